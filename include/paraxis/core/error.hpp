@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "paraxis/core/index.hpp"
+
+namespace paraxis {
+
+namespace detail {
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+inline std::string describe_bytes(double bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  std::ostringstream text;
+  text.precision(3);
+  text << bytes << ' ' << units[unit];
+  return text.str();
+}
+
+}  // namespace detail
+
+/// The base of everything that paraxis throws.
+class error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Data or options that the call cannot accept.
+class invalid_input : public error {
+ public:
+  using error::error;
+};
+
+/// A NaN or an infinity in the data. Rows and columns count from 0.
+class non_finite_value : public invalid_input {
+ public:
+  non_finite_value(index_t row, index_t column)
+      : invalid_input(detail::concat("NaN or infinity at row ", row, ", column ", column, " (counting from 0)")),
+        row_(row),
+        column_(column) {}
+
+  [[nodiscard]] index_t row() const noexcept { return row_; }
+  [[nodiscard]] index_t column() const noexcept { return column_; }
+
+ private:
+  index_t row_;
+  index_t column_;
+};
+
+/// A result was asked of a model that has not been fitted.
+class not_fitted : public error {
+ public:
+  using error::error;
+};
+
+/// An iteration reached its cap.
+class not_converged : public error {
+ public:
+  using error::error;
+};
+
+/// The progress callback asked to stop.
+class cancelled : public error {
+ public:
+  cancelled() : error("cancelled by the progress callback") {}
+};
+
+/// The back end cannot run: no GPU, an instruction set that the processor lacks, or a library's failure.
+class backend_error : public error {
+ public:
+  using error::error;
+};
+
+/// An allocation that cannot be met.
+class out_of_memory : public error {
+ public:
+  /// `memory` says which one ran short: "host" or "GPU".
+  out_of_memory(double bytes_needed, const std::string& memory)
+      : error("out of " + memory + " memory: " + detail::describe_bytes(bytes_needed) + " needed"),
+        bytes_needed_(bytes_needed) {}
+
+  /// A double, since an impossible size may not fit in 64 bits.
+  [[nodiscard]] double bytes_needed() const noexcept { return bytes_needed_; }
+
+ private:
+  double bytes_needed_;
+};
+
+}  // namespace paraxis

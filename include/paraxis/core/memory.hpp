@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <new>
+
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
+#include "paraxis/core/error.hpp"
+#include "paraxis/core/index.hpp"
+
+namespace paraxis::detail {
+
+/// In double, so that an absurd shape cannot wrap around to a small size.
+template <class T>
+double bytes_of(index_t rows, index_t cols) {
+  return static_cast<double>(rows) * static_cast<double>(cols) * sizeof(T);
+}
+
+inline double physical_memory() {
+#ifdef _SC_PHYS_PAGES
+  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+#else
+  return static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());
+#endif
+}
+
+/// Linux may grant more than it has and kill the process later, so a large size is checked first.
+inline void require_host_memory(double bytes) {
+  constexpr double surely_fits = 1 << 26;
+  if (bytes > surely_fits && bytes > physical_memory()) throw out_of_memory(bytes, "host");
+}
+
+/// Calls `allocate`, and turns a shortage into an error that says how much was needed.
+template <class Allocate>
+auto with_host_memory(double bytes, Allocate allocate) {
+  require_host_memory(bytes);
+  try {
+    return allocate();
+  } catch (const std::bad_alloc&) {
+    throw out_of_memory(bytes, "host");
+  }
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <type_traits>
+
+#include "paraxis/core/error.hpp"
+#include "paraxis/core/index.hpp"
+
+namespace paraxis {
+
+enum class storage_order { row_major, column_major };
+inline constexpr storage_order row_major = storage_order::row_major;
+inline constexpr storage_order column_major = storage_order::column_major;
+
+struct host_space {};
+struct device_space {};
+
+/// A matrix in someone else's memory. `T` is const for a view that only reads.
+template <class T, class Space>
+class matrix_view {
+ public:
+  using element_type = T;
+  using space = Space;
+
+  /// `stride` counts the elements from one row's start to the next's (column's, if column-major).
+  matrix_view(T* data, index_t rows, index_t cols, storage_order order, std::optional<index_t> stride = {})
+      : data_(data), rows_(rows), cols_(cols), order_(order), stride_(stride.value_or(line_length())) {
+    if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a view cannot be ", rows, " x ", cols));
+    if (stride_ < line_length()) {
+      throw invalid_input(detail::concat("a stride of ", stride_, " is shorter than the view's ",
+                                         order == row_major ? "rows" : "columns", " of ", line_length()));
+    }
+    if (data == nullptr && rows > 0 && cols > 0) throw invalid_input("a view's data pointer is null");
+  }
+
+  template <class Mutable>
+  requires std::same_as<const Mutable, T> matrix_view(const matrix_view<Mutable, Space>& other)
+      : matrix_view(other.data(), other.rows(), other.cols(), other.order(), other.stride()) {}
+
+  [[nodiscard]] T* data() const noexcept { return data_; }
+  [[nodiscard]] index_t rows() const noexcept { return rows_; }
+  [[nodiscard]] index_t cols() const noexcept { return cols_; }
+  [[nodiscard]] storage_order order() const noexcept { return order_; }
+  [[nodiscard]] index_t stride() const noexcept { return stride_; }
+
+  T& operator()(index_t row, index_t col) const requires std::same_as<Space, host_space> {
+    return order_ == row_major ? data_[row * stride_ + col] : data_[col * stride_ + row];
+  }
+
+ private:
+  [[nodiscard]] index_t line_length() const noexcept { return order_ == row_major ? cols_ : rows_; }
+
+  T* data_;
+  index_t rows_;
+  index_t cols_;
+  storage_order order_;
+  index_t stride_;
+};
+
+template <class T>
+matrix_view<T, host_space> host_view(T* data, index_t rows, index_t cols, storage_order order,
+                                     std::optional<index_t> stride = {}) {
+  return {data, rows, cols, order, stride};
+}
+
+template <class T>
+matrix_view<T, device_space> device_view(T* data, index_t rows, index_t cols, storage_order order,
+                                         std::optional<index_t> stride = {}) {
+  return {data, rows, cols, order, stride};
+}
+
+}  // namespace paraxis

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paraxis/core/index.hpp"
+
+namespace paraxis {
+
+enum class warning_kind {
+  constant_columns,  ///< Columns that cannot be standardised.
+  null_axes,         ///< Axes without variance, which whitening scores as 0.
+  ill_conditioned,   ///< A forced method cannot resolve the smallest variances, or the rank.
+  out_of_range,      ///< A result overflows or underflows the scalar type.
+};
+
+/// Something that the caller should know about a result that was still computed.
+struct warning {
+  warning_kind kind;
+  std::string message;             ///< Names no column, so that a caller can add its own names.
+  std::vector<index_t> columns{};  ///< The columns concerned, counting from 0.
+};
+
+}  // namespace paraxis
