@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+
+# Defaults of our own builds. A project that includes this one keeps its own.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "C++ flags of a Release build")
+  set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "CUDA flags of a Release build")
+endif()
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/paraxis/version.hpp)
+file(STRINGS include/paraxis/version.hpp version_line REGEX "version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(paraxis VERSION ${version} DESCRIPTION "Principal axes on CPUs and GPUs" LANGUAGES CXX)
+
+set(PARAXIS_BUILD_CUDA AUTO CACHE STRING "Build paraxis::cuda: ON, OFF, or AUTO for wherever nvcc exists")
+set(PARAXIS_BUILD_IO AUTO CACHE STRING "Build paraxis::io: ON, OFF, or AUTO for wherever libcsv exists")
+option(PARAXIS_BUILD_CLI "Build the paraxis program" ${PROJECT_IS_TOP_LEVEL})
+option(PARAXIS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PARAXIS_BUILD_TESTS "Build the tests" OFF)
+option(PARAXIS_BUILD_BENCHMARKS "Build paraxis_bench" OFF)
+option(PARAXIS_USE_OPENMP "Use OpenMP where it is found" ON)
+option(PARAXIS_USE_LAPACKE "Use LAPACKE where it is found" ON)
+option(PARAXIS_WARNINGS_AS_ERRORS "Make a warning in paraxis' own code an error" OFF)
+option(PARAXIS_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # CUDA's libraries are seldom on the loader's path.
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/modules)
+
+include(GNUInstallDirs)
+include(cmake/warnings.cmake)
+include(cmake/host-libraries.cmake)
+
+# No version is asked for here, since Eigen 5's package would refuse a request for 3.4.
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "paraxis needs Eigen 3.4 or later, and found ${Eigen3_VERSION}")
+endif()
+paraxis_find_host_libraries()
+
+add_library(paraxis INTERFACE)
+add_library(paraxis::paraxis ALIAS paraxis)
+target_compile_features(paraxis INTERFACE cxx_std_20)
+target_include_directories(paraxis INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(paraxis INTERFACE Eigen3::Eigen paraxis::host_libraries)
+
+file(GLOB pending_cuda cmake/instantiate/*.cu)
+if(PARAXIS_BUILD_CUDA AND pending_cuda)
+  include(cmake/cuda.cmake)
+endif()
+
+if(PARAXIS_BUILD_CLI OR (PARAXIS_BUILD_IO AND NOT PARAXIS_BUILD_IO STREQUAL "AUTO"))
+  find_package(csv REQUIRED)
+elseif(PARAXIS_BUILD_IO)
+  find_package(csv QUIET)
+endif()
+if(csv_FOUND AND (PARAXIS_BUILD_CLI OR PARAXIS_BUILD_IO))
+  add_subdirectory(src/io)
+endif()
+
+set(paraxis_components "")
+foreach(component IN ITEMS cuda io)
+  if(TARGET paraxis_${component})
+    list(APPEND paraxis_components ${component})
+    # A project that includes this one compiles only what it links.
+    if(NOT PROJECT_IS_TOP_LEVEL AND NOT PARAXIS_INSTALL)
+      set_target_properties(paraxis_${component} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+  endif()
+endforeach()
+message(STATUS "paraxis ${PROJECT_VERSION}: host libraries [${paraxis_host_libraries}], components [${paraxis_components}]")
+
+if(PARAXIS_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/examples/cli/CMakeLists.txt)
+  add_subdirectory(examples/cli)
+endif()
+if(PARAXIS_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/include/paraxis/paraxis.hpp)
+  add_subdirectory(examples)
+endif()
+if(PARAXIS_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(PARAXIS_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(PARAXIS_INSTALL)
+  include(cmake/install.cmake)
+endif()

@@ -1,0 +1,48 @@
+# paraxis::cuda: the CUDA back end, compiled for float and double so that its users need no nvcc.
+
+set(oldest_cuda 12.0)  # The first with C++20.
+
+if(PARAXIS_BUILD_CUDA STREQUAL "AUTO")
+  find_package(CUDAToolkit ${oldest_cuda} QUIET)
+  if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cusolver)
+    message(STATUS "paraxis: no CUDA toolkit of version ${oldest_cuda} or later, so no paraxis::cuda")
+    return()
+  endif()
+else()
+  find_package(CUDAToolkit ${oldest_cuda} REQUIRED)
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})  # It need not be on the PATH.
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75 80 90)
+endif()
+enable_language(CUDA)
+
+if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake learned it in 3.25.2.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+
+file(GLOB cuda_sources CONFIGURE_DEPENDS cmake/instantiate/*.cu src/cuda/*.cpp)
+add_library(paraxis_cuda STATIC ${cuda_sources})
+add_library(paraxis::cuda ALIAS paraxis_cuda)
+set_target_properties(paraxis_cuda PROPERTIES
+  EXPORT_NAME cuda
+  POSITION_INDEPENDENT_CODE ON
+  CUDA_STANDARD 20
+  CUDA_STANDARD_REQUIRED ON
+  CUDA_RUNTIME_LIBRARY None)  # Linked by name below, which also works where CUDA is not a language.
+
+target_include_directories(paraxis_cuda PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(paraxis_cuda
+  PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>
+  PRIVATE $<$<CONFIG:>:-O2>)  # Stays fast inside a project that sets no build type.
+
+# Only its users get Eigen: objects built with different -m flags disagree on Eigen's alignment.
+target_link_libraries(paraxis_cuda
+  INTERFACE paraxis::paraxis
+  PUBLIC CUDA::cudart
+  PRIVATE paraxis::host_libraries CUDA::cublas CUDA::cusolver)
+paraxis_warnings(paraxis_cuda)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace paraxis {
+
+/// major.minor.patch. The CMake package reads its own version from this line.
+inline constexpr std::string_view version = "0.1.0";
+
+}  // namespace paraxis

@@ -1,0 +1,21 @@
+include(${PROJECT_SOURCE_DIR}/cmake/testing.cmake)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp)
+if(sources)
+paraxis_add_test(paraxis_tests SOURCES ${sources} LIBRARIES paraxis::paraxis)
+if(TARGET paraxis::cuda)
+  target_link_libraries(paraxis_tests PRIVATE paraxis::cuda)
+  target_compile_definitions(paraxis_tests PRIVATE PARAXIS_TEST_CUDA)
+else()
+  paraxis_add_skipped_test("paraxis_tests: the GPU cases" "built without CUDA")
+endif()
+endif()
+
+paraxis_add_header_test(paraxis_headers)
+
+if(TARGET paraxis_io AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/io/CMakeLists.txt)
+  add_subdirectory(io)
+endif()
+if(TARGET paraxis_cli AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()
