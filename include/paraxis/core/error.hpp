@@ -47,7 +47,8 @@ class invalid_input : public error {
 class non_finite_value : public invalid_input {
  public:
   non_finite_value(index_t row, index_t column)
-      : invalid_input(detail::concat("NaN or infinity at row ", row, ", column ", column, " (counting from 0)")),
+      : invalid_input(
+            detail::concat("NaN or infinity at row ", row, ", column ", column, " (counting from 0)")),
         row_(row),
         column_(column) {}
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <new>
 
 #if __has_include(<unistd.h>)
+#include <sys/mman.h>
 #include <unistd.h>
 #endif
 
@@ -31,6 +33,17 @@ inline double physical_memory() {
 inline void require_host_memory(double bytes) {
   constexpr double surely_fits = 1 << 26;
   if (bytes > surely_fits && bytes > physical_memory()) throw out_of_memory(bytes, "host");
+}
+
+/// Touching a large new block for the first time costs several times less with huge pages.
+inline void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] double bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = 1U << 21U;
+  if (bytes < 2 * huge_page) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(block) % huge_page;
+  const std::size_t length = (static_cast<std::size_t>(bytes) - skipped) / huge_page * huge_page;
+  madvise(static_cast<char*>(block) + skipped, length, MADV_HUGEPAGE);
+#endif
 }
 
 /// Calls `allocate`, and turns a shortage into an error that says how much was needed.

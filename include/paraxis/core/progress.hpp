@@ -27,7 +27,9 @@ class stage {
     if (callback_ != nullptr && *callback_ && !(*callback_)({name_, fraction})) throw cancelled();
   }
 
-  void report(index_t done, index_t total) const { report(static_cast<double>(done) / static_cast<double>(total)); }
+  void report(index_t done, index_t total) const {
+    report(static_cast<double>(done) / static_cast<double>(total));
+  }
 
  private:
   const progress_callback* callback_ = nullptr;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "paraxis/backend/cpu/householder_basis.hpp"
+#include "paraxis/backend/cpu/jacobi_svd.hpp"
+#include "paraxis/backend/cpu/lapack.hpp"
+#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/backend/cpu/symmetric_qr.hpp"
+
+// Dense factorisations: ours while they are the faster or the only ones, else LAPACK's.
+namespace paraxis::detail::cpu {
+
+inline std::vector<double> eigh(const runtime& runtime, const matrix_ref<double>& matrix) {
+  if (runtime.lapack != nullptr && matrix.rows > 200) return lapack_eigh(runtime, matrix);
+  return symmetric_qr(vector_kernels_for(runtime.simd), matrix).results(matrix);
+}
+
+inline std::vector<double> svd(const runtime& runtime, const matrix_ref<double>& matrix) {
+  if (runtime.lapack != nullptr && matrix.rows > 100) return lapack_svd(runtime, matrix);
+  return jacobi_svd(vector_kernels_for(runtime.simd), matrix);
+}
+
+inline void orthonormal_basis(const runtime& runtime, const matrix_ref<double>& matrix) {
+  if (runtime.lapack != nullptr && matrix.cols > 32) return lapack_basis(runtime, matrix);
+  householder_basis(vector_kernels_for(runtime.simd), matrix);
+}
+
+}  // namespace paraxis::detail::cpu

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "paraxis/backend/cpu/columns.hpp"
+#include "paraxis/backend/cpu/copy.hpp"
+#include "paraxis/backend/cpu/cross_product.hpp"
+#include "paraxis/backend/cpu/dense.hpp"
+#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/tall_qr.hpp"
+#include "paraxis/core/buffer.hpp"
+#include "paraxis/core/random.hpp"
+#include "paraxis/core/symmetric_update.hpp"
+
+namespace paraxis::detail::cpu {
+
+/// The kernels of the serial and OpenMP back ends. The concepts in primitives/ say what each one does.
+class kernels {
+ public:
+  static constexpr bool on_device = false;
+
+  explicit kernels(const runtime& runtime) : runtime_(runtime) {}
+
+  template <class T>
+  [[nodiscard]] buffer<T> allocate(index_t rows, index_t cols, storage_order order = row_major) const {
+    return host_buffer<T>(rows, cols, order);
+  }
+
+  template <class T>
+  void copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const {
+    cpu::copy(runtime_, from, to);
+  }
+
+  void finish() const {}
+
+  [[nodiscard]] static bool single_precision_pays() { return true; }
+
+  template <class T>
+  [[nodiscard]] std::vector<column_total> total_columns(const mapped_table<T>& table,
+                                                        const stage& stage) const {
+    return cpu::total_columns(runtime_, table, stage);
+  }
+
+  template <class T>
+  [[nodiscard]] std::optional<cell> find_non_finite(const mapped_table<T>& table) const {
+    return cpu::find_non_finite(table);
+  }
+
+  template <class T>
+  weight_counts root_weights(const matrix_ref<const T>& weights, double scale, double* roots) const {
+    std::atomic<index_t> positive = 0;
+    std::atomic<index_t> faint = 0;
+    runtime_.for_rows(weights.rows, 1, [&](index_t first, index_t count) {
+      for (index_t row = first; row < first + count; ++row) roots[row] = std::sqrt(scale * weights(row, 0));
+      positive += count - std::count(roots + first, roots + first + count, 0.0);
+      faint += std::count_if(roots + first, roots + first + count, weight_counts::is_faint);
+    });
+    return {positive, faint};
+  }
+
+  template <class T, class U>
+  [[nodiscard]] bool write_table(const mapped_table<T>& table, const matrix_ref<U>& out,
+                                 const stage& stage) const {
+    return cpu::write_table(runtime_, table, out, stage);
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<column_total> scatter(const mapped_table<T>& table, precision products,
+                                                  const matrix_ref<double>& out, const stage& stage) const {
+    std::vector<column_total> totals;
+    with_precision<T>(products, [&]<class P>(P /*type*/) {
+      return cross_product<P, T, T>(runtime_, table, table, true).compute(out, nullptr, stage, &totals);
+    });
+    return totals;
+  }
+
+  template <class T>
+  void gram(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const {
+    cross_product<double, T, T>(runtime_, table, table, true).compute(out, nullptr, stage);
+  }
+
+  template <class T, class U>
+  [[nodiscard]] bool multiply(const mapped_table<T>& table, const matrix_ref<const double>& factor,
+                              precision products, const column_map* maps, const matrix_ref<U>& out,
+                              const stage& stage) const {
+    if (out.empty()) return true;
+    // Computed as its transpose, so that vectors run along the table's rows and a narrow factor wastes no
+    // lanes.
+    return with_precision<T>(products, [&]<class P>(P /*type*/) {
+      return cross_product<P, double, T>(runtime_, unmapped(factor), table.transposed(), false)
+          .compute(out.transposed(), maps, stage);
+    });
+  }
+
+  template <class T>
+  void qr_triangle(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const {
+    tall_qr(runtime_, table, out, stage);
+  }
+
+  void update(const matrix_ref<double>& symmetric, const symmetric_update& change) const {
+    for_entries(symmetric, [&](index_t row, index_t col) {
+      symmetric(row, col) = change(symmetric(row, col), row, col);
+    });
+  }
+
+  void pack_triangle(const matrix_ref<const double>& symmetric, double* packed) const {
+    for_entries(symmetric, [&](index_t row, index_t col) {
+      if (col <= row) packed[packed_position(col, row)] = symmetric(row, col);
+    });
+  }
+
+  void fill_random(const matrix_ref<double>& out, std::uint64_t seed) const {
+    for_entries(
+        out, [&](index_t row, index_t col) { out(row, col) = signed_uniform(seed, row * out.cols + col); });
+  }
+
+  [[nodiscard]] std::vector<double> eigh(const matrix_ref<double>& matrix) const {
+    return cpu::eigh(runtime_, matrix);
+  }
+  [[nodiscard]] std::vector<double> svd(const matrix_ref<double>& matrix) const {
+    return cpu::svd(runtime_, matrix);
+  }
+  void orthonormal_basis(const matrix_ref<double>& matrix) const { cpu::orthonormal_basis(runtime_, matrix); }
+
+ private:
+  template <class T, class Body>
+  static bool with_precision(precision products, Body body) {
+    if constexpr (std::is_same_v<T, float>) {
+      if (products == precision::single) return body(float{});
+    }
+    return body(double{});
+  }
+
+  template <class T, class Body>
+  void for_entries(const matrix_ref<T>& matrix, Body body) const {
+    runtime_.for_rows(matrix.rows, matrix.cols, [&](index_t first, index_t count) {
+      for (index_t row = first; row < first + count; ++row) {
+        for (index_t col = 0; col < matrix.cols; ++col) body(row, col);
+      }
+    });
+  }
+
+  runtime runtime_;
+};
+
+}  // namespace paraxis::detail::cpu

@@ -1,0 +1,10 @@
+// Everything that simd.hpp compiles once per instruction set, given `vector_bytes` and `tile_rows`.
+
+struct isa {};
+
+#include "paraxis/backend/cpu/simd/vector.inc"
+
+#include "paraxis/backend/cpu/simd/householder.inc"
+#include "paraxis/backend/cpu/simd/load_panels.inc"
+#include "paraxis/backend/cpu/simd/multiply_panels.inc"
+#include "paraxis/backend/cpu/simd/store_tile.inc"

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "paraxis/backend/cpu/padded_rows.hpp"
+#include "paraxis/backend/cpu/reflector.hpp"
+#include "paraxis/core/error.hpp"
+
+namespace paraxis::detail::cpu {
+
+/// The symmetric eigenproblem by Householder reduction and implicit QR steps, on one thread. It serves small
+/// matrices, where it beats LAPACK, and builds that have none. The matrix must be scaled to about 1.
+class symmetric_qr {
+ public:
+  symmetric_qr(const vector_kernels& vectors, const matrix_ref<const double>& matrix)
+      : vectors_(vectors),
+        size_(matrix.rows),
+        diagonal_(size_),
+        beside_(size_),
+        basis_(padded_rows::identity(size_, size_)) {
+    tridiagonalize(padded_rows(matrix));
+    diagonalize();
+  }
+
+  /// Eigenvalues in descending order; the eigenvectors go to the rows of `out`.
+  [[nodiscard]] std::vector<double> results(const matrix_ref<double>& out) const {
+    return basis_.sort_into(out, diagonal_);
+  }
+
+ private:
+  /// Works up from the last row, so that what is left is always the leading block. Row m ends up holding
+  /// the reflector that cleared it.
+  void tridiagonalize(const padded_rows& a) {
+    std::vector<double> taus(size_);
+    const padded_rows work(1, size_);
+    double* w = work[0];
+    for (index_t m = size_ - 1; m > 0; --m) {
+      const index_t length = padded(m);
+      double* v = a[m];
+      diagonal_[m] = v[m];
+      const double pivot = v[m - 1];
+      std::fill(v + m - 1, v + length, 0.0);
+      const reflector h = reflector::of(pivot, vectors_.dot(v, v, length));
+      beside_[m - 1] = h.beta;
+      taus[m] = h.tau;
+      for (index_t i = 0; i < m; ++i) v[i] *= h.scale;
+      v[m - 1] = 1;
+
+      std::fill(w + m, w + length, 0.0);
+      for (index_t i = 0; i < m; ++i) w[i] = h.tau * vectors_.dot(a[i], v, length);
+      vectors_.add_scaled(-h.tau / 2 * vectors_.dot(w, v, length), v, w, length);
+      for (index_t i = 0; i < m; ++i) {
+        vectors_.add_scaled(-v[i], w, a[i], length);
+        vectors_.add_scaled(-w[i], v, a[i], length);
+      }
+    }
+    diagonal_[0] = a[0][0];
+
+    for (index_t m = 2; m < size_; ++m) {
+      for (index_t i = 0; i < m; ++i) w[i] = -taus[m] * vectors_.dot(basis_[i], a[m], padded(m));
+      for (index_t i = 0; i < m; ++i) vectors_.add_scaled(w[i], a[m], basis_[i], padded(m));
+    }
+  }
+
+  void diagonalize() {
+    double norm = 0;
+    for (index_t i = 0; i < size_; ++i) norm = std::max(norm, std::abs(diagonal_[i]) + std::abs(beside_[i]));
+    const double negligible = norm * std::numeric_limits<double>::epsilon() / 16;
+
+    index_t steps_left = 30 * size_;
+    for (index_t last = size_ - 1; last > 0;) {
+      index_t first = last;
+      while (first > 0 && std::abs(beside_[first - 1]) > negligible) --first;
+      if (first == last) {
+        --last;
+      } else if (steps_left-- > 0) {
+        chase_bulge(first, last);
+      } else {
+        throw not_converged("the symmetric eigenproblem did not converge");
+      }
+    }
+  }
+
+  /// One QR step on rows [first, last], with Wilkinson's shift.
+  void chase_bulge(index_t first, index_t last) {
+    std::vector<double>& d = diagonal_;
+    std::vector<double>& e = beside_;
+    const double half_gap = (d[last - 1] - d[last]) / 2;
+    const double root = std::copysign(std::hypot(half_gap, e[last - 1]), half_gap);
+    double x = d[first] - d[last] + e[last - 1] * e[last - 1] / (half_gap + root);
+    double bulge = e[first];
+    for (index_t i = first; i < last; ++i) {
+      const double squares = x * x + bulge * bulge;
+      const double radius = squares > 1e-280 ? std::sqrt(squares) : std::hypot(x, bulge);
+      const double cosine = radius > 0 ? x / radius : 1;
+      const double sine = radius > 0 ? bulge / radius : 0;
+      if (i > first) e[i - 1] = radius;
+
+      const double mixed = (d[i + 1] - d[i]) * sine + 2 * cosine * e[i];
+      d[i] += sine * mixed;
+      d[i + 1] -= sine * mixed;
+      x = e[i] = cosine * mixed - e[i];
+      if (i + 1 < last) {
+        bulge = sine * e[i + 1];
+        e[i + 1] *= cosine;
+      }
+      vectors_.rotate(cosine, sine, basis_[i], basis_[i + 1], basis_.length());
+    }
+  }
+
+  vector_kernels vectors_;
+  index_t size_;
+  std::vector<double> diagonal_;
+  std::vector<double> beside_;  // beside_[i] joins rows i and i + 1.
+  padded_rows basis_;
+};
+
+}  // namespace paraxis::detail::cpu

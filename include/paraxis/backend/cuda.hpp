@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "paraxis/core/buffer.hpp"
+#include "paraxis/core/kernels.hpp"
+#include "paraxis/core/mapped_table.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/core/scalar.hpp"
+#include "paraxis/core/symmetric_update.hpp"
+
+// This header needs no CUDA. What it declares is defined in backend/cuda/, and compiled into paraxis::cuda.
+
+struct CUstream_st;  // NOLINT(readability-identifier-naming): cudaStream_t points to this.
+
+namespace paraxis {
+
+/// Runs on one GPU. Work is queued on `stream`, behind whatever is there, and is complete when a call
+/// returns.
+struct cuda_backend {
+  CUstream_st* stream = nullptr;
+  int device = -1;  ///< -1 takes the calling thread's current device.
+  /// Use FP64 tensor cores where the card has quick ones. False forces the kernels that other cards run.
+  bool fp64_tensor_cores = true;
+};
+
+/// Whether there is a GPU to run on. If so, its runtime is started, which can take a second.
+bool cuda_available();
+
+namespace detail::cuda {
+
+class session;
+
+/// The concepts in primitives/ say what each kernel does.
+class kernels {
+ public:
+  static constexpr bool on_device = true;
+
+  explicit kernels(const cuda_backend& backend);
+
+  template <class T>
+  [[nodiscard]] buffer<T> allocate(index_t rows, index_t cols, storage_order order = row_major) const {
+    return {allocate_bytes(bytes_of<T>(rows, cols)), rows, cols, order, true};
+  }
+
+  /// Memory that may outlive this call and its stream.
+  [[nodiscard]] allocation allocate_lasting(double bytes) const;
+
+  template <class T>
+  void copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const;
+  void finish() const;
+  [[nodiscard]] int device() const;
+  [[nodiscard]] bool single_precision_pays() const;
+
+  template <class T>
+  [[nodiscard]] std::vector<column_total> total_columns(const mapped_table<T>& table,
+                                                        const stage& stage) const;
+  template <class T>
+  [[nodiscard]] std::optional<cell> find_non_finite(const mapped_table<T>& table) const;
+  template <class T>
+  weight_counts root_weights(const matrix_ref<const T>& weights, double scale, double* roots) const;
+  template <class T, class U>
+  [[nodiscard]] bool write_table(const mapped_table<T>& table, const matrix_ref<U>& out,
+                                 const stage& stage) const;
+
+  template <class T>
+  [[nodiscard]] std::vector<column_total> scatter(const mapped_table<T>& table, precision products,
+                                                  const matrix_ref<double>& out, const stage& stage) const;
+  template <class T>
+  void gram(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const;
+  template <class T, class U>
+  [[nodiscard]] bool multiply(const mapped_table<T>& table, const matrix_ref<const double>& factor,
+                              precision products, const column_map* maps, const matrix_ref<U>& out,
+                              const stage& stage) const;
+  void update(const matrix_ref<double>& symmetric, const symmetric_update& change) const;
+  void pack_triangle(const matrix_ref<const double>& symmetric, double* packed) const;
+
+  template <class T>
+  void qr_triangle(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const;
+  [[nodiscard]] std::vector<double> eigh(const matrix_ref<double>& matrix) const;
+  [[nodiscard]] std::vector<double> svd(const matrix_ref<double>& matrix) const;
+  void orthonormal_basis(const matrix_ref<double>& matrix) const;
+  void fill_random(const matrix_ref<double>& out, std::uint64_t seed) const;
+
+ private:
+  [[nodiscard]] allocation allocate_bytes(double bytes) const;
+
+  std::shared_ptr<session> session_;
+};
+
+}  // namespace detail::cuda
+
+template <>
+struct detail::backend_traits<cuda_backend> {
+  static cuda::kernels kernels(const cuda_backend& backend) { return cuda::kernels(backend); }
+};
+
+}  // namespace paraxis

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "paraxis/backend/cpu/configuration.hpp"
+#include "paraxis/backend/cpu/kernels.hpp"
+#include "paraxis/core/kernels.hpp"
+#include "paraxis/core/simd_level.hpp"
+
+namespace paraxis {
+inline namespace PARAXIS_CONFIGURATION {
+
+/// Runs on OpenMP's threads, or on one thread in a program built without OpenMP.
+struct openmp_backend {
+  int threads = 0;  ///< 0 takes OpenMP's default: every core, or OMP_NUM_THREADS.
+  simd_level simd = simd_level::automatic;
+};
+
+}  // namespace PARAXIS_CONFIGURATION
+
+using default_backend = openmp_backend;
+
+template <>
+struct detail::backend_traits<openmp_backend> {
+  static cpu::kernels kernels(const openmp_backend& backend) {
+    return cpu::kernels(cpu::threaded_runtime(backend.simd, backend.threads));
+  }
+};
+
+}  // namespace paraxis

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "paraxis/backend/cpu/configuration.hpp"
+#include "paraxis/backend/cpu/kernels.hpp"
+#include "paraxis/core/kernels.hpp"
+#include "paraxis/core/simd_level.hpp"
+
+namespace paraxis {
+inline namespace PARAXIS_CONFIGURATION {
+
+/// Runs on the calling thread alone, and holds OpenBLAS to one thread too.
+struct serial_backend {
+  simd_level simd = simd_level::automatic;
+};
+
+}  // namespace PARAXIS_CONFIGURATION
+
+template <>
+struct detail::backend_traits<serial_backend> {
+  static cpu::kernels kernels(const serial_backend& backend) {
+    return cpu::kernels(cpu::serial_runtime(backend.simd));
+  }
+};
+
+}  // namespace paraxis

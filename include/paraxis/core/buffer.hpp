@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <utility>
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/memory.hpp"
+
+namespace paraxis::detail {
+
+/// Gives memory back to wherever it came from; `owner` is that allocator's own state.
+struct release_memory {
+  void (*release)(void* memory, void* owner) = nullptr;
+  void* owner = nullptr;
+
+  void operator()(void* memory) const { release(memory, owner); }
+};
+
+using allocation = std::unique_ptr<void, release_memory>;
+
+/// An uninitialised matrix that owns its memory, on the host or on a device.
+template <class T>
+class buffer {
+ public:
+  buffer() = default;
+  buffer(allocation memory, index_t rows, index_t cols, storage_order order, bool on_device)
+      : memory_(std::move(memory)),
+        ref_(packed_ref(static_cast<T*>(memory_.get()), rows, cols, order, on_device)) {}
+
+  [[nodiscard]] matrix_ref<T> ref() const { return memory_ ? ref_ : matrix_ref<T>{}; }
+  [[nodiscard]] matrix_ref<const T> cref() const { return ref(); }
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] index_t rows() const { return ref().rows; }
+  [[nodiscard]] index_t cols() const { return ref().cols; }
+
+ private:
+  allocation memory_;
+  matrix_ref<T> ref_;
+};
+
+template <class T>
+buffer<T> host_buffer(index_t rows, index_t cols, storage_order order = row_major) {
+  static constexpr std::align_val_t cache_line{64};
+  const double bytes = bytes_of<T>(rows, cols);
+  void* memory =
+      with_host_memory(bytes, [&] { return ::operator new(static_cast<std::size_t>(bytes), cache_line); });
+  prefer_huge_pages(memory, bytes);
+  const auto release = [](void* released, void* /*owner*/) { ::operator delete(released, cache_line); };
+  return {allocation(memory, {release}), rows, cols, order, false};
+}
+
+}  // namespace paraxis::detail

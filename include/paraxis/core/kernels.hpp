@@ -1,0 +1,75 @@
+#pragma once
+
+#include <concepts>
+#include <utility>
+#include <vector>
+
+#include "paraxis/core/buffer.hpp"
+#include "paraxis/core/matrix_ref.hpp"
+
+namespace paraxis::detail {
+
+/// Each back end specialises this with `static auto kernels(const Backend&)`. The object that it returns
+/// serves one call, and meets the concepts of the primitives that the call uses.
+template <class Backend>
+struct backend_traits;
+
+template <class Backend>
+using kernels_of = decltype(backend_traits<Backend>::kernels(std::declval<const Backend&>()));
+
+/// "Resident" memory is the back end's own: the host's for a CPU, the device's for a GPU.
+template <class K>
+concept memory_kernels = requires(const K& k, index_t size, matrix_ref<const double> from,
+                                  matrix_ref<double> to) {
+  { K::on_device } -> std::convertible_to<bool>;
+  { k.template allocate<double>(size, size, row_major) } -> std::same_as<buffer<double>>;
+  k.copy(from, to);  // Between any spaces and storage orders that the back end can reach.
+  k.finish();        // Waits for everything asked so far.
+};
+
+/// A resident copy of a few host values.
+template <class T, memory_kernels K>
+buffer<T> upload(const K& k, const std::vector<T>& values) {
+  static_assert(sizeof(T) % sizeof(double) == 0, "values travel as doubles");
+  const index_t words = std::ssize(values) * static_cast<index_t>(sizeof(T) / sizeof(double));
+  buffer<T> resident = k.template allocate<T>(1, std::ssize(values));
+  k.copy(packed_ref(reinterpret_cast<const double*>(values.data()), 1, words),
+         packed_ref(reinterpret_cast<double*>(resident.data()), 1, words, row_major, K::on_device));
+  return resident;
+}
+
+/// A host copy of a resident matrix, row by row.
+template <memory_kernels K>
+std::vector<double> download(const K& k, matrix_ref<const double> resident) {
+  std::vector<double> values(resident.rows * resident.cols);
+  k.copy(resident, packed_ref(values.data(), resident.rows, resident.cols));
+  return values;
+}
+
+template <class T, memory_kernels K>
+buffer<T> resident_copy(const K& k, matrix_ref<const T> from) {
+  buffer<T> copy =
+      k.template allocate<T>(from.rows, from.cols, from.is_row_major() ? row_major : column_major);
+  k.copy(from, copy.ref());
+  return copy;
+}
+
+/// A matrix in the back end's memory: the caller's own where it already lies there, else a copy.
+template <class T>
+class resident {
+ public:
+  template <memory_kernels K>
+  resident(const K& k, matrix_ref<const T> from) : ref_(from) {
+    if (from.on_device == K::on_device) return;
+    copy_ = resident_copy(k, from);
+    ref_ = copy_.cref();
+  }
+
+  [[nodiscard]] matrix_ref<const T> ref() const { return ref_; }
+
+ private:
+  buffer<T> copy_;
+  matrix_ref<const T> ref_;
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include "paraxis/core/index.hpp"
+#include "paraxis/core/view.hpp"
+
+namespace paraxis::detail {
+
+/// The one view that algorithms and kernels see. Storage order and memory space are values here, not
+/// types, so that each kernel is instantiated once per scalar.
+template <class T>
+struct matrix_ref {
+  T* data = nullptr;
+  index_t rows = 0;
+  index_t cols = 0;
+  index_t row_stride = 0;
+  index_t col_stride = 0;
+  bool on_device = false;
+
+  constexpr T& operator()(index_t row, index_t col) const {
+    return data[row * row_stride + col * col_stride];
+  }
+
+  template <std::same_as<const T> Const>
+  constexpr operator matrix_ref<Const>() const {
+    return read_only();
+  }
+
+  [[nodiscard]] constexpr matrix_ref<const T> read_only() const {
+    return {data, rows, cols, row_stride, col_stride, on_device};
+  }
+
+  [[nodiscard]] constexpr bool empty() const { return rows == 0 || cols == 0; }
+
+  [[nodiscard]] constexpr matrix_ref transposed() const {
+    return {data, cols, rows, col_stride, row_stride, on_device};
+  }
+
+  [[nodiscard]] constexpr matrix_ref block(index_t row, index_t col, index_t height, index_t width) const {
+    return {data + row * row_stride + col * col_stride, height, width, row_stride, col_stride, on_device};
+  }
+
+  [[nodiscard]] constexpr matrix_ref middle_rows(index_t first, index_t count) const {
+    return block(first, 0, count, cols);
+  }
+
+  [[nodiscard]] constexpr matrix_ref every_nth_row(index_t step) const {
+    return {data, ceil_div(rows, step), cols, row_stride * step, col_stride, on_device};
+  }
+
+  /// Whether memory is best walked a row at a time.
+  [[nodiscard]] constexpr bool is_row_major() const {
+    return rows == 1 || (cols != 1 && col_stride <= row_stride);
+  }
+};
+
+template <class T>
+matrix_ref<T> packed_ref(T* data, index_t rows, index_t cols, storage_order order = row_major,
+                         bool on_device = false) {
+  return {data, rows, cols, order == row_major ? cols : 1, order == row_major ? 1 : rows, on_device};
+}
+
+template <class T, class Space>
+matrix_ref<T> ref_of(const matrix_view<T, Space>& view) {
+  const bool by_rows = view.order() == row_major;
+  return {.data = view.data(),
+          .rows = view.rows(),
+          .cols = view.cols(),
+          .row_stride = by_rows ? view.stride() : 1,
+          .col_stride = by_rows ? 1 : view.stride(),
+          .on_device = std::same_as<Space, device_space>};
+}
+
+/// Whether two matrices may share an element. Blocks side by side in a larger matrix do not.
+template <class T>
+bool may_overlap(matrix_ref<const T> a, matrix_ref<const T> b) {
+  if (a.empty() || b.empty() || a.on_device != b.on_device) return false;
+  const auto position = [](const T* element) {
+    return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(element) / sizeof(T));
+  };
+  if (position(a.data) > position(b.data)) return may_overlap(b, a);
+  if (position(&a(a.rows - 1, a.cols - 1)) < position(b.data)) return false;
+  if (a.row_stride != b.row_stride || a.col_stride != b.col_stride) return true;
+  if (a.row_stride < a.col_stride) return may_overlap(a.transposed(), b.transposed());
+  if (a.col_stride != 1 || a.row_stride == 0) return true;
+  const index_t first_column_of_b = (position(b.data) - position(a.data)) % a.row_stride;
+  return first_column_of_b < a.cols || first_column_of_b + b.cols > a.row_stride;
+}
+
+}  // namespace paraxis::detail

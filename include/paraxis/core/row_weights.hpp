@@ -1,0 +1,57 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <memory>
+#include <variant>
+
+#include "paraxis/core/eigen.hpp"
+
+namespace paraxis {
+
+class row_weights;
+
+namespace detail {
+
+/// Nothing, or a single column.
+using weights_ref = std::variant<std::monostate, matrix_ref<const float>, matrix_ref<const double>>;
+
+inline const weights_ref& ref_of(const row_weights& weights);
+
+}  // namespace detail
+
+/// How many times each row counts. A row of weight 0 is skipped, whatever it holds.
+class row_weights {
+ public:
+  /// Every row counts once.
+  row_weights() = default;
+
+  /// Copies an Eigen vector of any real type, or refers to a view of floats or doubles.
+  template <detail::matrix_input X>
+  row_weights(const X& weights) {
+    if (weights.rows() != 1 && weights.cols() != 1) {
+      throw invalid_input(
+          detail::concat("row weights must be a vector, not ", weights.rows(), " x ", weights.cols()));
+    }
+    if constexpr (detail::eigen_dense<X>) {
+      copy_ = std::make_shared<detail::buffer<double>>(detail::host_buffer<double>(weights.size(), 1));
+      Eigen::Map<Eigen::MatrixXd>(copy_->data(), weights.rows(), weights.cols()) =
+          weights.template cast<double>();
+      ref_ = copy_->cref();
+    } else {
+      const auto vector = detail::ref_of(detail::view_of(weights)).read_only();
+      ref_ = vector.cols == 1 ? vector : vector.transposed();
+    }
+  }
+
+ private:
+  friend const detail::weights_ref& detail::ref_of(const row_weights& weights);
+
+  std::shared_ptr<detail::buffer<double>> copy_;
+  detail::weights_ref ref_;
+};
+
+inline const detail::weights_ref& detail::ref_of(const row_weights& weights) {
+  return weights.ref_;
+}
+
+}  // namespace paraxis

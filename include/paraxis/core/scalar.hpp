@@ -1,0 +1,30 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+
+namespace paraxis::detail {
+
+template <class T>
+concept real_scalar = std::same_as<T, float> || std::same_as<T, double>;
+
+template <real_scalar T>
+inline constexpr const char* scalar_name = std::same_as<T, float> ? "float" : "double";
+
+inline constexpr std::uint64_t exponent_bits = 0x7ffULL << 52U;
+
+/// Reads the exponent's bits, because -ffast-math compiles std::isfinite to `true`.
+inline bool is_finite(double value) {
+  return (std::bit_cast<std::uint64_t>(value) & exponent_bits) != exponent_bits;
+}
+
+/// The largest power of two that does not exceed `value`, or 0 if that is not a normal number.
+inline double power_of_two_within(double value) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & exponent_bits);
+}
+
+/// The type that products are formed in. Long sums of them are always kept in double.
+enum class precision { single, full };
+
+}  // namespace paraxis::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+
+#include "paraxis/core/matrix_ref.hpp"
+
+namespace paraxis::detail {
+
+/// S <- D (S + addend + outer_weight * outer * outer') D, with D = diag(factors).
+/// Every part is optional and lies in the back end's memory.
+struct symmetric_update {
+  matrix_ref<const double> addend{};
+  const double* outer = nullptr;
+  double outer_weight = 0;
+  const double* factors = nullptr;
+  bool is_correlation = false;  ///< Keeps entries within [-1, 1] and makes the diagonal exact.
+
+  constexpr double operator()(double value, index_t row, index_t col) const {
+    // One order of operations for both triangles keeps the matrix symmetric to the bit.
+    const index_t first = std::min(row, col);
+    const index_t second = std::max(row, col);
+    if (addend.data != nullptr) value += addend(row, col);
+    if (outer != nullptr) value += outer_weight * outer[first] * outer[second];
+    if (factors != nullptr) value = value * factors[first] * factors[second];
+    if (!is_correlation) return value;
+    if (row == col) return value > 0 ? 1 : 0;
+    return std::min(1.0, std::max(-1.0, value));
+  }
+};
+
+/// Where (row, col), with row <= col, lies in an upper triangle packed by columns, as LAPACK packs it.
+constexpr index_t packed_position(index_t row, index_t col) {
+  return row + col * (col + 1) / 2;
+}
+
+}  // namespace paraxis::detail
