@@ -1,0 +1,74 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <utility>
+
+#include "paraxis/core/eigen.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/core/row_weights.hpp"
+#include "paraxis/primitives/column_summary.hpp"
+
+namespace paraxis {
+
+/// What `reduce_columns` found, over the rows of positive weight. Each result has an entry per column; one
+/// beyond the range of `T` is infinite.
+template <class T>
+class column_moments {
+ public:
+  using vector = Eigen::VectorX<T>;
+
+  explicit column_moments(detail::column_summary summary) : summary_(std::move(summary)) {}
+
+  /// The number of rows, or the sum of their weights.
+  [[nodiscard]] double weight() const { return summary_.weight; }
+
+  [[nodiscard]] vector sum() const {
+    return each([&](const moment& column) {
+      return (column.origin * weight() + column.shifted_sum) / column.prescale;
+    });
+  }
+
+  [[nodiscard]] vector mean() const { return each(&moment::mean); }
+  [[nodiscard]] vector minimum() const { return each(&moment::minimum); }
+  [[nodiscard]] vector maximum() const { return each(&moment::maximum); }
+
+  /// Divides by `weight() - ddof`.
+  [[nodiscard]] vector variance(double ddof = 1) const {
+    const double correction = detail::variance_correction(weight(), ddof);
+    return each([&](const moment& column) {
+      return column.mean_square * correction / column.prescale / column.prescale;
+    });
+  }
+
+  /// The variance's square root, which is in range even where the variance is not.
+  [[nodiscard]] vector deviation(double ddof = 1) const {
+    const double correction = detail::variance_correction(weight(), ddof);
+    return each(
+        [&](const moment& column) { return std::sqrt(column.mean_square * correction) / column.prescale; });
+  }
+
+ private:
+  using moment = detail::column_moment;
+
+  template <class Entry>
+  [[nodiscard]] vector each(Entry entry) const {
+    return detail::eigen_vector<T>(summary_.columns, entry);
+  }
+
+  detail::column_summary summary_;
+};
+
+/// Every column's sum, mean, variance, minimum and maximum, from one pass over `x`.
+template <class Backend, detail::matrix_input X>
+column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, const X& x,
+                                                    const row_weights& weights = {},
+                                                    const progress_callback& progress = {}) {
+  using T = detail::scalar_of<X>;
+  const detail::input<T, Backend> table(x);
+  const auto k = detail::backend_traits<Backend>::kernels(backend);
+  const detail::weighting weighting = detail::weigh_table(k, table.ref(), detail::ref_of(weights));
+  return column_moments<T>(detail::summarize_columns(k, table.ref(), weighting, progress));
+}
+
+}  // namespace paraxis

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <vector>
+
+#include "paraxis/core/eigen.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/core/row_weights.hpp"
+#include "paraxis/primitives/row_summary.hpp"
+
+namespace paraxis {
+
+enum class symmetric_layout {
+  full,    ///< p x p.
+  packed,  ///< p (p + 1) / 2 x 1: the upper triangle, column by column, as LAPACK packs it.
+};
+
+struct covariance_options {
+  row_weights weights{};
+  double ddof = 1;  ///< Covariances divide by the total weight less this. Correlations do not depend on it.
+  symmetric_layout layout = symmetric_layout::full;
+  progress_callback progress{};
+};
+
+namespace detail {
+
+enum class pair_statistic { covariance, correlation };
+
+inline cell shape_of(symmetric_layout layout, index_t size) {
+  return layout == symmetric_layout::full ? cell{size, size} : cell{packed_position(0, size), 1};
+}
+
+template <class Backend, class X, class Out>
+void write_pairs(const Backend& backend, const X& input_table, pair_statistic statistic,
+                 const covariance_options& options, Out& out) {
+  using T = scalar_of<X>;
+  const input<T, Backend> table(input_table);
+  const matrix_ref<const T> x = table.ref();
+  const matrix_ref<T> to = output<T, Backend>(out);
+  const cell shape = shape_of(options.layout, x.cols);
+  require_shape(to, shape.row, shape.col, "the output");
+
+  const auto k = backend_traits<Backend>::kernels(backend);
+  const weighting weights = weigh_table(k, x, ref_of(options.weights));
+  const bool is_correlation = statistic == pair_statistic::correlation;
+  if (is_correlation && weights.rows.positive < 2) throw invalid_input("a correlation needs at least 2 rows");
+  const double gain = is_correlation ? 1 : std::sqrt(variance_correction(weights.total, options.ddof));
+  row_summary summary =
+      summarize_scatter(k, x, weights, fastest_precision(k, x, weights.rows), options.progress);
+
+  std::vector<double> factors(x.cols);
+  for (index_t col = 0; col < x.cols; ++col) {
+    const column_moment& column = summary.moments.columns[col];
+    if (column.mean_square > 0)
+      factors[col] = gain / (is_correlation ? std::sqrt(column.mean_square) : column.prescale);
+  }
+  scale_columns(k, summary, std::move(factors), is_correlation);
+
+  if (options.layout == symmetric_layout::packed) {
+    buffer<double> packed = k.template allocate<double>(shape.row, 1);
+    k.pack_triangle(summary.matrix.cref(), packed.data());
+    summary.matrix = std::move(packed);
+  }
+  if (!k.write_table(unmapped(summary.matrix.cref()), to, {})) {
+    throw invalid_input(concat("a covariance overflows ", scalar_name<T>, "; scale the table down first"));
+  }
+}
+
+template <class Backend, class X>
+Eigen::MatrixX<scalar_of<X>> pairs(const Backend& backend, const X& x, pair_statistic statistic,
+                                   const covariance_options& options) {
+  const cell shape = shape_of(options.layout, x.cols());
+  auto result = eigen_matrix<Eigen::MatrixX<scalar_of<X>>>(shape.row, shape.col);
+  const auto view = host_view_of(result);
+  write_pairs(backend, x, statistic, options, view);
+  return result;
+}
+
+}  // namespace detail
+
+/// The covariances of x's columns, from one pass over it.
+template <class Backend, detail::matrix_input X>
+Eigen::MatrixX<detail::scalar_of<X>> covariance(const Backend& backend, const X& x,
+                                                const covariance_options& options = {}) {
+  return detail::pairs(backend, x, detail::pair_statistic::covariance, options);
+}
+
+template <class Backend, detail::matrix_input X, detail::matrix_output Out>
+void covariance(const Backend& backend, const X& x, Out&& out, const covariance_options& options = {}) {
+  detail::write_pairs(backend, x, detail::pair_statistic::covariance, options, out);
+}
+
+/// Pearson's correlations. A constant column has none: its row and column hold 0, on the diagonal too.
+template <class Backend, detail::matrix_input X>
+Eigen::MatrixX<detail::scalar_of<X>> correlation(const Backend& backend, const X& x,
+                                                 const covariance_options& options = {}) {
+  return detail::pairs(backend, x, detail::pair_statistic::correlation, options);
+}
+
+template <class Backend, detail::matrix_input X, detail::matrix_output Out>
+void correlation(const Backend& backend, const X& x, Out&& out, const covariance_options& options = {}) {
+  detail::write_pairs(backend, x, detail::pair_statistic::correlation, options, out);
+}
+
+}  // namespace paraxis

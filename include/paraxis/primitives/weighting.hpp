@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "paraxis/core/kernels.hpp"
+#include "paraxis/core/mapped_table.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/core/scalar.hpp"
+
+namespace paraxis::detail {
+
+/// Tables may lie in any memory that the back end can reach; everything else is resident.
+template <class K, class T>
+concept column_kernels = memory_kernels<K> &&
+    requires(const K& k, mapped_table<T> table, matrix_ref<const T> weights, double scale, double* roots,
+             stage pass) {
+  { k.total_columns(table, pass) } -> std::same_as<std::vector<column_total>>;
+  // The first one, in row order, among the rows whose factor is not 0.
+  { k.find_non_finite(table) } -> std::same_as<std::optional<cell>>;
+  // roots[i] = sqrt(scale * weights[i])
+  { k.root_weights(weights, scale, roots) } -> std::same_as<weight_counts>;
+};
+
+/// Checked row weights, as the factors that kernels apply to rows.
+struct weighting {
+  double total = 0;
+  double scale = 1;  ///< Kernels see each weight times this power of two, which keeps the largest near 1.
+  weight_counts rows;
+  buffer<double> roots{};  ///< Empty if every row counts once.
+
+  [[nodiscard]] double scaled_total() const { return total * scale; }
+};
+
+template <class W, column_kernels<W> K>
+weighting weigh_rows(const K& k, const matrix_ref<const W>& weights, index_t rows) {
+  if (weights.rows != rows)
+    throw invalid_input(concat("there are ", weights.rows, " weights for ", rows, " rows"));
+  if (weights.on_device && !K::on_device)
+    throw invalid_input("a CPU back end cannot read weights in device memory");
+  const resident<W> column(k, weights);
+  const column_total totals = k.total_columns(unmapped(column.ref()), {}).front();
+  if (!is_finite(totals.sum)) {
+    const std::optional<cell> bad = k.find_non_finite(unmapped(column.ref()));
+    throw invalid_input(bad ? concat("the weight of row ", bad->row, " (counting from 0) is NaN or infinite")
+                            : "the sum of the weights overflows");
+  }
+  if (totals.minimum < 0)
+    throw invalid_input(concat("weights cannot be negative, and one is ", totals.minimum));
+  const double unit = power_of_two_within(std::sqrt(totals.maximum));
+  if (power_of_two_within(totals.maximum) == 0) throw invalid_input("every row has a weight of 0");
+
+  weighting result{totals.sum, 1 / (unit * unit), {}, k.template allocate<double>(rows, 1)};
+  result.rows = k.root_weights(column.ref(), result.scale, result.roots.data());
+  return result;
+}
+
+template <class K>
+weighting weigh_rows(const K& /*k*/, std::monostate /*none*/, index_t rows) {
+  return {static_cast<double>(rows), 1, {rows, 0}};
+}
+
+/// Checks that there is a table at all, and that the weights fit it.
+template <class T, class K, class... Weights>
+weighting weigh_table(const K& k, const matrix_ref<const T>& x, const std::variant<Weights...>& weights) {
+  if (x.empty())
+    throw invalid_input(concat("the table is empty: it has ", x.rows, " rows and ", x.cols, " columns"));
+  return std::visit([&](const auto& column) { return weigh_rows(k, column, x.rows); }, weights);
+}
+
+/// What turns a mean square about the mean into a variance that divides by the total weight less `ddof`.
+inline double variance_correction(double total_weight, double ddof) {
+  if (!is_finite(ddof) || ddof < 0) throw invalid_input(concat("ddof must be 0 or more, not ", ddof));
+  if (total_weight <= ddof) {
+    throw invalid_input(concat("a variance needs more rows than ddof: the rows' total weight is ",
+                               total_weight, " and ddof is ", ddof));
+  }
+  return total_weight / (total_weight - ddof);
+}
+
+}  // namespace paraxis::detail
