@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "paraxis/primitives/factorizations.hpp"
+#include "paraxis/primitives/row_summary.hpp"
+
+namespace paraxis::detail {
+
+/// The eigenvalues of some Z'Z in descending order, and its eigenvectors as resident rows.
+struct spectrum {
+  std::vector<double> values;
+  buffer<double> vectors;
+};
+
+template <dense_kernels<double> K>
+spectrum spectrum_of_gram(const K& k, buffer<double> gram) {
+  std::vector<double> values = k.eigh(gram.ref());
+  for (double& value : values) value = std::max(value, 0.0);
+  return {std::move(values), std::move(gram)};
+}
+
+template <dense_kernels<double> K>
+spectrum spectrum_of_triangle(const K& k, buffer<double> triangle) {
+  std::vector<double> values = k.svd(triangle.ref());
+  for (double& value : values) value *= value;
+  return {std::move(values), std::move(triangle)};
+}
+
+template <class T, dense_kernels<T> K>
+spectrum spectrum_by_gram(const K& k, const mapped_table<T>& z, const stage& stage = {}) {
+  buffer<double> gram = k.template allocate<double>(z.cols(), z.cols());
+  k.gram(z, gram.ref(), stage);
+  return spectrum_of_gram(k, std::move(gram));
+}
+
+template <class T, dense_kernels<T> K>
+spectrum spectrum_by_qr(const K& k, const mapped_table<T>& z, const stage& stage = {}) {
+  buffer<double> triangle = k.template allocate<double>(z.cols(), z.cols());
+  k.qr_triangle(z, triangle.ref(), stage);
+  return spectrum_of_triangle(k, std::move(triangle));
+}
+
+/// How far the eigenvalues of a Gram matrix can be trusted, given the precision of its products.
+struct gram_accuracy {
+  double widest_span;  ///< Of the first eigenvalue over one that is still accurate.
+  double noise;        ///< In any eigenvalue, as a share of the trace.
+
+  static constexpr gram_accuracy of(precision products) {
+    return products == precision::single ? gram_accuracy{1e4, 32 * std::numeric_limits<float>::epsilon()}
+                                         : gram_accuracy{1e8, 1024 * std::numeric_limits<double>::epsilon()};
+  }
+
+  [[nodiscard]] bool resolves(const std::vector<double>& values, index_t count) const {
+    return count == 0 || (values[count - 1] > 0 && values[count - 1] * widest_span >= values.front());
+  }
+};
+
+/// Fills `left` with Z's leading left singular vectors, Z v / sigma; the one for a zero sigma is zero.
+template <class T, dense_kernels<T> K>
+void left_vectors(const K& k, const mapped_table<T>& z, const spectrum& right, const matrix_ref<double>& left,
+                  const stage& stage = {}) {
+  std::vector<double> reciprocals(left.cols);
+  for (index_t i = 0; i < left.cols; ++i)
+    reciprocals[i] = right.values[i] > 0 ? 1 / std::sqrt(right.values[i]) : 0;
+  const buffer<column_map> maps = upload(k, scaling_maps(reciprocals));
+  multiply_finite(k, z, right.vectors.cref().middle_rows(0, left.cols).transposed(), precision::full,
+                  maps.data(), left, stage);
+}
+
+}  // namespace paraxis::detail

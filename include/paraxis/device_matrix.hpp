@@ -1,0 +1,72 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/core/eigen.hpp"
+#include "paraxis/core/view.hpp"
+
+namespace paraxis {
+
+/// A matrix that owns memory on a GPU. It can be moved, and serves wherever a device view does.
+/// Its copies to and from the host run on the back end that it was given, whose stream must still exist then.
+template <class T>
+class device_matrix {
+  static_assert(detail::real_scalar<T>, "paraxis: device_matrix holds float or double");
+
+ public:
+  device_matrix() = default;
+
+  /// Uninitialised.
+  device_matrix(index_t rows, index_t cols, storage_order order, const cuda_backend& backend = {})
+      : backend_(backend), order_(order) {
+    if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a matrix cannot be ", rows, " x ", cols));
+    const detail::cuda::kernels k(backend);
+    backend_.device = k.device();
+    values_ = {k.allocate_lasting(detail::bytes_of<T>(rows, cols)), rows, cols, order, true};
+  }
+
+  /// A copy of an Eigen expression or a view, in the same storage order.
+  template <detail::matrix_input X>
+  explicit device_matrix(const X& x, const cuda_backend& backend = {})
+      : device_matrix(detail::input<T, cuda_backend>(x).ref(), backend) {}
+
+  [[nodiscard]] index_t rows() const { return values_.rows(); }
+  [[nodiscard]] index_t cols() const { return values_.cols(); }
+  [[nodiscard]] storage_order order() const { return order_; }
+  [[nodiscard]] T* data() { return values_.data(); }
+  [[nodiscard]] const T* data() const { return values_.data(); }
+  [[nodiscard]] matrix_view<T, device_space> view() { return {data(), rows(), cols(), order_}; }
+  [[nodiscard]] matrix_view<const T, device_space> view() const { return {data(), rows(), cols(), order_}; }
+
+  template <detail::matrix_output Out>
+  void copy_to(Out&& out) const {
+    const auto to = detail::output<T, cuda_backend>(out);
+    detail::require_shape(to, rows(), cols(), "the output");
+    copy(values_.cref(), to);
+  }
+
+  [[nodiscard]] Eigen::MatrixX<T> to_host() const {
+    auto matrix = detail::eigen_matrix<Eigen::MatrixX<T>>(rows(), cols());
+    copy_to(detail::host_view_of(matrix));
+    return matrix;
+  }
+
+ private:
+  device_matrix(const detail::matrix_ref<const T>& from, const cuda_backend& backend)
+      : device_matrix(from.rows, from.cols, from.is_row_major() ? row_major : column_major, backend) {
+    copy(from, values_.ref());
+  }
+
+  void copy(const detail::matrix_ref<const T>& from, const detail::matrix_ref<T>& to) const {
+    const detail::cuda::kernels k(backend_);
+    k.copy(from, to);
+    k.finish();
+  }
+
+  cuda_backend backend_;
+  storage_order order_ = row_major;
+  detail::buffer<T> values_;
+};
+
+}  // namespace paraxis

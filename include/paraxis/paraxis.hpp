@@ -1,0 +1,13 @@
+#pragma once
+
+// The whole numerical library. Readers of files are in paraxis/io/, and need paraxis::io.
+
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+#include "paraxis/device_matrix.hpp"
+#include "paraxis/pca.hpp"
+#include "paraxis/primitives/centering.hpp"
+#include "paraxis/primitives/column_moments.hpp"
+#include "paraxis/primitives/covariance.hpp"
+#include "paraxis/version.hpp"
