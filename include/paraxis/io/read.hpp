@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+#include "paraxis/core/index.hpp"
+#include "paraxis/io/table.hpp"
+
+namespace paraxis::io {
+
+/// How to read delimited text; what is left unset is worked out from the table.
+/// Messages spell these as the `paraxis` program does: `--skip-rows` is `skip_rows`.
+struct read_options {
+  index_t skip_rows = 0;            ///< Lines to ignore at the top.
+  std::optional<char> separator{};  ///< A space stands for any run of spaces and tabs.
+  std::optional<char> decimal{};    ///< '.' or ','. Setting it also allows marks between thousands.
+  std::optional<bool> header{};     ///< Whether the first row names the columns.
+  bool keep_totals = false;         ///< Accept rows that look like totals of the others.
+  std::string encoding = "UTF-8";   ///< Any name that iconv knows.
+};
+
+/// Reads delimited text or a NumPy array, told apart by content. An array of native float or double is mapped
+/// into memory, so its file must not be rewritten while the table or its numbers are in use.
+/// Throws `invalid_input` for a file that is unreadable, malformed or ambiguous.
+[[nodiscard]] table read_table(const std::filesystem::path& path, const read_options& options = {});
+
+/// The same for the rest of a stream.
+[[nodiscard]] table read_table(std::istream& input, const read_options& options = {});
+
+}  // namespace paraxis::io

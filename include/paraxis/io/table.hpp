@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "paraxis/core/index.hpp"
+#include "paraxis/core/view.hpp"
+
+namespace paraxis::detail {
+struct table_data;
+}
+
+namespace paraxis::io {
+
+enum class column_kind {
+  numeric,    ///< Mostly numbers.
+  row_names,  ///< The first text column if its values are distinct, or a first column without a name.
+  category,   ///< Any other text.
+  empty,      ///< Missing in every row.
+};
+
+/// Part of a table, counted from 0, in the order wanted.
+struct selection {
+  std::optional<std::vector<index_t>> rows{};     ///< By default, all.
+  std::optional<std::vector<index_t>> columns{};  ///< By default, the numeric ones.
+};
+
+/// A view, and what keeps its memory alive.
+template <class T>
+struct shared_matrix {
+  matrix_view<const T, host_space> view;
+  std::shared_ptr<const void> owner;
+};
+
+/// What `read_table` found in a file. It never changes, and copies share their contents.
+/// Rows and columns count from 0; the header is not a row, and text columns are columns.
+class table {
+ public:
+  explicit table(std::shared_ptr<const detail::table_data> data);
+
+  [[nodiscard]] index_t rows() const;
+  [[nodiscard]] index_t cols() const;
+
+  /// The header's name for a column or, where it has none, the column's number from 1.
+  [[nodiscard]] std::string name(index_t column) const;
+  [[nodiscard]] column_kind kind(index_t column) const;
+
+  /// A cell of the row names or of a category.
+  [[nodiscard]] std::string_view text(index_t row, index_t column) const;
+
+  /// The selected cells as float or double, with NaN for missing ones. Nothing is copied where the file has
+  /// that type and the selection is a run of adjacent columns over all rows.
+  ///
+  /// Throws `invalid_input` if the selection holds a cell that is not a number, a value that `T` cannot hold,
+  /// or a row of totals. Such faults do no harm outside the selection.
+  template <class T>
+  [[nodiscard]] shared_matrix<T> numbers(const selection& part = {}) const;
+
+  /// Whether the file stores its numbers as float.
+  [[nodiscard]] bool single_precision() const;
+
+  /// Where a person finds a cell, such as `line 7, column "mass"`.
+  [[nodiscard]] std::string locate(index_t row, index_t column) const;
+
+  /// What the reader assumed or skipped, in sentences for a person.
+  [[nodiscard]] const std::vector<std::string>& notes() const;
+
+ private:
+  std::shared_ptr<const detail::table_data> data_;
+};
+
+}  // namespace paraxis::io

@@ -1,0 +1,29 @@
+find_package(Iconv REQUIRED)
+
+add_library(paraxis_io STATIC
+  bytes.cpp
+  cell.cpp
+  decode.cpp
+  delimited.cpp
+  dialect.cpp
+  layout.cpp
+  npy.cpp
+  numeric_header.cpp
+  read.cpp
+  records.cpp
+  table.cpp
+  totals.cpp
+  write.cpp)
+add_library(paraxis::io ALIAS paraxis_io)
+set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
+
+include(GNUInstallDirs)
+target_compile_features(paraxis_io PUBLIC cxx_std_20)
+target_include_directories(paraxis_io PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(paraxis_io PRIVATE csv::csv)
+if(NOT Iconv_IS_BUILT_IN)
+  target_link_libraries(paraxis_io PRIVATE Iconv::Iconv)
+endif()
+paraxis_warnings(paraxis_io)

@@ -1,0 +1,67 @@
+#include "bytes.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "paraxis/core/memory.hpp"
+#include "text.hpp"
+
+namespace paraxis::detail {
+namespace {
+
+/// One call that maps every page costs far less than a fault for each.
+int prefault_flag([[maybe_unused]] std::size_t size) {
+#ifdef MAP_POPULATE
+  if (static_cast<double>(size) < physical_memory() / 2) return MAP_POPULATE;
+#endif
+  return 0;
+}
+
+/// Empty where the file cannot be mapped.
+shared_bytes map_file(const std::filesystem::path& path) {
+  std::error_code not_regular;
+  const std::size_t size = std::filesystem::file_size(path, not_regular);
+  if (not_regular) return {};
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return {};
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | prefault_flag(size), descriptor, 0);
+  close(descriptor);
+  if (start == MAP_FAILED) return {};
+  return {{static_cast<const char*>(start), size},
+          std::shared_ptr<void>(start, [size](void* pages) { munmap(pages, size); })};
+}
+
+}  // namespace
+
+shared_bytes share(std::string bytes) {
+  auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return {*owner, owner};
+}
+
+shared_bytes load_bytes(const std::filesystem::path& path) {
+  if (shared_bytes mapped = map_file(path); mapped.owner) return mapped;
+  std::ifstream file(path, std::ios::binary);
+  if (!file) refuse("cannot open ", path, ": ", std::generic_category().message(errno));
+  if (std::filesystem::is_directory(path)) refuse(path, " is a folder, not a table");
+  return load_bytes(file);
+}
+
+shared_bytes load_bytes(std::istream& input) {
+  std::string bytes;
+  std::string chunk(std::size_t{1} << 16U, '\0');
+  while (input.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    // Growing holds the old buffer and the new one.
+    with_host_memory(2.0 * static_cast<double>(bytes.size()),
+                     [&] { bytes.append(chunk, 0, static_cast<std::size_t>(input.gcount())); });
+  }
+  if (input.bad()) refuse("the input could not be read to its end");
+  return share(std::move(bytes));
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,143 @@
+#include "cell.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <initializer_list>
+#include <system_error>
+
+#include "text.hpp"
+
+namespace paraxis::detail {
+namespace {
+
+using namespace std::string_view_literals;
+using affixes = std::initializer_list<std::string_view>;
+
+constexpr auto no_break_space = "\u00A0"sv;
+constexpr auto narrow_space = "\u202F"sv;
+constexpr auto minus_sign = "\u2212"sv;
+
+bool strip_prefix(std::string_view& text, affixes prefixes) {
+  const auto* found =
+      std::find_if(prefixes.begin(), prefixes.end(), [&](auto p) { return text.starts_with(p); });
+  if (found != prefixes.end()) text.remove_prefix(found->size());
+  return found != prefixes.end();
+}
+
+bool strip_suffix(std::string_view& text, affixes suffixes) {
+  const auto* found =
+      std::find_if(suffixes.begin(), suffixes.end(), [&](auto s) { return text.ends_with(s); });
+  if (found != suffixes.end()) text.remove_suffix(found->size());
+  return found != suffixes.end();
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+std::errc parse_whole(std::string_view text, double& value) {
+  const char* end = text.data() + text.size();
+  const auto [stop, status] = std::from_chars(text.data(), end, value);
+  return stop == end ? status : std::errc::invalid_argument;
+}
+
+/// Respells the cell for std::from_chars, or returns nothing where it breaks the format.
+std::string respell(std::string_view cell, number_format format) {
+  std::string plain;
+  if (strip_prefix(cell, {"-", minus_sign})) {
+    plain = "-";
+  } else if (strip_prefix(cell, {"+"}) && cell.starts_with('-')) {
+    return {};
+  }
+  const std::string_view leading = take_digits(cell);
+  plain += leading;
+  if (format.grouped && !leading.empty() && leading.size() <= 3 && leading.front() != '0') {
+    while (strip_prefix(cell,
+                        {format.decimal == '.' ? "," : ".", " ", "'", "’", no_break_space, narrow_space})) {
+      const std::string_view group = take_digits(cell);
+      if (group.size() != 3) return {};
+      plain += group;
+    }
+  }
+  if (cell.starts_with(format.decimal)) {
+    cell.remove_prefix(1);
+    plain += '.';
+    plain += take_digits(cell);
+  }
+  if (cell.starts_with('.')) return {};
+  if (cell.starts_with("D+") || cell.starts_with("D-")) {  // Fortran's exponent.
+    cell.remove_prefix(1);
+    plain += 'e';
+  }
+  return plain += cell;
+}
+
+bool is_out_of_range(std::string_view cell) {
+  double value = 0;
+  return parse_whole(cell, value) == std::errc::result_out_of_range;
+}
+
+bool is_unit(std::string_view text) {
+  constexpr std::array units{"%",   "‰", "$",  "€",  "£",  "¥",  "usd", "eur", "gbp", "°",  "°c",  "°f",
+                             "mg",  "g", "kg", "lb", "µm", "nm", "mm",  "cm",  "m",   "km", "ms",  "s",
+                             "min", "h", "ml", "l",  "hz", "v",  "w",   "kwh", "mb",  "gb", "ppm", "-"};
+  return is_one_of(text, units);
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view cell) {
+  if (cell.empty() || ((is_digit(cell.front()) || cell.front() == '-') && is_digit(cell.back()))) return cell;
+  const affixes padding{" ", "\t", "\0"sv, no_break_space};
+  while (strip_prefix(cell, padding) || strip_suffix(cell, padding)) {
+  }
+  return cell;
+}
+
+std::optional<double> parse_number(std::string_view cell, number_format format) {
+  double value = 0;
+  const bool parsed = (format.decimal == '.' && parse_whole(cell, value) == std::errc{}) ||
+                      parse_whole(respell(cell, format), value) == std::errc{};
+  if (!parsed || std::isnan(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<double> parse_any_number(std::string_view cell) {
+  const auto with_point = parse_number(cell, {'.', true});
+  return with_point ? with_point : parse_number(cell, {',', true});
+}
+
+bool is_missing(std::string_view cell) {
+  constexpr std::array spellings{"",     "na",   "n/a",  "#n/a", "<na>", "nan",
+                                 "-nan", "null", "none", "?",    ".",    "-"};
+  return is_one_of(cell, spellings);
+}
+
+bool resembles_number(std::string_view cell) {
+  if (is_out_of_range(cell)) return true;
+  if (cell.starts_with('(') && cell.ends_with(')')) cell = cell.substr(1, cell.size() - 2);
+  while (strip_prefix(cell, {"-", "$", "€", "£", "¥", "<", ">", " ", no_break_space})) {
+  }
+  const std::size_t length = cell.find_last_of("0123456789") + 1;
+  const std::string_view unit = trim(cell.substr(length));
+  return (unit.empty() || is_unit(unit)) && parse_any_number(cell.substr(0, length));
+}
+
+std::string explain_bad_number(std::string_view cell, number_format format) {
+  if (is_out_of_range(cell)) return "is beyond the range of f64";
+  if (parse_number(cell, {format.decimal, true})) {
+    return concat("may have a mark between thousands; if so, pass --decimal ", format.decimal);
+  }
+  if (parse_any_number(cell)) {
+    return concat("does not fit the decimal mark '", format.decimal,
+                  "'; correct it, or set the mark with --decimal");
+  }
+  return concat("is not a ", resembles_number(cell) ? "plain " : "",
+                "number; correct it, or leave it out with --drop or --drop-rows");
+}
+
+}  // namespace paraxis::detail

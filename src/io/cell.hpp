@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace paraxis::detail {
+
+struct number_format {
+  char decimal = '.';
+  bool grouped = false;  ///< Whether marks between thousands are allowed, as in 1,234.5 or 1 234,5.
+};
+
+/// Without the spaces, no-break spaces and NULs that exports pad cells with.
+std::string_view trim(std::string_view cell);
+
+/// The value, if the whole cell is a number in that format.
+std::optional<double> parse_number(std::string_view cell, number_format format);
+
+/// The value in the first format that fits, for use before the table's own is known.
+std::optional<double> parse_any_number(std::string_view cell);
+
+/// Empty, or one of the usual spellings such as NA.
+bool is_missing(std::string_view cell);
+
+/// A number in any format, perhaps with a unit, a currency or brackets: meant as a value, not as a label.
+bool resembles_number(std::string_view cell);
+
+/// Why `parse_number` refused the cell, as the end of a sentence about it.
+std::string explain_bad_number(std::string_view cell, number_format format);
+
+}  // namespace paraxis::detail

@@ -1,0 +1,209 @@
+#include "layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "cell.hpp"
+#include "numeric_header.hpp"
+
+namespace paraxis::detail {
+namespace {
+
+std::size_t count_numbers(const record& row) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < row.cells.size(); ++i) count += parse_any_number(row.cells[i]) ? 1U : 0U;
+  return count;
+}
+
+bool holds_values(const record& row) {
+  for (std::size_t i = 0; i < row.cells.size(); ++i) {
+    if (resembles_number(row.cells[i])) return true;
+  }
+  return false;
+}
+
+/// The commonest length of the rows that hold values, less the cells that all of them leave empty at the end.
+std::size_t find_width(std::span<const record> sample) {
+  std::map<std::size_t, index_t> rows_by_length;
+  for (const record& row : sample) {
+    if (holds_values(row)) ++rows_by_length[row.cells.size()];
+  }
+  if (rows_by_length.empty()) {
+    refuse("found no row of numbers up to line ", sample.back().start.line,
+           "; if the file has any, check --separator, --skip-rows and --encoding");
+  }
+  const auto commonest = std::max_element(rows_by_length.rbegin(), rows_by_length.rend(),
+                                          [](const auto& a, const auto& b) { return a.second < b.second; });
+  std::size_t width = 0;
+  for (const record& row : sample) {
+    if (row.cells.size() == commonest->first) width = std::max(width, row.filled());
+  }
+  return width;
+}
+
+class layout_finder {
+ public:
+  layout_finder(line_cursor start, std::span<const record> sample, char separator,
+                const io::read_options& options)
+      : start_(start), sample_(sample), separator_(separator), options_(options) {
+    table_.width = find_width(sample);
+    find_numeric_columns();
+  }
+
+  layout find(std::vector<std::string>& notes) {
+    const std::size_t first = first_row_of_values();
+    const std::optional<std::size_t> header = options_.header == false ? std::nullopt : find_header(first);
+    if (header && *header + 1 == sample_.size()) refuse("the table has a header but no rows");
+    table_.rows = sample_.subspan(header ? *header + 1 : first);
+    if (header) {
+      take_names(sample_[*header]);
+    } else {
+      check_titles(sample_.first(first));
+      if (options_.header != false) take_names_from_comment();
+    }
+    if (const std::size_t top = header.value_or(first); top > 0) {
+      notes.push_back(concat("skipped the text above line ", sample_[top].start.line, " as a title"));
+    }
+    return table_;
+  }
+
+ private:
+  void find_numeric_columns() {
+    std::vector<index_t> numbers(table_.width);
+    std::vector<index_t> words(table_.width);
+    for (const record& row : sample_) {
+      if (!table_.fits(row) || !holds_values(row)) continue;
+      for (std::size_t i = 0; i < table_.width; ++i) {
+        if (!is_missing(row.cells[i])) ++(resembles_number(row.cells[i]) ? numbers : words)[i];
+      }
+    }
+    for (std::size_t i = 0; i < table_.width; ++i) {
+      if (numbers[i] > 0 && numbers[i] >= words[i]) numeric_.push_back(i);
+    }
+  }
+
+  [[nodiscard]] bool first_column_is_text() const { return numeric_.empty() || numeric_.front() != 0; }
+
+  /// The cells that stand over numeric columns and are neither missing nor, unless `numbers_too`, numbers.
+  [[nodiscard]] std::size_t count_names(const record& row, bool numbers_too = false) const {
+    const std::size_t shift = table_.fits(row) ? 0 : 1;
+    return static_cast<std::size_t>(std::count_if(numeric_.begin(), numeric_.end(), [&](std::size_t column) {
+      const std::string_view cell = column < shift ? "" : row.cells[column - shift];
+      return !is_missing(cell) && (numbers_too || !parse_any_number(cell));
+    }));
+  }
+
+  [[nodiscard]] std::size_t first_row_of_values() const {
+    const auto starts_data = [&](const record& row) {
+      if (!table_.fits(row)) return false;
+      const bool all_missing = count_names(row, true) == 0;
+      return std::any_of(numeric_.begin(), numeric_.end(), [&](std::size_t column) {
+        const std::string_view cell = row.cells[column];
+        return !cell.empty() && (all_missing || options_.header == false || parse_any_number(cell));
+      });
+    };
+    const auto found = std::find_if(sample_.begin(), sample_.end(), starts_data);
+    if (found == sample_.end()) {
+      refuse("found no column of plain numbers up to line ", sample_.back().start.line,
+             "; take units out of the cells, or check --separator and --skip-rows");
+    }
+    return static_cast<std::size_t>(found - sample_.begin());
+  }
+
+  /// R writes no cell above its row names, which are text or rising whole numbers.
+  [[nodiscard]] bool is_short_header(const record& row, std::span<const record> data) const {
+    if (row.filled() + 1 != table_.width) return false;
+    if (options_.header == true) return true;
+    const std::size_t numbers = count_numbers(row);
+    if (first_column_is_text()) return numbers == 0 || numbers == row.filled();
+    const bool could_be_decimal_commas = separator_ == ',' && table_.width == 2;
+    if (numbers > 0 || could_be_decimal_commas) return false;
+    const auto out_of_order = [](const record& a, const record& b) {
+      return !all_digits(a.cells[0]) || parse_any_number(a.cells[0]) >= parse_any_number(b.cells[0]);
+    };
+    return std::adjacent_find(data.begin(), data.end(), out_of_order) == data.end();
+  }
+
+  /// The row above the values that names the most columns, or else the first row of values itself.
+  [[nodiscard]] std::optional<std::size_t> find_header(std::size_t first) const {
+    std::optional<std::size_t> best;
+    std::size_t best_score = 0;
+    for (std::size_t i = 0; i < first; ++i) {
+      const record& row = sample_[i];
+      const bool full = table_.fits(row);
+      if (!full && !(i + 1 == first && is_short_header(row, sample_.subspan(first)))) continue;
+      const std::size_t score = count_names(row, true);
+      const bool is_title = full && row.filled() == 1 && table_.width > 2;
+      if (score > best_score && !is_title) {
+        best = i;
+        best_score = score;
+      }
+    }
+    if (best) return best;
+    if (options_.header == true || first_row_is_header(sample_.subspan(first))) return first;
+    return std::nullopt;
+  }
+
+  [[nodiscard]] bool first_row_is_header(std::span<const record> rows) const {
+    const record& row = rows.front();
+    const bool blank_corner = row.cells[0].empty() && rows.size() > 1 && !rows[1].cells[0].empty();
+    const bool has_names = count_names(row) > 0;
+    const bool has_labels = looks_like_numeric_header(rows, numeric_);
+    if (blank_corner && (has_labels || first_column_is_text())) return true;
+    if (has_names && has_labels) return true;
+    if (has_names || has_labels) {
+      refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()),
+             ") could be column names or data; pass --header or --no-header, or --skip-rows ", row.start.line,
+             " if it is neither");
+    }
+    return false;
+  }
+
+  /// Without a header, a line above the data may be a damaged row or header, and is then not skipped.
+  void check_titles(std::span<const record> titles) const {
+    for (const record& row : titles) {
+      if (row.cells[0].starts_with('#')) continue;
+      const bool like_header = &row == &titles.back() && !table_.fits(row) &&
+                               (row.filled() + 1 == table_.width || (separator_ != ' ' && row.filled() > 1));
+      if (count_numbers(row) == 0 && !like_header) continue;
+      refuse("line ", row.start.line, " has ", row.cells.size(), row.cells.size() == 1 ? " cell" : " cells",
+             ", but the rows below it have ", table_.width,
+             "; if it is not part of the table, pass --skip-rows ", row.start.line,
+             "; otherwise correct it, or check --separator, --decimal and --header");
+    }
+  }
+
+  void take_names(const record& header) {
+    if (!table_.fits(header)) table_.names.emplace_back();
+    for (std::size_t i = 0; table_.names.size() < table_.width; ++i)
+      table_.names.emplace_back(header.cells[i]);
+  }
+
+  /// NumPy's savetxt writes its header as a comment.
+  void take_names_from_comment() {
+    std::string_view above;
+    for (line_cursor cursor = start_; cursor.line < table_.rows.front().start.line;) above = cursor.take();
+    if (!is_comment(above) || above.find('"') != std::string_view::npos) return;
+    record header;
+    const bool found = record_reader({above.substr(1)}, separator_).next(header);
+    if (found && header.filled() == table_.width && count_numbers(header) == 0) take_names(header);
+  }
+
+  line_cursor start_;
+  std::span<const record> sample_;
+  char separator_;
+  const io::read_options& options_;
+  layout table_;
+  std::vector<std::size_t> numeric_;
+};
+
+}  // namespace
+
+layout find_layout(line_cursor start, std::span<const record> sample, char separator,
+                   const io::read_options& options, std::vector<std::string>& notes) {
+  if (sample.empty()) refuse("the table is empty", options.skip_rows > 0 ? " after --skip-rows" : "");
+  return layout_finder(start, sample, separator, options).find(notes);
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "paraxis/io/read.hpp"
+#include "records.hpp"
+
+namespace paraxis::detail {
+
+/// Where the table lies in its file.
+struct layout {
+  std::size_t width = 0;           ///< Columns, not counting one made by a trailing separator.
+  std::vector<std::string> names;  ///< One a column, or none without a header.
+  std::span<const record> rows;    ///< The part of the sample that is data; never empty.
+
+  [[nodiscard]] bool fits(const record& row) const {
+    return row.cells.size() >= width && row.filled() <= width;
+  }
+};
+
+/// Tells titles, header and data apart in a sample that was read from `start`, and refuses where it cannot.
+layout find_layout(line_cursor start, std::span<const record> sample, char separator,
+                   const io::read_options& options, std::vector<std::string>& notes);
+
+}  // namespace paraxis::detail

@@ -1,0 +1,159 @@
+#include "npy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "paraxis/core/memory.hpp"
+
+namespace paraxis::detail {
+namespace {
+
+struct npy_array {
+  std::string_view type;  ///< Kind and size, such as "f4".
+  bool swapped = false;   ///< The bytes are not in this machine's order.
+  storage_order order = row_major;
+  index_t rows = 0;
+  index_t cols = 1;
+  std::string_view data;
+};
+
+[[noreturn]] void refuse_header() {
+  refuse("the .npy file's header is damaged or cut short");
+}
+
+std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
+  if (count > bytes.size()) refuse_header();
+  const std::string_view taken = bytes.substr(0, count);
+  bytes.remove_prefix(count);
+  return taken;
+}
+
+/// The text from a key's value to the end of the header, which is a Python dictionary.
+std::string_view find_value(std::string_view header, std::string_view key) {
+  const std::size_t start = header.find_first_not_of(": ", header.find(':', header.find(key)));
+  if (start == std::string_view::npos) refuse_header();
+  return header.substr(start);
+}
+
+void parse_type(std::string_view value, npy_array& array) {
+  if (value.starts_with('[')) refuse("the .npy file holds records; save a plain array of numbers");
+  const char quote = take_bytes(value, 1).front();
+  const char byte_order = take_bytes(value, 1).front();
+  if (std::string_view("<>|=").find(byte_order) == std::string_view::npos) refuse_header();
+  array.swapped = byte_order == (std::endian::native == std::endian::little ? '>' : '<');
+  array.type = take_bytes(value, value.find(quote));
+}
+
+void parse_shape(std::string_view value, npy_array& array) {
+  if (take_bytes(value, 1) != "(") refuse_header();
+  std::string_view rest = take_bytes(value, value.find(')'));
+  std::vector<index_t> shape;
+  // Python 2 wrote long integers as 3L.
+  for (std::size_t gap = 0; (gap = rest.find_first_not_of(", L")) != std::string_view::npos;) {
+    const auto [end, status] =
+        std::from_chars(rest.data() + gap, rest.data() + rest.size(), shape.emplace_back());
+    if (status != std::errc{} || shape.back() < 0) refuse_header();
+    rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
+  }
+  if (shape.empty() || shape.size() > 2) {
+    refuse("the .npy array has ", shape.size(), " dimensions; a table has 1 or 2");
+  }
+  array.rows = shape[0];
+  array.cols = shape.size() == 2 ? shape[1] : 1;
+  if (array.rows == 0 || array.cols == 0) refuse("the .npy array is empty: ", array.rows, " x ", array.cols);
+}
+
+npy_array parse_header(std::string_view bytes) {
+  bytes.remove_prefix(npy_magic.size());
+  const int version = static_cast<unsigned char>(take_bytes(bytes, 2).front());
+  if (version < 1 || version > 3) refuse(".npy version ", version, " is not supported; 1 to 3 are");
+  const std::string_view digits = take_bytes(bytes, version == 1 ? 2 : 4);
+  std::size_t length = 0;
+  for (std::size_t i = digits.size(); i-- > 0;) length = 256 * length + static_cast<unsigned char>(digits[i]);
+  const std::string_view header = take_bytes(bytes, length);
+
+  npy_array array;
+  parse_type(find_value(header, "descr"), array);
+  parse_shape(find_value(header, "shape"), array);
+  const std::string_view fortran_order = find_value(header, "fortran_order");
+  if (!fortran_order.starts_with("True") && !fortran_order.starts_with("False")) refuse_header();
+  array.order = fortran_order.starts_with("True") ? column_major : row_major;
+  array.data = bytes;
+  return array;
+}
+
+/// IEEE binary16.
+struct half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const int exponent = (bits >> 10) & 31;
+    const int fraction = bits & 1023;
+    const double sign = (bits >> 15) == 0 ? 1 : -1;
+    if (exponent == 31) {
+      return fraction == 0 ? sign * std::numeric_limits<double>::infinity() : std::nan("");
+    }
+    return sign * std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
+  }
+};
+
+template <class Stored, class T>
+io::shared_matrix<T> convert(const npy_array& array) {
+  std::vector<T> values = with_host_memory(bytes_of<T>(array.rows, array.cols), [&] {
+    return std::vector<T>(array.data.size() / sizeof(Stored));
+  });
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::array<char, sizeof(Stored)> bytes{};
+    std::memcpy(bytes.data(), array.data.data() + i * sizeof(Stored), sizeof(Stored));
+    if (array.swapped) std::reverse(bytes.begin(), bytes.end());
+    values[i] = static_cast<T>(std::bit_cast<Stored>(bytes));
+  }
+  return share_matrix(std::move(values), array.rows, array.cols, array.order);
+}
+
+template <class Stored>
+table_data load(const npy_array& array, const shared_bytes& file) {
+  const double needed = bytes_of<Stored>(array.rows, array.cols);
+  if (needed != static_cast<double>(array.data.size())) {
+    refuse("the .npy file's ", array.rows, " x ", array.cols, " array needs ", describe_bytes(needed),
+           ", but ", array.data.size(), " bytes follow the header: the file is ",
+           needed > static_cast<double>(array.data.size()) ? "cut short" : "more than one array, or damaged");
+  }
+  if constexpr (std::is_floating_point_v<Stored>) {
+    if (array.swapped || reinterpret_cast<std::uintptr_t>(array.data.data()) % alignof(Stored) != 0) {
+      return {convert<Stored, Stored>(array)};
+    }
+    const auto* values = reinterpret_cast<const Stored*>(array.data.data());
+    return {io::shared_matrix<Stored>{host_view(values, array.rows, array.cols, array.order), file.owner}};
+  } else {
+    return {convert<Stored, double>(array)};
+  }
+}
+
+}  // namespace
+
+table_data read_npy(const shared_bytes& file) {
+  const npy_array array = parse_header(file.view);
+  if (array.type == "f8") return load<double>(array, file);
+  if (array.type == "f4") return load<float>(array, file);
+  if (array.type == "f2") return load<half>(array, file);
+  if (array.type == "i8") return load<std::int64_t>(array, file);
+  if (array.type == "i4") return load<std::int32_t>(array, file);
+  if (array.type == "i2") return load<std::int16_t>(array, file);
+  if (array.type == "i1") return load<std::int8_t>(array, file);
+  if (array.type == "u8") return load<std::uint64_t>(array, file);
+  if (array.type == "u4") return load<std::uint32_t>(array, file);
+  if (array.type == "u2") return load<std::uint16_t>(array, file);
+  if (array.type == "u1" || array.type == "b1") return load<std::uint8_t>(array, file);
+  refuse("the .npy type ", excerpt(array.type),
+         " is not supported; save booleans, integers or real numbers of up to 64 bits");
+}
+
+}  // namespace paraxis::detail

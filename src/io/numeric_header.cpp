@@ -1,0 +1,63 @@
+#include "numeric_header.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include "cell.hpp"
+
+namespace paraxis::detail {
+namespace {
+
+using numbers = std::vector<double>;
+
+numbers numbers_of(const record& row, std::span<const std::size_t> columns) {
+  numbers values;
+  for (const std::size_t column : columns) {
+    if (column >= row.cells.size()) break;
+    if (const auto value = parse_any_number(row.cells[column])) values.push_back(*value);
+  }
+  return values;
+}
+
+bool are_whole(const numbers& values) {
+  return std::all_of(values.begin(), values.end(), [](double value) { return value == std::floor(value); });
+}
+
+bool are_monotonic(const numbers& values) {
+  return std::adjacent_find(values.begin(), values.end(), std::greater_equal()) == values.end() ||
+         std::adjacent_find(values.begin(), values.end(), std::less_equal()) == values.end();
+}
+
+bool are_evenly_spaced(const numbers& values) {
+  const auto uneven = [&](double a, double b) { return b - a != values[1] - values[0]; };
+  return are_monotonic(values) && std::adjacent_find(values.begin(), values.end(), uneven) == values.end();
+}
+
+bool are_years(const numbers& values) {
+  const auto is_year = [](double value) { return value >= 1800 && value <= 2100; };
+  return are_whole(values) && are_monotonic(values) && std::all_of(values.begin(), values.end(), is_year);
+}
+
+}  // namespace
+
+bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns) {
+  const numbers first = numbers_of(rows.front(), columns);
+  if (first.empty() || rows.size() < 2) return false;
+  std::vector<numbers> others;
+  for (const record& row : rows.subspan(1)) others.push_back(numbers_of(row, columns));
+  const auto is_rare = [&](bool (*pattern)(const numbers&)) {
+    return 4 * std::count_if(others.begin(), others.end(), pattern) < std::ssize(others);
+  };
+
+  // The looser a pattern, the longer the run that it takes to rule out chance.
+  if (are_years(first) && is_rare(are_years)) return true;
+  if (first.size() >= 8 && are_monotonic(first) && is_rare(are_monotonic)) return true;
+  if (first.size() < 2 || !are_evenly_spaced(first)) return false;
+  if (first.size() >= 4 && is_rare(are_evenly_spaced)) return true;
+  const bool counts_from_zero = first[0] == 0 && first[1] == 1;
+  return counts_from_zero && (rows.front().cells[0].empty() || is_rare(are_whole));
+}
+
+}  // namespace paraxis::detail

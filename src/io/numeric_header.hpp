@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "records.hpp"
+
+namespace paraxis::detail {
+
+/// Whether the numbers that the first row has in `columns` run like labels (years, wavelengths, 0 1 2 ...),
+/// while those of the other rows do not.
+bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns);
+
+}  // namespace paraxis::detail

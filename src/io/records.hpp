@@ -1,0 +1,63 @@
+#pragma once
+
+#include <csv.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "paraxis/core/index.hpp"
+#include "text.hpp"
+
+namespace paraxis::detail {
+
+/// A place in a text whose lines end in LF, CRLF or CR.
+struct line_cursor {
+  std::string_view rest;
+  index_t line = 1;  ///< The number of the line that `rest` starts with.
+
+  /// Moves past one line, and returns it without its ending.
+  std::string_view take();
+};
+
+/// The number of the line on which the text ends.
+index_t count_lines(std::string_view text);
+
+/// One row of cells, trimmed and unquoted. It spans lines where quotes hold line breaks.
+struct record {
+  line_cursor start;
+  string_list cells;
+
+  /// The number of cells up to the last one that is not empty.
+  [[nodiscard]] std::size_t filled() const;
+};
+
+/// Splits text into records, passing over empty rows and lines that start with "# ".
+class record_reader {
+ public:
+  record_reader(line_cursor start, char separator);
+  ~record_reader() { csv_free(&parser_); }
+  record_reader(const record_reader&) = delete;
+  record_reader& operator=(const record_reader&) = delete;
+
+  /// False at the end of the text.
+  bool next(record& row);
+
+  [[nodiscard]] index_t comments_skipped() const { return comments_skipped_; }
+
+ private:
+  void split(std::string_view line, record& row);
+  bool feed(std::string_view characters);
+
+  line_cursor cursor_;
+  char separator_;
+  csv_parser parser_{};
+  string_list* cells_ = nullptr;
+  bool row_ended_ = false;
+  std::string without_tabs_;
+  index_t comments_skipped_ = 0;
+};
+
+bool is_comment(std::string_view line);
+
+}  // namespace paraxis::detail

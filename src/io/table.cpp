@@ -1,0 +1,199 @@
+#include "paraxis/io/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+#include "paraxis/core/memory.hpp"
+#include "table_data.hpp"
+
+namespace paraxis::io {
+namespace {
+
+using detail::excerpt;
+using detail::refuse;
+using detail::table_data;
+
+template <class T>
+const T& at(const std::vector<T>& elements, index_t index) {
+  return elements[static_cast<std::size_t>(index)];
+}
+
+void check_index(index_t index, index_t count, const char* noun) {
+  if (index < 0 || index >= count) refuse("the table has no ", noun, ' ', index, " (counting from 0)");
+}
+
+std::string describe_column(const table_data& data, index_t column) {
+  const bool named = !data.columns.empty() && !at(data.columns, column).name.empty();
+  return "column " + (named ? excerpt(at(data.columns, column).name) : std::to_string(column + 1));
+}
+
+/// A selection that has been checked against its table.
+class cell_picker {
+ public:
+  cell_picker(const table& source, const table_data& data, const selection& part)
+      : source_(source),
+        data_(data),
+        rows_(part.rows),
+        columns_(part.columns ? *part.columns : numeric_columns()) {
+    for (const index_t column : columns_) {
+      if (source.kind(column) != column_kind::numeric)
+        refuse(describe_column(data, column), " is not numeric");
+      slots_.push_back(data.columns.empty() ? column : at(data.columns, column).slot);
+    }
+    if (rows_) {
+      for (const index_t row : *rows_) check_index(row, source.rows(), "row");
+    }
+    if (!data.total_rows.empty() || !data.bad_cells.empty()) refuse_faults();
+  }
+
+  template <class T, class Stored>
+  [[nodiscard]] shared_matrix<T> pick(const shared_matrix<Stored>& all) const {
+    if constexpr (std::is_same_v<T, Stored>) {
+      const auto gap = [](index_t a, index_t b) { return b != a + 1; };
+      if (!rows_ && !slots_.empty() &&
+          std::adjacent_find(slots_.begin(), slots_.end(), gap) == slots_.end()) {
+        const auto& view = all.view;
+        return {
+            host_view(&view(0, slots_.front()), view.rows(), std::ssize(slots_), view.order(), view.stride()),
+            all.owner};
+      }
+    }
+    return copy<T>(all.view);
+  }
+
+ private:
+  [[nodiscard]] std::vector<index_t> numeric_columns() const {
+    std::vector<index_t> columns;
+    for (index_t column = 0; column < source_.cols(); ++column) {
+      if (source_.kind(column) == column_kind::numeric) columns.push_back(column);
+    }
+    return columns;
+  }
+
+  static std::vector<bool> mask(const std::vector<index_t>& indices, index_t count) {
+    std::vector<bool> chosen(static_cast<std::size_t>(count));
+    for (const index_t index : indices) chosen[static_cast<std::size_t>(index)] = true;
+    return chosen;
+  }
+
+  void refuse_faults() const {
+    const std::vector<bool> rows = rows_ ? mask(*rows_, source_.rows()) : std::vector<bool>();
+    const std::vector<bool> columns = mask(columns_, source_.cols());
+    const auto has_row = [&](index_t row) { return !rows_ || rows[static_cast<std::size_t>(row)]; };
+    for (const index_t row : data_.total_rows) {
+      if (!has_row(row)) continue;
+      refuse("line ", at(data_.lines, row),
+             " looks like a total or summary of other rows; leave it out with ", "--drop-rows ", row + 1,
+             ", or pass --keep-totals if it is an observation");
+    }
+    for (const detail::bad_cell& cell : data_.bad_cells) {
+      if (has_row(cell.row) && columns[static_cast<std::size_t>(cell.column)]) refuse_bad_cell(cell);
+    }
+  }
+
+  [[noreturn]] void refuse_bad_cell(const detail::bad_cell& cell) const {
+    const auto values = std::get<shared_matrix<double>>(data_.values).view;
+    const double* row = &values(cell.row, 0);
+    const bool only_words =
+        values.cols() > 1 && !detail::resembles_number(cell.text) &&
+        std::all_of(row, row + values.cols(), [](double value) { return std::isnan(value); });
+    const std::string place = source_.locate(cell.row, cell.column) + ": " + excerpt(cell.text);
+    if (!only_words) refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
+    refuse(place, " is not a number, nor is the rest of its row; if the row holds units or remarks, pass ",
+           "--drop-rows ", cell.row + 1, "; if it is the header, pass --skip-rows ",
+           at(data_.lines, cell.row) - 1);
+  }
+
+  template <class T, class Stored>
+  [[nodiscard]] shared_matrix<T> copy(matrix_view<const Stored, host_space> all) const {
+    const index_t rows = rows_ ? std::ssize(*rows_) : all.rows();
+    const index_t cols = std::ssize(slots_);
+    std::vector<T> values;
+    detail::with_host_memory(detail::bytes_of<T>(rows, cols),
+                             [&] { values.reserve(static_cast<std::size_t>(rows * cols)); });
+    for (index_t i = 0; i < rows; ++i) {
+      const index_t row = rows_ ? at(*rows_, i) : i;
+      for (index_t j = 0; j < cols; ++j) {
+        const Stored value = all(row, at(slots_, j));
+        if constexpr (sizeof(T) < sizeof(Stored)) check_fits_float(value, row, at(columns_, j));
+        values.push_back(static_cast<T>(value));
+      }
+    }
+    return detail::share_matrix(std::move(values), rows, cols, row_major);
+  }
+
+  void check_fits_float(double value, index_t row, index_t column) const {
+    constexpr double largest = std::numeric_limits<float>::max();
+    constexpr double smallest = std::numeric_limits<float>::min();
+    const double size = std::abs(value);
+    if ((size > largest && std::isfinite(size)) || (size > 0 && size < smallest)) {
+      refuse(source_.locate(row, column), ": ", value, " is beyond the range of f32; use --dtype f64");
+    }
+  }
+
+  const table& source_;
+  const table_data& data_;
+  const std::optional<std::vector<index_t>>& rows_;
+  std::vector<index_t> columns_;
+  std::vector<index_t> slots_;
+};
+
+}  // namespace
+
+table::table(std::shared_ptr<const table_data> data) : data_(std::move(data)) {}
+
+index_t table::rows() const {
+  return std::visit([](const auto& values) { return values.view.rows(); }, data_->values);
+}
+
+index_t table::cols() const {
+  if (!data_->columns.empty()) return std::ssize(data_->columns);
+  return std::visit([](const auto& values) { return values.view.cols(); }, data_->values);
+}
+
+std::string table::name(index_t column) const {
+  check_index(column, cols(), "column");
+  if (data_->columns.empty() || at(data_->columns, column).name.empty()) return std::to_string(column + 1);
+  return at(data_->columns, column).name;
+}
+
+column_kind table::kind(index_t column) const {
+  check_index(column, cols(), "column");
+  return data_->columns.empty() ? column_kind::numeric : at(data_->columns, column).kind;
+}
+
+std::string_view table::text(index_t row, index_t column) const {
+  check_index(row, rows(), "row");
+  if (kind(column) == column_kind::numeric) refuse(describe_column(*data_, column), " is not text");
+  return at(data_->columns, column).text[static_cast<std::size_t>(row)];
+}
+
+template <class T>
+shared_matrix<T> table::numbers(const selection& part) const {
+  const cell_picker picker(*this, *data_, part);
+  return std::visit([&](const auto& values) { return picker.pick<T>(values); }, data_->values);
+}
+
+template shared_matrix<float> table::numbers(const selection&) const;
+template shared_matrix<double> table::numbers(const selection&) const;
+
+bool table::single_precision() const {
+  return std::holds_alternative<shared_matrix<float>>(data_->values);
+}
+
+std::string table::locate(index_t row, index_t column) const {
+  check_index(row, rows(), "row");
+  check_index(column, cols(), "column");
+  const std::string place =
+      data_->lines.empty() ? detail::concat("row ", row + 1) : detail::concat("line ", at(data_->lines, row));
+  return place + ", " + describe_column(*data_, column);
+}
+
+const std::vector<std::string>& table::notes() const {
+  return data_->notes;
+}
+
+}  // namespace paraxis::io

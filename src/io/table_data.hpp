@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cell.hpp"
+#include "paraxis/io/table.hpp"
+#include "text.hpp"
+
+namespace paraxis::detail {
+
+struct table_column {
+  std::string name;
+  io::column_kind kind = io::column_kind::numeric;
+  index_t slot = 0;  ///< A numeric column's place in `table_data::values`.
+  string_list text;  ///< A text column's cells.
+};
+
+/// A cell of a numeric column that is neither a number nor missing.
+struct bad_cell {
+  index_t row;
+  index_t column;
+  std::string text;
+};
+
+struct table_data {
+  std::variant<io::shared_matrix<float>, io::shared_matrix<double>> values;  ///< The numeric columns.
+
+  // The rest is for delimited text; an array leaves it empty.
+  std::vector<table_column> columns{};
+  std::vector<index_t> lines{};  ///< Each row's line in the file.
+  number_format format{};
+  std::vector<bad_cell> bad_cells{};  ///< In reading order; NaN in `values`.
+  std::vector<index_t> total_rows{};
+  std::vector<std::string> notes{};
+};
+
+/// Hands a vector's elements to a matrix that keeps them alive.
+template <class T>
+io::shared_matrix<T> share_matrix(std::vector<T> elements, index_t rows, index_t cols, storage_order order) {
+  auto owner = std::make_shared<const std::vector<T>>(std::move(elements));
+  return {host_view(owner->data(), rows, cols, order), owner};
+}
+
+}  // namespace paraxis::detail

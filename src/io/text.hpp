@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "paraxis/core/error.hpp"
+
+namespace paraxis::detail {
+
+/// Many short strings in one allocation.
+class string_list {
+ public:
+  [[nodiscard]] std::size_t size() const { return ends_.size(); }
+
+  std::string_view operator[](std::size_t index) const {
+    const std::size_t start = index == 0 ? 0 : ends_[index - 1];
+    return {characters_.data() + start, ends_[index] - start};
+  }
+
+  void push_back(std::string_view text) {
+    characters_.append(text);
+    ends_.push_back(characters_.size());
+  }
+
+  void clear() {
+    characters_.clear();
+    ends_.clear();
+  }
+
+ private:
+  std::string characters_;
+  std::vector<std::size_t> ends_;
+};
+
+// Unlike <cctype>, these ignore the locale.
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+constexpr char to_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+inline bool all_digits(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
+}
+
+inline bool same_word(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return to_lower(x) == to_lower(y); });
+}
+
+template <class Words>
+bool is_one_of(std::string_view text, const Words& words) {
+  return std::any_of(words.begin(), words.end(),
+                     [&](std::string_view word) { return same_word(text, word); });
+}
+
+/// A user's text in quotes for a message, cut short between two characters if it is long.
+inline std::string excerpt(std::string_view text) {
+  std::size_t length = 60;
+  if (text.size() <= length) return concat('"', text, '"');
+  while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) --length;
+  return concat('"', text.substr(0, length), "...\"");
+}
+
+template <class... Parts>
+[[noreturn]] void refuse(const Parts&... parts) {
+  throw invalid_input(concat(parts...));
+}
+
+}  // namespace paraxis::detail

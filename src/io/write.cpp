@@ -1,0 +1,93 @@
+#include "paraxis/io/write.hpp"
+
+#include <csv.h>
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <ostream>
+
+#include "cell.hpp"
+#include "npy.hpp"
+#include "text.hpp"
+
+namespace paraxis::io {
+namespace {
+
+/// Quotes do not stop a spreadsheet from running a cell; an apostrophe does.
+bool runs_as_formula(std::string_view name) {
+  return name.find_first_of("=+-@\t\r") == 0 && !detail::parse_number(name, {});
+}
+
+void append_name(std::string& line, const std::string& name) {
+  const std::string text = runs_as_formula(name) ? "'" + name : name;
+  const std::size_t start = line.size();
+  const std::size_t length = csv_write(nullptr, 0, text.data(), text.size());
+  line.resize(start + length);
+  csv_write(&line[start], length, text.data(), text.size());
+}
+
+template <class T>
+void append_number(std::string& line, T value) {
+  std::array<char, 32> digits{};
+  line.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+}
+
+void check_names(std::span<const std::string> names, index_t count, const char* noun) {
+  if (!names.empty() && std::ssize(names) != count)
+    detail::refuse(names.size(), " names for ", count, ' ', noun);
+}
+
+}  // namespace
+
+template <class T>
+void write_csv(std::ostream& output, matrix_view<const T, host_space> values,
+               std::span<const std::string> column_names, std::span<const std::string> row_names) {
+  check_names(column_names, values.cols(), "columns");
+  check_names(row_names, values.rows(), "rows");
+  std::string line;
+  for (const std::string& name : column_names) {
+    if (!line.empty() || !row_names.empty()) line += ',';
+    append_name(line, name);
+  }
+  if (!column_names.empty()) output << line << '\n';
+  for (index_t row = 0; row < values.rows() && output; ++row) {
+    line.clear();
+    if (!row_names.empty()) append_name(line, row_names[static_cast<std::size_t>(row)]);
+    for (index_t col = 0; col < values.cols(); ++col) {
+      if (!line.empty()) line += ',';
+      append_number(line, values(row, col));
+    }
+    output << line << '\n';
+  }
+}
+
+template <class T>
+void write_npy(std::ostream& output, matrix_view<const T, host_space> values) {
+  const bool by_rows = values.order() == row_major;
+  std::string header =
+      std::string("{'descr': '") + (std::endian::native == std::endian::little ? "<f" : ">f") +
+      std::to_string(sizeof(T)) + "', 'fortran_order': " + (by_rows ? "False" : "True") + ", 'shape': (" +
+      std::to_string(values.rows()) + ", " + std::to_string(values.cols()) + "), }";
+  // The format wants the data at a multiple of 64 bytes; 128 holds any two dimensions.
+  constexpr std::array<char, 4> version_and_length{1, 0, 118, 0};
+  header.resize(117, ' ');
+  output << detail::npy_magic;
+  output.write(version_and_length.data(), version_and_length.size());
+  output << header << '\n';
+
+  const index_t lines = by_rows ? values.rows() : values.cols();
+  const index_t line_bytes = (by_rows ? values.cols() : values.rows()) * index_t{sizeof(T)};
+  for (index_t line = 0; line < lines && output; ++line) {
+    output.write(reinterpret_cast<const char*>(values.data() + line * values.stride()), line_bytes);
+  }
+}
+
+template void write_csv(std::ostream&, matrix_view<const float, host_space>, std::span<const std::string>,
+                        std::span<const std::string>);
+template void write_csv(std::ostream&, matrix_view<const double, host_space>, std::span<const std::string>,
+                        std::span<const std::string>);
+template void write_npy(std::ostream&, matrix_view<const float, host_space>);
+template void write_npy(std::ostream&, matrix_view<const double, host_space>);
+
+}  // namespace paraxis::io
