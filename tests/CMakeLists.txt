@@ -19,3 +19,10 @@ endif()
 if(TARGET paraxis_cli AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
   add_subdirectory(cli)
 endif()
+add_subdirectory(package)
+
+if(TARGET example_pca)
+  add_test(NAME "examples: pca prints the variances of Iris" COMMAND example_pca)
+  set_tests_properties("examples: pca prints the variances of Iris" PROPERTIES
+    PASS_REGULAR_EXPRESSION "Variances: 4\\.228241706  0\\.2426707479  0\\.07820950004  0\\.02383509297\n")
+endif()

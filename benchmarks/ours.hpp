@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rows.hpp"
+#include "table.hpp"
+
+namespace paraxis::bench {
+
+struct our_run {
+  double seconds = 0;
+  double extra_bytes = 0;   ///< How far the first fit raised the peak of host memory.
+  double scores_error = 0;  ///< Of a transform, against the same model applied in double.
+  std::string method;
+  std::vector<double> answer;  ///< For each axis, its variance and then its entries.
+};
+
+/// Times paraxis on a row. `threads` counts on the CPU only.
+our_run run_ours(const row& job, const table& data, int threads);
+
+}  // namespace paraxis::bench

@@ -1,0 +1,134 @@
+#include "peer.hpp"
+
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+#include <system_error>
+#include <tuple>
+
+#include "timing.hpp"
+
+namespace paraxis::bench {
+namespace {
+
+template <class... Fields>
+std::string request(const char* verb, const Fields&... fields) {
+  std::ostringstream line;
+  line << verb;
+  ((line << '\t' << fields), ...);
+  line << '\n';
+  return line.str();
+}
+
+const char* name_of(rival peer) {
+  if (peer == rival::scikit_learn) return "scikit_learn";
+  return peer == rival::torch_gram ? "torch_gram" : "torch_lowrank";
+}
+
+const char* measure_of(const row& job) {
+  return job.is_approximate() ? "missed_variance" : "worst_error";
+}
+
+}  // namespace
+
+temporary_folder::temporary_folder() {
+  std::string name = std::filesystem::temp_directory_path() / "paraxis-bench-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
+  path_ = name;
+}
+
+temporary_folder::~temporary_folder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string temporary_folder::write(std::span<const char> bytes) const {
+  std::string path = path_ / "values";
+  std::ofstream file(path, std::ios::binary);
+  if (!file.write(bytes.data(), std::ssize(bytes)).flush()) {
+    throw std::runtime_error("cannot write " + path + "; TMPDIR chooses another folder");
+  }
+  return path;
+}
+
+peer_process::peer_process(const std::string& python, const std::string& script) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "socketpair");
+  }
+  socket_ = ends[0];
+
+  // Settings that steer our OpenBLAS would hold the peer's newer one to slow kernels.
+  const std::array<const char*, 9> command{
+      "env",          "-u", "OPENBLAS_CORETYPE", "-u",   "OPENBLAS_L2_SIZE",
+      python.c_str(), "-B", script.c_str(),      nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  const int status = posix_spawnp(&process_, command[0], &actions, nullptr,
+                                  const_cast<char* const*>(command.data()), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (status != 0) {
+    close(socket_);
+    throw std::system_error(status, std::generic_category(), python);
+  }
+}
+
+peer_process::~peer_process() {
+  close(socket_);  // The script ends with its input.
+  waitpid(process_, nullptr, 0);
+}
+
+peer_run peer_process::time(const row& job, const table& data, int threads) {
+  if (loaded_ != data.spec()) load(data, job);
+  const std::vector<std::string> reply =
+      ask(request("time", name_of(job.against), threads, measure_of(job), timing::rest_seconds,
+                  timing::warm_up_seconds, timing::timed_seconds, timing::timed_runs));
+  return {std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)};
+}
+
+double peer_process::error_of(std::span<const double> answer, const row& job, const table& data) {
+  // The same values in another type or order have the same reference.
+  if (!loaded_ || loaded_->values != data.spec().values) load(data, job);
+  const std::string path = folder_.write({reinterpret_cast<const char*>(answer.data()), answer.size_bytes()});
+  return std::stod(ask(request("judge", path, job.options.components.value_or(0), measure_of(job))).at(0));
+}
+
+void peer_process::load(const table& data, const row& job) {
+  const table_spec& spec = data.spec();
+  loaded_.reset();
+  std::ignore = ask(request("load", folder_.write(data.bytes()), spec.values.rows, spec.values.cols,
+                            spec.type == scalar::f32 ? "float32" : "float64",
+                            spec.order == row_major ? "C" : "F", job.where == place::cpu ? "cpu" : "gpu"));
+  loaded_ = spec;
+}
+
+std::vector<std::string> peer_process::ask(const std::string& request) const {
+  if (send(socket_, request.data(), request.size(), MSG_NOSIGNAL) == std::ssize(request)) {
+    std::vector<std::string> fields(1);
+    for (char letter = 0; recv(socket_, &letter, 1, 0) == 1;) {
+      if (letter == '\t') {
+        fields.emplace_back();
+      } else if (letter != '\n') {
+        fields.back() += letter;
+      } else if (fields.front() == "ok") {
+        return {fields.begin() + 1, fields.end()};
+      } else {
+        throw std::runtime_error("the peers' script says: " + fields.back());
+      }
+    }
+  }
+  throw std::runtime_error("the peers' script is not running; check --python and --peers");
+}
+
+}  // namespace paraxis::bench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <paraxis/algorithms/pca_options.hpp>
+#include <string>
+#include <vector>
+
+#include "table.hpp"
+
+namespace paraxis::bench {
+
+enum class place { cpu, gpu, gpu_from_host };
+
+enum class rival { none, scikit_learn, torch_gram, torch_lowrank, our_one_thread };
+
+/// One line of the report: a job, what it is timed against, and its targets.
+struct row {
+  std::string name;
+  table_spec data;
+  place where = place::cpu;
+  pca_options options{};
+  bool times_transform = false;  ///< In place of the fit.
+  bool fp64_tensor_cores = true;
+
+  rival against = rival::none;
+  std::optional<double> target_ratio{};
+  std::optional<double> target_memory_share{};  ///< Extra peak memory, over the table's size.
+  std::optional<double> target_gb_per_second{};
+
+  [[nodiscard]] bool is_approximate() const { return options.method == pca_method::randomized; }
+};
+
+/// Rows that share a table are adjacent, so that each table is made once.
+std::vector<row> all_rows();
+
+}  // namespace paraxis::bench

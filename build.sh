@@ -1,0 +1,164 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+usage() {
+  cat <<'USAGE'
+Usage: ./build.sh COMMAND
+
+  demo                  build the example, and print the PCA of Fisher's Iris
+  test [CTEST FLAGS]    build and run the tests
+  install PREFIX        install the library and the paraxis program
+  bench [BENCH FLAGS]   time paraxis against scikit-learn and PyTorch
+  lint                  run clang-format, clang-tidy, ruff and mypy
+
+On Debian and Ubuntu, each command first installs the packages that it lacks. Builds go under build/.
+
+  PARAXIS_CUDA=OFF      leave out the CUDA part, which is otherwise built wherever nvcc exists
+  PARAXIS_JOBS=N        run N jobs at a time, and not one on every core
+USAGE
+}
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
+
+library_packages=(g++ cmake ninja-build libeigen3-dev)
+lapack_packages=(libopenblas-dev liblapacke-dev)
+program_packages=(libcsv-dev libcli11-dev nlohmann-json3-dev)
+test_packages=(catch2 git python3)
+bench_packages=(libbenchmark-dev python3 python3-venv)
+lint_packages=(clang-format clang-tidy libomp-dev)
+
+say() { echo "build.sh: $*" >&2; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    say "there is no sudo here. Run this as root, then try again: $*"
+    exit 1
+  fi
+}
+
+# A tool counts however it was installed.
+has_package() {
+  case $1 in
+    g++) command -v "${CXX:-c++}" ;;
+    ninja-build) command -v ninja ;;
+    cmake | git | python3 | clang-format | clang-tidy) command -v "$1" ;;
+    python3-venv) python3 -c 'import ensurepip' ;;
+    *) [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1") == installed* ]] ;;
+  esac >/dev/null 2>&1
+}
+
+need_packages() {
+  local package missing=()
+  for package in $(printf '%s\n' "$@" | sort -u); do
+    has_package "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ! command -v apt-get >/dev/null; then
+    say "make sure that you have what Debian calls: ${missing[*]}"
+    return
+  fi
+  say "installing ${missing[*]}"
+  as_root apt-get update -qq || say "going on with the package lists that there are"
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+# need_venv FOLDER REQUIREMENT...
+need_venv() {
+  local venv=$1
+  shift
+  [[ $(cat "$venv/requirements" 2>/dev/null) != "$*" ]] || return 0
+  say "installing $* in $venv"
+  python3 -m venv "$venv"
+  "$venv/bin/python" -m pip install --quiet "$@"
+  echo "$*" >"$venv/requirements"
+}
+
+configure() { cmake --preset "$1" -DPARAXIS_BUILD_CUDA="${PARAXIS_CUDA:-AUTO}"; }
+build() { cmake --build --preset "$1" --parallel "$jobs"; }
+
+run_demo() {
+  need_packages "${library_packages[@]}"
+  PARAXIS_CUDA=OFF configure demo
+  build demo
+  echo
+  build/demo/examples/example_pca
+}
+
+run_test() {
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}"
+  configure test
+  build test
+  ctest --preset test --parallel "$jobs" "$@"
+}
+
+run_install() {
+  local prefix=$1
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}"
+  configure install
+  build install
+  local install=("$(command -v cmake)" --install build/install --prefix "$prefix")
+  if mkdir -p "$prefix" 2>/dev/null && [[ -w $prefix ]]; then "${install[@]}"; else as_root "${install[@]}"; fi
+}
+
+run_bench() {
+  local peers=(numpy 'scikit-learn>=1.5' threadpoolctl)
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${bench_packages[@]}"
+  configure bench
+  build bench
+  if [[ ${PARAXIS_CUDA:-} != OFF ]] && nvidia-smi --list-gpus >/dev/null 2>&1; then peers+=(torch); fi
+  need_venv build/bench-venv "${peers[@]}"
+  build/bench/benchmarks/paraxis_bench --python="$root/build/bench-venv/bin/python" "$@"
+}
+
+# Our own C++ files in the compile commands: not nvcc's, and not generated ones.
+tidy_sources() {
+  sed -n 's/^ *"file": "\(.*\.cpp\)".*/\1/p' build/lint/compile_commands.json | grep -vF /build/lint/ | sort -u
+}
+
+run_lint() {
+  local tools=build/lint-venv/bin failed=()
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+    "${bench_packages[@]}" "${lint_packages[@]}"
+  need_venv build/lint-venv ruff==0.17.8 mypy==2.5.0 numpy
+  configure lint
+
+  say "running clang-format, ruff and mypy"
+  find benchmarks cmake examples include src tests -type f \
+    \( -name '*.[ch]pp' -o -name '*.inc' -o -name '*.cu' -o -name '*.cuh' \) \
+    -exec clang-format --dry-run --Werror {} + || failed+=(clang-format)
+  "$tools/ruff" check || failed+=("ruff check")
+  "$tools/ruff" format --diff || failed+=("ruff format")
+  "$tools/mypy" || failed+=(mypy)
+
+  say "running clang-tidy on $(tidy_sources | wc -l) files"
+  tidy_sources | tr '\n' '\0' |
+    xargs -0 -n 1 -P "$jobs" clang-tidy -p build/lint --quiet --extra-arg=-fno-caret-diagnostics ||
+    failed+=(clang-tidy)
+
+  if ((${#failed[@]} > 0)); then
+    say "lint failed in: ${failed[*]}"
+    exit 1
+  fi
+  say "lint passed"
+}
+
+case ${1:-}:$# in
+  demo:1 | lint:1 | test:* | bench:*) ;;
+  install:2) [[ $2 == /* ]] || set -- install "$PWD/$2" ;;
+  -h:1 | --help:1 | help:1)
+    usage
+    exit
+    ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac
+cd "$root"
+"run_$1" "${@:2}"

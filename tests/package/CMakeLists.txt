@@ -1,0 +1,37 @@
+# The ways into paraxis, each tried as a user would.
+
+set(environment
+  CMAKE=${CMAKE_COMMAND}
+  CMAKE_GENERATOR=Ninja
+  CXX=${CMAKE_CXX_COMPILER}
+  SOURCE_DIR=${PROJECT_SOURCE_DIR}
+  BINARY_DIR=${PROJECT_BINARY_DIR})
+if(TARGET paraxis::cuda)
+  list(APPEND environment CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/..)
+endif()
+
+# The test is reported as skipped unless this build has the target that it needs.
+function(add_package_test name needed_target)
+  if(NOT TARGET ${needed_target})
+    paraxis_add_skipped_test("package: ${name}" "built without ${needed_target}")
+    return()
+  endif()
+  add_test(NAME "package: ${name}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/as_user.sh ${ARGN})
+  set_tests_properties("package: ${name}" PROPERTIES ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "Skipped: ")
+endfunction()
+
+get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+add_package_test("a bare compiler and Eigen" paraxis::paraxis bare_compiler ${eigen_include})
+add_package_test("FetchContent" paraxis::paraxis fetch_content)
+add_package_test("FetchContent links cuda" paraxis::cuda fetch_content_cuda)
+if(PARAXIS_INSTALL)
+  add_package_test("find_package" paraxis::paraxis find_package)
+  add_package_test("find_package with io" paraxis::io find_package io)
+  add_package_test("find_package with cuda" paraxis::cuda find_package cuda)
+  add_package_test("find_package names a missing component" paraxis::paraxis missing_component)
+endif()
+
+# Never built: it gives clang-tidy and editors the users' programs' compile commands.
+add_library(package_programs OBJECT EXCLUDE_FROM_ALL use_cpu.cpp use_cuda.cpp use_io.cpp)
+target_include_directories(package_programs PRIVATE ${PROJECT_SOURCE_DIR}/examples/data)
+target_link_libraries(package_programs PRIVATE paraxis::paraxis)
