@@ -1,0 +1,26 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(paraxis_cli
+  backend.cpp
+  console.cpp
+  dataset.cpp
+  main.cpp
+  missing.cpp
+  name_list.cpp
+  output_file.cpp
+  pca_command.cpp
+  pca_fit.cpp
+  pca_summary.cpp
+  selection.cpp
+  table_flags.cpp)
+set_target_properties(paraxis_cli PROPERTIES OUTPUT_NAME paraxis RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(paraxis_cli PRIVATE paraxis::paraxis paraxis::io CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(TARGET paraxis::cuda)
+  target_link_libraries(paraxis_cli PRIVATE paraxis::cuda)
+  target_compile_definitions(paraxis_cli PRIVATE PARAXIS_CLI_CUDA)
+endif()
+paraxis_warnings(paraxis_cli)
+
+# CLI11 is slow to optimise, and parsing flags needs no speed.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

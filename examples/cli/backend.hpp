@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <paraxis/core/simd_level.hpp>
+#include <string_view>
+
+#include "command.hpp"
+
+namespace cli {
+
+enum class backend_kind { serial, openmp, cuda };
+
+std::string_view name_of(backend_kind kind);
+
+struct backend_settings {
+  backend_kind kind = backend_kind::openmp;
+  int threads = 0;
+  paraxis::simd_level simd = paraxis::simd_level::automatic;
+  std::uint64_t seed = 0;
+};
+
+flag_group backend_flags(backend_settings& settings);
+
+/// Throws `backend_error` if the back end cannot run. A GPU's runtime starts here, outside any timing.
+void start_backend(const backend_settings& settings);
+
+}  // namespace cli

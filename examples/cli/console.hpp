@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <paraxis/core/progress.hpp>
+#include <string>
+#include <string_view>
+
+namespace cli {
+
+/// With spaces for control characters, so that a name can neither break a line nor drive the terminal.
+std::string printable(std::string_view text);
+
+/// To standard output. Throws if it cannot be written.
+void print_result(std::string_view text);
+
+// A line each, to standard error.
+void print_note(std::string_view message);
+void print_warning(std::string_view message);
+void print_error(std::string_view message);
+
+/// Shows a long call's progress on one line of the terminal, and wipes it at the end of its scope.
+class progress_line {
+ public:
+  progress_line() = default;
+  ~progress_line();
+  progress_line(const progress_line&) = delete;
+  progress_line& operator=(const progress_line&) = delete;
+
+  /// Empty unless standard error is a terminal.
+  paraxis::progress_callback callback();
+
+ private:
+  std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
+  bool shown_ = false;
+};
+
+}  // namespace cli

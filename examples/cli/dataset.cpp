@@ -1,0 +1,56 @@
+#include "dataset.hpp"
+
+#include <cmath>
+#include <iostream>
+#include <paraxis/io/read.hpp>
+#include <utility>
+
+#include "console.hpp"
+#include "missing.hpp"
+
+namespace cli {
+namespace {
+
+template <class T>
+any_matrix take_values(selection& part, missing_rule rule) {
+  if (rule == missing_rule::drop) return drop_incomplete_rows<T>(part);
+  return rule == missing_rule::mean ? fill_with_means<T>(part) : part.values<T>();
+}
+
+}  // namespace
+
+dataset load_dataset(const table_settings& settings) {
+  const paraxis::io::table table = settings.file == "-"
+                                       ? paraxis::io::read_table(std::cin, settings.reading)
+                                       : paraxis::io::read_table(settings.file, settings.reading);
+  for (const std::string& note : table.notes()) print_note(note);
+
+  selection part(table, settings);
+  const bool single = settings.type ? *settings.type == dtype::f32 : table.single_precision();
+  any_matrix values =
+      single ? take_values<float>(part, settings.missing) : take_values<double>(part, settings.missing);
+  auto weights = part.weights();
+  return {std::move(part), std::move(values), std::move(weights)};
+}
+
+void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {
+  const bool missing = std::visit(
+      [&](const auto& matrix) { return std::isnan(matrix.view(fault.row(), fault.column())); }, values);
+  refuse(part.locate(fault.row(), fault.column()), ": the value is ",
+         missing ? "missing; pass --missing drop to leave out such rows, or --missing mean to fill them in"
+                 : "infinite; correct it, or leave it out with --drop or --drop-rows");
+}
+
+std::vector<std::string> dataset::describe(const std::vector<paraxis::warning>& warnings) const {
+  const std::vector<std::string> names = part.variable_names();
+  std::vector<std::string> messages;
+  for (const paraxis::warning& warning : warnings) {
+    std::vector<std::string> concerned;
+    concerned.reserve(warning.columns.size());
+    for (const index_t variable : warning.columns) concerned.push_back(names[variable]);
+    messages.push_back(concerned.empty() ? warning.message : warning.message + ": " + some_of(concerned));
+  }
+  return messages;
+}
+
+}  // namespace cli

@@ -1,0 +1,83 @@
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <iostream>
+#include <memory>
+#include <new>
+#include <paraxis/core/error.hpp>
+#include <paraxis/version.hpp>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "pca_command.hpp"
+
+namespace cli {
+namespace {
+
+enum exit_status { done = 0, failure = 1, bad_input = 2 };
+
+CLI::Option* add_flag(CLI::App& parser, const flag& flag) {
+  if (flag.value_name.empty())
+    return parser.add_flag_callback(
+        flag.name, [&flag] { flag.apply(""); }, flag.help);
+  const auto apply_each = [&flag](const CLI::results_t& values) {
+    for (const std::string& value : values) flag.apply(value);
+    return true;
+  };
+  CLI::Option* option = parser.add_option(flag.name, apply_each, flag.help);
+  if (!flag.name.starts_with('-')) return option->required();
+  if (flag.repeatable) option->take_all();
+  return option->type_name(flag.value_name);
+}
+
+void add_command(CLI::App& program, const command& command) {
+  CLI::App* parser = program.add_subcommand(command.name, command.help);
+  for (const flag_group& group : command.groups) {
+    for (const flag& flag : group.flags) add_flag(*parser, flag)->group(group.title);
+  }
+  parser->footer("Examples:\n" + command.examples);
+  parser->callback(command.run);
+}
+
+void run(int argc, char** argv) {
+  const std::vector<command> commands{pca_command()};
+
+  CLI::App program("Principal axes of a table, on CPUs and GPUs.", "paraxis");
+  program.set_version_flag("--version", sentence("paraxis ", paraxis::version), "Print the version and exit");
+  program.require_subcommand(0, 1);
+  program.footer("`paraxis COMMAND --help` lists a command's flags.");
+  for (const command& command : commands) add_command(program, command);
+
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    program.exit(help_or_version);
+    return;
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = program.get_subcommands();
+    refuse(error.what(), "; see `paraxis ", chosen.empty() ? "" : chosen.front()->get_name() + " ",
+           "--help`");
+  }
+  if (program.get_subcommands().empty())
+    refuse("name a command, as in `paraxis pca FILE`; see `paraxis --help`");
+}
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);
+  try {
+    cli::run(argc, argv);
+    return cli::done;
+  } catch (const paraxis::invalid_input& error) {
+    cli::print_error(error.what());
+    return cli::bad_input;
+  } catch (const std::bad_alloc&) {
+    cli::print_error("out of memory");
+  } catch (const std::exception& error) {
+    cli::print_error(error.what());
+  }
+  return cli::failure;
+}

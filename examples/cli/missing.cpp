@@ -1,0 +1,76 @@
+#include "missing.hpp"
+
+#include <Eigen/Core>
+#include <memory>
+#include <paraxis/backend/serial.hpp>
+#include <paraxis/primitives/column_moments.hpp>
+
+#include "console.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::io::shared_matrix;
+
+template <class T>
+auto as_eigen(const shared_matrix<T>& values) {
+  using strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  const auto& view = values.view;
+  return Eigen::Map<const Eigen::MatrixX<T>, Eigen::Unaligned, strides>(
+      view.data(), view.rows(), view.cols(),
+      view.order() == paraxis::row_major ? strides(1, view.stride()) : strides(view.stride(), 1));
+}
+
+/// The library skips rows of weight 0, whatever they hold.
+double mean_of_finite(const Eigen::VectorXd& column, const Eigen::VectorXd& weights,
+                      const std::string& name) {
+  const Eigen::VectorXd usable = column.array().isFinite().select(weights, 0);
+  if (usable.maxCoeff() == 0)
+    refuse("--missing mean: column ", quote(name), " has no value in the rows in use");
+  return paraxis::reduce_columns(paraxis::serial_backend{}, column, usable).mean()[0];
+}
+
+}  // namespace
+
+template <class T>
+shared_matrix<T> drop_incomplete_rows(selection& part) {
+  shared_matrix<T> values = part.values<T>();
+  const auto table = as_eigen(values);
+  const index_t removed =
+      part.remove_rows("--missing drop", [&](index_t row) { return table.row(row).hasNaN(); });
+  if (removed == 0) return values;
+  print_note(sentence("left out ", count_of(removed, "row"), " with missing cells"));
+  values.owner.reset();  // Spares holding two copies.
+  return part.values<T>();
+}
+
+template <class T>
+shared_matrix<T> fill_with_means(const selection& part) {
+  shared_matrix<T> values = part.values<T>();
+  const auto table = as_eigen(values);
+  const index_t missing = values.view.order() == paraxis::row_major
+                              ? table.transpose().array().isNaN().count()
+                              : table.array().isNaN().count();
+  if (missing == 0) return values;
+
+  Eigen::VectorXd weights = Eigen::VectorXd::Ones(table.rows());
+  if (const auto given = part.weights()) weights = as_eigen(*given);
+  const std::vector<std::string> names = part.variable_names();
+  const auto filled = std::make_shared<Eigen::MatrixX<T>>(table);
+  for (index_t variable = 0; variable < table.cols(); ++variable) {
+    auto column = filled->col(variable);
+    if (!column.hasNaN()) continue;
+    const double mean = mean_of_finite(column.template cast<double>(), weights, names[variable]);
+    column = column.array().isNaN().select(static_cast<T>(mean), column);
+  }
+  print_note(sentence("filled ", count_of(missing, "missing cell"), " with the column's mean"));
+  return {paraxis::host_view<const T>(filled->data(), table.rows(), table.cols(), paraxis::column_major),
+          filled};
+}
+
+template shared_matrix<float> drop_incomplete_rows(selection&);
+template shared_matrix<double> drop_incomplete_rows(selection&);
+template shared_matrix<float> fill_with_means(const selection&);
+template shared_matrix<double> fill_with_means(const selection&);
+
+}  // namespace cli

@@ -1,0 +1,98 @@
+#include "name_list.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "command.hpp"
+
+namespace cli {
+namespace {
+
+constexpr std::string_view name_prefix = "name:";
+
+std::string_view without_padding(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+}  // namespace
+
+std::vector<std::string> row_names(const paraxis::io::table& table) {
+  std::vector<std::string> names;
+  for (index_t column = 0; column < table.cols(); ++column) {
+    if (table.kind(column) != paraxis::io::column_kind::row_names) continue;
+    for (index_t row = 0; row < table.rows(); ++row) names.emplace_back(table.text(row, column));
+  }
+  return names;
+}
+
+name_list name_list::of_columns(const paraxis::io::table& table) {
+  std::vector<std::string> names(table.cols());
+  for (index_t column = 0; column < table.cols(); ++column) names[column] = table.name(column);
+  return {"column", table.cols(), std::move(names)};
+}
+
+name_list name_list::of_rows(const paraxis::io::table& table) {
+  return {"row", table.rows(), row_names(table)};
+}
+
+std::vector<pick> name_list::find_all(std::string_view flag, const std::vector<std::string>& lists) const {
+  std::vector<pick> picks;
+  for (const std::string_view list : lists) {
+    const bool is_one_name = !named(list).empty();  // It may hold commas.
+    for (std::size_t start = 0; start <= list.size();) {
+      const std::size_t end = is_one_name ? list.size() : std::min(list.find(',', start), list.size());
+      const std::vector<pick> found = find_item(flag, without_padding(list.substr(start, end - start)));
+      picks.insert(picks.end(), found.begin(), found.end());
+      start = end + 1;
+    }
+  }
+  return picks;
+}
+
+index_t name_list::find_one(std::string_view flag, const std::string& item) const {
+  const std::vector<pick> found = find_item(flag, without_padding(item));
+  if (found.size() > 1) {
+    refuse(flag, " takes one ", noun_, ", but ", quote(item), " stands for ", found.size(),
+           "; give its number");
+  }
+  return found.front().index;
+}
+
+std::vector<pick> name_list::named(std::string_view name) const {
+  std::vector<pick> picks;
+  for (index_t i = 0; i < std::ssize(names_); ++i) {
+    if (names_[i] == name) picks.push_back({i, false});
+  }
+  return picks;
+}
+
+std::vector<pick> name_list::numbered(std::string_view item) const {
+  const std::size_t dash = item.find('-');
+  const bool is_range = dash != std::string_view::npos;
+  const index_t first = to_number<index_t>(item.substr(0, dash)).value_or(0);
+  const index_t last = is_range ? to_number<index_t>(item.substr(dash + 1)).value_or(0) : first;
+  std::vector<pick> picks;
+  if (first < 1 || last > count_) return picks;
+  for (index_t number = first; number <= last; ++number) picks.push_back({number - 1, is_range});
+  return picks;
+}
+
+std::vector<pick> name_list::find_item(std::string_view flag, std::string_view item) const {
+  std::vector<pick> by_name = named(item);
+  if (by_name.empty() && item.starts_with(name_prefix)) by_name = named(item.substr(name_prefix.size()));
+  std::vector<pick> by_number = numbered(item);
+  if (by_name.empty() && by_number.empty()) refuse_unknown(flag, item);
+  if (by_name.empty()) return by_number;
+  const bool agree = by_name.size() == 1 && by_number.size() == 1 && by_name[0].index == by_number[0].index;
+  if (by_number.empty() || agree) return by_name;
+  refuse(flag, ": ", item, " is a number, and also the name of ", noun_, ' ', by_name.front().index + 1,
+         "; write 0", item, " for the number, or ", name_prefix, item, " for the name");
+}
+
+void name_list::refuse_unknown(std::string_view flag, std::string_view item) const {
+  refuse(flag, ": the table has no ", noun_, ' ', quote(item), "; its ", noun_, "s are numbered 1-", count_,
+         names_.empty() ? "" : " and named " + some_of(names_));
+}
+
+}  // namespace cli

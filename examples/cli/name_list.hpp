@@ -1,0 +1,46 @@
+#pragma once
+
+#include <paraxis/io/table.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "words.hpp"
+
+namespace cli {
+
+/// A row or column that a list picked, counting from 0.
+struct pick {
+  index_t index;
+  bool in_range;  ///< As part of a range, and not singled out.
+};
+
+/// Turns lists such as `2-11,Points` into a table's rows or columns. `flag` is for messages.
+class name_list {
+ public:
+  static name_list of_columns(const paraxis::io::table& table);
+  static name_list of_rows(const paraxis::io::table& table);
+
+  [[nodiscard]] std::vector<pick> find_all(std::string_view flag,
+                                           const std::vector<std::string>& lists) const;
+  [[nodiscard]] index_t find_one(std::string_view flag, const std::string& item) const;
+
+ private:
+  name_list(std::string_view noun, index_t count, std::vector<std::string> names)
+      : noun_(noun), count_(count), names_(std::move(names)) {}
+
+  [[nodiscard]] std::vector<pick> named(std::string_view name) const;
+  [[nodiscard]] std::vector<pick> numbered(std::string_view item) const;
+  [[nodiscard]] std::vector<pick> find_item(std::string_view flag, std::string_view item) const;
+  [[noreturn]] void refuse_unknown(std::string_view flag, std::string_view item) const;
+
+  std::string noun_;
+  index_t count_;
+  std::vector<std::string> names_;  ///< Empty for rows without names.
+};
+
+/// A name for each row, or none.
+std::vector<std::string> row_names(const paraxis::io::table& table);
+
+}  // namespace cli

@@ -1,0 +1,112 @@
+#include "output_file.hpp"
+
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "words.hpp"
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The drafts that exist, in a form that a signal handler may read.
+std::array<std::atomic<const char*>, 8> drafts;
+
+void replace_draft(const char* from, const char* to) {
+  auto* slot = std::find(drafts.begin(), drafts.end(), from);
+  if (slot != drafts.end()) *slot = to;
+}
+
+void remove_drafts_and_end(int signal) {
+  for (const auto& draft : drafts) {
+    if (const char* path = draft.load()) unlink(path);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void watch_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+    // One that the caller ignores, as nohup does, stays ignored.
+    if (std::signal(signal, remove_drafts_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then shows as a failed write.
+}
+
+/// The earlier file's, or else what a new one would get.
+mode_t permissions_for(const fs::path& target) {
+  struct stat earlier {};
+  if (stat(target.c_str(), &earlier) == 0) return earlier.st_mode & 0777U;
+  const mode_t mask = umask(0);
+  umask(mask);
+  return 0666U & ~mask;
+}
+
+}  // namespace
+
+output_file::output_file(const std::string& flag, const std::string& path, const std::string& input)
+    : name_(path) {
+  const auto refuse_path = [&](const std::string& why) {
+    refuse(flag, ": cannot write ", quote(path), ": ", why);
+  };
+  std::error_code fault;
+  target_ = fs::weakly_canonical(fs::absolute(path), fault);  // A link is written through, not replaced.
+  if (fault) refuse_path(fault.message());
+  if (fs::equivalent(input == "-" ? "/dev/stdin" : input, target_, fault))
+    refuse_path("it is the input file");
+  if (fs::exists(target_, fault)) {
+    if (!fs::is_regular_file(target_)) refuse_path("it is not a regular file");
+    if (access(target_.c_str(), W_OK) != 0) refuse_path(std::generic_category().message(errno));
+  }
+
+  watch_signals();
+  draft_ = target_.parent_path() / ".paraxis-XXXXXX";
+  const int descriptor = mkstemp(draft_.data());
+  if (descriptor < 0) refuse_path(std::generic_category().message(errno));
+  replace_draft(nullptr, draft_.c_str());
+  close(descriptor);
+}
+
+output_file::~output_file() {
+  if (!committed_) unlink(draft_.c_str());
+  replace_draft(draft_.c_str(), nullptr);
+}
+
+void output_file::write(const std::function<void(std::ostream&)>& contents) {
+  std::ofstream stream(draft_, std::ios::binary);
+  contents(stream);
+  stream.close();
+  if (!stream) fail();
+}
+
+void output_file::commit() {
+  chmod(draft_.c_str(), permissions_for(target_));  // Not every file system has permissions.
+  if (std::rename(draft_.c_str(), target_.c_str()) != 0) fail();
+  committed_ = true;
+}
+
+void output_file::fail() const {
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(), "cannot write " + quote(name_));
+}
+
+matrix_format format_of(const std::string& flag, const std::string& path) {
+  const fs::path ending = fs::path(path).extension();
+  if (strcasecmp(ending.c_str(), ".csv") == 0) return matrix_format::csv;
+  if (strcasecmp(ending.c_str(), ".npy") == 0) return matrix_format::npy;
+  refuse(flag, " takes a name that ends in .csv or .npy, not ", quote(path));
+}
+
+}  // namespace cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <string>
+
+namespace cli {
+
+/// A file that appears whole or not at all: it is written under a draft name, and `commit` renames it.
+/// The draft is removed if the run fails or is interrupted first.
+class output_file {
+ public:
+  /// Refuses, before any work is done, a path that cannot be written or that is the input (`-` included).
+  output_file(const std::string& flag, const std::string& path, const std::string& input);
+  ~output_file();
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+
+  void write(const std::function<void(std::ostream&)>& contents);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::string draft_;
+  bool committed_ = false;
+};
+
+enum class matrix_format { csv, npy };
+
+/// By the name's ending, in any letter case.
+matrix_format format_of(const std::string& flag, const std::string& path);
+
+}  // namespace cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <paraxis/algorithms/pca_options.hpp>
+#include <paraxis/core/warning.hpp>
+#include <vector>
+
+#include "backend.hpp"
+#include "dataset.hpp"
+
+// The only code that instantiates `paraxis::pca`, which is slow to compile.
+namespace cli {
+
+/// A fitted model, free of its scalar type and back end.
+struct pca_result {
+  std::vector<double> mean;
+  std::vector<double> scale;
+  std::vector<double> variances;
+  std::vector<double> variance_ratio;
+  std::vector<std::vector<double>> components;
+  std::optional<index_t> rank;
+  paraxis::pca_method method = paraxis::pca_method::automatic;
+  std::vector<paraxis::warning> warnings;
+  double fit_seconds = 0;
+  std::optional<any_matrix> scores;
+};
+
+/// The library's checks that need no data.
+void check_pca_options(const paraxis::pca_options& options);
+
+pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
+                   bool with_scores);
+
+}  // namespace cli

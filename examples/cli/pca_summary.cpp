@@ -1,0 +1,68 @@
+#include "pca_summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <numeric>
+#include <vector>
+
+#include "console.hpp"
+
+namespace cli {
+namespace {
+
+constexpr index_t most_axes = 10;
+constexpr index_t most_loadings = 3;
+
+std::string percent(double share) {
+  return sentence(std::fixed, std::setprecision(2), 100 * share, '%');
+}
+
+std::string largest_loadings(const std::vector<double>& axis, const std::vector<std::string>& names) {
+  std::vector<index_t> order(axis.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](index_t a, index_t b) { return std::abs(axis[a]) > std::abs(axis[b]); });
+  order.resize(std::min(std::ssize(order), most_loadings));
+  std::string text;
+  for (const index_t variable : order) {
+    text += sentence(text.empty() ? "" : ", ", printable(names[variable]), " (", std::showpos, std::fixed,
+                     std::setprecision(2), axis[variable], ')');
+  }
+  return text;
+}
+
+std::string table_row(const std::string& axis, const std::string& variance, const std::string& share,
+                      const std::string& cumulative, const std::string& loadings) {
+  return sentence(std::left, std::setw(4), axis, std::right, std::setw(14), variance, std::setw(9), share,
+                  std::setw(12), cumulative, loadings.empty() ? "" : "  ", loadings, '\n');
+}
+
+}  // namespace
+
+std::string axis_name(index_t axis) {
+  return sentence("PC", axis + 1);
+}
+
+std::string summarize_pca(const selection& part, const pca_result& result, bool standardized) {
+  const std::vector<std::string> names = part.variable_names();
+  std::string text =
+      sentence("PCA of ", count_of(part.rows(), "row"), " and ",
+               count_of(std::ssize(names), standardized ? "standardised variable" : "variable"), "; ",
+               result.rank ? sentence("rank ", *result.rank) : "randomized, so approximate", "\n\n");
+  text += table_row("Axis", "Variance", "Share", "Cumulative", "Largest loadings");
+  const index_t axes = std::ssize(result.variances);
+  double cumulative = 0;
+  for (index_t axis = 0; axis < std::min(axes, most_axes); ++axis) {
+    cumulative += result.variance_ratio[axis];
+    const bool is_null = axis >= result.rank.value_or(axes);  // Its direction is arbitrary.
+    text += table_row(axis_name(axis), sentence(std::setprecision(7), result.variances[axis]),
+                      percent(result.variance_ratio[axis]), percent(cumulative),
+                      is_null ? "" : largest_loadings(result.components[axis], names));
+  }
+  if (axes > most_axes)
+    text += sentence("The first ", most_axes, " of ", axes, " axes; --json prints them all.\n");
+  return text;
+}
+
+}  // namespace cli

@@ -1,0 +1,160 @@
+#include "selection.hpp"
+
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "console.hpp"
+#include "name_list.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::io::column_kind;
+using paraxis::io::table;
+
+void require_numeric(const table& table, const std::string& flag, index_t column) {
+  const column_kind kind = table.kind(column);
+  if (kind == column_kind::numeric) return;
+  if (kind == column_kind::empty) refuse(flag, ": column ", quote(table.name(column)), " is empty");
+  refuse(flag, ": column ", quote(table.name(column)), " holds ",
+         kind == column_kind::row_names ? "the row names" : "text", ", such as ",
+         quote(table.text(0, column)));
+}
+
+index_t find_numeric_column(const table& table, const std::string& flag, const std::string& item) {
+  const index_t column = name_list::of_columns(table).find_one(flag, item);
+  require_numeric(table, flag, column);
+  return column;
+}
+
+void note_left_out(column_kind kind, const std::vector<std::string>& names) {
+  if (kind == column_kind::row_names) {
+    print_note("column " + some_of(names) + " names the rows");
+  } else {
+    print_note(sentence(
+        "left out ", count_of(std::ssize(names), kind == column_kind::empty ? "empty column" : "text column"),
+        ": ", some_of(names)));
+  }
+}
+
+std::vector<bool> mark(const std::vector<pick>& picks, index_t count) {
+  std::vector<bool> marked(count);
+  for (const pick& picked : picks) marked[picked.index] = true;
+  return marked;
+}
+
+}  // namespace
+
+selection::selection(table table, const table_settings& settings) : table_(std::move(table)) {
+  if (settings.weights) weight_column_ = find_numeric_column(table_, "--weights", *settings.weights);
+  choose_variables(settings);
+  choose_rows(settings);
+}
+
+void selection::choose_variables(const table_settings& settings) {
+  const name_list columns = name_list::of_columns(table_);
+  std::vector<bool> settled = mark(columns.find_all("--drop", settings.drop), table_.cols());
+  if (weight_column_) settled[*weight_column_] = true;
+
+  std::vector<pick> wanted = columns.find_all("--columns", settings.columns);
+  for (index_t column = 0; settings.columns.empty() && column < table_.cols(); ++column) {
+    wanted.push_back({column, true});
+  }
+  std::map<column_kind, std::vector<std::string>> left_out;
+  for (const auto [column, in_range] : wanted) {
+    if (settled[column]) continue;
+    settled[column] = true;
+    if (!in_range) require_numeric(table_, "--columns", column);
+    if (table_.kind(column) == column_kind::numeric) {
+      variables_.push_back(column);
+    } else {
+      left_out[table_.kind(column)].push_back(table_.name(column));
+    }
+  }
+  for (const auto& [kind, names] : left_out) note_left_out(kind, names);
+  if (variables_.empty()) refuse("no column of numbers is left to use as a variable");
+}
+
+void selection::choose_rows(const table_settings& settings) {
+  if (!settings.drop_rows.empty()) {
+    const std::vector<bool> dropped =
+        mark(name_list::of_rows(table_).find_all("--drop-rows", settings.drop_rows), table_.rows());
+    remove_rows("--drop-rows", [&](index_t row) { return dropped[row]; });
+  }
+  for (const value_range& range : settings.keep) {
+    const index_t column = find_numeric_column(table_, "--keep", range.column);
+    require_complete("--keep", column, settings.missing);
+    const auto values = column_values(column);
+    remove_rows("--keep", [&](index_t row) {
+      const double value = values.view(row, 0);
+      if (!table_.single_precision()) return value < range.low || value > range.high;
+      // A stored 0.1f must count as within 0:0.1.
+      return value < static_cast<float>(range.low) || value > static_cast<float>(range.high);
+    });
+  }
+  if (weight_column_) require_complete("--weights", *weight_column_, settings.missing);
+}
+
+/// A mean cannot stand in for a value that decides whether, or how much, its row counts.
+void selection::require_complete(const std::string& flag, index_t column, missing_rule rule) {
+  const auto values = column_values(column);
+  const index_t removed = remove_rows("--missing drop", [&](index_t row) {
+    const bool missing = std::isnan(values.view(row, 0));
+    if (missing && rule != missing_rule::drop) {
+      refuse(table_.locate(table_row(row), column), ": ", flag,
+             " needs a value here; pass --missing drop to leave out such rows");
+    }
+    return missing;
+  });
+  if (removed > 0) print_note(sentence("left out ", count_of(removed, "row"), " without a value for ", flag));
+}
+
+index_t selection::remove_rows(const std::string& flag, const std::function<bool(index_t)>& unwanted) {
+  std::vector<index_t> kept;
+  for (index_t row = 0; row < rows(); ++row) {
+    if (!unwanted(row)) kept.push_back(table_row(row));
+  }
+  if (kept.empty()) refuse(flag, " leaves no rows");
+  const index_t removed = rows() - std::ssize(kept);
+  if (removed > 0) rows_ = std::move(kept);
+  return removed;
+}
+
+paraxis::io::shared_matrix<double> selection::column_values(index_t column) const {
+  return table_.numbers<double>({rows_, std::vector{column}});
+}
+
+std::optional<paraxis::io::shared_matrix<double>> selection::weights() const {
+  if (!weight_column_) return std::nullopt;
+  auto weights = column_values(*weight_column_);
+  for (index_t row = 0; row < rows(); ++row) {
+    const double weight = weights.view(row, 0);
+    if (weight < 0 || !std::isfinite(weight)) {
+      refuse(table_.locate(table_row(row), *weight_column_), ": a weight is finite and 0 or more, not ",
+             weight);
+    }
+  }
+  return weights;
+}
+
+std::vector<std::string> selection::variable_names() const {
+  std::vector<std::string> names;
+  names.reserve(variables_.size());
+  for (const index_t column : variables_) names.push_back(table_.name(column));
+  return names;
+}
+
+std::vector<std::string> selection::row_labels() const {
+  std::vector<std::string> names = row_names(table_);
+  if (!rows_) return names;
+  std::vector<std::string> labels;
+  for (const index_t row : *rows_) labels.push_back(names.empty() ? std::to_string(row + 1) : names[row]);
+  return labels;
+}
+
+std::string selection::locate(index_t row, index_t variable) const {
+  return table_.locate(table_row(row), variables_[variable]);
+}
+
+}  // namespace cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <paraxis/io/table.hpp>
+#include <string>
+#include <vector>
+
+#include "table_flags.hpp"
+
+namespace cli {
+
+/// The rows and variables that the flags pick from a table. `row` and `variable` count within the selection.
+class selection {
+ public:
+  /// Prints a note on each kind of column that it leaves out unasked.
+  selection(paraxis::io::table table, const table_settings& settings);
+
+  [[nodiscard]] index_t rows() const { return rows_ ? std::ssize(*rows_) : table_.rows(); }
+  [[nodiscard]] std::vector<std::string> variable_names() const;
+
+  /// The table's row names. Without any, the rows' numbers if some were left out, and otherwise nothing.
+  [[nodiscard]] std::vector<std::string> row_labels() const;
+
+  /// Where a person finds the cell in the file.
+  [[nodiscard]] std::string locate(index_t row, index_t variable) const;
+
+  template <class T>
+  [[nodiscard]] paraxis::io::shared_matrix<T> values() const {
+    return table_.numbers<T>({rows_, variables_});
+  }
+
+  /// Checked: each is finite and 0 or more.
+  [[nodiscard]] std::optional<paraxis::io::shared_matrix<double>> weights() const;
+
+  /// Returns how many rows went. Refuses to remove them all, blaming `flag`.
+  index_t remove_rows(const std::string& flag, const std::function<bool(index_t row)>& unwanted);
+
+ private:
+  [[nodiscard]] index_t table_row(index_t row) const { return rows_ ? (*rows_)[row] : row; }
+  [[nodiscard]] paraxis::io::shared_matrix<double> column_values(index_t column) const;
+
+  void choose_variables(const table_settings& settings);
+  void choose_rows(const table_settings& settings);
+  void require_complete(const std::string& flag, index_t column, missing_rule rule);
+
+  paraxis::io::table table_;
+  std::optional<std::vector<index_t>> rows_;  ///< Unset for all of them, which lets an array stay in place.
+  std::vector<index_t> variables_;
+  std::optional<index_t> weight_column_;
+};
+
+}  // namespace cli

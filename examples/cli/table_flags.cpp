@@ -1,0 +1,88 @@
+#include "table_flags.hpp"
+
+#include <cstddef>
+#include <limits>
+
+namespace cli {
+namespace {
+
+flag character_flag(const std::string& name, const std::string& help, std::optional<char>& target) {
+  const auto apply = [name, &target](const std::string& text) {
+    if (text == "tab" || text == "\\t") {
+      target = '\t';
+    } else if (text == "space") {
+      target = ' ';
+    } else if (text.size() == 1) {
+      target = text.front();
+    } else {
+      refuse(name, " takes one ASCII character, tab or space, not ", quote(text));
+    }
+  };
+  return {name, "C", help, apply};
+}
+
+flag header_flag(const std::string& name, const std::string& help, std::optional<bool>& target, bool value) {
+  const auto apply = [&target, value](const std::string&) {
+    if (target == !value) refuse("--header and --no-header contradict each other");
+    target = value;
+  };
+  return {name, "", help, apply};
+}
+
+value_range parse_range(const std::string& text) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  const std::size_t equals = text.rfind('=');
+  const std::size_t colon = text.find(':', equals);
+  const auto bound = [](const std::string& digits, double open) {
+    return digits.empty() ? open : to_number<double>(digits);
+  };
+  if (colon != std::string::npos) {
+    const std::optional<double> low = bound(text.substr(equals + 1, colon - equals - 1), -infinity);
+    const std::optional<double> high = bound(text.substr(colon + 1), infinity);
+    if (low && high && *low <= *high) return {text.substr(0, equals), *low, *high};
+  }
+  refuse("--keep takes COLUMN=LOW:HIGH with LOW at most HIGH, such as mass=1.5:20 or mass=:20, not ",
+         quote(text));
+}
+
+}  // namespace
+
+std::string_view name_of(dtype type) {
+  return type == dtype::f32 ? "f32" : "f64";
+}
+
+std::string_view name_of(missing_rule rule) {
+  if (rule == missing_rule::refuse) return "refuse";
+  return rule == missing_rule::drop ? "drop" : "mean";
+}
+
+flag_group reading_flags(table_settings& settings) {
+  paraxis::io::read_options& reading = settings.reading;
+  return {
+      "Reading",
+      {text_flag("FILE", "FILE", "A delimited table or a .npy array; - is standard input", settings.file),
+       number_flag<index_t>("--skip-rows", "N", "Ignore the first N lines", reading.skip_rows),
+       character_flag("--separator", "Between cells: a character, tab or space", reading.separator),
+       character_flag("--decimal", "The decimal mark: . or ,", reading.decimal),
+       text_flag("--encoding", "NAME", "Such as latin1, cp1252 or utf-16 (default UTF-8)", reading.encoding),
+       header_flag("--header", "The first row names the columns", reading.header, true),
+       header_flag("--no-header", "The first row is data", reading.header, false),
+       switch_flag("--keep-totals", "Accept rows that look like totals of the others", reading.keep_totals),
+       choice_flag<dtype>("--dtype", "Precision (default f64; a .npy array keeps its own)", settings.type,
+                          {dtype::f32, dtype::f64})}};
+}
+
+flag_group selection_flags(table_settings& settings) {
+  const auto add_range = [&settings](const std::string& text) { settings.keep.push_back(parse_range(text)); };
+  return {"Selecting (a LIST holds names, numbers from 1 and ranges: 2-11,Points)",
+          {list_flag("--columns", "LIST", "Use only these columns", settings.columns),
+           list_flag("--drop", "LIST", "Leave out these columns", settings.drop),
+           list_flag("--drop-rows", "LIST", "Leave out these rows", settings.drop_rows),
+           {"--keep", "COLUMN=LOW:HIGH", "Use only the rows in that range; may be repeated", add_range, true},
+           text_flag("--weights", "COLUMN", "Count each row this many times", settings.weights),
+           choice_flag<missing_rule>("--missing", "What to do about missing cells (default refuse)",
+                                     settings.missing,
+                                     {missing_rule::refuse, missing_rule::drop, missing_rule::mean})}};
+}
+
+}  // namespace cli
