@@ -25,7 +25,7 @@ if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake learned it in 3.25.2.
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()
 
-file(GLOB cuda_sources CONFIGURE_DEPENDS cmake/instantiate/*.cu src/cuda/*.cpp)
+file(GLOB cuda_sources CONFIGURE_DEPENDS cmake/instantiate/*.cu src/cuda/*.cu src/cuda/*.cpp)
 add_library(paraxis_cuda STATIC ${cuda_sources})
 add_library(paraxis::cuda ALIAS paraxis_cuda)
 set_target_properties(paraxis_cuda PROPERTIES
@@ -37,12 +37,12 @@ set_target_properties(paraxis_cuda PROPERTIES
 
 target_include_directories(paraxis_cuda PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(paraxis_cuda
-  PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>
+  PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda>"
   PRIVATE $<$<CONFIG:>:-O2>)  # Stays fast inside a project that sets no build type.
 
 # Only its users get Eigen: objects built with different -m flags disagree on Eigen's alignment.
 target_link_libraries(paraxis_cuda
   INTERFACE paraxis::paraxis
   PUBLIC CUDA::cudart
-  PRIVATE paraxis::host_libraries CUDA::cublas CUDA::cusolver)
+  PRIVATE paraxis::host_libraries CUDA::cusolver)
 paraxis_warnings(paraxis_cuda)

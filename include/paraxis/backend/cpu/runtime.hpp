@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 
+#include "paraxis/backend/partition.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/progress.hpp"
@@ -67,21 +68,6 @@ inline simd_level resolve(simd_level asked) {
   if (!simd_supported(asked)) throw backend_error(concat("this processor does not support ", name_of(asked)));
   return asked;
 }
-
-/// [0, total) cut into equal pieces and a last, shorter one.
-struct partition {
-  index_t total = 0;
-  index_t piece = 1;
-
-  /// At most `pieces` pieces, each a multiple of `unit`.
-  static partition into(index_t total, index_t pieces, index_t unit) {
-    return {total, std::max(unit, round_up(ceil_div(total, std::max<index_t>(pieces, 1)), unit))};
-  }
-
-  [[nodiscard]] index_t count() const { return ceil_div(total, piece); }
-  [[nodiscard]] index_t first(index_t index) const { return index * piece; }
-  [[nodiscard]] index_t size(index_t index) const { return std::min(piece, total - index * piece); }
-};
 
 /// Cuts a long sum over rows into segments that threads can take, each with a partial result of its own. The
 /// cut depends on the shape alone, so that the sum has the same bits on any number of threads.

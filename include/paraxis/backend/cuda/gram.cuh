@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "paraxis/backend/cuda/chunks.cuh"
+#include "paraxis/backend/cuda/merge_totals.cuh"
+#include "paraxis/backend/cuda/pipeline.cuh"
+
+// Z'Z, from the lower triangle of tiles.
+namespace paraxis::detail::cuda {
+
+struct gram_plan {
+  int fold;       ///< Rows that lie side by side, so that a narrow table fills a tile.
+  index_t width;  ///< Of such a row.
+  index_t tiles;
+  partition segments;
+};
+
+/// `partials` has a `width` x `width` matrix for each segment, and `totals` a row for each row of loaders.
+template <class T, class Engine, bool Transposed>
+__global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
+    gram_kernel(mapped_table<T> z, gram_plan plan, matrix_ref<double> partials, matrix_ref<column_total> totals) {
+  using line = pipeline<Engine>;
+  using slab = typename Engine::a_slab;
+  const index_t segment = blockIdx.x / plan.tiles;
+  const index_t tile = blockIdx.x % plan.tiles;
+  const auto tile_row = static_cast<index_t>((sqrt(8.0 * tile + 2) - 1) / 2);
+  const index_t first_row = tile_row * slab::width;
+  const index_t first_col = (tile - tile_row * (tile_row + 1) / 2) * slab::width;
+  const bool is_diagonal = first_row == first_col;
+  const auto depth = static_cast<int>(plan.segments.size(segment));
+
+  if (!line::is_loader()) {
+    const auto span = [&](index_t first) { return static_cast<int>(std::min<index_t>(+slab::width, plan.width - first)); };
+    const tile_extent extent{span(first_row), span(first_col), is_diagonal};
+    Engine engine(threadIdx.x, extent);
+    line::multiply(depth, engine, is_diagonal);
+    double* corner = &partials(segment * plan.width + first_row, first_col);
+    engine.for_each_sum([&](int row, int col, double sum) {
+      if (row < extent.rows && col < extent.cols) corner[row * plan.width + col] = sum;
+    });
+  } else if (is_diagonal) {
+    slab_loader<T, slab, Transposed, !Transposed> both(
+        z, {plan.segments.first(segment), depth, first_row, Transposed ? 1 : plan.fold}, line::loader_thread());
+    line::load(depth, both);
+    if (!Transposed) both.write_total(totals.block(segment * (loader_threads / slab::width), first_row, 0, 0));
+  } else {
+    slab_loader<T, slab, Transposed> a(z, {plan.segments.first(segment), depth, first_row, 1}, line::loader_thread());
+    slab_loader<T, slab, Transposed> b(z, {plan.segments.first(segment), depth, first_col, 1}, line::loader_thread());
+    line::load(depth, a, b);
+  }
+}
+
+/// Sums the segments' lower triangles, and a folded one's diagonal blocks, into both triangles of `out`.
+inline void add_triangles(const session& gpu, matrix_ref<const double> partials, gram_plan plan,
+                          matrix_ref<double> out, bool keeps_earlier) {
+  const auto terms = static_cast<int>(plan.segments.count() * plan.fold);
+  const int lanes = terms >= warp_size && out.rows <= 256 ? warp_size : 1;
+  for_each_entry(gpu, out.rows * out.cols, lanes, [=] __device__(index_t entry, index_t lane) {
+    const index_t row = entry / out.cols;
+    const index_t col = entry % out.cols;
+    if (col > row) return;
+    double sum = 0;
+#pragma unroll 4
+    for (auto term = static_cast<int>(lane); term < terms; term += lanes) {
+      sum += partials(term * out.rows + row, term % plan.fold * out.cols + col);
+    }
+    for (int gap = lanes / 2; gap > 0; gap /= 2) sum += __shfl_xor_sync(whole_warp, sum, gap);
+    if (lane == 0) out(row, col) = out(col, row) = keeps_earlier ? out(row, col) + sum : sum;
+  });
+}
+
+/// Writes Z'Z for a resident Z, and its totals but for their squares if `totals` is given, or adds them to
+/// those of earlier rows.
+template <class Engine, class T>
+void gram_resident(const session& gpu, const mapped_table<T>& z, const matrix_ref<double>& out,
+                   column_total* totals, bool keeps_earlier) {
+  using line = pipeline<Engine>;
+  constexpr index_t tile_width = Engine::a_slab::width;
+  const auto kernel = z.is_transposed ? gram_kernel<T, Engine, true> : gram_kernel<T, Engine, false>;
+  const auto fold = static_cast<int>(z.is_transposed ? 1 : std::max<index_t>(tile_width / z.cols(), 1));
+  const index_t width = fold * z.cols();
+  const index_t side = ceil_div(width, tile_width);
+  const index_t tiles = side * (side + 1) / 2;
+  const gram_plan plan{fold, width, tiles,
+                       line::segment_rows(gpu, ceil_div(z.rows(), fold), tiles, line::resident_blocks(gpu, kernel),
+                                          bytes_of<double>(width, width), tiles > 1)};
+
+  const index_t segments = plan.segments.count();
+  const auto partials = gpu.allocate<double>(segments * width, width);
+  const auto partial_totals = gpu.allocate<column_total>(segments * loader_threads / tile_width, width);
+  launch(gpu, kernel, {segments * tiles, line::threads, line::shared_bytes}, z, plan, partials.ref(),
+         partial_totals.ref());
+  add_triangles(gpu, partials.cref(), plan, out, keeps_earlier);
+  if (totals == nullptr) return;
+  merge_totals(gpu, packed_ref(partial_totals.data(), partial_totals.rows() * fold, z.cols()), totals, keeps_earlier);
+}
+
+template <class T>
+void gram_of_chunks(const session& gpu, const mapped_table<T>& z, precision products,
+                    const matrix_ref<double>& out, column_total* totals, const stage& stage) {
+  with_engine<T, square_engines>(gpu, products, [&](auto engine) {
+    read_chunks(gpu, z, chunk_rows(z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
+      gram_resident<typename decltype(engine)::type>(gpu, chunk, out, totals, first > 0);
+    });
+  });
+}
+
+inline void copy_squares(const session& gpu, matrix_ref<const double> gram, column_total* totals) {
+  for_each(gpu, gram.rows, [=] __device__(index_t col) { totals[col].squares = gram(col, col); });
+}
+
+template <class T>
+std::vector<column_total> kernels::scatter(const mapped_table<T>& table, precision products,
+                                           const matrix_ref<double>& out, const stage& stage) const {
+  const auto totals = allocate<column_total>(1, table.cols());
+  gram_of_chunks(*session_, table, products, out, totals.data(), stage);
+  copy_squares(*session_, out, totals.data());
+  return session_->read(totals);
+}
+
+template <class T>
+void kernels::gram(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const {
+  gram_of_chunks(*session_, table, precision::full, out, nullptr, stage);
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "paraxis/backend/cuda/session.cuh"
+
+namespace paraxis::detail::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned whole_warp = 0xffffffffU;
+inline constexpr int block_threads = 256;
+
+struct launch_shape {
+  index_t blocks;
+  int threads = block_threads;
+  std::size_t shared_bytes = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(const session& gpu, void (*kernel)(Parameters...), const launch_shape& shape,
+            const Arguments&... arguments) {
+  if (shape.blocks == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
+  config.blockDim = dim3(shape.threads);
+  config.dynamicSmemBytes = shape.shared_bytes;
+  config.stream = gpu.stream();
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
+template <class Body>
+__global__ void __launch_bounds__(block_threads) for_each_kernel(index_t count, Body body) {
+  const index_t step = index_t{gridDim.x} * block_threads;
+  for (index_t i = index_t{blockIdx.x} * block_threads + threadIdx.x; i < count; i += step) body(i);
+}
+
+/// Calls `body(i)` for each i below `count`. Each 32 that start at a multiple of 32 share a warp.
+template <class Body>
+void for_each(const session& gpu, index_t count, Body body) {
+  const index_t most_blocks = index_t{64} * gpu.limits().multiprocessors;
+  launch(gpu, for_each_kernel<Body>, {std::min(ceil_div(count, block_threads), most_blocks)}, count, body);
+}
+
+/// Calls `body(row, col)` for each entry of a matrix, with a warp's threads along a row.
+template <class Body>
+void for_each_entry(const session& gpu, index_t rows, index_t cols, Body body) {
+  for_each(gpu, rows * cols, [=] __device__(index_t i) { body(i / cols, i % cols); });
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "paraxis/core/index.hpp"
+
+namespace paraxis::detail::cuda {
+
+/// `Depth` rows of one operand of a product, `Width` columns wide, as they lie in shared memory.
+template <class P, int Width, int Depth>
+struct slab {
+  using scalar = P;
+  static constexpr int width = Width;
+  static constexpr int depth = Depth;
+
+  /// The padding spreads a row, a column and a 4 x 4 square of doubles over all the banks. Floats keep
+  /// their rows aligned for vector loads instead.
+  static constexpr int row_start(int row) { return row * (Width + 4) + (sizeof(P) == 8 ? row / 4 : 0); }
+
+  static constexpr int size = static_cast<int>(round_up(row_start(Depth), 4));
+};
+
+/// The part of a tile of results that is wanted.
+struct tile_extent {
+  int rows;
+  int cols;
+  bool lower_only;
+};
+
+/// Waits for `Threads` threads of the block, which need not reach it by the same line of code.
+template <int Id, int Threads>
+__device__ void named_barrier() {
+  asm volatile("barrier.sync %0, %1;" ::"n"(Id), "n"(Threads) : "memory");
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,130 @@
+#include "paraxis/backend/cuda/session.cuh"
+
+#include <utility>
+
+#include "workspace.hpp"
+
+namespace paraxis {
+
+bool cuda_available() {
+  int devices = 0;
+  const bool available = cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0 && cudaFree(nullptr) == cudaSuccess;
+  if (!available) cudaGetLastError();
+  return available;
+}
+
+namespace detail::cuda {
+namespace {
+
+/// Calls `allocate(&memory, size)`, and turns a shortage into an error that says how much was needed.
+template <class Allocate>
+void* device_memory(const session& gpu, double bytes, Allocate allocate) {
+  if (bytes > static_cast<double>(gpu.limits().memory_bytes)) throw out_of_memory(bytes, "GPU");
+  void* memory = nullptr;
+  const auto size = std::max<std::size_t>(static_cast<std::size_t>(bytes), 1);
+  cudaError_t status = allocate(&memory, size);
+  if (status == cudaErrorMemoryAllocation) {
+    gpu.finish();
+    check(cudaMemPoolTrimTo(gpu.resources().pool(), 0), "release spare memory");
+    status = allocate(&memory, size);
+    cudaGetLastError();
+  }
+  if (status == cudaErrorMemoryAllocation) throw out_of_memory(bytes, "GPU");
+  check(status, "allocate memory");
+  return memory;
+}
+
+}  // namespace
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Reported here, so the program's own checks need not meet it again.
+  throw backend_error(concat("CUDA could not ", action, ": ", cudaGetErrorString(status)));
+}
+
+session::current_device::current_device(int wanted) {
+  int devices = 0;
+  check(cudaGetDeviceCount(&devices), "find a GPU");
+  check(cudaGetDevice(&previous), "find a GPU");
+  device = wanted == -1 ? previous : wanted;
+  if (device < 0 || device >= devices) {
+    throw backend_error(concat("there is no GPU number ", device, "; this machine has ", devices));
+  }
+  check(cudaSetDevice(device), "start the GPU");
+}
+
+session::current_device::~current_device() {
+  if (device != previous) cudaSetDevice(previous);
+}
+
+session::session(const cuda_backend& backend)
+    : backend_(backend), current_(backend.device), workspace_(workspace::borrow(device())) {}
+
+session::~session() {
+  cudaStreamSynchronize(stream());
+  workspace::give_back(std::move(workspace_));
+}
+
+const device_limits& session::limits() const {
+  return workspace_->limits();
+}
+
+void session::finish() const {
+  check(cudaStreamSynchronize(stream()), "finish its work");
+}
+
+allocation session::allocate_bytes(double bytes) const {
+  void* memory = device_memory(*this, bytes, [&](void** result, std::size_t size) {
+    return cudaMallocFromPoolAsync(result, size, workspace_->pool(), stream());
+  });
+  const auto release = [](void* released, void* owner) { cudaFreeAsync(released, static_cast<cudaStream_t>(owner)); };
+  return {memory, {release, stream()}};
+}
+
+allocation session::allocate_lasting(double bytes) const {
+  const auto release = [](void* released, void* /*owner*/) { cudaFree(released); };
+  return {device_memory(*this, bytes, cudaMalloc), {release}};
+}
+
+void session::require_placed(const void* data, bool on_device) const {
+  cudaPointerAttributes place{};
+  check(cudaPointerGetAttributes(&place, data), "locate a matrix");
+  if (on_device && place.type == cudaMemoryTypeUnregistered) {
+    throw invalid_input("a device view points to host memory; use host_view");
+  }
+  if (place.type != cudaMemoryTypeDevice) return;
+  if (!on_device) throw invalid_input("a host view points to GPU memory; use device_view");
+  if (place.device != device()) {
+    throw invalid_input(concat("a matrix lies on GPU ", place.device, ", but the back end runs on GPU ", device()));
+  }
+}
+
+cudaStream_t session::upload_stream() const {
+  return workspace_->upload_stream();
+}
+
+void session::order(cudaStream_t waiting, cudaStream_t awaited) const {
+  check(cudaEventRecord(workspace_->ordering_event(), awaited), "order its streams");
+  check(cudaStreamWaitEvent(waiting, workspace_->ordering_event(), 0), "order its streams");
+}
+
+kernels::kernels(const cuda_backend& backend) : session_(std::make_shared<session>(backend)) {}
+
+allocation kernels::allocate_bytes(double bytes) const {
+  return session_->allocate_bytes(bytes);
+}
+
+allocation kernels::allocate_lasting(double bytes) const {
+  return session_->allocate_lasting(bytes);
+}
+
+void kernels::finish() const {
+  session_->finish();
+}
+
+int kernels::device() const {
+  return session_->device();
+}
+
+}  // namespace detail::cuda
+}  // namespace paraxis

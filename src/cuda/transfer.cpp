@@ -1,0 +1,104 @@
+// Copies between ordinary host memory and the GPU. The driver does that on one thread, at a fraction of the
+// bus's speed, so several threads fill pinned slots here while earlier ones are on their way.
+
+#include <algorithm>
+
+#include "paraxis/backend/cpu/configuration.hpp"
+#include "paraxis/backend/cpu/copy.hpp"
+#include "paraxis/backend/cuda/session.cuh"
+#include "workspace.hpp"
+
+namespace paraxis::detail::cuda {
+namespace {
+
+cpu::runtime copying_threads() {
+  constexpr int enough = 12;
+  cpu::runtime runtime = cpu::threaded_runtime(simd_level::baseline, 0);
+  runtime.threads = std::min(runtime.threads, enough);
+  return runtime;
+}
+
+template <class T>
+std::size_t size_of(const matrix_ref<T>& matrix) {
+  return matrix.rows * matrix.cols * sizeof(T);
+}
+
+template <class T>
+bool driver_copies_well(const matrix_ref<T>& host) {
+  constexpr std::size_t small_bytes = 1U << 19U;
+  if (!is_packed(host, row_major)) return false;
+  if (size_of(host) <= small_bytes) return true;
+  cudaPointerAttributes place{};
+  check(cudaPointerGetAttributes(&place, host.data), "locate a matrix");
+  return place.type == cudaMemoryTypeHost;
+}
+
+/// Calls `body(piece, offset)` on pieces that each fit a slot and are contiguous once the rows are packed.
+template <class T, class Body>
+void for_each_piece(const matrix_ref<T>& host, Body body) {
+  constexpr index_t capacity = staging_slot::bytes / sizeof(T);
+  const partition parts{host.cols, std::min(host.cols, capacity)};
+  const partition bands{host.rows, capacity / parts.piece};
+  for (index_t band = 0; band < bands.count(); ++band) {
+    for (index_t part = 0; part < parts.count(); ++part) {
+      body(host.block(bands.first(band), parts.first(part), bands.size(band), parts.size(part)),
+           bands.first(band) * host.cols + parts.first(part));
+    }
+  }
+}
+
+}  // namespace
+
+template <class T>
+void session::send(matrix_ref<const T> from, T* to, cudaStream_t on) const {
+  if (!from.is_row_major()) from = from.transposed();
+  const auto queue = [&](const void* source, T* target, std::size_t bytes) {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyHostToDevice, on), "copy to the GPU");
+  };
+  if (driver_copies_well(from)) return queue(from.data, to, size_of(from));
+
+  const cpu::runtime threads = copying_threads();
+  for_each_piece(from, [&](const matrix_ref<const T>& piece, index_t offset) {
+    const staging_slot slot = workspace_->next_slot();
+    cpu::copy(threads, piece, packed_ref(static_cast<T*>(slot.memory), piece.rows, piece.cols));
+    queue(slot.memory, to + offset, size_of(piece));
+    check(cudaEventRecord(slot.done, on), "copy to the GPU");
+  });
+}
+
+template <class T>
+void session::receive(const T* from, matrix_ref<T> to) const {
+  if (!to.is_row_major()) to = to.transposed();
+  const auto queue = [&](const T* source, void* target, std::size_t bytes) {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream()), "copy from the GPU");
+  };
+  if (driver_copies_well(to)) {
+    queue(from, to.data, size_of(to));
+    return finish();
+  }
+
+  const cpu::runtime threads = copying_threads();
+  staging_slot arriving;
+  matrix_ref<T> destination;
+  const auto deliver = [&] {
+    if (destination.empty()) return;
+    check(cudaEventSynchronize(arriving.done), "copy from the GPU");
+    cpu::copy(threads, packed_ref(static_cast<const T*>(arriving.memory), destination.rows, destination.cols), destination);
+  };
+  for_each_piece(to, [&](const matrix_ref<T>& piece, index_t offset) {
+    const staging_slot slot = workspace_->next_slot();
+    queue(from + offset, slot.memory, size_of(piece));
+    check(cudaEventRecord(slot.done, stream()), "copy from the GPU");
+    deliver();
+    arriving = slot;
+    destination = piece;
+  });
+  deliver();
+}
+
+template void session::send(matrix_ref<const float>, float*, cudaStream_t) const;
+template void session::send(matrix_ref<const double>, double*, cudaStream_t) const;
+template void session::receive(const float*, matrix_ref<float>) const;
+template void session::receive(const double*, matrix_ref<double>) const;
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,93 @@
+#include "workspace.hpp"
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace paraxis::detail::cuda {
+
+struct workspace::registry {
+  static registry& instance() {
+    static auto* const only = new registry;
+    return *only;
+  }
+
+  std::mutex mutex;
+  std::map<int, device_state> devices;
+  std::multimap<int, std::unique_ptr<workspace>> idle;
+};
+
+workspace::device_state workspace::open(int device) {
+  cudaDeviceProp properties{};
+  int fp64_slowdown = 0;
+  check(cudaGetDeviceProperties(&properties, device), "describe the GPU");
+  check(cudaDeviceGetAttribute(&fp64_slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, device),
+        "describe the GPU");
+  device_state state{device,
+                     {.multiprocessors = properties.multiProcessorCount,
+                      .shared_bytes = properties.sharedMemPerBlockOptin,
+                      .memory_bytes = properties.totalGlobalMem,
+                      .has_quick_fp64 = fp64_slowdown <= 4}};
+
+  // A pool of our own leaves the settings of the program's default pool alone.
+  cudaMemPoolProps pool{};
+  pool.allocType = cudaMemAllocationTypePinned;
+  pool.location = {cudaMemLocationTypeDevice, device};
+  check(cudaMemPoolCreate(&state.pool, &pool), "create a memory pool");
+  std::uint64_t kept_between_calls = properties.totalGlobalMem / 64;
+  check(cudaMemPoolSetAttribute(state.pool, cudaMemPoolAttrReleaseThreshold, &kept_between_calls),
+        "set up a memory pool");
+  return state;
+}
+
+std::unique_ptr<workspace> workspace::borrow(int device) {
+  registry& all = registry::instance();
+  const std::lock_guard lock(all.mutex);
+  if (auto node = all.idle.extract(device)) return std::move(node.mapped());
+  if (!all.devices.contains(device)) all.devices.emplace(device, open(device));
+  return std::unique_ptr<workspace>(new workspace(all.devices.at(device)));
+}
+
+void workspace::give_back(std::unique_ptr<workspace> idle) {
+  registry& all = registry::instance();
+  const std::lock_guard lock(all.mutex);
+  const int device = idle->shared_.device;
+  all.idle.emplace(device, std::move(idle));
+}
+
+cudaStream_t workspace::upload_stream() {
+  if (upload_stream_ == nullptr) {
+    check(cudaStreamCreateWithFlags(&upload_stream_, cudaStreamNonBlocking), "create a stream");
+  }
+  return upload_stream_;
+}
+
+cudaEvent_t workspace::ordering_event() {
+  if (ordering_event_ == nullptr) {
+    check(cudaEventCreateWithFlags(&ordering_event_, cudaEventDisableTiming), "create an event");
+  }
+  return ordering_event_;
+}
+
+cusolverDnHandle_t workspace::solver(cudaStream_t stream) {
+  if (solver_ == nullptr) check(cusolverDnCreate(&solver_), "start");
+  check(cusolverDnSetStream(solver_, stream), "take the stream");
+  return solver_;
+}
+
+staging_slot workspace::next_slot() {
+  staging_slot& slot = slots_[slots_used_++ % slots_.size()];
+  if (slot.done == nullptr) check(cudaEventCreateWithFlags(&slot.done, cudaEventDisableTiming), "create an event");
+  if (slot.memory == nullptr) check(cudaMallocHost(&slot.memory, staging_slot::bytes), "pin host memory");
+  check(cudaEventSynchronize(slot.done), "finish a copy");
+  return slot;
+}
+
+void check(cusolverStatus_t status, const char* action) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  const char* hint = status == CUSOLVER_STATUS_ALLOC_FAILED ? ": out of GPU memory" : "";
+  throw backend_error(concat("cuSOLVER could not ", action, " (status ", status, ")", hint));
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <cusolverDn.h>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+
+#include "paraxis/backend/cuda/session.cuh"
+
+namespace paraxis::detail::cuda {
+
+/// Pinned host memory for one piece of a transfer.
+struct staging_slot {
+  static constexpr std::size_t bytes = std::size_t{8} << 20U;
+
+  void* memory = nullptr;
+  cudaEvent_t done = nullptr;  ///< Recorded after each transfer that uses it.
+};
+
+/// What is slow to make and can serve one call after another. Each part is made on first use, and none is
+/// ever freed: CUDA may shut down before a static's destructor runs.
+class workspace {
+ public:
+  /// An idle workspace of the current device, or a new one.
+  static std::unique_ptr<workspace> borrow(int device);
+  static void give_back(std::unique_ptr<workspace> idle);
+
+  [[nodiscard]] const device_limits& limits() const { return shared_.limits; }
+  [[nodiscard]] cudaMemPool_t pool() const { return shared_.pool; }
+  [[nodiscard]] cudaStream_t upload_stream();
+  [[nodiscard]] cudaEvent_t ordering_event();
+  [[nodiscard]] cusolverDnHandle_t solver(cudaStream_t stream);
+
+  /// The slot that has been out of use the longest, once its last transfer has ended.
+  [[nodiscard]] staging_slot next_slot();
+
+ private:
+  struct device_state {
+    int device = 0;
+    device_limits limits{};
+    cudaMemPool_t pool = nullptr;
+  };
+  struct registry;
+
+  explicit workspace(const device_state& shared) : shared_(shared) {}
+  static device_state open(int device);
+
+  device_state shared_;
+  cudaStream_t upload_stream_ = nullptr;
+  cudaEvent_t ordering_event_ = nullptr;
+  cusolverDnHandle_t solver_ = nullptr;
+  std::array<staging_slot, 4> slots_{};
+  std::size_t slots_used_ = 0;
+};
+
+void check(cusolverStatus_t status, const char* action);
+
+}  // namespace paraxis::detail::cuda
