@@ -127,6 +127,16 @@ bool resembles_number(std::string_view cell) {
   return (unit.empty() || is_unit(unit)) && parse_any_number(cell.substr(0, length));
 }
 
+bool holds_several_numbers(std::string_view cell) {
+  std::size_t count = 0;
+  for (; !cell.empty(); ++count) {
+    const std::string_view word = cell.substr(0, cell.find_first_of(" \t"));
+    if (!parse_any_number(word)) return false;
+    cell = trim(cell.substr(word.size()));
+  }
+  return count > 1;
+}
+
 std::string explain_bad_number(std::string_view cell, number_format format) {
   if (is_out_of_range(cell)) return "is beyond the range of f64";
   if (parse_number(cell, {format.decimal, true})) {
@@ -135,6 +145,9 @@ std::string explain_bad_number(std::string_view cell, number_format format) {
   if (parse_any_number(cell)) {
     return concat("does not fit the decimal mark '", format.decimal,
                   "'; correct it, or set the mark with --decimal");
+  }
+  if (holds_several_numbers(cell)) {
+    return "holds several numbers; pass --separator space, or leave the column out with --drop";
   }
   return concat("is not a ", resembles_number(cell) ? "plain " : "",
                 "number; correct it, or leave it out with --drop or --drop-rows");

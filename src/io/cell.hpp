@@ -26,6 +26,9 @@ bool is_missing(std::string_view cell);
 /// A number in any format, perhaps with a unit, a currency or brackets: meant as a value, not as a label.
 bool resembles_number(std::string_view cell);
 
+/// Numbers with spaces between them: neighbouring cells that the separator did not split.
+bool holds_several_numbers(std::string_view cell);
+
 /// Why `parse_number` refused the cell, as the end of a sentence about it.
 std::string explain_bad_number(std::string_view cell, number_format format);
 

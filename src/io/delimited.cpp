@@ -24,7 +24,7 @@ struct tally {
   index_t words = 0;
 
   void add(std::string_view cell) {
-    if (!is_missing(cell)) ++(resembles_number(cell) ? numbers : words);
+    if (!is_missing(cell)) ++(resembles_number(cell) || holds_several_numbers(cell) ? numbers : words);
   }
 
   [[nodiscard]] column_kind kind() const {
@@ -71,8 +71,10 @@ class body_reader {
   [[nodiscard]] const std::vector<tally>& tallies() const { return tallies_; }
 
   table_data finish(std::vector<std::string> notes) && {
-    if (comments_ > 0)
-      notes.push_back(concat("lines among the rows that were skipped as comments: ", comments_));
+    if (comments_ > 0) {
+      notes.push_back(concat("skipped ", comments_, comments_ == 1 ? " comment line" : " comment lines",
+                             " starting with #"));
+    }
     return {.values = share_matrix(std::move(values_), std::ssize(lines_), numeric_columns_, row_major),
             .columns = std::move(columns_),
             .lines = std::move(lines_),
@@ -104,7 +106,7 @@ class body_reader {
                table_.width, " columns; correct or remove the line, or check --separator and --decimal");
       }
     }
-    comments_ += reader.comments_skipped();
+    comments_ += table_.comments_above + reader.comments_skipped();
   }
 
   void store(std::string_view cell, std::size_t column) {
@@ -166,6 +168,22 @@ void note_repeated_name(const std::vector<std::string>& names, std::vector<std::
   if (repeat != names.end()) notes.push_back("more than one column is named " + excerpt(*repeat));
 }
 
+/// A first line of "rows columns" is as wide as the rows of a table that has two columns.
+void refuse_size_line(const layout& table, const table_data& data) {
+  const record& first = table.rows.front();
+  if (table.width != 2 || first.cells[0] != std::to_string(data.lines.size() - 1) || first.cells[1] != "2")
+    return;
+  refuse("line ", first.start.line, " could be the table's size or data; pass --skip-rows ", first.start.line,
+         " or --no-header");
+}
+
+/// Under a label such as "gene", names such as 10, 25 and 70 look just like one more row.
+void note_missing_header(table_data& data) {
+  if (data.columns.front().kind != column_kind::row_names) return;
+  data.notes.push_back(
+      concat("read line ", data.lines.front(), " as data; if it names the columns, pass --header"));
+}
+
 void refuse_arff(line_cursor cursor) {
   std::string_view line;
   while (!cursor.rest.empty() && (line.empty() || line.starts_with('%'))) line = trim(cursor.take());
@@ -191,6 +209,10 @@ table_data read_delimited(std::string_view text, const io::read_options& options
 
   table_data data = read_body(table, separator, format, std::move(notes));
   find_row_names(data.columns);
+  if (table.names.empty() && !options.header.has_value()) {
+    refuse_size_line(table, data);
+    note_missing_header(data);
+  }
   if (!options.keep_totals) data.total_rows = find_total_rows(data);
   return data;
 }

@@ -93,6 +93,18 @@ struct decimal_evidence {
   std::optional<doubtful_cell> doubtful_point;
   std::optional<doubtful_cell> doubtful_comma;
 
+  void add(const record& row) {
+    for (std::size_t i = 0; i < row.cells.size(); ++i) add(row.cells[i], row.start.line);
+  }
+
+  /// Reads on from `start` until a cell settles the mark.
+  void search(line_cursor start, char separator) {
+    const auto has = [&](char mark) { return start.rest.find(mark) != std::string_view::npos; };
+    if (!has('.') && !has(',')) return;
+    record_reader reader(start, separator);
+    for (record row; points + commas == 0 && reader.next(row);) add(row);
+  }
+
   void add(std::string_view cell, index_t line) {
     const auto as_point = parse_number(cell, {'.', true});
     const auto as_comma = parse_number(cell, {',', true});
@@ -130,9 +142,8 @@ number_format find_number_format(std::span<const record> rows, char separator,
                                  const io::read_options& options, std::vector<std::string>& notes) {
   if (options.decimal) return {*options.decimal, true};
   decimal_evidence seen;
-  for (const record& row : rows) {
-    for (std::size_t i = 0; i < row.cells.size(); ++i) seen.add(row.cells[i], row.start.line);
-  }
+  for (const record& row : rows) seen.add(row);
+  if (separator == ';' || separator == '\t') seen.search(rows.back().start, separator);
   if (seen.commas > seen.points) return {','};
   if (seen.points > 0) return {'.'};
   if (seen.doubtful_comma) refuse_doubtful(*seen.doubtful_comma, ',', '.');

@@ -56,11 +56,12 @@ class layout_finder {
     const std::optional<std::size_t> header = options_.header == false ? std::nullopt : find_header(first);
     if (header && *header + 1 == sample_.size()) refuse("the table has a header but no rows");
     table_.rows = sample_.subspan(header ? *header + 1 : first);
+    const std::string_view above = pass_lines_above();
     if (header) {
       take_names(sample_[*header]);
     } else {
       check_titles(sample_.first(first));
-      if (options_.header != false) take_names_from_comment();
+      if (options_.header != false) take_names_from_comment(above);
     }
     if (const std::size_t top = header.value_or(first); top > 0) {
       notes.push_back(concat("skipped the text above line ", sample_[top].start.line, " as a title"));
@@ -176,18 +177,29 @@ class layout_finder {
 
   void take_names(const record& header) {
     if (!table_.fits(header)) table_.names.emplace_back();
-    for (std::size_t i = 0; table_.names.size() < table_.width; ++i)
+    for (std::size_t i = 0; table_.names.size() < table_.width; ++i) {
       table_.names.emplace_back(header.cells[i]);
+    }
+  }
+
+  /// Counts the comments above the first row, and returns the line right above it.
+  std::string_view pass_lines_above() {
+    std::string_view line;
+    for (line_cursor cursor = start_; cursor.line < table_.rows.front().start.line;) {
+      line = cursor.take();
+      table_.comments_above += is_comment(line) ? 1 : 0;
+    }
+    return line;
   }
 
   /// NumPy's savetxt writes its header as a comment.
-  void take_names_from_comment() {
-    std::string_view above;
-    for (line_cursor cursor = start_; cursor.line < table_.rows.front().start.line;) above = cursor.take();
+  void take_names_from_comment(std::string_view above) {
     if (!is_comment(above) || above.find('"') != std::string_view::npos) return;
     record header;
     const bool found = record_reader({above.substr(1)}, separator_).next(header);
-    if (found && header.filled() == table_.width && count_numbers(header) == 0) take_names(header);
+    if (!found || header.filled() != table_.width || count_numbers(header) > 0) return;
+    take_names(header);
+    --table_.comments_above;
   }
 
   line_cursor start_;

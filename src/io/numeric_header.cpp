@@ -54,6 +54,7 @@ bool looks_like_numeric_header(std::span<const record> rows, std::span<const std
   // The looser a pattern, the longer the run that it takes to rule out chance.
   if (are_years(first) && is_rare(are_years)) return true;
   if (first.size() >= 8 && are_monotonic(first) && is_rare(are_monotonic)) return true;
+  if (first.size() >= 3 && are_whole(first) && are_monotonic(first) && is_rare(are_whole)) return true;
   if (first.size() < 2 || !are_evenly_spaced(first)) return false;
   if (first.size() >= 4 && is_rare(are_evenly_spaced)) return true;
   const bool counts_from_zero = first[0] == 0 && first[1] == 1;

@@ -30,6 +30,17 @@ std::string describe_column(const table_data& data, index_t column) {
   return "column " + (named ? excerpt(at(data.columns, column).name) : std::to_string(column + 1));
 }
 
+std::string describe_row(const table_data& data, index_t row) {
+  if (data.lines.empty()) return detail::concat("row ", row + 1);
+  std::string place = detail::concat("line ", at(data.lines, row));
+  for (const detail::table_column& column : data.columns) {
+    if (column.kind != column_kind::row_names) continue;
+    const std::string_view name = column.text[static_cast<std::size_t>(row)];
+    if (!name.empty()) place += " (row " + excerpt(name) + ')';
+  }
+  return place;
+}
+
 /// A selection that has been checked against its table.
 class cell_picker {
  public:
@@ -39,8 +50,9 @@ class cell_picker {
         rows_(part.rows),
         columns_(part.columns ? *part.columns : numeric_columns()) {
     for (const index_t column : columns_) {
-      if (source.kind(column) != column_kind::numeric)
+      if (source.kind(column) != column_kind::numeric) {
         refuse(describe_column(data, column), " is not numeric");
+      }
       slots_.push_back(data.columns.empty() ? column : at(data.columns, column).slot);
     }
     if (rows_) {
@@ -85,8 +97,8 @@ class cell_picker {
     const auto has_row = [&](index_t row) { return !rows_ || rows[static_cast<std::size_t>(row)]; };
     for (const index_t row : data_.total_rows) {
       if (!has_row(row)) continue;
-      refuse("line ", at(data_.lines, row),
-             " looks like a total or summary of other rows; leave it out with ", "--drop-rows ", row + 1,
+      refuse(describe_row(data_, row),
+             " looks like a total or summary of other rows; leave it out with --drop-rows ", row + 1,
              ", or pass --keep-totals if it is an observation");
     }
     for (const detail::bad_cell& cell : data_.bad_cells) {
@@ -97,14 +109,19 @@ class cell_picker {
   [[noreturn]] void refuse_bad_cell(const detail::bad_cell& cell) const {
     const auto values = std::get<shared_matrix<double>>(data_.values).view;
     const double* row = &values(cell.row, 0);
+    // Further down, skipping to this line would lose the rows above it.
+    const bool could_be_header = cell.row == 0 && at(data_.lines, 0) > 1;
     const bool only_words =
-        values.cols() > 1 && !detail::resembles_number(cell.text) &&
+        (values.cols() > 1 || could_be_header) && !detail::resembles_number(cell.text) &&
+        !detail::holds_several_numbers(cell.text) &&
         std::all_of(row, row + values.cols(), [](double value) { return std::isnan(value); });
     const std::string place = source_.locate(cell.row, cell.column) + ": " + excerpt(cell.text);
     if (!only_words) refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
     refuse(place, " is not a number, nor is the rest of its row; if the row holds units or remarks, pass ",
-           "--drop-rows ", cell.row + 1, "; if it is the header, pass --skip-rows ",
-           at(data_.lines, cell.row) - 1);
+           "--drop-rows ", cell.row + 1,
+           could_be_header
+               ? detail::concat("; if it is the header, pass --skip-rows ", at(data_.lines, 0) - 1)
+               : "");
   }
 
   template <class T, class Stored>
@@ -187,9 +204,7 @@ bool table::single_precision() const {
 std::string table::locate(index_t row, index_t column) const {
   check_index(row, rows(), "row");
   check_index(column, cols(), "column");
-  const std::string place =
-      data_->lines.empty() ? detail::concat("row ", row + 1) : detail::concat("line ", at(data_->lines, row));
-  return place + ", " + describe_column(*data_, column);
+  return describe_row(*data_, row) + ", " + describe_column(*data_, column);
 }
 
 const std::vector<std::string>& table::notes() const {

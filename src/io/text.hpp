@@ -61,10 +61,12 @@ bool is_one_of(std::string_view text, const Words& words) {
 
 /// A user's text in quotes for a message, cut short between two characters if it is long.
 inline std::string excerpt(std::string_view text) {
-  std::size_t length = 60;
-  if (text.size() <= length) return concat('"', text, '"');
-  while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) --length;
-  return concat('"', text.substr(0, length), "...\"");
+  const auto continues = [](unsigned char byte) { return (byte & 0xC0U) == 0x80U; };
+  std::size_t length = std::min<std::size_t>(text.size(), 60);
+  while (length > 0 && length < text.size() && continues(text[length])) --length;
+  std::string shown(text.substr(0, length));
+  std::replace(shown.begin(), shown.end(), '\0', ' ');  // It would end the message.
+  return concat('"', shown, length < text.size() ? "...\"" : "\"");
 }
 
 template <class... Parts>

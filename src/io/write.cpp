@@ -34,8 +34,9 @@ void append_number(std::string& line, T value) {
 }
 
 void check_names(std::span<const std::string> names, index_t count, const char* noun) {
-  if (!names.empty() && std::ssize(names) != count)
+  if (!names.empty() && std::ssize(names) != count) {
     detail::refuse(names.size(), " names for ", count, ' ', noun);
+  }
 }
 
 }  // namespace

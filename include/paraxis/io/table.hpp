@@ -62,7 +62,7 @@ class table {
   /// Whether the file stores its numbers as float.
   [[nodiscard]] bool single_precision() const;
 
-  /// Where a person finds a cell, such as `line 7, column "mass"`.
+  /// Where a person finds a cell, such as `line 7 (row "Clay"), column "mass"`.
   [[nodiscard]] std::string locate(index_t row, index_t column) const;
 
   /// What the reader assumed or skipped, in sentences for a person.

@@ -1,0 +1,85 @@
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "tables.hpp"
+
+namespace paraxis::test {
+namespace {
+
+using namespace std::string_literals;
+
+template <class T>
+std::string bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+/// A version 1 file, unpadded, so that its data may also be misaligned.
+std::string npy(const std::string& type, const std::string& shape, const std::string& data,
+                const std::string& fortran_order = "False") {
+  const std::string header =
+      "{'descr': '" + type + "', 'fortran_order': " + fortran_order + ", 'shape': " + shape + ", }\n";
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+template <class T>
+void check_type(const std::string& type) {
+  CAPTURE(type);
+  const T lowest = std::numeric_limits<T>::lowest();
+  const T highest = std::numeric_limits<T>::max();
+  const io::table table = parse(npy(type, "(2, 2)", bytes_of<T>({1, 2, lowest, highest})));
+  CHECK(cells_of(table) == grid{{1, 2}, {static_cast<double>(lowest), static_cast<double>(highest)}});
+  CHECK(table.single_precision() == (type == "=f4"));
+}
+
+TEST_CASE("arrays of the usual types are read") {
+  check_type<double>("=f8");
+  check_type<float>("=f4");
+  check_type<std::int64_t>("=i8");
+  check_type<std::int32_t>("=i4");
+  check_type<std::int16_t>("=i2");
+  check_type<std::int8_t>("|i1");
+  check_type<std::uint64_t>("=u8");
+  check_type<std::uint32_t>("=u4");
+  check_type<std::uint16_t>("=u2");
+  check_type<std::uint8_t>("|u1");
+  CHECK(cells_of(parse(npy("|b1", "(1, 2)", "\1\0"s))) == grid{{1, 0}});
+  CHECK(cells_of(parse(npy("=f2", "(1, 4)", bytes_of<std::uint16_t>({0x3E00, 0xFBFF, 1, 0x7C00})))) ==
+        grid{{1.5, -65504, 0x1p-24, std::numeric_limits<double>::infinity()}});
+}
+
+TEST_CASE("either byte order and either storage order are read") {
+  CHECK(cells_of(parse(npy(">f4", "(1, 1)", "\x3F\xC0\0\0"s))) == grid{{1.5}});
+  CHECK(cells_of(parse(npy("<f4", "(1, 1)", "\0\0\xC0\x3F"s))) == grid{{1.5}});
+  const io::table table = parse(npy("=f8", "(2, 3)", bytes_of<double>({1, 2, 3, 4, 5, 6}), "True"));
+  CHECK(cells_of(table) == grid{{1, 3, 5}, {2, 4, 6}});
+  CHECK(cells_of(table, {.columns = indices{1, 2}}) == grid{{3, 5}, {4, 6}});
+  CHECK(table.locate(1, 2) == "row 2, column 3");
+}
+
+TEST_CASE("a vector is one column") {
+  CHECK(cells_of(parse(npy("|u1", "(2,)", "\7\3"))) == grid{{7}, {3}});
+}
+
+TEST_CASE("a file cut short anywhere is refused") {
+  const std::string whole = npy("=f4", "(1, 2)", bytes_of<float>({1, 2}));
+  for (std::size_t length = 6; length < whole.size(); ++length) {
+    CHECK_THAT(refusal_of(whole.substr(0, length)), contains("cut short"));
+  }
+}
+
+TEST_CASE("an array that is not a table of real numbers is refused") {
+  CHECK_THAT(refusal_of(npy("|u1", "(1, 1, 1)", "\1")), contains("3 dimensions"));
+  CHECK_THAT(refusal_of(npy("|u1", "()", "\1")), contains("0 dimensions"));
+  CHECK_THAT(refusal_of(npy("|u1", "(0, 3)", "")), contains("empty"));
+  CHECK_THAT(refusal_of(npy("|u1", "(-1, 1)", "\1")), contains("damaged"));
+  CHECK_THAT(refusal_of(npy("|u1", "(1, 1)", "\1\2")), contains("more than one array"));
+  CHECK_THAT(refusal_of(npy("<f8", "(4294967296, 4294967296)", "")), contains("cut short"));
+  CHECK_THAT(refusal_of(npy("<c8", "(1, 1)", "12345678")), contains("\"c8\" is not supported"));
+  CHECK_THAT(refusal_of(npy("|O", "(1, 1)", "")), contains("\"O\" is not supported"));
+  CHECK_THAT(refusal_of(npy("|u1", "(1, 1)", "\1"), {.skip_rows = 1}), contains("--drop-rows"));
+}
+
+}  // namespace
+}  // namespace paraxis::test

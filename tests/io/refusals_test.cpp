@@ -1,0 +1,93 @@
+// A damaged or ambiguous file gets a message that names the place, the cause and any flag that settles it.
+
+#include <string>
+
+#include "tables.hpp"
+
+namespace paraxis::test {
+namespace {
+
+using namespace std::string_literals;
+
+void check_refusal(const std::string& text, const strings& parts, const io::read_options& options = {}) {
+  CAPTURE(text);
+  const std::string message = refusal_of(text, options);
+  for (const std::string& part : parts) CHECK_THAT(message, contains(part));
+}
+
+TEST_CASE("a cell that is not a number is named by line and column") {
+  const std::string cell = GENERATE("1.2.3", "12abc", "0x10", "#DIV/0!", "5%", "(3)", "--1", "1e", "1e999");
+  check_refusal("Title\n\nid,a,b\nx,1,2\ny,3," + cell + "\nz,4,4\n",
+                {R"(line 5 (row "y"), column "b": ")" + cell + '"'});
+}
+
+TEST_CASE("a column of values with units is not taken for text") {
+  check_refusal("a,b\n1 kg,2\n3 kg,5\n", {"line 2", "is not a plain number"});
+  check_refusal("a b\tc\n1 2\t3\n3 5\t1\n", {"line 2", "several numbers", "--separator space"});
+}
+
+TEST_CASE("a mark that could part thousands or decimals is not guessed") {
+  check_refusal("a;b\n1,200;3\n2,500;4\n", {"line 2", "1,200", "--decimal ,", "--decimal ."});
+  check_refusal("a;b\n1.200;3\n2.500;4\n", {"line 2", "1.200", "--decimal"});
+  check_refusal("a,b\n\"1,200\",3.5\n2,4.5\n", {"line 2", "between thousands", "--decimal ."});
+  check_refusal("a;b\n1,5;3,5\n2.5;4,5\n", {"line 3", "does not fit the decimal mark"});
+  check_refusal("1,5 2,5\n2,25 3,1\n", {"commas or spaces", "--separator"});
+}
+
+TEST_CASE("a first line that could be names, a size or data is not guessed") {
+  const std::string first = GENERATE("2019,2020,2021", "0,1,2", "10,25,70", "oops,1.5,2.5");
+  check_refusal(first + "\n1.5,2.2,0.1\n4.4,1.1,1.3\n9.1,3.2,7.2\n", {"line 1", "--header", "--no-header"});
+  check_refusal("3 2\n1 2\n3 4\n5 7\n", {"line 1", "size", "--skip-rows 1"});
+  check_refusal("2 3\n1 2 9\n3 4 1\n", {"line 1 has 2 cells", "--skip-rows 1"});
+}
+
+TEST_CASE("rows that are not observations are not read as such") {
+  check_refusal("n,a\nx,1\ny,2\nTOTAL:,3\n", {"line 4 (row \"TOTAL:\")", "--drop-rows 3", "--keep-totals"});
+  check_refusal("a,b\n1,2\n3,5\n4,4\n8,11\n", {"line 5", "total"});
+  check_refusal("a,b\nkg,m\n1,2\n3,5\n", {"line 2", "--drop-rows 1", "--skip-rows 1"});
+
+  const std::string repeated_header = refusal_of("a,b\n1,2\n3,5\na,b\n4,4\n");
+  CHECK_THAT(repeated_header, contains("--drop-rows 3") && !contains("--skip-rows"));
+}
+
+TEST_CASE("a row of the wrong length or with an open quote is named") {
+  check_refusal("a,b\n1,2\n3\n4,4\n", {"line 3", "has 1 cell", "2 columns"});
+  check_refusal("a,b\r1,2\r3,5,6\r4,4\r", {"line 3", "has 3 cells"});
+  check_refusal("n,a\nx,1\n\"y,2\nz,3\n", {"line 3", "quote"});
+  check_refusal("n,a\nx,1\n\"y,2\n\"z\",3\n", {"line 3", "quote"});
+  check_refusal("n,a\n\"x\ny\",1\nz,2,3\nw,4\n", {"line 4"});
+}
+
+TEST_CASE("bytes that are not text in the stated encoding name the flag") {
+  check_refusal("n,a\nx,1\nAth\xE8nes,2\n", {"line 3", "--encoding"});
+  check_refusal("a\0\n\0"s + "1\0"s + "2\0"s, {"line 2", "--encoding"});
+  check_refusal("a\n1\n", {"klingon", "unknown"}, {.encoding = "klingon"});
+  check_refusal("a\n1\n", {"--encoding needs a name"}, {.encoding = ""});
+}
+
+TEST_CASE("a message stays short and whole, whatever the cell holds") {
+  check_refusal("a\n1\n2\nx\0y\n"s, {"\"x y\" is not a number"});
+  check_refusal("a\n1\n2\nx" + repeated("é", 5000) + '\n',
+                {"\"x" + repeated("é", 29) + "...\" is not a number"});
+}
+
+TEST_CASE("a file without a table says so") {
+  check_refusal("", {"empty"});
+  check_refusal("\n,,\n", {"no row of numbers"});
+  check_refusal("a,b\n", {"no row of numbers"});
+  check_refusal("a,b\n1,2\n", {"empty after --skip-rows"}, {.skip_rows = 5});
+  check_refusal("PK\3\4", {"workbook"});
+  check_refusal("\x1F\x8B", {"gzip"});
+  check_refusal("% Rice\n@RELATION r\n@ATTRIBUTE a REAL\n@DATA\n1\n", {"ARFF", "--skip-rows 4"});
+  CHECK_THROWS_WITH(io::read_table("no/such.csv"), contains("no/such.csv") && contains("No such file"));
+  CHECK_THROWS_WITH(io::read_table("."), contains("folder"));
+}
+
+TEST_CASE("impossible options are refused") {
+  check_refusal("1\n", {"--skip-rows"}, {.skip_rows = -1});
+  check_refusal("1\n", {"--separator"}, {.separator = '"'});
+  check_refusal("1\n", {"--decimal"}, {.decimal = ';'});
+}
+
+}  // namespace
+}  // namespace paraxis::test

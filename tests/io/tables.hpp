@@ -1,0 +1,55 @@
+#pragma once
+
+#include <paraxis/io/read.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "support/catch.hpp"
+
+namespace paraxis::test {
+
+using grid = std::vector<std::vector<double>>;
+using strings = std::vector<std::string>;
+using indices = std::vector<index_t>;
+
+inline io::table parse(const std::string& bytes, const io::read_options& options = {}) {
+  std::istringstream stream(bytes);
+  return io::read_table(stream, options);
+}
+
+template <class T = double>
+grid cells_of(const io::table& table, const io::selection& part = {}) {
+  const io::shared_matrix<T> values = table.numbers<T>(part);
+  grid cells(values.view.rows());
+  for (index_t row = 0; row < values.view.rows(); ++row) {
+    for (index_t col = 0; col < values.view.cols(); ++col) cells[row].push_back(values.view(row, col));
+  }
+  return cells;
+}
+
+inline strings numeric_names(const io::table& table) {
+  strings names;
+  for (index_t col = 0; col < table.cols(); ++col) {
+    if (table.kind(col) == io::column_kind::numeric) names.push_back(table.name(col));
+  }
+  return names;
+}
+
+inline std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) all += text;
+  return all;
+}
+
+/// The message with which the file, or its numbers, are refused as bad input.
+inline std::string refusal_of(const std::string& bytes, const io::read_options& options = {}) {
+  try {
+    cells_of(parse(bytes, options));
+  } catch (const invalid_input& error) {
+    return error.what();
+  }
+  return "(accepted)";
+}
+
+}  // namespace paraxis::test
