@@ -17,6 +17,19 @@ any_matrix take_values(selection& part, missing_rule rule) {
   return rule == missing_rule::mean ? fill_with_means<T>(part) : part.values<T>();
 }
 
+template <class View>
+std::string explain(const View& values, index_t row, index_t variable) {
+  if (!std::isnan(values(row, variable))) {
+    return "the value is infinite; correct it, or leave it out with --drop or --drop-rows";
+  }
+  bool whole_row = values.cols() > 1;
+  for (index_t other = 0; other < values.cols(); ++other)
+    whole_row = whole_row && std::isnan(values(row, other));
+  if (whole_row) return "the row has no values; pass --missing drop to leave out such rows";
+  return "the value is missing; pass --missing drop to leave out such rows, or --missing mean to fill them "
+         "in";
+}
+
 }  // namespace
 
 dataset load_dataset(const table_settings& settings) {
@@ -34,11 +47,10 @@ dataset load_dataset(const table_settings& settings) {
 }
 
 void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {
-  const bool missing = std::visit(
-      [&](const auto& matrix) { return std::isnan(matrix.view(fault.row(), fault.column())); }, values);
-  refuse(part.locate(fault.row(), fault.column()), ": the value is ",
-         missing ? "missing; pass --missing drop to leave out such rows, or --missing mean to fill them in"
-                 : "infinite; correct it, or leave it out with --drop or --drop-rows");
+  const auto explain_cell = [&](const auto& matrix) {
+    return explain(matrix.view, fault.row(), fault.column());
+  };
+  refuse(part.locate(fault.row(), fault.column()), ": ", std::visit(explain_cell, values));
 }
 
 std::vector<std::string> dataset::describe(const std::vector<paraxis::warning>& warnings) const {

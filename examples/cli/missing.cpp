@@ -1,6 +1,8 @@
 #include "missing.hpp"
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <paraxis/backend/serial.hpp>
 #include <paraxis/primitives/column_moments.hpp>
@@ -19,6 +21,19 @@ auto as_eigen(const shared_matrix<T>& values) {
   return Eigen::Map<const Eigen::MatrixX<T>, Eigen::Unaligned, strides>(
       view.data(), view.rows(), view.cols(),
       view.order() == paraxis::row_major ? strides(1, view.stride()) : strides(view.stride(), 1));
+}
+
+/// In storage order, which is several times quicker on a large array.
+template <class View>
+index_t count_missing(const View& view) {
+  const bool by_rows = view.order() == paraxis::row_major;
+  index_t count = 0;
+  for (index_t line = 0; line < (by_rows ? view.rows() : view.cols()); ++line) {
+    const auto* start = view.data() + line * view.stride();
+    count += std::count_if(start, start + (by_rows ? view.cols() : view.rows()),
+                           [](auto x) { return std::isnan(x); });
+  }
+  return count;
 }
 
 /// The library skips rows of weight 0, whatever they hold.
@@ -48,9 +63,7 @@ template <class T>
 shared_matrix<T> fill_with_means(const selection& part) {
   shared_matrix<T> values = part.values<T>();
   const auto table = as_eigen(values);
-  const index_t missing = values.view.order() == paraxis::row_major
-                              ? table.transpose().array().isNaN().count()
-                              : table.array().isNaN().count();
+  const index_t missing = count_missing(values.view);
   if (missing == 0) return values;
 
   Eigen::VectorXd weights = Eigen::VectorXd::Ones(table.rows());

@@ -26,8 +26,10 @@ std::string largest_loadings(const std::vector<double>& axis, const std::vector<
   order.resize(std::min(std::ssize(order), most_loadings));
   std::string text;
   for (const index_t variable : order) {
-    text += sentence(text.empty() ? "" : ", ", printable(names[variable]), " (", std::showpos, std::fixed,
-                     std::setprecision(2), axis[variable], ')');
+    const std::string& name = names[variable];
+    const bool is_number = name.find_first_not_of("0123456789") == std::string::npos;
+    text += sentence(text.empty() ? "" : ", ", is_number ? "column " : "", printable(name), " (",
+                     std::showpos, std::fixed, std::setprecision(2), axis[variable], ')');
   }
   return text;
 }

@@ -13,6 +13,13 @@ namespace {
 using paraxis::io::column_kind;
 using paraxis::io::table;
 
+std::vector<std::string> names_of(const table& table, const std::vector<index_t>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const index_t column : columns) names.push_back(table.name(column));
+  return names;
+}
+
 void require_numeric(const table& table, const std::string& flag, index_t column) {
   const column_kind kind = table.kind(column);
   if (kind == column_kind::numeric) return;
@@ -28,9 +35,12 @@ index_t find_numeric_column(const table& table, const std::string& flag, const s
   return column;
 }
 
-void note_left_out(column_kind kind, const std::vector<std::string>& names) {
+void note_left_out(const table& table, const std::vector<index_t>& columns) {
+  const column_kind kind = table.kind(columns.front());
+  const std::vector<std::string> names = names_of(table, columns);
   if (kind == column_kind::row_names) {
-    print_note("column " + some_of(names) + " names the rows");
+    const bool unnamed = names.front() == std::to_string(columns.front() + 1);
+    print_note(sentence("column ", unnamed ? names.front() : quote(names.front()), " names the rows"));
   } else {
     print_note(sentence(
         "left out ", count_of(std::ssize(names), kind == column_kind::empty ? "empty column" : "text column"),
@@ -61,7 +71,7 @@ void selection::choose_variables(const table_settings& settings) {
   for (index_t column = 0; settings.columns.empty() && column < table_.cols(); ++column) {
     wanted.push_back({column, true});
   }
-  std::map<column_kind, std::vector<std::string>> left_out;
+  std::map<column_kind, std::vector<index_t>> left_out;
   for (const auto [column, in_range] : wanted) {
     if (settled[column]) continue;
     settled[column] = true;
@@ -69,10 +79,10 @@ void selection::choose_variables(const table_settings& settings) {
     if (table_.kind(column) == column_kind::numeric) {
       variables_.push_back(column);
     } else {
-      left_out[table_.kind(column)].push_back(table_.name(column));
+      left_out[table_.kind(column)].push_back(column);
     }
   }
-  for (const auto& [kind, names] : left_out) note_left_out(kind, names);
+  for (const auto& [kind, of_kind] : left_out) note_left_out(table_, of_kind);
   if (variables_.empty()) refuse("no column of numbers is left to use as a variable");
 }
 
@@ -139,10 +149,7 @@ std::optional<paraxis::io::shared_matrix<double>> selection::weights() const {
 }
 
 std::vector<std::string> selection::variable_names() const {
-  std::vector<std::string> names;
-  names.reserve(variables_.size());
-  for (const index_t column : variables_) names.push_back(table_.name(column));
-  return names;
+  return names_of(table_, variables_);
 }
 
 std::vector<std::string> selection::row_labels() const {
