@@ -1,14 +1,19 @@
 include(${PROJECT_SOURCE_DIR}/cmake/testing.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp)
-if(sources)
-paraxis_add_test(paraxis_tests SOURCES ${sources} LIBRARIES paraxis::paraxis)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support EXCLUDE REGEX "/main\\.cpp$")
+file(GLOB cases CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp)
+
+# The time goes into the kernels and the references, which support/ compiles once with the build's own flags.
+# The cases need no speed. They come last, so that the linker keeps the optimised copy of an inline function.
+set_source_files_properties(${cases} PROPERTIES COMPILE_OPTIONS -O0)
+paraxis_add_test(paraxis_tests SOURCES ${support} ${cases} LIBRARIES paraxis::paraxis)
+target_include_directories(paraxis_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 if(TARGET paraxis::cuda)
   target_link_libraries(paraxis_tests PRIVATE paraxis::cuda)
   target_compile_definitions(paraxis_tests PRIVATE PARAXIS_TEST_CUDA)
 else()
   paraxis_add_skipped_test("paraxis_tests: the GPU cases" "built without CUDA")
-endif()
 endif()
 
 paraxis_add_header_test(paraxis_headers)

@@ -1,0 +1,50 @@
+#include "support/cpu_backends.hpp"
+
+#include <tuple>
+
+PARAXIS_CPU_KERNELS(template)
+
+namespace paraxis::test {
+
+using detail::backend_traits;
+using detail::concat;
+using detail::cpu::kernels;
+
+// These kernels are no templates. Naming them leaves an optimised copy here, for the linker to find first.
+extern const std::tuple untemplated_kernels{
+    &kernels::eigh,   &kernels::svd,           &kernels::orthonormal_basis,
+    &kernels::update, &kernels::pack_triangle, &kernels::fill_random};
+
+cpu_backend serial_cpu(simd_level simd) {
+  return {concat("serial, ", name_of(simd)), backend_traits<serial_backend>::kernels({simd})};
+}
+
+cpu_backend openmp_cpu(int threads, simd_level simd) {
+  return {concat("OpenMP, threads = ", threads, ", ", name_of(simd)),
+          backend_traits<openmp_backend>::kernels({threads, simd})};
+}
+
+cpu_backend cpu_without_lapack(int threads, simd_level simd) {
+  detail::cpu::runtime runtime = detail::cpu::threaded_runtime(simd, threads);
+  runtime.lapack = nullptr;
+  return {openmp_cpu(threads, simd).name + ", without LAPACK", kernels(runtime)};
+}
+
+std::vector<simd_level> supported_simd_levels() {
+  std::vector levels{simd_level::baseline, simd_level::avx2, simd_level::avx512};
+  std::erase_if(levels, [](simd_level level) { return !simd_supported(level); });
+  return levels;
+}
+
+std::vector<cpu_backend> every_cpu() {
+  std::vector<cpu_backend> backends;
+  int threads = 2;
+  for (const simd_level simd : supported_simd_levels()) {
+    backends.push_back(serial_cpu(simd));
+    backends.push_back(openmp_cpu(++threads, simd));
+    backends.push_back(cpu_without_lapack(++threads, simd));
+  }
+  return backends;
+}
+
+}  // namespace paraxis::test

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+
+namespace paraxis::test {
+
+/// The serial and OpenMP back ends differ only in the value of their kernels. One type for both halves the
+/// templates to compile, and lets a test take LAPACK away.
+struct cpu_backend {
+  std::string name;
+  detail::cpu::kernels kernels;
+};
+
+cpu_backend serial_cpu(simd_level simd = simd_level::automatic);
+cpu_backend openmp_cpu(int threads = 0, simd_level simd = simd_level::automatic);
+cpu_backend cpu_without_lapack(int threads, simd_level simd);
+
+std::vector<simd_level> supported_simd_levels();
+
+/// At each SIMD level: serial, threaded, and threaded without LAPACK.
+std::vector<cpu_backend> every_cpu();
+
+}  // namespace paraxis::test
+
+template <>
+struct paraxis::detail::backend_traits<paraxis::test::cpu_backend> {
+  static cpu::kernels kernels(const test::cpu_backend& backend) { return backend.kernels; }
+};
+
+// The CPU kernels take longer to compile than many tests together, so cpu_backends.cpp does it for them all.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types.
+#define PARAXIS_CPU_KERNELS_OF(instance, T)                                                                  \
+  instance void kernels::copy(const matrix_ref<const T>&, const matrix_ref<T>&) const;                       \
+  instance std::vector<column_total> kernels::total_columns(const mapped_table<T>&, const stage&) const;     \
+  instance weight_counts kernels::root_weights(const matrix_ref<const T>&, double, double*) const;           \
+  instance bool kernels::write_table(const mapped_table<T>&, const matrix_ref<float>&, const stage&) const;  \
+  instance bool kernels::write_table(const mapped_table<T>&, const matrix_ref<double>&, const stage&) const; \
+  instance std::vector<column_total> kernels::scatter(const mapped_table<T>&, precision,                     \
+                                                      const matrix_ref<double>&, const stage&) const;        \
+  instance void kernels::gram(const mapped_table<T>&, const matrix_ref<double>&, const stage&) const;        \
+  instance void kernels::qr_triangle(const mapped_table<T>&, const matrix_ref<double>&, const stage&) const; \
+  PARAXIS_CPU_MULTIPLY(instance, T, double)
+#define PARAXIS_CPU_MULTIPLY(instance, T, U)                                                          \
+  instance bool kernels::multiply(const mapped_table<T>&, const matrix_ref<const double>&, precision, \
+                                  const column_map*, const matrix_ref<U>&, const stage&) const;
+#define PARAXIS_CPU_KERNELS(instance)          \
+  namespace paraxis::detail::cpu {             \
+  PARAXIS_CPU_KERNELS_OF(instance, float)      \
+  PARAXIS_CPU_KERNELS_OF(instance, double)     \
+  PARAXIS_CPU_MULTIPLY(instance, float, float) \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+PARAXIS_CPU_KERNELS(extern template)
