@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <cstdlib>
 #include <type_traits>
 
 #include "paraxis/core/index.hpp"
@@ -74,10 +75,22 @@ matrix_ref<T> ref_of(const matrix_view<T, Space>& view) {
           .on_device = std::same_as<Space, device_space>};
 }
 
+/// The same elements, ordered so that no stride is negative, as one of an Eigen map's may be.
+template <class T>
+matrix_ref<T> running_forwards(matrix_ref<T> matrix) {
+  matrix.data =
+      &matrix(matrix.row_stride < 0 ? matrix.rows - 1 : 0, matrix.col_stride < 0 ? matrix.cols - 1 : 0);
+  matrix.row_stride = std::abs(matrix.row_stride);
+  matrix.col_stride = std::abs(matrix.col_stride);
+  return matrix;
+}
+
 /// Whether two matrices may share an element. Blocks side by side in a larger matrix do not.
 template <class T>
 bool may_overlap(matrix_ref<const T> a, matrix_ref<const T> b) {
   if (a.empty() || b.empty() || a.on_device != b.on_device) return false;
+  a = running_forwards(a);
+  b = running_forwards(b);
   const auto position = [](const T* element) {
     return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(element) / sizeof(T));
   };
