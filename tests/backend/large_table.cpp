@@ -1,4 +1,4 @@
-#include <vector>
+#include <concepts>
 
 #include "support/rig.hpp"
 #include "support/samples.hpp"
@@ -40,24 +40,23 @@ LARGE_TEST("the kernels read and write a table of 100 MB", "[kernels]") {
   const matrix factor = random_matrix({cols, 3});
   const matrix expected = product(table.z, factor);
   const matrix lengths = length_products(transposed(table.magnitudes), factor);
-  for (const layout how : {layout{row_major}, layout{column_major, spacing::misaligned}}) {
-    CAPTURE(how);
-    const auto k = on.kernels();
-    const placed_sample source(on, table, how);
-    check_reductions(on, source.z(), table);
+  // Each type takes one storage order, since a table this large is slow to check.
+  const layout how = std::same_as<T, float> ? layout{row_major} : layout{column_major, spacing::misaligned};
+  const auto k = on.kernels();
+  const placed_sample source(on, table, how);
+  check_reductions(on, source.z(), table);
 
-    const precision products = on.precisions().back();
-    const placed<T> scores(shape{expected.rows(), 3}, {column_major}, false);
-    CHECK(k.multiply(source.z(), on.resident(factor).cref(), products, nullptr, scores.ref(), {}));
-    k.finish();
-    CHECK(near(scores.read(), expected, affine(lengths, sum_error(cols, products)), epsilon<T>));
+  const precision products = on.precisions().back();
+  const placed<T> scores(shape{expected.rows(), 3}, {column_major}, false);
+  CHECK(k.multiply(source.z(), on.resident(factor).cref(), products, nullptr, scores.ref(), {}));
+  k.finish();
+  CHECK(near(scores.read(), expected, affine(lengths, sum_error(cols, products)), epsilon<T>));
 
-    CHECK(k.write_table(source.z(), source.values.ref(), {}));
-    const placed<T> copy(table.size(), {}, on.on_device && !source.values.ref().on_device);
-    k.copy(source.values.cref(), copy.ref());
-    k.finish();
-    CHECK(near(copy.read(), table.z, 0.0, 2 * epsilon<T>));
-  }
+  CHECK(k.write_table(source.z(), source.values.ref(), {}));
+  const placed<T> copy(table.size(), {}, on.on_device && !source.values.ref().on_device);
+  k.copy(source.values.cref(), copy.ref());
+  k.finish();
+  CHECK(near(copy.read(), table.z, 0.0, 2 * epsilon<T>));
 }
 
 LARGE_TEST("find_non_finite counts rows from the start of a table of 100 MB", "[kernels]") {

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
 #include <vector>
 
 #include "paraxis/core/eigen.hpp"
@@ -11,8 +15,21 @@ namespace paraxis {
 
 namespace detail {
 
+/// (x - origin) / divisor, prescaled so that no step overflows unless the result does.
+inline column_map centering_map(double origin, double divisor) {
+  constexpr double headroom = 0x1p960;  // An origin this small is lost in the rounding of the largest double.
+  double prescale = prescale_for<double>(divisor, divisor);
+  if (prescale > 1 && std::abs(divisor) * prescale > 1) prescale /= 2;
+  if (std::abs(origin) * prescale > headroom) prescale = headroom * prescale_for<double>(origin, origin);
+  // This floor binds only where any value but the origin itself overflows.
+  const double scaled_divisor = std::max(std::abs(divisor) * prescale, std::numeric_limits<double>::min());
+  return {prescale, origin * prescale, std::copysign(1 / scaled_divisor, divisor)};
+}
+
 template <class Mean, class Scale>
 std::vector<column_map> centering_maps(const Mean& mean, const Scale& scale, index_t cols) {
+  if (std::min(mean.rows(), mean.cols()) > 1 || std::min(scale.rows(), scale.cols()) > 1)
+    throw invalid_input("the mean and the scale must be vectors");
   if (mean.size() != cols || scale.size() != cols) {
     throw invalid_input(concat("the table has ", cols, " columns, but the ",
                                mean.size() != cols ? "mean" : "scale", " has ",
@@ -27,11 +44,26 @@ std::vector<column_map> centering_maps(const Mean& mean, const Scale& scale, ind
                                  " and a scale of ", divisor,
                                  "; both must be finite, and the scale cannot be 0"));
     }
-    // Keeps the reciprocal, and the difference of two huge values, within range.
-    const double prescale = prescale_for<double>(divisor, divisor);
-    maps[col] = {prescale, origin * prescale, 1 / (divisor * prescale)};
+    maps[col] = centering_map(origin, divisor);
   }
   return maps;
+}
+
+/// Throws what writing the mapped table would, without writing it. A column's extremes map to its extremes.
+template <class T, column_kernels<T> K>
+void require_finite_result(const K& k, const matrix_ref<const T>& x, const std::vector<column_map>& maps) {
+  if (x.empty()) return;
+  const std::vector<column_total> totals = k.total_columns(unmapped(x), {});
+  const auto has_finite_sum = [](const column_total& total) { return is_finite(total.sum); };
+  if (!std::all_of(totals.begin(), totals.end(), has_finite_sum)) {
+    if (const std::optional<cell> bad = k.find_non_finite(unmapped(x)))
+      throw non_finite_value(bad->row, bad->col);
+  }
+  for (index_t col = 0; col < x.cols; ++col) {
+    const double largest =
+        std::max(std::abs(maps[col](totals[col].minimum)), std::abs(maps[col](totals[col].maximum)));
+    if (!is_finite(largest) || largest > std::numeric_limits<T>::max()) throw_non_finite<T>(k, unmapped(x));
+  }
 }
 
 }  // namespace detail
@@ -51,12 +83,11 @@ void center_and_scale(const Backend& backend, const X& x, const Mean& mean, cons
   if (!in_place) detail::require_apart(from, to);
 
   const auto k = detail::backend_traits<Backend>::kernels(backend);
-  const auto maps = detail::upload(k, detail::centering_maps(mean, scale, from.cols));
-  const detail::mapped_table<T> mapped{from, maps.data()};
+  const std::vector<detail::column_map> maps = detail::centering_maps(mean, scale, from.cols);
   // Checked first, so that a refusal does not leave the caller's only copy half changed.
-  if (const auto bad = in_place ? k.find_non_finite(mapped) : std::nullopt)
-    throw non_finite_value(bad->row, bad->col);
-  detail::write_finite(k, mapped, to);
+  if (in_place) detail::require_finite_result(k, from, maps);
+  const auto resident_maps = detail::upload(k, maps);
+  detail::write_finite(k, detail::mapped_table<T>{from, resident_maps.data()}, to);
 }
 
 template <class Backend, detail::matrix_input X, detail::eigen_dense Mean, detail::eigen_dense Scale>

@@ -40,6 +40,7 @@ void write_pairs(const Backend& backend, const X& input_table, pair_statistic st
   const matrix_ref<T> to = output<T, Backend>(out);
   const cell shape = shape_of(options.layout, x.cols);
   require_shape(to, shape.row, shape.col, "the output");
+  require_apart(x, to);
 
   const auto k = backend_traits<Backend>::kernels(backend);
   const weighting weights = weigh_table(k, x, ref_of(options.weights));
