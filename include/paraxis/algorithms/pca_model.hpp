@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -68,6 +69,14 @@ std::vector<warning> pca_warnings(const pca_solution& solution, const pca_option
   return warnings;
 }
 
+/// The same map with no more prescale than its result needs. The prescale that suited a table of tiny values
+/// would overflow on new rows of ordinary ones.
+inline column_map for_any_rows(column_map map) {
+  if (map.prescale <= 1 || map.factor >= 1) return map;
+  const double relief = std::max(1 / map.prescale, power_of_two_within(map.factor));
+  return {map.prescale * relief, map.origin * relief, map.factor / relief, map.offset};
+}
+
 template <class T, dense_kernels<T> K>
 pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_options& options) {
   const pca_metric& metric = solution.metric;
@@ -89,9 +98,10 @@ pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_
   model.method = solution.method;
   model.warnings = pca_warnings<T>(solution, options);
 
-  model.to_scores.before = metric.maps();
+  model.to_scores.before.resize(metric.maps().size());
   model.to_table.after.resize(metric.maps().size());
   for (index_t col = 0; col < model.mean.size(); ++col) {
+    model.to_scores.before[col] = for_any_rows(metric.maps()[col]);
     model.to_table.after[col] = {scale_of(metric.maps()[col]), -solution.moments.columns[col].mean()};
   }
   for (index_t axis = 0; options.whiten && axis < kept; ++axis) {

@@ -1,0 +1,121 @@
+#include <cmath>
+#include <vector>
+
+#include "support/pca_rig.hpp"
+
+// Rank, null axes and signs.
+namespace paraxis::test {
+namespace {
+
+/// Whole numbers, so that the dependence among the columns is exact.
+matrix table_of_rank(shape size, index_t rank) {
+  return affine(product(whole_numbers({size.rows, rank}, -9, 9), whole_numbers({rank, size.cols}, -3, 3, 2)),
+                1, 100);
+}
+
+BACKEND_TEST("dependent columns lower the rank, and their axes have no variance", "[pca][rank]") {
+  for (const shape size : {shape{70, 5}, {700, 33}, {9, 40}}) {
+    const matrix x = table_of_rank(size, 3);
+    const auto model = checked_fit(on, x);
+    CHECK(model.method() == pca_method::qr);
+    CHECK(model.rank() == 3);
+    CHECK(equal(model.variances().tail(model.variances().size() - 3), 0.0));
+    CHECK(model.warnings().empty());
+    CHECK(fit(on, x, {.components = 1}).rank() == 3);
+    CHECK(fit(on, x, {.standardize = true}, random_weights(size.rows)).rank() == 3);
+    CHECK(fit(on, x, {.variance_share = 1}).components().rows() == 3);
+  }
+}
+
+BACKEND_TEST("whitening scores a null axis as 0, and says so", "[pca][rank]") {
+  const matrix x = table_of_rank({70, 5}, 3);
+  const auto others = on.table(random_matrix({9, 5}));  // These do stray along the null axes.
+  for (const pca_method method : every_method) {
+    CAPTURE(name_of(method));
+    const auto model = fit(on, x, {.components = 5, .whiten = true, .method = method});
+    CHECK(equal(model.transform(others).rightCols(2), 0.0));
+    const warning* given = warning_of(model, warning_kind::null_axes);
+    REQUIRE(given);
+    CHECK_THAT(given->message, contains("the axes after the first 3 have no variance"));
+    CHECK(near(model.inverse_transform(model.transform(on.table(x))), x,
+               200 * (moment_error(70) + 4 * epsilon<T>)));
+  }
+}
+
+BACKEND_TEST("a constant column adds no variance and no rank, and needs no QR", "[pca][rank]") {
+  matrix x = ordinary_table<T>({57, 4});
+  x.col(1).setConstant(static_cast<T>(0.1));
+  for (const pca_method method : exact_methods) {
+    for (const bool standardize : {false, true}) {
+      const auto model = checked_fit(on, x, {.standardize = standardize, .method = method});
+      CHECK(model.rank() == 3);
+      CHECK(model.variances()[3] == 0);
+      CHECK(model.mean()[1] == static_cast<T>(0.1));
+      CHECK(model.scale()[1] == 1);
+      CHECK((model.method() == pca_method::qr) == (method == pca_method::qr));
+      REQUIRE(model.warnings().size() == (standardize ? 1 : 0));
+      if (standardize) CHECK(model.warnings()[0].columns == std::vector<index_t>{1});
+    }
+  }
+}
+
+BACKEND_TEST("a table of equal rows has orthonormal axes without variance", "[pca][rank]") {
+  for (const shape size : {shape{9, 3}, {4, 9}}) {
+    const matrix x = filled(size, 7);
+    for (const pca_method method : every_method) {
+      CAPTURE(size, name_of(method));
+      const auto model = fit(on, x, {.components = 3, .whiten = true, .method = method});
+      CHECK(model.rank().value_or(0) == 0);
+      CHECK(equal(model.variances(), 0.0));
+      CHECK(equal(model.variance_ratio(), 0.0));
+      CHECK(has_orthonormal_columns(model.components().transpose(), factorization_error(9) + epsilon<T>));
+      CHECK(equal(model.transform(on.table(x)), 0.0));
+      CHECK(warning_of(model, warning_kind::constant_columns));
+    }
+    CHECK(fit(on, x, {.variance_share = 0.5}).components().rows() == 1);
+  }
+}
+
+BACKEND_TEST("the rank's cut follows the scalar type, unless the user sets it", "[pca][rank]") {
+  const matrix x = rounded<T>(with_deviations({100, 4}, vector{{1, 1e-2, 1e-5, 1e-11}}));
+  CHECK(fit(on, x).rank() == (std::same_as<T, float> ? 3 : 4));
+  CHECK(fit(on, x, {.rank_tolerance = 0}).rank() == 4);
+  CHECK(fit(on, x, {.rank_tolerance = 1e-3}).rank() == 2);
+  CHECK(fit(on, x, {.rank_tolerance = 0.5}).rank() == 1);
+  const auto model = fit(on, x, {.whiten = true, .rank_tolerance = 1e-3});
+  CHECK(equal(model.transform(on.table(x)).rightCols(2), 0.0));
+}
+
+BACKEND_TEST("equal variances give orthonormal axes", "[pca][rank]") {
+  for (const shape size : {shape{40, 9}, {10, 40}}) {
+    const matrix x = rounded<T>(with_deviations(size, vector{{2, 2, 2, 1, 1, 1, 1, 1, 1}}));
+    for (const pca_method method : exact_methods) checked_fit(on, x, {.method = method});
+  }
+}
+
+BACKEND_TEST("the first of two equal loadings is the positive one", "[pca][signs]") {
+  // Two standardised columns have axes along the diagonals, however the rounding falls.
+  const double half = std::sqrt(0.5);
+  for (const pca_method method : every_method) {
+    for (const std::uint64_t seed : {1, 2, 3}) {
+      CAPTURE(name_of(method), seed);
+      matrix x = random_matrix({40, 2}, seed);
+      x.col(1) -= x.col(0);
+      const auto model = fit(on, x, {.components = 2, .standardize = true, .method = method});
+      CHECK(near(model.components(), matrix{{half, -half}, {half, half}}, moment_error(40) + epsilon<T>));
+    }
+  }
+}
+
+BACKEND_TEST("a loading that is larger by more than rounding wins the sign", "[pca][signs]") {
+  const matrix along = whole_numbers({30, 1}, -9, 9);
+  const auto first_axis = [&](const matrix& direction) {
+    return numbers(fit(on, product(along, direction), {.components = 1}).components()).values;
+  };
+  CHECK(first_axis(matrix{{1024, -1025, 3}})(0, 1) > 0);
+  CHECK(first_axis(matrix{{-1025, 1024, 3}})(0, 0) > 0);
+  CHECK(first_axis(matrix{{3, -1024, 1024}})(0, 1) > 0);
+}
+
+}  // namespace
+}  // namespace paraxis::test
