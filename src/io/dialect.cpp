@@ -83,7 +83,7 @@ char guess_separator(line_cursor start, std::optional<char> decimal) {
 
 /// A cell that is one number with a decimal point and another with a decimal comma.
 struct doubtful_cell {
-  std::string_view text;
+  std::string text;
   index_t line;
 };
 
@@ -111,7 +111,7 @@ struct decimal_evidence {
     if (as_point == as_comma) return;
     if (as_point && as_comma) {
       auto& first = cell.find(',') == std::string_view::npos ? doubtful_point : doubtful_comma;
-      if (!first) first = {cell, line};
+      if (!first) first = {std::string(cell), line};
     } else {
       ++(as_point ? points : commas);
     }

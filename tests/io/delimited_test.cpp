@@ -96,7 +96,7 @@ TEST_CASE("the whole file decides, not its first rows") {
 
   const std::string whole_numbers = "a;b\n" + repeated("1;2\n", 2000);
   CHECK(cells_of(parse(whole_numbers + "1,5;7\n")).back() == std::vector<double>{1.5, 7});
-  CHECK_THAT(refusal_of(whole_numbers + "1.234;7\n"), contains("line 2002: the mark in \"1.234\""));
+  CHECK_THAT(refusal_of(whole_numbers + "1.234;7\n56789;1\n"), contains("line 2002: the mark in \"1.234\""));
 }
 
 TEST_CASE("what was skipped or assumed is noted") {
