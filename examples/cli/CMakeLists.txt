@@ -21,6 +21,3 @@ if(TARGET paraxis::cuda)
   target_compile_definitions(paraxis_cli PRIVATE PARAXIS_CLI_CUDA)
 endif()
 paraxis_warnings(paraxis_cli)
-
-# CLI11 is slow to optimise, and parsing flags needs no speed.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
