@@ -48,8 +48,7 @@ target_include_directories(paraxis INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(paraxis INTERFACE Eigen3::Eigen paraxis::host_libraries)
 
-file(GLOB pending_cuda cmake/instantiate/*.cu)
-if(PARAXIS_BUILD_CUDA AND pending_cuda)
+if(PARAXIS_BUILD_CUDA)
   include(cmake/cuda.cmake)
 endif()
 
@@ -74,10 +73,10 @@ foreach(component IN ITEMS cuda io)
 endforeach()
 message(STATUS "paraxis ${PROJECT_VERSION}: host libraries [${paraxis_host_libraries}], components [${paraxis_components}]")
 
-if(PARAXIS_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/examples/cli/CMakeLists.txt)
+if(PARAXIS_BUILD_CLI)
   add_subdirectory(examples/cli)
 endif()
-if(PARAXIS_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/include/paraxis/paraxis.hpp)
+if(PARAXIS_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 if(PARAXIS_BUILD_BENCHMARKS)

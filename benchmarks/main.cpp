@@ -1,4 +1,4 @@
-// Times paraxis and its peers on the same tables, and checks both sides' answers. See docs/building.md.
+// Times paraxis and its peers on the same tables, and checks both sides' answers. See docs/performance.md.
 
 #include <benchmark/benchmark.h>
 

@@ -18,12 +18,13 @@ endif()
 
 paraxis_add_header_test(paraxis_headers)
 
-if(TARGET paraxis_io AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/io/CMakeLists.txt)
+if(TARGET paraxis_io)
   add_subdirectory(io)
 endif()
-if(TARGET paraxis_cli AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+if(TARGET paraxis_cli)
   add_subdirectory(cli)
 endif()
+add_subdirectory(docs)
 add_subdirectory(package)
 
 if(TARGET example_pca)

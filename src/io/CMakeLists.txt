@@ -17,12 +17,8 @@ add_library(paraxis_io STATIC
 add_library(paraxis::io ALIAS paraxis_io)
 set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
 
-include(GNUInstallDirs)
-target_compile_features(paraxis_io PUBLIC cxx_std_20)
-target_include_directories(paraxis_io PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(paraxis_io PRIVATE csv::csv)
+target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv)
 if(NOT Iconv_IS_BUILT_IN)
   target_link_libraries(paraxis_io PRIVATE Iconv::Iconv)
 endif()
