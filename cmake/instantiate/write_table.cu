@@ -7,6 +7,7 @@ template bool kernels::write_table(const mapped_table<float>&, const matrix_ref<
 template bool kernels::write_table(const mapped_table<float>&, const matrix_ref<double>&, const stage&) const;
 template void kernels::copy(const matrix_ref<const double>&, const matrix_ref<double>&) const;
 template bool kernels::write_table(const mapped_table<double>&, const matrix_ref<float>&, const stage&) const;
-template bool kernels::write_table(const mapped_table<double>&, const matrix_ref<double>&, const stage&) const;
+template bool kernels::write_table(const mapped_table<double>&, const matrix_ref<double>&,
+                                   const stage&) const;
 
 }  // namespace paraxis::detail::cuda

@@ -27,7 +27,8 @@ void run_checked(const session& gpu, const char* action, Routine routine) {
   check(routine(status.data()), action);
   const int reported = gpu.read(status).front();
   if (reported > 0) throw not_converged(concat("cuSOLVER could not ", action, ": it did not converge"));
-  if (reported < 0) throw backend_error(concat("cuSOLVER could not ", action, ": it refused argument ", -reported));
+  if (reported < 0)
+    throw backend_error(concat("cuSOLVER could not ", action, ": it refused argument ", -reported));
 }
 
 template <class Solve>
@@ -52,7 +53,8 @@ buffer<double> factor_qr(const session& gpu, const matrix_ref<double>& matrix) {
   const buffer<double> work = gpu.allocate<double>(1, work_size);
   buffer<double> factors = gpu.allocate<double>(1, cols);
   run_checked(gpu, action, [&](int* status) {
-    return cusolverDnDgeqrf(solver, rows, cols, matrix.data, stride, factors.data(), work.data(), work_size, status);
+    return cusolverDnDgeqrf(solver, rows, cols, matrix.data, stride, factors.data(), work.data(), work_size,
+                            status);
   });
   return factors;
 }
@@ -67,10 +69,12 @@ void kernels::orthonormal_basis(const matrix_ref<double>& matrix) const {
   const int rows = narrow(matrix.rows);
   const int cols = narrow(matrix.cols);
   int work_size = 0;
-  check(cusolverDnDorgqr_bufferSize(solver, rows, cols, cols, basis.data(), rows, factors.data(), &work_size), action);
+  check(cusolverDnDorgqr_bufferSize(solver, rows, cols, cols, basis.data(), rows, factors.data(), &work_size),
+        action);
   const buffer<double> work = allocate<double>(1, work_size);
   run_checked(*session_, action, [&](int* status) {
-    return cusolverDnDorgqr(solver, rows, cols, cols, basis.data(), rows, factors.data(), work.data(), work_size, status);
+    return cusolverDnDorgqr(solver, rows, cols, cols, basis.data(), rows, factors.data(), work.data(),
+                            work_size, status);
   });
   copy(basis.cref(), matrix);
 }

@@ -8,7 +8,8 @@ namespace paraxis {
 
 bool cuda_available() {
   int devices = 0;
-  const bool available = cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0 && cudaFree(nullptr) == cudaSuccess;
+  const bool available =
+      cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0 && cudaFree(nullptr) == cudaSuccess;
   if (!available) cudaGetLastError();
   return available;
 }
@@ -77,7 +78,9 @@ allocation session::allocate_bytes(double bytes) const {
   void* memory = device_memory(*this, bytes, [&](void** result, std::size_t size) {
     return cudaMallocFromPoolAsync(result, size, workspace_->pool(), stream());
   });
-  const auto release = [](void* released, void* owner) { cudaFreeAsync(released, static_cast<cudaStream_t>(owner)); };
+  const auto release = [](void* released, void* owner) {
+    cudaFreeAsync(released, static_cast<cudaStream_t>(owner));
+  };
   return {memory, {release, stream()}};
 }
 
@@ -95,7 +98,8 @@ void session::require_placed(const void* data, bool on_device) const {
   if (place.type != cudaMemoryTypeDevice) return;
   if (!on_device) throw invalid_input("a host view points to GPU memory; use device_view");
   if (place.device != device()) {
-    throw invalid_input(concat("a matrix lies on GPU ", place.device, ", but the back end runs on GPU ", device()));
+    throw invalid_input(
+        concat("a matrix lies on GPU ", place.device, ", but the back end runs on GPU ", device()));
   }
 }
 

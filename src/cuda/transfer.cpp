@@ -83,7 +83,8 @@ void session::receive(const T* from, matrix_ref<T> to) const {
   const auto deliver = [&] {
     if (destination.empty()) return;
     check(cudaEventSynchronize(arriving.done), "copy from the GPU");
-    cpu::copy(threads, packed_ref(static_cast<const T*>(arriving.memory), destination.rows, destination.cols), destination);
+    cpu::copy(threads, packed_ref(static_cast<const T*>(arriving.memory), destination.rows, destination.cols),
+              destination);
   };
   for_each_piece(to, [&](const matrix_ref<T>& piece, index_t offset) {
     const staging_slot slot = workspace_->next_slot();

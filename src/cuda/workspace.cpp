@@ -78,7 +78,8 @@ cusolverDnHandle_t workspace::solver(cudaStream_t stream) {
 
 staging_slot workspace::next_slot() {
   staging_slot& slot = slots_[slots_used_++ % slots_.size()];
-  if (slot.done == nullptr) check(cudaEventCreateWithFlags(&slot.done, cudaEventDisableTiming), "create an event");
+  if (slot.done == nullptr)
+    check(cudaEventCreateWithFlags(&slot.done, cudaEventDisableTiming), "create an event");
   if (slot.memory == nullptr) check(cudaMallocHost(&slot.memory, staging_slot::bytes), "pin host memory");
   check(cudaEventSynchronize(slot.done), "finish a copy");
   return slot;

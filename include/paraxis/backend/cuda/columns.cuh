@@ -30,7 +30,8 @@ struct column_plan {
     const auto tiles = partition::into(values.cols, ceil_div(values.cols, widest), 1);
     const auto row_lanes = static_cast<int>(block_threads / tiles.piece);
     const index_t segments = index_t{16} * limits.multiprocessors / tiles.count();
-    return {by_rows, tiles, row_lanes, partition::into(values.rows, segments, 2 * loads_in_flight * row_lanes)};
+    return {by_rows, tiles, row_lanes,
+            partition::into(values.rows, segments, 2 * loads_in_flight * row_lanes)};
   }
 };
 
@@ -43,29 +44,39 @@ __device__ column_total total_rows(const mapped_table<T>& table, index_t col, in
   double squares = 0;
   T minimum = std::numeric_limits<T>::max();
   T maximum = -minimum;
-  for (; first < end; first += loads_in_flight * step) {
+  const auto add = [&](T value, double factor) {
+    const double mapped = map(value) * factor;
+    sum += mapped * factor;
+    squares += mapped * mapped;
+    minimum = fmin(minimum, value);
+    maximum = fmax(maximum, value);
+  };
+
+  const T* from = &table.values(first, col);
+  const index_t stride = step * table.values.row_stride;
+  for (; first + (loads_in_flight - 1) * step < end; first += loads_in_flight * step) {
     T values[loads_in_flight];
 #pragma unroll
-    for (int i = 0; i < loads_in_flight; ++i) {
-      values[i] = first + i * step < end ? table.values(first + i * step, col) : T{};
-    }
+    for (int i = 0; i < loads_in_flight; ++i, from += stride) values[i] = __ldg(from);
+    if (table.row_factors == nullptr) {
 #pragma unroll
-    for (int i = 0; i < loads_in_flight; ++i) {
-      if (first + i * step >= end) break;
-      const double factor = table.row_factors != nullptr ? table.row_factors[first + i * step] : 1.0;
-      if (factor == 0) continue;
-      const double mapped = map(values[i]) * factor;
-      sum += mapped * factor;
-      squares += mapped * mapped;
-      minimum = fmin(minimum, values[i]);
-      maximum = fmax(maximum, values[i]);
+      for (const T value : values) add(value, 1);
+    } else {
+#pragma unroll
+      for (int i = 0; i < loads_in_flight; ++i) {
+        if (const double factor = table.row_factors[first + i * step]; factor != 0) add(values[i], factor);
+      }
     }
+  }
+  for (; first < end; first += step, from += stride) {
+    const double factor = table.row_factors != nullptr ? table.row_factors[first] : 1.0;
+    if (factor != 0) add(*from, factor);
   }
   return {sum, squares, minimum, maximum};
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 4)
     total_columns_kernel(mapped_table<T> table, column_plan plan, matrix_ref<column_total> partials) {
   extern __shared__ column_total totals[];
   const int thread = threadIdx.x;
@@ -78,7 +89,8 @@ __global__ void __launch_bounds__(block_threads)
   const index_t first = plan.segments.first(segment);
   const bool works = col_lane < plan.tiles.size(tile) && row_lane < plan.row_lanes;
   if (works) {
-    totals[thread] = total_rows(table, col, first + row_lane, first + plan.segments.size(segment), plan.row_lanes);
+    totals[thread] =
+        total_rows(table, col, first + row_lane, first + plan.segments.size(segment), plan.row_lanes);
   }
 
   for (int gap = 1; gap < plan.row_lanes; gap *= 2) {
@@ -112,7 +124,8 @@ using counter = unsigned long long;  // What CUDA's atomics take.
 template <class T>
 void mark_non_finite(const session& gpu, mapped_table<T> chunk, index_t first_row, counter* earliest) {
   for_each_entry(gpu, chunk.rows(), chunk.cols(), [=] __device__(index_t row, index_t col) {
-    if (isfinite(chunk.values(row, col)) || (chunk.row_factors != nullptr && chunk.row_factors[row] == 0)) return;
+    if (isfinite(chunk.values(row, col)) || (chunk.row_factors != nullptr && chunk.row_factors[row] == 0))
+      return;
     atomicMin(earliest, static_cast<counter>((first_row + row) * chunk.cols() + col));
   });
 }
@@ -122,9 +135,10 @@ std::optional<cell> kernels::find_non_finite(const mapped_table<T>& table) const
   if (table.values.empty()) return std::nullopt;
   const index_t size = table.rows() * table.cols();
   const buffer<counter> earliest = session_->write<counter>(size);
-  read_chunks(*session_, table, chunk_rows(table.values), {}, [&](index_t first, const mapped_table<T>& chunk) {
-    mark_non_finite(*session_, chunk, first, earliest.data());
-  });
+  read_chunks(*session_, table, chunk_rows(table.values), {},
+              [&](index_t first, const mapped_table<T>& chunk) {
+                mark_non_finite(*session_, chunk, first, earliest.data());
+              });
   const auto place = static_cast<index_t>(session_->read(earliest).front());
   if (place == size) return std::nullopt;
   return cell{place / table.cols(), place % table.cols()};

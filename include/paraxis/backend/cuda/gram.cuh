@@ -20,7 +20,8 @@ struct gram_plan {
 /// `partials` has a `width` x `width` matrix for each segment, and `totals` a row for each row of loaders.
 template <class T, class Engine, bool Transposed>
 __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
-    gram_kernel(mapped_table<T> z, gram_plan plan, matrix_ref<double> partials, matrix_ref<column_total> totals) {
+    gram_kernel(mapped_table<T> z, gram_plan plan, matrix_ref<double> partials,
+                matrix_ref<column_total> totals) {
   using line = pipeline<Engine>;
   using slab = typename Engine::a_slab;
   const index_t segment = blockIdx.x / plan.tiles;
@@ -32,7 +33,9 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
   const auto depth = static_cast<int>(plan.segments.size(segment));
 
   if (!line::is_loader()) {
-    const auto span = [&](index_t first) { return static_cast<int>(std::min<index_t>(+slab::width, plan.width - first)); };
+    const auto span = [&](index_t first) {
+      return static_cast<int>(std::min<index_t>(+slab::width, plan.width - first));
+    };
     const tile_extent extent{span(first_row), span(first_col), is_diagonal};
     Engine engine(threadIdx.x, extent);
     line::multiply(depth, engine, is_diagonal);
@@ -42,12 +45,16 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
     });
   } else if (is_diagonal) {
     slab_loader<T, slab, Transposed, !Transposed> both(
-        z, {plan.segments.first(segment), depth, first_row, Transposed ? 1 : plan.fold}, line::loader_thread());
+        z, {plan.segments.first(segment), depth, first_row, Transposed ? 1 : plan.fold},
+        line::loader_thread());
     line::load(depth, both);
-    if (!Transposed) both.write_total(totals.block(segment * (loader_threads / slab::width), first_row, 0, 0));
+    if (!Transposed)
+      both.write_total(totals.block(segment * (loader_threads / slab::width), first_row, 0, 0));
   } else {
-    slab_loader<T, slab, Transposed> a(z, {plan.segments.first(segment), depth, first_row, 1}, line::loader_thread());
-    slab_loader<T, slab, Transposed> b(z, {plan.segments.first(segment), depth, first_col, 1}, line::loader_thread());
+    slab_loader<T, slab, Transposed> a(z, {plan.segments.first(segment), depth, first_row, 1},
+                                       line::loader_thread());
+    slab_loader<T, slab, Transposed> b(z, {plan.segments.first(segment), depth, first_col, 1},
+                                       line::loader_thread());
     line::load(depth, a, b);
   }
 }
@@ -83,9 +90,10 @@ void gram_resident(const session& gpu, const mapped_table<T>& z, const matrix_re
   const index_t width = fold * z.cols();
   const index_t side = ceil_div(width, tile_width);
   const index_t tiles = side * (side + 1) / 2;
-  const gram_plan plan{fold, width, tiles,
-                       line::segment_rows(gpu, ceil_div(z.rows(), fold), tiles, line::resident_blocks(gpu, kernel),
-                                          bytes_of<double>(width, width), tiles > 1)};
+  const gram_plan plan{
+      fold, width, tiles,
+      line::segment_rows(gpu, ceil_div(z.rows(), fold), tiles, line::resident_blocks(gpu, kernel),
+                         bytes_of<double>(width, width), tiles > 1)};
 
   const index_t segments = plan.segments.count();
   const auto partials = gpu.allocate<double>(segments * width, width);
@@ -94,7 +102,8 @@ void gram_resident(const session& gpu, const mapped_table<T>& z, const matrix_re
          partial_totals.ref());
   add_triangles(gpu, partials.cref(), plan, out, keeps_earlier);
   if (totals == nullptr) return;
-  merge_totals(gpu, packed_ref(partial_totals.data(), partial_totals.rows() * fold, z.cols()), totals, keeps_earlier);
+  merge_totals(gpu, packed_ref(partial_totals.data(), partial_totals.rows() * fold, z.cols()), totals,
+               keeps_earlier);
 }
 
 template <class T>

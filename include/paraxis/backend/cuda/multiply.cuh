@@ -9,6 +9,8 @@
 // A table times a matrix of doubles.
 namespace paraxis::detail::cuda {
 
+inline constexpr int narrow_cols = 8;
+
 /// Maps, rounds and checks a finished sum. The scalar type is a value here, which halves the kernels.
 struct product_writer {
   template <class U>
@@ -58,8 +60,10 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
 
   if (line::is_loader()) {
     const index_t start = plan.segments.first(segment);
-    slab_loader<T, typename Engine::a_slab, Transposed> a_loader(a, {start, depth, first_row, 1}, line::loader_thread());
-    slab_loader<double, typename Engine::b_slab, false> b_loader({b}, {start, depth, first_col, 1}, line::loader_thread());
+    slab_loader<T, typename Engine::a_slab, Transposed> a_loader(a, {start, depth, first_row, 1},
+                                                                 line::loader_thread());
+    slab_loader<double, typename Engine::b_slab, false> b_loader({b}, {start, depth, first_col, 1},
+                                                                 line::loader_thread());
     line::load(depth, a_loader, b_loader);
   } else {
     const tile_extent extent{static_cast<int>(plan.row_tiles.size(row_tile)),
@@ -67,7 +71,8 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
     Engine engine(threadIdx.x, extent);
     line::multiply(depth, engine, false);
     engine.for_each_sum([&](int row, int col, double sum) {
-      if (row < extent.rows && col < extent.cols) write(segment * a.cols() + first_row + row, first_col + col, sum);
+      if (row < extent.rows && col < extent.cols)
+        write(segment * a.cols() + first_row + row, first_col + col, sum);
     });
   }
 }
@@ -82,9 +87,29 @@ inline void add_segments(const session& gpu, matrix_ref<const double> partials, 
   });
 }
 
+/// For a table of a few columns, which would leave slabs nearly empty.
+template <class T>
+void multiply_narrow(const session& gpu, mapped_table<T> z, matrix_ref<const double> factor,
+                     product_writer write) {
+  for_each(gpu, z.rows(), [=] __device__(index_t row) {
+    double values[narrow_cols];
+#pragma unroll
+    for (int i = 0; i < narrow_cols; ++i) values[i] = i < z.cols() ? z(row, i) : 0;
+    for (index_t col = 0; col < factor.cols; ++col) {
+      double sum = 0;
+#pragma unroll
+      for (int i = 0; i < narrow_cols; ++i) {
+        if (i < z.cols()) sum += values[i] * factor(i, col);
+      }
+      write(row, col, sum);
+    }
+  });
+}
+
 template <class Engine, class T>
 void multiply_resident(const session& gpu, const mapped_table<T>& z, const matrix_ref<const double>& factor,
                        const product_writer& write) {
+  if (std::max(factor.rows, factor.cols) <= narrow_cols) return multiply_narrow(gpu, z, factor, write);
   using line = pipeline<Engine>;
   const mapped_table<T> a = z.transposed();
   const auto kernel = a.is_transposed ? multiply_kernel<T, Engine, true> : multiply_kernel<T, Engine, false>;
@@ -108,7 +133,8 @@ bool kernels::multiply(const mapped_table<T>& table, const matrix_ref<const doub
   const buffer<int> non_finite = gpu.write(0);
   with_engine<T, slim_engines>(gpu, products, [&](auto engine) {
     map_chunks(gpu, table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
-      multiply_resident<typename decltype(engine)::type>(gpu, chunk, factor, {target, maps, non_finite.data()});
+      multiply_resident<typename decltype(engine)::type>(gpu, chunk, factor,
+                                                         {target, maps, non_finite.data()});
     });
   });
   return gpu.read(non_finite).front() == 0;

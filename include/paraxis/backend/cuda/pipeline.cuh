@@ -31,23 +31,24 @@ struct pipeline {
   /// Runs one loader, or one for each operand, through `rows` rows.
   template <class A, class... B>
   __device__ static void load(int rows, A& a, B&... b) {
-    a.fetch();
-    (b.fetch(), ...);
+    (a.fetch(), ..., b.fetch());
     for (int row = 0; row < rows; row += a_slab::depth) {
-      a.store(slabs_at(row));
-      a.fetch();
-      ((b.store(slabs_at(row) + a_slab::size), b.fetch()), ...);
-      named_barrier<1, threads>();
+      P* slabs = slabs_at(row);
+      (a.store(slabs), ..., b.store(slabs + a_slab::size));
+      swap_slabs();
+      (a.fetch(), ..., b.fetch());
     }
   }
 
   /// With `one_operand`, b is a.
   __device__ static void multiply(int rows, Engine& engine, bool one_operand) {
-    for (int row = 0; row < rows; row += a_slab::depth) {
-      named_barrier<1, threads>();
-      const P* a = slabs_at(row);
-      engine.accumulate(a, one_operand ? a : a + a_slab::size, min(a_slab::depth, rows - row));
-    }
+    engine.accumulate([&](auto multiply_slabs) {
+      for (int row = 0; row < rows; row += a_slab::depth) {
+        const P* a = slabs_at(row);
+        swap_slabs();
+        multiply_slabs(a, one_operand ? a : a + a_slab::size, min(a_slab::depth, rows - row));
+      }
+    });
   }
 
   /// Readies `kernel`, and says how many of its blocks the device runs at once.
@@ -68,9 +69,11 @@ struct pipeline {
     constexpr double start_in_rows = 96;
     const double budget = static_cast<double>(gpu.limits().memory_bytes) / 200;
     const index_t fewest = ceil_div(rows, std::numeric_limits<int>::max() / 2);
-    const index_t most = std::min({slots, rows / a_slab::depth, static_cast<index_t>(budget / partial_bytes)});
+    const index_t most =
+        std::min({slots, rows / a_slab::depth, static_cast<index_t>(budget / partial_bytes)});
     const auto cost = [&](index_t segments) {
-      const double waves = uneven ? static_cast<double>(tiles * segments) / slots + 1 : ceil_div(tiles * segments, slots);
+      const double waves =
+          uneven ? static_cast<double>(tiles * segments) / slots + 1 : ceil_div(tiles * segments, slots);
       return waves * (static_cast<double>(rows) / segments + start_in_rows);
     };
     index_t best = fewest;
@@ -81,6 +84,8 @@ struct pipeline {
   }
 
  private:
+  __device__ static void swap_slabs() { named_barrier<1, threads>(); }
+
   __device__ static P* slabs_at(int row) {
     extern __shared__ float4 slab_memory[];
     return reinterpret_cast<P*>(slab_memory) + row / a_slab::depth % 2 * (a_slab::size + b_slab::size);
@@ -110,14 +115,16 @@ inline bool has_tensor_engine(const session& gpu) {
   if (!gpu.allows_fp64_tensor_cores() || !gpu.limits().has_quick_fp64) return false;
   cudaFuncAttributes built{};
   check(cudaFuncGetAttributes(&built, probe_kernel<>), "find kernels built for this GPU");
-  return built.ptxVersion >= 80 && gpu.limits().shared_bytes >= pipeline<square_engines<float>::tensor>::shared_bytes;
+  return built.ptxVersion >= 80 &&
+         gpu.limits().shared_bytes >= pipeline<square_engines<float>::tensor>::shared_bytes;
 }
 
 /// Calls `body(std::type_identity<Engine>)` with the best engine of a family for products of `T`.
 template <class T, template <class> class Family, class Body>
 void with_engine(const session& gpu, precision products, Body body) {
   if constexpr (std::is_same_v<T, float>) {
-    if (products == precision::single) return body(std::type_identity<typename Family<T>::template scalar<float>>{});
+    if (products == precision::single)
+      return body(std::type_identity<typename Family<T>::template scalar<float>>{});
   }
   if (has_tensor_engine(gpu)) return body(std::type_identity<typename Family<T>::tensor>{});
   body(std::type_identity<typename Family<T>::template scalar<double>>{});

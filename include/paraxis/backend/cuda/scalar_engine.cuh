@@ -27,17 +27,16 @@ class scalar_engine {
         first_col_(thread % (Cols / own_cols) * own_cols),
         is_wanted_(first_row_ < extent.rows && first_col_ < extent.cols) {}
 
-  /// `depth` is how many rows of the slabs are not zeros.
-  __device__ void accumulate(const P* a, const P* b, int depth) {
-    if (!is_wanted_) return;
+  /// `for_each_slab(body)` calls `body(a, b, depth)` on each pair of slabs, which hold zeros after `depth`
+  /// rows.
+  template <class ForEachSlab>
+  __device__ void accumulate(ForEachSlab for_each_slab) {
+    for_each_slab([&](const P* a, const P* b, int depth) {
+      if (!is_wanted_) return;
 #pragma unroll 4
-    for (int k = 0; k < depth; ++k) {
-      const auto a_run = *reinterpret_cast<const run<own_rows>*>(a + a_slab::row_start(k) + first_row_);
-      const auto b_run = *reinterpret_cast<const run<own_cols>*>(b + b_slab::row_start(k) + first_col_);
-#pragma unroll
-      for (int e = 0; e < own_sums; ++e) recent_[e] += a_run.values[e / own_cols] * b_run.values[e % own_cols];
-    }
-    if (is_float && ++slabs_ % 4 == 0) carry();
+      for (int k = 0; k < depth; ++k) step(a + a_slab::row_start(k), b + b_slab::row_start(k));
+      if (is_float && ++slabs_ % 4 == 0) carry();
+    });
   }
 
   /// Calls `visit(row, col, sum)` for this thread's part of the tile, wanted or not.
@@ -45,7 +44,8 @@ class scalar_engine {
   __device__ void for_each_sum(Visit visit) const {
 #pragma unroll
     for (int e = 0; e < own_sums; ++e) {
-      visit(first_row_ + e / own_cols, first_col_ + e % own_cols, static_cast<double>(carried_[e]) + recent_[e]);
+      visit(first_row_ + e / own_cols, first_col_ + e % own_cols,
+            static_cast<double>(carried_[e]) + recent_[e]);
     }
   }
 
@@ -56,6 +56,13 @@ class scalar_engine {
   struct alignas(is_float ? 16 : 8) run {
     P values[Length];
   };
+
+  __device__ void step(const P* a, const P* b) {
+    const auto a_run = *reinterpret_cast<const run<own_rows>*>(a + first_row_);
+    const auto b_run = *reinterpret_cast<const run<own_cols>*>(b + first_col_);
+#pragma unroll
+    for (int e = 0; e < own_sums; ++e) recent_[e] += a_run.values[e / own_cols] * b_run.values[e % own_cols];
+  }
 
   /// Moves the recent sums to the carried ones, and leaves behind exactly what did not fit.
   __device__ void carry() {

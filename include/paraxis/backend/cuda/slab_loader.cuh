@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
+#include "paraxis/backend/cuda/launch.cuh"
 #include "paraxis/backend/cuda/slab.cuh"
 #include "paraxis/core/mapped_table.hpp"
 
@@ -21,7 +23,9 @@ struct slab_share {
       : row(Sideways ? thread % Slab::depth : thread / Slab::width * length),
         col(Sideways ? thread / Slab::depth * length : thread % Slab::width) {}
 
-  __device__ int position(int i) const { return Slab::row_start(row) + col + (Sideways ? i : Slab::row_start(i)); }
+  __device__ int position(int i) const {
+    return Slab::row_start(row) + col + (Sideways ? i : Slab::row_start(i));
+  }
 
   /// How many of the run lie within the first `rows` x `cols` of the slab; possibly beyond [0, length].
   __device__ int filled(int rows, int cols) const {
@@ -47,6 +51,8 @@ struct operand_window {
 /// runs the other way, the threads fetch along it and trade their values through the slab.
 template <class T, class Slab, bool Transposed, bool Totals = false>
 class slab_loader {
+  using P = typename Slab::scalar;
+
  public:
   __device__ slab_loader(const mapped_table<T>& table, const operand_window& window, int thread)
       : thread_(thread), fold_(window.fold), sideways_(fold_ == 1 && !table.values.is_row_major()) {
@@ -67,7 +73,8 @@ class slab_loader {
     const mapped_table<T> corner = table.block(first_row + own.row * fold_, first_col + own.col, 0, 0);
     next_map_ = corner.columns;
     row_factors_ = corner.row_factors;
-    if (!Transposed && own.col < cols_) load_map();
+    if (!Transposed) load_map(own.col < cols_);
+    only_shifts_ = !Transposed && __all_sync(whole_warp, factor_ == 1 && offset_ == 0);
   }
 
   /// Starts reading the next slab into registers.
@@ -75,23 +82,48 @@ class slab_loader {
     const int own_filled = own_share(thread_).filled(rows_left_, cols_);
     const int filled = trades() ? other_share(thread_).filled(rows_left_, cols_) : own_filled;
     const T* from = next_;
-#pragma unroll
-    for (int i = 0; i < length; ++i, from += step_) values_[i] = i < filled ? __ldg(from) : T{};
-    if (Transposed && own_filled > 0) load_map();
+    if (filled >= length) {
+      each([&](int i) { values_[i] = __ldg(std::exchange(from, from + step_)); });
+    } else {
+      each([&](int i) { values_[i] = i < filled ? __ldg(std::exchange(from, from + step_)) : T{}; });
+    }
+    if (Transposed) load_map(own_filled > 0);
   }
 
   /// Maps what was fetched into `slab`, with zeros beyond the window, and moves on.
-  __device__ void store(typename Slab::scalar* slab) {
+  __device__ void store(P* slab) {
     if (trades()) trade(slab);
-    if (row_factors_ == nullptr) {
-      map_into<false>(slab);
+    const own_share own(thread_);
+    const auto shifted = [&](T value) { return fma(static_cast<P>(value), prescale_, -origin_); };
+    const auto mapped = [&](T value) { return fma(shifted(value), factor_, -offset_); };
+    P sums[4] = {};
+    const auto put = [&](int i, P result, P term) {
+      slab[own.position(i)] = result;
+      sums[i % 4] = i < 4 ? term : sums[i % 4] + term;
+    };
+    const auto put_all = [&](auto map) {
+      if (Totals) each([&](int i) { widen_range(values_[i]); });
+      each([&](int i) { put(i, map(values_[i]), map(values_[i])); });
+    };
+
+    // Busy tensor cores leave other FP64 work no turns, so each case does the least that it can.
+    if (row_factors_ != nullptr || (Transposed ? cols_ - own.col : rows_left_ - own.row) < length) {
+      const int filled = own.filled(rows_left_, cols_);
+      each([&](int i) {
+        const P weight = i < filled ? row_factor(i) : 0;
+        if (Totals && weight != 0) widen_range(values_[i]);
+        const P result = weight != 0 ? mapped(values_[i]) * weight : 0;
+        put(i, result, result * weight);
+      });
+    } else if (next_map_ == nullptr) {
+      put_all([](T value) { return static_cast<P>(value); });
+    } else if (only_shifts_) {
+      put_all(shifted);
     } else {
-      map_into<true>(slab);
-      if (!Transposed) row_factors_ += Slab::depth * fold_;
+      put_all(mapped);
     }
-    if (Transposed && next_map_ != nullptr) next_map_ += Slab::depth;
-    next_ += Slab::depth * row_stride_;
-    rows_left_ -= Slab::depth;
+    if (Totals) sum_ += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    advance();
   }
 
   /// This thread's part of its column's total, without the squares. A row of `partials` is a row of threads.
@@ -101,55 +133,57 @@ class slab_loader {
   }
 
  private:
-  using P = typename Slab::scalar;
   using own_share = slab_share<Slab, Transposed>;
   using other_share = slab_share<Slab, !Transposed>;
   static constexpr int length = own_share::length;
 
-  __device__ bool trades() const { return sideways_ != Transposed; }
+  template <class Body>
+  __device__ static void each(Body body) {
+#pragma unroll
+    for (int i = 0; i < length; ++i) body(i);
+  }
 
-  __device__ void load_map() {
-    if (next_map_ == nullptr) return;
-    prescale_ = static_cast<P>(next_map_->prescale);
-    origin_ = static_cast<P>(next_map_->origin);
-    factor_ = static_cast<P>(next_map_->factor);
-    offset_ = static_cast<P>(next_map_->offset);
+  __device__ bool trades() const {
+    return sideways_ != Transposed;
+  }
+
+  __device__ P row_factor(int i) const {
+    return row_factors_ != nullptr ? static_cast<P>(__ldg(row_factors_ + i * fold_)) : 1;
+  }
+
+  __device__ void advance() {
+    if (!Transposed && row_factors_ != nullptr) row_factors_ += Slab::depth * fold_;
+    if (Transposed && next_map_ != nullptr) next_map_ += Slab::depth;
+    next_ += Slab::depth * row_stride_;
+    rows_left_ -= Slab::depth;
+  }
+
+  /// A variable outside the window gets the identity, so that its zeros stay zeros.
+  __device__ void load_map(bool is_inside) {
+    const column_map map = is_inside && next_map_ != nullptr ? *next_map_ : column_map{};
+    prescale_ = static_cast<P>(map.prescale);
+    origin_ = static_cast<P>(map.origin);
+    factor_ = static_cast<P>(map.factor);
+    offset_ = static_cast<P>(map.offset);
+  }
+
+  __device__ void widen_range(T value) {
+    minimum_ = fmin(minimum_, value);
+    maximum_ = fmax(maximum_, value);
   }
 
   __device__ void trade(P* slab) {
     using carrier = std::conditional_t<sizeof(T) <= sizeof(P), T, P>;
     const auto at = [&](int position) -> carrier& { return *reinterpret_cast<carrier*>(slab + position); };
-#pragma unroll
-    for (int i = 0; i < length; ++i) at(other_share(thread_).position(i)) = static_cast<carrier>(values_[i]);
+    each([&](int i) { at(other_share(thread_).position(i)) = static_cast<carrier>(values_[i]); });
     named_barrier<2, loader_threads>();
-#pragma unroll
-    for (int i = 0; i < length; ++i) values_[i] = at(own_share(thread_).position(i));
-  }
-
-  template <bool Weighted>
-  __device__ void map_into(P* slab) {
-    const own_share own(thread_);
-    const int filled = own.filled(rows_left_, cols_);
-    P sum = 0;
-#pragma unroll
-    for (int i = 0; i < length; ++i) {
-      const P weight = Weighted && i < filled ? static_cast<P>(__ldg(row_factors_ + i * fold_)) : 0;
-      const bool counts = Weighted ? weight != 0 : i < filled;
-      P mapped = fma(fma(static_cast<P>(values_[i]), prescale_, -origin_), factor_, -offset_);
-      mapped = counts ? (Weighted ? mapped * weight : mapped) : 0;
-      slab[own.position(i)] = mapped;
-      if (Totals) sum += Weighted ? mapped * weight : mapped;
-      if (Totals && counts) {
-        minimum_ = fmin(minimum_, values_[i]);
-        maximum_ = fmax(maximum_, values_[i]);
-      }
-    }
-    sum_ += sum;
+    each([&](int i) { values_[i] = at(own_share(thread_).position(i)); });
   }
 
   int thread_;
   int fold_;
   bool sideways_;  // Whether the fetch is.
+  bool only_shifts_;
   int rows_left_;
   int cols_;
   const T* next_;
@@ -158,10 +192,10 @@ class slab_loader {
   const column_map* next_map_;
   const double* row_factors_;
   T values_[length];
-  P prescale_ = 1;
-  P origin_ = 0;
-  P factor_ = 1;
-  P offset_ = 0;
+  P prescale_;
+  P origin_;
+  P factor_;
+  P offset_;
   double sum_ = 0;
   T minimum_ = std::numeric_limits<T>::max();
   T maximum_ = std::numeric_limits<T>::lowest();
