@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -40,15 +41,23 @@ class buffer {
   matrix_ref<T> ref_;
 };
 
+template <std::size_t Alignment>
+allocation aligned_host_memory(double bytes) {
+  const double padded = std::ceil(bytes / Alignment) * Alignment;
+  void* memory = with_host_memory(
+      bytes, [&] { return ::operator new (static_cast<std::size_t>(padded), std::align_val_t{Alignment}); });
+  prefer_huge_pages(memory, padded);
+  return {memory, {[](void* released, void* /*owner*/) {
+            ::operator delete (released, std::align_val_t{Alignment});
+          }}};
+}
+
+/// Takes whole cache lines, or whole huge pages if it is large.
 template <class T>
 buffer<T> host_buffer(index_t rows, index_t cols, storage_order order = row_major) {
-  static constexpr std::align_val_t cache_line{64};
   const double bytes = bytes_of<T>(rows, cols);
-  void* memory =
-      with_host_memory(bytes, [&] { return ::operator new(static_cast<std::size_t>(bytes), cache_line); });
-  prefer_huge_pages(memory, bytes);
-  const auto release = [](void* released, void* /*owner*/) { ::operator delete(released, cache_line); };
-  return {allocation(memory, {release}), rows, cols, order, false};
+  return {bytes < huge_page ? aligned_host_memory<64>(bytes) : aligned_host_memory<huge_page>(bytes), rows,
+          cols, order, false};
 }
 
 }  // namespace paraxis::detail

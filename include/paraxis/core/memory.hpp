@@ -35,12 +35,13 @@ inline void require_host_memory(double bytes) {
   if (bytes > surely_fits && bytes > physical_memory()) throw out_of_memory(bytes, "host");
 }
 
+inline constexpr std::size_t huge_page = 1U << 21U;
+
 /// Touching a large new block for the first time costs several times less with huge pages.
 inline void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] double bytes) {
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = 1U << 21U;
-  if (bytes < 2 * huge_page) return;
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(block) % huge_page;
+  if (bytes < static_cast<double>(skipped + huge_page)) return;
   const std::size_t length = (static_cast<std::size_t>(bytes) - skipped) / huge_page * huge_page;
   madvise(static_cast<char*>(block) + skipped, length, MADV_HUGEPAGE);
 #endif

@@ -62,7 +62,8 @@ column_map shift_near(double mean, double spread, const column_total& range) {
 /// Guesses each column's shift from a few dozen rows spread over the table.
 template <class T, column_kernels<T> K>
 std::vector<column_map> guess_shifts(const K& k, const matrix_ref<const T>& x) {
-  const matrix_ref<const T> sample = x.every_nth_row(x.rows / 64 | 1);
+  // The mean of any fifth of the rows is within two deviations of the whole's, so more would be wasted.
+  const matrix_ref<const T> sample = x.every_nth_row(std::max<index_t>(x.rows / 64 | 1, 5));
   const auto count = static_cast<double>(sample.rows);
   const std::vector<column_total> totals = k.total_columns(unmapped(sample), {});
   std::vector<column_map> shifts(x.cols);

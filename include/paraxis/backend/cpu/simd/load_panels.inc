@@ -1,16 +1,25 @@
 // Reads a block of a mapped table into panels. A strip is as many columns as a vector has lanes.
 
+/// One row of a strip. The processor cannot guess that the strips to its right come next.
+template <class P, class T>
+[[gnu::always_inline]] inline vec<P> load_strip(const T* from) {
+  __builtin_prefetch(from + 2 * cache_line / sizeof(T), 0, 2);
+  return load<P>(from);
+}
+
 /// Copies up to a strip of columns as they are, with zeros to their right.
 template <class P, class T>
 void gather_strip(matrix_ref<const T> from, P* to, index_t to_stride) {
   index_t row = 0;
   if (from.cols == lanes<P> && from.col_stride == 1) {
-    for (; row < from.rows; ++row) store(to + row * to_stride, load<P>(from.data + row * from.row_stride));
+    for (; row < from.rows; ++row)
+      store(to + row * to_stride, load_strip<P>(from.data + row * from.row_stride));
   } else if (from.row_stride == 1) {
     for (; row + lanes<P> <= from.rows; row += lanes<P>) {
       vec<P> square[lanes<P>];
       PARAXIS_UNROLL
       for (int i = 0; i < lanes<P>; ++i) {
+        __builtin_prefetch(from.data + (i + lanes<P>)*from.col_stride + row, 0, 2);
         square[i] = i < from.cols ? load<P>(from.data + i * from.col_stride + row) : vec<P>{};
       }
       transpose<P>(square);
@@ -49,7 +58,7 @@ void map_strip(mapped_table<T> strip, P* to, index_t to_stride, column_total* to
   vec<P> maximum = -minimum;
   const T* from = strip.values.data;
   for (index_t row = 0; row < strip.values.rows; ++row) {
-    const vec<P> value = load<P>(from + row * strip.values.row_stride);
+    const vec<P> value = load_strip<P>(from + row * strip.values.row_stride);
     vec<P> mapped = (value * prescale - origin) * factor - offset;
     if (strip.row_factors == nullptr) {
       sum += mapped;
