@@ -13,7 +13,7 @@ TEST_CASE("pca takes any dense Eigen expression", "[pca][input]") {
   const matrix x = ordinary_table<double>({30, 8});
   const auto check = [](const char* name, const auto& expression) {
     INFO(name);
-    const matrix values = expression;
+    const matrix& values = expression;  // Converts any other type to a temporary.
     pca<> model({.components = 1});
     const matrix scores = model.fit_transform(expression);
     CHECK(reference_pca::of(values).confirms(report_of(model)));

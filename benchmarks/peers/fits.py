@@ -53,7 +53,8 @@ class ScikitLearn(Peer):
         import sklearn
 
         kernels = {
-            f"{blas['internal_api']} {blas['version']} {blas.get('architecture', '')} on {blas['num_threads']} threads"
+            f"{blas['internal_api']} {blas['version']} {blas.get('architecture', '')}"
+            f" on {blas['num_threads']} threads"
             for blas in blas_libraries()
         }
         return f"scikit-learn {sklearn.__version__}; {', '.join(sorted(kernels))}"

@@ -11,8 +11,8 @@ namespace {
 
 /// A table's covariances and correlations, in long double.
 struct pair_case {
-  pair_case(const matrix& table, const vector& counts = {}, double correction = 1)
-      : x(table), weights(counts), ddof(correction) {
+  pair_case(matrix table, vector counts = {}, double correction = 1)
+      : x(std::move(table)), weights(std::move(counts)), ddof(correction) {
     const reference_moments moments(x, weights, ddof);
     covariances = moments.covariance();
     correlations = moments.correlation();

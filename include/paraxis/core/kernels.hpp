@@ -31,7 +31,7 @@ concept memory_kernels = requires(const K& k, index_t size, matrix_ref<const dou
 template <class T, memory_kernels K>
 buffer<T> upload(const K& k, const std::vector<T>& values) {
   static_assert(sizeof(T) % sizeof(double) == 0, "values travel as doubles");
-  const index_t words = std::ssize(values) * static_cast<index_t>(sizeof(T) / sizeof(double));
+  const auto words = static_cast<index_t>(values.size() * sizeof(T) / sizeof(double));
   buffer<T> resident = k.template allocate<T>(1, std::ssize(values));
   k.copy(packed_ref(reinterpret_cast<const double*>(values.data()), 1, words),
          packed_ref(reinterpret_cast<double*>(resident.data()), 1, words, row_major, K::on_device));

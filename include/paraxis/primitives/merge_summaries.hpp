@@ -43,7 +43,7 @@ row_summary merge_summaries(const K& k, row_summary a, row_summary b) {
     const double gap = (right.origin - left.origin) + (right.offset - left.offset);
     between[col] = std::sqrt(a_share * b_share) * gap;
     const double moved = left.offset + b_share * gap;
-    const double origin = static_cast<T>(left.origin + moved);
+    const auto origin = static_cast<T>(left.origin + moved);
     const double offset = (left.origin - origin) + moved;
     const double mean_square =
         a_share * left.mean_square + b_share * right.mean_square + between[col] * between[col];

@@ -34,6 +34,7 @@ inline constexpr int tile_rows = 4;
 #include "paraxis/backend/cpu/simd/all.inc"
 }  // namespace baseline
 
+// NOLINTBEGIN(readability-duplicate-include)
 #ifdef __x86_64__
 PARAXIS_BEGIN_TARGET("avx2,fma")
 namespace avx2 {
@@ -51,6 +52,7 @@ inline constexpr int tile_rows = 8;
 }  // namespace avx512
 PARAXIS_END_TARGET
 #endif
+// NOLINTEND(readability-duplicate-include)
 
 /// Calls `body` with the tag of an instruction set. Passing the tag on to a kernel picks that set's version.
 template <class Body>
