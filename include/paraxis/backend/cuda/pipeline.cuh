@@ -84,7 +84,8 @@ struct pipeline {
   }
 
  private:
-  __device__ static void swap_slabs() { named_barrier<1, threads>(); }
+  /// Unlike __syncthreads, this may be reached by different lines of code.
+  __device__ static void swap_slabs() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
   __device__ static P* slabs_at(int row) {
     extern __shared__ float4 slab_memory[];

@@ -25,10 +25,4 @@ struct tile_extent {
   bool lower_only;
 };
 
-/// Waits for `Threads` threads of the block, which need not reach it by the same line of code.
-template <int Id, int Threads>
-__device__ void named_barrier() {
-  asm volatile("barrier.sync %0, %1;" ::"n"(Id), "n"(Threads) : "memory");
-}
-
 }  // namespace paraxis::detail::cuda

@@ -14,14 +14,15 @@ namespace paraxis::detail::cuda {
 inline constexpr int loader_threads = 128;
 
 /// A thread's share of a slab: a run of one row if `Sideways`, else of one column. The threads beside it
-/// have the rows, or the columns, beside that one.
+/// have the rows, or the columns, beside that one. Either way, a warp has the same band of columns.
 template <class Slab, bool Sideways>
 struct slab_share {
-  static constexpr int length = Slab::width * Slab::depth / loader_threads;
+  static constexpr int band = Slab::width * warp_size / loader_threads;
+  static constexpr int length = band * Slab::depth / warp_size;
 
   __device__ explicit slab_share(int thread)
-      : row(Sideways ? thread % Slab::depth : thread / Slab::width * length),
-        col(Sideways ? thread / Slab::depth * length : thread % Slab::width) {}
+      : row(Sideways ? thread % Slab::depth : thread % warp_size / band * length),
+        col(Sideways ? thread / Slab::depth * length : thread / warp_size * band + thread % band) {}
 
   __device__ int position(int i) const {
     return Slab::row_start(row) + col + (Sideways ? i : Slab::row_start(i));
@@ -48,7 +49,7 @@ struct operand_window {
 /// Brings a window of a mapped table into shared memory, a slab at a time.
 ///
 /// Each thread maps the cells of one variable, so that its map and totals stay in registers. Where memory
-/// runs the other way, the threads fetch along it and trade their values through the slab.
+/// runs the other way, a warp's threads fetch along it and trade their values through the slab.
 template <class T, class Slab, bool Transposed, bool Totals = false>
 class slab_loader {
   using P = typename Slab::scalar;
@@ -176,7 +177,7 @@ class slab_loader {
     using carrier = std::conditional_t<sizeof(T) <= sizeof(P), T, P>;
     const auto at = [&](int position) -> carrier& { return *reinterpret_cast<carrier*>(slab + position); };
     each([&](int i) { at(other_share(thread_).position(i)) = static_cast<carrier>(values_[i]); });
-    named_barrier<2, loader_threads>();
+    __syncwarp();
     each([&](int i) { values_[i] = at(own_share(thread_).position(i)); });
   }
 
