@@ -33,7 +33,26 @@ TEST_CASE("pca takes any dense Eigen expression", "[pca][input]") {
         Eigen::Map<const matrix, 0, strides>(x.data() + x.size() - 1, 30, 8, strides(-30, -1)));
   check("a map whose columns overlap", Eigen::Map<const matrix, 0, strides>(x.data(), 100, 9, strides(1, 1)));
   check("rows in reverse", x.colwise().reverse());
+  check("every other row", x(Eigen::seqN(0, 15, 2), Eigen::seqN(0, 8)));
+  check("chosen columns", x(Eigen::seqN(0, 30), std::vector{5, 0, 3}));
   check("arithmetic", 2 * x + x.cwiseAbs());
+}
+
+BACKEND_TEST("results can fill an Eigen matrix or a block of one", "[pca][input]") {
+  const matrix x = ordinary_table<T>({30, 5});
+  const auto table = on.table(x);
+  const auto model = fit(on, x, {.components = 2});
+  Eigen::Matrix<T, 40, 4, Eigen::RowMajor> frame = Eigen::MatrixX<T>::Zero(40, 4);
+  model.transform(table, frame.block(3, 1, 30, 2));
+  CHECK(equal(frame.block(3, 1, 30, 2), model.transform(table)));
+  frame.block(3, 1, 30, 2).setZero();
+  CHECK(equal(frame, 0.0));
+
+  Eigen::MatrixX<T> in_place = x.cast<T>();
+  center(on.backend, in_place, model.mean(), in_place);
+  CHECK(equal(in_place, center(on.backend, table, model.mean())));
+  CHECK_REFUSES(model.transform(table, in_place), "the output must be 30 x 2, not 30 x 5");
+  CHECK_REFUSES(model.transform(model.mean()), "pass one observation as a row");
 }
 
 TEST_CASE("the back ends that users name give one result", "[pca][input]") {

@@ -56,6 +56,10 @@ void run(int argc, char** argv) {
     return;
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = program.get_subcommands();
+    if (chosen.empty() && argc > 1 && argv[1][0] != '-') {
+      refuse("there is no command ", quote(argv[1]),
+             "; name one, as in `paraxis pca FILE`, or see `paraxis --help`");
+    }
     refuse(error.what(), "; see `paraxis ", chosen.empty() ? "" : chosen.front()->get_name() + " ",
            "--help`");
   }

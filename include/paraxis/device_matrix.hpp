@@ -48,7 +48,7 @@ class device_matrix {
 
   [[nodiscard]] Eigen::MatrixX<T> to_host() const {
     auto matrix = detail::eigen_matrix<Eigen::MatrixX<T>>(rows(), cols());
-    copy_to(detail::host_view_of(matrix));
+    copy_to(matrix);
     return matrix;
   }
 

@@ -59,11 +59,11 @@ class pca {
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto scores = detail::eigen_matrix<matrix>(x.rows(), components().rows());
-    transform(x, detail::host_view_of(scores));
+    transform(x, scores);
     return scores;
   }
 
-  /// Fills a host or device view with the scores.
+  /// Fills a host or device view, or an Eigen matrix of the right shape, with the scores.
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& scores) const {
     write_scores(model(), input(x).ref(), detail::output<T, Backend>(scores));
@@ -73,7 +73,7 @@ class pca {
   template <detail::matrix_input X>
   [[nodiscard]] matrix inverse_transform(const X& scores) const {
     auto x = detail::eigen_matrix<matrix>(scores.rows(), components().cols());
-    inverse_transform(scores, detail::host_view_of(x));
+    inverse_transform(scores, x);
     return x;
   }
 
@@ -127,8 +127,10 @@ class pca {
 
   void write_scores(const model_type& model, const detail::matrix_ref<const T>& x,
                     const detail::matrix_ref<T>& scores) const {
-    detail::require(x.cols == model.components.cols(), "the table has ", x.cols,
-                    " columns, but the model was fitted to ", model.components.cols());
+    detail::require(
+        x.cols == model.components.cols(), "the table has ", x.cols, " columns, but the model was fitted to ",
+        model.components.cols(),
+        x.cols == 1 && x.rows == model.components.cols() ? "; pass one observation as a row" : "");
     detail::project(kernels(), x, detail::eigen_ref(model.components).transposed(), model.to_scores, scores,
                     {options_.progress, "transform"});
   }

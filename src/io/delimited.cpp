@@ -75,6 +75,10 @@ class body_reader {
       notes.push_back(concat("skipped ", comments_, comments_ == 1 ? " comment line" : " comment lines",
                              " starting with #"));
     }
+    if (empty_rows_ > 0) {
+      notes.push_back(concat("skipped ", empty_rows_, empty_rows_ == 1 ? " empty row" : " empty rows",
+                             " within the table; row numbers and results leave such rows out"));
+    }
     return {.values = share_matrix(std::move(values_), std::ssize(lines_), numeric_columns_, row_major),
             .columns = std::move(columns_),
             .lines = std::move(lines_),
@@ -98,6 +102,7 @@ class body_reader {
       if (table_.fits(row)) {
         for (std::size_t i = 0; i < table_.width; ++i) store(row.cells[i], i);
         lines_.push_back(row.start.line);
+        empty_rows_ = reader.empty_rows_skipped();
       } else if (row.cells[0].starts_with('#') && row.filled() == 1) {
         ++comments_;
       } else {
@@ -130,6 +135,7 @@ class body_reader {
   std::vector<tally> tallies_;
   index_t numeric_columns_ = 0;
   index_t comments_ = 0;
+  index_t empty_rows_ = 0;  // Before the last row of data.
   std::vector<double> values_;
   std::vector<index_t> lines_;
   std::vector<bad_cell> bad_cells_;
@@ -177,9 +183,8 @@ void refuse_size_line(const layout& table, const table_data& data) {
          " or --no-header");
 }
 
-/// Under a label such as "gene", names such as 10, 25 and 70 look just like one more row.
+/// Names such as 25, 10 and 70 look just like one more row.
 void note_missing_header(table_data& data) {
-  if (data.columns.front().kind != column_kind::row_names) return;
   data.notes.push_back(
       concat("read line ", data.lines.front(), " as data; if it names the columns, pass --header"));
 }

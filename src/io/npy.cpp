@@ -133,7 +133,15 @@ table_data load(const npy_array& array, const shared_bytes& file) {
     const auto* values = reinterpret_cast<const Stored*>(array.data.data());
     return {io::shared_matrix<Stored>{host_view(values, array.rows, array.cols, array.order), file.owner}};
   } else {
-    return {convert<Stored, double>(array)};
+    table_data data{convert<Stored, double>(array)};
+    if constexpr (sizeof(Stored) == sizeof(double)) {
+      const double* values = std::get<io::shared_matrix<double>>(data.values).view.data();
+      if (std::any_of(values, values + array.rows * array.cols,
+                      [](double value) { return std::abs(value) >= 0x1p53; })) {
+        data.notes.emplace_back("integers of 2^53 or more were rounded to about 16 digits");
+      }
+    }
+    return data;
   }
 }
 

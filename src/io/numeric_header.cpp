@@ -40,6 +40,20 @@ bool are_years(const numbers& values) {
   return are_whole(values) && are_monotonic(values) && std::all_of(values.begin(), values.end(), is_year);
 }
 
+/// Whether each of `first` lies many times its column's range away from the rest of that column.
+bool stands_apart(const numbers& first, const std::vector<numbers>& others) {
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    numbers column;
+    for (const numbers& row : others) {
+      if (row.size() == first.size()) column.push_back(row[i]);
+    }
+    if (column.size() < 3) return false;
+    const auto [low, high] = std::minmax_element(column.begin(), column.end());
+    if (std::max(*low - first[i], first[i] - *high) <= 10 * (*high - *low)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns) {
@@ -55,9 +69,10 @@ bool looks_like_numeric_header(std::span<const record> rows, std::span<const std
   if (are_years(first) && is_rare(are_years)) return true;
   if (first.size() >= 8 && are_monotonic(first) && is_rare(are_monotonic)) return true;
   if (first.size() >= 3 && are_whole(first) && are_monotonic(first) && is_rare(are_whole)) return true;
+  if (first.size() >= 3 && are_monotonic(first) && stands_apart(first, others)) return true;
   if (first.size() < 2 || !are_evenly_spaced(first)) return false;
-  if (first.size() >= 4 && is_rare(are_evenly_spaced)) return true;
   const bool counts_from_zero = first[0] == 0 && first[1] == 1;
+  if (first.size() >= (counts_from_zero ? 3 : 4) && is_rare(are_evenly_spaced)) return true;
   return counts_from_zero && (rows.front().cells[0].empty() || is_rare(are_whole));
 }
 

@@ -64,6 +64,7 @@ bool record_reader::next(record& row) {
     }
     split(line, row);
     if (row.filled() > 0) return true;
+    ++empty_rows_skipped_;
   }
   return false;
 }

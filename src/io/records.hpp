@@ -44,6 +44,7 @@ class record_reader {
   bool next(record& row);
 
   [[nodiscard]] index_t comments_skipped() const { return comments_skipped_; }
+  [[nodiscard]] index_t empty_rows_skipped() const { return empty_rows_skipped_; }
 
  private:
   void split(std::string_view line, record& row);
@@ -56,6 +57,7 @@ class record_reader {
   bool row_ended_ = false;
   std::string without_tabs_;
   index_t comments_skipped_ = 0;
+  index_t empty_rows_skipped_ = 0;
 };
 
 bool is_comment(std::string_view line);

@@ -27,6 +27,30 @@ BACKEND_TEST("dependent columns lower the rank, and their axes have no variance"
   }
 }
 
+BACKEND_TEST("columns below the rank's cut keep their variances, with a warning", "[pca][rank]") {
+  matrix x = ordinary_table<T>({2000, 3});
+  x.col(1) *= 0x1p45;
+  const auto model = fit(on, x);
+  CHECK(near(model.deviations(), reference_pca::of(x).deviations, 0.0, 1e-11 + epsilon<T>));
+  CHECK(model.rank() == 1);
+  const warning* given = warning_of(model, warning_kind::negligible_columns);
+  REQUIRE(given);
+  CHECK(given->columns == std::vector<index_t>{0, 2});
+
+  for (const pca_options& cure : {pca_options{.standardize = true}, pca_options{.rank_tolerance = 0}}) {
+    const auto cured = fit(on, x, cure);
+    CHECK(cured.rank() == 3);
+    CHECK(cured.warnings().empty());
+  }
+}
+
+BACKEND_TEST("weights that barely exceed ddof give a warning", "[pca][weights]") {
+  const matrix x = ordinary_table<T>({3, 2});
+  const vector rounded_shares{{0.33, 0.34, 0.34}};
+  CHECK(warning_of(fit(on, x, {}, rounded_shares), warning_kind::small_total_weight));
+  CHECK(fit(on, x, {.ddof = 0}, rounded_shares).warnings().empty());
+}
+
 BACKEND_TEST("whitening scores a null axis as 0, and says so", "[pca][rank]") {
   const matrix x = table_of_rank({70, 5}, 3);
   const auto others = on.table(random_matrix({9, 5}));  // These do stray along the null axes.

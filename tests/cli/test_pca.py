@@ -48,6 +48,7 @@ class Results(ProgramTest):
         self.assert_close(self.pca("points.csv", "--variance", 0.75)["variances"], VARIANCES[:1])
         self.assert_close(self.pca("points.csv", "--variance", 0.85)["variances"], VARIANCES)
         self.assert_close(self.pca("points.csv", "--ddof", 0)["variances"], [50, 12.5])
+        self.assertEqual(self.pca("points.csv", "--rank-tolerance", 0.6)["rank"], 1)
         correlation = 72 / math.sqrt(104 * 146)
         standardised = self.pca("points.csv", "--standardize")
         self.assert_close(standardised["variances"], [1 + correlation, 1 - correlation])
@@ -135,7 +136,7 @@ class Usage(ProgramTest):
 
     def test_a_command_and_a_file_are_needed(self):
         self.assert_fails([], "name a command")
-        self.assert_fails(["pac", "points.csv"], "pac")
+        self.assert_fails(["pac", "points.csv"], 'no command "pac"')
         self.assert_fails(["pca"], "FILE")
         self.assert_fails(["pca", "absent.csv"], "absent.csv", "No such file")
 

@@ -51,7 +51,7 @@ TEST_CASE("without a header, the first row is data and columns go by their numbe
   const io::table table = parse(GENERATE("1.5,-20\n3,5.25\n40,4\n", "1,5;-20\n3;5,25\n40;4\n"));
   CHECK(numeric_names(table) == strings{"1", "2"});
   CHECK(cells_of(table) == clean);
-  CHECK(table.notes().empty());
+  CHECK(table.notes() == strings{"read line 1 as data; if it names the columns, pass --header"});
 }
 
 TEST_CASE("options settle what a table leaves open") {
@@ -105,6 +105,11 @@ TEST_CASE("what was skipped or assumed is noted") {
   CHECK(parse("a,a\n1,2\n").notes() == strings{"more than one column is named \"a\""});
   CHECK(parse("gene,25,10\nx,1,2\ny,5,3\n").notes() ==
         strings{"read line 1 as data; if it names the columns, pass --header"});
+  CHECK(parse("25,10\n1,2\n5,3\n").notes() ==
+        strings{"read line 1 as data; if it names the columns, pass --header"});
+  CHECK(parse("a,b\n1,2\n,\n4,5\n\n7,1\n,\n").notes() ==
+        strings{"skipped 2 empty rows within the table; row numbers and results leave such rows out"});
+  CHECK(parse("a,b\n\n1,2\n4,5\n,\n\n").notes().empty());
   CHECK(parse("# a b\n1 2\n").notes().empty());
 }
 

@@ -31,6 +31,9 @@ void check_type(const std::string& type) {
   const io::table table = parse(npy(type, "(2, 2)", bytes_of<T>({1, 2, lowest, highest})));
   CHECK(cells_of(table) == grid{{1, 2}, {static_cast<double>(lowest), static_cast<double>(highest)}});
   CHECK(table.single_precision() == (type == "=f4"));
+  const bool is_rounded = type == "=i8" || type == "=u8";
+  CHECK(table.notes() ==
+        strings(is_rounded ? 1 : 0, "integers of 2^53 or more were rounded to about 16 digits"));
 }
 
 TEST_CASE("arrays of the usual types are read") {

@@ -37,6 +37,9 @@ TEST_CASE("a mark that could part thousands or decimals is not guessed") {
 TEST_CASE("a first line that could be names, a size or data is not guessed") {
   const std::string first = GENERATE("2019,2020,2021", "0,1,2", "10,25,70", "oops,1.5,2.5");
   check_refusal(first + "\n1.5,2.2,0.1\n4.4,1.1,1.3\n9.1,3.2,7.2\n", {"line 1", "--header", "--no-header"});
+  check_refusal("0,1,2\n150,120,131\n125,111,172\n141,142,113\n", {"line 1", "--header"});
+  check_refusal("400.12,402.57,405.01\n.1,.2,.3\n.2,.1,.5\n.4,.3,.1\n", {"line 1", "--header"});
+  check_refusal("temp\n21,5\n21,7\n23,1\n", {"line 1", "decimal commas, pass --decimal ,", "--skip-rows 1"});
   check_refusal("3 2\n1 2\n3 4\n5 7\n", {"line 1", "size", "--skip-rows 1"});
   check_refusal("2 3\n1 2 9\n3 4 1\n", {"line 1 has 2 cells", "--skip-rows 1"});
 }

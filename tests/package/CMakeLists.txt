@@ -22,6 +22,7 @@ endfunction()
 
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 add_package_test("a bare compiler and Eigen" paraxis::paraxis bare_compiler ${eigen_include})
+add_package_test("Eigen row-major by default" paraxis::paraxis bare_compiler ${eigen_include} -DEIGEN_DEFAULT_TO_ROW_MAJOR)
 add_package_test("FetchContent" paraxis::paraxis fetch_content)
 add_package_test("FetchContent links cuda" paraxis::cuda fetch_content_cuda)
 if(PARAXIS_INSTALL)

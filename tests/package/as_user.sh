@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds and runs a user's program against paraxis, in a temporary folder outside the checkout.
 #
-#   as_user.sh CHECK [ARGUMENT]    with CMAKE, CXX, SOURCE_DIR and BINARY_DIR in the environment
+#   as_user.sh CHECK [ARGUMENT...] with CMAKE, CXX, SOURCE_DIR and BINARY_DIR in the environment
 set -euo pipefail
 
 fail() {
@@ -53,7 +53,7 @@ check_fetch_content_cuda() {
 
 check_bare_compiler() {
   cp -R "$SOURCE_DIR/include" .
-  "$CXX" -std=c++20 -I include -I "$1" use_cpu.cpp -o use_cpu
+  "$CXX" -std=c++20 -I include -I "$@" use_cpu.cpp -o use_cpu
   ./use_cpu
 }
 

@@ -92,6 +92,17 @@ BACKEND_TEST("a variance divides by the total weight less ddof", "[moments]") {
   CHECK_REFUSES(single.variance(), "a variance needs more rows than ddof");
 }
 
+BACKEND_TEST("weights that sum to 1 but for rounding need a ddof of 0", "[moments][weights]") {
+  for (const index_t rows : {7, 9, 11, 49, 150}) {
+    const matrix x = ordinary_table<T>({rows, 2});
+    const vector share = vector::Constant(rows, static_cast<T>(1.0 / static_cast<double>(rows)));
+    const auto found = reduce_columns(on.backend, on.table(x), std::vector<T>(share.begin(), share.end()));
+    CHECK_REFUSES(found.variance(), "weights that are shares need a ddof of 0");
+    CHECK(near(found.deviation(0), reference_moments(x, {}, 0).deviation, 0.0,
+               moment_error(rows) + epsilon<T>));
+  }
+}
+
 BACKEND_TEST("weights may be any vector, or a view of either type in any memory", "[moments][weights]") {
   const auto x = on.table(ordinary_table<T>({50, 3}));
   const vector weights = whole_numbers({50, 1}, 0, 5);

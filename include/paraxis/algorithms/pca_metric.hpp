@@ -15,7 +15,9 @@ namespace paraxis::detail {
 class pca_metric {
  public:
   pca_metric(const column_summary& moments, const pca_options& options)
-      : working_factors_(moments.columns.size()), maps_(moments.columns.size()) {
+      : working_factors_(moments.columns.size()),
+        working_variances_(moments.columns.size()),
+        maps_(moments.columns.size()) {
     const double correction = variance_correction(moments.weight, options.ddof);
     if (!options.standardize) coarsest_ = coarsest_prescale(moments);
 
@@ -38,12 +40,17 @@ class pca_metric {
     for (index_t col = 0; col < std::ssize(maps_); ++col) {
       double& factor = working_factors_[col];
       factor = factor / unit_ * std::sqrt(correction);
-      working_total_ += moments.columns[col].mean_square * factor * factor;
+      working_variances_[col] = moments.columns[col].mean_square * factor * factor;
+      working_total_ += working_variances_[col];
+      if (moments.columns[col].mean_square > 0) narrowest_ = std::min(narrowest_, working_variances_[col]);
     }
   }
 
   /// Multipliers of the prescaled columns, whose mean products are then the covariances in working units.
   [[nodiscard]] const std::vector<double>& working_factors() const { return working_factors_; }
+  [[nodiscard]] const std::vector<double>& working_variances() const { return working_variances_; }
+  /// The least of those, among the columns that vary.
+  [[nodiscard]] double narrowest() const { return narrowest_; }
   [[nodiscard]] double working_total() const { return working_total_; }
   [[nodiscard]] double deviation_of(double working_variance) const {
     return std::sqrt(working_variance) * unit_ / coarsest_;
@@ -66,9 +73,11 @@ class pca_metric {
   }
 
   std::vector<double> working_factors_;
+  std::vector<double> working_variances_;
   std::vector<column_map> maps_;
   std::vector<index_t> constant_columns_;
   double working_total_ = 0;
+  double narrowest_ = std::numeric_limits<double>::max();
   // A working unit is unit_ / coarsest_, kept apart because that may be beyond a double's range.
   double unit_ = 1;
   double coarsest_ = 1;

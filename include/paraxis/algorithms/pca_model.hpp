@@ -3,11 +3,11 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <vector>
 
 #include "paraxis/algorithms/pca_routes.hpp"
+#include "paraxis/algorithms/pca_warnings.hpp"
 #include "paraxis/algorithms/sign_rule.hpp"
 #include "paraxis/core/eigen.hpp"
 #include "paraxis/core/warning.hpp"
@@ -35,39 +35,6 @@ struct pca_model {
   projection to_scores;
   projection to_table;
 };
-
-template <class T>
-std::vector<warning> pca_warnings(const pca_solution& solution, const pca_options& options) {
-  std::vector<warning> warnings;
-  const std::vector<index_t>& constant = solution.metric.constant_columns();
-  if (solution.metric.working_total() == 0) {
-    warnings.push_back(
-        {warning_kind::constant_columns, "every column is constant, so no axis has any variance", constant});
-  } else if (options.standardize && !constant.empty()) {
-    warnings.push_back({warning_kind::constant_columns,
-                        "a constant column cannot be standardised and adds no variance", constant});
-  }
-  const index_t kept = solution.kept();
-  if (options.whiten && solution.rank < kept) {
-    warnings.push_back({warning_kind::null_axes, concat("the axes after the first ", solution.rank,
-                                                        " have no variance to whiten, and score 0")});
-  }
-  if (!solution.settled) {
-    warnings.push_back(
-        {warning_kind::ill_conditioned, concat("the ", name_of(solution.method),
-                                               " method cannot resolve this table's smallest variances "
-                                               "or its rank; the automatic and qr methods can")});
-  }
-  for (index_t axis = 0; axis < std::min(kept, solution.rank); ++axis) {
-    const double variance = solution.metric.variance_of(solution.axes.values[axis]);
-    if (variance >= std::numeric_limits<T>::min() && variance <= std::numeric_limits<T>::max()) continue;
-    warnings.push_back(
-        {warning_kind::out_of_range, concat("a variance is beyond the range of ", scalar_name<T>,
-                                            "; the axes and their shares are not affected")});
-    break;
-  }
-  return warnings;
-}
 
 /// The same map with no more prescale than its result needs. The prescale that suited a table of tiny values
 /// would overflow on new rows of ordinary ones.

@@ -72,7 +72,8 @@ inline void validate(const pca_options& options) {
   require(!options.components || !options.variance_share,
           "ask for a number of components or for a share of the variance, not both");
   const index_t components = options.components.value_or(1);
-  require(components >= 1, "the number of components must be at least 1, not ", components);
+  require(components >= 1, "the number of components must be at least 1, not ", components,
+          components == 0 ? "; a fraction belongs in variance_share" : "");
   const double share = options.variance_share.value_or(1);
   require(share > 0 && share <= 1, "the share of the variance must be above 0 and at most 1, not ", share);
   const double tolerance = options.rank_tolerance.value_or(0);

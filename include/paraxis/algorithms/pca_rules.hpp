@@ -29,14 +29,14 @@ class pca_rules {
         static_cast<double>(std::max(moments.rows, cols)) * std::numeric_limits<double>::epsilon();
     cut_ = options.rank_tolerance.value_or(
         std::max(static_cast<double>(std::min(moments.rows, cols)) * epsilon, rounding));
-    zero_ = std::min(cut_, rounding);
+    // By the narrowest column, since QR keeps each column's digits however small it is beside the others.
+    noise_ = metric.narrowest() * std::min(cut_, rounding) * std::min(cut_, rounding);
   }
 
   /// Zeroes the variances that centring or a constant column rules out, and those that only rounding made.
   void tidy(std::vector<double>& variances) const {
-    const double floor = variances.front() * zero_ * zero_;
     for (index_t i = 0; i < std::ssize(variances); ++i) {
-      if (i >= possible_ || variances[i] <= floor) variances[i] = 0;
+      if (i >= possible_ || variances[i] <= noise_) variances[i] = 0;
     }
   }
 
@@ -69,11 +69,12 @@ class pca_rules {
            rank(variances, accuracy) == rank_at_most;
   }
 
- private:
+  /// The variance at or below which an axis is null.
   [[nodiscard]] double cut(const std::vector<double>& variances) const {
     return variances.front() * cut_ * cut_;
   }
 
+ private:
   [[nodiscard]] index_t count_above(const std::vector<double>& variances, double level) const {
     const auto end = variances.begin() + std::min<index_t>(possible_, std::ssize(variances));
     return std::count_if(variances.begin(), end, [&](double variance) { return variance > level; });
@@ -84,8 +85,8 @@ class pca_rules {
   double total_;
   index_t axes_;
   index_t possible_;  // The highest rank that the shape and the constant columns allow.
-  double cut_;        // Shares of the first deviation: below this one an axis is null,
-  double zero_;       // and below this one its variance is reported as 0.
+  double cut_;        // As a share of the first deviation.
+  double noise_;      // A variance up to this is reported as 0.
 };
 
 }  // namespace paraxis::detail

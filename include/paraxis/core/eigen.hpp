@@ -23,6 +23,12 @@ concept eigen_dense = requires(const X& x) {
   accepts_dense(x);
 };
 
+/// Eigen 3.4 sets this flag on some slices that cannot say where their memory is.
+template <class X>
+concept eigen_stored = eigen_dense<X> &&(X::Flags& Eigen::DirectAccessBit) != 0 && requires(X& x) {
+  x.data();
+};
+
 template <class X>
 concept any_view = std::same_as<X, matrix_view<typename X::element_type, typename X::space>>;
 
@@ -33,7 +39,8 @@ template <class X>
 concept matrix_input = eigen_dense<X> || any_view<X> || view_owner<X>;
 
 template <class X>
-concept matrix_output = any_view<std::remove_cvref_t<X>> || view_owner<std::remove_cvref_t<X>>;
+concept matrix_output = any_view<std::remove_cvref_t<X>> || view_owner<std::remove_cvref_t<X>> ||
+    eigen_stored<std::remove_cvref_t<X>>;
 
 template <class X>
 auto view_of(X& x) {
@@ -80,11 +87,6 @@ auto eigen_ref(X& x) {
   return matrix_ref<element>{x.data(), x.rows(), x.cols(), x.rowStride(), x.colStride()};
 }
 
-template <class T>
-matrix_view<T, host_space> host_view_of(Eigen::MatrixX<T>& matrix) {
-  return host_view(matrix.data(), matrix.rows(), matrix.cols(), column_major);
-}
-
 template <class T, class Backend, class View>
 auto checked_ref(const View& view) {
   static_assert(std::same_as<std::remove_const_t<typename View::element_type>, T>,
@@ -106,11 +108,12 @@ class input {
       static_assert(std::same_as<typename X::Scalar, T>,
                     "paraxis: this matrix's scalar type is not the one that the call works in; "
                     "use .cast<T>(), or name its type, as in pca<float>");
-      if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
+      if constexpr (eigen_stored<X>) {
         ref_ = eigen_ref(x);
       } else {
         evaluated_ = host_buffer<T>(x.rows(), x.cols(), column_major);
-        Eigen::Map<Eigen::MatrixX<T>>(evaluated_.data(), x.rows(), x.cols()) = x;
+        Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>>(evaluated_.data(),
+                                                                                      x.rows(), x.cols()) = x;
         ref_ = evaluated_.cref();
       }
     } else {
@@ -127,10 +130,15 @@ class input {
 
 template <class T, class Backend, class Out>
 matrix_ref<T> output(Out& out) {
-  const auto view = view_of(out);
-  static_assert(!std::is_const_v<typename decltype(view)::element_type>,
-                "paraxis: an output view cannot be const");
-  return checked_ref<T, Backend>(view);
+  using element = std::remove_pointer_t<decltype(out.data())>;
+  static_assert(!std::is_const_v<element>, "paraxis: an output cannot be const");
+  if constexpr (eigen_dense<Out>) {
+    static_assert(std::same_as<std::remove_const_t<element>, T>,
+                  "paraxis: this output's scalar type is not the one that the call works in");
+    return eigen_ref(out);
+  } else {
+    return checked_ref<T, Backend>(view_of(out));
+  }
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <memory>
 #include <variant>
+#include <vector>
 
 #include "paraxis/core/eigen.hpp"
 
@@ -42,6 +43,11 @@ class row_weights {
       ref_ = vector.cols == 1 ? vector : vector.transposed();
     }
   }
+
+  /// Copies them.
+  template <class Real>
+  row_weights(const std::vector<Real>& weights)
+      : row_weights(Eigen::Map<const Eigen::VectorX<Real>>(weights.data(), std::ssize(weights))) {}
 
  private:
   friend const detail::weights_ref& detail::ref_of(const row_weights& weights);

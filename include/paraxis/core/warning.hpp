@@ -8,10 +8,12 @@
 namespace paraxis {
 
 enum class warning_kind {
-  constant_columns,  ///< Columns that cannot be standardised.
-  null_axes,         ///< Axes without variance, which whitening scores as 0.
-  ill_conditioned,   ///< A forced method cannot resolve the smallest variances, or the rank.
-  out_of_range,      ///< A result overflows or underflows the scalar type.
+  constant_columns,    ///< Columns that cannot be standardised.
+  null_axes,           ///< Axes without variance, which whitening scores as 0.
+  ill_conditioned,     ///< A forced method cannot resolve the smallest variances, or the rank.
+  out_of_range,        ///< A result overflows or underflows the scalar type.
+  negligible_columns,  ///< Columns that vary too little beside the others to count towards the rank.
+  small_total_weight,  ///< The row weights barely exceed `ddof`, which inflates the variances.
 };
 
 /// Something that the caller should know about a result that was still computed.

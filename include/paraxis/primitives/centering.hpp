@@ -68,7 +68,7 @@ void require_finite_result(const K& k, const matrix_ref<const T>& x, const std::
 
 }  // namespace detail
 
-/// Fills `out`, a view of x's shape, with (x - mean) / scale. `out` may be `x` itself.
+/// Fills `out`, a view or an Eigen matrix of x's shape, with (x - mean) / scale. `out` may be `x` itself.
 /// `mean` and `scale` are Eigen vectors with an entry per column, and may be more precise than `x`.
 template <class Backend, detail::matrix_input X, detail::eigen_dense Mean, detail::eigen_dense Scale,
           detail::matrix_output Out>
@@ -94,7 +94,7 @@ template <class Backend, detail::matrix_input X, detail::eigen_dense Mean, detai
 Eigen::MatrixX<detail::scalar_of<X>> center_and_scale(const Backend& backend, const X& x, const Mean& mean,
                                                       const Scale& scale) {
   auto result = detail::eigen_matrix<Eigen::MatrixX<detail::scalar_of<X>>>(x.rows(), x.cols());
-  center_and_scale(backend, x, mean, scale, detail::host_view_of(result));
+  center_and_scale(backend, x, mean, scale, result);
   return result;
 }
 

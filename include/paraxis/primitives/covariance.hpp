@@ -73,8 +73,7 @@ Eigen::MatrixX<scalar_of<X>> pairs(const Backend& backend, const X& x, pair_stat
                                    const covariance_options& options) {
   const cell shape = shape_of(options.layout, x.cols());
   auto result = eigen_matrix<Eigen::MatrixX<scalar_of<X>>>(shape.row, shape.col);
-  const auto view = host_view_of(result);
-  write_pairs(backend, x, statistic, options, view);
+  write_pairs(backend, x, statistic, options, result);
   return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <optional>
@@ -74,9 +75,12 @@ weighting weigh_table(const K& k, const matrix_ref<const T>& x, const std::varia
 /// What turns a mean square about the mean into a variance that divides by the total weight less `ddof`.
 inline double variance_correction(double total_weight, double ddof) {
   if (!is_finite(ddof) || ddof < 0) throw invalid_input(concat("ddof must be 0 or more, not ", ddof));
-  if (total_weight <= ddof) {
+  // Weights that were made to sum to 1 miss it by their rounding, which must not become the divisor.
+  const double margin = 1e-4 * std::min(ddof, 1.0);
+  if (total_weight - ddof <= margin) {
     throw invalid_input(concat("a variance needs more rows than ddof: the rows' total weight is ",
-                               total_weight, " and ddof is ", ddof));
+                               total_weight, " and ddof is ", ddof,
+                               "; weights that are shares need a ddof of 0"));
   }
   return total_weight / (total_weight - ddof);
 }
