@@ -41,9 +41,21 @@ function(paraxis_add_header_test name)
     list(APPEND sources ${directory}/${header}.cpp)
   endforeach()
 
+  if(TARGET paraxis::cuda)
+    file(GLOB_RECURSE cuda_headers CONFIGURE_DEPENDS
+      RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.cuh)
+    foreach(header IN LISTS cuda_headers ITEMS paraxis/paraxis.hpp)
+      file(CONFIGURE OUTPUT ${directory}/${header}.cu CONTENT "#include <${header}>\n")
+      list(APPEND sources ${directory}/${header}.cu)
+    endforeach()
+  endif()
+
   add_library(${name}_objects OBJECT ${sources})
-  target_link_libraries(${name}_objects PUBLIC paraxis::paraxis)
-  target_compile_options(${name}_objects PRIVATE -O0)
+  set_target_properties(${name}_objects PROPERTIES CUDA_STANDARD 20 CUDA_ARCHITECTURES 80-virtual)
+  target_link_libraries(${name}_objects PUBLIC paraxis::paraxis $<TARGET_NAME_IF_EXISTS:paraxis::cuda>)
+  target_compile_options(${name}_objects PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-O0>
+    $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)  # A warning that Eigen 3.4 raises.
   paraxis_warnings(${name}_objects)
 
   file(CONFIGURE OUTPUT ${directory}/main.cpp CONTENT "int main() {}\n")

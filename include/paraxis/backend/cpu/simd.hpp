@@ -26,6 +26,11 @@
 #endif
 #define PARAXIS_UNROLL PARAXIS_PRAGMA(GCC unroll 16)
 
+#ifdef __NVCC__  // It calls these pragmas unknown, but hands them on to the host's compiler.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1675
+#endif
+
 namespace paraxis::detail::cpu {
 
 namespace baseline {
@@ -75,6 +80,10 @@ void load_panels(simd_level level, const mapped_table<T>& block, const panels<P>
 }
 
 }  // namespace paraxis::detail::cpu
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
 
 #undef PARAXIS_UNROLL
 #undef PARAXIS_END_TARGET
