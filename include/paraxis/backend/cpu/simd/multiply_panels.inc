@@ -3,23 +3,23 @@
 inline constexpr int tile_vectors = 3;
 
 /// One tile held in registers: `Rows` columns of a, broadcast, against `Vectors` strips of b.
-template <class P, int Rows, int Vectors>
+template <class P, int Rows, int Vectors, int Lanes = lanes<P>>
 void multiply_tile(const P* a, const P* const (&b)[tile_vectors], index_t depth, double* sums, index_t stride,
                    lookahead& ahead) {
   constexpr index_t step = panels<P>::width;
-  vec<P> tile[Rows][Vectors];
+  vec<P, Lanes> tile[Rows][Vectors];
   PARAXIS_UNROLL
   for (int i = 0; i < Rows; ++i) {
     PARAXIS_UNROLL
-    for (int j = 0; j < Vectors; ++j) tile[i][j] = vec<P>{};
+    for (int j = 0; j < Vectors; ++j) tile[i][j] = vec<P, Lanes>{};
   }
 
   const index_t* next_line = ahead.next;
   for (index_t at = 0; at < depth * step; at += step) {
     if ((at & step) != 0 && next_line != ahead.end) __builtin_prefetch(ahead.base + *next_line++, 0, 2);
-    vec<P> strips[Vectors];
+    vec<P, Lanes> strips[Vectors];
     PARAXIS_UNROLL
-    for (int j = 0; j < Vectors; ++j) strips[j] = load<P>(b[j] + at);
+    for (int j = 0; j < Vectors; ++j) strips[j] = load<P, Lanes>(b[j] + at);
     PARAXIS_UNROLL
     for (int i = 0; i < Rows; ++i) {
       PARAXIS_UNROLL
@@ -28,15 +28,15 @@ void multiply_tile(const P* a, const P* const (&b)[tile_vectors], index_t depth,
   }
   ahead.next = next_line;
 
-  P finished[Rows][Vectors * lanes<P>];
+  P finished[Rows][Vectors * Lanes];
   PARAXIS_UNROLL
   for (int i = 0; i < Rows; ++i) {
     PARAXIS_UNROLL
-    for (int j = 0; j < Vectors; ++j) store(finished[i] + j * lanes<P>, tile[i][j]);
+    for (int j = 0; j < Vectors; ++j) store<P, Lanes>(finished[i] + j * Lanes, tile[i][j]);
   }
   for (int i = 0; i < Rows; ++i, sums += stride) {
     PARAXIS_UNROLL
-    for (int j = 0; j < Vectors * lanes<P>; j += lanes<double>) {
+    for (int j = 0; j < Vectors * Lanes; j += lanes<double>) {
       store(sums + j, load<double>(sums + j) + load<double>(finished[i] + j));
     }
   }
@@ -61,7 +61,16 @@ void multiply_panels(isa /*tag*/, const panels<P>& a, const panels<P>& b, index_
       strips[j] = b.column(std::min(col + j * lanes<P>, sums.cols - 1));
     for (index_t row = lower_only ? col / tile_rows * tile_rows : 0; row < sums.rows; row += tile_rows) {
       const index_t width = (lower_only ? std::min(sums.cols, row + tile_rows) : sums.cols) - col;
-      const index_t vectors = std::min<index_t>(tile_vectors, ceil_div(width, lanes<P>));
+      index_t vectors = std::min<index_t>(tile_vectors, ceil_div(width, lanes<P>));
+      // Some processors run the widest vectors in two halves, so an unwanted half is worth leaving out.
+      if constexpr (constexpr int half = lanes<P> / 2; half >= 8) {
+        if (width <= vectors * lanes<P> - half && sums.rows - row > short_tile) {
+          --vectors;
+          multiply_tile<P, tile_rows, 1, half>(a.column(row), {strips[vectors]}, depth,
+                                               &sums(row, col + vectors * lanes<P>), sums.row_stride, ahead);
+          if (vectors == 0) continue;
+        }
+      }
       const auto& kernels =
           sums.rows - row > short_tile ? tile_kernels<P, tile_rows> : tile_kernels<P, short_tile>;
       kernels[vectors - 1](a.column(row), strips, depth, &sums(row, col), sums.row_stride, ahead);

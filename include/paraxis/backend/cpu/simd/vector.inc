@@ -9,19 +9,20 @@ struct vector_type {
   typedef Element type __attribute__((vector_size(Count * sizeof(Element))));
 };
 
-template <class P>
-using vec = typename vector_type<P, lanes<P>>::type;
+template <class P, int Lanes = lanes<P>>
+using vec = typename vector_type<P, Lanes>::type;
 
 /// Unaligned, converting from the type in memory.
-template <class P, class T>
-[[gnu::always_inline]] inline vec<P> load(const T* from) {
-  typename vector_type<T, lanes<P>>::type stored;
+template <class P, int Lanes = lanes<P>, class T>
+[[gnu::always_inline]] inline vec<P, Lanes> load(const T* from) {
+  using converted = vec<P, Lanes>;
+  vec<T, Lanes> stored;
   __builtin_memcpy(&stored, from, sizeof(stored));
-  return __builtin_convertvector(stored, vec<P>);
+  return __builtin_convertvector(stored, converted);
 }
 
-template <class P>
-[[gnu::always_inline]] inline void store(P* to, vec<P> value) {
+template <class P, int Lanes = lanes<P>>
+[[gnu::always_inline]] inline void store(P* to, vec<P, Lanes> value) {
   __builtin_memcpy(to, &value, sizeof(value));
 }
 
