@@ -50,30 +50,38 @@ template <class P, int Rows>
 inline constexpr tile_kernel<P> tile_kernels[tile_vectors] = {
     multiply_tile<P, Rows, 1>, multiply_tile<P, Rows, 2>, multiply_tile<P, Rows, 3>};
 
+/// One tile of at most `tile_rows` x `tile_vectors` vectors, by the smallest kernels that cover `sums`.
+template <class P>
+void multiply_cheapest(const P* a, const P* const (&b)[tile_vectors], index_t depth,
+                       const matrix_ref<double>& sums, lookahead& ahead) {
+  constexpr int short_tile = 4;
+  const bool is_short = sums.rows <= short_tile;
+  index_t vectors = ceil_div(sums.cols, lanes<P>);
+  // Some processors run the widest vectors in two halves, so an unwanted half is worth leaving out.
+  if constexpr (constexpr int half = lanes<P> / 2; half >= 8) {
+    if (!is_short && sums.cols <= vectors * lanes<P> - half) {
+      --vectors;
+      multiply_tile<P, tile_rows, 1, half>(a, {b[vectors]}, depth, &sums(0, vectors * lanes<P>),
+                                           sums.row_stride, ahead);
+    }
+  }
+  const auto& kernels = is_short ? tile_kernels<P, short_tile> : tile_kernels<P, tile_rows>;
+  if (vectors > 0) kernels[vectors - 1](a, b, depth, sums.data, sums.row_stride, ahead);
+}
+
 /// `sums` has a row per column of a and a column per column of b, and room for both padded to whole panels.
 template <class P>
 void multiply_panels(isa /*tag*/, const panels<P>& a, const panels<P>& b, index_t depth,
                      const matrix_ref<double>& sums, bool lower_only, lookahead ahead) {
-  constexpr int short_tile = 4;
-  for (index_t col = 0; col < sums.cols; col += tile_vectors * lanes<P>) {
+  constexpr index_t tile_cols = index_t{tile_vectors} * lanes<P>;
+  for (index_t col = 0; col < sums.cols; col += tile_cols) {
     const P* strips[tile_vectors];
     for (index_t j = 0; j < tile_vectors; ++j)
       strips[j] = b.column(std::min(col + j * lanes<P>, sums.cols - 1));
     for (index_t row = lower_only ? col / tile_rows * tile_rows : 0; row < sums.rows; row += tile_rows) {
-      const index_t width = (lower_only ? std::min(sums.cols, row + tile_rows) : sums.cols) - col;
-      index_t vectors = std::min<index_t>(tile_vectors, ceil_div(width, lanes<P>));
-      // Some processors run the widest vectors in two halves, so an unwanted half is worth leaving out.
-      if constexpr (constexpr int half = lanes<P> / 2; half >= 8) {
-        if (width <= vectors * lanes<P> - half && sums.rows - row > short_tile) {
-          --vectors;
-          multiply_tile<P, tile_rows, 1, half>(a.column(row), {strips[vectors]}, depth,
-                                               &sums(row, col + vectors * lanes<P>), sums.row_stride, ahead);
-          if (vectors == 0) continue;
-        }
-      }
-      const auto& kernels =
-          sums.rows - row > short_tile ? tile_kernels<P, tile_rows> : tile_kernels<P, short_tile>;
-      kernels[vectors - 1](a.column(row), strips, depth, &sums(row, col), sums.row_stride, ahead);
+      const index_t height = std::min<index_t>(tile_rows, sums.rows - row);
+      const index_t end = std::min({col + tile_cols, sums.cols, lower_only ? row + height : sums.cols});
+      multiply_cheapest(a.column(row), strips, depth, sums.block(row, col, height, end - col), ahead);
     }
   }
 }
