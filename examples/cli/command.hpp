@@ -47,9 +47,8 @@ std::optional<Number> to_number(std::string_view text) {
   return value;
 }
 
-template <class Target>
-flag switch_flag(std::string name, std::string help, Target& target, bool value = true) {
-  return {std::move(name), "", std::move(help), [&target, value](const std::string&) { target = value; }};
+inline flag switch_flag(std::string name, std::string help, bool& target) {
+  return {std::move(name), "", std::move(help), [&target](const std::string&) { target = true; }};
 }
 
 template <class Target>

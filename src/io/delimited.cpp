@@ -72,11 +72,10 @@ class body_reader {
 
   table_data finish(std::vector<std::string> notes) && {
     if (comments_ > 0) {
-      notes.push_back(concat("skipped ", comments_, comments_ == 1 ? " comment line" : " comment lines",
-                             " starting with #"));
+      notes.push_back(concat("skipped ", count_of(comments_, "comment line"), " starting with #"));
     }
     if (empty_rows_ > 0) {
-      notes.push_back(concat("skipped ", empty_rows_, empty_rows_ == 1 ? " empty row" : " empty rows",
+      notes.push_back(concat("skipped ", count_of(empty_rows_, "empty row"),
                              " within the table; row numbers and results leave such rows out"));
     }
     return {.values = share_matrix(std::move(values_), std::ssize(lines_), numeric_columns_, row_major),
@@ -107,8 +106,8 @@ class body_reader {
         ++comments_;
       } else {
         refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()), ") has ",
-               row.cells.size(), row.cells.size() == 1 ? " cell" : " cells", ", but the table has ",
-               table_.width, " columns; correct or remove the line, or check --separator and --decimal");
+               count_of(row.cells.size(), "cell"), ", but the table has ", table_.width,
+               " columns; correct or remove the line, or check --separator and --decimal");
       }
     }
     comments_ += table_.comments_above + reader.comments_skipped();
@@ -155,9 +154,7 @@ table_data read_body(const layout& table, char separator, number_format format,
 }
 
 void find_row_names(std::vector<table_column>& columns) {
-  const auto first_text = std::find_if(columns.begin(), columns.end(), [](const table_column& column) {
-    return column.kind == column_kind::category || column.kind == column_kind::row_names;
-  });
+  const auto first_text = first_text_column(columns);
   if (first_text == columns.end() || first_text->kind == column_kind::row_names) return;
   std::unordered_set<std::string_view> seen;
   for (std::size_t row = 0; row < first_text->text.size(); ++row) {

@@ -174,7 +174,7 @@ class layout_finder {
                "--decimal , and if it is a title, pass --skip-rows ",
                row.start.line);
       }
-      refuse("line ", row.start.line, " has ", row.cells.size(), row.cells.size() == 1 ? " cell" : " cells",
+      refuse("line ", row.start.line, " has ", count_of(row.cells.size(), "cell"),
              ", but the rows below it have ", table_.width,
              "; if it is not part of the table, pass --skip-rows ", row.start.line,
              "; otherwise correct it, or check --separator, --decimal and --header");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,6 +17,13 @@ struct table_column {
   index_t slot = 0;  ///< A numeric column's place in `table_data::values`.
   string_list text;  ///< A text column's cells.
 };
+
+/// The column that could label the rows, or the end.
+auto first_text_column(auto& columns) {
+  return std::find_if(columns.begin(), columns.end(), [](const table_column& column) {
+    return column.kind == io::column_kind::row_names || column.kind == io::column_kind::category;
+  });
+}
 
 /// A cell of a numeric column that is neither a number nor missing.
 struct bad_cell {

@@ -69,6 +69,12 @@ inline std::string excerpt(std::string_view text) {
   return concat('"', shown, length < text.size() ? "...\"" : "\"");
 }
 
+/// "1 cell", "2 cells".
+template <class Count>
+std::string count_of(Count count, std::string_view noun) {
+  return concat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
   throw invalid_input(concat(parts...));

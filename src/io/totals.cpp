@@ -52,9 +52,7 @@ bool last_row_is_sum(matrix_view<const double, host_space> values) {
 
 std::vector<index_t> find_total_rows(const table_data& data) {
   std::set<index_t> rows;
-  const auto labels = std::find_if(data.columns.begin(), data.columns.end(), [](const table_column& column) {
-    return column.kind == io::column_kind::row_names || column.kind == io::column_kind::category;
-  });
+  const auto labels = first_text_column(data.columns);
   for (std::size_t row = 0; labels != data.columns.end() && row < labels->text.size(); ++row) {
     if (is_summary_label(labels->text[row])) rows.insert(static_cast<index_t>(row));
   }

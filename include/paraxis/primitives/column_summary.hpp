@@ -22,7 +22,6 @@ struct column_moment {
   double maximum = 0;
   double shifted_sum = 0;  ///< offset times the weight, but undivided, so that whole numbers sum exactly.
 
-  [[nodiscard]] bool is_constant() const { return minimum == maximum; }
   [[nodiscard]] double mean() const { return (origin + offset) / prescale; }
 
   /// Maps the column to its prescaled deviations from the mean, times `factor`.
