@@ -168,7 +168,7 @@ class layout_finder {
       const bool like_header = &row == &titles.back() && !table_.fits(row) &&
                                (row.filled() + 1 == table_.width || (separator_ != ' ' && row.filled() > 1));
       if (count_numbers(row) == 0 && !like_header) continue;
-      if (separator_ == ',' && table_.width == 2 && count_numbers(row) == 0) {
+      if (separator_ == ',' && table_.width == 2 && row.filled() == 1 && count_numbers(row) == 0) {
         refuse("line ", row.start.line,
                " has 1 cell, but the rows below it have 2; if it names one column with decimal commas, pass "
                "--decimal , and if it is a title, pass --skip-rows ",

@@ -55,6 +55,7 @@ TEST_CASE("rows that are not observations are not read as such") {
 
 TEST_CASE("a row of the wrong length or with an open quote is named") {
   check_refusal("a,b\n1,2\n3\n4,4\n", {"line 3", "has 1 cell", "2 columns"});
+  check_refusal("a,b,c\n1,2\n3,5\n4,4\n", {"line 1 has 3 cells", "below it have 2"});
   check_refusal("a,b\r1,2\r3,5,6\r4,4\r", {"line 3", "has 3 cells"});
   check_refusal("n,a\nx,1\n\"y,2\nz,3\n", {"line 3", "quote"});
   check_refusal("n,a\nx,1\n\"y,2\n\"z\",3\n", {"line 3", "quote"});
