@@ -12,7 +12,7 @@ namespace paraxis {
 /// Its copies to and from the host run on the back end that it was given, whose stream must still exist then.
 template <class T>
 class device_matrix {
-  static_assert(detail::real_scalar<T>, "paraxis: device_matrix holds float or double");
+  static_assert(detail::portable_scalar<T>, "paraxis: device_matrix holds float or double, real or complex");
 
  public:
   device_matrix() = default;
@@ -29,7 +29,7 @@ class device_matrix {
   /// A copy of an Eigen expression or a view, in the same storage order.
   template <detail::matrix_input X>
   explicit device_matrix(const X& x, const cuda_backend& backend = {})
-      : device_matrix(detail::input<T, cuda_backend>(x).ref(), backend) {}
+      : device_matrix(detail::any_input<T, cuda_backend>(x).ref(), backend) {}
 
   [[nodiscard]] index_t rows() const { return values_.rows(); }
   [[nodiscard]] index_t cols() const { return values_.cols(); }
@@ -60,7 +60,7 @@ class device_matrix {
 
   void copy(const detail::matrix_ref<const T>& from, const detail::matrix_ref<T>& to) const {
     const detail::cuda::kernels k(backend_);
-    k.copy(from, to);
+    detail::copy_matrix(k, from, to);
     k.finish();
   }
 

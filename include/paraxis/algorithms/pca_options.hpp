@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "paraxis/algorithms/svd_options.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/progress.hpp"
@@ -49,6 +50,8 @@ struct pca_options {
   /// Variances divide by the total row weight less this.
   double ddof = 1;
   pca_method method = pca_method::automatic;
+  /// What diagonalises the matrix of the `covariance` and `gram` methods.
+  eigh_method eigensolver = eigh_method::automatic;
   /// An axis counts towards the rank if its deviation exceeds this share of the first one's.
   std::optional<double> rank_tolerance{};
 
@@ -62,11 +65,6 @@ struct pca_options {
 
 namespace detail {
 
-template <class... Parts>
-void require(bool holds, const Parts&... message) {
-  if (!holds) throw invalid_input(concat(message...));
-}
-
 /// The checks that need no data.
 inline void validate(const pca_options& options) {
   require(!options.components || !options.variance_share,
@@ -76,17 +74,13 @@ inline void validate(const pca_options& options) {
           components == 0 ? "; a fraction belongs in variance_share" : "");
   const double share = options.variance_share.value_or(1);
   require(share > 0 && share <= 1, "the share of the variance must be above 0 and at most 1, not ", share);
-  const double tolerance = options.rank_tolerance.value_or(0);
-  require(tolerance >= 0 && tolerance < 1, "rank_tolerance must be at least 0 and below 1, not ", tolerance);
+  require_rank_tolerance(options.rank_tolerance);
   require(is_finite(options.ddof) && options.ddof >= 0, "ddof must be 0 or more, not ", options.ddof);
   for (const double weight : options.column_weights) {
     require(is_finite(weight) && weight > 0, "column weights must be positive and finite, and one is ",
             weight);
   }
-  require(options.method != pca_method::randomized || options.components.has_value(),
-          "the randomized method needs a number of components");
-  require(options.oversampling >= 0, "oversampling cannot be negative");
-  require(options.power_steps >= 0, "power_steps cannot be negative");
+  require_sketch(options, options.method == pca_method::randomized);
 }
 
 }  // namespace detail

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
 #include <vector>
 
 #include "paraxis/primitives/mapping.hpp"
+#include "paraxis/primitives/working.hpp"
 
 namespace paraxis::detail {
 
@@ -13,13 +13,12 @@ namespace paraxis::detail {
 /// The first entry wins a tie within rounding.
 template <class T, mapping_kernels<double> K>
 void write_with_signs(const K& k, const matrix_ref<const double>& axes, const matrix_ref<T>& out) {
-  constexpr double tie = std::same_as<T, float> ? 4e-6 : 1e-10;
   const std::vector<column_total> extremes = k.total_columns(unmapped(axes.transposed()), {});
   std::vector<double> signs(axes.rows);
   for (index_t axis = 0; axis < axes.rows; ++axis) {
     const double highest = extremes[axis].maximum;
     const double lowest = extremes[axis].minimum;
-    const double contender = std::max(highest, -lowest) * (1 - tie);
+    const double contender = std::max(highest, -lowest) * (1 - sign_tie<T>);
     double winner = highest >= contender ? highest : lowest;
     if (highest >= contender && -lowest >= contender) {
       const std::vector<double> entries = download(k, axes.middle_rows(axis, 1));
@@ -30,6 +29,14 @@ void write_with_signs(const K& k, const matrix_ref<const double>& axes, const ma
   }
   const buffer<double> row_factors = upload(k, signs);
   write_finite(k, mapped_table<double>{axes, nullptr, row_factors.data()}, out);
+}
+
+/// The same rule for the columns of a working matrix, as resident factors.
+template <class T, class S, matrix_kernels<S> K>
+buffer<S> sign_rule_phases(const K& k, const matrix_ref<S>& vectors) {
+  buffer<S> phases = k.template allocate<S>(1, vectors.cols);
+  k.for_items(vectors.cols, find_phases<T>{vectors, phases.data()});
+  return phases;
 }
 
 }  // namespace paraxis::detail

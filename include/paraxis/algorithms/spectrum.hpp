@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/algorithms/eigh_routes.hpp"
 #include "paraxis/primitives/factorizations.hpp"
 #include "paraxis/primitives/row_summary.hpp"
 
@@ -18,8 +19,8 @@ struct spectrum {
 };
 
 template <dense_kernels<double> K>
-spectrum spectrum_of_gram(const K& k, buffer<double> gram) {
-  std::vector<double> values = k.eigh(gram.ref());
+spectrum spectrum_of_gram(const K& k, buffer<double> gram, const eigh_options& solver = {}) {
+  std::vector<double> values = solve_eigh(k, gram.ref().transposed(), solver).values;
   for (double& value : values) value = std::max(value, 0.0);
   return {std::move(values), std::move(gram)};
 }
@@ -32,10 +33,10 @@ spectrum spectrum_of_triangle(const K& k, buffer<double> triangle) {
 }
 
 template <class T, dense_kernels<T> K>
-spectrum spectrum_by_gram(const K& k, const mapped_table<T>& z, const stage& stage = {}) {
+spectrum spectrum_by_gram(const K& k, const mapped_table<T>& z, const stage& stage = {}, const eigh_options& solver = {}) {
   buffer<double> gram = k.template allocate<double>(z.cols(), z.cols());
   k.gram(z, gram.ref(), stage);
-  return spectrum_of_gram(k, std::move(gram));
+  return spectrum_of_gram(k, std::move(gram), solver);
 }
 
 template <class T, dense_kernels<T> K>

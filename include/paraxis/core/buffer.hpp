@@ -36,6 +36,9 @@ class buffer {
   [[nodiscard]] index_t rows() const { return ref().rows; }
   [[nodiscard]] index_t cols() const { return ref().cols; }
 
+  /// Keeps the top left corner, where it lies.
+  void trim(index_t rows, index_t cols) { ref_ = ref_.block(0, 0, rows, cols); }
+
  private:
   allocation memory_;
   matrix_ref<T> ref_;

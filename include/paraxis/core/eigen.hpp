@@ -98,12 +98,10 @@ auto checked_ref(const View& view) {
 
 /// A user's matrix, in place. Only an expression that has no memory of its own is evaluated.
 template <class T, class Backend>
-class input {
-  static_assert(real_scalar<T>, "paraxis: the scalar type must be float or double; use .cast<double>()");
-
+class any_input {
  public:
   template <matrix_input X>
-  explicit input(const X& x) {
+  explicit any_input(const X& x) {
     if constexpr (eigen_dense<X>) {
       static_assert(std::same_as<typename X::Scalar, T>,
                     "paraxis: this matrix's scalar type is not the one that the call works in; "
@@ -126,6 +124,14 @@ class input {
  private:
   buffer<T> evaluated_;
   matrix_ref<const T> ref_;
+};
+
+template <class T, class Backend>
+class input : public any_input<T, Backend> {
+  static_assert(real_scalar<T>, "paraxis: the scalar type must be float or double; use .cast<double>()");
+
+ public:
+  using any_input<T, Backend>::any_input;
 };
 
 template <class T, class Backend, class Out>

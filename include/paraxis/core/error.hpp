@@ -60,7 +60,24 @@ class non_finite_value : public invalid_input {
   index_t column_;
 };
 
-/// A result was asked of a model that has not been fitted.
+/// A matrix that should be symmetric or Hermitian. Entry (row, column), counting from 0, is the furthest from it.
+class asymmetric_matrix : public invalid_input {
+ public:
+  asymmetric_matrix(index_t row, index_t column, const std::string& property)
+      : invalid_input(detail::concat("the matrix is not ", property, ": entry (", row, ", ", column,
+                                     ") does not match entry (", column, ", ", row, "), counting from 0")),
+        row_(row),
+        column_(column) {}
+
+  [[nodiscard]] index_t row() const noexcept { return row_; }
+  [[nodiscard]] index_t column() const noexcept { return column_; }
+
+ private:
+  index_t row_;
+  index_t column_;
+};
+
+/// A result was asked for before any `fit` or `compute`.
 class not_fitted : public error {
  public:
   using error::error;
@@ -99,4 +116,12 @@ class out_of_memory : public error {
   double bytes_needed_;
 };
 
+namespace detail {
+
+template <class... Parts>
+void require(bool holds, const Parts&... message) {
+  if (!holds) throw invalid_input(concat(message...));
+}
+
+}  // namespace detail
 }  // namespace paraxis

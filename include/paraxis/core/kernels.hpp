@@ -6,6 +6,7 @@
 
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/operand.hpp"
 
 namespace paraxis::detail {
 
@@ -46,11 +47,36 @@ std::vector<double> download(const K& k, matrix_ref<const double> resident) {
   return values;
 }
 
+/// A host copy of a packed resident buffer of any plain values.
+template <class T, memory_kernels K>
+std::vector<T> fetch(const K& k, const buffer<T>& resident) {
+  const index_t count = resident.rows() * resident.cols();
+  const index_t words = count * static_cast<index_t>(sizeof(T)) / static_cast<index_t>(sizeof(double));
+  std::vector<T> values(count);
+  k.copy(packed_ref(reinterpret_cast<const double*>(resident.data()), 1, words, row_major, K::on_device),
+         packed_ref(reinterpret_cast<double*>(values.data()), 1, words));
+  return values;
+}
+
+/// `k.copy` for complex matrices too, which travel as real ones.
+template <class T, memory_kernels K>
+void copy_matrix(const K& k, const matrix_ref<const T>& from, const matrix_ref<T>& to) {
+  if constexpr (!is_complex<T>) {
+    k.copy(from, to);
+  } else if (from.row_stride == 1 && to.row_stride == 1) {
+    k.copy(interleaved_parts(from), interleaved_parts(to));
+  } else if (from.col_stride == 1 && to.col_stride == 1) {
+    k.copy(interleaved_parts(from.transposed()), interleaved_parts(to.transposed()));
+  } else {
+    for (const int part : {0, 1}) k.copy(one_part(from, part), one_part(to, part));
+  }
+}
+
 template <class T, memory_kernels K>
 buffer<T> resident_copy(const K& k, matrix_ref<const T> from) {
   buffer<T> copy =
       k.template allocate<T>(from.rows, from.cols, from.is_row_major() ? row_major : column_major);
-  k.copy(from, copy.ref());
+  copy_matrix(k, from, copy.ref());
   return copy;
 }
 

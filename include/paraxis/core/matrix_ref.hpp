@@ -48,6 +48,20 @@ struct matrix_ref {
     return block(first, 0, count, cols);
   }
 
+  [[nodiscard]] constexpr matrix_ref middle_cols(index_t first, index_t count) const {
+    return block(0, first, rows, count);
+  }
+
+  /// Everything from (row, col) on.
+  [[nodiscard]] constexpr matrix_ref corner(index_t row, index_t col) const {
+    return block(row, col, rows - row, cols - col);
+  }
+
+  /// As a column.
+  [[nodiscard]] constexpr matrix_ref diagonal() const {
+    return {data, rows < cols ? rows : cols, 1, row_stride + col_stride, 0, on_device};
+  }
+
   [[nodiscard]] constexpr matrix_ref every_nth_row(index_t step) const {
     return {data, ceil_div(rows, step), cols, row_stride * step, col_stride, on_device};
   }

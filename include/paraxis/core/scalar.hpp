@@ -9,13 +9,19 @@ namespace paraxis::detail {
 template <class T>
 concept real_scalar = std::same_as<T, float> || std::same_as<T, double>;
 
-template <real_scalar T>
-inline constexpr const char* scalar_name = std::same_as<T, float> ? "float" : "double";
+template <std::floating_point T>
+inline constexpr const char* scalar_name = std::same_as<T, float>    ? "float"
+                                           : std::same_as<T, double> ? "double"
+                                                                     : "long double";
+
+/// In the sign rule, entries that differ by less than this share count as equal.
+template <std::floating_point T>
+inline constexpr double sign_tie = std::same_as<T, float> ? 4e-6 : 1e-10;
 
 inline constexpr std::uint64_t exponent_bits = 0x7ffULL << 52U;
 
 /// Reads the exponent's bits, because -ffast-math compiles std::isfinite to `true`.
-inline bool is_finite(double value) {
+constexpr bool is_finite(double value) {
   return (std::bit_cast<std::uint64_t>(value) & exponent_bits) != exponent_bits;
 }
 

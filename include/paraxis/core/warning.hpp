@@ -14,6 +14,7 @@ enum class warning_kind {
   out_of_range,        ///< A result overflows or underflows the scalar type.
   negligible_columns,  ///< Columns that vary too little beside the others to count towards the rank.
   small_total_weight,  ///< The row weights barely exceed `ddof`, which inflates the variances.
+  rank_deficient,      ///< A least-squares problem has many solutions.
 };
 
 /// Something that the caller should know about a result that was still computed.

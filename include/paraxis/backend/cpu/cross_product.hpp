@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <functional>
 #include <type_traits>
 #include <vector>
 
@@ -38,6 +39,33 @@ class cross_product {
   template <class U>
   bool compute(const matrix_ref<U>& out, const column_map* maps, const stage& stage,
                std::vector<column_total>* totals = nullptr) const {
+    return compute_tiles([&](const tile& at) { return store(at, out, maps); }, stage, totals);
+  }
+
+  /// For a product that is not symmetric.
+  void blend_into(const matrix_ref<double>& out, const blend& how) const {
+    const auto blend_tile = [&](const tile& at) {
+      with_simd(runtime_.simd, [&](auto isa) {
+        blend_rows(isa, at.sums, how, out.block(at.row, at.col, at.sums.rows, at.sums.cols));
+      });
+      return true;
+    };
+    compute_tiles(blend_tile, {}, nullptr);
+  }
+
+ private:
+  static constexpr index_t block_rows = 128;   // Three panels of these fill most of an L1 cache.
+  static constexpr index_t widest_tile = 240;  // Its sums and panels stay within an L2 cache.
+
+  struct tile {
+    index_t row;
+    index_t col;
+    bool is_diagonal;
+    matrix_ref<double> sums;
+  };
+
+  bool compute_tiles(const std::function<bool(const tile&)>& finish, const stage& stage,
+                     std::vector<column_total>* totals) const {
     const index_t segments = segments_.count();
     const index_t tasks = tiles_ * segments;
     const int workers = runtime_.workers_for(tasks);
@@ -53,12 +81,12 @@ class cross_product {
       column_total* tile_totals =
           totals != nullptr && at.is_diagonal ? &segment_totals[segment * b_.cols() + at.col] : nullptr;
       accumulate(at, segment, &scratch.ref()(worker, 0), tile_totals);
-      if (!sums_wait && !store(at, out, maps)) finite = false;
+      if (!sums_wait && !finish(at)) finite = false;
     });
     if (sums_wait) {
       add_segments(sums.ref());
       runtime_.for_each(tiles_, {}, [&](index_t index, int /*worker*/) {
-        if (!store(tile_at(index, &sums.ref()(index, 0)), out, maps)) finite = false;
+        if (!finish(tile_at(index, &sums.ref()(index, 0))))  finite = false;
       });
     }
 
@@ -67,17 +95,6 @@ class cross_product {
       (*totals)[i % b_.cols()].merge(segment_totals[i]);
     return finite;
   }
-
- private:
-  static constexpr index_t block_rows = 128;   // Three panels of these fill most of an L1 cache.
-  static constexpr index_t widest_tile = 240;  // Its sums and panels stay within an L2 cache.
-
-  struct tile {
-    index_t row;
-    index_t col;
-    bool is_diagonal;
-    matrix_ref<double> sums;
-  };
 
   static partition cut_columns(index_t cols) {
     return partition::into(cols, ceil_div(cols, widest_tile), panels<P>::width);

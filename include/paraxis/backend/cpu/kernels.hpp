@@ -8,12 +8,17 @@
 #include <type_traits>
 #include <vector>
 
+#include "paraxis/backend/cpu/batch.hpp"
+#include "paraxis/backend/cpu/block_pairs.hpp"
 #include "paraxis/backend/cpu/columns.hpp"
+#include "paraxis/backend/cpu/condensed.hpp"
 #include "paraxis/backend/cpu/copy.hpp"
 #include "paraxis/backend/cpu/cross_product.hpp"
 #include "paraxis/backend/cpu/dense.hpp"
+#include "paraxis/backend/cpu/product.hpp"
 #include "paraxis/backend/cpu/runtime.hpp"
 #include "paraxis/backend/cpu/tall_qr.hpp"
+#include "paraxis/backend/cpu/tasks.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/random.hpp"
 #include "paraxis/core/symmetric_update.hpp"
@@ -104,19 +109,19 @@ class kernels {
   }
 
   void update(const matrix_ref<double>& symmetric, const symmetric_update& change) const {
-    for_entries(symmetric, [&](index_t row, index_t col) {
+    for_row_entries(symmetric, [&](index_t row, index_t col) {
       symmetric(row, col) = change(symmetric(row, col), row, col);
     });
   }
 
   void pack_triangle(const matrix_ref<const double>& symmetric, double* packed) const {
-    for_entries(symmetric, [&](index_t row, index_t col) {
+    for_row_entries(symmetric, [&](index_t row, index_t col) {
       if (col <= row) packed[packed_position(col, row)] = symmetric(row, col);
     });
   }
 
   void fill_random(const matrix_ref<double>& out, std::uint64_t seed) const {
-    for_entries(
+    for_row_entries(
         out, [&](index_t row, index_t col) { out(row, col) = signed_uniform(seed, row * out.cols + col); });
   }
 
@@ -128,6 +133,57 @@ class kernels {
   }
   void orthonormal_basis(const matrix_ref<double>& matrix) const { cpu::orthonormal_basis(runtime_, matrix); }
 
+  template <class Task>
+  void for_entries(index_t rows, index_t cols, const Task& task) const {
+    cpu::for_entries(runtime_, rows, cols, task);
+  }
+
+  template <class Task>
+  void for_items(index_t count, const Task& task) const {
+    cpu::for_items(runtime_, count, task);
+  }
+
+  template <class S>
+  void product(const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out, const blend& how) const {
+    cpu::product(runtime_, a, b, out, how);
+  }
+
+  template <class S>
+  void inner_products(const matrix_ref<const S>& columns, const matrix_ref<S>& out) const {
+    cpu::inner_products(runtime_, columns, out);
+  }
+
+  template <class S>
+  void pair_products(const matrix_ref<const S>& columns, const block_step<S>& step) const {
+    cpu::pair_products(runtime_, columns, step);
+  }
+
+  template <class S>
+  void sweep_pairs(const block_step<S>& step, const rotation_threshold<real_of<S>>& threshold) const {
+    cpu::sweep_pairs(runtime_, step, threshold);
+  }
+
+  template <class S>
+  void turn_pairs(const matrix_ref<S>& columns, const block_step<S>& step, pair_side side) const {
+    cpu::turn_pairs(runtime_, columns, step, side);
+  }
+
+  template <class R>
+  void solve_tridiagonal(std::vector<R>& diagonal, const std::vector<R>& beside, const matrix_ref<R>& z) const {
+    cpu::solve_tridiagonal(runtime_, diagonal, beside, z);
+  }
+
+  template <class R>
+  void solve_bidiagonal(std::vector<R>& diagonal, const std::vector<R>& above, const matrix_ref<R>& u,
+                        const matrix_ref<R>& v) const {
+    cpu::solve_bidiagonal(runtime_, diagonal, above, u, v);
+  }
+
+  template <class T>
+  void solve_batch(const batch_job<T>& job, const stage& stage) const {
+    cpu::solve_batch(runtime_, job, stage);
+  }
+
  private:
   template <class T, class Body>
   static bool with_precision(precision products, Body body) {
@@ -138,7 +194,7 @@ class kernels {
   }
 
   template <class T, class Body>
-  void for_entries(const matrix_ref<T>& matrix, Body body) const {
+  void for_row_entries(const matrix_ref<T>& matrix, Body body) const {
     runtime_.for_rows(matrix.rows, matrix.cols, [&](index_t first, index_t count) {
       for (index_t row = first; row < first + count; ++row) {
         for (index_t col = 0; col < matrix.cols; ++col) body(row, col);

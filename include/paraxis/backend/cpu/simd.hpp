@@ -1,16 +1,22 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
+#include <numeric>
 #include <type_traits>
 #include <utility>
 
 #include "paraxis/backend/cpu/panels.hpp"
 #include "paraxis/backend/cpu/reflector.hpp"
 #include "paraxis/core/mapped_table.hpp"
+#include "paraxis/core/operand.hpp"
 #include "paraxis/core/scalar.hpp"
 #include "paraxis/core/simd_level.hpp"
+#include "paraxis/tasks/batch_item.hpp"
+#include "paraxis/tasks/block_pairs.hpp"
 
 // The kernels in simd/ are written once and compiled here once per instruction set. A target region is the
 // only way that works: a template called from a function with a target attribute stays at the baseline.

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <vector>
 
+#include "paraxis/backend/cpu/implicit_qr.hpp"
 #include "paraxis/backend/cpu/padded_rows.hpp"
 #include "paraxis/backend/cpu/reflector.hpp"
-#include "paraxis/core/error.hpp"
 
 namespace paraxis::detail::cpu {
 
@@ -22,7 +20,9 @@ class symmetric_qr {
         beside_(size_),
         basis_(padded_rows::identity(size_, size_)) {
     tridiagonalize(padded_rows(matrix));
-    diagonalize();
+    tridiagonal_qr(diagonal_, beside_, [&](index_t first, index_t second, rotation<double> turn) {
+      vectors_.rotate(turn.cosine, turn.sine, basis_[first], basis_[second], basis_.length());
+    });
   }
 
   /// Eigenvalues in descending order; the eigenvectors go to the rows of `out`.
@@ -62,52 +62,6 @@ class symmetric_qr {
     for (index_t m = 2; m < size_; ++m) {
       for (index_t i = 0; i < m; ++i) w[i] = -taus[m] * vectors_.dot(basis_[i], a[m], padded(m));
       for (index_t i = 0; i < m; ++i) vectors_.add_scaled(w[i], a[m], basis_[i], padded(m));
-    }
-  }
-
-  void diagonalize() {
-    double norm = 0;
-    for (index_t i = 0; i < size_; ++i) norm = std::max(norm, std::abs(diagonal_[i]) + std::abs(beside_[i]));
-    const double negligible = norm * std::numeric_limits<double>::epsilon() / 16;
-
-    index_t steps_left = 30 * size_;
-    for (index_t last = size_ - 1; last > 0;) {
-      index_t first = last;
-      while (first > 0 && std::abs(beside_[first - 1]) > negligible) --first;
-      if (first == last) {
-        --last;
-      } else if (steps_left-- > 0) {
-        chase_bulge(first, last);
-      } else {
-        throw not_converged("the symmetric eigenproblem did not converge");
-      }
-    }
-  }
-
-  /// One QR step on rows [first, last], with Wilkinson's shift.
-  void chase_bulge(index_t first, index_t last) {
-    std::vector<double>& d = diagonal_;
-    std::vector<double>& e = beside_;
-    const double half_gap = (d[last - 1] - d[last]) / 2;
-    const double root = std::copysign(std::hypot(half_gap, e[last - 1]), half_gap);
-    double x = d[first] - d[last] + e[last - 1] * e[last - 1] / (half_gap + root);
-    double bulge = e[first];
-    for (index_t i = first; i < last; ++i) {
-      const double squares = x * x + bulge * bulge;
-      const double radius = squares > 1e-280 ? std::sqrt(squares) : std::hypot(x, bulge);
-      const double cosine = radius > 0 ? x / radius : 1;
-      const double sine = radius > 0 ? bulge / radius : 0;
-      if (i > first) e[i - 1] = radius;
-
-      const double mixed = (d[i + 1] - d[i]) * sine + 2 * cosine * e[i];
-      d[i] += sine * mixed;
-      d[i + 1] -= sine * mixed;
-      x = e[i] = cosine * mixed - e[i];
-      if (i + 1 < last) {
-        bulge = sine * e[i + 1];
-        e[i + 1] *= cosine;
-      }
-      vectors_.rotate(cosine, sine, basis_[i], basis_[i + 1], basis_.length());
     }
   }
 

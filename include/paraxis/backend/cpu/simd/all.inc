@@ -4,7 +4,10 @@ struct isa {};
 
 #include "paraxis/backend/cpu/simd/vector.inc"
 
+#include "paraxis/backend/cpu/simd/block_pairs.inc"
 #include "paraxis/backend/cpu/simd/householder.inc"
+#include "paraxis/backend/cpu/simd/lane_jacobi.inc"
 #include "paraxis/backend/cpu/simd/load_panels.inc"
+#include "paraxis/backend/cpu/simd/matrix_vector.inc"
 #include "paraxis/backend/cpu/simd/multiply_panels.inc"
 #include "paraxis/backend/cpu/simd/store_tile.inc"

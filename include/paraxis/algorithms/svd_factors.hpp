@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "paraxis/algorithms/svd_options.hpp"
+#include "paraxis/primitives/qr.hpp"
+#include "paraxis/primitives/sweeps.hpp"
+
+namespace paraxis::detail {
+
+/// A thin decomposition in working units, in descending order. For values alone, ignore `u` and `v`.
+template <class S>
+struct svd_factors {
+  std::vector<real_of<S>> values;
+  buffer<S> u{};
+  buffer<S> v{};
+  svd_method method = svd_method::automatic;
+  sweep_report report{};
+
+  /// Those of the adjoint.
+  svd_factors exchanged() && {
+    std::swap(u, v);
+    return std::move(*this);
+  }
+};
+
+/// Reads A = U S V' off B = A V, whose columns are orthogonal unless they are no longer than `noise`.
+template <class S, matrix_kernels<S> K>
+svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, real_of<S> noise, bool wants_u) {
+  svd_factors<S> factors{norms_of(column_sizes(k, b.ref()))};
+  const std::vector<index_t> order = sort_descending(factors.values);
+  if (!wants_u) return factors;
+
+  const auto& values = factors.values;
+  if (!std::is_sorted(order.begin(), order.end())) {
+    b = columns_in_order(k, b.ref(), order);
+    v = columns_in_order(k, v.ref(), order);
+  }
+  const index_t known = std::count_if(values.begin(), values.end(), [&](auto value) { return value > noise; });
+  scale_each_column(k, b.ref().middle_cols(0, known), [&](index_t col) { return 1 / values[col]; });
+  complete_basis(k, b.ref(), known);
+  factors.u = std::move(b);
+  factors.v = std::move(v);
+  return factors;
+}
+
+}  // namespace paraxis::detail

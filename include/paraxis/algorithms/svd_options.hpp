@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "paraxis/algorithms/eigh_options.hpp"
+#include "paraxis/core/error.hpp"
+#include "paraxis/core/number.hpp"
+#include "paraxis/core/pair_ordering.hpp"
+#include "paraxis/core/progress.hpp"
+
+namespace paraxis {
+
+enum class svd_method {
+  automatic,   ///< The fastest route that is accurate relative to the first singular value.
+  jacobi,      ///< One-sided rotations, which keep the small singular values of a graded matrix.
+  two_sided,   ///< Kogbetliantz's rotations.
+  bidiagonal,  ///< Our Householder reduction, then divide and conquer or implicit QR.
+  randomized,  ///< An approximation of the leading `components` values and vectors.
+};
+
+constexpr std::string_view name_of(svd_method method) {
+  switch (method) {
+    case svd_method::jacobi:
+      return "jacobi";
+    case svd_method::two_sided:
+      return "two_sided";
+    case svd_method::bidiagonal:
+      return "bidiagonal";
+    case svd_method::randomized:
+      return "randomized";
+    default:
+      return "automatic";
+  }
+}
+
+/// Which singular vectors of an m x n matrix to find.
+enum class svd_vectors {
+  none,
+  thin,  ///< One pair for each singular value.
+  full,  ///< U is m x m, and V is n x n.
+};
+
+struct svd_options {
+  svd_method method = svd_method::automatic;
+  svd_vectors vectors = svd_vectors::thin;
+  /// Keep this many leading values and vectors, and not all min(m, n).
+  std::optional<index_t> components{};
+  /// A singular value counts towards the rank if it exceeds this share of the first one.
+  std::optional<double> rank_tolerance{};
+
+  /// For `jacobi` and `two_sided`.
+  pair_ordering ordering = pair_ordering::round_robin;
+  int max_sweeps = 60;
+
+  /// For `randomized`: spare vectors carried along, rounds of refinement, and the seed.
+  index_t oversampling = 10;
+  index_t power_steps = 4;
+  std::uint64_t seed = 0;
+
+  progress_callback progress{};
+};
+
+namespace detail {
+
+inline void require_rank_tolerance(std::optional<double> given) {
+  const double tolerance = given.value_or(0);
+  require(tolerance >= 0 && tolerance < 1, "rank_tolerance must be at least 0 and below 1, not ", tolerance);
+}
+
+/// The checks on a `randomized` method's options, which pca shares.
+template <class Options>
+void require_sketch(const Options& options, bool is_randomized) {
+  require(!is_randomized || options.components.has_value(), "the randomized method needs a number of components");
+  require(options.oversampling >= 0, "oversampling cannot be negative");
+  require(options.power_steps >= 0, "power_steps cannot be negative");
+}
+
+/// The checks that need no data.
+template <class T>
+void validate(const svd_options& options) {
+  const svd_method method = options.method;
+  require(!is_complex<T> || method == svd_method::automatic || method == svd_method::jacobi, "the ",
+          name_of(method), " method takes real matrices only; use automatic or jacobi for a complex one");
+  require(real_scalar<T> || method != svd_method::randomized, "the randomized method works in float or double");
+  require(options.components.value_or(1) >= 1, "the number of components must be at least 1, not ",
+          options.components.value_or(1));
+  require(!options.components || options.vectors != svd_vectors::full,
+          "ask for a number of components or for full vectors, not both");
+  require_rank_tolerance(options.rank_tolerance);
+  require_sweeps(options.max_sweeps);
+  require_sketch(options, method == svd_method::randomized);
+}
+
+}  // namespace detail
+}  // namespace paraxis

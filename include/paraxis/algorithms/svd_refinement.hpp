@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "paraxis/algorithms/eigh_routes.hpp"
+#include "paraxis/algorithms/svd_factors.hpp"
+#include "paraxis/tasks/refinement.hpp"
+
+namespace paraxis::detail {
+
+/// Jacobi's method, started so near the answer that a few matrix products finish it.
+///
+/// B = A V throughout, with V orthogonal, so the result is backward stable however roughly the eigenvectors of
+/// A'A start it. Each round applies all the small rotations that B's columns still need at once.
+template <class S, decomposition_kernels<S> K>
+class svd_refinement {
+ public:
+  /// `a` is tall, and scaled to about 1.
+  svd_refinement(const K& k, buffer<S> a, const svd_options& options)
+      : k_(k), options_(options), stage_(options.progress, "refinement"), b_(std::move(a)) {}
+
+  svd_factors<S> run(int most_rounds = 8) && {
+    stage_.report(0.0);
+    start();
+    int round = 0;
+    for (; round < most_rounds && refine(); ++round) stage_.report(round + 2, most_rounds + 2);
+    if (round == most_rounds) finish_by_sweeps();
+    stage_.report(1.0);
+    return factors_of_orthogonal(k_, std::move(b_), std::move(v_), 2 * noise_, wants_vectors());
+  }
+
+ private:
+  [[nodiscard]] bool wants_vectors() const { return options_.vectors != svd_vectors::none; }
+
+  void start() {
+    v_ = gram_of(k_, b_.ref());
+    const std::vector<double> squares = eigh_quickly(k_, v_.ref()).values;
+    noise_ = epsilon_of<S> * std::sqrt(std::max(0.0, std::accumulate(squares.begin(), squares.end(), 0.0)));
+    multiply_in_place(k_, b_.ref(), v_.ref(), assigning);
+    if (!wants_vectors()) v_ = working_matrix<S>(k_, 0, b_.cols());
+    stage_.report(0.1);
+    separate_unresolved(0, squares);
+  }
+
+  /// Turns some columns by the eigenvectors of their Gram matrix.
+  void separate(index_t first, index_t count) {
+    if (count < 2) return;
+    std::vector<double> squares;
+    {
+      const buffer<S> gram = gram_of(k_, b_.ref().middle_cols(first, count));
+      const std::vector<double> diagonal = real_diagonal(k_, gram.ref());
+      const double largest = *std::max_element(diagonal.begin(), diagonal.end());
+      if (largest <= noise_ * noise_) return;
+      convert(k_, gram.ref(), gram.ref(), {.scale = power_of_two<double>::to_the(-exponent_of(largest))});
+      squares = eigh_quickly(k_, gram.ref()).values;
+      multiply_in_place(k_, b_.ref().middle_cols(first, count), gram.ref(), assigning);
+      multiply_in_place(k_, v_.ref().middle_cols(first, count), gram.ref(), assigning);
+    }
+    separate_unresolved(first, squares);
+  }
+
+  /// A Gram matrix says little of the columns whose squares are far below its largest.
+  void separate_unresolved(index_t first, const std::vector<double>& squares) {
+    const index_t unresolved =
+        std::count_if(squares.begin(), squares.end(), [&](double value) { return value < 1e-8 * squares.front(); });
+    separate(first + std::ssize(squares) - unresolved, unresolved);
+  }
+
+  /// Returns false if the columns were orthogonal already.
+  bool refine() {
+    const double tolerance = 4 * std::sqrt(static_cast<double>(b_.rows())) * epsilon_of<S>;
+    buffer<S> angles = gram_of(k_, b_.ref());
+    const buffer<S> squares = working_copy(k_, angles.ref().diagonal());
+    const auto resident_surveys = k_.template allocate<column_survey>(1, b_.cols());
+    k_.for_items(b_.cols(), find_small_angles<S>{angles.ref(), squares.data(), noise_ * noise_, tolerance / 4,
+                                                 resident_surveys.data()});
+    const std::vector<column_survey> surveys = fetch(k_, resident_surveys);
+    double worst_cosine = 0;
+    double norm_bound = 0;
+    for (const column_survey& survey : surveys) {
+      worst_cosine = std::max(worst_cosine, survey.worst_cosine);
+      norm_bound = std::max(norm_bound, survey.angles);
+    }
+    if (worst_cosine <= tolerance) return false;
+
+    rotate(std::move(angles), norm_bound);
+    for (index_t first = 0, last = 0; first < b_.cols(); first = ++last) {
+      for (index_t col = first; col <= last; ++col) last = std::max(last, surveys[col].reach);
+      separate(first, last - first + 1);
+    }
+    return true;
+  }
+
+  /// Applies I + K + K^2 / 2, which misses being orthogonal by K^4 / 4.
+  void rotate(buffer<S> angles, double norm_bound) {
+    constexpr double widest_norm = 1e-4;
+    if (norm_bound == 0) return;
+    if (norm_bound > widest_norm)
+      scale_each_column(k_, angles.ref(), [&](index_t /*col*/) { return widest_norm / norm_bound; });
+    if (norm_bound * norm_bound > epsilon_of<S>) {
+      buffer<S> sum = working_copy(k_, angles.ref());
+      k_.product(as_is(angles.ref()), as_is(angles.ref()), sum.ref(), {0.5, true});
+      angles = std::move(sum);
+    }
+    multiply_in_place(k_, b_.ref(), angles.ref(), adding);
+    multiply_in_place(k_, v_.ref(), angles.ref(), adding);
+  }
+
+  /// Slow, but it converges from any start.
+  void finish_by_sweeps() {
+    const sweeper<S, K> sweep(k_, b_.cols(), options_.ordering, {options_.progress, "Jacobi sweep"});
+    sweep_until_settled(options_.max_sweeps, [&] { return sweep.one_sided(b_.ref(), v_.ref(), one_sided_threshold<S>(b_.rows())); });
+  }
+
+  const K& k_;
+  const svd_options& options_;
+  stage stage_;
+  buffer<S> b_;
+  buffer<S> v_;
+  double noise_ = 0;  // Columns up to this length hold only rounding errors.
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,218 @@
+// Jacobi sweeps over a group of small matrices, one in each lane of the vectors.
+
+template <class R>
+[[gnu::always_inline]] inline vec<R> square_roots(vec<R> x) {
+  // A loop would be left scalar for errno's sake, and <immintrin.h> is slow to compile.
+  if constexpr (vector_bytes == 16) {
+    for (int i = 0; i < lanes<R>; ++i) x[i] = std::sqrt(x[i]);
+  } else if constexpr (std::is_same_v<R, float>) {
+    asm("vsqrtps %0, %0" : "+v"(x));
+  } else {
+    asm("vsqrtpd %0, %0" : "+v"(x));
+  }
+  return x;
+}
+
+template <class R>
+[[gnu::always_inline]] inline bool any_lane_differs_from_zero(vec<R> x) {
+  std::uint64_t words[vector_bytes / 8];
+  __builtin_memcpy(words, &x, sizeof(x));
+  std::uint64_t bits = 0;
+  PARAXIS_UNROLL
+  for (const std::uint64_t word : words) bits |= word;
+  return bits != 0;
+}
+
+/// The matrices of a group, laid out like one `batch_item`'s workspace with a vector for each real number.
+template <class T>
+class lane_group {
+ public:
+  using R = real_of<T>;
+
+  lane_group(const batch_job<T>& job, R* values)
+      : rows_(job.rows()),
+        cols_(job.cols()),
+        v_rows_(job.right.first.rows),
+        b_stride_(job.b_stride() * entry),
+        v_stride_(job.v_stride() * entry),
+        b_(values),
+        v_(values + job.b_size() * entry),
+        is_hermitian_(job.is_hermitian),
+        threshold_(job.threshold()) {}
+
+  /// 1 in each lane where anything was rotated, else 0.
+  [[nodiscard]] vec<R> sweep() const {
+    // Planning several rotations before any is applied hides the latency of their roots and quotients.
+    constexpr index_t planned_together = 4;
+    const pair_schedule schedule{pair_ordering::round_robin, cols_};
+    vec<R> rotated{};
+    for (index_t step = 0; step < schedule.steps(); ++step) {
+      for (index_t slot = 0; slot < schedule.slots();) {
+        turn turns[planned_together];
+        index_t count = 0;
+        for (; count < planned_together && slot < schedule.slots(); ++slot) {
+          const index_pair pair = schedule.at(step, slot);
+          if (pair.first != pair.second) plan(pair, turns[count++]);
+        }
+        for (index_t i = 0; i < count; ++i) {
+          if (!any_lane_differs_from_zero<R>(turns[i].is_active)) continue;
+          apply(turns[i]);
+          rotated = turns[i].is_active > 0 ? turns[i].is_active : rotated;
+        }
+      }
+    }
+    return rotated;
+  }
+
+ private:
+  static constexpr index_t entry = (is_complex<T> ? 2 : 1) * lanes<R>;
+
+  struct number {
+    vec<R> re;
+    vec<R> im;
+  };
+
+  struct turn {
+    vec<R> is_active;
+    vec<R> cosine;
+    number sine;
+    vec<R> shift;
+    index_t first;
+    index_t second;
+  };
+
+  [[gnu::always_inline]] static number read(const R* from) {
+    return {load<R>(from), is_complex<T> ? load<R>(from + lanes<R>) : vec<R>{}};
+  }
+
+  [[gnu::always_inline]] static void write(R* to, const number& value) {
+    store<R>(to, value.re);
+    if constexpr (is_complex<T>) store<R>(to + lanes<R>, value.im);
+  }
+
+  /// The real part of conj(a) b.
+  [[gnu::always_inline]] static vec<R> along(const number& a, const number& b) {
+    return is_complex<T> ? a.re * b.re + a.im * b.im : a.re * b.re;
+  }
+
+  [[nodiscard]] R* b_at(index_t row, index_t col) const { return b_ + col * b_stride_ + row * entry; }
+
+  /// The same test and rotation as `rotation_threshold` and `solve_hermitian_plane`. The batch's scaling keeps
+  /// squares in range here.
+  [[gnu::always_inline]] void plan(index_pair pair, turn& result) const {
+    vec<R> first{};
+    vec<R> second{};
+    number coupling{};
+    if (is_hermitian_) {
+      first = load<R>(b_at(pair.first, pair.first));
+      second = load<R>(b_at(pair.second, pair.second));
+      coupling = read(b_at(pair.first, pair.second));
+    } else {
+      const R* x = b_at(0, pair.first);
+      const R* y = b_at(0, pair.second);
+      for (index_t at = 0; at < rows_ * entry; at += entry) {
+        const number a = read(x + at);
+        const number b = read(y + at);
+        first += along(a, a);
+        second += along(b, b);
+        coupling.re += along(a, b);
+        if constexpr (is_complex<T>) coupling.im += a.re * b.im - a.im * b.re;
+      }
+    }
+
+    const vec<R> zero{};
+    const vec<R> one = broadcast(R{1});
+    const vec<R> pull = along(coupling, coupling);
+    const vec<R> mean = first * second;
+    const vec<R> least_pull = (mean < 0 ? -mean : mean) * (threshold_.relative * threshold_.relative);
+    const vec<R> is_present = is_hermitian_ ? (pull > threshold_.absolute * threshold_.absolute ? one : zero)
+                                            : ((first < second ? first : second) >= threshold_.least_diagonal ? one : zero);
+    result.is_active = pull > least_pull ? is_present : zero;
+
+    const vec<R> half_gap = result.is_active > 0 ? (first - second) / 2 : one;
+    const vec<R> root = square_roots<R>(half_gap * half_gap + pull);
+    const vec<R> factor = result.is_active / (half_gap < 0 ? half_gap - root : half_gap + root);
+    result.shift = factor * pull;
+    const vec<R> tangent_squared = factor * result.shift;
+    result.cosine = 1 - tangent_squared / (1 + tangent_squared + square_roots<R>(1 + tangent_squared));
+    result.sine = {result.cosine * factor * coupling.re, result.cosine * factor * coupling.im};
+    result.first = pair.first;
+    result.second = pair.second;
+  }
+
+  [[gnu::always_inline]] static void rotate_columns(const turn& by, R* x, R* y, index_t rows) {
+    const vec<R> cosine = by.cosine;
+    const number sine = by.sine;
+    for (index_t at = 0; at < rows * entry; at += entry) {
+      const number a = read(x + at);
+      const number b = read(y + at);
+      write(x + at, {cosine * a.re + along(sine, b), cosine * a.im + sine.re * b.im - sine.im * b.re});
+      write(y + at, {cosine * b.re - along({sine.re, -sine.im}, a), cosine * b.im - sine.re * a.im - sine.im * a.re});
+    }
+  }
+
+  [[gnu::always_inline]] void apply(const turn& by) const {
+    const index_t i = by.first;
+    const index_t j = by.second;
+    rotate_columns(by, v_ + i * v_stride_, v_ + j * v_stride_, v_rows_);
+    if (!is_hermitian_) return rotate_columns(by, b_at(0, i), b_at(0, j), rows_);
+
+    const vec<R> first = load<R>(b_at(i, i)) + by.shift;
+    const vec<R> second = load<R>(b_at(j, j)) - by.shift;
+    const number coupling = read(b_at(i, j));
+    rotate_columns(by, b_at(0, i), b_at(0, j), rows_);
+    write(b_at(i, i), {first, vec<R>{}});
+    write(b_at(j, j), {second, vec<R>{}});
+    write(b_at(i, j), {coupling.re * (1 - by.is_active), coupling.im * (1 - by.is_active)});
+    for (const index_t col : {j, i}) {
+      for (index_t row = 0; row < rows_; ++row) {
+        const number value = read(b_at(row, col));
+        write(b_at(col, row), {value.re, -value.im});
+      }
+    }
+  }
+
+  index_t rows_;
+  index_t cols_;
+  index_t v_rows_;
+  index_t b_stride_;
+  index_t v_stride_;
+  R* b_;
+  R* v_;
+  bool is_hermitian_;
+  rotation_threshold<R> threshold_;
+};
+
+/// Swaps rows and columns between a matrix with a row for each lane, and one with a column for each.
+template <class R>
+void transpose_lanes(R* by_matrix, R* by_lane, index_t length, bool into_lanes) {
+  for (index_t at = 0; at < length; at += lanes<R>) {
+    const auto place = [&](bool is_lane, int i) {
+      return is_lane ? by_lane + (at + i) * lanes<R> : by_matrix + i * length + at;
+    };
+    vec<R> square[lanes<R>];
+    PARAXIS_UNROLL
+    for (int i = 0; i < lanes<R>; ++i) square[i] = load<R>(place(!into_lanes, i));
+    transpose<R>(square);
+    PARAXIS_UNROLL
+    for (int i = 0; i < lanes<R>; ++i) store<R>(place(into_lanes, i), square[i]);
+  }
+}
+
+template <class R>
+constexpr int lanes_of(isa /*tag*/) {
+  return lanes<R>;
+}
+
+/// Sweeps a workspace for each lane until they settle. Each has `length` reals, a multiple of the lanes, and
+/// `scratch` is as large as all of them.
+template <class T, class R>
+void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t length, R* scratch, bool* converged) {
+  transpose_lanes(workspaces, scratch, length, true);
+  const lane_group<T> group(job, scratch);
+  vec<R> rotated = broadcast(R{1});
+  for (int sweep = 0; sweep < job.most_sweeps && any_lane_differs_from_zero<R>(rotated); ++sweep)
+    rotated = group.sweep();
+  for (int i = 0; i < lanes<R>; ++i) converged[i] = rotated[i] == 0;
+  transpose_lanes(workspaces, scratch, length, false);
+}

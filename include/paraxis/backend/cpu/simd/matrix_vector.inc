@@ -1,0 +1,64 @@
+// Products of a vector and a matrix with contiguous columns. Only doubles use vectors.
+
+inline constexpr int columns_together = 4;
+
+template <int Count>
+void dot_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
+  const index_t whole = a.rows / lanes<double> * lanes<double>;
+  vec<double> totals[Count] = {};
+  for (index_t row = 0; row < whole; row += lanes<double>) {
+    const vec<double> part = load<double>(x + row);
+    PARAXIS_UNROLL
+    for (int c = 0; c < Count; ++c) totals[c] += load<double>(a.data + c * a.col_stride + row) * part;
+  }
+  PARAXIS_UNROLL
+  for (int c = 0; c < Count; ++c) {
+    double sum = sum_lanes(totals[c]);
+    for (index_t row = whole; row < a.rows; ++row) sum += a.data[c * a.col_stride + row] * x[row];
+    sums[c] = sum;
+  }
+}
+
+template <int Count>
+void add_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
+  const index_t whole = a.rows / lanes<double> * lanes<double>;
+  double weights[Count];
+  std::copy_n(x, Count, weights);
+  for (index_t row = 0; row < whole; row += lanes<double>) {
+    vec<double> total = load<double>(sums + row);
+    PARAXIS_UNROLL
+    for (int c = 0; c < Count; ++c) total += weights[c] * load<double>(a.data + c * a.col_stride + row);
+    store(sums + row, total);
+  }
+  for (index_t row = whole; row < a.rows; ++row) {
+    for (int c = 0; c < Count; ++c) sums[row] += weights[c] * a.data[c * a.col_stride + row];
+  }
+}
+
+/// sums = A'x
+template <class R>
+void column_dots(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
+  if constexpr (std::is_same_v<R, double>) {
+    index_t col = 0;
+    for (; col + columns_together <= a.cols; col += columns_together)
+      dot_columns<columns_together>(a.corner(0, col), x, sums + col);
+    for (; col < a.cols; ++col) dot_columns<1>(a.corner(0, col), x, sums + col);
+  } else {
+    for (index_t col = 0; col < a.cols; ++col) sums[col] = std::inner_product(x, x + a.rows, &a(0, col), R{0});
+  }
+}
+
+/// sums = A x
+template <class R>
+void column_sums(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
+  std::fill_n(sums, a.rows, R{0});
+  index_t col = 0;
+  if constexpr (std::is_same_v<R, double>) {
+    for (; col + columns_together <= a.cols; col += columns_together)
+      add_columns<columns_together>(a.corner(0, col), x + col, sums);
+    for (; col < a.cols; ++col) add_columns<1>(a.corner(0, col), x + col, sums);
+  }
+  for (; col < a.cols; ++col) {
+    for (index_t row = 0; row < a.rows; ++row) sums[row] += x[col] * a(row, col);
+  }
+}

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "paraxis/algorithms/batch_model.hpp"
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+#include "paraxis/core/batch_view.hpp"
+
+// Many small decompositions at once, by Jacobi's method in the matrices' own precision. A bad matrix gets a
+// status, and changes no other's result.
+//
+// Results stay in the back end's memory until they are asked for, and last until the next `compute`. An overload
+// with `out` fills a host or device view, or an Eigen matrix, with every matrix's result side by side. Stored by
+// columns, that is a packed batch.
+namespace paraxis {
+
+struct batched_svd_options {
+  svd_vectors vectors = svd_vectors::thin;
+  int max_sweeps = 60;
+  progress_callback progress{};
+};
+
+struct batched_eigh_options {
+  bool vectors = true;
+  int max_sweeps = 60;
+  progress_callback progress{};
+};
+
+namespace detail {
+
+template <class T, class Backend, class Options>
+class batch_solver {
+  static_assert(portable_scalar<T>, "paraxis: batches work in float or double, real or complex");
+
+ public:
+  using real = real_of<T>;
+  using matrix_map = Eigen::Map<const Eigen::MatrixX<T>>;
+
+  [[nodiscard]] index_t count() const { return model().count(); }
+  [[nodiscard]] const std::vector<batch_status>& statuses() const { return model().statuses; }
+
+  /// How many matrices have a status other than `done`.
+  [[nodiscard]] index_t failures() const {
+    return count() - std::count(statuses().begin(), statuses().end(), batch_status::done);
+  }
+
+  [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
+  [[nodiscard]] const Options& options() const noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+
+ protected:
+  batch_solver() = default;
+
+  batch_solver(Options options, Backend backend) : options_(std::move(options)), backend_(std::move(backend)) {
+    require_sweeps(options_.max_sweeps);
+  }
+
+  template <class Element, class Space>
+  void solve(const batch_view<Element, Space>& batch, bool is_hermitian, svd_vectors vectors) {
+    const batch_ref<const T> matrices{checked_ref<T, Backend>(batch[0]), batch.spacing()};
+    model_ = std::make_shared<const batch_model<T>>(
+        make_batch_model(backend_traits<Backend>::kernels(backend_), matrices, batch.count(),
+                         {is_hermitian, vectors, options_.max_sweeps, {options_.progress, "batch"}}));
+  }
+
+  [[nodiscard]] const batch_model<T>& model() const {
+    if (!is_computed()) throw not_fitted("this batch has no result yet: call compute first");
+    return *model_;
+  }
+
+  [[nodiscard]] const batch_model<T>& with_vectors() const {
+    require(count() == 0 || !model().v.ref().empty(), "this needs vectors, and the options asked for none");
+    return model();
+  }
+
+ private:
+  Options options_;
+  Backend backend_{};
+  std::shared_ptr<const batch_model<T>> model_;
+};
+
+}  // namespace detail
+
+/// A = U S V' for each m x n matrix of a batch, with the shapes, order and signs of `svd`.
+template <class T = double, class Backend = default_backend>
+class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options> {
+  using base = detail::batch_solver<T, Backend, batched_svd_options>;
+
+ public:
+  batched_svd() = default;
+  explicit batched_svd(batched_svd_options options, Backend backend = {})
+      : base(std::move(options), std::move(backend)) {}
+
+  template <class Element, class Space>
+  batched_svd& compute(const batch_view<Element, Space>& batch) {
+    this->solve(batch, false, this->options().vectors);
+    return *this;
+  }
+
+  /// A column for each matrix.
+  [[nodiscard]] const Eigen::MatrixX<typename base::real>& singular_values() const {
+    return this->model().values.on_host(this->backend());
+  }
+  template <detail::matrix_output Out>
+  void singular_values(Out&& out) const {
+    this->model().values.copy_to(this->backend(), out);
+  }
+
+  [[nodiscard]] typename base::matrix_map u(index_t index) const {
+    return this->with_vectors().vectors_of(this->model().u, index, this->backend());
+  }
+  template <detail::matrix_output Out>
+  void u(Out&& out) const {
+    this->with_vectors().u.copy_to(this->backend(), out);
+  }
+
+  [[nodiscard]] typename base::matrix_map v(index_t index) const {
+    return this->with_vectors().vectors_of(this->model().v, index, this->backend());
+  }
+  template <detail::matrix_output Out>
+  void v(Out&& out) const {
+    this->with_vectors().v.copy_to(this->backend(), out);
+  }
+};
+
+/// A = V L V' for each symmetric or Hermitian matrix of a batch, with the order and signs of `eigh`.
+template <class T = double, class Backend = default_backend>
+class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_options> {
+  using base = detail::batch_solver<T, Backend, batched_eigh_options>;
+
+ public:
+  batched_eigh() = default;
+  explicit batched_eigh(batched_eigh_options options, Backend backend = {})
+      : base(std::move(options), std::move(backend)) {}
+
+  template <class Element, class Space>
+  batched_eigh& compute(const batch_view<Element, Space>& batch) {
+    this->solve(batch, true, this->options().vectors ? svd_vectors::thin : svd_vectors::none);
+    return *this;
+  }
+
+  /// A column for each matrix.
+  [[nodiscard]] const Eigen::MatrixX<typename base::real>& eigenvalues() const {
+    return this->model().values.on_host(this->backend());
+  }
+  template <detail::matrix_output Out>
+  void eigenvalues(Out&& out) const {
+    this->model().values.copy_to(this->backend(), out);
+  }
+
+  [[nodiscard]] typename base::matrix_map eigenvectors(index_t index) const {
+    return this->with_vectors().vectors_of(this->model().v, index, this->backend());
+  }
+  template <detail::matrix_output Out>
+  void eigenvectors(Out&& out) const {
+    this->with_vectors().v.copy_to(this->backend(), out);
+  }
+};
+
+}  // namespace paraxis

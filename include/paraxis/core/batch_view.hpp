@@ -1,0 +1,92 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/view.hpp"
+
+namespace paraxis {
+
+/// Matrices of one shape, evenly spaced in someone else's memory.
+template <class T, class Space>
+class batch_view {
+ public:
+  /// `spacing` counts the elements from one matrix's start to the next's. By default they follow each other.
+  batch_view(const matrix_view<T, Space>& first, index_t count, std::optional<index_t> spacing = {})
+      : first_(first),
+        count_(count),
+        spacing_(spacing.value_or(first.stride() * (first.order() == row_major ? first.rows() : first.cols()))) {
+    detail::require(count >= 0, "a batch cannot have ", count, " matrices");
+    detail::require(spacing_ >= 0, "a batch cannot have a spacing of ", spacing_);
+  }
+
+  [[nodiscard]] index_t count() const noexcept { return count_; }
+  [[nodiscard]] index_t rows() const noexcept { return first_.rows(); }
+  [[nodiscard]] index_t cols() const noexcept { return first_.cols(); }
+  [[nodiscard]] index_t spacing() const noexcept { return spacing_; }
+
+  matrix_view<T, Space> operator[](index_t index) const {
+    return {first_.data() + index * spacing_, rows(), cols(), first_.order(), first_.stride()};
+  }
+
+ private:
+  matrix_view<T, Space> first_;
+  index_t count_;
+  index_t spacing_;
+};
+
+/// `count` packed matrices, one after the other.
+template <class T>
+batch_view<T, host_space> host_batch(T* data, index_t count, index_t rows, index_t cols, storage_order order) {
+  return {host_view(data, count == 0 && data == nullptr ? 0 : rows, cols, order), count};
+}
+
+template <class T>
+batch_view<T, device_space> device_batch(T* data, index_t count, index_t rows, index_t cols,
+                                         storage_order order) {
+  return {device_view(data, count == 0 && data == nullptr ? 0 : rows, cols, order), count};
+}
+
+/// What became of one matrix of a batch. The results of any but `done` are NaN.
+enum class batch_status : std::uint8_t {
+  done,
+  non_finite,     ///< It holds a NaN or an infinity.
+  asymmetric,     ///< `batched_eigh` was given a matrix that is not Hermitian.
+  not_converged,  ///< The sweeps reached their cap.
+  out_of_range,   ///< A singular value or eigenvalue overflows the scalar type.
+};
+
+constexpr std::string_view name_of(batch_status status) {
+  switch (status) {
+    case batch_status::non_finite:
+      return "non_finite";
+    case batch_status::asymmetric:
+      return "asymmetric";
+    case batch_status::not_converged:
+      return "not_converged";
+    case batch_status::out_of_range:
+      return "out_of_range";
+    default:
+      return "done";
+  }
+}
+
+namespace detail {
+
+template <class T>
+struct batch_ref {
+  matrix_ref<T> first;
+  index_t spacing = 0;
+
+  constexpr matrix_ref<T> operator[](index_t index) const {
+    matrix_ref<T> matrix = first;
+    matrix.data += index * spacing;
+    return matrix;
+  }
+};
+
+}  // namespace detail
+}  // namespace paraxis

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <concepts>
+#include <limits>
+#include <type_traits>
+
+#include "paraxis/core/scalar.hpp"
+
+#ifdef __CUDACC__
+#define PARAXIS_HOST_DEVICE __host__ __device__
+#else
+#define PARAXIS_HOST_DEVICE
+#endif
+
+// Real and complex numbers behind one set of names.
+namespace paraxis::detail {
+
+/// Unlike std::complex, it works on a GPU, and multiplies without a library call.
+template <class R>
+struct alignas(2 * sizeof(R)) complex_number {
+  complex_number() = default;
+  constexpr complex_number(R real, R imaginary = 0) : re(real), im(imaginary) {}
+
+  friend constexpr complex_number operator-(complex_number a) { return {-a.re, -a.im}; }
+  friend constexpr complex_number operator+(complex_number a, complex_number b) {
+    return {a.re + b.re, a.im + b.im};
+  }
+  friend constexpr complex_number operator-(complex_number a, complex_number b) { return a + -b; }
+  friend constexpr complex_number operator*(complex_number a, complex_number b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+  friend constexpr complex_number operator*(complex_number a, R b) { return {a.re * b, a.im * b}; }
+  friend constexpr complex_number operator/(complex_number a, R b) { return {a.re / b, a.im / b}; }
+  constexpr complex_number& operator+=(complex_number b) { return *this = *this + b; }
+  constexpr complex_number& operator-=(complex_number b) { return *this = *this - b; }
+
+  R re;
+  R im;
+};
+
+template <class T>
+struct number_traits {
+  using real = T;
+  using plain = T;
+  using working = std::conditional_t<std::same_as<T, float>, double, T>;
+};
+
+template <class R>
+struct number_traits<complex_number<R>> {
+  using real = R;
+  using plain = complex_number<R>;
+  using working = complex_number<double>;
+};
+
+template <class R>
+struct number_traits<std::complex<R>> : number_traits<complex_number<R>> {};
+
+template <class T>
+using real_of = typename number_traits<T>::real;
+
+/// The same precision, in a type that kernels can compute with.
+template <class T>
+using plain_of = typename number_traits<T>::plain;
+
+/// What a single matrix of `T` is decomposed in: at least double.
+template <class T>
+using working_of = typename number_traits<T>::working;
+
+template <class T>
+inline constexpr bool is_complex = !std::same_as<real_of<T>, T>;
+
+/// What every back end can decompose. The CPU's can also take long double.
+template <class T>
+concept portable_scalar = real_scalar<real_of<T>>;
+
+template <class T>
+inline constexpr real_of<T> epsilon_of = std::numeric_limits<real_of<T>>::epsilon();
+
+template <class S>
+constexpr real_of<S> real_part(S x) {
+  if constexpr (is_complex<S>) {
+    return x.re;
+  } else {
+    return x;
+  }
+}
+
+template <class S>
+constexpr real_of<S> imaginary_part([[maybe_unused]] S x) {
+  if constexpr (is_complex<S>) {
+    return x.im;
+  } else {
+    return 0;
+  }
+}
+
+/// A real `S` drops the imaginary part.
+template <class S>
+constexpr S from_parts(real_of<S> real, [[maybe_unused]] real_of<S> imaginary) {
+  if constexpr (is_complex<S>) {
+    return {real, imaginary};
+  } else {
+    return real;
+  }
+}
+
+template <class S>
+constexpr S conjugate(S x) {
+  return from_parts<S>(real_part(x), -imaginary_part(x));
+}
+
+template <class S>
+constexpr S conjugate_if(bool wanted, S x) {
+  return wanted ? conjugate(x) : x;
+}
+
+/// |x| squared.
+template <class S>
+constexpr real_of<S> squared(S x) {
+  return real_part(x * conjugate(x));
+}
+
+/// Within a factor of 1.42 of |x|, and never out of range.
+template <class S>
+PARAXIS_HOST_DEVICE real_of<S> largest_part(S x) {
+  if constexpr (is_complex<S>) {
+    return std::max(std::abs(x.re), std::abs(x.im));
+  } else {
+    return std::abs(x);
+  }
+}
+
+template <class S>
+PARAXIS_HOST_DEVICE bool is_finite_number(S x) {
+  if constexpr (is_complex<S>) {
+    return is_finite(x.re) && is_finite(x.im);
+  } else if constexpr (real_scalar<S>) {
+    return is_finite(x);
+  } else {
+    return std::isfinite(x);
+  }
+}
+
+/// Reads any scalar, a user's std::complex too, as an `S`.
+template <class S, class T>
+PARAXIS_HOST_DEVICE S read_as(const T& from) {
+  using R = real_of<S>;
+  if constexpr (std::same_as<T, plain_of<T>>) {
+    return from_parts<S>(static_cast<R>(real_part(from)), static_cast<R>(imaginary_part(from)));
+  } else {
+    const auto* parts = reinterpret_cast<const real_of<T>*>(&from);
+    return from_parts<S>(static_cast<R>(parts[0]), static_cast<R>(parts[1]));
+  }
+}
+
+template <class T, class S>
+PARAXIS_HOST_DEVICE void write_to(T& to, S value) {
+  const auto rounded = read_as<plain_of<T>>(value);
+  if constexpr (std::same_as<T, plain_of<T>>) {
+    to = rounded;
+  } else {
+    auto* parts = reinterpret_cast<real_of<T>*>(&to);
+    parts[0] = rounded.re;
+    parts[1] = rounded.im;
+  }
+}
+
+/// Two factors, since the power that brings a subnormal number to 1 is itself out of range.
+template <class R>
+struct power_of_two {
+  R first = 1;
+  R second = 1;
+
+  PARAXIS_HOST_DEVICE static power_of_two to_the(int exponent) {
+    return {std::ldexp(R{1}, exponent / 2), std::ldexp(R{1}, exponent - exponent / 2)};
+  }
+
+  template <class S>
+  [[nodiscard]] constexpr S times(S x) const {
+    return x * first * second;
+  }
+};
+
+/// The e with 2^e <= x < 2^(e + 1), or 0 for 0.
+template <class R>
+PARAXIS_HOST_DEVICE int exponent_of(R x) {
+  int exponent = 0;
+  std::frexp(x, &exponent);
+  return x > 0 ? exponent - 1 : 0;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "paraxis/algorithms/eigh_model.hpp"
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+#include "paraxis/core/eigen.hpp"
+
+namespace paraxis {
+
+/// The eigenvalues and eigenvectors A = V L V' of a symmetric or Hermitian matrix.
+///
+/// Both triangles are read, and must agree within rounding. A failed `compute` leaves the earlier result as it
+/// was. The references that accessors return last until the next one.
+template <class T = double, class Backend = default_backend>
+class eigh {
+  static_assert(detail::decomposable<T, Backend>,
+                "paraxis: eigh works in float or double, real or complex, and on a CPU in long double");
+
+ public:
+  using real = detail::real_of<T>;
+  using matrix = Eigen::MatrixX<T>;
+  using vector = Eigen::VectorX<real>;
+
+  eigh() = default;
+
+  explicit eigh(eigh_options options, Backend backend = {})
+      : options_(std::move(options)), backend_(std::move(backend)) {
+    detail::require_sweeps(options_.max_sweeps);
+  }
+
+  template <detail::matrix_input X>
+  eigh& compute(const X& a) {
+    model_ = std::make_shared<const model_type>(detail::make_eigh_model(
+        detail::backend_traits<Backend>::kernels(backend_), detail::any_input<T, Backend>(a).ref(), options_));
+    return *this;
+  }
+
+  /// In descending order.
+  [[nodiscard]] const vector& eigenvalues() const { return model().values; }
+
+  /// Orthonormal, one a column. Each one's entry of largest magnitude is real and positive.
+  [[nodiscard]] const matrix& eigenvectors() const { return vectors().on_host(backend_); }
+
+  /// Fills a host or device view, or an Eigen matrix of the right shape.
+  template <detail::matrix_output Out>
+  void eigenvectors(Out&& out) const {
+    vectors().copy_to(backend_, out);
+  }
+
+  /// `automatic` stands for a route of its own, and can also choose `tridiagonal`.
+  [[nodiscard]] eigh_method method() const { return model().method; }
+  /// For `jacobi`, else 0. The last sweep is the one that found nothing to rotate.
+  [[nodiscard]] int sweeps() const { return model().report.sweeps; }
+  /// The share of the Frobenius norm that those sweeps left off the diagonal.
+  [[nodiscard]] double off_norm() const { return model().report.off_norm; }
+  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
+
+  [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
+  [[nodiscard]] const eigh_options& options() const noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+
+ private:
+  using model_type = detail::eigh_model<T>;
+
+  [[nodiscard]] const model_type& model() const {
+    if (!is_computed()) throw not_fitted("this eigh has no result yet: call compute first");
+    return *model_;
+  }
+
+  [[nodiscard]] const detail::stored_matrix<T>& vectors() const {
+    detail::require(options_.vectors, "this needs eigenvectors, and the options asked for none");
+    return model().vectors;
+  }
+
+  eigh_options options_;
+  Backend backend_{};
+  std::shared_ptr<const model_type> model_;
+};
+
+}  // namespace paraxis

@@ -1,0 +1,230 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+
+#include "paraxis/core/batch_view.hpp"
+#include "paraxis/core/rotation.hpp"
+#include "paraxis/tasks/columns.hpp"
+#include "paraxis/tasks/small_jacobi.hpp"
+
+namespace paraxis::detail {
+
+/// A batch to decompose, with all its pointers resident. Wide matrices come as their adjoints.
+template <class T>
+struct batch_job {
+  using S = plain_of<T>;
+  using R = real_of<T>;
+
+  /// Where each matrix's largest entry is put, so that products of two sums of squares stay in range.
+  static constexpr int scaled_exponent = 16;
+
+  batch_ref<const T> a;  ///< Tall or square.
+  bool is_hermitian = false;
+  bool is_adjoint = false;
+  index_t count = 0;
+  int most_sweeps = 0;
+  R* values = nullptr;
+  batch_ref<T> left{};   ///< Empty for a Hermitian matrix, and for values alone.
+  batch_ref<T> right{};  ///< Empty for values alone.
+  batch_status* statuses = nullptr;
+
+  [[nodiscard]] constexpr index_t rows() const { return a.first.rows; }
+  [[nodiscard]] constexpr index_t cols() const { return a.first.cols; }
+
+  /// A matrix's workspace holds B, then V, in columns of odd length that keep a GPU's banks apart.
+  [[nodiscard]] constexpr index_t b_stride() const { return rows() | 1; }
+  [[nodiscard]] constexpr index_t v_stride() const { return cols() | 1; }
+  [[nodiscard]] constexpr index_t b_size() const { return b_stride() * std::max(cols(), left.first.cols); }
+  [[nodiscard]] constexpr index_t workspace_size() const { return b_size() + v_stride() * right.first.cols; }
+
+  [[nodiscard]] PARAXIS_HOST_DEVICE rotation_threshold<R> threshold() const {
+    constexpr R noise = epsilon_of<R> * (1 << scaled_exponent) / 1024;
+    if (is_hermitian) return {epsilon_of<R>, noise};
+    return {2 * std::sqrt(static_cast<R>(rows())) * epsilon_of<R>, 0, noise * noise};
+  }
+};
+
+/// One matrix of a batch, before and after the sweeps that each back end runs in its own way.
+template <class T>
+class batch_item {
+ public:
+  using S = plain_of<T>;
+  using R = real_of<T>;
+
+  /// `keys` and `order` have room for each column.
+  PARAXIS_HOST_DEVICE batch_item(const batch_job<T>& job, index_t index, S* workspace, R* keys, int* order)
+      : job_(job), index_(index), workspace_(workspace), keys_(keys), order_(order) {}
+
+  [[nodiscard]] PARAXIS_HOST_DEVICE matrix_ref<S> b() const {
+    return {workspace_, job_.rows(), job_.cols(), 1, job_.b_stride()};
+  }
+
+  [[nodiscard]] PARAXIS_HOST_DEVICE matrix_ref<S> v() const {
+    return {workspace_ + job_.b_size(), job_.right.first.rows, job_.right.first.cols, 1, job_.v_stride()};
+  }
+
+  /// Loads B and V. A matrix that is refused becomes zeros, which need no sweep.
+  template <class Team>
+  PARAXIS_HOST_DEVICE void start(const Team& team) {
+    const matrix_ref<const T> a = job_.a[index_];
+    const matrix_ref<S> b = this->b();
+    const matrix_ref<S> v = this->v();
+    R largest = 0;
+    bool finite = true;
+    share_grid(team, a.rows, a.cols, [&](index_t row, index_t col) {
+      const S value = conjugate_if(job_.is_adjoint, read_as<S>(a(row, col)));
+      finite &= is_finite_number(value);
+      largest = std::max(largest, largest_part(value));
+      b(row, col) = value;
+    });
+    finite = !team_any(team, !finite);
+    largest = team_max(team, largest);
+    status_ = finite ? batch_status::done : batch_status::non_finite;
+    scale_ = power_of_two<R>::to_the(job_.scaled_exponent - exponent_of(finite ? largest : 0));
+    share_grid(team, a.rows, a.cols,
+               [&](index_t row, index_t col) { b(row, col) = finite ? scale_.times(b(row, col)) : S(0); });
+    share_grid(team, v.rows, v.cols, [&](index_t row, index_t col) { v(row, col) = S(row == col ? 1 : 0); });
+    team.sync();
+    if (job_.is_hermitian && finite) symmetrize(team, scale_.times(largest));
+  }
+
+  /// Writes the results, in descending order.
+  template <class Team>
+  PARAXIS_HOST_DEVICE void finish(const Team& team, bool converged) {
+    if (status_ == batch_status::done && !converged) status_ = batch_status::not_converged;
+    if (status_ == batch_status::done && !read_values(team)) status_ = batch_status::out_of_range;
+    if (team.rank() == 0) job_.statuses[index_] = status_;
+    if (status_ != batch_status::done) return write_failure(team);
+
+    const index_t cols = job_.cols();
+    for (const index_t col : share(team, cols)) {
+      int place = 0;
+      for (index_t i = 0; i < cols; ++i) place += (i < col ? keys_[i] >= keys_[col] : keys_[i] > keys_[col]) ? 1 : 0;
+      order_[place] = static_cast<int>(col);
+      job_.values[index_ * cols + place] = unscaled(keys_[col]);
+    }
+    team.sync();
+    for (index_t place = 0; place < job_.left.first.cols; ++place) {
+      if (place >= cols || keys_[order_[place]] == 0) complete_left(team, place);
+    }
+    team.sync();
+    for (const index_t place : share(team, std::max(job_.left.first.cols, job_.right.first.cols)))
+      write_vectors(place);
+  }
+
+ private:
+  [[nodiscard]] PARAXIS_HOST_DEVICE R unscaled(R value) const { return value / scale_.first / scale_.second; }
+
+  [[nodiscard]] PARAXIS_HOST_DEVICE S* left_at(index_t place) const {
+    return &b()(0, place < job_.cols() ? order_[place] : place);
+  }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void symmetrize(const Team& team, R largest) {
+    const matrix_ref<S> b = this->b();
+    const R allowed = asymmetry_allowed<T>(b.rows) * largest;
+    bool lopsided = false;
+    share_grid(team, b.rows, b.cols, [&](index_t row, index_t col) {
+      lopsided |= largest_part(b(row, col) - conjugate(b(col, row))) > allowed;
+    });
+    lopsided = team_any(team, lopsided);
+    if (lopsided) status_ = batch_status::asymmetric;
+    team.sync();
+    share_grid(team, b.rows, b.cols, [&](index_t row, index_t col) {
+      if (row > col) return;
+      const S mean = lopsided ? S(0) : (b(row, col) + conjugate(b(col, row))) / R{2};
+      b(row, col) = mean;
+      b(col, row) = conjugate(mean);
+    });
+    team.sync();
+  }
+
+  /// Brings a column to length 1, and returns the length that it had: 0 if it has vanished.
+  PARAXIS_HOST_DEVICE static R normalize(S* column, index_t rows, R least_squares) {
+    R squares = 0;
+    for (index_t row = 0; row < rows; ++row) squares += squared(column[row]);
+    // The margin covers a sweep that summed in another order, and took the column for vanished.
+    if (squares <= 2 * least_squares) return 0;
+    const R length = std::sqrt(squares);
+    const R factor = 1 / length;
+    for (index_t row = 0; row < rows; ++row) column[row] = column[row] * factor;
+    return length;
+  }
+
+  /// Fills the keys, and says whether all the values are in range.
+  template <class Team>
+  PARAXIS_HOST_DEVICE bool read_values(const Team& team) {
+    const R least_squares = job_.threshold().least_diagonal;
+    bool in_range = true;
+    for (const index_t col : share(team, job_.cols())) {
+      // Rounded rotations stretch a column of B just as they stretch V's.
+      const R stretch = v().empty() ? 1 : normalize(&v()(0, col), v().rows, 0);
+      keys_[col] = job_.is_hermitian ? real_part(b()(col, col))
+                                     : normalize(&b()(0, col), job_.rows(), least_squares) / stretch;
+      in_range &= is_finite_number(unscaled(keys_[col]));
+    }
+    team.sync();
+    return !team_any(team, !in_range);
+  }
+
+  /// Makes a left vector from the coordinate axis that the earlier ones cover least.
+  template <class Team>
+  PARAXIS_HOST_DEVICE void complete_left(const Team& team, index_t place) {
+    const index_t rows = job_.rows();
+    S* column = left_at(place);
+    const index_t axis = first_largest(team, rows, [&](index_t row) {
+      R uncovered = 2;
+      for (index_t earlier = 0; earlier < place; ++earlier) uncovered -= squared(left_at(earlier)[row]);
+      return uncovered;
+    });
+    for (const index_t row : share(team, rows)) column[row] = S(row == axis ? 1 : 0);
+    for (index_t visit = 0; visit < 2 * place; ++visit) {
+      const S* earlier = left_at(visit % place);
+      S along(0);
+      for (const index_t row : share(team, rows)) along += conjugate(earlier[row]) * column[row];
+      along = team_sum(team, along);
+      for (const index_t row : share(team, rows)) column[row] -= earlier[row] * along;
+    }
+    R squares = 0;
+    for (const index_t row : share(team, rows)) squares += squared(column[row]);
+    const R length = std::sqrt(team_sum(team, squares));
+    for (const index_t row : share(team, rows)) column[row] = column[row] / length;
+  }
+
+  PARAXIS_HOST_DEVICE void write_vectors(index_t place) const {
+    const S* left = left_at(place);
+    const S* right = place < job_.cols() ? &v()(0, order_[place]) : nullptr;
+    const S phase = job_.is_adjoint || right == nullptr ? leading_phase<T>(solo{}, left, job_.rows())
+                                                        : leading_phase<T>(solo{}, right, job_.cols());
+    const auto write = [&](const S* from, const matrix_ref<T>& to) {
+      for (index_t row = 0; row < to.rows; ++row) write_to(to(row, place), from[row] * phase);
+    };
+    write(left, job_.left[index_]);
+    if (right != nullptr) write(right, job_.right[index_]);
+  }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void write_failure(const Team& team) const {
+    constexpr R nothing = std::numeric_limits<R>::quiet_NaN();
+    for (const index_t col : share(team, job_.cols())) job_.values[index_ * job_.cols() + col] = nothing;
+    const auto spoil = [&](const matrix_ref<T>& vectors) {
+      share_grid(team, vectors.rows, vectors.cols,
+                 [&](index_t row, index_t col) { write_to(vectors(row, col), S(nothing)); });
+    };
+    spoil(job_.left[index_]);
+    spoil(job_.right[index_]);
+  }
+
+  const batch_job<T>& job_;
+  index_t index_;
+  S* workspace_;
+  R* keys_;
+  int* order_;
+  power_of_two<R> scale_;
+  batch_status status_ = batch_status::done;
+};
+
+}  // namespace paraxis::detail

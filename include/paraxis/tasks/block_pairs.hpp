@@ -1,0 +1,116 @@
+#pragma once
+
+#include <algorithm>
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/operand.hpp"
+#include "paraxis/core/pair_ordering.hpp"
+#include "paraxis/tasks/small_jacobi.hpp"
+
+// Jacobi's method on a large matrix works on pairs of blocks of columns: each pair's small matrix is swept, and
+// the product of its rotations is then applied at once.
+namespace paraxis::detail {
+
+inline constexpr int widest_block = 16;
+inline constexpr int widest_pair = 2 * widest_block;
+
+/// The columns of two blocks, numbered as one.
+struct block_pair {
+  index_t first_start = 0;
+  index_t second_start = 0;
+  index_t first_size = 0;
+  index_t size = 0;
+
+  constexpr index_t operator[](index_t local) const {
+    return local < first_size ? first_start + local : second_start + local - first_size;
+  }
+};
+
+/// Which rotations turn a matrix's columns. Rows are turned as the columns of the transpose.
+enum class pair_side { right, left, left_of_transpose };
+
+struct pair_state {
+  int rotated_in_step;
+  int rotated_in_sweep;
+};
+
+/// One step of a sweep over `size` columns. Each slot has its small matrices, column-major, in resident memory.
+template <class S>
+struct block_step {
+  static constexpr index_t slot_size = index_t{widest_pair} * widest_pair;
+
+  pair_ordering ordering;
+  index_t size;
+  index_t step = 0;
+  S* blocks = nullptr;
+  S* left = nullptr;  ///< Null if the blocks are Hermitian.
+  S* right = nullptr;
+  pair_state* states = nullptr;
+
+  [[nodiscard]] constexpr index_t width() const { return std::min<index_t>(widest_block, (size + 1) / 2); }
+  [[nodiscard]] constexpr pair_schedule schedule() const { return {ordering, ceil_div(size, width())}; }
+  [[nodiscard]] constexpr index_t slots() const { return schedule().slots(); }
+
+  /// Empty if the slot rests.
+  [[nodiscard]] constexpr block_pair pair(index_t slot) const {
+    const index_pair at = schedule().at(step, slot);
+    if (at.first == at.second) return {};
+    return {at.first * width(), at.second * width(), width(),
+            width() + std::min(width(), size - at.second * width())};
+  }
+
+  /// The slot's matrix among `blocks`, `left` or `right`.
+  [[nodiscard]] constexpr matrix_ref<S> matrix(S* family, index_t slot) const {
+    if (family == nullptr) return {};
+    const index_t order = pair(slot).size;
+    return {family + slot * slot_size, order, order, 1, widest_pair};
+  }
+
+  /// What a slot's columns are multiplied by.
+  [[nodiscard]] constexpr operand<S> turns(pair_side side, index_t slot) const {
+    return {matrix(side == pair_side::right || left == nullptr ? right : left, slot).read_only(),
+            side == pair_side::left_of_transpose};
+  }
+
+  constexpr void record(index_t slot, bool rotated) const {
+    states[slot] = {rotated ? 1 : 0, rotated || (step > 0 && states[slot].rotated_in_sweep != 0) ? 1 : 0};
+  }
+};
+
+/// Copies each pair's diagonal block out of a square matrix, or back. The grid is `slot_size` x slots.
+template <class S>
+struct move_blocks {
+  matrix_ref<S> square;
+  block_step<S> step;
+  bool puts_back;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t entry, index_t slot) const {
+    const block_pair pair = step.pair(slot);
+    const index_t row = entry % widest_pair;
+    const index_t col = entry / widest_pair;
+    if (std::max(row, col) >= pair.size) return;
+    S& small = step.blocks[slot * step.slot_size + entry];
+    if (puts_back) {
+      square(pair[row], pair[col]) = small;
+    } else if (step.left != nullptr || row < col) {
+      small = square(pair[row], pair[col]);
+    } else {
+      small = row == col ? S(real_part(square(pair[row], pair[row]))) : conjugate(square(pair[col], pair[row]));
+    }
+  }
+};
+
+/// Sweeps one pair's block once, gathering its rotations from the identity.
+template <class S, class Team>
+PARAXIS_HOST_DEVICE bool sweep_block(const Team& team, const two_sided_problem<S>& problem,
+                                     pair_ordering ordering, const rotation_threshold<real_of<S>>& threshold,
+                                     planned_turn<S>* turns) {
+  share_grid(team, problem.a.rows, problem.a.rows, [&](index_t row, index_t col) {
+    problem.right(row, col) = S(row == col ? 1 : 0);
+    if (!problem.left.empty()) problem.left(row, col) = problem.right(row, col);
+  });
+  team.sync();
+  return sweep_both_sides(team, problem, ordering, threshold, turns);
+}
+
+}  // namespace paraxis::detail
