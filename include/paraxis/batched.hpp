@@ -15,9 +15,9 @@
 // Many small decompositions at once, by Jacobi's method in the matrices' own precision. A bad matrix gets a
 // status, and changes no other's result.
 //
-// Results stay in the back end's memory until they are asked for, and last until the next `compute`. An overload
-// with `out` fills a host or device view, or an Eigen matrix, with every matrix's result side by side. Stored by
-// columns, that is a packed batch.
+// Results stay in the back end's memory until they are asked for, and last until the next `compute`. An
+// overload with `out` fills a host or device view, or an Eigen matrix, with every matrix's result side by
+// side. Stored by columns, that is a packed batch.
 namespace paraxis {
 
 struct batched_svd_options {
@@ -57,7 +57,8 @@ class batch_solver {
  protected:
   batch_solver() = default;
 
-  batch_solver(Options options, Backend backend) : options_(std::move(options)), backend_(std::move(backend)) {
+  batch_solver(Options options, Backend backend)
+      : options_(std::move(options)), backend_(std::move(backend)) {
     require_sweeps(options_.max_sweeps);
   }
 

@@ -15,8 +15,8 @@ namespace paraxis {
 
 /// The eigenvalues and eigenvectors A = V L V' of a symmetric or Hermitian matrix.
 ///
-/// Both triangles are read, and must agree within rounding. A failed `compute` leaves the earlier result as it
-/// was. The references that accessors return last until the next one.
+/// Both triangles are read, and must agree within rounding. A failed `compute` leaves the earlier result as
+/// it was. The references that accessors return last until the next one.
 template <class T = double, class Backend = default_backend>
 class eigh {
   static_assert(detail::decomposable<T, Backend>,
@@ -36,8 +36,9 @@ class eigh {
 
   template <detail::matrix_input X>
   eigh& compute(const X& a) {
-    model_ = std::make_shared<const model_type>(detail::make_eigh_model(
-        detail::backend_traits<Backend>::kernels(backend_), detail::any_input<T, Backend>(a).ref(), options_));
+    model_ = std::make_shared<const model_type>(
+        detail::make_eigh_model(detail::backend_traits<Backend>::kernels(backend_),
+                                detail::any_input<T, Backend>(a).ref(), options_));
     return *this;
   }
 

@@ -17,9 +17,10 @@ namespace paraxis {
 /// The singular value decomposition A = U S V' of an m x n matrix, keeping k = min(m, n) values unless asked
 /// for fewer. V' is the conjugate transpose.
 ///
-/// A matrix is any dense Eigen expression, a view, or a `device_matrix`, and is never changed. A failed `compute`
-/// leaves the earlier result as it was. The references that accessors return last until the next one. Where a
-/// result has an overload with `out`, that fills a host or device view, or an Eigen matrix of the right shape.
+/// A matrix is any dense Eigen expression, a view, or a `device_matrix`, and is never changed. A failed
+/// `compute` leaves the earlier result as it was. The references that accessors return last until the next
+/// one. Where a result has an overload with `out`, that fills a host or device view, or an Eigen matrix of
+/// the right shape.
 template <class T = double, class Backend = default_backend>
 class svd {
   static_assert(detail::decomposable<T, Backend>,
@@ -62,7 +63,8 @@ class svd {
 
   /// Of the whole matrix, however few values are kept.
   [[nodiscard]] index_t rank() const {
-    detail::require(model().rank.has_value(), "a randomized svd sees only the leading values, so it has no rank",
+    detail::require(model().rank.has_value(),
+                    "a randomized svd sees only the leading values, so it has no rank",
                     ", condition number or subspaces");
     return *model().rank;
   }
@@ -88,7 +90,8 @@ class svd {
   void solve(const B& b, Out&& out) const {
     detail::require_right_hand_side(b.rows(), b.cols(), model().rows);
     deliver(out, model().cols, b.cols(), [&](const auto& k) {
-      return detail::inverse_part(k, with_vectors(), options_).times(k, detail::load_scaled(k, input(b).ref()));
+      return detail::inverse_part(k, with_vectors(), options_)
+          .times(k, detail::load_scaled(k, input(b).ref()));
     });
   }
 
@@ -114,8 +117,8 @@ class svd {
 
   template <detail::matrix_output Out>
   void approximation(index_t rank, Out&& out) const {
-    detail::require(rank >= 0 && rank <= singular_values().size(), "an approximation's rank must be from 0 to ",
-                    singular_values().size(), ", not ", rank);
+    detail::require(rank >= 0 && rank <= singular_values().size(),
+                    "an approximation's rank must be from 0 to ", singular_values().size(), ", not ", rank);
     deliver(out, model().rows, model().cols,
             [&](const auto& k) { return detail::leading_part(k, with_vectors(), rank).product(k); });
   }

@@ -74,10 +74,11 @@ batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, ind
   const index_t rows = batch.first.rows;
   const index_t cols = batch.first.cols;
   require(count == 0 || !batch.first.empty(), "a batch's matrices cannot be ", rows, " x ", cols);
-  require(std::min(rows, cols) <= largest_side && std::max(rows, cols) <= 16 * largest_side, "a batch is for small ",
-          "matrices, and these are ", rows, " x ", cols, "; decompose them one by one");
-  require(count == 0 || !request.is_hermitian || rows == cols, "a symmetric matrix must be square, and these are ",
-          rows, " x ", cols);
+  require(std::min(rows, cols) <= largest_side && std::max(rows, cols) <= 16 * largest_side,
+          "a batch is for small ", "matrices, and these are ", rows, " x ", cols,
+          "; decompose them one by one");
+  require(count == 0 || !request.is_hermitian || rows == cols,
+          "a symmetric matrix must be square, and these are ", rows, " x ", cols);
 
   const auto width = [&](index_t height) {
     if (request.vectors == svd_vectors::none) return index_t{0};
@@ -94,8 +95,15 @@ batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, ind
 
   const resident_batch<T> a(k, batch, count);
   const auto statuses = k.template allocate<batch_status>(1, round_up(count, sizeof(double)));
-  batch_job<T> job{a.ref(), request.is_hermitian, rows < cols, count, request.max_sweeps, model.values.ref().data,
-                   side_by_side(model.u), side_by_side(model.v), statuses.data()};
+  batch_job<T> job{a.ref(),
+                   request.is_hermitian,
+                   rows < cols,
+                   count,
+                   request.max_sweeps,
+                   model.values.ref().data,
+                   side_by_side(model.u),
+                   side_by_side(model.v),
+                   statuses.data()};
   if (job.is_adjoint) {
     job.a.first = job.a.first.transposed();
     std::swap(job.left, job.right);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "paraxis/core/error.hpp"
@@ -9,8 +10,8 @@
 namespace paraxis {
 
 enum class eigh_method {
-  automatic,    ///< The fastest: LAPACK's or cuSOLVER's solver where there is one.
-  jacobi,       ///< Two-sided rotations, which keep the small eigenvalues of a graded positive definite matrix.
+  automatic,  ///< The fastest: `tridiagonal` on a CPU but for small matrices, and cuSOLVER's on a GPU.
+  jacobi,     ///< Two-sided rotations, which keep the small eigenvalues of a graded positive definite matrix.
   tridiagonal,  ///< Our Householder reduction, then divide and conquer or implicit QR.
 };
 
@@ -30,8 +31,8 @@ struct eigh_options {
   /// False finds the eigenvalues alone.
   bool vectors = true;
 
-  /// For `jacobi`.
-  pair_ordering ordering = pair_ordering::round_robin;
+  /// For `jacobi`. The default ordering is cyclic on a CPU, and the round robin on a GPU.
+  std::optional<pair_ordering> ordering{};
   int max_sweeps = 60;
 
   progress_callback progress{};

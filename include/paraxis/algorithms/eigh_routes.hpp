@@ -9,15 +9,16 @@
 #include "paraxis/primitives/condensed.hpp"
 #include "paraxis/primitives/sweeps.hpp"
 
-// Each route takes a Hermitian working matrix that is scaled to about 1. If vectors are wanted, they replace its
-// columns.
+// Each route takes a Hermitian working matrix that is scaled to about 1. If vectors are wanted, they replace
+// its columns.
 namespace paraxis::detail {
 
 template <class K, class S>
 concept decomposition_kernels = condensed_kernels<K, S> && jacobi_kernels<K, S>;
 
 template <class T, class Backend>
-concept decomposable = (portable_scalar<T> || (std::same_as<T, long double> && !kernels_of<Backend>::on_device)) &&
+concept decomposable = (portable_scalar<T> ||
+                        (std::same_as<T, long double> && !kernels_of<Backend>::on_device)) &&
                        decomposition_kernels<kernels_of<Backend>, working_of<T>>;
 
 template <class R>
@@ -32,7 +33,8 @@ eigenvalues_found<R> eigh_by_jacobi(const K& k, const matrix_ref<S>& a, const ei
   const buffer<S> v = identity_matrix<S>(k, options.vectors ? a.rows : 0, a.cols);
   const sweeper<S, K> sweep(k, a.cols, options.ordering, {options.progress, "Jacobi sweep"});
   const rotation_threshold<R> worth{epsilon_of<S>, std::numeric_limits<R>::min() / epsilon_of<S>};
-  const int sweeps = sweep_until_settled(options.max_sweeps, [&] { return sweep.hermitian(a, v.ref(), worth); });
+  const int sweeps =
+      sweep_until_settled(options.max_sweeps, [&] { return sweep.hermitian(a, v.ref(), worth); });
 
   eigenvalues_found<R> found{real_diagonal(k, a), eigh_method::jacobi, {sweeps, relative_off_norm(k, a)}};
   const buffer<index_t> order = upload(k, sort_descending(found.values));
@@ -57,10 +59,12 @@ eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, con
 }
 
 template <class S, condensed_kernels<S> K>
-eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a, const eigh_options& options = {}) {
+eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
+                                           const eigh_options& options = {}) {
   if constexpr (std::same_as<S, double>) {
-    // For values alone a CPU gains more by skipping the vectors, which this kernel always finds.
-    if (a.rows > 0 && (options.vectors || K::on_device)) return {k.eigh(a.transposed()), eigh_method::automatic};
+    // A CPU's kernel is for small matrices, and cannot skip the vectors.
+    if (a.rows > 0 && (K::on_device || (options.vectors && a.rows <= 200)))
+      return {k.eigh(a.transposed()), eigh_method::automatic};
   }
   return eigh_by_tridiagonal(k, a, options);
 }

@@ -62,7 +62,8 @@ pca_solution solve_summary(const K& k, row_summary summary, precision products, 
   if (summary.form == summary_form::triangle) {
     solution.accept(pca_method::qr, spectrum_of_triangle(k, std::move(summary.matrix)));
   } else {
-    solution.accept(pca_method::covariance, spectrum_of_gram(k, std::move(summary.matrix), solver_of(options)),
+    solution.accept(pca_method::covariance,
+                    spectrum_of_gram(k, std::move(summary.matrix), solver_of(options)),
                     gram_accuracy::of(products));
   }
   return solution;
@@ -118,7 +119,8 @@ pca_solution solve_wide(const K& k, const matrix_ref<const T>& x, const weightin
   const working_table<T> table(k, x, weights, solution);
   const mapped_table<T> columns = table.z().transposed();
   if (options.method != pca_method::qr) {
-    solution.accept(pca_method::gram, spectrum_by_gram(k, columns, {options.progress, "Gram matrix"}, solver_of(options)),
+    solution.accept(pca_method::gram,
+                    spectrum_by_gram(k, columns, {options.progress, "Gram matrix"}, solver_of(options)),
                     gram_accuracy::of(precision::full));
   }
   if (!solution.settled && options.method != pca_method::gram) {

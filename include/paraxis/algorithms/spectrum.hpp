@@ -33,7 +33,8 @@ spectrum spectrum_of_triangle(const K& k, buffer<double> triangle) {
 }
 
 template <class T, dense_kernels<T> K>
-spectrum spectrum_by_gram(const K& k, const mapped_table<T>& z, const stage& stage = {}, const eigh_options& solver = {}) {
+spectrum spectrum_by_gram(const K& k, const mapped_table<T>& z, const stage& stage = {},
+                          const eigh_options& solver = {}) {
   buffer<double> gram = k.template allocate<double>(z.cols(), z.cols());
   k.gram(z, gram.ref(), stage);
   return spectrum_of_gram(k, std::move(gram), solver);

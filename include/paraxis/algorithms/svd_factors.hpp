@@ -38,7 +38,8 @@ svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, real_
     b = columns_in_order(k, b.ref(), order);
     v = columns_in_order(k, v.ref(), order);
   }
-  const index_t known = std::count_if(values.begin(), values.end(), [&](auto value) { return value > noise; });
+  const index_t known =
+      std::count_if(values.begin(), values.end(), [&](auto value) { return value > noise; });
   scale_each_column(k, b.ref().middle_cols(0, known), [&](index_t col) { return 1 / values[col]; });
   complete_basis(k, b.ref(), known);
   factors.u = std::move(b);

@@ -6,23 +6,40 @@
 
 #include "paraxis/algorithms/svd_factors.hpp"
 
-// The Jacobi methods. Both sweep the triangle of a pivoted QR factorisation, as Drmač and Veselić advise: that
-// saves sweeps, and keeps the small singular values of a matrix that is graded by rows, by columns or by both.
+// The Jacobi methods. Both sweep the triangle of a pivoted QR factorisation, as Drmač and Veselić advise:
+// that saves sweeps, and keeps the small singular values of a matrix that is graded by rows, by columns or by
+// both.
 namespace paraxis::detail {
 
-/// Sweeps R', whose columns are much nearer to orthogonal than R's. The scale is `one_sided_exponent`.
+/// The Q of a square matrix's QR factorisation, with the signs that make R's diagonal positive.
+template <class S, matrix_kernels<S> K>
+buffer<S> directions_of(const K& k, buffer<S> square) {
+  const buffer<S> taus = factor_in_place(k, square.ref());
+  const std::vector<real_of<S>> diagonal = real_diagonal(k, square.ref());
+  buffer<S> basis = form_reflectors(k, reflector_sequence<S>{square.ref(), taus.data()}, square.cols());
+  scale_each_column(k, basis.ref(), [&](index_t col) { return std::copysign(real_of<S>{1}, diagonal[col]); });
+  return basis;
+}
+
+/// Sweeps R', whose columns are much nearer to orthogonal than R's, into V S. The scale is
+/// `one_sided_exponent`.
 template <class S, jacobi_kernels<S> K>
 svd_factors<S> sweep_triangle_one_sided(const K& k, buffer<S> triangle, const svd_options& options) {
   const index_t size = triangle.cols();
   buffer<S> x = working_copy(k, triangle.ref().transposed(), {.conjugates = true});
-  triangle = {};
-  buffer<S> v = identity_matrix<S>(k, options.vectors == svd_vectors::none ? 0 : size, size);
   const sweeper<S, K> sweep(k, size, options.ordering, {options.progress, "Jacobi sweep"});
-  const int sweeps = sweep_until_settled(options.max_sweeps, [&] { return sweep.one_sided(x.ref(), v.ref(), one_sided_threshold<S>(size)); });
+  const int sweeps = sweep_until_settled(
+      options.max_sweeps, [&] { return sweep.one_sided(x.ref(), {}, one_sided_threshold<S>(size)); });
 
-  svd_factors<S> factors = factors_of_orthogonal(k, std::move(x), std::move(v), vanished_norm<S>(), true);
-  factors.report = {sweeps, relative_off_norm(k, gram_of(k, factors.u.ref()).ref())};
-  return std::move(factors).exchanged();
+  svd_factors<S> factors =
+      factors_of_orthogonal(k, std::move(x), working_matrix<S>(k, 0, size), vanished_norm<S>(), true)
+          .exchanged();
+  factors.report = {sweeps, relative_off_norm(k, gram_of(k, factors.v.ref()).ref())};
+  // R V = U S costs less than gathering the rotations. A column's error lies along those of larger values,
+  // which is just what QR removes.
+  if (options.vectors != svd_vectors::none)
+    factors.u = directions_of(k, product_of(k, as_is(triangle.ref()), as_is(factors.v.ref())));
+  return factors;
 }
 
 /// For a real triangle that is scaled to about 1.
@@ -56,7 +73,8 @@ svd_factors<S> svd_by_jacobi(const K& k, buffer<S> a, const svd_options& options
   buffer<S> triangle = working_copy(k, a.ref().middle_rows(0, a.cols()), {.part = matrix_part::upper});
   svd_factors<S> factors = [&] {
     if constexpr (!is_complex<S>) {
-      if (options.method == svd_method::two_sided) return sweep_triangle_two_sided(k, std::move(triangle), options);
+      if (options.method == svd_method::two_sided)
+        return sweep_triangle_two_sided(k, std::move(triangle), options);
     }
     return sweep_triangle_one_sided(k, std::move(triangle), options);
   }();

@@ -50,8 +50,8 @@ struct svd_options {
   /// A singular value counts towards the rank if it exceeds this share of the first one.
   std::optional<double> rank_tolerance{};
 
-  /// For `jacobi` and `two_sided`.
-  pair_ordering ordering = pair_ordering::round_robin;
+  /// For `jacobi` and `two_sided`. The default ordering is cyclic on a CPU, and the round robin on a GPU.
+  std::optional<pair_ordering> ordering{};
   int max_sweeps = 60;
 
   /// For `randomized`: spare vectors carried along, rounds of refinement, and the seed.
@@ -72,7 +72,8 @@ inline void require_rank_tolerance(std::optional<double> given) {
 /// The checks on a `randomized` method's options, which pca shares.
 template <class Options>
 void require_sketch(const Options& options, bool is_randomized) {
-  require(!is_randomized || options.components.has_value(), "the randomized method needs a number of components");
+  require(!is_randomized || options.components.has_value(),
+          "the randomized method needs a number of components");
   require(options.oversampling >= 0, "oversampling cannot be negative");
   require(options.power_steps >= 0, "power_steps cannot be negative");
 }
@@ -83,7 +84,8 @@ void validate(const svd_options& options) {
   const svd_method method = options.method;
   require(!is_complex<T> || method == svd_method::automatic || method == svd_method::jacobi, "the ",
           name_of(method), " method takes real matrices only; use automatic or jacobi for a complex one");
-  require(real_scalar<T> || method != svd_method::randomized, "the randomized method works in float or double");
+  require(real_scalar<T> || method != svd_method::randomized,
+          "the randomized method works in float or double");
   require(options.components.value_or(1) >= 1, "the number of components must be at least 1, not ",
           options.components.value_or(1));
   require(!options.components || options.vectors != svd_vectors::full,

@@ -14,8 +14,8 @@ namespace paraxis::detail {
 
 /// Jacobi's method, started so near the answer that a few matrix products finish it.
 ///
-/// B = A V throughout, with V orthogonal, so the result is backward stable however roughly the eigenvectors of
-/// A'A start it. Each round applies all the small rotations that B's columns still need at once.
+/// B = A V throughout, with V orthogonal, so the result is backward stable however roughly the eigenvectors
+/// of A'A start it. Each round applies all the small rotations that B's columns still need at once.
 template <class S, decomposition_kernels<S> K>
 class svd_refinement {
  public:
@@ -65,8 +65,8 @@ class svd_refinement {
 
   /// A Gram matrix says little of the columns whose squares are far below its largest.
   void separate_unresolved(index_t first, const std::vector<double>& squares) {
-    const index_t unresolved =
-        std::count_if(squares.begin(), squares.end(), [&](double value) { return value < 1e-8 * squares.front(); });
+    const index_t unresolved = std::count_if(squares.begin(), squares.end(),
+                                             [&](double value) { return value < 1e-8 * squares.front(); });
     separate(first + std::ssize(squares) - unresolved, unresolved);
   }
 
@@ -113,7 +113,9 @@ class svd_refinement {
   /// Slow, but it converges from any start.
   void finish_by_sweeps() {
     const sweeper<S, K> sweep(k_, b_.cols(), options_.ordering, {options_.progress, "Jacobi sweep"});
-    sweep_until_settled(options_.max_sweeps, [&] { return sweep.one_sided(b_.ref(), v_.ref(), one_sided_threshold<S>(b_.rows())); });
+    sweep_until_settled(options_.max_sweeps, [&] {
+      return sweep.one_sided(b_.ref(), v_.ref(), one_sided_threshold<S>(b_.rows()));
+    });
   }
 
   const K& k_;

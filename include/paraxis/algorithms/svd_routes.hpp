@@ -48,8 +48,11 @@ svd_factors<S> decompose_tall(const K& k, buffer<S> a, const svd_options& option
     return svd_by_bidiagonal(k, std::move(a), options);
   } else {
     if constexpr (!is_complex<S>) {
-      const bool is_quicker = !K::on_device && options.vectors == svd_vectors::none;
-      if (options.method == svd_method::bidiagonal || is_quicker) return svd_by_bidiagonal(k, std::move(a), options);
+      // Without vectors a reduction has far less to do, as long as the matrix fits a cache.
+      const bool is_quicker = !K::on_device && options.vectors == svd_vectors::none &&
+                              a.rows() < 2 * a.cols() && a.cols() <= 1500;
+      if (options.method == svd_method::bidiagonal || is_quicker)
+        return svd_by_bidiagonal(k, std::move(a), options);
     }
     return svd_refinement<S, K>(k, std::move(a), options).run();
   }
@@ -64,7 +67,8 @@ struct scaled_factors {
 
 /// Reads the matrix where it lies, and never copies it within a memory.
 template <class T, dense_kernels<T> K>
-scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matrix, const svd_options& options) {
+scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matrix,
+                                     const svd_options& options) {
   const resident<T> a(k, matrix);
   const double largest = largest_finite_part(k, a.ref());
   const double prescale = prescale_for<T>(largest, largest);
@@ -72,9 +76,9 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
   const mapped_table<T> z{a.ref(), maps.data()};
   const index_t count = *options.components;
   const index_t spare = std::min(options.oversampling, std::min(matrix.rows, matrix.cols) - count);
-  const spectrum right =
-      randomized_spectrum(k, z, {count, count + spare, options.power_steps, options.seed, fastest_precision(k, a.ref())},
-                          {options.progress, "subspace iteration"});
+  const spectrum right = randomized_spectrum(
+      k, z, {count, count + spare, options.power_steps, options.seed, fastest_precision(k, a.ref())},
+      {options.progress, "subspace iteration"});
 
   const matrix_ref<const double> basis = right.vectors.cref().transposed();
   buffer<double> image = working_matrix<double>(k, matrix.rows, count);
@@ -90,7 +94,8 @@ scaled_factors<S> solve_svd(const K& k, const matrix_ref<const T>& a, const svd_
   const index_t most = std::min(a.rows, a.cols);
   require(options.components.value_or(0) <= most, options.components.value_or(0),
           " components were asked for, but a ", a.rows, " x ", a.cols, " matrix has ", most);
-  if (a.empty()) return {{{}, working_matrix<S>(k, a.rows, 0), working_matrix<S>(k, a.cols, 0), options.method}};
+  if (a.empty())
+    return {{{}, working_matrix<S>(k, a.rows, 0), working_matrix<S>(k, a.cols, 0), options.method}};
   if constexpr (real_scalar<T>) {
     if (options.method == svd_method::randomized) return svd_by_sketch(k, a, options);
   }

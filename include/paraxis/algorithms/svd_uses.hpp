@@ -79,7 +79,8 @@ Eigen::MatrixX<T> subspace_basis(const K& k, const matrix_ref<T>& vectors, index
   if (is_complement && vectors.cols < vectors.rows) {
     store_matrix(k, completed_basis(k, vectors, vectors.rows).ref().corner(0, rank), eigen_ref(result));
   } else {
-    copy_matrix(k, vectors.middle_cols(is_complement ? rank : 0, result.cols()).read_only(), eigen_ref(result));
+    copy_matrix(k, vectors.middle_cols(is_complement ? rank : 0, result.cols()).read_only(),
+                eigen_ref(result));
   }
   return result;
 }

@@ -18,7 +18,8 @@ class batch_view {
   batch_view(const matrix_view<T, Space>& first, index_t count, std::optional<index_t> spacing = {})
       : first_(first),
         count_(count),
-        spacing_(spacing.value_or(first.stride() * (first.order() == row_major ? first.rows() : first.cols()))) {
+        spacing_(
+            spacing.value_or(first.stride() * (first.order() == row_major ? first.rows() : first.cols()))) {
     detail::require(count >= 0, "a batch cannot have ", count, " matrices");
     detail::require(spacing_ >= 0, "a batch cannot have a spacing of ", spacing_);
   }
@@ -40,7 +41,8 @@ class batch_view {
 
 /// `count` packed matrices, one after the other.
 template <class T>
-batch_view<T, host_space> host_batch(T* data, index_t count, index_t rows, index_t cols, storage_order order) {
+batch_view<T, host_space> host_batch(T* data, index_t count, index_t rows, index_t cols,
+                                     storage_order order) {
   return {host_view(data, count == 0 && data == nullptr ? 0 : rows, cols, order), count};
 }
 

@@ -60,7 +60,8 @@ class non_finite_value : public invalid_input {
   index_t column_;
 };
 
-/// A matrix that should be symmetric or Hermitian. Entry (row, column), counting from 0, is the furthest from it.
+/// A matrix that should be symmetric or Hermitian. Entry (row, column), counting from 0, is the furthest from
+/// it.
 class asymmetric_matrix : public invalid_input {
  public:
   asymmetric_matrix(index_t row, index_t column, const std::string& property)

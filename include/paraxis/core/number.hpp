@@ -178,6 +178,8 @@ struct power_of_two {
     return {std::ldexp(R{1}, exponent / 2), std::ldexp(R{1}, exponent - exponent / 2)};
   }
 
+  [[nodiscard]] constexpr power_of_two inverse() const { return {1 / first, 1 / second}; }
+
   template <class S>
   [[nodiscard]] constexpr S times(S x) const {
     return x * first * second;

@@ -81,9 +81,9 @@ PARAXIS_HOST_DEVICE plane_solution<R> solve_general_plane(R a, R b, R c, R d) {
 /// When an off-diagonal entry is worth a rotation.
 template <class R>
 struct rotation_threshold {
-  R relative;           ///< To the geometric mean of its two diagonal entries.
-  R absolute = 0;       ///< For the entry itself.
-  R least_diagonal = 0; ///< A Gram matrix's column with fewer squares than this has vanished.
+  R relative;            ///< To the geometric mean of its two diagonal entries.
+  R absolute = 0;        ///< For the entry itself.
+  R least_diagonal = 0;  ///< A Gram matrix's column with fewer squares than this has vanished.
 
   [[nodiscard]] PARAXIS_HOST_DEVICE bool is_passed(R first, R entry, R second) const {
     first = std::abs(first);

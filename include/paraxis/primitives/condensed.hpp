@@ -55,10 +55,9 @@ condensed_form<S> reduce_to_tridiagonal(const K& k, const matrix_ref<S>& a, cons
   buffer<S> taus = k.template allocate<S>(1, count);
   deferred_update update(k, a);
   for (index_t i = 0; i < count; ++i) {
-    update.clear_column(i, i + 1, i, taus.data() + i);
-    update.mirror(i + 1);
+    update.clear_both(i, taus.data() + i);
     if (!update.is_full() && i + 1 < count) continue;
-    update.flush(i + 1, i + 1);
+    update.flush_lower(i + 1);
     stage.report(i, count);
   }
   const reflector_sequence<S> below{a.block(a.rows - count, 0, count, count), taus.data()};

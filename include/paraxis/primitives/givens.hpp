@@ -42,17 +42,20 @@ inline void require_disjoint(const std::vector<index_pair>& pairs, index_t size,
 template <class T, class K, class S = working_of<T>>
 void rotate_columns(const K& k, const matrix_ref<T>& a, const std::vector<index_pair>& pairs,
                     const std::vector<givens<T>>& rotations, const char* lines) {
-  require(pairs.size() == rotations.size(), "there are ", rotations.size(), " rotations for ", pairs.size(), " pairs");
+  require(pairs.size() == rotations.size(), "there are ", rotations.size(), " rotations for ", pairs.size(),
+          " pairs");
   require_disjoint(pairs, a.cols, lines);
   std::vector<rotation<S>> turns;
   for (const givens<T>& turn : rotations) {
-    require(is_finite_number(turn.cosine) && is_finite_number(turn.sine), "rotation ", turns.size(), " is not finite");
+    require(is_finite_number(turn.cosine) && is_finite_number(turn.sine), "rotation ", turns.size(),
+            " is not finite");
     turns.push_back({turn.cosine, turn.sine});
   }
 
   const buffer<T> staged = a.on_device == K::on_device ? buffer<T>() : resident_copy(k, a.read_only());
   const matrix_ref<T> target = a.on_device == K::on_device ? a : staged.ref();
-  k.for_entries(a.rows, std::ssize(pairs), rotate_pairs<T>{target, upload(k, pairs).data(), upload(k, turns).data()});
+  k.for_entries(a.rows, std::ssize(pairs),
+                rotate_pairs<T>{target, upload(k, pairs).data(), upload(k, turns).data()});
   if (a.on_device != K::on_device) k.copy(staged.cref(), a);
   k.finish();
 }
@@ -62,7 +65,8 @@ void rotate_columns(const K& k, const matrix_ref<T>& a, const std::vector<index_
 /// The rotation that turns (x, y) into (r, 0), with r >= 0. Neither square needs to be in range.
 template <std::floating_point T>
 givens<T> make_givens(T x, T y) {
-  detail::require(detail::is_finite_number(x) && detail::is_finite_number(y), "a rotation needs finite numbers");
+  detail::require(detail::is_finite_number(x) && detail::is_finite_number(y),
+                  "a rotation needs finite numbers");
   return detail::rounded_givens<T>(detail::givens_rotation<detail::working_of<T>>(x, y));
 }
 
@@ -95,12 +99,13 @@ std::vector<givens<T>> make_givens(const Backend& backend, const X& a, const std
   return rotations;
 }
 
-/// Turns disjoint pairs of columns all at once, in place. `a` is a view, a `device_matrix` or an Eigen matrix.
+/// Turns disjoint pairs of columns all at once, in place. `a` is a view, a `device_matrix` or an Eigen
+/// matrix.
 template <class Backend, detail::matrix_output A, class T>
 void rotate_columns(const Backend& backend, A&& a, const std::vector<index_pair>& pairs,
                     const std::vector<givens<T>>& rotations) {
-  detail::rotate_columns(detail::backend_traits<Backend>::kernels(backend), detail::output<T, Backend>(a), pairs,
-                         rotations, "columns");
+  detail::rotate_columns(detail::backend_traits<Backend>::kernels(backend), detail::output<T, Backend>(a),
+                         pairs, rotations, "columns");
 }
 
 template <class Backend, detail::matrix_output A, class T>

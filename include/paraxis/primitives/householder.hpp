@@ -46,19 +46,20 @@ householder_block<T> make_householder_block(const K& k, const matrix_ref<const T
                              eigen_matrix<Eigen::MatrixX<T>>(count, a.cols())};
   store_matrix(k, a.ref(), eigen_ref(block.vectors), {.part = matrix_part::unit_lower});
   store_matrix(k, taus.ref().transposed(), eigen_ref(block.taus));
-  store_unscaled(k, working_copy(k, a.ref().middle_rows(0, count), {.part = matrix_part::upper}).ref(), exponent,
-                 eigen_ref(block.triangle));
+  store_unscaled(k, working_copy(k, a.ref().middle_rows(0, count), {.part = matrix_part::upper}).ref(),
+                 exponent, eigen_ref(block.triangle));
   return block;
 }
 
 template <class T, class K, class S = working_of<T>>
-void apply_householder_block(const K& k, const householder_block<T>& block, const matrix_ref<T>& a, reflection how) {
+void apply_householder_block(const K& k, const householder_block<T>& block, const matrix_ref<T>& a,
+                             reflection how) {
   const bool is_right = how == reflection::right || how == reflection::right_adjoint;
   const index_t length = block.vectors.rows();
-  require(block.taus.size() == block.vectors.cols() && block.vectors.cols() <= length, "a block of ", length, " x ",
-          block.vectors.cols(), " vectors cannot have ", block.taus.size(), " taus");
-  require(length == (is_right ? a.cols : a.rows), "the reflectors have ", length, " entries, and the matrix has ",
-          is_right ? a.cols : a.rows, is_right ? " columns" : " rows");
+  require(block.taus.size() == block.vectors.cols() && block.vectors.cols() <= length, "a block of ", length,
+          " x ", block.vectors.cols(), " vectors cannot have ", block.taus.size(), " taus");
+  require(length == (is_right ? a.cols : a.rows), "the reflectors have ", length,
+          " entries, and the matrix has ", is_right ? a.cols : a.rows, is_right ? " columns" : " rows");
   require(block.vectors.allFinite() && block.taus.allFinite(), "the reflectors hold NaN or infinity");
 
   const buffer<S> vectors = working_copy(k, resident<T>(k, eigen_ref(block.vectors)).ref());
@@ -84,11 +85,12 @@ householder_block<T> make_householder_block(const Backend& backend, const X& a) 
 /// `x` is a row or a column. If it is already real and zero past its first entry, H is the identity.
 template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
 householder<T> make_householder(const Backend& backend, const X& x) {
-  detail::require(std::min<index_t>(x.rows(), x.cols()) == 1, "a reflector is made from a vector, not from a ", x.rows(),
-                  " x ", x.cols(), " matrix");
+  detail::require(std::min<index_t>(x.rows(), x.cols()) == 1,
+                  "a reflector is made from a vector, not from a ", x.rows(), " x ", x.cols(), " matrix");
   const detail::any_input<T, Backend> vector(x);
-  const householder_block<T> block = detail::make_householder_block(
-      detail::backend_traits<Backend>::kernels(backend), x.cols() == 1 ? vector.ref() : vector.ref().transposed());
+  const householder_block<T> block =
+      detail::make_householder_block(detail::backend_traits<Backend>::kernels(backend),
+                                     x.cols() == 1 ? vector.ref() : vector.ref().transposed());
   return {block.vectors.col(0), block.taus[0], std::real(block.triangle(0, 0))};
 }
 
@@ -101,8 +103,10 @@ void apply_householder(const Backend& backend, const householder_block<T>& block
 
 template <class Backend, class T, detail::matrix_output A>
 void apply_householder(const Backend& backend, const householder<T>& reflector, A&& a, reflection how) {
-  detail::require(reflector.vector.size() > 0 && reflector.vector[0] == T(1), "a reflector's vector must start with 1");
-  apply_householder(backend, householder_block<T>{reflector.vector, Eigen::VectorX<T>::Constant(1, reflector.tau)}, a, how);
+  detail::require(reflector.vector.size() > 0 && reflector.vector[0] == T(1),
+                  "a reflector's vector must start with 1");
+  apply_householder(
+      backend, householder_block<T>{reflector.vector, Eigen::VectorX<T>::Constant(1, reflector.tau)}, a, how);
 }
 
 }  // namespace paraxis

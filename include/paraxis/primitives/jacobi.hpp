@@ -13,7 +13,8 @@
 // The parts of Jacobi's method.
 namespace paraxis {
 
-/// Every pair of `size` indices once, as steps whose pairs are disjoint. The lower index of a pair comes first.
+/// Every pair of `size` indices once, as steps whose pairs are disjoint. The lower index of a pair comes
+/// first.
 inline std::vector<std::vector<index_pair>> pair_steps(pair_ordering ordering, index_t size) {
   detail::require(size >= 0, "there cannot be ", size, " indices");
   detail::require_host_memory(detail::bytes_of<index_t>(size, size));
@@ -53,7 +54,8 @@ bool sweep_in_place(const K& k, const matrix_ref<T>& a, const matrix_ref<T>& v, 
   // What the user's type can hold decides what counts as orthogonal.
   rotation_threshold<real_of<S>> worth = one_sided_threshold<S>(a.rows);
   worth.relative = std::max<real_of<S>>(worth.relative, 2 * epsilon_of<T>);
-  if (!sweeper<S, K>(k, a.cols, ordering, {}).one_sided(x.values.ref(), turned.values.ref(), worth)) return false;
+  if (!sweeper<S, K>(k, a.cols, ordering, {}, false).one_sided(x.values.ref(), turned.values.ref(), worth))
+    return false;
   store_unscaled(k, x.values.ref(), x.exponent, a);
   store_unscaled(k, turned.values.ref(), turned.exponent, v);
   return true;
@@ -61,13 +63,13 @@ bool sweep_in_place(const K& k, const matrix_ref<T>& a, const matrix_ref<T>& v, 
 
 }  // namespace detail
 
-/// One sweep of the one-sided method, in place: it visits every pair of a's columns, rotates those that are not
-/// orthogonal within rounding, and turns v's columns alike. Returns whether it rotated any.
+/// One sweep of the one-sided method, in place: it visits every pair of a's columns, rotates those that are
+/// not orthogonal within rounding, and turns v's columns alike. Returns whether it rotated any.
 template <class Backend, detail::matrix_output A, detail::matrix_output V>
 bool jacobi_sweep(const Backend& backend, A&& a, V&& v, pair_ordering ordering = pair_ordering::round_robin) {
   using T = detail::scalar_of<std::remove_cvref_t<A>>;
-  return detail::sweep_in_place(detail::backend_traits<Backend>::kernels(backend), detail::output<T, Backend>(a),
-                                detail::output<T, Backend>(v), ordering);
+  return detail::sweep_in_place(detail::backend_traits<Backend>::kernels(backend),
+                                detail::output<T, Backend>(a), detail::output<T, Backend>(v), ordering);
 }
 
 template <class Backend, detail::matrix_output A>

@@ -20,8 +20,8 @@ buffer<S> factor_in_place(const K& k, const matrix_ref<S>& a) {
     const matrix_ref<S> panel = a.corner(first, first).middle_cols(0, std::min(width, count - first));
     deferred_update update(k, panel);
     for (index_t i = 0; i < panel.cols; ++i) update.clear_column(0, i, i, taus.data() + first + i);
-    apply_reflectors(k, reflector_sequence<S>{panel, taus.data() + first}, a.corner(first, first + panel.cols),
-                     applied::as_adjoint);
+    apply_reflectors(k, reflector_sequence<S>{panel, taus.data() + first},
+                     a.corner(first, first + panel.cols), applied::as_adjoint);
   }
   return taus;
 }
@@ -45,8 +45,9 @@ pivoted_factors<S> factor_with_pivoting(const K& k, const matrix_ref<S>& a, cons
   for (index_t i = 0, top = 0; i < a.cols; ++i) {
     k.for_items(1, choose_pivot<S>{a.corner(0, i), update.right().corner(i, 0), candidates.data() + i});
     update.clear_column(top, i, i, result.taus.data() + i);
-    k.for_items(a.cols - i - 1, downdate_norms<S>{a.corner(i, i + 1), update.left().corner(i, 0),
-                                                  update.right().corner(i + 1, 0), candidates.data() + i + 1});
+    k.for_items(a.cols - i - 1,
+                downdate_norms<S>{a.corner(i, i + 1), update.left().corner(i, 0),
+                                  update.right().corner(i + 1, 0), candidates.data() + i + 1});
     if (!update.is_full()) continue;
     update.flush(std::exchange(top, i + 1), i + 1);
     stage.report(i, a.cols);

@@ -9,8 +9,8 @@
 #include "paraxis/primitives/condensed.hpp"
 #include "paraxis/primitives/scaled_matrix.hpp"
 
-// Blocked Householder reductions. The factors stay in the back end's memory until they are asked for; an overload
-// with `out` fills a host or device view, or an Eigen matrix of the right shape.
+// Blocked Householder reductions. The factors stay in the back end's memory until they are asked for; an
+// overload with `out` fills a host or device view, or an Eigen matrix of the right shape.
 namespace paraxis {
 
 struct reduction_options {
@@ -41,9 +41,9 @@ reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool
                              const reduction_options& options) {
   using S = working_of<T>;
   const auto [a, exponent] = is_hermitian ? load_hermitian(k, matrix) : load_scaled(k, matrix);
-  const condensed_form<S> form = is_hermitian
-                                     ? reduce_to_tridiagonal(k, a.ref(), {options.progress, "tridiagonalisation"})
-                                     : reduce_to_bidiagonal(k, a.ref(), {options.progress, "bidiagonalisation"});
+  const condensed_form<S> form =
+      is_hermitian ? reduce_to_tridiagonal(k, a.ref(), {options.progress, "tridiagonalisation"})
+                   : reduce_to_bidiagonal(k, a.ref(), {options.progress, "bidiagonalisation"});
   std::vector<warning> overflows;
   reduction_result<T> result{unscaled_values<real_of<T>>(form.diagonal, exponent, "entries", overflows),
                              unscaled_values<real_of<T>>(form.beside, exponent, "entries", overflows),
@@ -91,7 +91,9 @@ class bidiagonal_form {
   }
 
   /// Orthonormal columns, one for each column of B.
-  [[nodiscard]] const Eigen::MatrixX<T>& v() const { return result_.with_factors().of_the_rest.on_host(backend_); }
+  [[nodiscard]] const Eigen::MatrixX<T>& v() const {
+    return result_.with_factors().of_the_rest.on_host(backend_);
+  }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
     result_.with_factors().of_the_rest.copy_to(backend_, out);
@@ -122,7 +124,9 @@ class tridiagonal_form {
     return dense;
   }
 
-  [[nodiscard]] const Eigen::MatrixX<T>& q() const { return result_.with_factors().of_the_rest.on_host(backend_); }
+  [[nodiscard]] const Eigen::MatrixX<T>& q() const {
+    return result_.with_factors().of_the_rest.on_host(backend_);
+  }
   template <detail::matrix_output Out>
   void q(Out&& out) const {
     result_.with_factors().of_the_rest.copy_to(backend_, out);
@@ -134,10 +138,11 @@ class tridiagonal_form {
 };
 
 template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
-bidiagonal_form<T, Backend> bidiagonalize(const Backend& backend, const X& a, const reduction_options& options = {}) {
+bidiagonal_form<T, Backend> bidiagonalize(const Backend& backend, const X& a,
+                                          const reduction_options& options = {}) {
   static_assert(std::floating_point<T>, "paraxis: bidiagonalize takes a real matrix");
-  return {detail::condense(detail::backend_traits<Backend>::kernels(backend), detail::any_input<T, Backend>(a).ref(),
-                           false, options),
+  return {detail::condense(detail::backend_traits<Backend>::kernels(backend),
+                           detail::any_input<T, Backend>(a).ref(), false, options),
           backend};
 }
 
@@ -145,8 +150,8 @@ bidiagonal_form<T, Backend> bidiagonalize(const Backend& backend, const X& a, co
 template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
 tridiagonal_form<T, Backend> tridiagonalize(const Backend& backend, const X& a,
                                             const reduction_options& options = {}) {
-  return {detail::condense(detail::backend_traits<Backend>::kernels(backend), detail::any_input<T, Backend>(a).ref(),
-                           true, options),
+  return {detail::condense(detail::backend_traits<Backend>::kernels(backend),
+                           detail::any_input<T, Backend>(a).ref(), true, options),
           backend};
 }
 

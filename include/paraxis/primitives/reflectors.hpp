@@ -5,7 +5,8 @@
 #include "paraxis/primitives/working.hpp"
 #include "paraxis/tasks/householder.hpp"
 
-// Householder reflectors in working matrices: applying many at once, and the step that every reduction repeats.
+// Householder reflectors in working matrices: applying many at once, and the step that every reduction
+// repeats.
 namespace paraxis::detail {
 
 /// Q = H_0 H_1 ..., where H_j = I - taus[j] v v', and v is a 1 in row j with the rest of column j below it.
@@ -26,8 +27,8 @@ void apply_reflectors(const K& k, const reflector_sequence<S>& q, const matrix_r
   for (index_t i = 0; i < blocks; ++i) {
     const index_t first = block * (how == applied::as_adjoint ? i : blocks - 1 - i);
     const index_t count = std::min(block, q.vectors.cols - first);
-    const buffer<S> v =
-        working_copy(k, q.vectors.corner(first, first).middle_cols(0, count), {.part = matrix_part::unit_lower});
+    const buffer<S> v = working_copy(k, q.vectors.corner(first, first).middle_cols(0, count),
+                                     {.part = matrix_part::unit_lower});
     const buffer<S> t = working_matrix<S>(k, count, count);
     k.for_items(count, join_reflectors<S>{gram_of(k, v.ref()).cref(), q.taus + first, t.ref()});
 
@@ -79,16 +80,21 @@ class deferred_update {
   [[nodiscard]] matrix_ref<S> right() const { return right_.middle_cols(0, rank_); }
 
   /// Brings column `col` up to date from row `top` down, and reflects what lies below `row` into that row.
-  void clear_column(index_t top, index_t row, index_t col, S* tau) {
+  void clear_column(index_t top, index_t row, index_t col, S* tau, bool is_hermitian = false) {
     k_.product(as_is(left().corner(top, 0)), adjoint(right().middle_rows(col, 1)),
                stale_.corner(top, col).middle_cols(0, 1), subtracting);
     const index_t length = stale_.rows - row;
     const matrix_ref<S> tau_v = scratch_.ref().block(0, 0, length, 1);
-    k_.for_items(1, make_reflector<S>{stale_.block(row, col, length, 1), &left_(row, rank_), tau_v.data, tau});
+    k_.for_items(1,
+                 make_reflector<S>{stale_.block(row, col, length, 1), &left_(row, rank_), tau_v.data, tau});
 
     const matrix_ref<S> y = right_.corner(col + 1, rank_).middle_cols(0, 1);
     const matrix_ref<S> pending = scratch_.ref().block(0, 1, rank_, 1);
-    k_.product(adjoint(stale_.corner(row, col + 1)), as_is(tau_v), y, assigning);
+    if (is_hermitian) {
+      k_.hermitian_product(stale_.corner(row, col + 1).read_only(), tau_v.data, y.data);
+    } else {
+      k_.product(adjoint(stale_.corner(row, col + 1)), as_is(tau_v), y, assigning);
+    }
     k_.product(adjoint(left().corner(row, 0)), as_is(tau_v), pending, assigning);
     k_.product(as_is(right().corner(col + 1, 0)), as_is(pending), y, subtracting);
     ++rank_;
@@ -101,21 +107,41 @@ class deferred_update {
     transpose();
   }
 
-  /// For a Hermitian matrix: applies the last reflector, which started at `row`, from the right too.
-  void mirror(index_t row) {
+  /// For a Hermitian matrix: clears column `col` and its mirror image, but for the entries beside the
+  /// diagonal.
+  void clear_both(index_t col, S* tau) {
+    const index_t row = col + 1;
+    clear_column(col, row, col, tau, true);
     k_.for_items(1, symmetrize_update<S>{left_.corner(row, rank_ - 1), right_.corner(row, rank_ - 1),
                                          scratch_.data()});
     ++rank_;
   }
 
-  /// Updates the matrix from (row, col) on, and starts a new panel.
-  void flush(index_t row, index_t col) {
-    k_.product(as_is(left().corner(row, 0)), adjoint(right().corner(col, 0)), stale_.corner(row, col), subtracting);
+  /// Updates the matrix from (row, first) on, and starts a new panel.
+  void flush(index_t row, index_t first) {
+    update(row, first, stale_.cols - first);
+    restart(row);
+  }
+
+  /// The same for little more than the lower triangle.
+  void flush_lower(index_t first) {
+    const index_t width = std::max<index_t>(240, ceil_div(stale_.cols - first, 6));
+    for (index_t col = first; col < stale_.cols; col += width)
+      update(col, col, std::min(width, stale_.cols - col));
+    restart(first);
+  }
+
+ private:
+  void update(index_t row, index_t col, index_t cols) {
+    k_.product(as_is(left().corner(row, 0)), adjoint(right().middle_rows(col, cols)),
+               stale_.corner(row, col).middle_cols(0, cols), subtracting);
+  }
+
+  void restart(index_t row) {
     set_zero(k_, left().corner(row, 0));
     rank_ = 0;
   }
 
- private:
   void transpose() {
     stale_ = stale_.transposed();
     std::swap(left_, right_);

@@ -31,16 +31,19 @@ std::vector<working_of<T>> fetch_line(const K& k, const matrix_ref<const T>& lin
 template <class T, memory_kernels K>
 real_of<working_of<T>> largest_finite_part(const K& k, const matrix_ref<const T>& a) {
   if (a.empty()) return 0;
-  const bool by_rows = a.is_row_major() ? a.cols >= std::min<index_t>(a.rows, 32) : a.rows < 32 && a.rows < a.cols;
+  const bool by_rows =
+      a.is_row_major() ? a.cols >= std::min<index_t>(a.rows, 32) : a.rows < 32 && a.rows < a.cols;
   const auto largest = total_size(column_sizes(k, by_rows ? a.transposed() : a)).largest;
   if (largest >= 0) return largest;
 
   const auto rows = column_sizes(k, a.transposed());
   const index_t row =
-      std::find_if(rows.begin(), rows.end(), [](const auto& size) { return size.largest < 0; }) - rows.begin();
+      std::find_if(rows.begin(), rows.end(), [](const auto& size) { return size.largest < 0; }) -
+      rows.begin();
   const auto entries = fetch_line(k, a.middle_rows(row, 1));
   throw non_finite_value(
-      row, std::find_if_not(entries.begin(), entries.end(), is_finite_number<working_of<T>>) - entries.begin());
+      row,
+      std::find_if_not(entries.begin(), entries.end(), is_finite_number<working_of<T>>) - entries.begin());
 }
 
 struct loading {
@@ -52,9 +55,10 @@ template <class T, memory_kernels K, class S = working_of<T>>
 scaled_matrix<S> load_scaled(const K& k, const matrix_ref<const T>& matrix, const loading& how = {}) {
   const resident<T> a(k, matrix);
   const int exponent = exponent_of(largest_finite_part(k, a.ref())) - how.exponent;
-  return {working_copy(k, how.takes_adjoint ? a.ref().transposed() : a.ref(),
-                       {.conjugates = how.takes_adjoint, .scale = power_of_two<real_of<S>>::to_the(-exponent)}),
-          exponent};
+  return {
+      working_copy(k, how.takes_adjoint ? a.ref().transposed() : a.ref(),
+                   {.conjugates = how.takes_adjoint, .scale = power_of_two<real_of<S>>::to_the(-exponent)}),
+      exponent};
 }
 
 /// Refuses a matrix that is not Hermitian within rounding, and makes the rest exactly so.
@@ -72,7 +76,8 @@ scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix) {
     const std::vector<S> row = fetch_line(k, a.read_only().middle_rows(i, 1));
     const std::vector<S> column = fetch_line(k, a.read_only().middle_cols(i, 1));
     throw asymmetric_matrix(
-        i, first_largest(solo{}, a.cols, [&](index_t j) { return largest_part(row[j] - conjugate(column[j])); }),
+        i,
+        first_largest(solo{}, a.cols, [&](index_t j) { return largest_part(row[j] - conjugate(column[j])); }),
         property);
   }
   k.for_entries(a.rows, a.cols, make_hermitian<S>{a, true});
@@ -108,8 +113,8 @@ Eigen::VectorX<Real> unscaled_values(const std::vector<R>& values, int exponent,
                                      std::vector<warning>& warnings) {
   auto unscaled = eigen_vector<Real>(values, [&](R value) { return std::ldexp(value, exponent); });
   if (!std::all_of(unscaled.begin(), unscaled.end(), is_finite_number<Real>)) {
-    warnings.push_back({warning_kind::out_of_range,
-                        concat("some ", what, " overflow ", scalar_name<Real>, ", and are given as infinity")});
+    warnings.push_back({warning_kind::out_of_range, concat("some ", what, " overflow ", scalar_name<Real>,
+                                                           ", and are given as infinity")});
   }
   return unscaled;
 }

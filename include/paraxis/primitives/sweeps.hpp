@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/working.hpp"
@@ -23,8 +24,8 @@ concept jacobi_kernels = matrix_kernels<K, S> &&
   k.turn_pairs(turned, step, pair_side::right);
 };
 
-/// One-sided sweeps put the largest entry at this power of two: sums of squares then stay in range for columns
-/// that span nearly all of the scalar type's own range.
+/// One-sided sweeps put the largest entry at this power of two: sums of squares then stay in range for
+/// columns that span nearly all of the scalar type's own range.
 template <class S>
 inline constexpr int one_sided_exponent = std::numeric_limits<real_of<S>>::max_exponent / 2 - 32;
 
@@ -45,8 +46,13 @@ class sweeper {
  public:
   using threshold = rotation_threshold<real_of<S>>;
 
-  sweeper(const K& k, index_t size, pair_ordering ordering, const stage& stage)
-      : k_(k), stage_(stage), step_{ordering, size} {
+  /// The cyclic ordering needs fewer sweeps, and the round robin keeps a GPU busier.
+  sweeper(const K& k, index_t size, std::optional<pair_ordering> ordering, const stage& stage,
+          bool sorts = true)
+      : k_(k),
+        stage_(stage),
+        step_{ordering.value_or(K::on_device ? pair_ordering::round_robin : pair_ordering::cyclic), size,
+              sorts} {
     if (size < 2) return;
     small_ = k.template allocate<S>(3, step_.slots() * step_.slot_size);
     states_ = k.template allocate<pair_state>(1, step_.slots());
@@ -55,7 +61,8 @@ class sweeper {
     step_.states = states_.data();
   }
 
-  /// Makes x's columns more nearly orthogonal, and turns v's alike. Each sweep says whether it rotated anything.
+  /// Makes x's columns more nearly orthogonal, and turns v's alike. Each sweep says whether it rotated
+  /// anything.
   [[nodiscard]] bool one_sided(const matrix_ref<S>& x, const matrix_ref<S>& v, const threshold& worth) const {
     return each_step(step_, [&](const block_step<S>& step) {
       k_.pair_products(x.read_only(), step);
@@ -99,7 +106,8 @@ class sweeper {
       body(step);
     }
     const auto states = fetch(k_, states_);
-    return std::any_of(states.begin(), states.end(), [](pair_state state) { return state.rotated_in_sweep != 0; });
+    return std::any_of(states.begin(), states.end(),
+                       [](pair_state state) { return state.rotated_in_sweep != 0; });
   }
 
   const K& k_;

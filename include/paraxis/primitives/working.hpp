@@ -22,6 +22,8 @@ concept matrix_kernels = memory_kernels<K> &&
   k.for_items(size, item_task);
   // Each matrix has contiguous columns or rows. Only a transposed one, or a vector, may be conjugated.
   k.product(factor, factor, out, adding);
+  // y = A x, from A's lower triangle.
+  k.hermitian_product(columns, columns.data, out.data);
   // out = columns' columns, Hermitian to the bit.
   k.inner_products(columns, out);
 };
@@ -85,7 +87,7 @@ void multiply_in_place(const K& k, const matrix_ref<S>& x, const matrix_ref<S>& 
   const buffer<S> old = working_matrix<S>(k, band, x.cols);
   for (index_t first = 0; first < x.rows; first += band) {
     const matrix_ref<S> rows = x.middle_rows(first, std::min(band, x.rows - first));
-    convert(k, rows, old.ref().middle_rows(0, rows.rows));
+    copy_matrix(k, rows.read_only(), old.ref().middle_rows(0, rows.rows));
     k.product(as_is(old.ref().middle_rows(0, rows.rows)), as_is(square), rows, how);
   }
 }

@@ -83,12 +83,13 @@ class batch_item {
     finite = !team_any(team, !finite);
     largest = team_max(team, largest);
     status_ = finite ? batch_status::done : batch_status::non_finite;
-    scale_ = power_of_two<R>::to_the(job_.scaled_exponent - exponent_of(finite ? largest : 0));
+    const auto scale = power_of_two<R>::to_the(job_.scaled_exponent - exponent_of(finite ? largest : 0));
+    unscale_ = scale.inverse();
     share_grid(team, a.rows, a.cols,
-               [&](index_t row, index_t col) { b(row, col) = finite ? scale_.times(b(row, col)) : S(0); });
+               [&](index_t row, index_t col) { b(row, col) = finite ? scale.times(b(row, col)) : S(0); });
     share_grid(team, v.rows, v.cols, [&](index_t row, index_t col) { v(row, col) = S(row == col ? 1 : 0); });
     team.sync();
-    if (job_.is_hermitian && finite) symmetrize(team, scale_.times(largest));
+    if (job_.is_hermitian && finite) symmetrize(team, scale.times(largest));
   }
 
   /// Writes the results, in descending order.
@@ -101,10 +102,9 @@ class batch_item {
 
     const index_t cols = job_.cols();
     for (const index_t col : share(team, cols)) {
-      int place = 0;
-      for (index_t i = 0; i < cols; ++i) place += (i < col ? keys_[i] >= keys_[col] : keys_[i] > keys_[col]) ? 1 : 0;
+      const index_t place = descending_place(cols, col, [&](index_t i) { return keys_[i]; });
       order_[place] = static_cast<int>(col);
-      job_.values[index_ * cols + place] = unscaled(keys_[col]);
+      job_.values[index_ * cols + place] = unscale_.times(keys_[col]);
     }
     team.sync();
     for (index_t place = 0; place < job_.left.first.cols; ++place) {
@@ -116,8 +116,6 @@ class batch_item {
   }
 
  private:
-  [[nodiscard]] PARAXIS_HOST_DEVICE R unscaled(R value) const { return value / scale_.first / scale_.second; }
-
   [[nodiscard]] PARAXIS_HOST_DEVICE S* left_at(index_t place) const {
     return &b()(0, place < job_.cols() ? order_[place] : place);
   }
@@ -164,7 +162,7 @@ class batch_item {
       const R stretch = v().empty() ? 1 : normalize(&v()(0, col), v().rows, 0);
       keys_[col] = job_.is_hermitian ? real_part(b()(col, col))
                                      : normalize(&b()(0, col), job_.rows(), least_squares) / stretch;
-      in_range &= is_finite_number(unscaled(keys_[col]));
+      in_range &= is_finite_number(unscale_.times(keys_[col]));
     }
     team.sync();
     return !team_any(team, !in_range);
@@ -223,7 +221,7 @@ class batch_item {
   S* workspace_;
   R* keys_;
   int* order_;
-  power_of_two<R> scale_;
+  power_of_two<R> unscale_;
   batch_status status_ = batch_status::done;
 };
 

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
 
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/core/operand.hpp"
 #include "paraxis/core/pair_ordering.hpp"
 #include "paraxis/tasks/small_jacobi.hpp"
 
-// Jacobi's method on a large matrix works on pairs of blocks of columns: each pair's small matrix is swept, and
-// the product of its rotations is then applied at once.
+// Jacobi's method on a large matrix works on pairs of blocks of columns: each pair's small matrix is swept,
+// and the product of its rotations is then applied at once.
 namespace paraxis::detail {
 
 inline constexpr int widest_block = 16;
@@ -32,15 +33,19 @@ enum class pair_side { right, left, left_of_transpose };
 struct pair_state {
   int rotated_in_step;
   int rotated_in_sweep;
+  std::uint8_t order[widest_pair];  ///< Which of the rotated columns goes to each place.
 };
 
-/// One step of a sweep over `size` columns. Each slot has its small matrices, column-major, in resident memory.
+/// One step of a sweep over `size` columns. Each slot has its small matrices, column-major, in resident
+/// memory.
 template <class S>
 struct block_step {
   static constexpr index_t slot_size = index_t{widest_pair} * widest_pair;
 
   pair_ordering ordering;
   index_t size;
+  /// Puts each rotated pair's diagonal in descending order, which saves a quarter of the work or more.
+  bool sorts;
   index_t step = 0;
   S* blocks = nullptr;
   S* left = nullptr;  ///< Null if the blocks are Hermitian.
@@ -66,14 +71,38 @@ struct block_step {
     return {family + slot * slot_size, order, order, 1, widest_pair};
   }
 
-  /// What a slot's columns are multiplied by.
-  [[nodiscard]] constexpr operand<S> turns(pair_side side, index_t slot) const {
-    return {matrix(side == pair_side::right || left == nullptr ? right : left, slot).read_only(),
-            side == pair_side::left_of_transpose};
+  [[nodiscard]] constexpr two_sided_problem<S> problem(index_t slot) const {
+    return {matrix(blocks, slot), matrix(left, slot), matrix(right, slot)};
   }
 
-  constexpr void record(index_t slot, bool rotated) const {
-    states[slot] = {rotated ? 1 : 0, rotated || (step > 0 && states[slot].rotated_in_sweep != 0) ? 1 : 0};
+  /// Once a sweep is enough for the pairs within a block: they are visited when it meets a neighbour.
+  [[nodiscard]] constexpr pair_schedule inner_schedule(index_t slot) const {
+    const block_pair at = pair(slot);
+    return {ordering, at.size, at.second_start == at.first_start + at.first_size ? 0 : at.first_size};
+  }
+
+  /// An entry of the matrix that a slot's columns are multiplied by.
+  [[nodiscard]] constexpr S weight(pair_side side, index_t slot, index_t row, index_t col) const {
+    const S* family = side == pair_side::right || left == nullptr ? right : left;
+    return conjugate_if(side == pair_side::left_of_transpose,
+                        family[slot * slot_size + row + states[slot].order[col] * widest_pair]);
+  }
+
+  /// Notes the outcome of a slot's inner sweep, which left `block`.
+  template <class Team>
+  PARAXIS_HOST_DEVICE void record(const Team& team, index_t slot, const matrix_ref<S>& block,
+                                  bool rotated) const {
+    pair_state& state = states[slot];
+    const auto key = [&](index_t i) {
+      return left != nullptr ? largest_part(block(i, i)) : real_part(block(i, i));
+    };
+    for (const index_t col : share(team, block.cols)) {
+      state.order[sorts && rotated ? descending_place(block.cols, col, key) : col] =
+          static_cast<std::uint8_t>(col);
+    }
+    if (team.rank() != 0) return;
+    state.rotated_in_step = rotated ? 1 : 0;
+    if (step == 0 || rotated) state.rotated_in_sweep = state.rotated_in_step;
   }
 };
 
@@ -89,13 +118,16 @@ struct move_blocks {
     const index_t row = entry % widest_pair;
     const index_t col = entry / widest_pair;
     if (std::max(row, col) >= pair.size) return;
-    S& small = step.blocks[slot * step.slot_size + entry];
+    const matrix_ref<S> block = step.matrix(step.blocks, slot);
+    S& small = block(row, col);
     if (puts_back) {
-      square(pair[row], pair[col]) = small;
+      const std::uint8_t* order = step.states[slot].order;
+      square(pair[row], pair[col]) = block(order[row], order[col]);
     } else if (step.left != nullptr || row < col) {
       small = square(pair[row], pair[col]);
     } else {
-      small = row == col ? S(real_part(square(pair[row], pair[row]))) : conjugate(square(pair[col], pair[row]));
+      small =
+          row == col ? S(real_part(square(pair[row], pair[row]))) : conjugate(square(pair[col], pair[row]));
     }
   }
 };
@@ -103,14 +135,15 @@ struct move_blocks {
 /// Sweeps one pair's block once, gathering its rotations from the identity.
 template <class S, class Team>
 PARAXIS_HOST_DEVICE bool sweep_block(const Team& team, const two_sided_problem<S>& problem,
-                                     pair_ordering ordering, const rotation_threshold<real_of<S>>& threshold,
+                                     const pair_schedule& schedule,
+                                     const rotation_threshold<real_of<S>>& threshold,
                                      planned_turn<S>* turns) {
   share_grid(team, problem.a.rows, problem.a.rows, [&](index_t row, index_t col) {
     problem.right(row, col) = S(row == col ? 1 : 0);
     if (!problem.left.empty()) problem.left(row, col) = problem.right(row, col);
   });
   team.sync();
-  return sweep_both_sides(team, problem, ordering, threshold, turns);
+  return sweep_both_sides(team, problem, schedule, threshold, turns);
 }
 
 }  // namespace paraxis::detail

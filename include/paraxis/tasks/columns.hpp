@@ -30,7 +30,7 @@ PARAXIS_HOST_DEVICE auto size_of_entries(const Team& team, index_t count, Entry 
   const auto scale = power_of_two<R>::to_the(-exponent_of(largest));
   R squares = 0;
   for (const index_t i : share(team, count)) squares += squared(scale.times(entry(i)));
-  return column_size<R>{largest, std::sqrt(team_sum(team, squares)) / scale.first / scale.second};
+  return column_size<R>{largest, scale.inverse().times(std::sqrt(team_sum(team, squares)))};
 }
 
 enum class measured { entries, off_diagonal, asymmetry };
@@ -62,7 +62,11 @@ template <class T, class S, class Team>
 PARAXIS_HOST_DEVICE S leading_phase(const Team& team, const S* entries, index_t count) {
   const auto magnitude = [&](index_t i) { return squared(entries[i]); };
   const S winner = entries[first_largest(team, count, magnitude, 2 * sign_tie<real_of<T>>)];
-  return conjugate(winner) / std::sqrt(squared(winner));
+  if constexpr (is_complex<S>) {
+    return conjugate(winner) / std::sqrt(squared(winner));
+  } else {
+    return std::copysign(S{1}, winner);
+  }
 }
 
 template <class T>

@@ -47,7 +47,7 @@ struct make_reflector {
     for (const index_t i : share(team, x.rows)) {
       v[i] = i == 0 ? S(1) : scale.times(x(i, 0)) * over_head;
       tau_v[i] = factor * v[i];
-      x(i, 0) = i == 0 ? S(beta / scale.first / scale.second) : v[i];
+      x(i, 0) = i == 0 ? S(scale.inverse().times(beta)) : v[i];
     }
     if (team.rank() == 0) *tau = factor;
   }

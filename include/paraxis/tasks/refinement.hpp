@@ -15,15 +15,15 @@ struct column_survey {
   index_t reach;  ///< The last column that it needs a wide angle with, or itself.
 };
 
-/// Replaces the Gram matrix G of nearly orthogonal columns by the skew matrix K of the small angles that would
-/// make them orthogonal: K(i, j) = G(i, j) / (G(j, j) - G(i, i)). An item is a column.
+/// Replaces the Gram matrix G of nearly orthogonal columns by the skew matrix K of the small angles that
+/// would make them orthogonal: K(i, j) = G(i, j) / (G(j, j) - G(i, i)). An item is a column.
 template <class S>
 struct find_small_angles {
   static constexpr double widest_angle = 1e-6;
 
   matrix_ref<S> gram;
-  const S* squares;       ///< A copy of G's diagonal.
-  double least_squares;   ///< Columns with no more are noise, and are left alone.
+  const S* squares;      ///< A copy of G's diagonal.
+  double least_squares;  ///< Columns with no more are noise, and are left alone.
   double least_cosine;
   column_survey* surveys;
 
@@ -51,7 +51,8 @@ struct find_small_angles {
         angles += largest_part(gram(row, col));
       }
     }
-    const column_survey survey{std::sqrt(team_max(team, worst)), team_sum(team, angles), team_max(team, reach)};
+    const column_survey survey{std::sqrt(team_max(team, worst)), team_sum(team, angles),
+                               team_max(team, reach)};
     if (team.rank() == 0) surveys[col] = survey;
   }
 };

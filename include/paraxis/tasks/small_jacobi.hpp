@@ -25,8 +25,8 @@ struct two_sided_problem {
   matrix_ref<S> left;   ///< Empty if A is Hermitian, where it would equal `right`.
   matrix_ref<S> right;  ///< May be empty if A is Hermitian.
 
-  [[nodiscard]] PARAXIS_HOST_DEVICE planned_turn<S> plan(index_pair pair,
-                                                         const rotation_threshold<real_of<S>>& threshold) const {
+  [[nodiscard]] PARAXIS_HOST_DEVICE planned_turn<S> plan(
+      index_pair pair, const rotation_threshold<real_of<S>>& threshold) const {
     const index_t i = pair.first;
     const index_t j = pair.second;
     const auto first = real_part(a(i, i));
@@ -35,7 +35,8 @@ struct two_sided_problem {
     if (i == j || !threshold.is_passed(first, entry, second)) return {};
     if constexpr (!is_complex<S>) {
       if (!left.empty()) {
-        return {solve_general_plane(first, a(i, j), a(j, i), second), static_cast<int>(i), static_cast<int>(j)};
+        return {solve_general_plane(first, a(i, j), a(j, i), second), static_cast<int>(i),
+                static_cast<int>(j)};
       }
     }
     return {solve_hermitian_plane<S>(first, a(i, j), second), static_cast<int>(i), static_cast<int>(j)};
@@ -62,11 +63,10 @@ struct two_sided_problem {
 /// Says whether anything was rotated. `turns` has room for a step's slots, and the whole team sees it.
 template <class S, class Team>
 PARAXIS_HOST_DEVICE bool sweep_both_sides(const Team& team, const two_sided_problem<S>& problem,
-                                          pair_ordering ordering,
+                                          const pair_schedule& schedule,
                                           const rotation_threshold<real_of<S>>& threshold,
                                           planned_turn<S>* turns) {
   const index_t size = problem.a.rows;
-  const pair_schedule schedule{ordering, size};
   bool rotated = false;
   for (index_t step = 0; step < schedule.steps(); ++step) {
     for (const index_t slot : share(team, schedule.slots())) {

@@ -11,8 +11,8 @@
 //   task(row, col)     for each entry of a grid, in any order;
 //   task(item, team)   by each thread of a team, for each item. `length()` says how long an item's loops are.
 //
-// A team is one thread on a CPU, and part of a warp or a whole block on a GPU. All its threads must reach each
-// `sync` and reduction. Only `sync` orders their reads and writes.
+// A team is one thread on a CPU, and part of a warp or a whole block on a GPU. All its threads must reach
+// each `sync` and reduction. Only `sync` orders their reads and writes.
 namespace paraxis::detail {
 
 /// The team of one.
@@ -89,12 +89,18 @@ PARAXIS_HOST_DEVICE index_t first_largest(const Team& team, index_t count, Key k
   // Never quite 1, since a compiler may round two evaluations of a key differently.
   const R contender = team_max(team, largest) * (1 - static_cast<R>(tie) - 4 * epsilon_of<R>);
   index_t first = count - 1;
-  for (const index_t i : share(team, count)) {
-    if (key(i) < contender) continue;
-    first = i;
-    break;
-  }
+  for (const index_t i : share(team, count)) first = std::min(first, key(i) >= contender ? i : count);
   return -team_max(team, -first);
+}
+
+/// Where a stable sort by descending key would put `item`, which one thread can tell by itself.
+template <class Key>
+PARAXIS_HOST_DEVICE index_t descending_place(index_t count, index_t item, Key key) {
+  const auto own = key(item);
+  index_t place = 0;
+  for (index_t i = 0; i < count; ++i)
+    place += static_cast<int>(key(i) > own) + (i < item ? key(i) == own : 0);
+  return place;
 }
 
 }  // namespace paraxis::detail

@@ -9,7 +9,8 @@
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/tasks/block_pairs.hpp"
 
-// One step of a Jacobi sweep by blocks. The kernels in simd/ see a complex column x as two real ones, x and ix.
+// One step of a Jacobi sweep by blocks. The kernels in simd/ see a complex column x as two real ones, x and
+// ix.
 namespace paraxis::detail::cpu {
 
 /// Some rows of a pair's columns, as contiguous real columns.
@@ -22,7 +23,8 @@ class gathered_pair {
   static constexpr index_t most_rows = 96 / parts;
 
   gathered_pair(const matrix_ref<const S>& rows, const block_pair& pair) : pair_(pair) {
-    for (index_t i = 0; i < parts * widest_pair; ++i) columns_[i] = values_[std::min(i, parts * pair.size - 1)];
+    for (index_t i = 0; i < parts * widest_pair; ++i)
+      columns_[i] = values_[std::min(i, parts * pair.size - 1)];
     for (index_t col = 0; col < pair.size; ++col) {
       const S* from = &rows(0, pair[col]);
       for (index_t row = 0; row < rows.rows; ++row) {
@@ -43,7 +45,8 @@ class gathered_pair {
     for (index_t col = 0; col < pair_.size; ++col) {
       S* to = &rows(0, pair_[col]);
       for (index_t row = 0; row < rows.rows; ++row)
-        to[row * rows.row_stride] = from_parts<S>(values_[col][parts * row], values_[col][parts * row + parts - 1]);
+        to[row * rows.row_stride] =
+            from_parts<S>(values_[col][parts * row], values_[col][parts * row + parts - 1]);
     }
   }
 
@@ -97,28 +100,32 @@ template <class S>
 void sweep_pairs(const runtime& runtime, const block_step<S>& step,
                  const rotation_threshold<real_of<S>>& threshold) {
   runtime.for_each(step.slots(), {}, [&](index_t slot, int /*worker*/) {
-    const two_sided_problem<S> problem{step.matrix(step.blocks, slot), step.matrix(step.left, slot),
-                                       step.matrix(step.right, slot)};
+    const two_sided_problem<S> problem = step.problem(slot);
+    const pair_schedule schedule = step.inner_schedule(slot);
+    bool rotated = false;
     if constexpr (std::same_as<S, double>) {
-      step.record(slot, with_simd(runtime.simd, [&](auto isa) {
-                    return sweep_block(isa, problem, step.ordering, threshold);
-                  }));
+      rotated =
+          with_simd(runtime.simd, [&](auto isa) { return sweep_block(isa, problem, schedule, threshold); });
     } else {
       planned_turn<S> turns[widest_block];
-      step.record(slot, sweep_block(solo{}, problem, step.ordering, threshold, turns));
+      rotated = sweep_block(solo{}, problem, schedule, threshold, turns);
     }
+    step.record(solo{}, slot, problem.a, rotated);
   });
 }
 
 template <class S>
-void turn_pair(simd_level simd, const matrix_ref<S>& matrix, const block_pair& pair, const operand<S>& turns) {
+void turn_pair(simd_level simd, const matrix_ref<S>& matrix, const block_step<S>& step, pair_side side,
+               index_t slot) {
   using R = real_of<S>;
+  const block_pair pair = step.pair(slot);
   constexpr index_t parts = gathered_pair<S>::parts;
   R weights[parts * widest_pair][widest_pair] = {};
   for (index_t col = 0; col < pair.size; ++col) {
     for (index_t row = 0; row < pair.size; ++row) {
-      weights[row][col] = real_part(turns(row, col));
-      if constexpr (is_complex<S>) weights[pair.size + row][col] = turns(row, col).im;
+      const S weight = step.weight(side, slot, row, col);
+      weights[row][col] = real_part(weight);
+      if constexpr (is_complex<S>) weights[pair.size + row][col] = weight.im;
     }
   }
   const auto mix = [&](R* const* columns, index_t rows) {
@@ -140,14 +147,14 @@ void turn_pair(simd_level simd, const matrix_ref<S>& matrix, const block_pair& p
 }
 
 template <class S>
-void turn_pairs(const runtime& runtime, const matrix_ref<S>& matrix, const block_step<S>& step, pair_side side) {
+void turn_pairs(const runtime& runtime, const matrix_ref<S>& matrix, const block_step<S>& step,
+                pair_side side) {
   const partition pieces{matrix.rows, 2400};
   runtime.for_each(step.slots() * pieces.count(), {}, [&](index_t task, int /*worker*/) {
     const index_t slot = task / pieces.count();
     const index_t piece = task % pieces.count();
     if (step.states[slot].rotated_in_step == 0) return;
-    turn_pair(runtime.simd, matrix.middle_rows(pieces.first(piece), pieces.size(piece)), step.pair(slot),
-              step.turns(side, slot));
+    turn_pair(runtime.simd, matrix.middle_rows(pieces.first(piece), pieces.size(piece)), step, side, slot);
   });
 }
 

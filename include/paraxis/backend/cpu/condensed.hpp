@@ -20,7 +20,9 @@ template <class R>
 class rotation_product {
  public:
   rotation_product(const runtime& runtime, index_t size)
-      : runtime_(runtime), slabs_{size, slab_rows}, values_(host_buffer<R>(slabs_.count() * size, slab_rows)) {
+      : runtime_(runtime),
+        slabs_{size, slab_rows},
+        values_(host_buffer<R>(slabs_.count() * size, slab_rows)) {
     std::fill_n(values_.data(), values_.rows() * slab_rows, R{0});
     for (index_t i = 0; i < size; ++i) column(i / slab_rows, i)[i % slab_rows] = 1;
   }

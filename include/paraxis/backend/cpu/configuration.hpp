@@ -28,7 +28,6 @@
 // Declared here because <lapacke.h> would bring <complex.h>, and its macro I, into every user's program.
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter, readability-redundant-declaration)
 extern "C" {
-int LAPACKE_dsyevd(int, char, char, int, double*, int, double*);
 int LAPACKE_dgesdd(int, char, int, int, double*, int, double*, double*, int, double*, int);
 int LAPACKE_dgeqrf(int, int, int, double*, int, double*);
 int LAPACKE_dorgqr(int, int, int, int, double*, int, const double*);
@@ -45,7 +44,6 @@ inline const lapack_routines* linked_lapack() {
 #ifdef PARAXIS_USE_LAPACKE
   // Which BLAS stands behind LAPACKE is often settled only when the program is loaded.
   static const lapack_routines routines{
-      LAPACKE_dsyevd,
       LAPACKE_dgesdd,
       LAPACKE_dgeqrf,
       LAPACKE_dorgqr,

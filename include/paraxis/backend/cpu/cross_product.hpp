@@ -86,7 +86,7 @@ class cross_product {
     if (sums_wait) {
       add_segments(sums.ref());
       runtime_.for_each(tiles_, {}, [&](index_t index, int /*worker*/) {
-        if (!finish(tile_at(index, &sums.ref()(index, 0))))  finite = false;
+        if (!finish(tile_at(index, &sums.ref()(index, 0)))) finite = false;
       });
     }
 

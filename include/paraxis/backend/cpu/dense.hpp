@@ -13,7 +13,6 @@
 namespace paraxis::detail::cpu {
 
 inline std::vector<double> eigh(const runtime& runtime, const matrix_ref<double>& matrix) {
-  if (runtime.lapack != nullptr && matrix.rows > 200) return lapack_eigh(runtime, matrix);
   return symmetric_qr(vector_kernels_for(runtime.simd), matrix).results(matrix);
 }
 

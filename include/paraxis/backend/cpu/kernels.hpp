@@ -149,6 +149,11 @@ class kernels {
   }
 
   template <class S>
+  void hermitian_product(const matrix_ref<const S>& a, const S* x, S* y) const {
+    cpu::hermitian_product(runtime_, a, x, y);
+  }
+
+  template <class S>
   void inner_products(const matrix_ref<const S>& columns, const matrix_ref<S>& out) const {
     cpu::inner_products(runtime_, columns, out);
   }
@@ -169,7 +174,8 @@ class kernels {
   }
 
   template <class R>
-  void solve_tridiagonal(std::vector<R>& diagonal, const std::vector<R>& beside, const matrix_ref<R>& z) const {
+  void solve_tridiagonal(std::vector<R>& diagonal, const std::vector<R>& beside,
+                         const matrix_ref<R>& z) const {
     cpu::solve_tridiagonal(runtime_, diagonal, beside, z);
   }
 

@@ -14,7 +14,6 @@
 namespace paraxis::detail::cpu {
 
 struct lapack_routines {
-  int (*dsyevd)(int, char, char, int, double*, int, double*);
   int (*dgesdd)(int, char, int, int, double*, int, double*, double*, int, double*, int);
   int (*dgeqrf)(int, int, int, double*, int, double*);
   int (*dorgqr)(int, int, int, int, double*, int, const double*);
@@ -59,19 +58,6 @@ class lapack_call {
   buffer<double> copy_;
 };
 
-inline std::vector<double> lapack_eigh(const runtime& runtime, const matrix_ref<double>& matrix) {
-  const lapack_call call(runtime, matrix.transposed(), 2.01);
-  std::vector<double> values(matrix.rows);
-  call.check(runtime.lapack->dsyevd(lapack_call::layout, 'V', 'L', call.rows(), call.data(), call.rows(),
-                                    values.data()),
-             "dsyevd");
-  std::reverse(values.begin(), values.end());
-  const matrix_ref<const double> descending{&call.matrix()(0, matrix.rows - 1), matrix.rows, matrix.rows,
-                                            -matrix.rows, 1};
-  copy_block(descending, matrix);
-  return values;
-}
-
 inline std::vector<double> lapack_svd(const runtime& runtime, const matrix_ref<double>& matrix) {
   // The left vectors of the transpose are the right vectors wanted, and 'O' leaves them in place.
   const lapack_call call(runtime, matrix.transposed(), 5.01);
@@ -102,8 +88,8 @@ inline bool lapack_can_divide(const runtime& runtime, index_t size) {
 }
 
 /// These two return false where LAPACK gives up, which it does on rare matrices. Vectors are column-major.
-inline bool lapack_tridiagonal(const runtime& runtime, std::vector<double>& diagonal, std::vector<double> beside,
-                               const matrix_ref<double>& z) {
+inline bool lapack_tridiagonal(const runtime& runtime, std::vector<double>& diagonal,
+                               std::vector<double> beside, const matrix_ref<double>& z) {
   const blas_thread_limit limit(runtime.lapack->threads, runtime.threads);
   std::vector<double> values = diagonal;
   if (runtime.lapack->dstedc(lapack_call::layout, 'I', static_cast<int>(z.rows), values.data(), beside.data(),
@@ -114,8 +100,9 @@ inline bool lapack_tridiagonal(const runtime& runtime, std::vector<double>& diag
   return true;
 }
 
-inline bool lapack_bidiagonal(const runtime& runtime, std::vector<double>& diagonal, std::vector<double> above,
-                              const matrix_ref<double>& u, const matrix_ref<double>& v) {
+inline bool lapack_bidiagonal(const runtime& runtime, std::vector<double>& diagonal,
+                              std::vector<double> above, const matrix_ref<double>& u,
+                              const matrix_ref<double>& v) {
   const blas_thread_limit limit(runtime.lapack->threads, runtime.threads);
   std::vector<double> values = diagonal;
   if (runtime.lapack->dbdsdc(lapack_call::layout, 'U', 'I', static_cast<int>(u.rows), values.data(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <vector>
 
@@ -34,7 +35,8 @@ template <class R>
 void times_vector(const runtime& runtime, const matrix_ref<const complex_number<R>>& a,
                   const complex_number<R>* x, complex_number<R>* sums) {
   const bool by_columns = a.row_stride == 1;
-  const matrix_ref<const R> parts = by_columns ? interleaved_parts(a) : interleaved_parts(a.transposed()).transposed();
+  const matrix_ref<const R> parts =
+      by_columns ? interleaved_parts(a) : interleaved_parts(a.transposed()).transposed();
   std::vector<R> factor(parts.cols);
   std::vector<R> halves[2];
   for (const int half : {0, 1}) {
@@ -51,8 +53,9 @@ void times_vector(const runtime& runtime, const matrix_ref<const complex_number<
   }
   const auto& [first, second] = halves;
   for (index_t i = 0; i < a.rows; ++i) {
-    sums[i] = by_columns ? complex_number<R>(first[2 * i] - second[2 * i + 1], first[2 * i + 1] + second[2 * i])
-                         : complex_number<R>(first[i], second[i]);
+    sums[i] = by_columns
+                  ? complex_number<R>(first[2 * i] - second[2 * i + 1], first[2 * i + 1] + second[2 * i])
+                  : complex_number<R>(first[i], second[i]);
   }
 }
 
@@ -64,14 +67,17 @@ void product_by_columns(const runtime& runtime, const operand<S>& a, const opera
   for (index_t col = 0; col < out.cols; ++col) {
     for (index_t i = 0; i < b.values.rows; ++i) x[i] = conjugate_if(a.is_conjugated, b(i, col));
     times_vector(runtime, a.values, x.data(), sums.data());
-    for (index_t row = 0; row < out.rows; ++row) how.store(out(row, col), conjugate_if(a.is_conjugated, sums[row]));
+    for (index_t row = 0; row < out.rows; ++row)
+      how.store(out(row, col), conjugate_if(a.is_conjugated, sums[row]));
   }
 }
 
 inline void real_product(const runtime& runtime, const matrix_ref<const double>& a,
                          const matrix_ref<const double>& b, const matrix_ref<double>& out, const blend& how) {
-  if (!out.is_row_major()) return real_product(runtime, b.transposed(), a.transposed(), out.transposed(), how);
-  cross_product<double, double, double>(runtime, unmapped(a.transposed()), unmapped(b), false).blend_into(out, how);
+  if (!out.is_row_major())
+    return real_product(runtime, b.transposed(), a.transposed(), out.transposed(), how);
+  cross_product<double, double, double>(runtime, unmapped(a.transposed()), unmapped(b), false)
+      .blend_into(out, how);
 }
 
 template <class S>
@@ -85,7 +91,9 @@ void product(const runtime& runtime, const operand<S>& a, const operand<S>& b, c
   } else if (out.cols == 1) {
     product_by_columns(runtime, a, b, out, how);
   } else if constexpr (is_complex<S>) {
-    const auto sign = [](const operand<S>& factor, int part) { return part == 1 && factor.is_conjugated ? -1 : 1; };
+    const auto sign = [](const operand<S>& factor, int part) {
+      return part == 1 && factor.is_conjugated ? -1 : 1;
+    };
     for (const int i : {0, 1}) {
       for (const int j : {0, 1}) {
         const double scale = how.scale * sign(a, i) * sign(b, j) * (i + j == 2 ? -1 : 1);
@@ -98,11 +106,38 @@ void product(const runtime& runtime, const operand<S>& a, const operand<S>& b, c
   }
 }
 
+/// Each piece of columns has sums of its own, which are added in order.
+template <class S>
+void hermitian_product(const runtime& runtime, const matrix_ref<const S>& a, const S* x, S* y) {
+  const index_t size = a.rows;
+  const index_t pieces = std::clamp<index_t>(size * size >> 16, 1, 32);
+  const auto start = [&](index_t piece) {  // Pieces have equal areas.
+    const double left = std::sqrt(static_cast<double>(pieces - piece) / static_cast<double>(pieces));
+    return piece == pieces ? size : static_cast<index_t>(static_cast<double>(size) * (1 - left)) / 8 * 8;
+  };
+  const buffer<S> sums = host_buffer<S>(pieces, round_up(size, panels<double>::width));
+  runtime.for_each(pieces, {}, [&](index_t piece, int /*worker*/) {
+    const index_t first = start(piece);
+    S* own = &sums.ref()(piece, first);
+    std::fill_n(own, size - first, S(0));
+    with_simd(runtime.simd, [&](auto isa) {
+      add_hermitian_part(isa, a.corner(first, first).middle_cols(0, start(piece + 1) - first), x + first,
+                         own);
+    });
+  });
+  std::copy_n(sums.data(), size, y);
+  for (index_t piece = 1; piece < pieces; ++piece) {
+    const S* own = &sums.ref()(piece, 0);
+    for (index_t row = start(piece); row < size; ++row) y[row] += own[row];
+  }
+}
+
 template <class S>
 void inner_products(const runtime& runtime, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
   if constexpr (std::same_as<S, double>) {
     if (columns.empty()) return product(runtime, adjoint(columns), as_is(columns), out, assigning);
-    cross_product<double, double, double>(runtime, unmapped(columns), unmapped(columns), true).compute(out, nullptr, {});
+    cross_product<double, double, double>(runtime, unmapped(columns), unmapped(columns), true)
+        .compute(out, nullptr, {});
   } else {
     product(runtime, adjoint(columns), as_is(columns), out, assigning);
     for_entries(runtime, out.rows, out.cols, make_hermitian<S>{out, false});

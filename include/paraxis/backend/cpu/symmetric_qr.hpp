@@ -10,7 +10,7 @@
 namespace paraxis::detail::cpu {
 
 /// The symmetric eigenproblem by Householder reduction and implicit QR steps, on one thread. It serves small
-/// matrices, where it beats LAPACK, and builds that have none. The matrix must be scaled to about 1.
+/// matrices, where it beats the blocked route. The matrix must be scaled to about 1.
 class symmetric_qr {
  public:
   symmetric_qr(const vector_kernels& vectors, const matrix_ref<const double>& matrix)

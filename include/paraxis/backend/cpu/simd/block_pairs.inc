@@ -3,7 +3,8 @@
 inline constexpr int dot_tile_cols = tile_rows / 2;
 
 /// sums(i, j) += a[i]'b[j] over some rows, for 4 columns of a and `dot_tile_cols` of b.
-inline void dot_tile(const double* const* a, const double* const* b, index_t first, index_t last, double* sums) {
+inline void dot_tile(const double* const* a, const double* const* b, index_t first, index_t last,
+                     double* sums) {
   vec<double> tile[4][dot_tile_cols] = {};
   for (index_t row = first; row < last; row += lanes<double>) {
     vec<double> right[dot_tile_cols];
@@ -25,7 +26,8 @@ inline void dot_tile(const double* const* a, const double* const* b, index_t fir
 
 /// Adds a[i]'b[j] to at least the upper triangle of `sums`. Both lists hold `widest_pair` valid pointers.
 template <class R>
-void add_upper_dots(isa /*tag*/, const R* const* a, const R* const* b, index_t count, index_t length, R* sums) {
+void add_upper_dots(isa /*tag*/, const R* const* a, const R* const* b, index_t count, index_t length,
+                    R* sums) {
   index_t whole = 0;
   if constexpr (std::is_same_v<R, double>) {
     constexpr index_t rows_together = 1024;
@@ -87,15 +89,17 @@ inline void mix_columns(isa /*tag*/, double* const* columns, index_t depth, inde
     for (index_t first = 0; first < count; first += tile_rows) {
       const index_t wanted = std::min<index_t>(tile_rows, count - first);
       double* to[tile_rows];
-      for (int j = 0; j < tile_rows; ++j) to[j] = j < wanted && height == mixed_rows ? columns[first + j] + row : spare[j];
+      for (int j = 0; j < tile_rows; ++j)
+        to[j] = j < wanted && height == mixed_rows ? columns[first + j] + row : spare[j];
       mix_tile(chunk[0], depth, weights + first, to);
-      for (int j = 0; height < mixed_rows && j < wanted; ++j) std::copy_n(spare[j], height, columns[first + j] + row);
+      for (int j = 0; height < mixed_rows && j < wanted; ++j)
+        std::copy_n(spare[j], height, columns[first + j] + row);
     }
   }
 }
 
-inline void mix_columns(isa /*tag*/, long double* const* columns, index_t depth, index_t count, index_t length,
-                        const long double* weights) {
+inline void mix_columns(isa /*tag*/, long double* const* columns, index_t depth, index_t count,
+                        index_t length, const long double* weights) {
   long double old[widest_pair];
   for (index_t row = 0; row < length; ++row) {
     for (index_t i = 0; i < depth; ++i) old[i] = columns[i][row];
@@ -129,7 +133,7 @@ inline void transpose_block(double* block, index_t size) {
 }
 
 /// `sweep_block` with vectors: rows are turned as the columns of the transpose.
-inline bool sweep_block(isa /*tag*/, const two_sided_problem<double>& problem, pair_ordering ordering,
+inline bool sweep_block(isa /*tag*/, const two_sided_problem<double>& problem, const pair_schedule& schedule,
                         const rotation_threshold<double>& threshold) {
   const index_t size = problem.a.rows;
   const index_t length = round_up(size, lanes<double>);
@@ -140,11 +144,11 @@ inline bool sweep_block(isa /*tag*/, const two_sided_problem<double>& problem, p
   }
   for (index_t col = 0; col < length; ++col)
     std::fill(&problem.a(col < size ? size : 0, col), &problem.a(length, col), 0.0);
-  const auto turn = [&](const matrix_ref<double>& matrix, const planned_turn<double>& pair, rotation<double> by) {
+  const auto turn = [&](const matrix_ref<double>& matrix, const planned_turn<double>& pair,
+                        rotation<double> by) {
     if (!matrix.empty()) rotate(by.cosine, by.sine, &matrix(0, pair.first), &matrix(0, pair.second), length);
   };
 
-  const pair_schedule schedule{ordering, size};
   bool rotated = false;
   for (index_t step = 0; step < schedule.steps(); ++step) {
     planned_turn<double> turns[widest_block];

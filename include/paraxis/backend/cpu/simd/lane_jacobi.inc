@@ -97,8 +97,8 @@ class lane_group {
 
   [[nodiscard]] R* b_at(index_t row, index_t col) const { return b_ + col * b_stride_ + row * entry; }
 
-  /// The same test and rotation as `rotation_threshold` and `solve_hermitian_plane`. The batch's scaling keeps
-  /// squares in range here.
+  /// The same test and rotation as `rotation_threshold` and `solve_hermitian_plane`. The batch's scaling
+  /// keeps squares in range here.
   [[gnu::always_inline]] void plan(index_pair pair, turn& result) const {
     vec<R> first{};
     vec<R> second{};
@@ -125,8 +125,9 @@ class lane_group {
     const vec<R> pull = along(coupling, coupling);
     const vec<R> mean = first * second;
     const vec<R> least_pull = (mean < 0 ? -mean : mean) * (threshold_.relative * threshold_.relative);
-    const vec<R> is_present = is_hermitian_ ? (pull > threshold_.absolute * threshold_.absolute ? one : zero)
-                                            : ((first < second ? first : second) >= threshold_.least_diagonal ? one : zero);
+    const vec<R> is_present =
+        is_hermitian_ ? (pull > threshold_.absolute * threshold_.absolute ? one : zero)
+                      : ((first < second ? first : second) >= threshold_.least_diagonal ? one : zero);
     result.is_active = pull > least_pull ? is_present : zero;
 
     const vec<R> half_gap = result.is_active > 0 ? (first - second) / 2 : one;
@@ -147,7 +148,8 @@ class lane_group {
       const number a = read(x + at);
       const number b = read(y + at);
       write(x + at, {cosine * a.re + along(sine, b), cosine * a.im + sine.re * b.im - sine.im * b.re});
-      write(y + at, {cosine * b.re - along({sine.re, -sine.im}, a), cosine * b.im - sine.re * a.im - sine.im * a.re});
+      write(y + at,
+            {cosine * b.re - along({sine.re, -sine.im}, a), cosine * b.im - sine.re * a.im - sine.im * a.re});
     }
   }
 
@@ -207,7 +209,8 @@ constexpr int lanes_of(isa /*tag*/) {
 /// Sweeps a workspace for each lane until they settle. Each has `length` reals, a multiple of the lanes, and
 /// `scratch` is as large as all of them.
 template <class T, class R>
-void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t length, R* scratch, bool* converged) {
+void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t length, R* scratch,
+                 bool* converged) {
   transpose_lanes(workspaces, scratch, length, true);
   const lane_group<T> group(job, scratch);
   vec<R> rotated = broadcast(R{1});

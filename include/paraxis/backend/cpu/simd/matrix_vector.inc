@@ -44,7 +44,8 @@ void column_dots(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums)
       dot_columns<columns_together>(a.corner(0, col), x, sums + col);
     for (; col < a.cols; ++col) dot_columns<1>(a.corner(0, col), x, sums + col);
   } else {
-    for (index_t col = 0; col < a.cols; ++col) sums[col] = std::inner_product(x, x + a.rows, &a(0, col), R{0});
+    for (index_t col = 0; col < a.cols; ++col)
+      sums[col] = std::inner_product(x, x + a.rows, &a(0, col), R{0});
   }
 }
 
@@ -60,5 +61,56 @@ void column_sums(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums)
   }
   for (; col < a.cols; ++col) {
     for (index_t row = 0; row < a.rows; ++row) sums[row] += x[col] * a(row, col);
+  }
+}
+
+/// Adds what `Count` columns of a symmetric matrix, and their mirror images, give to A x. `a` starts at their
+/// diagonal entry, and so do `x` and `sums`.
+template <int Count>
+void add_mirrored_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
+  const index_t ragged = Count + (a.rows - Count) % lanes<double>;
+  double weights[Count];
+  std::copy_n(x, Count, weights);
+  vec<double> totals[Count] = {};
+  for (index_t row = ragged; row < a.rows; row += lanes<double>) {
+    const vec<double> part = load<double>(x + row);
+    vec<double> total = load<double>(sums + row);
+    PARAXIS_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      const vec<double> entries = load<double>(a.data + c * a.col_stride + row);
+      totals[c] += entries * part;
+      total += weights[c] * entries;
+    }
+    store(sums + row, total);
+  }
+  PARAXIS_UNROLL
+  for (int c = 0; c < Count; ++c) {
+    const double* column = a.data + c * a.col_stride;
+    double sum = sum_lanes(totals[c]) + column[c] * weights[c];
+    for (index_t row = c + 1; row < ragged; ++row) {
+      sum += column[row] * x[row];
+      sums[row] += weights[c] * column[row];
+    }
+    sums[c] += sum;
+  }
+}
+
+/// The same for any number of columns of a Hermitian matrix. Only the lower triangle is read.
+template <class S>
+void add_hermitian_part(isa /*tag*/, const matrix_ref<const S>& a, const S* x, S* sums) {
+  index_t col = 0;
+  if constexpr (std::is_same_v<S, double>) {
+    for (; col + columns_together <= a.cols; col += columns_together)
+      add_mirrored_columns<columns_together>(a.corner(col, col), x + col, sums + col);
+  }
+  for (; col < a.cols; ++col) {
+    const S* column = &a(0, col);
+    const S weight = x[col];
+    S sum = weight * real_part(column[col]);
+    for (index_t row = col + 1; row < a.rows; ++row) {
+      sum += conjugate(column[row]) * x[row];
+      sums[row] += column[row] * weight;
+    }
+    sums[col] += sum;
   }
 }

@@ -74,7 +74,8 @@ inline void blend_rows(isa /*tag*/, const matrix_ref<double>& tile, const blend&
     const double* from = &tile(row, 0);
     double* to = &out(row, 0);
     for (index_t col = 0; col < whole; col += lanes<double>) {
-      store(to + col, how.scale * load<double>(from + col) + (how.adds ? load<double>(to + col) : vec<double>{}));
+      store(to + col,
+            how.scale * load<double>(from + col) + (how.adds ? load<double>(to + col) : vec<double>{}));
     }
     for (index_t col = whole; col < out.cols; ++col) how.store(out(row, col), from[col]);
   }
