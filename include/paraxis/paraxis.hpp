@@ -10,6 +10,7 @@
 #include "paraxis/eigh.hpp"
 #include "paraxis/least_squares.hpp"
 #include "paraxis/pca.hpp"
+#include "paraxis/primitives/accuracy.hpp"
 #include "paraxis/primitives/centering.hpp"
 #include "paraxis/primitives/column_moments.hpp"
 #include "paraxis/primitives/covariance.hpp"

@@ -33,7 +33,7 @@ PARAXIS_HOST_DEVICE auto size_of_entries(const Team& team, index_t count, Entry 
   return column_size<R>{largest, scale.inverse().times(std::sqrt(team_sum(team, squares)))};
 }
 
-enum class measured { entries, off_diagonal, asymmetry };
+enum class measured { entries, magnitudes, off_diagonal, asymmetry };
 
 template <class T>
 struct measure_columns {
@@ -49,6 +49,7 @@ struct measure_columns {
   PARAXIS_HOST_DEVICE void operator()(index_t col, const Team& team) const {
     const auto size = size_of_entries(team, matrix.rows, [&](index_t row) {
       const S value = read_as<S>(matrix(row, col));
+      if (what == measured::magnitudes) return S(std::hypot(real_part(value), imaginary_part(value)));
       if (what == measured::asymmetry) return value - conjugate(read_as<S>(matrix(col, row)));
       return what == measured::off_diagonal && row == col ? S(0) : value;
     });
