@@ -44,5 +44,5 @@ target_compile_options(paraxis_cuda
 target_link_libraries(paraxis_cuda
   INTERFACE paraxis::paraxis
   PUBLIC CUDA::cudart
-  PRIVATE paraxis::host_libraries CUDA::cusolver)
+  PRIVATE paraxis::host_libraries CUDA::cublas CUDA::cusolver)
 paraxis_warnings(paraxis_cuda)

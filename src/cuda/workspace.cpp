@@ -76,6 +76,12 @@ cusolverDnHandle_t workspace::solver(cudaStream_t stream) {
   return solver_;
 }
 
+cublasHandle_t workspace::blas(cudaStream_t stream) {
+  if (blas_ == nullptr) check(cublasCreate(&blas_), "start");
+  check(cublasSetStream(blas_, stream), "take the stream");
+  return blas_;
+}
+
 staging_slot workspace::next_slot() {
   staging_slot& slot = slots_[slots_used_++ % slots_.size()];
   if (slot.done == nullptr)
@@ -89,6 +95,11 @@ void check(cusolverStatus_t status, const char* action) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
   const char* hint = status == CUSOLVER_STATUS_ALLOC_FAILED ? ": out of GPU memory" : "";
   throw backend_error(concat("cuSOLVER could not ", action, " (status ", status, ")", hint));
+}
+
+void check(cublasStatus_t status, const char* action) {
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw backend_error(concat("cuBLAS could not ", action, ": ", cublasGetStatusString(status)));
 }
 
 }  // namespace paraxis::detail::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <cusolverDn.h>
 
@@ -32,6 +33,7 @@ class workspace {
   [[nodiscard]] cudaStream_t upload_stream();
   [[nodiscard]] cudaEvent_t ordering_event();
   [[nodiscard]] cusolverDnHandle_t solver(cudaStream_t stream);
+  [[nodiscard]] cublasHandle_t blas(cudaStream_t stream);
 
   /// The slot that has been out of use the longest, once its last transfer has ended.
   [[nodiscard]] staging_slot next_slot();
@@ -51,10 +53,12 @@ class workspace {
   cudaStream_t upload_stream_ = nullptr;
   cudaEvent_t ordering_event_ = nullptr;
   cusolverDnHandle_t solver_ = nullptr;
+  cublasHandle_t blas_ = nullptr;
   std::array<staging_slot, 4> slots_{};
   std::size_t slots_used_ = 0;
 };
 
 void check(cusolverStatus_t status, const char* action);
+void check(cublasStatus_t status, const char* action);
 
 }  // namespace paraxis::detail::cuda

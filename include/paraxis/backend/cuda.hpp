@@ -9,9 +9,12 @@
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/kernels.hpp"
 #include "paraxis/core/mapped_table.hpp"
+#include "paraxis/core/operand.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
 #include "paraxis/core/symmetric_update.hpp"
+#include "paraxis/tasks/batch_item.hpp"
+#include "paraxis/tasks/block_pairs.hpp"
 
 // This header needs no CUDA. What it declares is defined in backend/cuda/, and compiled into paraxis::cuda.
 
@@ -85,6 +88,30 @@ class kernels {
   [[nodiscard]] std::vector<double> svd(const matrix_ref<double>& matrix) const;
   void orthonormal_basis(const matrix_ref<double>& matrix) const;
   void fill_random(const matrix_ref<double>& out, std::uint64_t seed) const;
+
+  template <class Task>
+  void for_entries(index_t rows, index_t cols, const Task& task) const;
+  template <class Task>
+  void for_items(index_t count, const Task& task) const;
+  template <class S>
+  void product(const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out, const blend& how) const;
+  template <class S>
+  void hermitian_product(const matrix_ref<const S>& a, const S* x, S* y) const;
+  template <class S>
+  void inner_products(const matrix_ref<const S>& columns, const matrix_ref<S>& out) const;
+
+  template <class S>
+  void pair_products(const matrix_ref<const S>& columns, const block_step<S>& step) const;
+  template <class S>
+  void sweep_pairs(const block_step<S>& step, const rotation_threshold<real_of<S>>& threshold) const;
+  template <class S>
+  void turn_pairs(const matrix_ref<S>& columns, const block_step<S>& step, pair_side side) const;
+  void solve_tridiagonal(std::vector<double>& diagonal, const std::vector<double>& beside,
+                         const matrix_ref<double>& z) const;
+  void solve_bidiagonal(std::vector<double>& diagonal, const std::vector<double>& above,
+                        const matrix_ref<double>& u, const matrix_ref<double>& v) const;
+  template <class T>
+  void solve_batch(const batch_job<T>& job, const stage& stage) const;
 
  private:
   [[nodiscard]] allocation allocate_bytes(double bytes) const;

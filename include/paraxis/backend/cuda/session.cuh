@@ -113,4 +113,11 @@ bool is_packed(const matrix_ref<T>& matrix, storage_order order) {
 /// Replaces a tall, column-major matrix by cuSOLVER's QR factorisation, and returns the reflectors' factors.
 buffer<double> factor_qr(const session& gpu, const matrix_ref<double>& matrix);
 
+/// cuBLAS's products, for matrices that are not empty.
+template <class S>
+void blas_product(const session& gpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+                  const blend& how);
+template <class S>
+void blas_hermitian_product(const session& gpu, const matrix_ref<const S>& a, const S* x, S* y);
+
 }  // namespace paraxis::detail::cuda

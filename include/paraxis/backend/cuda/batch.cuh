@@ -1,0 +1,92 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/tasks/batch_item.hpp"
+
+// A team of up to a warp takes each matrix of a batch, with a thread for each pair of columns.
+namespace paraxis::detail::cuda {
+
+/// Where the parts of one team's memory lie, in bytes.
+struct team_layout {
+  template <class T>
+  explicit team_layout(const batch_job<T>& job)
+      : width(
+            static_cast<int>(std::bit_ceil<std::size_t>(std::min<index_t>((job.cols() + 1) / 2, warp_size)))),
+        turns(job.workspace_size() * sizeof(plain_of<T>)),
+        keys(turns + (job.is_hermitian ? (job.cols() + 1) / 2 * sizeof(planned_turn<plain_of<T>>) : 0)),
+        order(keys + job.cols() * sizeof(real_of<T>)),
+        // An odd number of entries, so that the teams of a warp start in different banks.
+        bytes((ceil_div(order + job.cols() * sizeof(int), sizeof(plain_of<T>)) | 1) * sizeof(plain_of<T>)) {}
+
+  int width;
+  index_t turns;
+  index_t keys;
+  index_t order;
+  index_t bytes;
+};
+
+inline constexpr int batch_threads = 128;
+
+/// Matrices too large for shared memory are worked on in `spill`.
+template <class T, bool Spills>
+__global__ void __launch_bounds__(batch_threads)
+    batch_kernel(const __grid_constant__ batch_job<T> job, team_layout layout, char* spill) {
+  using S = plain_of<T>;
+  extern __shared__ __align__(16) char batch_memory[];
+  const warp_team team(layout.width);
+  const index_t teams = blockDim.x / layout.width;
+  const index_t own = threadIdx.x / layout.width;
+  char* memory =
+      Spills ? spill + (blockIdx.x * teams + own) * layout.bytes : batch_memory + own * layout.bytes;
+  const auto threshold = job.threshold();
+
+  for (index_t index = blockIdx.x * teams + own; index < job.count; index += gridDim.x * teams) {
+    batch_item<T> item(job, index, reinterpret_cast<S*>(memory),
+                       reinterpret_cast<real_of<T>*>(memory + layout.keys),
+                       reinterpret_cast<int*>(memory + layout.order));
+    item.start(team);
+    bool rotated = true;
+    for (int sweep = 0; rotated && sweep < job.most_sweeps; ++sweep) {
+      rotated = job.is_hermitian ? sweep_both_sides(team, two_sided_problem<S>{item.b(), {}, item.v()},
+                                                    {pair_ordering::round_robin, job.cols()}, threshold,
+                                                    reinterpret_cast<planned_turn<S>*>(memory + layout.turns))
+                                 : sweep_one_side(team, item.b(), item.v(), threshold);
+    }
+    item.finish(team, !rotated);
+    team.sync();
+  }
+}
+
+template <class T>
+void kernels::solve_batch(const batch_job<T>& job, const stage& stage) const {
+  const session& gpu = *session_;
+  gpu.require_placed(job.a.first.data, true);
+  stage.report(0.0);
+  const team_layout layout(job);
+  const auto room = static_cast<index_t>(gpu.limits().shared_bytes);
+  if (layout.bytes <= room) {
+    // Blocks of a quarter of the room leave less of it unused than one large block would.
+    const index_t teams = std::bit_floor<std::size_t>(
+        std::clamp<index_t>(room / 4 / layout.bytes, 1, batch_threads / layout.width));
+    check(cudaFuncSetAttribute(batch_kernel<T, false>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(room)),
+          "reserve shared memory");
+    launch(gpu, batch_kernel<T, false>,
+           {std::min(ceil_div(job.count, teams), index_t{1} << 30), static_cast<int>(teams) * layout.width,
+            static_cast<std::size_t>(teams * layout.bytes)},
+           job, layout, static_cast<char*>(nullptr));
+  } else {
+    const auto affordable = static_cast<index_t>(gpu.limits().memory_bytes / 64) / layout.bytes + 1;
+    const index_t teams = std::min({job.count, affordable, index_t{8} * gpu.limits().multiprocessors});
+    const buffer<char> spill = allocate<char>(teams, layout.bytes);
+    launch(gpu, batch_kernel<T, true>, {teams, layout.width}, job, layout, spill.data());
+  }
+  gpu.finish();
+  stage.report(1.0);
+}
+
+}  // namespace paraxis::detail::cuda

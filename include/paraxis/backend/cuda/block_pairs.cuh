@@ -1,0 +1,148 @@
+#pragma once
+
+#include <algorithm>
+
+#include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/backend/partition.hpp"
+#include "paraxis/tasks/block_pairs.hpp"
+
+// One step of a Jacobi sweep by blocks.
+namespace paraxis::detail::cuda {
+
+inline constexpr int padded_pair =
+    widest_pair + 1;  ///< A stride that keeps a row's entries in different banks.
+
+/// A block sums one piece of one pair's rows. Each thread keeps an entry of three quarters of the Gram
+/// matrix.
+template <class S>
+__global__ void __launch_bounds__(block_threads)
+    pair_products_kernel(matrix_ref<const S> matrix, block_step<S> step, partition pieces, S* partials) {
+  static_assert(block_threads == widest_block * widest_block && widest_pair == warp_size);
+  __shared__ S tile[widest_pair][padded_pair];
+  const block_pair pair = step.pair(blockIdx.x / pieces.count());
+  if (pair.size == 0) return;
+  const index_t piece = blockIdx.x % pieces.count();
+  const index_t end = pieces.first(piece) + pieces.size(piece);
+  const int lane = threadIdx.x % warp_size;
+  const int i = threadIdx.x % widest_block;
+  const int j = threadIdx.x / widest_block;
+
+  S upper(0);
+  S across(0);
+  S lower(0);
+  for (index_t row = pieces.first(piece) + lane; row - lane < end; row += warp_size) {
+    __syncthreads();
+    for (int col = threadIdx.x / warp_size; col < widest_pair; col += block_threads / warp_size)
+      tile[col][lane] = row < end && col < pair.size ? matrix(row, pair[col]) : S(0);
+    __syncthreads();
+#pragma unroll 8
+    for (int at = 0; at < warp_size; ++at) {
+      upper += conjugate(tile[i][at]) * tile[j][at];
+      across += conjugate(tile[i][at]) * tile[j + widest_block][at];
+      lower += conjugate(tile[i + widest_block][at]) * tile[j + widest_block][at];
+    }
+  }
+  S* gram = partials + blockIdx.x * step.slot_size + i + j * widest_pair;
+  gram[0] = upper;
+  gram[widest_block * widest_pair] = across;
+  gram[widest_block * widest_pair + widest_block] = lower;
+}
+
+/// Adds the pieces' upper triangles in order, and mirrors the result.
+template <class S>
+struct add_pair_products {
+  block_step<S> step;
+  index_t pieces;
+  const S* partials;
+
+  __device__ void operator()(index_t entry, index_t slot) const {
+    const index_t row = entry % widest_pair;
+    const index_t col = entry / widest_pair;
+    const matrix_ref<S> gram = step.matrix(step.blocks, slot);
+    if (row > col || col >= gram.cols) return;
+    S sum(0);
+    for (index_t piece = 0; piece < pieces; ++piece)
+      sum += partials[(slot * pieces + piece) * step.slot_size + entry];
+    gram(row, col) = row == col ? S(real_part(sum)) : sum;
+    gram(col, row) = conjugate(gram(row, col));
+  }
+};
+
+template <class S>
+void kernels::pair_products(const matrix_ref<const S>& columns, const block_step<S>& step) const {
+  const index_t blocks_wanted = index_t{4} * session_->limits().multiprocessors;
+  const auto pieces = partition::into(columns.rows, ceil_div(blocks_wanted, step.slots()), 4 * warp_size);
+  const buffer<S> partials = allocate<S>(step.slots() * pieces.count(), step.slot_size);
+  launch(*session_, pair_products_kernel<S>, {partials.rows()}, columns, step, pieces, partials.data());
+  for_entries(step.slot_size, step.slots(), add_pair_products<S>{step, pieces.count(), partials.data()});
+}
+
+/// A block sweeps one pair's small matrix in shared memory.
+template <class S>
+__global__ void __launch_bounds__(block_threads)
+    sweep_pairs_kernel(block_step<S> step, rotation_threshold<real_of<S>> threshold) {
+  constexpr int families = is_complex<S> ? 2 : 3;  // Only real matrices have left rotations of their own.
+  __shared__ S small[families][widest_pair * padded_pair];
+  __shared__ planned_turn<S> turns[widest_block];
+  const block_team team;
+  const two_sided_problem<S> stored = step.problem(blockIdx.x);
+  const auto shared = [&](int family, const matrix_ref<S>& like) {
+    return matrix_ref<S>{small[family], like.rows, like.cols, 1, padded_pair};
+  };
+  const auto copy = [&](const matrix_ref<S>& from, const matrix_ref<S>& to) {
+    share_grid(team, to.rows, to.cols, [&](index_t row, index_t col) { to(row, col) = from(row, col); });
+  };
+
+  const two_sided_problem<S> problem{shared(0, stored.a), shared(families - 1, stored.left),
+                                     shared(1, stored.right)};
+  copy(stored.a, problem.a);
+  const bool rotated = sweep_block(team, problem, step.inner_schedule(blockIdx.x), threshold, turns);
+  step.record(team, blockIdx.x, problem.a, rotated);
+  if (!rotated) return;
+  copy(problem.a, stored.a);
+  copy(problem.left, stored.left);
+  copy(problem.right, stored.right);
+}
+
+template <class S>
+void kernels::sweep_pairs(const block_step<S>& step, const rotation_threshold<real_of<S>>& threshold) const {
+  launch(*session_, sweep_pairs_kernel<S>, {step.slots()}, step, threshold);
+}
+
+inline constexpr int turning_threads = 128;
+
+/// A thread holds one row of a pair in registers.
+template <class S>
+__global__ void __launch_bounds__(turning_threads)
+    turn_pairs_kernel(matrix_ref<S> matrix, block_step<S> step, pair_side side) {
+  __shared__ S weights[widest_pair][widest_pair];
+  const index_t bands = ceil_div(matrix.rows, turning_threads);
+  const index_t slot = blockIdx.x / bands;
+  if (step.states[slot].rotated_in_step == 0) return;
+  const block_pair pair = step.pair(slot);
+  share_grid(block_team{}, widest_pair, pair.size, [&](index_t row, index_t col) {
+    weights[col][row] = row < pair.size ? step.weight(side, slot, row, col) : S(0);
+  });
+  __syncthreads();
+
+  const index_t row = blockIdx.x % bands * turning_threads + threadIdx.x;
+  if (row >= matrix.rows) return;
+  S old[widest_pair];
+#pragma unroll
+  for (int i = 0; i < widest_pair; ++i) old[i] = i < pair.size ? matrix(row, pair[i]) : S(0);
+#pragma unroll 4
+  for (int col = 0; col < pair.size; ++col) {
+    S sum(0);
+#pragma unroll
+    for (int i = 0; i < widest_pair; ++i) sum += old[i] * weights[col][i];
+    matrix(row, pair[col]) = sum;
+  }
+}
+
+template <class S>
+void kernels::turn_pairs(const matrix_ref<S>& columns, const block_step<S>& step, pair_side side) const {
+  launch(*session_, turn_pairs_kernel<S>,
+         {step.slots() * ceil_div(columns.rows, turning_threads), turning_threads}, columns, step, side);
+}
+
+}  // namespace paraxis::detail::cuda

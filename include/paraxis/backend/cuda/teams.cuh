@@ -1,0 +1,89 @@
+#pragma once
+
+#include "paraxis/backend/cuda/launch.cuh"
+#include "paraxis/tasks/team.hpp"
+
+// Runs the tasks of tasks/ on a GPU.
+namespace paraxis::detail::cuda {
+
+/// Neighbouring threads of a warp.
+class warp_team {
+ public:
+  /// `width` is a power of two.
+  __device__ explicit warp_team(int width = warp_size)
+      : width_(width),
+        mask_(whole_warp >> (warp_size - width) << (threadIdx.x % warp_size / width * width)) {}
+
+  [[nodiscard]] __device__ index_t rank() const { return threadIdx.x & (width_ - 1); }
+  [[nodiscard]] __device__ index_t size() const { return width_; }
+  __device__ void sync() const { __syncwarp(mask_); }
+
+  template <class Value, class Combine>
+  __device__ Value reduce(Value value, Combine combine) const {
+    for (int gap = width_ / 2; gap > 0; gap /= 2) value = combine(value, __shfl_xor_sync(mask_, value, gap));
+    return value;
+  }
+
+ private:
+  int width_;
+  unsigned mask_;
+};
+
+/// A whole block, of whole warps.
+struct block_team {
+  [[nodiscard]] __device__ static index_t rank() { return threadIdx.x; }
+  [[nodiscard]] __device__ static index_t size() { return blockDim.x; }
+  __device__ static void sync() { __syncthreads(); }
+
+  template <class Value, class Combine>
+  __device__ static Value reduce(Value value, Combine combine) {
+    __shared__ Value by_warp[warp_size];
+    value = warp_team().reduce(value, combine);
+    __syncthreads();  // The reduction before this one may still be read.
+    if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size] = value;
+    __syncthreads();
+    value = by_warp[0];
+    for (unsigned warp = 1; warp < blockDim.x / warp_size; ++warp) value = combine(value, by_warp[warp]);
+    return value;
+  }
+};
+
+inline constexpr int widest_team = 512;
+
+template <class Task>
+__global__ void __launch_bounds__(block_threads) warp_items_kernel(index_t count, Task task) {
+  const index_t item = index_t{blockIdx.x} * (block_threads / warp_size) + threadIdx.x / warp_size;
+  if (item < count) task(item, warp_team());
+}
+
+template <class Task>
+__global__ void __launch_bounds__(widest_team) block_items_kernel(Task task) {
+  task(blockIdx.x, block_team{});
+}
+
+/// The choice of team depends on the shape alone, so that sums repeat.
+template <class Task>
+void kernels::for_items(index_t count, const Task& task) const {
+  const bool are_few = count < 256;
+  if (task.length() <= (are_few ? 128 : 512)) {
+    launch(*session_, warp_items_kernel<Task>, {ceil_div(count, block_threads / warp_size)}, count, task);
+  } else {
+    launch(*session_, block_items_kernel<Task>, {count, are_few ? widest_team : block_threads}, task);
+  }
+}
+
+/// A warp goes down a column.
+template <class Task>
+struct entry_at {
+  index_t rows;
+  Task task;
+
+  __device__ void operator()(index_t i) const { task(i % rows, i / rows); }
+};
+
+template <class Task>
+void kernels::for_entries(index_t rows, index_t cols, const Task& task) const {
+  for_each(*session_, rows * cols, entry_at<Task>{rows, task});
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,91 @@
+// The products that cuBLAS does.
+
+#include <cublas_v2.h>
+
+#include <type_traits>
+
+#include "paraxis/backend/cuda/session.cuh"
+#include "workspace.hpp"
+
+namespace paraxis::detail::cuda {
+namespace {
+
+/// cuBLAS's names for a working type.
+template <class S>
+struct blas {
+  using scalar = double;
+  static constexpr auto gemm = cublasDgemm_v2_64;
+  static constexpr auto hemv = cublasDsymv_v2_64;
+};
+
+template <>
+struct blas<complex_number<double>> {
+  using scalar = cuDoubleComplex;
+  static constexpr auto gemm = cublasZgemm_v2_64;
+  static constexpr auto hemv = cublasZhemv_v2_64;
+};
+
+template <class S>
+auto* native(S* values) {
+  using scalar = typename blas<std::remove_const_t<S>>::scalar;
+  return reinterpret_cast<std::conditional_t<std::is_const_v<S>, const scalar, scalar>*>(values);
+}
+
+/// The stride of the columns if they are contiguous, else 0. A single row or column has a stride of no
+/// meaning.
+template <class S>
+index_t leading_dimension(const matrix_ref<S>& matrix) {
+  if (matrix.rows > 1 && matrix.row_stride != 1) return 0;
+  return matrix.cols == 1 ? matrix.rows : matrix.col_stride;
+}
+
+struct blas_layout {
+  cublasOperation_t operation;
+  index_t stride;
+};
+
+template <class S>
+blas_layout layout_of(const operand<S>& factor) {
+  const bool is_conjugated = is_complex<S> && factor.is_conjugated;
+  if (const index_t stride = leading_dimension(factor.values); stride > 0 && !is_conjugated)
+    return {CUBLAS_OP_N, stride};
+  return {is_conjugated ? CUBLAS_OP_C : CUBLAS_OP_T, leading_dimension(factor.values.transposed())};
+}
+
+}  // namespace
+
+template <class S>
+void blas_product(const session& gpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+                  const blend& how) {
+  if (leading_dimension(out) == 0 && out.col_stride == 1)
+    return blas_product(gpu, b.transposed(), a.transposed(), out.transposed(), how);
+  const S alpha(how.scale);
+  const S beta(how.adds ? 1 : 0);
+  const blas_layout left = layout_of(a);
+  const blas_layout right = layout_of(b);
+  check(
+      blas<S>::gemm(gpu.resources().blas(gpu.stream()), left.operation, right.operation, out.rows, out.cols,
+                    a.values.cols, native(&alpha), native(a.values.data), left.stride, native(b.values.data),
+                    right.stride, native(&beta), native(out.data), leading_dimension(out)),
+      "multiply two matrices");
+}
+
+template <class S>
+void blas_hermitian_product(const session& gpu, const matrix_ref<const S>& a, const S* x, S* y) {
+  const S one(1);
+  const S zero(0);
+  check(blas<S>::hemv(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_LOWER, a.rows, native(&one),
+                      native(a.data), leading_dimension(a), native(x), 1, native(&zero), native(y), 1),
+        "multiply a symmetric matrix by a vector");
+}
+
+using complex = complex_number<double>;
+template void blas_product(const session&, const operand<double>&, const operand<double>&,
+                           const matrix_ref<double>&, const blend&);
+template void blas_product(const session&, const operand<complex>&, const operand<complex>&,
+                           const matrix_ref<complex>&, const blend&);
+template void blas_hermitian_product(const session&, const matrix_ref<const double>&, const double*, double*);
+template void blas_hermitian_product(const session&, const matrix_ref<const complex>&, const complex*,
+                                     complex*);
+
+}  // namespace paraxis::detail::cuda
