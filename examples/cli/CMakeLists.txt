@@ -3,9 +3,16 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(paraxis_cli
   backend.cpp
+  bidiag_command.cpp
   console.cpp
   dataset.cpp
+  eigh_command.cpp
+  lstsq_command.cpp
   main.cpp
+  matrix_file.cpp
+  matrix_fit.cpp
+  matrix_flags.cpp
+  matrix_report.cpp
   missing.cpp
   name_list.cpp
   output_file.cpp
@@ -13,6 +20,7 @@ add_executable(paraxis_cli
   pca_fit.cpp
   pca_summary.cpp
   selection.cpp
+  svd_command.cpp
   table_flags.cpp)
 set_target_properties(paraxis_cli PROPERTIES OUTPUT_NAME paraxis RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(paraxis_cli PRIVATE paraxis::paraxis paraxis::io CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -25,7 +25,7 @@ struct flag {
 };
 
 struct flag_group {
-  std::string title;
+  std::string title;  ///< An empty one hides the flags from the help.
   std::vector<flag> flags;
 };
 
@@ -77,14 +77,22 @@ flag number_flag(const std::string& name, std::string value_name, std::string he
   return {name, std::move(value_name), std::move(help), apply};
 }
 
-/// Takes the `name_of` one of the choices.
+/// The choice's `name_of`, with dashes for underscores.
+template <class Choice>
+std::string spelling_of(Choice choice) {
+  std::string name(name_of(choice));
+  std::replace(name.begin(), name.end(), '_', '-');
+  return name;
+}
+
+/// Takes the `spelling_of` one of the choices.
 template <class Choice, class Target>
 flag choice_flag(const std::string& name, std::string help, Target& target, std::vector<Choice> choices) {
   std::string words;
-  for (const Choice choice : choices) words += sentence(words.empty() ? "" : "|", name_of(choice));
+  for (const Choice choice : choices) words += sentence(words.empty() ? "" : "|", spelling_of(choice));
   const auto apply = [name, &target, choices, words](const std::string& text) {
-    const auto found =
-        std::find_if(choices.begin(), choices.end(), [&](Choice choice) { return name_of(choice) == text; });
+    const auto found = std::find_if(choices.begin(), choices.end(),
+                                    [&](Choice choice) { return spelling_of(choice) == text; });
     if (found == choices.end()) refuse(name, " takes ", words, ", not ", quote(text));
     target = *found;
   };

@@ -1,5 +1,7 @@
 #include "dataset.hpp"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <iostream>
 #include <paraxis/io/read.hpp>
@@ -15,6 +17,24 @@ template <class T>
 any_matrix take_values(selection& part, missing_rule rule) {
   if (rule == missing_rule::drop) return drop_incomplete_rows<T>(part);
   return rule == missing_rule::mean ? fill_with_means<T>(part) : part.values<T>();
+}
+
+template <class T>
+any_matrix take_complex_values(const selection& part, missing_rule rule) {
+  if (rule != missing_rule::refuse) refuse("--missing ", name_of(rule), " takes real numbers only");
+  return part.values<std::complex<T>>();
+}
+
+/// With the digits that tell it from its neighbours.
+template <class T>
+std::string exactly(T value) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
+}
+
+template <class T>
+std::string exactly(std::complex<T> value) {
+  return exactly(value.real()) + (std::signbit(value.imag()) ? "" : "+") + exactly(value.imag()) + 'i';
 }
 
 template <class View>
@@ -38,8 +58,16 @@ dataset load_dataset(const table_settings& settings) {
                                        : paraxis::io::read_table(settings.file, settings.reading);
   for (const std::string& note : table.notes()) print_note(note);
 
+  if (table.is_complex() && settings.expected != contents::real_or_complex_matrix)
+    refuse("the array holds complex numbers, which only the svd and eigh commands take");
+
   selection part(table, settings);
   const bool single = settings.type ? *settings.type == dtype::f32 : table.single_precision();
+  if (table.is_complex()) {
+    any_matrix values = single ? take_complex_values<float>(part, settings.missing)
+                               : take_complex_values<double>(part, settings.missing);
+    return {std::move(part), std::move(values), std::nullopt};
+  }
   any_matrix values =
       single ? take_values<float>(part, settings.missing) : take_values<double>(part, settings.missing);
   auto weights = part.weights();
@@ -50,7 +78,20 @@ void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {
   const auto explain_cell = [&](const auto& matrix) {
     return explain(matrix.view, fault.row(), fault.column());
   };
-  refuse(part.locate(fault.row(), fault.column()), ": ", std::visit(explain_cell, values));
+  refuse(part.locate(fault.row(), fault.column()), ": ",
+         is_complex(values) ? "the value is NaN or infinite" : visit_real(explain_cell, values));
+}
+
+void dataset::refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const {
+  const auto entry = [&](index_t row, index_t variable) {
+    return sentence(
+        part.locate(row, variable), " holds ",
+        std::visit([&](const auto& matrix) { return exactly(matrix.view(row, variable)); }, values));
+  };
+  refuse(
+      "the matrix is not ", is_complex(values) ? "Hermitian (conjugate-symmetric)" : "symmetric", ": ",
+      entry(fault.row(), fault.column()),
+      fault.row() == fault.column() ? ", which is not real" : ", but " + entry(fault.column(), fault.row()));
 }
 
 std::vector<std::string> dataset::describe(const std::vector<paraxis::warning>& warnings) const {

@@ -5,16 +5,13 @@
 #include <paraxis/core/warning.hpp>
 #include <paraxis/io/table.hpp>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include "any_matrix.hpp"
 #include "selection.hpp"
 #include "table_flags.hpp"
 
 namespace cli {
-
-/// A matrix in either precision.
-using any_matrix = std::variant<paraxis::io::shared_matrix<float>, paraxis::io::shared_matrix<double>>;
 
 /// What a command computes on, and the way back from the library's indices to the file's lines and names.
 struct dataset {
@@ -22,9 +19,10 @@ struct dataset {
   any_matrix values;  ///< Not scanned under `--missing refuse`: the library's first pass finds a NaN.
   std::optional<paraxis::io::shared_matrix<double>> weights;
 
-  [[nodiscard]] dtype type() const { return values.index() == 0 ? dtype::f32 : dtype::f64; }
+  [[nodiscard]] dtype type() const { return is_single(values) ? dtype::f32 : dtype::f64; }
 
   [[noreturn]] void refuse_cell(const paraxis::non_finite_value& fault) const;
+  [[noreturn]] void refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const;
   [[nodiscard]] std::vector<std::string> describe(const std::vector<paraxis::warning>& warnings) const;
 };
 

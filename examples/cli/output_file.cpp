@@ -1,6 +1,5 @@
 #include "output_file.hpp"
 
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -100,13 +99,6 @@ void output_file::commit() {
 void output_file::fail() const {
   const int cause = errno;
   throw std::system_error(cause, std::generic_category(), "cannot write " + quote(name_));
-}
-
-matrix_format format_of(const std::string& flag, const std::string& path) {
-  const fs::path ending = fs::path(path).extension();
-  if (strcasecmp(ending.c_str(), ".csv") == 0) return matrix_format::csv;
-  if (strcasecmp(ending.c_str(), ".npy") == 0) return matrix_format::npy;
-  refuse(flag, " takes a name that ends in .csv or .npy, not ", quote(path));
 }
 
 }  // namespace cli

@@ -17,6 +17,8 @@ class output_file {
   output_file(const output_file&) = delete;
   output_file& operator=(const output_file&) = delete;
 
+  [[nodiscard]] const std::filesystem::path& target() const { return target_; }
+
   void write(const std::function<void(std::ostream&)>& contents);
   void commit();
 
@@ -28,10 +30,5 @@ class output_file {
   std::string draft_;
   bool committed_ = false;
 };
-
-enum class matrix_format { csv, npy };
-
-/// By the name's ending, in any letter case.
-matrix_format format_of(const std::string& flag, const std::string& path);
 
 }  // namespace cli

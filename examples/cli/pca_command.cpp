@@ -2,18 +2,17 @@
 
 #include <memory>
 #include <optional>
-#include <paraxis/io/write.hpp>
-#include <variant>
 
 #include "console.hpp"
 #include "json_result.hpp"
-#include "output_file.hpp"
+#include "matrix_file.hpp"
 #include "pca_fit.hpp"
 #include "pca_summary.hpp"
 
 namespace cli {
 namespace {
 
+using paraxis::eigh_method;
 using paraxis::pca_method;
 
 struct pca_settings {
@@ -41,6 +40,8 @@ flag_group pca_flags(pca_settings& settings) {
                                options.method,
                                {pca_method::automatic, pca_method::covariance, pca_method::gram,
                                 pca_method::qr, pca_method::randomized}),
+       choice_flag<eigh_method>("--eigensolver", "For the covariance and gram routes", options.eigensolver,
+                                {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
        text_flag("--scores", "OUT", "Write the rows' scores to a .csv or .npy file", settings.scores),
        switch_flag("--json", "Print the whole result as one JSON object", settings.json)}};
 }
@@ -57,40 +58,26 @@ json pca_keys(const selection& part, const pca_result& result) {
           {"method", name_of(result.method)}};
 }
 
-template <class T>
-void write_scores(std::ostream& stream, matrix_format format, const paraxis::io::shared_matrix<T>& scores,
-                  const selection& part) {
-  if (format == matrix_format::npy) return paraxis::io::write_npy(stream, scores.view);
-  std::vector<std::string> axes(scores.view.cols());
-  for (index_t axis = 0; axis < std::ssize(axes); ++axis) axes[axis] = axis_name(axis);
-  paraxis::io::write_csv(stream, scores.view, axes, part.row_labels());
-}
-
 void run_pca(const pca_settings& settings) {
   check_pca_options(settings.options);
-  matrix_format format{};
-  std::optional<output_file> scores_file;
-  if (settings.scores) {
-    format = format_of("--scores", *settings.scores);
-    scores_file.emplace("--scores", *settings.scores, settings.table.file);
+  const pca_method method = settings.options.method;
+  if (settings.options.eigensolver != eigh_method::automatic &&
+      (method == pca_method::qr || method == pca_method::randomized)) {
+    print_note(sentence("--eigensolver has no effect on --method ", name_of(method)));
   }
+  matrix_file scores_file("--scores", settings.scores, settings.table.file);
   start_backend(settings.backend);
 
   const dataset data = load_dataset(settings.table);
-  const pca_result result = fit_pca(data, settings.options, settings.backend, scores_file.has_value());
+  const pca_result result = fit_pca(data, settings.options, settings.backend, scores_file.is_wanted());
   const std::vector<std::string> warnings = data.describe(result.warnings);
   for (const std::string& warning : warnings) print_warning(warning);
 
-  if (scores_file) {
-    scores_file->write([&](std::ostream& stream) {
-      std::visit([&](const auto& scores) { write_scores(stream, format, scores, data.part); },
-                 *result.scores);
-    });
-  }
+  scores_file.write(result.scores, "PC", data.part.row_labels());
   print_result(settings.json ? json_result(pca_keys(data.part, result), settings.backend.kind, data.type(),
                                            warnings, result.fit_seconds)
                              : summarize_pca(data.part, result, settings.options.standardize));
-  if (scores_file) scores_file->commit();
+  scores_file.commit();
 }
 
 }  // namespace

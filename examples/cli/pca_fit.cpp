@@ -1,30 +1,22 @@
 #include "pca_fit.hpp"
 
-#include <chrono>
 #include <memory>
 #include <paraxis/pca.hpp>
-#include <variant>
 
 #include "console.hpp"
+#include "stopwatch.hpp"
 #include "with_backend.hpp"
 
 namespace cli {
 namespace {
 
-using paraxis::io::shared_matrix;
-
-template <class Vector>
-std::vector<double> widen(const Vector& values) {
-  return {values.begin(), values.end()};
-}
-
 template <class T, class Backend>
 pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
                const paraxis::pca_options& options, const Backend& backend, bool with_scores) {
   paraxis::pca<T, Backend> pca(options, backend);
-  const auto start = std::chrono::steady_clock::now();
+  const stopwatch watch;
   pca.fit(x.view, weights);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  const double seconds = watch.seconds();
 
   pca_result result{.mean = widen(pca.mean()),
                     .scale = widen(pca.scale()),
@@ -33,12 +25,11 @@ pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
                     .rank = pca.rank(),
                     .method = pca.method(),
                     .warnings = pca.warnings(),
-                    .fit_seconds = elapsed.count()};
+                    .fit_seconds = seconds};
   for (const auto axis : pca.components().rowwise()) result.components.push_back(widen(axis));
   if (with_scores) {
     const auto scores = std::make_shared<const Eigen::MatrixX<T>>(pca.transform(x.view));
-    result.scores = shared_matrix<T>{
-        paraxis::host_view(scores->data(), scores->rows(), scores->cols(), paraxis::column_major), scores};
+    result.scores = share(*scores, scores);
   }
   return result;
 }
@@ -57,7 +48,7 @@ pca_result fit_pca(const dataset& data, paraxis::pca_options options, const back
   const paraxis::row_weights weights = data.weights ? data.weights->view : paraxis::row_weights();
   try {
     return with_backend(backend, [&](const auto& chosen) {
-      return std::visit([&](const auto& x) { return fit(x, weights, options, chosen, with_scores); },
+      return visit_real([&](const auto& x) { return fit(x, weights, options, chosen, with_scores); },
                         data.values);
     });
   } catch (const paraxis::non_finite_value& fault) {

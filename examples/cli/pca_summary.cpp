@@ -42,10 +42,6 @@ std::string table_row(const std::string& axis, const std::string& variance, cons
 
 }  // namespace
 
-std::string axis_name(index_t axis) {
-  return sentence("PC", axis + 1);
-}
-
 std::string summarize_pca(const selection& part, const pca_result& result, bool standardized) {
   const std::vector<std::string> names = part.variable_names();
   std::string text =
@@ -58,7 +54,7 @@ std::string summarize_pca(const selection& part, const pca_result& result, bool 
   for (index_t axis = 0; axis < std::min(axes, most_axes); ++axis) {
     cumulative += result.variance_ratio[axis];
     const bool is_null = axis >= result.rank.value_or(axes);  // Its direction is arbitrary.
-    text += table_row(axis_name(axis), sentence(std::setprecision(7), result.variances[axis]),
+    text += table_row(sentence("PC", axis + 1), sentence(std::setprecision(7), result.variances[axis]),
                       percent(result.variance_ratio[axis]), percent(cumulative),
                       is_null ? "" : largest_loadings(result.components[axis], names));
   }

@@ -9,7 +9,4 @@ namespace cli {
 /// A dozen lines for a person, however large the table.
 std::string summarize_pca(const selection& part, const pca_result& result, bool standardized);
 
-/// "PC1" for axis 0.
-std::string axis_name(index_t axis);
-
 }  // namespace cli

@@ -48,6 +48,13 @@ void note_left_out(const table& table, const std::vector<index_t>& columns) {
   }
 }
 
+/// A blank column may be a spreadsheet's spacing. One of NaN, or a gap in a lone row, is part of the matrix.
+void refuse_missing_entries(const table& table, index_t column) {
+  if (table.kind(column) != column_kind::empty || (table.rows() > 1 && table.text(0, column).empty())) return;
+  refuse(table.locate(0, column),
+         ": the whole column is missing; if it is not part of the matrix, pass --drop ", column + 1);
+}
+
 std::vector<bool> mark(const std::vector<pick>& picks, index_t count) {
   std::vector<bool> marked(count);
   for (const pick& picked : picks) marked[picked.index] = true;
@@ -58,6 +65,7 @@ std::vector<bool> mark(const std::vector<pick>& picks, index_t count) {
 
 selection::selection(table table, const table_settings& settings) : table_(std::move(table)) {
   if (settings.weights) weight_column_ = find_numeric_column(table_, "--weights", *settings.weights);
+  if (settings.target) target_column_ = find_numeric_column(table_, "--target", *settings.target);
   choose_variables(settings);
   choose_rows(settings);
 }
@@ -66,6 +74,7 @@ void selection::choose_variables(const table_settings& settings) {
   const name_list columns = name_list::of_columns(table_);
   std::vector<bool> settled = mark(columns.find_all("--drop", settings.drop), table_.cols());
   if (weight_column_) settled[*weight_column_] = true;
+  if (target_column_) settled[*target_column_] = true;
 
   std::vector<pick> wanted = columns.find_all("--columns", settings.columns);
   for (index_t column = 0; settings.columns.empty() && column < table_.cols(); ++column) {
@@ -79,6 +88,7 @@ void selection::choose_variables(const table_settings& settings) {
     if (table_.kind(column) == column_kind::numeric) {
       variables_.push_back(column);
     } else {
+      if (settings.expected != contents::observations) refuse_missing_entries(table_, column);
       left_out[table_.kind(column)].push_back(column);
     }
   }
@@ -104,9 +114,10 @@ void selection::choose_rows(const table_settings& settings) {
     });
   }
   if (weight_column_) require_complete("--weights", *weight_column_, settings.missing);
+  if (target_column_) require_complete("--target", *target_column_, settings.missing);
 }
 
-/// A mean cannot stand in for a value that decides whether, or how much, its row counts.
+/// A mean cannot stand in for a value that is to be fitted, or that decides how much its row counts.
 void selection::require_complete(const std::string& flag, index_t column, missing_rule rule) {
   const auto values = column_values(column);
   const index_t removed = remove_rows("--missing drop", [&](index_t row) {
@@ -146,6 +157,26 @@ std::optional<paraxis::io::shared_matrix<double>> selection::weights() const {
     }
   }
   return weights;
+}
+
+template <class T>
+paraxis::io::shared_matrix<T> selection::target() const {
+  const index_t column = target_column_.value_or(0);
+  auto values = table_.numbers<T>({rows_, std::vector{column}});
+  for (index_t row = 0; row < rows(); ++row) {
+    if (std::isfinite(values.view(row, 0))) continue;
+    refuse(table_.locate(table_row(row), column),
+           ": the value is infinite; correct it, or leave it out with --drop-rows");
+  }
+  return values;
+}
+
+template paraxis::io::shared_matrix<float> selection::target() const;
+template paraxis::io::shared_matrix<double> selection::target() const;
+
+std::vector<std::string> selection::variable_labels() const {
+  std::vector<std::string> names = variable_names();
+  return names == numbered("", variables()) ? std::vector<std::string>() : names;
 }
 
 std::vector<std::string> selection::variable_names() const {

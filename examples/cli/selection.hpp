@@ -17,10 +17,14 @@ class selection {
   selection(paraxis::io::table table, const table_settings& settings);
 
   [[nodiscard]] index_t rows() const { return rows_ ? std::ssize(*rows_) : table_.rows(); }
+  [[nodiscard]] index_t variables() const { return std::ssize(variables_); }
   [[nodiscard]] std::vector<std::string> variable_names() const;
 
   /// The table's row names. Without any, the rows' numbers if some were left out, and otherwise nothing.
   [[nodiscard]] std::vector<std::string> row_labels() const;
+
+  /// The variables' names, or nothing if those are just the numbers from 1.
+  [[nodiscard]] std::vector<std::string> variable_labels() const;
 
   /// Where a person finds the cell in the file.
   [[nodiscard]] std::string locate(index_t row, index_t variable) const;
@@ -32,6 +36,11 @@ class selection {
 
   /// Checked: each is finite and 0 or more.
   [[nodiscard]] std::optional<paraxis::io::shared_matrix<double>> weights() const;
+
+  /// The column of `--target`, in float or double. Checked: each value is finite.
+  template <class T>
+  [[nodiscard]] paraxis::io::shared_matrix<T> target() const;
+  [[nodiscard]] std::string target_name() const { return table_.name(target_column_.value_or(0)); }
 
   /// Returns how many rows went. Refuses to remove them all, blaming `flag`.
   index_t remove_rows(const std::string& flag, const std::function<bool(index_t row)>& unwanted);
@@ -48,6 +57,7 @@ class selection {
   std::optional<std::vector<index_t>> rows_;  ///< Unset for all of them, which lets an array stay in place.
   std::vector<index_t> variables_;
   std::optional<index_t> weight_column_;
+  std::optional<index_t> target_column_;
 };
 
 }  // namespace cli

@@ -23,8 +23,16 @@ struct value_range {
   double high;
 };
 
+/// What a command takes its file for.
+enum class contents {
+  observations,  ///< Real variables, of which an empty one can be left out.
+  real_matrix,
+  real_or_complex_matrix,
+};
+
 /// Which file to read, how, and which part of it to use.
 struct table_settings {
+  contents expected = contents::observations;
   std::string file;
   paraxis::io::read_options reading;
   std::optional<dtype> type;
@@ -34,6 +42,7 @@ struct table_settings {
   std::vector<std::string> drop_rows;
   std::vector<value_range> keep;
   std::optional<std::string> weights;
+  std::optional<std::string> target;
   missing_rule missing = missing_rule::refuse;
 };
 

@@ -33,6 +33,13 @@ inline std::string count_of(index_t count, std::string_view noun) {
   return sentence(count, ' ', noun, count == 1 ? "" : "s");
 }
 
+/// "U1", "U2", ...
+inline std::vector<std::string> numbered(const std::string& prefix, index_t count) {
+  std::vector<std::string> names(count);
+  for (index_t i = 0; i < count; ++i) names[i] = prefix + std::to_string(i + 1);
+  return names;
+}
+
 /// The first few names in quotes, and how many more there are.
 inline std::string some_of(const std::vector<std::string>& names) {
   constexpr std::size_t most = 6;

@@ -174,6 +174,7 @@ void note_repeated_name(const std::vector<std::string>& names, std::vector<std::
 /// A first line of "rows columns" is as wide as the rows of a table that has two columns.
 void refuse_size_line(const layout& table, const table_data& data) {
   const record& first = table.rows.front();
+  if (data.lines.size() == 2) return;  // The matrix 1 2, 3 4 is far likelier than a table of one row.
   if (table.width != 2 || first.cells[0] != std::to_string(data.lines.size() - 1) || first.cells[1] != "2")
     return;
   refuse("line ", first.start.line, " could be the table's size or data; pass --skip-rows ", first.start.line,

@@ -5,6 +5,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -104,6 +105,10 @@ struct half {
   }
 };
 
+template <class Stored>
+constexpr bool is_complex_type =
+    std::is_same_v<Stored, std::complex<float>> || std::is_same_v<Stored, std::complex<double>>;
+
 template <class Stored, class T>
 io::shared_matrix<T> convert(const npy_array& array) {
   std::vector<T> values = with_host_memory(bytes_of<T>(array.rows, array.cols), [&] {
@@ -112,7 +117,12 @@ io::shared_matrix<T> convert(const npy_array& array) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     std::array<char, sizeof(Stored)> bytes{};
     std::memcpy(bytes.data(), array.data.data() + i * sizeof(Stored), sizeof(Stored));
-    if (array.swapped) std::reverse(bytes.begin(), bytes.end());
+    if (array.swapped) {
+      std::reverse(bytes.begin(), bytes.end());
+      // The real part comes first in either byte order.
+      if constexpr (is_complex_type<Stored>)
+        std::rotate(bytes.begin(), &bytes[bytes.size() / 2], bytes.end());
+    }
     values[i] = static_cast<T>(std::bit_cast<Stored>(bytes));
   }
   return share_matrix(std::move(values), array.rows, array.cols, array.order);
@@ -126,7 +136,7 @@ table_data load(const npy_array& array, const shared_bytes& file) {
            ", but ", array.data.size(), " bytes follow the header: the file is ",
            needed > static_cast<double>(array.data.size()) ? "cut short" : "more than one array, or damaged");
   }
-  if constexpr (std::is_floating_point_v<Stored>) {
+  if constexpr (std::is_floating_point_v<Stored> || is_complex_type<Stored>) {
     if (array.swapped || reinterpret_cast<std::uintptr_t>(array.data.data()) % alignof(Stored) != 0) {
       return {convert<Stored, Stored>(array)};
     }
@@ -152,6 +162,8 @@ table_data read_npy(const shared_bytes& file) {
   if (array.type == "f8") return load<double>(array, file);
   if (array.type == "f4") return load<float>(array, file);
   if (array.type == "f2") return load<half>(array, file);
+  if (array.type == "c16") return load<std::complex<double>>(array, file);
+  if (array.type == "c8") return load<std::complex<float>>(array, file);
   if (array.type == "i8") return load<std::int64_t>(array, file);
   if (array.type == "i4") return load<std::int32_t>(array, file);
   if (array.type == "i2") return load<std::int16_t>(array, file);
@@ -161,7 +173,7 @@ table_data read_npy(const shared_bytes& file) {
   if (array.type == "u2") return load<std::uint16_t>(array, file);
   if (array.type == "u1" || array.type == "b1") return load<std::uint8_t>(array, file);
   refuse("the .npy type ", excerpt(array.type),
-         " is not supported; save booleans, integers or real numbers of up to 64 bits");
+         " is not supported; save booleans, integers or floats of up to 64 bits, complex64 or complex128");
 }
 
 }  // namespace paraxis::detail

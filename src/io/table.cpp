@@ -13,6 +13,8 @@ namespace paraxis::io {
 namespace {
 
 using detail::excerpt;
+using detail::has_two_parts;
+using detail::part_of;
 using detail::refuse;
 using detail::table_data;
 
@@ -23,6 +25,12 @@ const T& at(const std::vector<T>& elements, index_t index) {
 
 void check_index(index_t index, index_t count, const char* noun) {
   if (index < 0 || index >= count) refuse("the table has no ", noun, ' ', index, " (counting from 0)");
+}
+
+/// It decides a complex number's range: the other part may underflow beside it.
+template <class T>
+double larger_part(T value) {
+  return std::abs(std::imag(value)) > std::abs(std::real(value)) ? std::imag(value) : std::real(value);
 }
 
 std::string describe_column(const table_data& data, index_t column) {
@@ -73,7 +81,11 @@ class cell_picker {
             all.owner};
       }
     }
-    return copy<T>(all.view);
+    if constexpr (has_two_parts<Stored> && !has_two_parts<T>) {
+      refuse("the array holds complex numbers, where real ones are needed");
+    } else {
+      return copy<T>(all.view);
+    }
   }
 
  private:
@@ -135,7 +147,8 @@ class cell_picker {
       const index_t row = rows_ ? at(*rows_, i) : i;
       for (index_t j = 0; j < cols; ++j) {
         const Stored value = all(row, at(slots_, j));
-        if constexpr (sizeof(T) < sizeof(Stored)) check_fits_float(value, row, at(columns_, j));
+        if constexpr (sizeof(part_of<T>) < sizeof(part_of<Stored>))
+          check_fits_float(larger_part(value), row, at(columns_, j));
         values.push_back(static_cast<T>(value));
       }
     }
@@ -196,9 +209,16 @@ shared_matrix<T> table::numbers(const selection& part) const {
 
 template shared_matrix<float> table::numbers(const selection&) const;
 template shared_matrix<double> table::numbers(const selection&) const;
+template shared_matrix<std::complex<float>> table::numbers(const selection&) const;
+template shared_matrix<std::complex<double>> table::numbers(const selection&) const;
 
 bool table::single_precision() const {
-  return std::holds_alternative<shared_matrix<float>>(data_->values);
+  return std::visit([]<class T>(const shared_matrix<T>&) { return std::is_same_v<part_of<T>, float>; },
+                    data_->values);
+}
+
+bool table::is_complex() const {
+  return std::visit([]<class T>(const shared_matrix<T>&) { return has_two_parts<T>; }, data_->values);
 }
 
 std::string table::locate(index_t row, index_t column) const {

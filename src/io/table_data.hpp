@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <complex>
 #include <string>
 #include <variant>
 #include <vector>
@@ -32,8 +33,18 @@ struct bad_cell {
   std::string text;
 };
 
+/// A real type, or that of a complex one's two parts.
+template <class T>
+using part_of = decltype(std::real(T{}));
+
+template <class T>
+inline constexpr bool has_two_parts = sizeof(T) == 2 * sizeof(part_of<T>);
+
 struct table_data {
-  std::variant<io::shared_matrix<float>, io::shared_matrix<double>> values;  ///< The numeric columns.
+  /// The numeric columns.
+  std::variant<io::shared_matrix<float>, io::shared_matrix<double>, io::shared_matrix<std::complex<float>>,
+               io::shared_matrix<std::complex<double>>>
+      values;
 
   // The rest is for delimited text; an array leaves it empty.
   std::vector<table_column> columns{};

@@ -5,7 +5,9 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <complex>
 #include <ostream>
+#include <type_traits>
 
 #include "cell.hpp"
 #include "npy.hpp"
@@ -66,10 +68,10 @@ void write_csv(std::ostream& output, matrix_view<const T, host_space> values,
 template <class T>
 void write_npy(std::ostream& output, matrix_view<const T, host_space> values) {
   const bool by_rows = values.order() == row_major;
-  std::string header =
-      std::string("{'descr': '") + (std::endian::native == std::endian::little ? "<f" : ">f") +
-      std::to_string(sizeof(T)) + "', 'fortran_order': " + (by_rows ? "False" : "True") + ", 'shape': (" +
-      std::to_string(values.rows()) + ", " + std::to_string(values.cols()) + "), }";
+  std::string header = std::string("{'descr': '") + (std::endian::native == std::endian::little ? '<' : '>') +
+                       (std::is_floating_point_v<T> ? 'f' : 'c') + std::to_string(sizeof(T)) +
+                       "', 'fortran_order': " + (by_rows ? "False" : "True") + ", 'shape': (" +
+                       std::to_string(values.rows()) + ", " + std::to_string(values.cols()) + "), }";
   // The format wants the data at a multiple of 64 bytes; 128 holds any two dimensions.
   constexpr std::array<char, 4> version_and_length{1, 0, 118, 0};
   header.resize(117, ' ');
@@ -90,5 +92,7 @@ template void write_csv(std::ostream&, matrix_view<const double, host_space>, st
                         std::span<const std::string>);
 template void write_npy(std::ostream&, matrix_view<const float, host_space>);
 template void write_npy(std::ostream&, matrix_view<const double, host_space>);
+template void write_npy(std::ostream&, matrix_view<const std::complex<float>, host_space>);
+template void write_npy(std::ostream&, matrix_view<const std::complex<double>, host_space>);
 
 }  // namespace paraxis::io

@@ -51,16 +51,19 @@ class table {
   /// A cell of the row names or of a category.
   [[nodiscard]] std::string_view text(index_t row, index_t column) const;
 
-  /// The selected cells as float or double, with NaN for missing ones. Nothing is copied where the file has
-  /// that type and the selection is a run of adjacent columns over all rows.
+  /// The selected cells as float or double, real or `std::complex`, with NaN for missing ones. Nothing is
+  /// copied where the file has that type and the selection is a run of adjacent columns over all rows.
   ///
   /// Throws `invalid_input` if the selection holds a cell that is not a number, a value that `T` cannot hold,
   /// or a row of totals. Such faults do no harm outside the selection.
   template <class T>
   [[nodiscard]] shared_matrix<T> numbers(const selection& part = {}) const;
 
-  /// Whether the file stores its numbers as float.
+  /// Whether the file stores its numbers, or their real and imaginary parts, as float.
   [[nodiscard]] bool single_precision() const;
+
+  /// Whether the file stores complex numbers, which `numbers` refuses to give as real ones.
+  [[nodiscard]] bool is_complex() const;
 
   /// Where a person finds a cell, such as `line 7 (row "Clay"), column "mass"`.
   [[nodiscard]] std::string locate(index_t row, index_t column) const;

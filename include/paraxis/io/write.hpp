@@ -15,7 +15,7 @@ template <class T>
 void write_csv(std::ostream& output, matrix_view<const T, host_space> values,
                std::span<const std::string> column_names = {}, std::span<const std::string> row_names = {});
 
-/// Writes float or double values as a NumPy array, in the view's storage order.
+/// Writes float or double values, real or `std::complex`, as a NumPy array, in the view's storage order.
 /// A failed write shows in the stream's state.
 template <class T>
 void write_npy(std::ostream& output, matrix_view<const T, host_space> values);

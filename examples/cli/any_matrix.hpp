@@ -1,0 +1,50 @@
+#pragma once
+
+#include <complex>
+#include <memory>
+#include <paraxis/io/table.hpp>
+#include <utility>
+#include <variant>
+#include <vector>
+
+// Inputs and results in a form that is free of their scalar type.
+namespace cli {
+
+using paraxis::io::shared_matrix;
+
+using any_matrix = std::variant<shared_matrix<float>, shared_matrix<double>,
+                                shared_matrix<std::complex<float>>, shared_matrix<std::complex<double>>>;
+
+template <class... Scalars>
+bool holds_one_of(const any_matrix& matrix) {
+  return (std::holds_alternative<shared_matrix<Scalars>>(matrix) || ...);
+}
+
+inline bool is_single(const any_matrix& matrix) {
+  return holds_one_of<float, std::complex<float>>(matrix);
+}
+
+inline bool is_complex(const any_matrix& matrix) {
+  return holds_one_of<std::complex<float>, std::complex<double>>(matrix);
+}
+
+/// `std::visit` for a matrix that is known to be real.
+template <class Work>
+auto visit_real(Work work, const any_matrix& matrix) {
+  if (is_single(matrix)) return work(std::get<shared_matrix<float>>(matrix));
+  return work(std::get<shared_matrix<double>>(matrix));
+}
+
+/// An Eigen matrix that lives as long as `owner`.
+template <class Matrix>
+shared_matrix<typename Matrix::Scalar> share(const Matrix& matrix, std::shared_ptr<const void> owner) {
+  return {paraxis::host_view(matrix.data(), matrix.rows(), matrix.cols(), paraxis::column_major),
+          std::move(owner)};
+}
+
+template <class Vector>
+std::vector<double> widen(const Vector& values) {
+  return {values.begin(), values.end()};
+}
+
+}  // namespace cli

@@ -1,0 +1,103 @@
+#include "eigh_command.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+
+#include "matrix_file.hpp"
+#include "matrix_report.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::eigh_method;
+
+struct eigh_settings : matrix_settings {
+  eigh_method method = eigh_method::automatic;
+  jacobi_settings jacobi;
+  std::optional<std::string> vectors;
+  bool check = false;
+};
+
+flag_group eigh_flags(eigh_settings& settings) {
+  return {"Eigenvalues",
+          {choice_flag<eigh_method>("--method", "jacobi keeps tiny eigenvalues", settings.method,
+                                    {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
+           ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
+           text_flag("--vectors", "OUT", "Write the eigenvectors to a .csv or .npy file", settings.vectors),
+           check_flag(settings.check)}};
+}
+
+void require_square(const selection& part) {
+  if (part.rows() == part.variables()) return;
+  const char* hint = "";
+  if (part.variables() == part.rows() + 1)
+    hint = "; if a column of numbers labels the rows, leave it out with --drop";
+  if (part.rows() == part.variables() + 1) hint = "; if the first row labels the columns, pass --header";
+  refuse("a symmetric matrix is square, but this one has ", count_of(part.rows(), "row"), " and ",
+         count_of(part.variables(), "column"), hint);
+}
+
+/// Columns in another order than the rows can still be symmetric, with other eigenvalues.
+void require_same_order(const selection& part) {
+  const std::vector<std::string> columns = part.variable_names();
+  std::vector<std::string> rows = part.row_labels();
+  if (rows.empty()) rows = numbered("", part.rows());
+  const auto [row, column] = std::mismatch(rows.begin(), rows.end(), columns.begin());
+  if (row == rows.end() || !std::is_permutation(row, rows.end(), column)) return;
+  refuse("the rows and columns are in different orders: row ", quote(*row), " meets column ", quote(*column),
+         " on the diagonal; give the columns in the rows' order with --columns");
+}
+
+/// The general advice on a missing cell would spoil the symmetry.
+void require_both_triangles(const dataset& data) {
+  if (is_complex(data.values)) return;
+  const auto scan = [&](const auto& matrix) {
+    for (index_t row = 0; row < matrix.view.rows(); ++row) {
+      for (index_t col = 0; col < matrix.view.cols(); ++col) {
+        if (!std::isnan(matrix.view(row, col))) continue;
+        refuse(data.part.locate(row, col), ": the value is missing; eigh needs both triangles of the matrix");
+      }
+    }
+  };
+  visit_real(scan, data.values);
+}
+
+void run_eigh(const eigh_settings& settings) {
+  if (settings.table.missing != missing_rule::refuse)
+    refuse("--missing ", name_of(settings.table.missing), " would spoil the symmetry that eigh needs");
+  paraxis::eigh_options options{.method = settings.method, .vectors = settings.vectors || settings.check};
+  settings.jacobi.apply_to(options, options.method == eigh_method::jacobi);
+  note_unused_seed(settings.backend);
+  matrix_file vectors_file("--vectors", settings.vectors, settings.table.file);
+  start_backend(settings.backend);
+
+  const dataset data = load_dataset(settings.table);
+  vectors_file.require_format_for(data.values);
+  require_square(data.part);
+  require_same_order(data.part);
+  require_both_triangles(data);
+  const eigh_result result = fit_eigh(data, options, settings.backend, settings.check);
+
+  const std::vector<std::string> row_labels = data.part.row_labels();
+  vectors_file.write(result.v, "V", row_labels.empty() ? data.part.variable_labels() : row_labels);
+  print_matrix_result(
+      settings, data, result, {{"eigenvalues", result.eigenvalues}, {"method", spelling_of(result.method)}},
+      sentence("Eigenvalues of ", describe_matrix(data), "\n\n",
+               value_table(numbered("", data.part.rows()), {{"Eigenvalue", result.eigenvalues}})));
+  vectors_file.commit();
+}
+
+}  // namespace
+
+command eigh_command() {
+  const auto settings = std::make_shared<eigh_settings>();
+  settings->table.expected = contents::real_or_complex_matrix;
+  return {"eigh", "Eigenvalues and eigenvectors of a symmetric or Hermitian matrix",
+          "  paraxis eigh correlations.csv --vectors vectors.csv\n"
+          "  paraxis eigh stiffness.npy --method jacobi --check --json",
+          matrix_flags(eigh_flags(*settings), *settings), [settings] { run_eigh(*settings); }};
+}
+
+}  // namespace cli

@@ -1,0 +1,56 @@
+#include "matrix_file.hpp"
+
+#include <strings.h>
+
+#include <filesystem>
+#include <paraxis/io/write.hpp>
+#include <utility>
+#include <variant>
+
+#include "words.hpp"
+
+namespace cli {
+namespace {
+
+bool has_ending(const std::filesystem::path& path, const char* ending) {
+  return strcasecmp(path.extension().c_str(), ending) == 0;
+}
+
+}  // namespace
+
+matrix_file::matrix_file(std::string flag, const std::optional<std::string>& path, const std::string& input)
+    : flag_(std::move(flag)) {
+  if (!path) return;
+  is_csv_ = has_ending(*path, ".csv");
+  if (!is_csv_ && !has_ending(*path, ".npy"))
+    refuse(flag_, " takes a name that ends in .csv or .npy, not ", quote(*path));
+  file_.emplace(flag_, *path, input);
+}
+
+void matrix_file::require_apart_from(const matrix_file& other) const {
+  if (file_ && other.file_ && file_->target() == other.file_->target())
+    refuse(flag_, " and ", other.flag_, " name the same file");
+}
+
+void matrix_file::require_format_for(const any_matrix& input) const {
+  if (is_csv_ && is_complex(input)) refuse(flag_, ": complex vectors need a name that ends in .npy");
+}
+
+void matrix_file::write(const std::optional<any_matrix>& values, const std::string& prefix,
+                        const std::vector<std::string>& row_names) {
+  if (!file_ || !values) return;
+  const any_matrix& matrix = *values;
+  file_->write([&](std::ostream& stream) {
+    const auto as_npy = [&](const auto& x) { paraxis::io::write_npy(stream, x.view); };
+    const auto as_csv = [&](const auto& x) {
+      paraxis::io::write_csv(stream, x.view, numbered(prefix, x.view.cols()), row_names);
+    };
+    return is_csv_ ? visit_real(as_csv, matrix) : std::visit(as_npy, matrix);
+  });
+}
+
+void matrix_file::commit() {
+  if (file_) file_->commit();
+}
+
+}  // namespace cli

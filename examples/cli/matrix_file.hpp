@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "any_matrix.hpp"
+#include "output_file.hpp"
+
+namespace cli {
+
+/// The .csv or .npy file that a flag such as `--scores` names. If the flag was not given, it does nothing.
+class matrix_file {
+ public:
+  /// Refuses, before any work is done, a path that cannot be written.
+  matrix_file(std::string flag, const std::optional<std::string>& path, const std::string& input);
+
+  [[nodiscard]] bool is_wanted() const { return file_.has_value(); }
+
+  void require_apart_from(const matrix_file& other) const;
+  /// Refuses CSV for what comes of a complex input.
+  void require_format_for(const any_matrix& input) const;
+
+  /// In CSV, the columns are named by `prefix` and a number. `row_names` may be empty.
+  void write(const std::optional<any_matrix>& values, const std::string& prefix,
+             const std::vector<std::string>& row_names);
+  void commit();
+
+ private:
+  std::string flag_;
+  bool is_csv_ = false;
+  std::optional<output_file> file_;
+};
+
+}  // namespace cli

@@ -1,0 +1,193 @@
+#include "matrix_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <paraxis/eigh.hpp>
+#include <paraxis/least_squares.hpp>
+#include <paraxis/primitives/accuracy.hpp>
+#include <paraxis/primitives/reductions.hpp>
+#include <paraxis/svd.hpp>
+#include <variant>
+
+#include "console.hpp"
+#include "stopwatch.hpp"
+#include "with_backend.hpp"
+
+namespace cli {
+namespace {
+
+/// A value that overflowed leaves no residual to measure, and must not be blamed on a cell of the file.
+template <class Backend, class T, class Middle>
+double residual_of(const Backend& backend, const shared_matrix<T>& a, const Eigen::MatrixX<T>& u,
+                   const Middle& middle, const Eigen::MatrixX<T>& v) {
+  return middle.allFinite() ? paraxis::relative_residual(backend, a.view, u, middle, v) : HUGE_VAL;
+}
+
+template <class Backend, class T>
+double orthogonality_of(const Backend& backend, const Eigen::MatrixX<T>& u, const Eigen::MatrixX<T>& v) {
+  return std::max(paraxis::orthogonality_error(backend, u), paraxis::orthogonality_error(backend, v));
+}
+
+template <class T, class Backend>
+svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& options, const Backend& backend,
+                   bool with_check) {
+  using paraxis::svd_method;
+  const auto svd = std::make_shared<paraxis::svd<T, Backend>>(options, backend);
+  svd_result result;
+  const stopwatch watch;
+  svd->compute(a.view);
+  result.fit_seconds = watch.seconds();
+
+  result.singular_values = widen(svd->singular_values());
+  result.method = svd->method();
+  result.warnings = svd->warnings();
+  if (result.method != svd_method::randomized) {
+    result.rank = svd->rank();
+    result.condition_number = svd->condition_number();
+  }
+  if (result.method == svd_method::jacobi || result.method == svd_method::two_sided)
+    result.jacobi = {svd->sweeps(), svd->off_norm()};
+  if (options.vectors != paraxis::svd_vectors::none) {
+    result.u = share(svd->u(), svd);
+    result.v = share(svd->v(), svd);
+  }
+  if (with_check) {
+    result.check = {residual_of(backend, a, svd->u(), svd->singular_values(), svd->v()),
+                    orthogonality_of(backend, svd->u(), svd->v())};
+  }
+  return result;
+}
+
+template <class T, class Backend>
+eigh_result run_eigh(const shared_matrix<T>& a, const paraxis::eigh_options& options, const Backend& backend,
+                     bool with_check) {
+  const auto eigh = std::make_shared<paraxis::eigh<T, Backend>>(options, backend);
+  eigh_result result;
+  const stopwatch watch;
+  eigh->compute(a.view);
+  result.fit_seconds = watch.seconds();
+
+  result.eigenvalues = widen(eigh->eigenvalues());
+  result.method = eigh->method();
+  result.warnings = eigh->warnings();
+  if (result.method == paraxis::eigh_method::jacobi) result.jacobi = {eigh->sweeps(), eigh->off_norm()};
+  if (options.vectors) result.v = share(eigh->eigenvectors(), eigh);
+  if (with_check) {
+    const Eigen::MatrixX<T>& v = eigh->eigenvectors();
+    result.check = {residual_of(backend, a, v, eigh->eigenvalues(), v),
+                    paraxis::orthogonality_error(backend, v)};
+  }
+  return result;
+}
+
+template <class T, class Backend>
+bidiag_result run_bidiag(const shared_matrix<T>& a, const paraxis::reduction_options& options,
+                         const Backend& backend, bool with_check) {
+  bidiag_result result;
+  const stopwatch watch;
+  const auto form = std::make_shared<paraxis::bidiagonal_form<T, Backend>>(
+      paraxis::bidiagonalize(backend, a.view, options));
+  result.fit_seconds = watch.seconds();
+
+  result.diagonal = widen(form->diagonal());
+  result.superdiagonal = widen(form->superdiagonal());
+  if (options.factors) {
+    result.u = share(form->u(), form);
+    result.v = share(form->v(), form);
+  }
+  if (with_check) {
+    result.check = {residual_of(backend, a, form->u(), form->b(), form->v()),
+                    orthogonality_of(backend, form->u(), form->v())};
+  }
+  return result;
+}
+
+template <class T>
+shared_matrix<T> after_ones(const shared_matrix<T>& x) {
+  const auto wider = std::make_shared<Eigen::MatrixX<T>>(x.view.rows(), x.view.cols() + 1);
+  for (index_t row = 0; row < wider->rows(); ++row) {
+    for (index_t col = 0; col < wider->cols(); ++col)
+      (*wider)(row, col) = col == 0 ? 1 : x.view(row, col - 1);
+  }
+  return share(*wider, wider);
+}
+
+template <class T, class Backend>
+lstsq_result run_lstsq(const shared_matrix<T>& a, const selection& part,
+                       const paraxis::least_squares_options& options, const Backend& backend) {
+  const shared_matrix<T> b = part.target<T>();
+  lstsq_result result;
+  const stopwatch watch;
+  const auto fit = paraxis::least_squares(backend, a.view, b.view, options);
+  result.fit_seconds = watch.seconds();
+
+  result.coefficients = widen(fit.solution.col(0));
+  result.rank = fit.rank;
+  result.residual_norm = fit.residual_norms[0];
+  result.warnings = fit.warnings;
+  return result;
+}
+
+/// `with_backend`, with faults in the matrix reported by their place in the file. The library's matrix has
+/// `added_columns` before the file's.
+template <class Work>
+auto on_backend(const backend_settings& backend, const dataset& data, Work work, index_t added_columns = 0) {
+  try {
+    return with_backend(backend, work);
+  } catch (const paraxis::non_finite_value& fault) {
+    data.refuse_cell({fault.row(), fault.column() - added_columns});
+  } catch (const paraxis::asymmetric_matrix& fault) {
+    data.refuse_asymmetry(fault);
+  }
+}
+
+}  // namespace
+
+void check_svd_options(const paraxis::svd_options& options) {
+  const paraxis::svd<> checked(options);
+}
+
+svd_result fit_svd(const dataset& data, paraxis::svd_options options, const backend_settings& backend,
+                   bool with_check) {
+  progress_line progress;
+  options.progress = progress.callback();
+  options.seed = backend.seed;
+  return on_backend(backend, data, [&](const auto& chosen) {
+    return std::visit([&](const auto& a) { return run_svd(a, options, chosen, with_check); }, data.values);
+  });
+}
+
+eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const backend_settings& backend,
+                     bool with_check) {
+  progress_line progress;
+  options.progress = progress.callback();
+  return on_backend(backend, data, [&](const auto& chosen) {
+    return std::visit([&](const auto& a) { return run_eigh(a, options, chosen, with_check); }, data.values);
+  });
+}
+
+bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_settings& backend,
+                         bool with_check) {
+  progress_line progress;
+  const paraxis::reduction_options options{with_factors, progress.callback()};
+  return on_backend(backend, data, [&](const auto& chosen) {
+    return visit_real([&](const auto& a) { return run_bidiag(a, options, chosen, with_check); }, data.values);
+  });
+}
+
+lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<double> rank_tolerance,
+                       const backend_settings& backend) {
+  progress_line progress;
+  const paraxis::least_squares_options options{rank_tolerance, progress.callback()};
+  const auto solve = [&](const auto& chosen) {
+    return visit_real(
+        [&](const auto& x) {
+          return run_lstsq(with_intercept ? after_ones(x) : x, data.part, options, chosen);
+        },
+        data.values);
+  };
+  return on_backend(backend, data, solve, with_intercept ? 1 : 0);
+}
+
+}  // namespace cli

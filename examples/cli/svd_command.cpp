@@ -1,0 +1,103 @@
+#include "svd_command.hpp"
+
+#include <iomanip>
+#include <memory>
+#include <optional>
+
+#include "console.hpp"
+#include "matrix_file.hpp"
+#include "matrix_report.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::svd_method;
+
+struct svd_settings : matrix_settings {
+  paraxis::svd_options options;
+  jacobi_settings jacobi;
+  std::optional<std::string> u;
+  std::optional<std::string> v;
+  bool check = false;
+};
+
+flag_group svd_flags(svd_settings& settings) {
+  paraxis::svd_options& options = settings.options;
+  return {"SVD",
+          {choice_flag<svd_method>("--method", "jacobi keeps tiny values; randomized needs --components",
+                                   options.method,
+                                   {svd_method::automatic, svd_method::jacobi, svd_method::two_sided,
+                                    svd_method::bidiagonal, svd_method::randomized}),
+           ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
+           number_flag<index_t>("--components", "K", "Keep the K largest values (default: all)",
+                                options.components, 1),
+           rank_tolerance_flag(options.rank_tolerance),
+           text_flag("--u", "OUT", "Write the left singular vectors to a .csv or .npy file", settings.u),
+           text_flag("--v", "OUT", "Write the right singular vectors to a .csv or .npy file", settings.v),
+           check_flag(settings.check)}};
+}
+
+paraxis::svd_options options_of(const svd_settings& settings) {
+  paraxis::svd_options options = settings.options;
+  const bool needs_vectors = settings.u || settings.v || settings.check;
+  options.vectors = needs_vectors ? paraxis::svd_vectors::thin : paraxis::svd_vectors::none;
+  settings.jacobi.apply_to(options,
+                           options.method == svd_method::jacobi || options.method == svd_method::two_sided);
+  if (options.method != svd_method::randomized) {
+    note_unused_seed(settings.backend);
+  } else if (options.rank_tolerance) {
+    print_note("--rank-tolerance has no effect on --method randomized");
+  }
+  check_svd_options(options);
+  return options;
+}
+
+json svd_keys(const svd_result& result) {
+  return {{"singular_values", result.singular_values},
+          {"rank", result.rank ? json(*result.rank) : json()},
+          {"condition_number", result.condition_number ? json(*result.condition_number) : json()},
+          {"method", spelling_of(result.method)}};
+}
+
+std::string summarize(const dataset& data, const svd_result& result) {
+  const std::string findings = result.rank && result.condition_number
+                                   ? sentence("rank ", *result.rank, ", condition number ",
+                                              std::setprecision(4), *result.condition_number)
+                                   : "randomized, so approximate";
+  return sentence("SVD of ", describe_matrix(data), "; ", findings, "\n\n",
+                  value_table(numbered("", std::ssize(result.singular_values)),
+                              {{"Singular value", result.singular_values}}));
+}
+
+void run_svd(const svd_settings& settings) {
+  const paraxis::svd_options options = options_of(settings);
+  matrix_file u_file("--u", settings.u, settings.table.file);
+  matrix_file v_file("--v", settings.v, settings.table.file);
+  u_file.require_apart_from(v_file);
+  start_backend(settings.backend);
+
+  const dataset data = load_dataset(settings.table);
+  u_file.require_format_for(data.values);
+  v_file.require_format_for(data.values);
+  const svd_result result = fit_svd(data, options, settings.backend, settings.check);
+
+  u_file.write(result.u, "U", data.part.row_labels());
+  v_file.write(result.v, "V", data.part.variable_labels());
+  print_matrix_result(settings, data, result, svd_keys(result), summarize(data, result));
+  u_file.commit();
+  v_file.commit();
+}
+
+}  // namespace
+
+command svd_command() {
+  const auto settings = std::make_shared<svd_settings>();
+  settings->table.expected = contents::real_or_complex_matrix;
+  return {"svd", "Singular values and vectors of a matrix: A = U S V'",
+          "  paraxis svd matrix.csv --u u.csv --v v.csv --check\n"
+          "  paraxis svd graded.csv --method jacobi --json\n"
+          "  paraxis svd big.npy --backend cuda --method randomized --components 20",
+          matrix_flags(svd_flags(*settings), *settings), [settings] { run_svd(*settings); }};
+}
+
+}  // namespace cli
