@@ -1,5 +1,6 @@
 #include "selection.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -48,11 +49,25 @@ void note_left_out(const table& table, const std::vector<index_t>& columns) {
   }
 }
 
-/// A blank column may be a spreadsheet's spacing. One of NaN, or a gap in a lone row, is part of the matrix.
-void refuse_missing_entries(const table& table, index_t column) {
-  if (table.kind(column) != column_kind::empty || (table.rows() > 1 && table.text(0, column).empty())) return;
-  refuse(table.locate(0, column),
-         ": the whole column is missing; if it is not part of the matrix, pass --drop ", column + 1);
+/// Such as "[1", "1/3" or "2+1i".
+bool is_written_entry(std::string_view cell) {
+  constexpr std::size_t none = std::string_view::npos;
+  return cell.find_first_of("0123456789") != none &&
+         cell.find_first_not_of("0123456789.+-eE /ij()[]{};") == none &&
+         (cell.find_first_of("()[]{};") != none || cell.ends_with('i') || cell.ends_with('j') ||
+          std::count(cell.begin(), cell.end(), '/') == 1);
+}
+
+/// Leaving out labels or a spreadsheet's blank column is harmless. Leaving out entries changes the matrix.
+void refuse_lost_entries(const table& table, index_t column) {
+  const std::string remedy = sentence("; if the column is not part of the matrix, pass --drop ", column + 1);
+  if (table.kind(column) == column_kind::empty && (table.rows() == 1 || !table.text(0, column).empty()))
+    refuse(table.locate(0, column), ": the whole column is missing", remedy);
+  for (index_t row = 0; row < table.rows(); ++row) {
+    if (!is_written_entry(table.text(row, column))) continue;
+    refuse(table.locate(row, column), ": ", quote(table.text(row, column)),
+           " is not a plain number; write decimals without brackets, and complex matrices as .npy", remedy);
+  }
 }
 
 std::vector<bool> mark(const std::vector<pick>& picks, index_t count) {
@@ -88,7 +103,7 @@ void selection::choose_variables(const table_settings& settings) {
     if (table_.kind(column) == column_kind::numeric) {
       variables_.push_back(column);
     } else {
-      if (settings.expected != contents::observations) refuse_missing_entries(table_, column);
+      if (settings.expected != contents::observations) refuse_lost_entries(table_, column);
       left_out[table_.kind(column)].push_back(column);
     }
   }

@@ -29,6 +29,9 @@ table_data read_contents(shared_bytes file, const io::read_options& options) {
     refuse("this is a workbook or an archive; save the table as CSV or .npy");
   }
   if (file.view.starts_with("\x1F\x8B")) refuse("this file is compressed with gzip; unpack it first");
+  if (file.view.starts_with("%%MatrixMarket") && options.skip_rows == 0) {
+    refuse("Matrix Market files are not supported; save the matrix as CSV or .npy");
+  }
   const shared_bytes text = decode(std::move(file), options.encoding);
   return read_delimited(text.view, options);
 }
