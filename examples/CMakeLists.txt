@@ -1,3 +1,5 @@
-add_executable(example_pca pca.cpp)
-target_link_libraries(example_pca PRIVATE paraxis::paraxis)
-paraxis_warnings(example_pca)
+foreach(name IN ITEMS compress_image mimo_batch pca)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE paraxis::paraxis)
+  paraxis_warnings(example_${name})
+endforeach()

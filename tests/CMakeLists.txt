@@ -31,4 +31,15 @@ if(TARGET example_pca)
   add_test(NAME "examples: pca prints the variances of Iris" COMMAND example_pca)
   set_tests_properties("examples: pca prints the variances of Iris" PROPERTIES
     PASS_REGULAR_EXPRESSION "Variances: 4\\.228241706  0\\.2426707479  0\\.07820950004  0\\.02383509297\n")
+
+  set(name "examples: compress_image's error falls as the rank grows")
+  add_test(NAME "${name}" COMMAND example_compress_image)
+  set_tests_properties("${name}" PROPERTIES
+    PASS_REGULAR_EXPRESSION " 1 +0\\.7% +22\\.9.%\n.* 10 +7\\.3% +5\\.8.%\n.* 50 +36\\.5% +1\\.8.%\n")
+
+  # The mean capacity of a 4 x 4 Rayleigh channel at 10 dB is 10.94 bit/s/Hz, by Telatar's integral.
+  set(name "examples: mimo_batch finds the mean capacity in spite of a bad matrix")
+  add_test(NAME "${name}" COMMAND example_mimo_batch)
+  set_tests_properties("${name}" PROPERTIES
+    PASS_REGULAR_EXPRESSION "\n\nLeft out channel 7: non_finite\nMean capacity: 10\\.9[2-6] ")
 endif()
