@@ -20,9 +20,10 @@ COMPONENTS = [[0.6, 0.8], [0.8, -0.6]]
 SCORES = [[10, 0], [-10, 0], [0, 5], [0, -5]]
 
 
-def npy_header(code, rows, cols):
+def npy_header(code, rows, cols, is_complex=False):
     size = array.array(code).itemsize
-    header = f"{{'descr': '=f{size}', 'fortran_order': False, 'shape': ({rows}, {cols}), }}"
+    kind = f"c{2 * size}" if is_complex else f"f{size}"
+    header = f"{{'descr': '={kind}', 'fortran_order': False, 'shape': ({rows}, {cols}), }}"
     return b"\x93NUMPY\x01\x00\x76\x00" + header.ljust(117).encode() + b"\n"
 
 
@@ -31,13 +32,20 @@ def npy_bytes(code, rows):
     return npy_header(code, len(rows), len(rows[0])) + values.tobytes()
 
 
+def complex_npy_bytes(code, rows):
+    parts = array.array(code, [part for row in rows for value in row for part in (value.real, value.imag)])
+    return npy_header(code, len(rows), len(rows[0]), is_complex=True) + parts.tobytes()
+
+
 def read_npy(path):
     """The array's type code and its rows."""
     data = path.read_bytes()
     start = 10 + int.from_bytes(data[8:10], "little")
     header = ast.literal_eval(data[10:start].decode())
-    code = {"f4": "f", "f8": "d"}[header["descr"][1:]]
+    code = {"f4": "f", "f8": "d", "c8": "f", "c16": "d"}[header["descr"][1:]]
     values = array.array(code, data[start:]).tolist()
+    if header["descr"][1] == "c":
+        values = list(map(complex, values[::2], values[1::2]))
     rows, cols = header["shape"]
     by_columns = header["fortran_order"]
     return code, [values[i::rows] if by_columns else values[i * cols : (i + 1) * cols] for i in range(rows)]
@@ -62,8 +70,11 @@ class ProgramTest(unittest.TestCase):
         return subprocess.run([PROGRAM, *map(str, args)], cwd=self.folder, timeout=120, **options)
 
     def pca(self, *args, **options):
+        return self.result_of("pca", *args, **options)
+
+    def result_of(self, *args, **options):
         """The JSON result of a run that must succeed, with what it said under `stderr`."""
-        run = self.run_program("pca", *args, "--json", **options)
+        run = self.run_program(*args, "--json", **options)
         self.assertEqual(run.returncode, 0, run.stderr)
         return json.loads(run.stdout, parse_constant=self.fail) | {"stderr": run.stderr}
 
@@ -82,7 +93,7 @@ class ProgramTest(unittest.TestCase):
         elif isinstance(want, str):
             self.assertEqual(got, want)
         else:
-            self.assertAlmostEqual(float(got), want, delta=atol + rtol * abs(want))
+            self.assertAlmostEqual(complex(got), want, delta=atol + rtol * abs(want))
 
 
 def main():

@@ -6,34 +6,56 @@ import re
 import unittest
 from pathlib import Path
 
-from program import ProgramTest, main
+from program import ProgramTest, main, npy_bytes
 
 SHARED = Path(os.environ["PARAXIS_SHARED_DIR"])
+COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq")
 
 
 @unittest.skipUnless((SHARED / "cases").is_dir() and (SHARED / "data").is_dir(), f"{SHARED} is absent")
 class SharedData(ProgramTest):
     def check_case(self, case, backend):
-        _, file, *flags = case["args"]
-        args = [SHARED / "cases" / file, *flags, "--backend", backend]
+        command, file, *flags = case["args"]
+        args = [command, SHARED / "cases" / file, *flags, "--backend", backend]
         if "refuse" in case:
-            run = self.run_program("pca", *args)
+            run = self.run_program(*args)
             self.assertEqual(run.returncode, 2)
             for pattern in case["refuse"]:
                 self.assertRegex(run.stderr, re.compile(pattern, re.IGNORECASE))
             return
-        result = self.pca(*args)
+        result = self.result_of(*args)
         for key, want in case["expect"].items():
             self.assert_close(result[key], want, case.get("rtol", 0), case.get("atol", 0))
 
-    def test_cases_of_the_pca_command(self):
+    def test_cases_with_known_answers(self):
         lists = [json.loads(path.read_bytes()) for path in (SHARED / "cases").glob("*.json")]
-        cases = [case for cases in lists for case in cases if case["args"][0] == "pca"]
+        cases = [case for cases in lists for case in cases if case["args"][0] in COMMANDS]
         self.assertTrue(cases)
         for case in cases:
             for backend in ("serial", "openmp"):
                 with self.subTest(case["name"], backend=backend):
                     self.check_case(case, backend)
+
+    def check_certified_fit(self, name, degree, rtol):
+        """Fits a NIST file's first column by the others' powers."""
+        text = (SHARED / "data" / "nist" / name).read_text()
+        certified = [float(value) for value in re.findall(r"^ +B\d+ +(\S+)", text, re.MULTILINE)]
+        deviation = float(re.search(r"Residual\s+Standard Deviation +(\S+)", text)[1])
+        data = [list(map(float, line.split())) for line in text.splitlines()[60:] if line.strip()]
+        rows = [[y, *(x**power for x in xs for power in range(1, degree + 1))] for y, *xs in data]
+        file = self.write("nist.npy", npy_bytes("d", rows))
+        for backend in ("serial", "openmp"):
+            result = self.result_of("lstsq", file, "--target", 1, "--intercept", "--backend", backend)
+            self.assertEqual((result["rank"], result["warnings"]), (len(certified), []))
+            self.assert_close(result["coefficients"], certified, rtol, 0)
+            freedom = len(rows) - len(certified)
+            self.assert_close(result["residual_norm"], deviation * freedom**0.5, rtol, 0)
+
+    def test_longley_has_its_certified_coefficients(self):
+        self.check_certified_fit("Longley.dat", degree=1, rtol=1e-9)
+
+    def test_filip_has_its_certified_coefficients(self):
+        self.check_certified_fit("Filip.dat", degree=10, rtol=1e-6)
 
     def test_real_tables_have_their_published_shapes(self):
         for name, flags, shape in [

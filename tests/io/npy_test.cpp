@@ -1,3 +1,4 @@
+#include <complex>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -61,6 +62,22 @@ TEST_CASE("either byte order and either storage order are read") {
   CHECK(table.locate(1, 2) == "row 2, column 3");
 }
 
+TEST_CASE("complex arrays are read in either precision and byte order") {
+  using narrow = std::complex<float>;
+  using wide = std::complex<double>;
+  const io::table swapped = parse(npy(">c8", "(1, 1)", "\x3F\xC0\0\0\xC0\0\0\0"s));
+  CHECK(swapped.is_complex());
+  CHECK(swapped.single_precision());
+  CHECK(swapped.numbers<wide>().view(0, 0) == wide(1.5, -2));
+
+  const io::table table = parse(npy("=c16", "(1, 3)", bytes_of<double>({1, 2, 3, 1e-60, 0, 1e60})));
+  CHECK_FALSE(table.single_precision());
+  CHECK(table.numbers<wide>().view(0, 0) == wide(1, 2));
+  CHECK(table.numbers<narrow>({.columns = indices{1}}).view(0, 0) == narrow(3, 0));
+  CHECK_THROWS_WITH(table.numbers<narrow>(), contains("column 3: 1e+60 is beyond the range"));
+  CHECK(parse("x\n2.5\n").numbers<wide>().view(0, 0) == wide(2.5, 0));
+}
+
 TEST_CASE("a vector is one column") {
   CHECK(cells_of(parse(npy("|u1", "(2,)", "\7\3"))) == grid{{7}, {3}});
 }
@@ -79,7 +96,8 @@ TEST_CASE("an array that is not a table of real numbers is refused") {
   CHECK_THAT(refusal_of(npy("|u1", "(-1, 1)", "\1")), contains("damaged"));
   CHECK_THAT(refusal_of(npy("|u1", "(1, 1)", "\1\2")), contains("more than one array"));
   CHECK_THAT(refusal_of(npy("<f8", "(4294967296, 4294967296)", "")), contains("cut short"));
-  CHECK_THAT(refusal_of(npy("<c8", "(1, 1)", "12345678")), contains("\"c8\" is not supported"));
+  CHECK_THAT(refusal_of(npy("<c8", "(1, 1)", "12345678")), contains("complex numbers"));
+  CHECK_THAT(refusal_of(npy("<c32", "(1, 1)", "")), contains("\"c32\" is not supported"));
   CHECK_THAT(refusal_of(npy("|O", "(1, 1)", "")), contains("\"O\" is not supported"));
   CHECK_THAT(refusal_of(npy("|u1", "(1, 1)", "\1"), {.skip_rows = 1}), contains("--drop-rows"));
 }
