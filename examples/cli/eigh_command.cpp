@@ -34,7 +34,8 @@ void require_square(const selection& part) {
   const char* hint = "";
   if (part.variables() == part.rows() + 1)
     hint = "; if a column of numbers labels the rows, leave it out with --drop";
-  if (part.rows() == part.variables() + 1) hint = "; if the first row labels the columns, pass --header";
+  if (part.rows() == part.variables() + 1)
+    hint = "; if the first row labels the columns, pass --header, and for any other extra row --drop-rows";
   refuse("a symmetric matrix is square, but this one has ", count_of(part.rows(), "row"), " and ",
          count_of(part.variables(), "column"), hint);
 }
