@@ -101,6 +101,20 @@ SCALAR_TEST(all, "least squares does not depend on the columns' units", "[svd]")
   CHECK(std::abs(fit.residual_norms[0] / (a * expected - b).norm() - 1) <= promised_error<T>(size));
 }
 
+SCALAR_TEST(all, "least squares counts a row as often as its weight says", "[svd]") {
+  const matrix a = whole_numbers({12, 3}, -9, 9, 1);
+  const matrix b = whole_numbers({12, 2}, -9, 9, 2);
+  const vector counts = whole_numbers({12, 1}, 0, 5, 3);
+  REQUIRE(counts.minCoeff() == 0);
+  const auto repeated =
+      least_squares(backend, exact(repeat_rows(a, counts)).as<T>(), exact(repeat_rows(b, counts)).as<T>());
+  const auto weighted = least_squares(backend, exact(with_skipped_rows(a, counts, not_a_number)).as<T>(),
+                                      exact(b).as<T>(), {.weights = counts});
+  const long double tolerance = std::max(promised_error<T>({12, 3}), promised_error<double>({12, 3}));
+  CHECK(close(weighted.solution, repeated.solution, tolerance));
+  CHECK(close(weighted.residual_norms, repeated.residual_norms, tolerance));
+}
+
 SCALAR_TEST(only_double, "least squares says when dependent columns hide a small one", "[svd]") {
   const auto a = exact::by_rows({{1, 1, 1e-30}, {2, 2, 0}, {3, 3, 0}, {4, 4, 0}}).as<T>();
   const auto fit = least_squares(backend, a, exact::by_rows({{2}, {4}, {6}, {8}}).as<T>());

@@ -61,7 +61,7 @@ command lstsq_command() {
   return {"lstsq", "Least-squares fit of one column of a table by the others",
           "  paraxis lstsq houses.csv --target price --intercept\n"
           "  paraxis lstsq system.npy --target 4 --json",
-          matrix_flags(lstsq_flags(*settings), *settings), [settings] { run_lstsq(*settings); }};
+          weighted_matrix_flags(lstsq_flags(*settings), *settings), [settings] { run_lstsq(*settings); }};
 }
 
 }  // namespace cli

@@ -179,7 +179,8 @@ bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_s
 lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<double> rank_tolerance,
                        const backend_settings& backend) {
   progress_line progress;
-  const paraxis::least_squares_options options{rank_tolerance, progress.callback()};
+  const paraxis::least_squares_options options{data.weights ? data.weights->view : paraxis::row_weights(),
+                                               rank_tolerance, progress.callback()};
   const auto solve = [&](const auto& chosen) {
     return visit_real(
         [&](const auto& x) {

@@ -6,18 +6,23 @@
 
 namespace cli {
 
-std::vector<flag_group> matrix_flags(flag_group own, matrix_settings& settings) {
+std::vector<flag_group> weighted_matrix_flags(flag_group own, matrix_settings& settings) {
   own.flags.push_back(switch_flag("--json", "Print the whole result as one JSON object", settings.json));
-  flag_group selecting = selection_flags(settings.table);
-  std::erase_if(selecting.flags, [](const flag& common) { return common.name == "--weights"; });
+  return {std::move(own), selection_flags(settings.table), reading_flags(settings.table),
+          backend_flags(settings.backend)};
+}
+
+std::vector<flag_group> matrix_flags(flag_group own, matrix_settings& settings) {
+  std::vector<flag_group> groups = weighted_matrix_flags(std::move(own), settings);
+  for (flag_group& group : groups)
+    std::erase_if(group.flags, [](const flag& common) { return common.name == "--weights"; });
   const auto refuse_weights = [](const std::string&) {
-    refuse("--weights is for pca only; here, multiply each row by the square root of its weight first");
+    refuse(
+        "--weights is for pca and lstsq only; here, multiply each row by the square root of its weight "
+        "first");
   };
-  return {std::move(own),
-          std::move(selecting),
-          reading_flags(settings.table),
-          backend_flags(settings.backend),
-          {"", {{"--weights", "COLUMN", "", refuse_weights}}}};
+  groups.push_back({"", {{"--weights", "COLUMN", "", refuse_weights}}});
+  return groups;
 }
 
 void jacobi_settings::note_unused(const std::string& method) const {

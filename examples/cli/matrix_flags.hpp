@@ -18,7 +18,10 @@ struct matrix_settings {
   bool json = false;
 };
 
-/// A command's `own` flags, then `--json` and the common ones. Of those, `--weights` is refused.
+/// A command's `own` flags, then `--json` and the common ones.
+std::vector<flag_group> weighted_matrix_flags(flag_group own, matrix_settings& settings);
+
+/// The same, with `--weights` refused.
 std::vector<flag_group> matrix_flags(flag_group own, matrix_settings& settings);
 
 struct jacobi_settings {

@@ -40,7 +40,8 @@ class batch_solver {
 
  public:
   using real = real_of<T>;
-  using matrix_map = Eigen::Map<const Eigen::MatrixX<T>>;
+  using matrix_map = Eigen::Map<const column_major_matrix<T>>;
+  using value_matrix = column_major_matrix<real>;
 
   [[nodiscard]] index_t count() const { return model().count(); }
   [[nodiscard]] const std::vector<batch_status>& statuses() const { return model().statuses; }
@@ -105,7 +106,7 @@ class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options>
   }
 
   /// A column for each matrix.
-  [[nodiscard]] const Eigen::MatrixX<typename base::real>& singular_values() const {
+  [[nodiscard]] const typename base::value_matrix& singular_values() const {
     return this->model().values.on_host(this->backend());
   }
   template <detail::matrix_output Out>
@@ -147,7 +148,7 @@ class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_option
   }
 
   /// A column for each matrix.
-  [[nodiscard]] const Eigen::MatrixX<typename base::real>& eigenvalues() const {
+  [[nodiscard]] const typename base::value_matrix& eigenvalues() const {
     return this->model().values.on_host(this->backend());
   }
   template <detail::matrix_output Out>

@@ -128,8 +128,8 @@ class Svd(MatrixTest):
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["a.npy", "points.csv"])
 
     def test_no_flag_is_ignored_in_silence(self):
-        for command in ("svd", "eigh", "bidiag", "lstsq"):
-            self.assert_fails([command, "points.csv", "--weights", "x"], "--weights is for pca only")
+        for command in ("svd", "eigh", "bidiag"):
+            self.assert_fails([command, "points.csv", "--weights", "x"], "--weights is for pca and lstsq")
         said = self.result_of("svd", "points.csv", "--ordering", "cyclic", "--seed", 3)["stderr"]
         self.assertIn("--ordering has no effect", said)
         self.assertIn("--seed has no effect", said)

@@ -27,6 +27,11 @@ class Lstsq(ProgramTest):
         self.table(LINE)
         self.assert_close(self.result_of(*FIT)["coefficients"], [77 / 30])
 
+    def test_weights_count_as_repeated_rows(self):
+        self.table("y,x,w\n6,1,2\n5,2,2\n99,9,0\n7,3,2\n10,4,2\n")
+        result = self.result_of(*FIT, "--intercept", "--weights", "w")
+        self.assert_close([*result["coefficients"], result["residual_norm"]], [3.5, 1.4, math.sqrt(8.4)])
+
     def test_dependent_columns_give_the_least_norm_with_a_warning(self):
         self.table("a,b,y\n1,2,5\n2,4,10\n4,8,20\n")
         result = self.result_of(*FIT)

@@ -23,12 +23,15 @@ struct batch_request {
   stage pass;
 };
 
+template <class T>
+using stored_batch = stored_matrix<T, column_major_matrix<T>>;
+
 /// What `batched_svd` and `batched_eigh` hold. The matrices' vectors stand side by side.
 template <class T>
 struct batch_model {
-  stored_matrix<real_of<T>> values;
-  stored_matrix<T> u;
-  stored_matrix<T> v;
+  stored_batch<real_of<T>> values;
+  stored_batch<T> u;
+  stored_batch<T> v;
   std::vector<batch_status> statuses{};
 
   [[nodiscard]] index_t count() const { return std::ssize(statuses); }
@@ -38,10 +41,11 @@ struct batch_model {
   }
 
   template <class Backend>
-  [[nodiscard]] Eigen::Map<const Eigen::MatrixX<T>> vectors_of(const stored_matrix<T>& side, index_t index,
-                                                               const Backend& backend) const {
+  [[nodiscard]] Eigen::Map<const column_major_matrix<T>> vectors_of(const stored_batch<T>& side,
+                                                                    index_t index,
+                                                                    const Backend& backend) const {
     require_index(index);
-    const Eigen::MatrixX<T>& all = side.on_host(backend);
+    const column_major_matrix<T>& all = side.on_host(backend);
     const index_t cols = all.cols() / count();
     return {all.data() + index * cols * all.rows(), all.rows(), cols};
   }
@@ -84,7 +88,7 @@ batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, ind
     if (request.vectors == svd_vectors::none) return index_t{0};
     return request.vectors == svd_vectors::full ? height : std::min(rows, cols);
   };
-  const auto side_by_side = [&](const stored_matrix<T>& side) {
+  const auto side_by_side = [&](const stored_batch<T>& side) {
     const matrix_ref<T> first = side.ref().middle_cols(0, side.ref().cols / count);
     return first.empty() ? batch_ref<T>{} : batch_ref<T>{first, first.rows * first.cols};
   };

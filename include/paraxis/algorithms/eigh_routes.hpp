@@ -46,12 +46,13 @@ template <class S, condensed_kernels<S> K, class R = real_of<S>>
 eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
   condensed_form<S> form = reduce_to_tridiagonal(k, a, {options.progress, "tridiagonalisation"});
   const index_t size = options.vectors ? a.rows : 0;
-  const buffer<R> z = working_matrix<R>(k, size, size);
+  buffer<R> z = working_matrix<R>(k, size, size);
   k.solve_tridiagonal(form.diagonal, form.beside, z.ref());
   const buffer<index_t> order = upload(k, sort_descending(form.diagonal));
   if (size > 0) {
     const buffer<S> vectors = working_matrix<S>(k, size, size);
     convert(k, z.ref(), vectors.ref(), {.source_cols = order.data()});
+    z = {};
     apply_reflectors(k, form.of_the_rest, vectors.ref().corner(1, 0));
     convert(k, vectors.ref(), a);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -112,8 +113,8 @@ class svd_refinement {
 
   /// Slow, but it converges from any start.
   void finish_by_sweeps() {
-    const sweeper<S, K> sweep(k_, b_.cols(), options_.ordering, {options_.progress, "Jacobi sweep"});
-    sweep_until_settled(options_.max_sweeps, [&] {
+    const sweeper<S, K> sweep(k_, b_.cols(), std::nullopt, {options_.progress, "Jacobi sweep"});
+    sweep_until_settled(svd_options{}.max_sweeps, [&] {
       return sweep.one_sided(b_.ref(), v_.ref(), one_sided_threshold<S>(b_.rows()));
     });
   }

@@ -49,7 +49,8 @@ allocation aligned_host_memory(double bytes) {
   const double padded = std::ceil(bytes / Alignment) * Alignment;
   void* memory = with_host_memory(
       bytes, [&] { return ::operator new (static_cast<std::size_t>(padded), std::align_val_t{Alignment}); });
-  prefer_huge_pages(memory, padded);
+  // A large block gains little from its last huge page, which may be nearly empty.
+  prefer_huge_pages(memory, bytes > 4 * huge_page ? bytes : padded);
   return {memory, {[](void* released, void* /*owner*/) {
             ::operator delete (released, std::align_val_t{Alignment});
           }}};

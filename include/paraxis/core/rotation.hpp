@@ -13,7 +13,7 @@ struct rotation {
   real_of<S> cosine;
   S sine;
 
-  static constexpr rotation none() { return {1, S(0)}; }
+  static constexpr rotation none() { return {1, S{}}; }
 
   constexpr void apply(S& x, S& y) const {
     const S old_x = x;

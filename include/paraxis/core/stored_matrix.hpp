@@ -8,20 +8,24 @@
 
 namespace paraxis::detail {
 
-/// A large result, which stays in the back end's memory until it is asked for. Copies share it.
+/// Whatever order Eigen has been told to default to.
 template <class T>
+using column_major_matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
+
+/// A large result, which stays in the back end's memory until it is asked for. Copies share it.
+template <class T, class Matrix = Eigen::MatrixX<T>>
 class stored_matrix {
  public:
   stored_matrix() = default;
 
-  /// Uninitialised, and column-major.
+  /// Uninitialised.
   template <memory_kernels K>
   stored_matrix(const K& k, index_t rows, index_t cols) {
     if constexpr (K::on_device) {
       state_->device = {k.allocate_lasting(bytes_of<T>(rows, cols)), rows, cols, column_major, true};
       ref_ = state_->device.ref();
     } else {
-      state_->host = eigen_matrix<Eigen::MatrixX<T>>(rows, cols);
+      state_->host = eigen_matrix<Matrix>(rows, cols);
       ref_ = eigen_ref(state_->host);
     }
   }
@@ -29,10 +33,10 @@ class stored_matrix {
   [[nodiscard]] matrix_ref<T> ref() const { return ref_; }
 
   template <class Backend>
-  [[nodiscard]] const Eigen::MatrixX<T>& on_host(const Backend& backend) const {
+  [[nodiscard]] const Matrix& on_host(const Backend& backend) const {
     const std::lock_guard lock(state_->mutex);
     if (state_->host.rows() != ref_.rows || state_->host.cols() != ref_.cols) {
-      auto copy = eigen_matrix<Eigen::MatrixX<T>>(ref_.rows, ref_.cols);
+      auto copy = eigen_matrix<Matrix>(ref_.rows, ref_.cols);
       copy_to(backend, copy);
       state_->host = std::move(copy);
     }
@@ -51,7 +55,7 @@ class stored_matrix {
  private:
   struct state {
     buffer<T> device;
-    Eigen::MatrixX<T> host;
+    Matrix host;
     std::mutex mutex;
   };
 

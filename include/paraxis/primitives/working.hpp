@@ -158,7 +158,7 @@ buffer<S> rows_in_order(const K& k, const matrix_ref<S>& matrix, const std::vect
 template <class S, matrix_kernels<S> K, class Factor>
 void scale_each_column(const K& k, const matrix_ref<S>& matrix, Factor factor) {
   std::vector<S> factors(matrix.cols);
-  for (index_t col = 0; col < matrix.cols; ++col) factors[col] = S(factor(col));
+  for (index_t col = 0; col < matrix.cols; ++col) factors[col] = static_cast<S>(factor(col));
   convert(k, matrix, matrix, {.column_factors = upload(k, factors).data()});
 }
 

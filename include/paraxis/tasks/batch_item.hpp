@@ -86,8 +86,9 @@ class batch_item {
     const auto scale = power_of_two<R>::to_the(job_.scaled_exponent - exponent_of(finite ? largest : 0));
     unscale_ = scale.inverse();
     share_grid(team, a.rows, a.cols,
-               [&](index_t row, index_t col) { b(row, col) = finite ? scale.times(b(row, col)) : S(0); });
-    share_grid(team, v.rows, v.cols, [&](index_t row, index_t col) { v(row, col) = S(row == col ? 1 : 0); });
+               [&](index_t row, index_t col) { b(row, col) = finite ? scale.times(b(row, col)) : S{}; });
+    share_grid(team, v.rows, v.cols,
+               [&](index_t row, index_t col) { v(row, col) = static_cast<S>(row == col ? 1 : 0); });
     team.sync();
     if (job_.is_hermitian && finite) symmetrize(team, scale.times(largest));
   }
@@ -133,7 +134,7 @@ class batch_item {
     team.sync();
     share_grid(team, b.rows, b.cols, [&](index_t row, index_t col) {
       if (row > col) return;
-      const S mean = lopsided ? S(0) : (b(row, col) + conjugate(b(col, row))) / R{2};
+      const S mean = lopsided ? S{} : (b(row, col) + conjugate(b(col, row))) / R{2};
       b(row, col) = mean;
       b(col, row) = conjugate(mean);
     });
@@ -178,10 +179,10 @@ class batch_item {
       for (index_t earlier = 0; earlier < place; ++earlier) uncovered -= squared(left_at(earlier)[row]);
       return uncovered;
     });
-    for (const index_t row : share(team, rows)) column[row] = S(row == axis ? 1 : 0);
+    for (const index_t row : share(team, rows)) column[row] = static_cast<S>(row == axis ? 1 : 0);
     for (index_t visit = 0; visit < 2 * place; ++visit) {
       const S* earlier = left_at(visit % place);
-      S along(0);
+      S along{};
       for (const index_t row : share(team, rows)) along += conjugate(earlier[row]) * column[row];
       along = team_sum(team, along);
       for (const index_t row : share(team, rows)) column[row] -= earlier[row] * along;
@@ -210,7 +211,7 @@ class batch_item {
     for (const index_t col : share(team, job_.cols())) job_.values[index_ * job_.cols() + col] = nothing;
     const auto spoil = [&](const matrix_ref<T>& vectors) {
       share_grid(team, vectors.rows, vectors.cols,
-                 [&](index_t row, index_t col) { write_to(vectors(row, col), S(nothing)); });
+                 [&](index_t row, index_t col) { write_to(vectors(row, col), static_cast<S>(nothing)); });
     };
     spoil(job_.left[index_]);
     spoil(job_.right[index_]);

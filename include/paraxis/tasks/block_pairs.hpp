@@ -85,7 +85,7 @@ struct block_step {
   [[nodiscard]] constexpr S weight(pair_side side, index_t slot, index_t row, index_t col) const {
     const S* family = side == pair_side::right || left == nullptr ? right : left;
     return conjugate_if(side == pair_side::left_of_transpose,
-                        family[slot * slot_size + row + states[slot].order[col] * widest_pair]);
+                        family[slot * slot_size + row + index_t{states[slot].order[col]} * widest_pair]);
   }
 
   /// Notes the outcome of a slot's inner sweep, which left `block`.
@@ -126,8 +126,8 @@ struct move_blocks {
     } else if (step.left != nullptr || row < col) {
       small = square(pair[row], pair[col]);
     } else {
-      small =
-          row == col ? S(real_part(square(pair[row], pair[row]))) : conjugate(square(pair[col], pair[row]));
+      small = row == col ? static_cast<S>(real_part(square(pair[row], pair[row])))
+                         : conjugate(square(pair[col], pair[row]));
     }
   }
 };
@@ -139,7 +139,7 @@ PARAXIS_HOST_DEVICE bool sweep_block(const Team& team, const two_sided_problem<S
                                      const rotation_threshold<real_of<S>>& threshold,
                                      planned_turn<S>* turns) {
   share_grid(team, problem.a.rows, problem.a.rows, [&](index_t row, index_t col) {
-    problem.right(row, col) = S(row == col ? 1 : 0);
+    problem.right(row, col) = static_cast<S>(row == col ? 1 : 0);
     if (!problem.left.empty()) problem.left(row, col) = problem.right(row, col);
   });
   team.sync();

@@ -49,9 +49,10 @@ struct measure_columns {
   PARAXIS_HOST_DEVICE void operator()(index_t col, const Team& team) const {
     const auto size = size_of_entries(team, matrix.rows, [&](index_t row) {
       const S value = read_as<S>(matrix(row, col));
-      if (what == measured::magnitudes) return S(std::hypot(real_part(value), imaginary_part(value)));
+      if (what == measured::magnitudes)
+        return static_cast<S>(std::hypot(real_part(value), imaginary_part(value)));
       if (what == measured::asymmetry) return value - conjugate(read_as<S>(matrix(col, row)));
-      return what == measured::off_diagonal && row == col ? S(0) : value;
+      return what == measured::off_diagonal && row == col ? S{} : value;
     });
     if (team.rank() == 0) sizes[col] = size;
   }

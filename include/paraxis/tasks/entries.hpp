@@ -19,6 +19,8 @@ struct entry_changes {
   bool conjugates = false;
   power_of_two<real_of<S>> scale{};
   const S* column_factors = nullptr;  ///< By column of the copy.
+  const double* row_factors =
+      nullptr;  ///< By row of the copy. A factor of 0 gives zeros, whatever the row holds.
 };
 
 template <class From, class To>
@@ -33,8 +35,10 @@ struct copy_entries {
     const index_t i = changes.source_rows != nullptr ? changes.source_rows[row] : row;
     const index_t j = changes.source_cols != nullptr ? changes.source_cols[col] : col;
     S value = conjugate_if(changes.conjugates, changes.scale.times(read_as<S>(from(i, j))));
-    if (changes.part == matrix_part::upper && i > j) value = S(0);
-    if (changes.part == matrix_part::unit_lower && i <= j) value = S(i == j ? 1 : 0);
+    if (changes.part == matrix_part::upper && i > j) value = S{};
+    if (changes.part == matrix_part::unit_lower && i <= j) value = static_cast<S>(i == j ? 1 : 0);
+    if (changes.row_factors != nullptr)
+      value = changes.row_factors[row] == 0 ? S{} : value * static_cast<real_of<S>>(changes.row_factors[row]);
     write_to(to(row, col), changes.column_factors != nullptr ? value * changes.column_factors[col] : value);
   }
 };
@@ -47,7 +51,7 @@ struct fill_diagonal {
   real_of<S> value = 1;
 
   PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const {
-    to(row, col) = S(row - col == offset ? value : 0);
+    to(row, col) = static_cast<S>(row - col == offset ? value : 0);
   }
 };
 
@@ -61,7 +65,7 @@ struct make_hermitian {
     if (row > col) return;
     S value = square(row, col);
     if (averages) value = (value + conjugate(square(col, row))) / real_of<S>{2};
-    if (row == col) value = S(real_part(value));
+    if (row == col) value = static_cast<S>(real_part(value));
     square(row, col) = value;
     square(col, row) = conjugate(value);
   }

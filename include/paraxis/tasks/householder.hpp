@@ -41,13 +41,13 @@ struct make_reflector {
 
     const R norm = std::sqrt(squared(pivot) + tail);
     const R beta = reflects ? -std::copysign(norm, real_part(pivot)) : real_part(pivot);
-    const S head = pivot - S(beta);
-    const S factor = reflects ? -head / beta : S(0);
-    const S over_head = reflects ? conjugate(head) / squared(head) : S(0);
+    const S head = pivot - static_cast<S>(beta);
+    const S factor = reflects ? -head / beta : S{};
+    const S over_head = reflects ? conjugate(head) / squared(head) : S{};
     for (const index_t i : share(team, x.rows)) {
-      v[i] = i == 0 ? S(1) : scale.times(x(i, 0)) * over_head;
+      v[i] = i == 0 ? S{1} : scale.times(x(i, 0)) * over_head;
       tau_v[i] = factor * v[i];
-      x(i, 0) = i == 0 ? S(scale.inverse().times(beta)) : v[i];
+      x(i, 0) = i == 0 ? static_cast<S>(scale.inverse().times(beta)) : v[i];
     }
     if (team.rank() == 0) *tau = factor;
   }
@@ -65,7 +65,7 @@ struct join_reflectors {
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
     for (index_t col = 0; col < triangle.cols; ++col) {
-      S sum(0);
+      S sum{};
       for (const index_t i : share(team, col - row)) sum += triangle(row, row + i) * products(row + i, col);
       sum = team_sum(team, sum);
       if (team.rank() == 0) triangle(row, col) = col == row ? taus[col] : -taus[col] * sum;
@@ -144,7 +144,7 @@ struct downdate_norms {
   PARAXIS_HOST_DEVICE void operator()(index_t col, const Team& team) const {
     pivot_candidate<R> column = candidates[col];
     if (column.norm == 0) return;
-    S pending(0);
+    S pending{};
     for (const index_t i : share(team, left.cols)) pending += left(0, i) * conjugate(right(col, i));
     const R kept = 1 - squared((stale(0, col) - team_sum(team, pending)) / column.norm);
     column.norm *= std::sqrt(std::max(kept, R{0}));

@@ -39,7 +39,7 @@ struct find_small_angles {
       const double other = real_part(squares[row]);
       const S product = gram(row, col);
       const double size = largest_part(product);
-      gram(row, col) = S(0);
+      gram(row, col) = S{};
       if (row == col || std::min(own, other) <= least_squares) continue;
       const double cosine_squared = size * size / (own * other);
       worst = std::max(worst, cosine_squared);

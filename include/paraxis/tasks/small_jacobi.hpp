@@ -55,8 +55,8 @@ struct two_sided_problem {
     S& upper = a(turn.first, col);
     S& lower = a(turn.second, col);
     if (col != turn.first && col != turn.second) return turn.solution.left.for_rows().apply(upper, lower);
-    upper = S(col == turn.first ? turn.solution.first : 0);
-    lower = S(col == turn.second ? turn.solution.second : 0);
+    upper = static_cast<S>(col == turn.first ? turn.solution.first : 0);
+    lower = static_cast<S>(col == turn.second ? turn.solution.second : 0);
   }
 };
 
@@ -103,7 +103,7 @@ PARAXIS_HOST_DEVICE bool sweep_one_side(const Team& team, const matrix_ref<S>& b
       const S* y = &b(0, pair.second);
       real_of<S> first = 0;
       real_of<S> second = 0;
-      S product(0);
+      S product{};
       for (int row = 0; row < static_cast<int>(b.rows); ++row) {
         first += squared(x[row]);
         second += squared(y[row]);

@@ -25,7 +25,7 @@ void solve_batch(const runtime& runtime, const batch_job<T>& job, const stage& s
 
   runtime.for_each(pieces.count(), stage, [&](index_t piece, int worker) {
     S* workspaces = &scratch.ref()(worker, 0);
-    std::fill_n(workspaces, lanes * size, S(0));
+    std::fill_n(workspaces, lanes * size, S{});
     std::vector<R> keys(job.cols());
     std::vector<int> order(job.cols());
     const partition groups{pieces.size(piece), lanes};

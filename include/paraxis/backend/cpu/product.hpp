@@ -86,9 +86,7 @@ void product(const runtime& runtime, const operand<S>& a, const operand<S>& b, c
   if (out.empty()) return;
   if (a.values.cols == 0) {
     if (!how.adds) for_entries(runtime, out.rows, out.cols, fill_diagonal<S>{out, 0, 0});
-  } else if constexpr (std::same_as<S, long double>) {
-    product_by_columns(runtime, a, b, out, how);
-  } else if (out.cols == 1) {
+  } else if (out.cols == 1 || std::same_as<S, long double>) {
     product_by_columns(runtime, a, b, out, how);
   } else if constexpr (is_complex<S>) {
     const auto sign = [](const operand<S>& factor, int part) {
@@ -101,7 +99,7 @@ void product(const runtime& runtime, const operand<S>& a, const operand<S>& b, c
                      {scale, how.adds || i == 1});
       }
     }
-  } else {
+  } else if constexpr (std::same_as<S, double>) {
     real_product(runtime, a.values, b.values, out, how);
   }
 }
@@ -119,7 +117,7 @@ void hermitian_product(const runtime& runtime, const matrix_ref<const S>& a, con
   runtime.for_each(pieces, {}, [&](index_t piece, int /*worker*/) {
     const index_t first = start(piece);
     S* own = &sums.ref()(piece, first);
-    std::fill_n(own, size - first, S(0));
+    std::fill_n(own, size - first, S{});
     with_simd(runtime.simd, [&](auto isa) {
       add_hermitian_part(isa, a.corner(first, first).middle_cols(0, start(piece + 1) - first), x + first,
                          own);

@@ -27,13 +27,13 @@ __global__ void __launch_bounds__(block_threads)
   const int i = threadIdx.x % widest_block;
   const int j = threadIdx.x / widest_block;
 
-  S upper(0);
-  S across(0);
-  S lower(0);
+  S upper{};
+  S across{};
+  S lower{};
   for (index_t row = pieces.first(piece) + lane; row - lane < end; row += warp_size) {
     __syncthreads();
     for (int col = threadIdx.x / warp_size; col < widest_pair; col += block_threads / warp_size)
-      tile[col][lane] = row < end && col < pair.size ? matrix(row, pair[col]) : S(0);
+      tile[col][lane] = row < end && col < pair.size ? matrix(row, pair[col]) : S{};
     __syncthreads();
 #pragma unroll 8
     for (int at = 0; at < warp_size; ++at) {
@@ -60,10 +60,10 @@ struct add_pair_products {
     const index_t col = entry / widest_pair;
     const matrix_ref<S> gram = step.matrix(step.blocks, slot);
     if (row > col || col >= gram.cols) return;
-    S sum(0);
+    S sum{};
     for (index_t piece = 0; piece < pieces; ++piece)
       sum += partials[(slot * pieces + piece) * step.slot_size + entry];
-    gram(row, col) = row == col ? S(real_part(sum)) : sum;
+    gram(row, col) = row == col ? static_cast<S>(real_part(sum)) : sum;
     gram(col, row) = conjugate(gram(row, col));
   }
 };
@@ -121,7 +121,7 @@ __global__ void __launch_bounds__(turning_threads)
   if (step.states[slot].rotated_in_step == 0) return;
   const block_pair pair = step.pair(slot);
   share_grid(block_team{}, widest_pair, pair.size, [&](index_t row, index_t col) {
-    weights[col][row] = row < pair.size ? step.weight(side, slot, row, col) : S(0);
+    weights[col][row] = row < pair.size ? step.weight(side, slot, row, col) : S{};
   });
   __syncthreads();
 
@@ -129,10 +129,10 @@ __global__ void __launch_bounds__(turning_threads)
   if (row >= matrix.rows) return;
   S old[widest_pair];
 #pragma unroll
-  for (int i = 0; i < widest_pair; ++i) old[i] = i < pair.size ? matrix(row, pair[i]) : S(0);
+  for (int i = 0; i < widest_pair; ++i) old[i] = i < pair.size ? matrix(row, pair[i]) : S{};
 #pragma unroll 4
   for (int col = 0; col < pair.size; ++col) {
-    S sum(0);
+    S sum{};
 #pragma unroll
     for (int i = 0; i < widest_pair; ++i) sum += old[i] * weights[col][i];
     matrix(row, pair[col]) = sum;

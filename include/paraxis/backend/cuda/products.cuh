@@ -19,7 +19,7 @@ struct times_vector {
   [[nodiscard]] index_t length() const { return a.values.cols; }
 
   [[nodiscard]] __device__ S partial_sum(index_t row, index_t first, index_t step) const {
-    S sum(0);
+    S sum{};
 #pragma unroll 8
     for (index_t col = first; col < a.values.cols; col += step) sum += a(row, col) * x(col, 0);
     return sum;
@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(widest_team) band_times_vector_kernel(times_ve
   if (row < job.out.rows) sums[slice][place] = job.partial_sum(row, slice, slices);
   __syncthreads();
   if (row >= job.out.rows || slice > 0) return;
-  S sum(0);
+  S sum{};
   for (int i = 0; i < slices; ++i) sum += sums[i][place];
   job.how.store(job.out(row, 0), sum);
 }

@@ -53,17 +53,17 @@ inline void mix_tile(const double* chunk, index_t depth, const double* weights, 
   for (index_t i = 0; i < depth; ++i, chunk += mixed_rows, weights += widest_pair) {
     vec<double> parts[3];
     PARAXIS_UNROLL
-    for (int r = 0; r < 3; ++r) parts[r] = load<double>(chunk + r * lanes<double>);
+    for (index_t r = 0; r < 3; ++r) parts[r] = load<double>(chunk + r * lanes<double>);
     PARAXIS_UNROLL
     for (int j = 0; j < tile_rows; ++j) {
       PARAXIS_UNROLL
-      for (int r = 0; r < 3; ++r) tile[j][r] += weights[j] * parts[r];
+      for (index_t r = 0; r < 3; ++r) tile[j][r] += weights[j] * parts[r];
     }
   }
   PARAXIS_UNROLL
   for (int j = 0; j < tile_rows; ++j) {
     PARAXIS_UNROLL
-    for (int r = 0; r < 3; ++r) store(to[j] + r * lanes<double>, tile[j][r]);
+    for (index_t r = 0; r < 3; ++r) store(to[j] + r * lanes<double>, tile[j][r]);
   }
 }
 
@@ -132,11 +132,9 @@ inline void transpose_block(double* block, index_t size) {
   }
 }
 
-/// `sweep_block` with vectors: rows are turned as the columns of the transpose.
-inline bool sweep_block(isa /*tag*/, const two_sided_problem<double>& problem, const pair_schedule& schedule,
-                        const rotation_threshold<double>& threshold) {
+/// Starts the rotations from the identity, and pads each matrix with zeros to `length`.
+inline void start_block(const two_sided_problem<double>& problem, index_t length) {
   const index_t size = problem.a.rows;
-  const index_t length = round_up(size, lanes<double>);
   for (const matrix_ref<double>& turns : {problem.left, problem.right}) {
     if (turns.empty()) continue;
     std::fill_n(turns.data, length * widest_pair, 0.0);
@@ -144,6 +142,14 @@ inline bool sweep_block(isa /*tag*/, const two_sided_problem<double>& problem, c
   }
   for (index_t col = 0; col < length; ++col)
     std::fill(&problem.a(col < size ? size : 0, col), &problem.a(length, col), 0.0);
+}
+
+/// `sweep_block` with vectors: rows are turned as the columns of the transpose.
+inline bool sweep_block(isa /*tag*/, const two_sided_problem<double>& problem, const pair_schedule& schedule,
+                        const rotation_threshold<double>& threshold) {
+  const index_t size = problem.a.rows;
+  const index_t length = round_up(size, lanes<double>);
+  start_block(problem, length);
   const auto turn = [&](const matrix_ref<double>& matrix, const planned_turn<double>& pair,
                         rotation<double> by) {
     if (!matrix.empty()) rotate(by.cosine, by.sine, &matrix(0, pair.first), &matrix(0, pair.second), length);
