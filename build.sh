@@ -107,7 +107,7 @@ run_install() {
 }
 
 run_bench() {
-  local peers=(numpy 'scikit-learn>=1.5' threadpoolctl)
+  local peers=(numpy scipy 'scikit-learn>=1.5' threadpoolctl)
   need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${bench_packages[@]}"
   configure bench
   build bench

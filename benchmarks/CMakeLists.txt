@@ -1,7 +1,10 @@
 find_package(benchmark REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(paraxis_bench machine.cpp main.cpp measure.cpp ours.cpp peer.cpp report.cpp rows.cpp table.cpp)
+set(PARAXIS_BENCH_PEER_ARCH native CACHE STRING "The -march of Eigen as a peer: that of the machine it will run on")
+
+add_executable(paraxis_bench comparison.cpp machine.cpp main.cpp peer.cpp report.cpp)
+target_include_directories(paraxis_bench PRIVATE .)
 target_link_libraries(paraxis_bench PRIVATE paraxis::paraxis benchmark::benchmark OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_definitions(paraxis_bench PRIVATE PARAXIS_PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peers/serve.py")
 paraxis_warnings(paraxis_bench)
@@ -10,3 +13,6 @@ if(TARGET paraxis::cuda)
   target_link_libraries(paraxis_bench PRIVATE paraxis::cuda)
   target_compile_definitions(paraxis_bench PRIVATE PARAXIS_BENCH_CUDA)
 endif()
+
+add_subdirectory(pca)
+add_subdirectory(svd)

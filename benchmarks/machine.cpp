@@ -1,6 +1,7 @@
 #include "machine.hpp"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <omp.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -80,6 +81,15 @@ double extra_peak_bytes(const std::function<void()>& work) {
   const double before = resident_bytes();
   work();
   return std::max(0.0, peak_resident_bytes() - before);
+}
+
+std::optional<double> fresh_peak_bytes(const std::function<void()>& work) {
+  constexpr double counting_slack = 1 << 20;  // Linux gathers each core's count of pages only now and then.
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+  if (extra_peak_bytes([] {}) > counting_slack * all_threads()) return std::nullopt;
+  return extra_peak_bytes(work);
 }
 
 }  // namespace paraxis::bench

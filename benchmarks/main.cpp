@@ -1,4 +1,4 @@
-// Times paraxis and its peers on the same tables, and checks both sides' answers. See docs/performance.md.
+// Times paraxis and its peers on the same data, and checks both sides' answers. See docs/performance.md.
 
 #include <benchmark/benchmark.h>
 
@@ -8,10 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include "families.hpp"
 #include "machine.hpp"
-#include "measure.hpp"
 #include "report.hpp"
-#include "rows.hpp"
 
 namespace paraxis::bench {
 namespace {
@@ -25,44 +24,41 @@ void skip(auto& state, const char* message) {
   }
 }
 
-void publish(benchmark::State& state, const measurement& result) {
+void publish(benchmark::State& state, const outcome& result) {
   while (state.KeepRunning()) state.SetIterationTime(result.seconds);
-  state.counters["GB/s"] = result.gb_per_second;
-  state.counters["error"] = result.error;
-  if (result.rival) {
-    state.counters["peer_ms"] = 1e3 * result.rival->seconds;
-    state.counters["peer_error"] = result.rival->error;
-  }
+  for (const auto& [name, value] : result.counters) state.counters[name] = value;
 }
 
 /// Runs the rows that the filter selects, and says whether all of them gave a right answer.
-bool run_rows(test_bed& bed) {
+bool run_rows(const peer_process& python) {
   report summary;
   bool all_right = true;
-  const auto run = [&](benchmark::State& state, const row& job) {
-    if (job.where != place::cpu && !gpu_name()) {
+  const auto run = [&](benchmark::State& state, const runnable_row& row) {
+    if (row.needs_gpu && !gpu_name()) {
       constexpr const char* reason = "skipped: no GPU, or built without CUDA";
       skip(state, reason);
-      summary.add_unmeasured(job, reason);
+      summary.add_unmeasured(row.name, reason);
       return;
     }
     try {
-      const measurement result = bed.measure(job);
+      const outcome result = row.run();
       publish(state, result);
-      summary.add(job, result);
+      summary.add(row.name, result);
     } catch (const std::exception& failure) {
       state.SkipWithError(failure.what());
-      summary.add_unmeasured(job, std::string("FAILED: ") + failure.what());
+      summary.add_unmeasured(row.name, std::string("FAILED: ") + failure.what());
       all_right = false;
     }
   };
 
   // A row repeats and times itself, as its peer does, so its one "iteration" is a median.
-  for (const row& job : all_rows()) {
-    benchmark::RegisterBenchmark(job.name.c_str(), run, job)
-        ->Iterations(1)
-        ->UseManualTime()
-        ->Unit(benchmark::kMillisecond);
+  for (const auto rows_of : families) {
+    for (const runnable_row& row : rows_of(python)) {
+      benchmark::RegisterBenchmark(row.name.c_str(), run, row)
+          ->Iterations(1)
+          ->UseManualTime()
+          ->Unit(benchmark::kMillisecond);
+    }
   }
   const bool any_matched = benchmark::RunSpecifiedBenchmarks() > 0;
   summary.print(std::cout);
@@ -91,8 +87,8 @@ int main(int argc, char** argv) {
     }
   }
 
-  paraxis::bench::test_bed bed(python, script);
-  const bool succeeded = paraxis::bench::run_rows(bed);
+  paraxis::bench::peer_process peers(python, script);
+  const bool succeeded = paraxis::bench::run_rows(peers);
   benchmark::Shutdown();
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -9,35 +9,10 @@
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 #include <stdexcept>
 #include <system_error>
-#include <tuple>
-
-#include "timing.hpp"
 
 namespace paraxis::bench {
-namespace {
-
-template <class... Fields>
-std::string request(const char* verb, const Fields&... fields) {
-  std::ostringstream line;
-  line << verb;
-  ((line << '\t' << fields), ...);
-  line << '\n';
-  return line.str();
-}
-
-const char* name_of(rival peer) {
-  if (peer == rival::scikit_learn) return "scikit_learn";
-  return peer == rival::torch_gram ? "torch_gram" : "torch_lowrank";
-}
-
-const char* measure_of(const row& job) {
-  return job.is_approximate() ? "missed_variance" : "worst_error";
-}
-
-}  // namespace
 
 temporary_folder::temporary_folder() {
   std::string name = std::filesystem::temp_directory_path() / "paraxis-bench-XXXXXX";
@@ -89,31 +64,7 @@ peer_process::~peer_process() {
   waitpid(process_, nullptr, 0);
 }
 
-peer_run peer_process::time(const row& job, const table& data, int threads) {
-  if (loaded_ != data.spec()) load(data, job);
-  const std::vector<std::string> reply =
-      ask(request("time", name_of(job.against), threads, measure_of(job), timing::rest_seconds,
-                  timing::warm_up_seconds, timing::timed_seconds, timing::timed_runs));
-  return {std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)};
-}
-
-double peer_process::error_of(std::span<const double> answer, const row& job, const table& data) {
-  // The same values in another type or order have the same reference.
-  if (!loaded_ || loaded_->values != data.spec().values) load(data, job);
-  const std::string path = folder_.write({reinterpret_cast<const char*>(answer.data()), answer.size_bytes()});
-  return std::stod(ask(request("judge", path, job.options.components.value_or(0), measure_of(job))).at(0));
-}
-
-void peer_process::load(const table& data, const row& job) {
-  const table_spec& spec = data.spec();
-  loaded_.reset();
-  std::ignore = ask(request("load", folder_.write(data.bytes()), spec.values.rows, spec.values.cols,
-                            spec.type == scalar::f32 ? "float32" : "float64",
-                            spec.order == row_major ? "C" : "F", job.where == place::cpu ? "cpu" : "gpu"));
-  loaded_ = spec;
-}
-
-std::vector<std::string> peer_process::ask(const std::string& request) const {
+std::vector<std::string> peer_process::exchange(const std::string& request) const {
   if (send(socket_, request.data(), request.size(), MSG_NOSIGNAL) == std::ssize(request)) {
     std::vector<std::string> fields(1);
     for (char letter = 0; recv(socket_, &letter, 1, 0) == 1;) {

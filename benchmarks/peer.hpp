@@ -3,13 +3,12 @@
 #include <sys/types.h>
 
 #include <filesystem>
-#include <optional>
+#include <paraxis/core/error.hpp>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "rows.hpp"
-#include "table.hpp"
+#include "timing.hpp"
 
 namespace paraxis::bench {
 
@@ -28,14 +27,7 @@ class temporary_folder {
   std::filesystem::path path_;
 };
 
-struct peer_run {
-  double seconds = 0;
-  double error = 0;
-  std::string description;  ///< Its version, and its BLAS kernel or GPU.
-  std::string handicap;     ///< Why a ratio against it does not count; empty if it does.
-};
-
-/// The Python process that times the peers, and judges answers in float64. See peers/serve.py.
+/// The Python process that times the peers of every family. See peers/serve.py.
 class peer_process {
  public:
   peer_process(const std::string& python, const std::string& script);
@@ -43,17 +35,30 @@ class peer_process {
   peer_process(const peer_process&) = delete;
   peer_process& operator=(const peer_process&) = delete;
 
-  peer_run time(const row& job, const table& data, int threads);
-  double error_of(std::span<const double> answer, const row& job, const table& data);
+  /// Calls "family.method" with these arguments, and returns its results. Throws if it fails.
+  template <class... Arguments>
+  [[nodiscard]] std::vector<std::string> ask(const char* method, const Arguments&... arguments) const {
+    return exchange(detail::concat(method, detail::concat('\t', arguments)..., '\n'));
+  }
+
+  /// Arrays travel in a file. Returns its path.
+  template <class T>
+  [[nodiscard]] std::string share(std::span<const T> values) const {
+    return folder_.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  }
 
  private:
-  void load(const table& data, const row& job);
-  [[nodiscard]] std::vector<std::string> ask(const std::string& request) const;
+  [[nodiscard]] std::vector<std::string> exchange(const std::string& request) const;
 
   temporary_folder folder_;
   pid_t process_ = 0;
   int socket_ = -1;
-  std::optional<table_spec> loaded_;
 };
+
+/// A schedule as an argument of a request.
+inline std::string argument_of(const schedule& plan) {
+  return detail::concat(plan.rest_seconds, ' ', plan.warm_up_runs, ' ', plan.warm_up_seconds, ' ',
+                        plan.timed_runs, ' ', plan.timed_seconds);
+}
 
 }  // namespace paraxis::bench

@@ -5,20 +5,36 @@
 #include <string>
 #include <vector>
 
-#include "measure.hpp"
-#include "rows.hpp"
+#include "outcome.hpp"
 
 namespace paraxis::bench {
 
-/// The table that ends a run.
+std::string fixed(double value, int decimals);
+std::string scientific(double value);
+
+/// The tables that end a run.
 class report {
  public:
-  void add(const row& job, const measurement& result);
-  void add_unmeasured(const row& job, const std::string& reason);
+  void add(const std::string& name, const outcome& result);
+  void add_unmeasured(const std::string& name, const std::string& reason);
   void print(std::ostream& out) const;
 
  private:
-  std::vector<std::string> lines_;
+  struct line {
+    std::string name;
+    std::vector<std::string> cells;
+    std::string notes;
+  };
+
+  struct table {
+    std::vector<std::string> headings;
+    std::vector<line> lines{};
+
+    void print(std::ostream& out) const;
+  };
+
+  std::vector<table> tables_;
+  table unmeasured_;
   std::set<std::string> peers_;
 };
 

@@ -9,29 +9,36 @@
 
 namespace paraxis::bench {
 
-/// How both sides are timed. The peers' process is sent these values.
-namespace timing {
-inline constexpr double rest_seconds = 0.25;  ///< For the other side's worker threads to stop spinning.
-inline constexpr double warm_up_seconds = 0.1;
-inline constexpr double timed_seconds = 0.3;
-inline constexpr std::size_t timed_runs = 5;
-}  // namespace timing
+/// How both sides of a row are timed. Each phase lasts until it has had both its runs and its seconds.
+struct schedule {
+  double rest_seconds = 0.25;  ///< For the other side's worker threads to stop spinning.
+  std::size_t warm_up_runs = 1;
+  double warm_up_seconds = 0.1;
+  std::size_t timed_runs = 5;
+  double timed_seconds = 0.3;
+};
 
-/// The times of at least `runs` calls that together take at least `seconds`.
-inline std::vector<double> repeat(const std::function<void()>& work, std::size_t runs, double seconds) {
-  std::vector<double> times;
-  for (double total = 0; times.size() < runs || total < seconds; total += times.back()) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return times;
-}
+/// For work so long that a cold start is lost in it.
+inline constexpr schedule single_run{
+    .warm_up_runs = 0, .warm_up_seconds = 0, .timed_runs = 1, .timed_seconds = 0};
 
-inline double median_seconds(const std::function<void()>& work) {
-  std::this_thread::sleep_for(std::chrono::duration<double>(timing::rest_seconds));
-  repeat(work, 1, timing::warm_up_seconds);
-  std::vector<double> times = repeat(work, timing::timed_runs, timing::timed_seconds);
+/// `prepare` runs before each call, off the clock.
+inline double median_seconds(const std::function<void()>& work, const schedule& plan = {},
+                             const std::function<void()>& prepare = {}) {
+  const auto repeat = [&](std::size_t runs, double seconds) {
+    std::vector<double> times;
+    for (double total = 0; times.size() < runs || total < seconds; total += times.back()) {
+      if (prepare) prepare();
+      const auto start = std::chrono::steady_clock::now();
+      work();
+      times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    return times;
+  };
+
+  std::this_thread::sleep_for(std::chrono::duration<double>(plan.rest_seconds));
+  repeat(plan.warm_up_runs, plan.warm_up_seconds);
+  std::vector<double> times = repeat(plan.timed_runs, plan.timed_seconds);
   std::sort(times.begin(), times.end());
   return (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
 }

@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from reference import GPU, Answer, Array
-from threadpoolctl import threadpool_info
+
+from arrays import GPU, Array
+from machine import blas_handicap, blas_kernels
+from pca.reference import Answer
 
 
 class Peer(ABC):
@@ -28,10 +30,6 @@ class Peer(ABC):
         return ""
 
 
-def blas_libraries() -> list[dict[str, Any]]:
-    return [library for library in threadpool_info() if library["user_api"] == "blas"]
-
-
 class ScikitLearn(Peer):
     def __init__(self, table: Array) -> None:
         from sklearn.decomposition import PCA
@@ -52,17 +50,10 @@ class ScikitLearn(Peer):
     def description(self) -> str:
         import sklearn
 
-        kernels = {
-            f"{blas['internal_api']} {blas['version']} {blas.get('architecture', '')}"
-            f" on {blas['num_threads']} threads"
-            for blas in blas_libraries()
-        }
-        return f"scikit-learn {sklearn.__version__}; {', '.join(sorted(kernels))}"
+        return f"scikit-learn {sklearn.__version__}; {blas_kernels()}"
 
     def handicap(self) -> str:
-        # OpenBLAS gives its fallback kernels either name, by how it was built.
-        fell_back = any(blas.get("architecture") in ("Prescott", "Katmai") for blas in blas_libraries())
-        return "the peer's OpenBLAS fell back to Prescott" if fell_back else ""
+        return blas_handicap()
 
 
 class TorchPeer(Peer):

@@ -5,9 +5,9 @@
 #include <paraxis/core/view.hpp>
 #include <span>
 
-namespace paraxis::bench {
+#include "scalar.hpp"
 
-enum class scalar { f32, f64 };
+namespace paraxis::bench::pca_family {
 
 /// What settles a table's values. They are exact in float, so every type and order holds the same ones.
 struct distribution {
@@ -23,7 +23,7 @@ struct table_spec {
   scalar type = scalar::f32;
   storage_order order = row_major;
 
-  [[nodiscard]] index_t bytes() const { return values.rows * values.cols * (type == scalar::f32 ? 4 : 8); }
+  [[nodiscard]] index_t bytes() const { return values.rows * values.cols * size_of(type); }
   bool operator==(const table_spec&) const = default;
 };
 
@@ -47,4 +47,4 @@ class table {
   std::unique_ptr<char[]> bytes_;
 };
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

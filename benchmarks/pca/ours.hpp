@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "rows.hpp"
-#include "table.hpp"
+#include "pca/rows.hpp"
+#include "pca/table.hpp"
 
-namespace paraxis::bench {
+namespace paraxis::bench::pca_family {
 
 struct our_run {
   double seconds = 0;
@@ -19,4 +19,4 @@ struct our_run {
 /// Times paraxis on a row. `threads` counts on the CPU only.
 our_run run_ours(const row& job, const table& data, int threads);
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

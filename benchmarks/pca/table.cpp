@@ -1,4 +1,4 @@
-#include "table.hpp"
+#include "pca/table.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <paraxis/core/random.hpp>
 #include <vector>
 
-namespace paraxis::bench {
+namespace paraxis::bench::pca_family {
 namespace {
 
 // Far from the seeds that a solver would take, so that its draws owe nothing to the data.
@@ -55,4 +55,4 @@ table::table(const table_spec& spec)
   }
 }
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

@@ -1,12 +1,12 @@
-#include "measure.hpp"
+#include "pca/measure.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "machine.hpp"
-#include "ours.hpp"
+#include "pca/ours.hpp"
 
-namespace paraxis::bench {
+namespace paraxis::bench::pca_family {
 namespace {
 
 double tolerance_of(const row& job) {
@@ -47,4 +47,4 @@ measurement test_bed::measure_ours(const row& job, const table& data, int thread
           .method = run.method};
 }
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

@@ -1,6 +1,6 @@
-#include "rows.hpp"
+#include "pca/rows.hpp"
 
-namespace paraxis::bench {
+namespace paraxis::bench::pca_family {
 
 std::vector<row> all_rows() {
   const table_spec tall{{5'000'000, 100}};
@@ -44,4 +44,4 @@ std::vector<row> all_rows() {
   // clang-format on
 }
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

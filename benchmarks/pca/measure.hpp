@@ -3,11 +3,11 @@
 #include <optional>
 #include <string>
 
-#include "peer.hpp"
-#include "rows.hpp"
-#include "table.hpp"
+#include "pca/python_peers.hpp"
+#include "pca/rows.hpp"
+#include "pca/table.hpp"
 
-namespace paraxis::bench {
+namespace paraxis::bench::pca_family {
 
 struct measurement {
   double seconds = 0;
@@ -17,14 +17,12 @@ struct measurement {
   std::string method;
   std::optional<peer_run> rival{};
   std::optional<double> read_gb_per_second{};  ///< What the memory can deliver.
-
-  [[nodiscard]] double ratio() const { return rival ? rival->seconds / seconds : 0; }
 };
 
 /// Measures rows, and keeps the last one's table for the next.
 class test_bed {
  public:
-  test_bed(const std::string& python, const std::string& script) : peers_(python, script) {}
+  explicit test_bed(const peer_process& python) : peers_(python) {}
 
   /// Throws where our answer is wrong.
   measurement measure(const row& job);
@@ -32,8 +30,8 @@ class test_bed {
  private:
   measurement measure_ours(const row& job, const table& data, int threads);
 
-  peer_process peers_;
+  python_peers peers_;
   std::optional<table> table_;
 };
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

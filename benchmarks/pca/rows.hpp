@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "table.hpp"
+#include "pca/table.hpp"
 
-namespace paraxis::bench {
+namespace paraxis::bench::pca_family {
 
 enum class place { cpu, gpu, gpu_from_host };
 
@@ -33,4 +33,4 @@ struct row {
 /// Rows that share a table are adjacent, so that each table is made once.
 std::vector<row> all_rows();
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

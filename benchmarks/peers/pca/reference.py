@@ -3,14 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-
-GPU = "cuda"
+from arrays import GPU, Array
 
 
 @dataclass(frozen=True)

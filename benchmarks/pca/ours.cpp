@@ -1,4 +1,4 @@
-#include "ours.hpp"
+#include "pca/ours.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include "machine.hpp"
 #include "timing.hpp"
 
-namespace paraxis::bench {
+namespace paraxis::bench::pca_family {
 namespace {
 
 template <class T>
@@ -83,4 +83,4 @@ our_run run_ours(const row& job, const table& data, int threads) {
   return run_as(job, data.view<double>(), threads);
 }
 
-}  // namespace paraxis::bench
+}  // namespace paraxis::bench::pca_family

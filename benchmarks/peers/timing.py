@@ -1,0 +1,25 @@
+"""The same timing as in timing.hpp."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+
+def median_seconds(
+    work: Callable[[], None], schedule: str, prepare: Callable[[], None] = lambda: None
+) -> float:
+    """`prepare` runs before each call, off the clock."""
+
+    def repeat(runs: float, seconds: float) -> list[float]:
+        times: list[float] = []
+        while len(times) < runs or sum(times) < seconds:
+            prepare()
+            start = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - start)
+        return times
+
+    rest_seconds, warm_up_runs, warm_up_seconds, timed_runs, timed_seconds = map(float, schedule.split())
+    time.sleep(rest_seconds)
+    repeat(warm_up_runs, warm_up_seconds)
+    return statistics.median(repeat(timed_runs, timed_seconds))

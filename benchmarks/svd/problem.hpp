@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <paraxis/core/index.hpp>
+#include <vector>
+
+#include "scalar.hpp"
+
+namespace paraxis::bench::svd_family {
+
+struct problem_spec {
+  index_t rows = 0;
+  index_t cols = 0;
+  index_t count = 1;  ///< More makes a batch.
+  scalar type = scalar::f64;
+  bool is_symmetric = false;
+  /// Singular values then fall geometrically from 1. For one square matrix whose side is a power of two.
+  std::optional<double> condition{};
+
+  [[nodiscard]] index_t rank() const { return std::min(rows, cols); }
+  [[nodiscard]] index_t entries() const { return rows * cols * count; }
+};
+
+/// Seeded random matrices, one after the other and each by columns. The entries are exact in `spec.type`.
+struct problem {
+  problem_spec spec;
+  std::vector<double> entries;
+
+  template <class T>
+  [[nodiscard]] std::vector<T> entries_as() const {
+    return {entries.begin(), entries.end()};
+  }
+
+  /// The first `count` matrices.
+  [[nodiscard]] problem leading(index_t count) const;
+};
+
+problem make_problem(const problem_spec& spec);
+
+/// A = U M V' for each matrix, laid out as a problem is, with `rank()` columns in U and in V.
+struct factors {
+  std::vector<double> u{};
+  std::vector<double> diagonal{};       ///< Of M.
+  std::vector<double> v{};              ///< Empty for a symmetric problem, where it is U.
+  std::vector<double> superdiagonal{};  ///< Of M, if it is one bidiagonal matrix.
+};
+
+}  // namespace paraxis::bench::svd_family

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <paraxis/algorithms/svd_options.hpp>
+#include <string>
+#include <vector>
+
+#include "svd/problem.hpp"
+#include "timing.hpp"
+
+namespace paraxis::bench::svd_family {
+
+enum class place { cpu, gpu };
+
+/// What is timed. A problem of many matrices makes `svd` a batch.
+enum class operation { svd, bidiagonalize, bidiagonalize_with_factors, jacobi_eigh };
+
+enum class rival {
+  gesdd,
+  gejsv,
+  numpy,
+  torch,
+  eigen_bdcsvd,
+  eigen_jacobi_loop,
+  gesvdp,
+  gesvdj,
+  gesvdj_batched,
+  gebrd,
+  gebrd_and_orgbr
+};
+
+const char* name_of(rival peer);
+
+/// One line of the report: a job, what it is timed against, and its targets.
+struct row {
+  std::string name;
+  problem_spec data;
+  place where = place::cpu;
+  operation timed = operation::svd;
+  svd_options options{};
+  schedule plan{};
+
+  std::vector<rival> against{};  ///< The fastest one counts.
+  std::optional<double> target_ratio{};
+  std::optional<index_t>
+      peer_sample{};  ///< The peer gets only this many matrices, and its time is scaled up.
+  std::optional<double> target_workspace{};  ///< Extra peak memory less the results, in copies of the matrix.
+  bool compares_orderings = false;           ///< Runs both pair orderings, and no peer.
+};
+
+std::vector<row> all_rows();
+
+}  // namespace paraxis::bench::svd_family
