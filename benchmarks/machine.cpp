@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <paraxis/backend/cuda.hpp>
+#include <thread>
 
 #ifdef PARAXIS_BENCH_CUDA
 #include <cuda_runtime_api.h>
@@ -30,6 +32,12 @@ double peak_resident_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return static_cast<double>(usage.ru_maxrss) * 1024;
+}
+
+void release_free_heap() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace
@@ -85,10 +93,16 @@ double extra_peak_bytes(const std::function<void()>& work) {
 
 std::optional<double> fresh_peak_bytes(const std::function<void()>& work) {
   constexpr double counting_slack = 1 << 20;  // Linux gathers each core's count of pages only now and then.
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
+  release_free_heap();
   if (extra_peak_bytes([] {}) > counting_slack * all_threads()) return std::nullopt;
+
+  // Freed blocks that stay resident would add several copies of a matrix, by how earlier rows left the heap.
+  const std::jthread trimmer([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      release_free_heap();
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+  });
   return extra_peak_bytes(work);
 }
 

@@ -25,8 +25,8 @@ double read_seconds(std::span<const char> bytes);
 /// peak.
 double extra_peak_bytes(const std::function<void()>& work);
 
-/// The same, after the heap has given back its free memory, whose reuse would go unseen. Nothing if Linux
-/// will not reset the peak.
+/// The same, with the heap made to give back its free memory before and during `work`. Nothing if Linux will
+/// not reset the peak.
 std::optional<double> fresh_peak_bytes(const std::function<void()>& work);
 
 }  // namespace paraxis::bench
