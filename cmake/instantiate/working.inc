@@ -17,6 +17,7 @@ template void kernels::product(const operand<S>&, const operand<S>&, const matri
                                const blend&) const;
 template void kernels::hermitian_product(const matrix_ref<const S>&, const S*, S*) const;
 template void kernels::inner_products(const matrix_ref<const S>&, const matrix_ref<S>&) const;
-template void kernels::pair_products(const matrix_ref<const S>&, const block_step<S>&) const;
+template void kernels::sweep_column_pairs(const matrix_ref<S>&, const block_step<S>&,
+                                          const rotation_threshold<double>&) const;
 template void kernels::sweep_pairs(const block_step<S>&, const rotation_threshold<double>&) const;
 template void kernels::turn_pairs(const matrix_ref<S>&, const block_step<S>&, pair_side) const;

@@ -88,7 +88,9 @@ class svd_refinement {
     }
     if (worst_cosine <= tolerance) return false;
 
-    rotate(std::move(angles), norm_bound);
+    index_t settled = 0;
+    while (settled < b_.cols() && surveys[settled].first_partner == settled) ++settled;
+    rotate(std::move(angles), norm_bound, settled);
     for (index_t first = 0, last = 0; first < b_.cols(); first = ++last) {
       for (index_t col = first; col <= last; ++col) last = std::max(last, surveys[col].reach);
       separate(first, last - first + 1);
@@ -96,8 +98,9 @@ class svd_refinement {
     return true;
   }
 
-  /// Applies I + K + K^2 / 2, which misses being orthogonal by K^4 / 4.
-  void rotate(buffer<S> angles, double norm_bound) {
+  /// Applies I + K + K^2 / 2, which misses being orthogonal by K^4 / 4. K joins no two of the first `settled`
+  /// columns.
+  void rotate(buffer<S> angles, double norm_bound, index_t settled) {
     constexpr double widest_norm = 1e-4;
     if (norm_bound == 0) return;
     if (norm_bound > widest_norm)
@@ -106,9 +109,20 @@ class svd_refinement {
       buffer<S> sum = working_copy(k_, angles.ref());
       k_.product(as_is(angles.ref()), as_is(angles.ref()), sum.ref(), {0.5, true});
       angles = std::move(sum);
+      settled = 0;
     }
-    multiply_in_place(k_, b_.ref(), angles.ref(), adding);
-    multiply_in_place(k_, v_.ref(), angles.ref(), adding);
+    for (const matrix_ref<S>& x : {b_.ref(), v_.ref()}) {
+      if (2 * settled < x.cols) {
+        multiply_in_place(k_, x, angles.ref(), adding);
+        continue;
+      }
+      const matrix_ref<S> tail = x.corner(0, settled);
+      const buffer<S> new_tail = working_copy(k_, tail);
+      k_.product(as_is(x), as_is(angles.ref().corner(0, settled)), new_tail.ref(), adding);
+      k_.product(as_is(tail), as_is(angles.ref().block(settled, 0, tail.cols, settled)),
+                 x.middle_cols(0, settled), adding);
+      convert(k_, new_tail.ref(), tail);
+    }
   }
 
   /// Slow, but it converges from any start.

@@ -101,7 +101,8 @@ class kernels {
   void inner_products(const matrix_ref<const S>& columns, const matrix_ref<S>& out) const;
 
   template <class S>
-  void pair_products(const matrix_ref<const S>& columns, const block_step<S>& step) const;
+  void sweep_column_pairs(const matrix_ref<S>& x, const block_step<S>& step,
+                          const rotation_threshold<real_of<S>>& threshold) const;
   template <class S>
   void sweep_pairs(const block_step<S>& step, const rotation_threshold<real_of<S>>& threshold) const;
   template <class S>

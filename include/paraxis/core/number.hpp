@@ -136,8 +136,10 @@ PARAXIS_HOST_DEVICE real_of<S> largest_part(S x) {
 template <class S>
 PARAXIS_HOST_DEVICE bool is_finite_number(S x) {
   if constexpr (is_complex<S>) {
-    return is_finite(x.re) && is_finite(x.im);
-  } else if constexpr (real_scalar<S>) {
+    return is_finite_number(x.re) && is_finite_number(x.im);
+  } else if constexpr (std::same_as<S, float>) {
+    return is_finite_float(x);
+  } else if constexpr (std::same_as<S, double>) {
     return is_finite(x);
   } else {
     return std::isfinite(x);

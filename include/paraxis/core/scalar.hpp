@@ -25,6 +25,11 @@ constexpr bool is_finite(double value) {
   return (std::bit_cast<std::uint64_t>(value) & exponent_bits) != exponent_bits;
 }
 
+constexpr bool is_finite_float(float value) {
+  constexpr std::uint32_t exponent = 0xffU << 23U;
+  return (std::bit_cast<std::uint32_t>(value) & exponent) != exponent;
+}
+
 /// The largest power of two that does not exceed `value`, or 0 if that is not a normal number.
 inline double power_of_two_within(double value) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & exponent_bits);

@@ -14,14 +14,13 @@ namespace paraxis::detail {
 
 template <class K, class S>
 concept jacobi_kernels = matrix_kernels<K, S> &&
-    requires(const K& k, matrix_ref<const S> columns, matrix_ref<S> turned, block_step<S> step,
-             rotation_threshold<real_of<S>> threshold) {
-  // Each slot's block becomes the Gram matrix of its columns.
-  k.pair_products(columns, step);
+    requires(const K& k, matrix_ref<S> turned, block_step<S> step, rotation_threshold<real_of<S>> threshold) {
   // Runs `sweep_block` on each slot, and records the outcome.
   k.sweep_pairs(step, threshold);
   // Multiplies each slot's columns by its rotations, if there were any.
   k.turn_pairs(turned, step, pair_side::right);
+  // Both of these, with each slot's block starting as the Gram matrix of its columns.
+  k.sweep_column_pairs(turned, step, threshold);
 };
 
 /// One-sided sweeps put the largest entry at this power of two: sums of squares then stay in range for
@@ -54,10 +53,11 @@ class sweeper {
         step_{ordering.value_or(K::on_device ? pair_ordering::round_robin : pair_ordering::cyclic), size,
               sorts} {
     if (size < 2) return;
-    small_ = k.template allocate<S>(3, step_.slots() * step_.slot_size);
+    small_ = k.template allocate<S>(4, step_.slots() * step_.slot_size);
     states_ = k.template allocate<pair_state>(1, step_.slots());
     step_.blocks = &small_.ref()(0, 0);
     step_.right = &small_.ref()(1, 0);
+    step_.remembered = &small_.ref()(3, 0);
     step_.states = states_.data();
   }
 
@@ -65,9 +65,7 @@ class sweeper {
   /// anything.
   [[nodiscard]] bool one_sided(const matrix_ref<S>& x, const matrix_ref<S>& v, const threshold& worth) const {
     return each_step(step_, [&](const block_step<S>& step) {
-      k_.pair_products(x.read_only(), step);
-      k_.sweep_pairs(step, worth);
-      k_.turn_pairs(x, step, pair_side::right);
+      k_.sweep_column_pairs(x, step, worth);
       k_.turn_pairs(v, step, pair_side::right);
     });
   }

@@ -34,11 +34,13 @@ struct batch_job {
   [[nodiscard]] constexpr index_t rows() const { return a.first.rows; }
   [[nodiscard]] constexpr index_t cols() const { return a.first.cols; }
 
-  /// A matrix's workspace holds B, then V, in columns of odd length that keep a GPU's banks apart.
+  /// A matrix's workspace holds B and V, in columns of odd length that keep a GPU's banks apart, then its
+  /// values.
   [[nodiscard]] constexpr index_t b_stride() const { return rows() | 1; }
   [[nodiscard]] constexpr index_t v_stride() const { return cols() | 1; }
   [[nodiscard]] constexpr index_t b_size() const { return b_stride() * std::max(cols(), left.first.cols); }
-  [[nodiscard]] constexpr index_t workspace_size() const { return b_size() + v_stride() * right.first.cols; }
+  [[nodiscard]] constexpr index_t values_start() const { return b_size() + v_stride() * right.first.cols; }
+  [[nodiscard]] constexpr index_t workspace_size() const { return values_start() + cols(); }
 
   [[nodiscard]] PARAXIS_HOST_DEVICE rotation_threshold<R> threshold() const {
     constexpr R noise = epsilon_of<R> * (1 << scaled_exponent) / 1024;
@@ -54,9 +56,9 @@ class batch_item {
   using S = plain_of<T>;
   using R = real_of<T>;
 
-  /// `keys` and `order` have room for each column.
-  PARAXIS_HOST_DEVICE batch_item(const batch_job<T>& job, index_t index, S* workspace, R* keys, int* order)
-      : job_(job), index_(index), workspace_(workspace), keys_(keys), order_(order) {}
+  /// `order` has room for each column.
+  PARAXIS_HOST_DEVICE batch_item(const batch_job<T>& job, index_t index, S* workspace, int* order)
+      : job_(job), index_(index), workspace_(workspace), order_(order) {}
 
   [[nodiscard]] PARAXIS_HOST_DEVICE matrix_ref<S> b() const {
     return {workspace_, job_.rows(), job_.cols(), 1, job_.b_stride()};
@@ -93,33 +95,55 @@ class batch_item {
     if (job_.is_hermitian && finite) symmetrize(team, scale.times(largest));
   }
 
-  /// Writes the results, in descending order.
+  /// After the sweeps: reads off the values, and brings the vectors to length 1 and to the sign rule.
+  template <class Team>
+  PARAXIS_HOST_DEVICE void normalize(const Team& team) {
+    const R least_squares = job_.threshold().least_diagonal;
+    for (const index_t col : share(team, job_.cols())) {
+      // Rounded rotations stretch a column of B just as they stretch V's.
+      const R stretch = v().empty() ? 1 : to_unit_length(&v()(0, col), v().rows, 0);
+      workspace_[job_.values_start() + col] =
+          job_.is_hermitian ? real_part(b()(col, col))
+                            : to_unit_length(&b()(0, col), job_.rows(), least_squares) / stretch;
+      if (!v().empty() && (value(col) != 0 || job_.is_hermitian)) apply_sign_rule(col);
+    }
+    team.sync();
+  }
+
+  /// After `normalize`: writes the results, in descending order.
   template <class Team>
   PARAXIS_HOST_DEVICE void finish(const Team& team, bool converged) {
+    const index_t cols = job_.cols();
+    bool in_range = true;
+    for (const index_t col : share(team, cols)) in_range &= is_finite_number(unscale_.times(value(col)));
     if (status_ == batch_status::done && !converged) status_ = batch_status::not_converged;
-    if (status_ == batch_status::done && !read_values(team)) status_ = batch_status::out_of_range;
+    if (status_ == batch_status::done && team_any(team, !in_range)) status_ = batch_status::out_of_range;
     if (team.rank() == 0) job_.statuses[index_] = status_;
     if (status_ != batch_status::done) return write_failure(team);
 
-    const index_t cols = job_.cols();
     for (const index_t col : share(team, cols)) {
-      const index_t place = descending_place(cols, col, [&](index_t i) { return keys_[i]; });
+      const index_t place = descending_place(cols, col, [&](index_t i) { return value(i); });
       order_[place] = static_cast<int>(col);
-      job_.values[index_ * cols + place] = unscale_.times(keys_[col]);
+      job_.values[index_ * cols + place] = unscale_.times(value(col));
     }
     team.sync();
     for (index_t place = 0; place < job_.left.first.cols; ++place) {
-      if (place >= cols || keys_[order_[place]] == 0) complete_left(team, place);
+      if (place >= cols || value(order_[place]) == 0) complete_left(team, place);
     }
-    team.sync();
-    for (const index_t place : share(team, std::max(job_.left.first.cols, job_.right.first.cols)))
-      write_vectors(place);
+    write_vectors(team, b(), job_.left[index_]);
+    write_vectors(team, v(), job_.right[index_]);
   }
 
  private:
-  [[nodiscard]] PARAXIS_HOST_DEVICE S* left_at(index_t place) const {
-    return &b()(0, place < job_.cols() ? order_[place] : place);
+  [[nodiscard]] PARAXIS_HOST_DEVICE R value(index_t col) const {
+    return real_part(workspace_[job_.values_start() + col]);
   }
+
+  [[nodiscard]] PARAXIS_HOST_DEVICE index_t column_at(index_t place) const {
+    return place < job_.cols() ? order_[place] : place;
+  }
+
+  [[nodiscard]] PARAXIS_HOST_DEVICE S* left_at(index_t place) const { return &b()(0, column_at(place)); }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void symmetrize(const Team& team, R largest) {
@@ -142,7 +166,7 @@ class batch_item {
   }
 
   /// Brings a column to length 1, and returns the length that it had: 0 if it has vanished.
-  PARAXIS_HOST_DEVICE static R normalize(S* column, index_t rows, R least_squares) {
+  PARAXIS_HOST_DEVICE static R to_unit_length(S* column, index_t rows, R least_squares) {
     R squares = 0;
     for (index_t row = 0; row < rows; ++row) squares += squared(column[row]);
     // The margin covers a sweep that summed in another order, and took the column for vanished.
@@ -153,20 +177,13 @@ class batch_item {
     return length;
   }
 
-  /// Fills the keys, and says whether all the values are in range.
-  template <class Team>
-  PARAXIS_HOST_DEVICE bool read_values(const Team& team) {
-    const R least_squares = job_.threshold().least_diagonal;
-    bool in_range = true;
-    for (const index_t col : share(team, job_.cols())) {
-      // Rounded rotations stretch a column of B just as they stretch V's.
-      const R stretch = v().empty() ? 1 : normalize(&v()(0, col), v().rows, 0);
-      keys_[col] = job_.is_hermitian ? real_part(b()(col, col))
-                                     : normalize(&b()(0, col), job_.rows(), least_squares) / stretch;
-      in_range &= is_finite_number(unscale_.times(keys_[col]));
-    }
-    team.sync();
-    return !team_any(team, !in_range);
+  PARAXIS_HOST_DEVICE void apply_sign_rule(index_t col) const {
+    S* left = &b()(0, col);
+    S* right = col < job_.cols() ? &v()(0, col) : nullptr;
+    const S phase = job_.is_adjoint || right == nullptr ? leading_phase<T>(solo{}, left, job_.rows())
+                                                        : leading_phase<T>(solo{}, right, job_.cols());
+    for (index_t row = 0; row < job_.left.first.rows; ++row) left[row] = left[row] * phase;
+    for (index_t row = 0; right != nullptr && row < job_.cols(); ++row) right[row] = right[row] * phase;
   }
 
   /// Makes a left vector from the coordinate axis that the earlier ones cover least.
@@ -191,18 +208,19 @@ class batch_item {
     for (const index_t row : share(team, rows)) squares += squared(column[row]);
     const R length = std::sqrt(team_sum(team, squares));
     for (const index_t row : share(team, rows)) column[row] = column[row] / length;
+    team.sync();
+    if (team.rank() == 0) apply_sign_rule(column_at(place));
+    team.sync();
   }
 
-  PARAXIS_HOST_DEVICE void write_vectors(index_t place) const {
-    const S* left = left_at(place);
-    const S* right = place < job_.cols() ? &v()(0, order_[place]) : nullptr;
-    const S phase = job_.is_adjoint || right == nullptr ? leading_phase<T>(solo{}, left, job_.rows())
-                                                        : leading_phase<T>(solo{}, right, job_.cols());
-    const auto write = [&](const S* from, const matrix_ref<T>& to) {
-      for (index_t row = 0; row < to.rows; ++row) write_to(to(row, place), from[row] * phase);
-    };
-    write(left, job_.left[index_]);
-    if (right != nullptr) write(right, job_.right[index_]);
+  template <class Team>
+  PARAXIS_HOST_DEVICE void write_vectors(const Team& team, const matrix_ref<S> from,
+                                         const matrix_ref<T> to) const {
+    for (index_t place = 0; place < to.cols; ++place) {
+      const S* column = &from(0, column_at(place));
+      T* out = &to(0, place);
+      for (const index_t row : share(team, to.rows)) write_to(out[row], column[row]);
+    }
   }
 
   template <class Team>
@@ -220,7 +238,6 @@ class batch_item {
   const batch_job<T>& job_;
   index_t index_;
   S* workspace_;
-  R* keys_;
   int* order_;
   power_of_two<R> unscale_;
   batch_status status_ = batch_status::done;

@@ -51,6 +51,8 @@ struct block_step {
   S* left = nullptr;  ///< Null if the blocks are Hermitian.
   S* right = nullptr;
   pair_state* states = nullptr;
+  S* remembered =
+      nullptr;  ///< `widest_block` values for each column, which a back end may keep between steps.
 
   [[nodiscard]] constexpr index_t width() const { return std::min<index_t>(widest_block, (size + 1) / 2); }
   [[nodiscard]] constexpr pair_schedule schedule() const { return {ordering, ceil_div(size, width())}; }

@@ -11,8 +11,9 @@ namespace paraxis::detail {
 /// How one column stands to the others.
 struct column_survey {
   double worst_cosine;
-  double angles;  ///< The sum of those in K, in magnitude.
-  index_t reach;  ///< The last column that it needs a wide angle with, or itself.
+  double angles;          ///< The sum of those in K, in magnitude.
+  index_t reach;          ///< The last column that it needs a wide angle with, or itself.
+  index_t first_partner;  ///< The first column that K joins it to, if that comes before it; else itself.
 };
 
 /// Replaces the Gram matrix G of nearly orthogonal columns by the skew matrix K of the small angles that
@@ -35,6 +36,7 @@ struct find_small_angles {
     double worst = 0;
     double angles = 0;
     index_t reach = col;
+    index_t partner = col;
     for (const index_t row : share(team, gram.rows)) {
       const double other = real_part(squares[row]);
       const S product = gram(row, col);
@@ -48,11 +50,12 @@ struct find_small_angles {
         reach = std::max(reach, row);
       } else {
         gram(row, col) = product / (own - other);
+        partner = std::min(partner, row);
         angles += largest_part(gram(row, col));
       }
     }
     const column_survey survey{std::sqrt(team_max(team, worst)), team_sum(team, angles),
-                               team_max(team, reach)};
+                               team_max(team, reach), -team_max(team, -partner)};
     if (team.rank() == 0) surveys[col] = survey;
   }
 };

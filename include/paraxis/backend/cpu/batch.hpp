@@ -26,14 +26,13 @@ void solve_batch(const runtime& runtime, const batch_job<T>& job, const stage& s
   runtime.for_each(pieces.count(), stage, [&](index_t piece, int worker) {
     S* workspaces = &scratch.ref()(worker, 0);
     std::fill_n(workspaces, lanes * size, S{});
-    std::vector<R> keys(job.cols());
     std::vector<int> order(job.cols());
     const partition groups{pieces.size(piece), lanes};
     for (index_t group = 0; group < groups.count(); ++group) {
       std::optional<batch_item<T>> items[most_lanes];
       for (index_t lane = 0; lane < groups.size(group); ++lane) {
         const index_t index = pieces.first(piece) + groups.first(group) + lane;
-        items[lane].emplace(job, index, workspaces + lane * size, keys.data(), order.data()).start(solo{});
+        items[lane].emplace(job, index, workspaces + lane * size, order.data()).start(solo{});
       }
       bool converged[most_lanes];
       with_simd(runtime.simd, [&](auto isa) {

@@ -64,54 +64,76 @@ std::array<S*, widest_pair> columns_of(const matrix_ref<S>& matrix, const block_
   return columns;
 }
 
+/// Fills a slot's block with its columns' Gram matrix. The products within each block of columns are taken
+/// from its last inner sweep, if it has had one in this sweep: that nearly halves the work.
 template <class S>
-void pair_products(const runtime& runtime, const matrix_ref<const S>& matrix, const block_step<S>& step) {
+void pair_products(simd_level simd, const matrix_ref<const S>& matrix, const block_step<S>& step,
+                   index_t slot) {
   using R = real_of<S>;
-  runtime.for_each(step.slots(), {}, [&](index_t slot, int /*worker*/) {
-    const block_pair pair = step.pair(slot);
-    if (pair.size == 0) return;
-    R sums[gathered_pair<S>::parts][block_step<S>::slot_size] = {};
-    const auto add = [&](const R* const* a, const R* const* b, index_t length, R* to) {
-      with_simd(runtime.simd, [&](auto isa) { add_upper_dots(isa, a, b, pair.size, length, to); });
-    };
-    if constexpr (is_complex<S>) {
-      const partition pieces{matrix.rows, gathered_pair<S>::most_rows};
-      for (index_t piece = 0; piece < pieces.count(); ++piece) {
-        const gathered_pair<S> rows(matrix.middle_rows(pieces.first(piece), pieces.size(piece)), pair);
-        add(rows.columns(), rows.columns(), 2 * pieces.size(piece), sums[0]);
-        add(rows.columns() + pair.size, rows.columns(), 2 * pieces.size(piece), sums[1]);
-      }
-    } else {
-      const auto columns = columns_of(matrix, pair);
-      add(columns.data(), columns.data(), matrix.rows, sums[0]);
+  const block_pair pair = step.pair(slot);
+  const bool both_have_met = step.step > 1 && pair.first_start > 0;
+  const index_t across = both_have_met ? step.inner_schedule(slot).across : 0;
+  R sums[gathered_pair<S>::parts][block_step<S>::slot_size] = {};
+  const auto add = [&](const R* const* a, const R* const* b, index_t length, R* to) {
+    with_simd(simd, [&](auto isa) { add_upper_dots(isa, a, b, pair.size, across, length, to); });
+  };
+  if constexpr (is_complex<S>) {
+    const partition pieces{matrix.rows, gathered_pair<S>::most_rows};
+    for (index_t piece = 0; piece < pieces.count(); ++piece) {
+      const gathered_pair<S> rows(matrix.middle_rows(pieces.first(piece), pieces.size(piece)), pair);
+      add(rows.columns(), rows.columns(), 2 * pieces.size(piece), sums[0]);
+      add(rows.columns() + pair.size, rows.columns(), 2 * pieces.size(piece), sums[1]);
     }
+  } else {
+    const auto columns = columns_of(matrix, pair);
+    add(columns.data(), columns.data(), matrix.rows, sums[0]);
+  }
 
-    const matrix_ref<S> gram = step.matrix(step.blocks, slot);
-    for (index_t col = 0; col < pair.size; ++col) {
-      for (index_t row = 0, at = col * widest_pair; row <= col; ++row, ++at) {
-        gram(row, col) = from_parts<S>(sums[0][at], row == col ? 0 : sums[gathered_pair<S>::parts - 1][at]);
-        gram(col, row) = conjugate(gram(row, col));
-      }
+  const matrix_ref<S> gram = step.matrix(step.blocks, slot);
+  for (index_t col = 0; col < pair.size; ++col) {
+    const index_t top = col < across ? 0 : across;
+    for (index_t row = 0, at = col * widest_pair; row <= col; ++row, ++at) {
+      const S value = across > 0 && row >= top
+                          ? step.remembered[pair[col] * widest_block + row - top]
+                          : from_parts<S>(sums[0][at], sums[gathered_pair<S>::parts - 1][at]);
+      gram(row, col) = row == col ? static_cast<S>(real_part(value)) : value;
+      gram(col, row) = conjugate(gram(row, col));
     }
-  });
+  }
+}
+
+template <class S>
+void remember_products(const block_step<S>& step, index_t slot) {
+  const block_pair pair = step.pair(slot);
+  const matrix_ref<S> gram = step.matrix(step.blocks, slot);
+  const auto& order = step.states[slot].order;
+  for (index_t col = 0; col < pair.size; ++col) {
+    const index_t top = col < pair.first_size ? 0 : pair.first_size;
+    for (index_t row = top; row <= col; ++row)
+      step.remembered[pair[col] * widest_block + row - top] = gram(order[row], order[col]);
+  }
+}
+
+template <class S>
+void sweep_pair(simd_level simd, const block_step<S>& step, index_t slot,
+                const rotation_threshold<real_of<S>>& threshold) {
+  const two_sided_problem<S> problem = step.problem(slot);
+  const pair_schedule schedule = step.inner_schedule(slot);
+  bool rotated = false;
+  if constexpr (std::same_as<S, double>) {
+    rotated = with_simd(simd, [&](auto isa) { return sweep_block(isa, problem, schedule, threshold); });
+  } else {
+    planned_turn<S> turns[widest_block];
+    rotated = sweep_block(solo{}, problem, schedule, threshold, turns);
+  }
+  step.record(solo{}, slot, problem.a, rotated);
 }
 
 template <class S>
 void sweep_pairs(const runtime& runtime, const block_step<S>& step,
                  const rotation_threshold<real_of<S>>& threshold) {
-  runtime.for_each(step.slots(), {}, [&](index_t slot, int /*worker*/) {
-    const two_sided_problem<S> problem = step.problem(slot);
-    const pair_schedule schedule = step.inner_schedule(slot);
-    bool rotated = false;
-    if constexpr (std::same_as<S, double>) {
-      rotated =
-          with_simd(runtime.simd, [&](auto isa) { return sweep_block(isa, problem, schedule, threshold); });
-    } else {
-      planned_turn<S> turns[widest_block];
-      rotated = sweep_block(solo{}, problem, schedule, threshold, turns);
-    }
-    step.record(solo{}, slot, problem.a, rotated);
-  });
+  runtime.for_each(step.slots(), {},
+                   [&](index_t slot, int /*worker*/) { sweep_pair(runtime.simd, step, slot, threshold); });
 }
 
 template <class S>
@@ -155,6 +177,18 @@ void turn_pairs(const runtime& runtime, const matrix_ref<S>& matrix, const block
     const index_t piece = task % pieces.count();
     if (step.states[slot].rotated_in_step == 0) return;
     turn_pair(runtime.simd, matrix.middle_rows(pieces.first(piece), pieces.size(piece)), step, side, slot);
+  });
+}
+
+/// One thread takes a pair from its products to its turn, while the columns are in its cache.
+template <class S>
+void sweep_column_pairs(const runtime& runtime, const matrix_ref<S>& x, const block_step<S>& step,
+                        const rotation_threshold<real_of<S>>& threshold) {
+  runtime.for_each(step.slots(), {}, [&](index_t slot, int /*worker*/) {
+    if (step.pair(slot).size > 0) pair_products(runtime.simd, x.read_only(), step, slot);
+    sweep_pair(runtime.simd, step, slot, threshold);
+    remember_products(step, slot);
+    if (step.states[slot].rotated_in_step != 0) turn_pair(runtime.simd, x, step, pair_side::right, slot);
   });
 }
 

@@ -159,8 +159,9 @@ class kernels {
   }
 
   template <class S>
-  void pair_products(const matrix_ref<const S>& columns, const block_step<S>& step) const {
-    cpu::pair_products(runtime_, columns, step);
+  void sweep_column_pairs(const matrix_ref<S>& x, const block_step<S>& step,
+                          const rotation_threshold<real_of<S>>& threshold) const {
+    cpu::sweep_column_pairs(runtime_, x, step, threshold);
   }
 
   template <class S>

@@ -17,14 +17,12 @@ struct team_layout {
       : width(
             static_cast<int>(std::bit_ceil<std::size_t>(std::min<index_t>((job.cols() + 1) / 2, warp_size)))),
         turns(job.workspace_size() * sizeof(plain_of<T>)),
-        keys(turns + (job.is_hermitian ? (job.cols() + 1) / 2 * sizeof(planned_turn<plain_of<T>>) : 0)),
-        order(keys + job.cols() * sizeof(real_of<T>)),
+        order(turns + (job.is_hermitian ? (job.cols() + 1) / 2 * sizeof(planned_turn<plain_of<T>>) : 0)),
         // An odd number of entries, so that the teams of a warp start in different banks.
         bytes((ceil_div(order + job.cols() * sizeof(int), sizeof(plain_of<T>)) | 1) * sizeof(plain_of<T>)) {}
 
   int width;
   index_t turns;
-  index_t keys;
   index_t order;
   index_t bytes;
 };
@@ -46,7 +44,6 @@ __global__ void __launch_bounds__(batch_threads)
 
   for (index_t index = blockIdx.x * teams + own; index < job.count; index += gridDim.x * teams) {
     batch_item<T> item(job, index, reinterpret_cast<S*>(memory),
-                       reinterpret_cast<real_of<T>*>(memory + layout.keys),
                        reinterpret_cast<int*>(memory + layout.order));
     item.start(team);
     bool rotated = true;
@@ -56,6 +53,7 @@ __global__ void __launch_bounds__(batch_threads)
                                                     reinterpret_cast<planned_turn<S>*>(memory + layout.turns))
                                  : sweep_one_side(team, item.b(), item.v(), threshold);
     }
+    item.normalize(team);
     item.finish(team, !rotated);
     team.sync();
   }

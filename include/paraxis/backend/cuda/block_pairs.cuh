@@ -68,15 +68,6 @@ struct add_pair_products {
   }
 };
 
-template <class S>
-void kernels::pair_products(const matrix_ref<const S>& columns, const block_step<S>& step) const {
-  const index_t blocks_wanted = index_t{4} * session_->limits().multiprocessors;
-  const auto pieces = partition::into(columns.rows, ceil_div(blocks_wanted, step.slots()), 4 * warp_size);
-  const buffer<S> partials = allocate<S>(step.slots() * pieces.count(), step.slot_size);
-  launch(*session_, pair_products_kernel<S>, {partials.rows()}, columns, step, pieces, partials.data());
-  for_entries(step.slot_size, step.slots(), add_pair_products<S>{step, pieces.count(), partials.data()});
-}
-
 /// A block sweeps one pair's small matrix in shared memory.
 template <class S>
 __global__ void __launch_bounds__(block_threads)
@@ -143,6 +134,18 @@ template <class S>
 void kernels::turn_pairs(const matrix_ref<S>& columns, const block_step<S>& step, pair_side side) const {
   launch(*session_, turn_pairs_kernel<S>,
          {step.slots() * ceil_div(columns.rows, turning_threads), turning_threads}, columns, step, side);
+}
+
+template <class S>
+void kernels::sweep_column_pairs(const matrix_ref<S>& x, const block_step<S>& step,
+                                 const rotation_threshold<real_of<S>>& threshold) const {
+  const index_t blocks_wanted = index_t{4} * session_->limits().multiprocessors;
+  const auto pieces = partition::into(x.rows, ceil_div(blocks_wanted, step.slots()), 4 * warp_size);
+  const buffer<S> partials = allocate<S>(step.slots() * pieces.count(), step.slot_size);
+  launch(*session_, pair_products_kernel<S>, {partials.rows()}, x.read_only(), step, pieces, partials.data());
+  for_entries(step.slot_size, step.slots(), add_pair_products<S>{step, pieces.count(), partials.data()});
+  sweep_pairs(step, threshold);
+  turn_pairs(x, step, pair_side::right);
 }
 
 }  // namespace paraxis::detail::cuda

@@ -24,23 +24,25 @@ inline void dot_tile(const double* const* a, const double* const* b, index_t fir
   }
 }
 
-/// Adds a[i]'b[j] to at least the upper triangle of `sums`. Both lists hold `widest_pair` valid pointers.
+/// Adds a[i]'b[j] to at least the upper triangle of `sums`, or only where i < `across` <= j if that is not 0.
+/// Both lists hold `widest_pair` valid pointers.
 template <class R>
-void add_upper_dots(isa /*tag*/, const R* const* a, const R* const* b, index_t count, index_t length,
-                    R* sums) {
+void add_upper_dots(isa /*tag*/, const R* const* a, const R* const* b, index_t count, index_t across,
+                    index_t length, R* sums) {
+  const auto rows_of = [&](index_t last_col) { return across > 0 ? across : last_col + 1; };
   index_t whole = 0;
   if constexpr (std::is_same_v<R, double>) {
     constexpr index_t rows_together = 1024;
     whole = length / lanes<double> * lanes<double>;
     for (index_t first = 0; first < whole; first += rows_together) {
-      for (index_t j = 0; j < count; j += dot_tile_cols) {
-        for (index_t i = 0; i < j + dot_tile_cols; i += 4)
+      for (index_t j = across; j < count; j += dot_tile_cols) {
+        for (index_t i = 0; i < rows_of(j + dot_tile_cols - 1); i += 4)
           dot_tile(a + i, b + j, first, std::min(whole, first + rows_together), sums + i + j * widest_pair);
       }
     }
   }
-  for (index_t j = 0; whole < length && j < count; ++j) {
-    for (index_t i = 0; i <= j; ++i)
+  for (index_t j = across; whole < length && j < count; ++j) {
+    for (index_t i = 0; i < rows_of(j); ++i)
       sums[i + j * widest_pair] += std::inner_product(a[i] + whole, a[i] + length, b[j] + whole, R{0});
   }
 }

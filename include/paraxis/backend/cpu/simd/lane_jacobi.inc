@@ -37,7 +37,9 @@ class lane_group {
         v_stride_(job.v_stride() * entry),
         b_(values),
         v_(values + job.b_size() * entry),
+        values_(values + job.values_start() * entry),
         is_hermitian_(job.is_hermitian),
+        is_adjoint_(job.is_adjoint),
         threshold_(job.threshold()) {}
 
   /// 1 in each lane where anything was rotated, else 0.
@@ -62,6 +64,26 @@ class lane_group {
       }
     }
     return rotated;
+  }
+
+  /// `batch_item::normalize`, for every lane at once.
+  void normalize() const {
+    const vec<R> one = broadcast(R{1});
+    for (index_t col = 0; col < cols_; ++col) {
+      R* left = b_at(0, col);
+      R* right = v_ + col * v_stride_;
+      const index_t left_rows = is_hermitian_ ? 0 : rows_;
+      const vec<R> left_squares = squares_of(left, left_rows);
+      const vec<R> length =
+          square_roots<R>(left_squares > 2 * threshold_.least_diagonal ? left_squares : vec<R>{});
+      const vec<R> stretch = v_rows_ > 0 ? square_roots<R>(squares_of(right, v_rows_)) : one;
+      write(values_ + col * entry,
+            {is_hermitian_ ? load<R>(b_at(col, col)) : length / (stretch > 0 ? stretch : one), vec<R>{}});
+      if (v_rows_ == 0) continue;
+      const number phase = is_adjoint_ ? leading_phase(left, rows_) : leading_phase(right, v_rows_);
+      turn_and_shrink(left, left_rows, phase, length);
+      turn_and_shrink(right, v_rows_, phase, stretch);
+    }
   }
 
  private:
@@ -93,6 +115,42 @@ class lane_group {
   /// The real part of conj(a) b.
   [[gnu::always_inline]] static vec<R> along(const number& a, const number& b) {
     return is_complex<T> ? a.re * b.re + a.im * b.im : a.re * b.re;
+  }
+
+  [[gnu::always_inline]] static vec<R> squares_of(const R* column, index_t rows) {
+    vec<R> squares{};
+    for (index_t at = 0; at < rows * entry; at += entry)
+      squares += along(read(column + at), read(column + at));
+    return squares;
+  }
+
+  /// The conjugate of the first entry of largest magnitude, at length 1. A column of zeros has 1.
+  [[gnu::always_inline]] static number leading_phase(const R* column, index_t rows) {
+    vec<R> largest{};
+    for (index_t at = 0; at < rows * entry; at += entry) {
+      const vec<R> squares = squares_of(column + at, 1);
+      largest = squares > largest ? squares : largest;
+    }
+    const vec<R> contender = largest * static_cast<R>(1 - 2 * sign_tie<R>);
+    number winner{broadcast(R{1}), vec<R>{}};
+    for (index_t at = (rows - 1) * entry; at >= 0; at -= entry) {
+      const number value = read(column + at);
+      const vec<R> squares = along(value, value);
+      winner = {squares > contender ? value.re : winner.re, squares > contender ? value.im : winner.im};
+    }
+    const vec<R> length = square_roots<R>(along(winner, winner));
+    return {winner.re / length, -winner.im / length};
+  }
+
+  /// A length of 0 leaves the column as long as it is.
+  [[gnu::always_inline]] static void turn_and_shrink(R* column, index_t rows, const number& phase,
+                                                     vec<R> length) {
+    const vec<R> factor = 1 / (length > 0 ? length : broadcast(R{1}));
+    const number by{phase.re * factor, phase.im * factor};
+    for (index_t at = 0; at < rows * entry; at += entry) {
+      const number value = read(column + at);
+      write(column + at, {along({by.re, -by.im}, value), by.re * value.im + by.im * value.re});
+    }
   }
 
   [[nodiscard]] R* b_at(index_t row, index_t col) const { return b_ + col * b_stride_ + row * entry; }
@@ -181,7 +239,9 @@ class lane_group {
   index_t v_stride_;
   R* b_;
   R* v_;
+  R* values_;
   bool is_hermitian_;
+  bool is_adjoint_;
   rotation_threshold<R> threshold_;
 };
 
@@ -206,8 +266,8 @@ constexpr int lanes_of(isa /*tag*/) {
   return lanes<R>;
 }
 
-/// Sweeps a workspace for each lane until they settle. Each has `length` reals, a multiple of the lanes, and
-/// `scratch` is as large as all of them.
+/// Sweeps a workspace for each lane until they settle, and normalises them. Each has `length` reals, a
+/// multiple of the lanes, and `scratch` is as large as all of them.
 template <class T, class R>
 void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t length, R* scratch,
                  bool* converged) {
@@ -216,6 +276,7 @@ void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t le
   vec<R> rotated = broadcast(R{1});
   for (int sweep = 0; sweep < job.most_sweeps && any_lane_differs_from_zero<R>(rotated); ++sweep)
     rotated = group.sweep();
+  group.normalize();
   for (int i = 0; i < lanes<R>; ++i) converged[i] = rotated[i] == 0;
   transpose_lanes(workspaces, scratch, length, false);
 }
