@@ -56,6 +56,19 @@ SCALAR_TEST(real, "eigh finds the second difference's known eigenvalues", "[eigh
   CHECK(close(checked_eigenvalues(backend, a.as<T>(), options), expected, promised_error<T>({size, size})));
 }
 
+SCALAR_TEST(real, "tridiagonal separates the nearly equal eigenvalues of glued Wilkinson matrices",
+            "[eigh]") {
+  const index_t size = 5 * index_t{21};
+  const long double glue = std::pow(1e-3L, turn % 7);
+  exact a({size, size});
+  for (index_t i = 0; i < size; ++i) {
+    a(i, i) = std::abs(i % 21 - 10);
+    if (i > 0) a(i, i - 1) = a(i - 1, i) = i % 21 == 0 ? -glue : 1;
+  }
+  const exact values = checked_eigenvalues(backend, a.as<T>(), {.method = eigh_method::tridiagonal});
+  CHECK(std::abs(values(0).real() - 10.7461941829034L) <= glue + 1e-6);
+}
+
 SCALAR_TEST(only_double, "jacobi keeps the small eigenvalues of a graded positive definite matrix",
             "[eigh]") {
   const exact factor = exact(whole_numbers({90, 37}, -9, 9)) * shuffled_grading(37, 300);

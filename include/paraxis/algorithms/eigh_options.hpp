@@ -12,7 +12,7 @@ namespace paraxis {
 enum class eigh_method {
   automatic,  ///< The fastest: `tridiagonal` on a CPU but for small matrices, and cuSOLVER's on a GPU.
   jacobi,     ///< Two-sided rotations, which keep the small eigenvalues of a graded positive definite matrix.
-  tridiagonal,  ///< Our Householder reduction, then divide and conquer or implicit QR.
+  tridiagonal,  ///< Our Householder reduction, then divide and conquer.
 };
 
 constexpr std::string_view name_of(eigh_method method) {

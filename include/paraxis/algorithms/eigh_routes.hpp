@@ -64,7 +64,7 @@ eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
                                            const eigh_options& options = {}) {
   if constexpr (std::same_as<S, double>) {
     // A CPU's kernel is for small matrices, and cannot skip the vectors.
-    if (a.rows > 0 && (K::on_device || (options.vectors && a.rows <= 200)))
+    if (a.rows > 0 && (K::on_device || (options.vectors && a.rows <= 128)))
       return {k.eigh(a.transposed()), eigh_method::automatic};
   }
   return eigh_by_tridiagonal(k, a, options);

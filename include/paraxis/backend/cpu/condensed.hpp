@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/copy.hpp"
+#include "paraxis/backend/cpu/divide_and_conquer.hpp"
 #include "paraxis/backend/cpu/implicit_qr.hpp"
 #include "paraxis/backend/cpu/lapack.hpp"
 #include "paraxis/backend/cpu/runtime.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 
-// Diagonalises tridiagonal and bidiagonal matrices: by LAPACK's divide and conquer, or by our implicit QR.
+// Diagonalises tridiagonal and bidiagonal matrices.
 namespace paraxis::detail::cpu {
 
 /// The product of many rotations. They are saved up, and then run over slabs of rows that fit a cache.
@@ -78,30 +79,20 @@ class rotation_product {
   std::vector<placed_rotation> waiting_;
 };
 
-inline constexpr index_t smallest_divided = 100;
-
 template <class R>
 void solve_tridiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& beside,
                        const matrix_ref<R>& z) {
-  if constexpr (std::same_as<R, double>) {
-    if (z.rows >= smallest_divided && lapack_can_divide(runtime, z.rows) &&
-        lapack_tridiagonal(runtime, diagonal, beside, z)) {
-      return;
-    }
-  }
-  rotation_product<R> basis(runtime, z.rows);
-  tridiagonal_qr(diagonal, beside, std::ref(basis));
-  basis.write(z);
+  if (!z.empty()) return divide_and_conquer(runtime, diagonal, beside, z);
+  const auto forget = [](index_t /*first*/, index_t /*second*/, rotation<R> /*turn*/) {};
+  tridiagonal_qr(diagonal, beside, forget, rounding_of_rows(diagonal, beside));
 }
 
 template <class R>
 void solve_bidiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& above,
                       const matrix_ref<R>& u, const matrix_ref<R>& v) {
   if constexpr (std::same_as<R, double>) {
-    if (u.rows >= smallest_divided && lapack_can_divide(runtime, u.rows) &&
-        lapack_bidiagonal(runtime, diagonal, above, u, v)) {
+    if (runtime.lapack != nullptr && u.rows >= 100 && lapack_bidiagonal(runtime, diagonal, above, u, v))
       return;
-    }
   }
   rotation_product<R> left(runtime, u.rows);
   rotation_product<R> right(runtime, v.rows);

@@ -31,7 +31,6 @@ extern "C" {
 int LAPACKE_dgesdd(int, char, int, int, double*, int, double*, double*, int, double*, int);
 int LAPACKE_dgeqrf(int, int, int, double*, int, double*);
 int LAPACKE_dorgqr(int, int, int, int, double*, int, const double*);
-int LAPACKE_dstedc(int, char, int, double*, double*, double*, int);
 int LAPACKE_dbdsdc(int, char, char, int, double*, double*, double*, int, double*, int, double*, int*);
 }
 // NOLINTEND(readability-identifier-naming, readability-named-parameter, readability-redundant-declaration)
@@ -47,7 +46,6 @@ inline const lapack_routines* linked_lapack() {
       LAPACKE_dgesdd,
       LAPACKE_dgeqrf,
       LAPACKE_dorgqr,
-      LAPACKE_dstedc,
       LAPACKE_dbdsdc,
       {reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_num_threads")),
        reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "openblas_set_num_threads"))}};

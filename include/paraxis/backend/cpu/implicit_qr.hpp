@@ -59,27 +59,26 @@ R shift_below(R a, R b, R c) {
   return b * b / (half_gap + std::copysign(std::hypot(half_gap, b), half_gap));
 }
 
-/// Leaves the eigenvalues in `d`.
+/// Leaves the eigenvalues in `d`. `rounding` is that of the matrix, or of a larger one that it is part of.
 template <class R, class Rotate>
-void tridiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate) {
-  deflate(e, std::ssize(d), rounding_of_rows(d, e) / 16, "symmetric eigenproblem",
-          [&](index_t first, index_t last) {
-            R x = d[first] - d[last] + shift_below(d[last - 1], e[last - 1], d[last]);
-            R bulge = e[first];
-            for (index_t i = first; i < last; ++i) {
-              const auto [turn, radius] = radial_rotation<R>::of(x, bulge);
-              if (i > first) e[i - 1] = radius;
-              const R mixed = (d[i + 1] - d[i]) * turn.sine + 2 * turn.cosine * e[i];
-              d[i] += turn.sine * mixed;
-              d[i + 1] -= turn.sine * mixed;
-              x = e[i] = turn.cosine * mixed - e[i];
-              if (i + 1 < last) {
-                bulge = turn.sine * e[i + 1];
-                e[i + 1] *= turn.cosine;
-              }
-              rotate(i, i + 1, turn);
-            }
-          });
+void tridiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate, R rounding) {
+  deflate(e, std::ssize(d), rounding / 16, "symmetric eigenproblem", [&](index_t first, index_t last) {
+    R x = d[first] - d[last] + shift_below(d[last - 1], e[last - 1], d[last]);
+    R bulge = e[first];
+    for (index_t i = first; i < last; ++i) {
+      const auto [turn, radius] = radial_rotation<R>::of(x, bulge);
+      if (i > first) e[i - 1] = radius;
+      const R mixed = (d[i + 1] - d[i]) * turn.sine + 2 * turn.cosine * e[i];
+      d[i] += turn.sine * mixed;
+      d[i + 1] -= turn.sine * mixed;
+      x = e[i] = turn.cosine * mixed - e[i];
+      if (i + 1 < last) {
+        bulge = turn.sine * e[i + 1];
+        e[i + 1] *= turn.cosine;
+      }
+      rotate(i, i + 1, turn);
+    }
+  });
 }
 
 /// Golub and Kahan's method, which leaves the singular values in `d`, with signs.

@@ -17,7 +17,6 @@ struct lapack_routines {
   int (*dgesdd)(int, char, int, int, double*, int, double*, double*, int, double*, int);
   int (*dgeqrf)(int, int, int, double*, int, double*);
   int (*dorgqr)(int, int, int, int, double*, int, const double*);
-  int (*dstedc)(int, char, int, double*, double*, double*, int);
   int (*dbdsdc)(int, char, char, int, double*, double*, double*, int, double*, int, double*, int*);
   blas_thread_control threads;
 };
@@ -82,27 +81,11 @@ inline void lapack_basis(const runtime& runtime, const matrix_ref<double>& matri
   copy(runtime, call.matrix().read_only(), matrix);
 }
 
-/// Whether a divide-and-conquer workspace for this size has a 32-bit length.
-inline bool lapack_can_divide(const runtime& runtime, index_t size) {
-  return runtime.lapack != nullptr && size < 26'000;
-}
-
-/// These two return false where LAPACK gives up, which it does on rare matrices. Vectors are column-major.
-inline bool lapack_tridiagonal(const runtime& runtime, std::vector<double>& diagonal,
-                               std::vector<double> beside, const matrix_ref<double>& z) {
-  const blas_thread_limit limit(runtime.lapack->threads, runtime.threads);
-  std::vector<double> values = diagonal;
-  if (runtime.lapack->dstedc(lapack_call::layout, 'I', static_cast<int>(z.rows), values.data(), beside.data(),
-                             z.data, static_cast<int>(z.col_stride)) != 0) {
-    return false;
-  }
-  diagonal = std::move(values);
-  return true;
-}
-
+/// Returns false where LAPACK gives up, which it does on rare matrices. Vectors are column-major.
 inline bool lapack_bidiagonal(const runtime& runtime, std::vector<double>& diagonal,
                               std::vector<double> above, const matrix_ref<double>& u,
                               const matrix_ref<double>& v) {
+  if (u.rows >= 26'000) return false;  // Its workspace would not have a 32-bit length.
   const blas_thread_limit limit(runtime.lapack->threads, runtime.threads);
   std::vector<double> values = diagonal;
   if (runtime.lapack->dbdsdc(lapack_call::layout, 'U', 'I', static_cast<int>(u.rows), values.data(),

@@ -20,9 +20,10 @@ class symmetric_qr {
         beside_(size_),
         basis_(padded_rows::identity(size_, size_)) {
     tridiagonalize(padded_rows(matrix));
-    tridiagonal_qr(diagonal_, beside_, [&](index_t first, index_t second, rotation<double> turn) {
+    const auto rotate = [&](index_t first, index_t second, rotation<double> turn) {
       vectors_.rotate(turn.cosine, turn.sine, basis_[first], basis_[second], basis_.length());
-    });
+    };
+    tridiagonal_qr(diagonal_, beside_, rotate, rounding_of_rows(diagonal_, beside_));
   }
 
   /// Eigenvalues in descending order; the eigenvectors go to the rows of `out`.
