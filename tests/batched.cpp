@@ -79,6 +79,24 @@ SCALAR_TEST(portable, "a batch's eigendecompositions are each right", "[batched]
   check_eigh_batch<T>(backend, 33, 3, turn);
 }
 
+SCALAR_TEST(portable, "a batch's vectors stay orthonormal however far apart its entries are", "[batched]") {
+  const int reach = std::numeric_limits<detail::real_of<T>>::max_exponent;
+  for (const shape size : {shape{2, 3}, {3, 2}}) {
+    const stack<T> batch(size, reach, [&](index_t i) {
+      exact a(size);
+      a(0, 1) = 1;
+      a(1, 0) = std::ldexp(-1.2345L, -static_cast<int>(i));
+      return a.as<T>();
+    });
+    const auto solver = batched_svd<T, Backend>({}, backend).compute(batch.view());
+    verdict outcome;
+    for (index_t i = 0; outcome && i < reach; ++i)
+      outcome = factorizes(batch[i], solver.u(i), exact(solver.singular_values().col(i)).as_diagonal(),
+                           solver.v(i), promised_error<T>(size));
+    CHECK(outcome);
+  }
+}
+
 LARGE_SCALAR_TEST(portable, "batches go up to 128 x 128", "[batched]") {
   check_svd_batch<T>(backend, {128, 128}, hardness_count, 0, svd_vectors::thin);
   check_svd_batch<T>(backend, {65, 128}, 3, turn, svd_vectors::full);

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <vector>
 
 #include "support/scalar_rig.hpp"
@@ -128,6 +130,38 @@ SCALAR_TEST(all, "jacobi keeps the small singular values and vectors of a graded
         each_close(solver.compute(exact(a).adjoint().as<T>()).singular_values(), expected.values, tolerance));
     CHECK(widest_angle(solver.u(), expected.v) <= tolerance);
     CHECK(widest_angle(solver.v(), expected.u) <= tolerance);
+  }
+}
+
+SCALAR_TEST(only_double, "jacobi keeps the values of graded rows whose entries cancel exactly", "[svd]") {
+  for (const auto& [size, fall] : {std::pair{32, 1e-4L}, {64, 0.1L}}) {
+    exact graded_hadamard({size, size});
+    exact expected({size, 1});
+    for (int i = 0; i < size; ++i) {
+      const auto scale = static_cast<double>(std::pow(fall, i));
+      for (int j = 0; j < size; ++j)
+        graded_hadamard(i, j) = std::popcount<unsigned>(i & j) % 2 == 0 ? scale : -scale;
+      expected(i) = scale * std::sqrt(static_cast<long double>(size));
+    }
+    CHECK(each_close(svd<T, Backend>({.method = svd_method::jacobi}, backend)
+                         .compute(graded_hadamard.as<T>())
+                         .singular_values(),
+                     expected, 1e-13));
+  }
+}
+
+SCALAR_TEST(all, "jacobi soon settles on matrices whose columns repeat exactly", "[svd]") {
+  for (const index_t size : {10, 27, 34}) {
+    exact blocks({size, size});
+    exact products({size, size});
+    for (index_t i = 0; i < size; ++i) {
+      for (index_t j = 0; j < size; ++j) {
+        blocks(i, j) = i / 3 == j / 3 ? 1 : 0;
+        products(i, j) = (i + 1) * (j + 1);
+      }
+    }
+    svd<T, Backend> solver({.method = svd_method::jacobi, .max_sweeps = 12}, backend);
+    for (const exact& a : {blocks, products}) check_svd(solver.compute(a.as<T>()), a);
   }
 }
 

@@ -115,12 +115,32 @@ SCALAR_TEST(all, "least squares counts a row as often as its weight says", "[svd
   CHECK(close(weighted.residual_norms, repeated.residual_norms, tolerance));
 }
 
-SCALAR_TEST(only_double, "least squares says when dependent columns hide a small one", "[svd]") {
-  const auto a = exact::by_rows({{1, 1, 1e-30}, {2, 2, 0}, {3, 3, 0}, {4, 4, 0}}).as<T>();
-  const auto fit = least_squares(backend, a, exact::by_rows({{2}, {4}, {6}, {8}}).as<T>());
-  CHECK(close(fit.solution, exact::by_rows({{1}, {1}, {0}}), 1e-14));
-  REQUIRE(fit.warnings.size() == 2);
-  CHECK(fit.warnings[1].kind == warning_kind::negligible_columns);
+SCALAR_TEST(real, "least squares fits dependent columns beside ones in other units", "[svd]") {
+  for (const long double unit : {0x1p-70L, 0x1p24L, 0x1p70L}) {
+    CAPTURE(unit);
+    exact dummies({8, 4});
+    exact twins({8, 4});
+    exact both({8, 4});
+    for (index_t i = 0; i < 8; ++i) {
+      dummies(i, 0) = twins(i, 2) = both(i, 2) = both(i, 3) = 1;
+      dummies(i, 1) = twins(i, 0) = twins(i, 1) = both(i, 0) = both(i, 1) = unit * (i + 1);
+      dummies(i, 2 + i % 2) = 1;
+      twins(i, 3) = i * i;
+    }
+    const auto check_shortest = [&](const exact& a, const exact& shortest, index_t rank) {
+      const auto fit = least_squares(backend, a.as<T>(), (a * shortest).as<T>());
+      CHECK(fit.rank == rank);
+      CHECK(each_close(fit.solution, shortest, 10 * promised_error<T>({8, 4})));
+      CHECK(fit.residual_norms[0] < 100 * promised_error<T>({8, 4}));
+      return fit.warnings.at(0).message;
+    };
+    CHECK(check_shortest(dummies, exact::by_rows({{10}, {1 / unit}, {2}, {8}}), 3).ends_with("least norm"));
+    CHECK(
+        check_shortest(twins, exact::by_rows({{1 / unit}, {1 / unit}, {3}, {1}}), 3).ends_with("least norm"));
+    if (unit == 0x1p70L)
+      CHECK_THAT(check_shortest(both, exact::by_rows({{1 / unit}, {1 / unit}, {3}, {3}}), 2),
+                 contains("like lengths"));
+  }
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ TEMPLATE_TEST_CASE("single rotations are right where squares are out of range", 
   }
   CHECK(make_givens<TestType>(0, 0).cosine == 1);
   CHECK_REFUSES(make_givens<TestType>(1, limits::infinity()), "finite");
-  for (const TestType unit : {TestType{1}, limits::max() / 8, limits::min()}) {
+  for (const TestType unit : {TestType{1}, limits::max() / 8, limits::denorm_min()}) {
     // [5 2; 2 2] has the eigenvector (2, 1).
     const givens<TestType> turn = make_jacobi_rotation(5 * unit, 2 * unit, 2 * unit);
     CHECK(turn.cosine == Approx(2 / std::sqrt(5)));

@@ -34,8 +34,9 @@ namespace detail {
 
 template <class S>
 struct fitted_columns {
-  scaled_matrix<S> solution;
+  buffer<S> solution;
   index_t rank;
+  std::vector<bool> is_free;  ///< By column: whether equally good solutions differ in it.
 };
 
 /// Each row times the root of its weight.
@@ -50,23 +51,47 @@ scaled_matrix<S> load_weighted(const K& k, const matrix_ref<const T>& matrix, co
   return loaded;
 }
 
-/// Solves with column j of `a` times factors[j], and undoes that in the solution.
+/// The solution of least norm with column j of `a` times factors[j], given back in a's own units.
 template <class T, class S, class K>
-fitted_columns<S> solve_in_units(const K& k, const scaled_matrix<S>& a,
-                                 const std::vector<real_of<S>>& factors, const scaled_matrix<S>& b,
-                                 const least_squares_options& options) {
+fitted_columns<S> solve_in_units(const K& k, const matrix_ref<S>& a, const std::vector<real_of<S>>& factors,
+                                 const matrix_ref<S>& b, const least_squares_options& options) {
   const auto factor = [&](index_t col) { return factors[col]; };
-  const buffer<S> rescaled = working_copy(k, a.values.ref());
+  const buffer<S> rescaled = working_copy(k, a);
   scale_each_column(k, rescaled.ref(), factor);
   const auto [found, exponent] = solve_svd(k, rescaled.cref(), {.progress = options.progress});
-  const index_t rank =
-      numerical_rank<T>(found.values, rescaled.rows(), rescaled.cols(), options.rank_tolerance);
-  scaled_matrix<S> solution =
-      truncated_svd<S>(k, found.u.ref(), found.v.ref(), found.values, a.exponent + exponent, rank)
-          .inverse()
-          .times(k, b);
-  scale_each_column(k, solution.values.ref().transposed(), factor);
-  return {std::move(solution), rank};
+  const index_t rank = numerical_rank<T>(found.values, a.rows, a.cols, options.rank_tolerance);
+  auto [x, lift] = truncated_svd<S>(k, found.u.ref(), found.v.ref(), found.values, exponent, rank)
+                       .inverse()
+                       .times(k, load_scaled(k, b.read_only()));
+  convert(k, x.ref(), x.ref(), {.scale = power_of_two<real_of<S>>::to_the(lift)});
+  scale_each_column(k, x.ref().transposed(), factor);
+
+  fitted_columns<S> fit{std::move(x), rank, {}};
+  for (const auto& size : column_sizes(k, found.v.ref().middle_cols(0, rank).transposed()))
+    fit.is_free.push_back(1 - size.norm > 1e4 * epsilon_of<S>);
+  return fit;
+}
+
+/// Trades the free columns' coefficients for those of least norm that give the same fit. Returns false, and
+/// changes nothing, if those columns are too unlike in size for their rank to show.
+template <class T, class S, class K>
+bool take_least_norm(const K& k, const matrix_ref<S>& a, fitted_columns<S>& fit,
+                     const least_squares_options& options) {
+  using R = real_of<S>;
+  const std::vector<R> is_free(fit.is_free.begin(), fit.is_free.end());
+  const buffer<S> free_part = working_copy(k, fit.solution.ref());
+  scale_each_column(k, free_part.ref().transposed(), [&](index_t col) { return is_free[col]; });
+  const fitted_columns<S> shortest =
+      solve_in_units<T>(k, a, is_free, product_of(k, as_is(a), as_is(free_part.ref())).ref(), options);
+  if (shortest.rank + std::count(is_free.begin(), is_free.end(), 0) != fit.rank) return false;
+
+  std::vector<index_t> sources(a.cols);
+  for (index_t col = 0; col < a.cols; ++col) sources[col] = fit.is_free[col] ? a.cols + col : col;
+  const buffer<S> both = working_matrix<S>(k, 2 * a.cols, free_part.cols());
+  convert(k, fit.solution.ref(), both.ref().middle_rows(0, a.cols));
+  convert(k, shortest.solution.ref(), both.ref().corner(a.cols, 0));
+  convert(k, both.ref(), fit.solution.ref(), {.source_rows = upload(k, sources).data()});
+  return true;
 }
 
 template <class T, class K, class S = working_of<T>>
@@ -81,33 +106,26 @@ least_squares_result<T> solve_least_squares(const K& k, const matrix_ref<const T
   const scaled_matrix<S> a = load_weighted(k, matrix, weights);
   const scaled_matrix<S> b = load_weighted(k, targets, weights);
 
-  // At full rank the solution does not depend on the columns' units, so they are made alike.
+  // Neither the rank nor the fit depends on the columns' units, so they are made alike.
   std::vector<R> factors = norms_of(column_sizes(k, a.values.ref()));
   for (R& factor : factors)
     factor = std::ldexp(R{1}, -std::max(exponent_of(factor), -2 * one_sided_exponent<S>));
-  fitted_columns<S> fit = solve_in_units<T>(k, a, factors, b, options);
-  const index_t rank_in_any_units = fit.rank;
-  if (fit.rank < matrix.cols) fit = solve_in_units<T>(k, a, std::vector<R>(matrix.cols, 1), b, options);
+  fitted_columns<S> fit = solve_in_units<T>(k, a.values.ref(), factors, b.values.ref(), options);
+  const bool is_shortest = fit.rank == matrix.cols || take_least_norm<T>(k, a.values.ref(), fit, options);
 
   least_squares_result<T> result{eigen_matrix<Eigen::MatrixX<T>>(matrix.cols, targets.cols), {}, fit.rank};
-  const matrix_ref<S> x = fit.solution.values.ref();
-  store_unscaled(k, x, fit.solution.exponent, eigen_ref(result.solution));
-  const int lift = fit.solution.exponent + a.exponent - b.exponent;
-  k.product(as_is(a.values.ref()), as_is(x), b.values.ref(), {-std::ldexp(1.0, lift), true});
+  store_unscaled(k, fit.solution.ref(), b.exponent - a.exponent, eigen_ref(result.solution));
+  k.product(as_is(a.values.ref()), as_is(fit.solution.ref()), b.values.ref(), subtracting);
   result.residual_norms = unscaled_values<real_of<T>>(norms_of(column_sizes(k, b.values.ref())), b.exponent,
                                                       "residual norms", result.warnings);
   if (fit.rank < matrix.cols) {
     result.warnings.push_back(
         {warning_kind::rank_deficient,
          concat("the ", matrix.cols, " columns have rank ", fit.rank,
-                ", so many solutions fit equally well; this is the one of least norm")});
-  }
-  if (fit.rank < rank_in_any_units) {
-    result.warnings.push_back(
-        {warning_kind::negligible_columns,
-         concat("some columns are too small beside the others to count; in like units, the "
-                "rank would be ",
-                rank_in_any_units)});
+                ", so many solutions fit equally well; this is the one of least norm",
+                is_shortest
+                    ? ""
+                    : " once the columns are scaled to like lengths, since they differ too much in size")});
   }
   return result;
 }

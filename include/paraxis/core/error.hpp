@@ -43,14 +43,11 @@ class invalid_input : public error {
   using error::error;
 };
 
-/// A NaN or an infinity in the data. Rows and columns count from 0.
-class non_finite_value : public invalid_input {
+/// Data that is wrong at one entry. Rows and columns count from 0.
+class invalid_entry : public invalid_input {
  public:
-  non_finite_value(index_t row, index_t column)
-      : invalid_input(
-            detail::concat("NaN or infinity at row ", row, ", column ", column, " (counting from 0)")),
-        row_(row),
-        column_(column) {}
+  invalid_entry(index_t row, index_t column, const std::string& message)
+      : invalid_input(message + " (counting from 0)"), row_(row), column_(column) {}
 
   [[nodiscard]] index_t row() const noexcept { return row_; }
   [[nodiscard]] index_t column() const noexcept { return column_; }
@@ -60,22 +57,20 @@ class non_finite_value : public invalid_input {
   index_t column_;
 };
 
-/// A matrix that should be symmetric or Hermitian. Entry (row, column), counting from 0, is the furthest from
-/// it.
-class asymmetric_matrix : public invalid_input {
+/// A NaN or an infinity in the data.
+class non_finite_value : public invalid_entry {
+ public:
+  non_finite_value(index_t row, index_t column)
+      : invalid_entry(row, column, detail::concat("NaN or infinity at row ", row, ", column ", column)) {}
+};
+
+/// A matrix that should be symmetric or Hermitian. The entry is the one furthest from it.
+class asymmetric_matrix : public invalid_entry {
  public:
   asymmetric_matrix(index_t row, index_t column, const std::string& property)
-      : invalid_input(detail::concat("the matrix is not ", property, ": entry (", row, ", ", column,
-                                     ") does not match entry (", column, ", ", row, "), counting from 0")),
-        row_(row),
-        column_(column) {}
-
-  [[nodiscard]] index_t row() const noexcept { return row_; }
-  [[nodiscard]] index_t column() const noexcept { return column_; }
-
- private:
-  index_t row_;
-  index_t column_;
+      : invalid_entry(row, column,
+                      detail::concat("the matrix is not ", property, ": entry (", row, ", ", column,
+                                     ") does not match entry (", column, ", ", row, ")")) {}
 };
 
 /// A result was asked for before any `fit` or `compute`.

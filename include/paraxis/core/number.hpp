@@ -159,7 +159,7 @@ PARAXIS_HOST_DEVICE S read_as(const T& from) {
 }
 
 template <class T, class S>
-PARAXIS_HOST_DEVICE void write_to(T& to, S value) {
+PARAXIS_HOST_DEVICE void write_to(T& to, const S& value) {
   const auto rounded = read_as<plain_of<T>>(value);
   if constexpr (std::same_as<T, plain_of<T>>) {
     to = rounded;

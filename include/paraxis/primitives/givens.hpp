@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <vector>
 
@@ -76,7 +78,10 @@ givens<T> make_jacobi_rotation(T a, T b, T d) {
   using S = detail::working_of<T>;
   detail::require(detail::is_finite_number(a) && detail::is_finite_number(b) && detail::is_finite_number(d),
                   "a rotation needs finite numbers");
-  return detail::rounded_givens<T>(detail::solve_hermitian_plane<S, S>(a, b, d).right);
+  const auto scale = detail::power_of_two<S>::to_the(
+      -detail::exponent_of(std::max({std::abs(a), std::abs(b), std::abs(d)})));
+  return detail::rounded_givens<T>(
+      detail::solve_hermitian_plane<S>(scale.times(S{a}), scale.times(S{b}), scale.times(S{d})).right);
 }
 
 /// For each pair of rows, the rotation that clears the second one's entry in `column`.

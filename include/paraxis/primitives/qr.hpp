@@ -46,8 +46,8 @@ pivoted_factors<S> factor_with_pivoting(const K& k, const matrix_ref<S>& a, cons
     k.for_items(1, choose_pivot<S>{a.corner(0, i), update.right().corner(i, 0), candidates.data() + i});
     update.clear_column(top, i, i, result.taus.data() + i);
     k.for_items(a.cols - i - 1,
-                downdate_norms<S>{a.corner(i, i + 1), update.left().corner(i, 0),
-                                  update.right().corner(i + 1, 0), candidates.data() + i + 1});
+                downdate_norms<S>{a.corner(top, i + 1), update.left().corner(top, 0),
+                                  update.right().corner(i + 1, 0), i - top, candidates.data() + i + 1});
     if (!update.is_full()) continue;
     update.flush(std::exchange(top, i + 1), i + 1);
     stage.report(i, a.cols);

@@ -128,14 +128,15 @@ struct choose_pivot {
   }
 };
 
-/// Takes the first row of stale - left right' out of its columns' norms.
+/// Takes one row of stale - left right' out of its columns' norms. The rows above it are reduced already.
 template <class S>
 struct downdate_norms {
   using R = real_of<S>;
 
-  matrix_ref<const S> stale;
+  matrix_ref<S> stale;
   matrix_ref<const S> left;
-  matrix_ref<const S> right;
+  matrix_ref<S> right;
+  index_t row;
   pivot_candidate<R>* candidates;
 
   [[nodiscard]] index_t length() const { return left.cols; }
@@ -145,21 +146,32 @@ struct downdate_norms {
     pivot_candidate<R> column = candidates[col];
     if (column.norm == 0) return;
     S pending{};
-    for (const index_t i : share(team, left.cols)) pending += left(0, i) * conjugate(right(col, i));
-    const R kept = 1 - squared((stale(0, col) - team_sum(team, pending)) / column.norm);
+    for (const index_t i : share(team, left.cols)) pending += left(row, i) * conjugate(right(col, i));
+    const R kept = 1 - squared((stale(row, col) - team_sum(team, pending)) / column.norm);
     column.norm *= std::sqrt(std::max(kept, R{0}));
 
     // Downdating loses digits as the square of the fall.
     if (column.norm < static_cast<R>(1e-4) * column.measured) {
-      const auto current = [&](index_t below) {
-        S value = stale(below + 1, col);
-        for (index_t i = 0; i < left.cols; ++i) value -= left(below + 1, i) * conjugate(right(col, i));
-        return value;
-      };
-      column.norm = column.measured = size_of_entries(team, stale.rows - 1, current).norm;
+      update_column(team, col);
+      const auto below = [&](index_t i) { return stale(row + 1 + i, col); };
+      column.norm = column.measured = size_of_entries(team, stale.rows - row - 1, below).norm;
     }
     team.sync();
     if (team.rank() == 0) candidates[col] = column;
+  }
+
+  /// What is left may be rounding errors, and their norm holds only if they are not rounded another way
+  /// later.
+  template <class Team>
+  PARAXIS_HOST_DEVICE void update_column(const Team& team, index_t col) const {
+    team.sync();
+    for (const index_t at : share(team, stale.rows)) {
+      S pending{};
+      for (index_t i = 0; i < left.cols; ++i) pending += left(at, i) * conjugate(right(col, i));
+      stale(at, col) -= pending;
+    }
+    team.sync();
+    for (const index_t i : share(team, left.cols)) right(col, i) = S{};
   }
 };
 

@@ -80,7 +80,8 @@ class lane_group {
       write(values_ + col * entry,
             {is_hermitian_ ? load<R>(b_at(col, col)) : length / (stretch > 0 ? stretch : one), vec<R>{}});
       if (v_rows_ == 0) continue;
-      const number phase = is_adjoint_ ? leading_phase(left, rows_) : leading_phase(right, v_rows_);
+      const number phase = is_adjoint_ ? leading_phase(left, rows_, threshold_.least_diagonal / rows_)
+                                       : leading_phase(right, v_rows_, 0);
       turn_and_shrink(left, left_rows, phase, length);
       turn_and_shrink(right, v_rows_, phase, stretch);
     }
@@ -124,14 +125,15 @@ class lane_group {
     return squares;
   }
 
-  /// The conjugate of the first entry of largest magnitude, at length 1. A column of zeros has 1.
-  [[gnu::always_inline]] static number leading_phase(const R* column, index_t rows) {
+  /// The conjugate of the first entry of largest magnitude, at length 1; or 1 if its squares are at most
+  /// `least`.
+  [[gnu::always_inline]] static number leading_phase(const R* column, index_t rows, R least) {
     vec<R> largest{};
     for (index_t at = 0; at < rows * entry; at += entry) {
       const vec<R> squares = squares_of(column + at, 1);
       largest = squares > largest ? squares : largest;
     }
-    const vec<R> contender = largest * static_cast<R>(1 - 2 * sign_tie<R>);
+    const vec<R> contender = largest > least ? largest * static_cast<R>(1 - 2 * sign_tie<R>) : largest;
     number winner{broadcast(R{1}), vec<R>{}};
     for (index_t at = (rows - 1) * entry; at >= 0; at -= entry) {
       const number value = read(column + at);
