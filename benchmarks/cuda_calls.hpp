@@ -14,10 +14,8 @@
 namespace paraxis::bench {
 
 /// The runtime, cuBLAS and cuSOLVER all report success as 0.
-template <class Status>
-void require_success(Status status, const char* call) {
-  if (status != Status{})
-    throw std::runtime_error(detail::concat(call, " returned the status ", static_cast<int>(status)));
+inline void require_success(int status, const char* call) {
+  if (status != 0) throw std::runtime_error(detail::concat(call, " returned the status ", status));
 }
 
 inline void wait_for_gpu() {

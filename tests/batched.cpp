@@ -141,14 +141,14 @@ SCALAR_TEST(portable, "a matrix that needs more sweeps than it gets says so alon
 }
 
 BACKEND_TEST("a batch may have any layout and spacing, and fills any view", "[batched]") {
-  const matrix tall = rounded<T>(random_matrix({4 * 9, 3}));
+  const matrix tall = rounded<T>(random_matrix({36, 3}));
   for (const layout how : every_layout) {
     CAPTURE(how);
     const auto table = on.table(tall, how);
     const auto whole = table.view();
     const matrix_view<T, Space> first(whole.data(), 4, 3, how.order, whole.stride());
     batched_svd<T, Backend> solver({}, on.backend);
-    const auto u = on.output({4, 3 * 9}, how);
+    const auto u = on.output({4, 27}, how);
     const auto values = on.output({3, 9}, how);
     solver.compute(batch_view(first, 9, how.order == row_major ? 4 * whole.stride() : 4)).u(u);
     solver.singular_values(values);

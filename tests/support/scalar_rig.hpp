@@ -54,7 +54,7 @@ inline void next_ordering(std::optional<pair_ordering>& ordering) {
 }  // namespace paraxis::test
 
 // The algorithms take long to compile, so scalar_rig.cpp does it for all the tests.
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords, types and templates.
 #define PARAXIS_DECOMPOSITIONS_OF(instance, K, T)                                                    \
   instance svd_model<T> make_svd_model(const K&, const matrix_ref<const T>&, const svd_options&);    \
   instance eigh_model<T> make_eigh_model(const K&, const matrix_ref<const T>&, const eigh_options&); \
@@ -71,7 +71,6 @@ inline void next_ordering(std::optional<pair_ordering>& ordering) {
   PARAXIS_PORTABLE_OF(instance, K, double)              \
   PARAXIS_PORTABLE_OF(instance, K, std::complex<float>) \
   PARAXIS_PORTABLE_OF(instance, K, std::complex<double>)
-// NOLINTEND(bugprone-macro-parentheses)
 
 namespace paraxis::detail {
 PARAXIS_DECOMPOSITIONS(extern template, cpu::kernels)
@@ -83,6 +82,7 @@ PARAXIS_DECOMPOSITIONS(extern template, cuda::kernels)
 
 #define PARAXIS_CALL(body) \
   [](auto scalar, const auto& backend, int turn) { body<decltype(scalar)>(backend, turn); }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #ifdef PARAXIS_TEST_CUDA
 #define PARAXIS_SCALAR_GPU_CASE(which, body, name, tags)                       \

@@ -103,7 +103,7 @@ void apply_householder(const Backend& backend, const householder_block<T>& block
 
 template <class Backend, class T, detail::matrix_output A>
 void apply_householder(const Backend& backend, const householder<T>& reflector, A&& a, reflection how) {
-  detail::require(reflector.vector.size() > 0 && reflector.vector[0] == T(1),
+  detail::require(reflector.vector.size() > 0 && reflector.vector[0] == T{1},
                   "a reflector's vector must start with 1");
   apply_householder(
       backend, householder_block<T>{reflector.vector, Eigen::VectorX<T>::Constant(1, reflector.tau)}, a, how);

@@ -145,7 +145,7 @@ void divide_and_conquer(const runtime& runtime, std::vector<R>& d, const std::ve
   const cpu::runtime alone{runtime.simd};
   for (index_t span = 2; span <= parts; span *= 2) {
     // The threads take a join each while there are enough, and then share each one.
-    const bool are_many = parts / span >= 2 * runtime.threads;
+    const bool are_many = parts / span / 2 >= runtime.threads;
     (are_many ? runtime : alone).for_each(parts / span, {}, [&](index_t join, int /*worker*/) {
       const index_t first = start(join * span);
       const index_t middle = start(join * span + span / 2);

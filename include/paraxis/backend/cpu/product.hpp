@@ -86,9 +86,11 @@ void product(const runtime& runtime, const operand<S>& a, const operand<S>& b, c
   if (out.empty()) return;
   if (a.values.cols == 0) {
     if (!how.adds) for_entries(runtime, out.rows, out.cols, fill_diagonal<S>{out, 0, 0});
-  } else if (out.cols == 1 || std::same_as<S, long double>) {
-    product_by_columns(runtime, a, b, out, how);
-  } else if constexpr (is_complex<S>) {
+    return;
+  }
+  if (out.cols == 1 || std::same_as<S, long double>) return product_by_columns(runtime, a, b, out, how);
+  if constexpr (std::same_as<S, double>) real_product(runtime, a.values, b.values, out, how);
+  if constexpr (is_complex<S>) {
     const auto sign = [](const operand<S>& factor, int part) {
       return part == 1 && factor.is_conjugated ? -1 : 1;
     };
@@ -99,8 +101,6 @@ void product(const runtime& runtime, const operand<S>& a, const operand<S>& b, c
                      {scale, how.adds || i == 1});
       }
     }
-  } else if constexpr (std::same_as<S, double>) {
-    real_product(runtime, a.values, b.values, out, how);
   }
 }
 
