@@ -100,7 +100,9 @@ SCALAR_TEST(portable, "a batch's vectors stay orthonormal however far apart its 
 LARGE_SCALAR_TEST(portable, "batches go up to 128 x 128", "[batched]") {
   check_svd_batch<T>(backend, {128, 128}, hardness_count, 0, svd_vectors::thin);
   check_svd_batch<T>(backend, {65, 128}, 3, turn, svd_vectors::full);
+  check_svd_batch<T>(backend, {71, 67}, hardness_count, 0, svd_vectors::full);
   check_eigh_batch<T>(backend, 128, hardness_count, 0);
+  check_eigh_batch<T>(backend, 35, hardness_count, 0);
 }
 
 SCALAR_TEST(portable, "a bad matrix gets its status, and changes no other's result", "[batched]") {

@@ -1,3 +1,5 @@
+#include <cstdint>
+#include <paraxis/backend/cuda/session.cuh>
 #include <paraxis/device_matrix.hpp>
 
 #include "svd/ours_on_backend.hpp"
@@ -8,7 +10,15 @@ namespace {
 template <class T>
 our_run run_as(const row& job, const problem& data) {
   const device_matrix<T> resident(side_by_side(data.entries_as<T>(), data.spec));
-  return time_ours(job, cuda_backend{}, resident.view());
+  // Everything but the results comes from this pool.
+  cudaMemPool_t pool = detail::cuda::session({}).pool();
+  std::uint64_t peak_bytes = 0;
+  detail::cuda::check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak_bytes), "reset a peak");
+  our_run run = time_ours(job, cuda_backend{}, resident.view());
+  detail::cuda::check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak_bytes), "read a peak");
+  if (job.target_workspace)
+    run.workspace = static_cast<double>(peak_bytes) / sizeof(T) / static_cast<double>(job.data.entries());
+  return run;
 }
 
 }  // namespace

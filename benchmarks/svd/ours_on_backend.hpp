@@ -22,7 +22,7 @@ template <class T, class Backend, class Space>
 our_run time_svd(const row& job, const Backend& backend, const matrix_view<const T, Space>& a) {
   svd<T, Backend> solver(job.options, backend);
   our_run run;
-  if (job.target_workspace) {
+  if (job.target_workspace && job.where == place::cpu) {
     if (const std::optional<double> bytes = fresh_peak_bytes([&] { solver.compute(a); })) {
       const index_t results = solver.u().size() + solver.singular_values().size() + solver.v().size();
       run.workspace =

@@ -6,6 +6,7 @@ namespace {
 using detail::concat;
 
 constexpr place gpu = place::gpu;
+constexpr double copies = 8;
 
 problem_spec float_batch(index_t count, index_t side) {
   return {side, side, count, scalar::f32};
@@ -13,7 +14,6 @@ problem_spec float_batch(index_t count, index_t side) {
 
 void add_cpu_rows(std::vector<row>& rows) {
   const problem_spec square{1024, 1024};
-  constexpr double copies = 8;
 
   // clang-format off
   rows.insert(rows.end(), {
@@ -39,9 +39,10 @@ void add_gpu_rows(std::vector<row>& rows) {
   // clang-format off
   for (const index_t n : {1024, 2048, 4096}) {
     const std::string name = concat("svd/gpu/automatic/", n, "/f64");
-    rows.push_back({.name = name, .data = {n, n}, .where = gpu, .against = {rival::gesvdp}, .target_ratio = 2});
+    rows.push_back({.name = name, .data = {n, n}, .where = gpu,
+                    .against = {rival::gesvdp}, .target_ratio = 2, .target_workspace = copies});
     rows.push_back({.name = name + "/condition_1e8", .data = {.rows = n, .cols = n, .condition = 1e8}, .where = gpu,
-                    .against = {rival::gesvdp}, .target_ratio = 1.3});
+                    .against = {rival::gesvdp}, .target_ratio = 1.3, .target_workspace = copies});
   }
   for (const index_t n : {2048, 4096}) {
     const std::string name = concat("svd/gpu/bidiagonalize/", n, "/f64");
@@ -53,9 +54,13 @@ void add_gpu_rows(std::vector<row>& rows) {
   }
   rows.insert(rows.end(), {
       {.name = "svd/gpu/automatic/100000x256/f64", .data = {100'000, 256}, .where = gpu,
-       .against = {rival::gesvdp}, .target_ratio = 2},
+       .against = {rival::gesvdp}, .target_ratio = 2, .target_workspace = copies},
+      {.name = "svd/gpu/automatic/2048/f32", .data = {2048, 2048, 1, scalar::f32}, .where = gpu,
+       .target_workspace = copies},
       {.name = "svd/gpu/jacobi/2048/f64", .data = {2048, 2048}, .where = gpu, .options = {.method = svd_method::jacobi},
-       .against = {rival::gesvdj}, .target_ratio = 1},
+       .against = {rival::gesvdj}, .target_ratio = 1, .target_workspace = copies},
+      {.name = "svd/gpu/bidiagonal/2048/f64", .data = {2048, 2048}, .where = gpu,
+       .options = {.method = svd_method::bidiagonal}, .target_workspace = copies},
       {.name = "svd/gpu/batch/1Mx4x4/f32", .data = float_batch(1'000'000, 4), .where = gpu,
        .against = {rival::gesvdj_batched}, .target_ratio = 10},
       {.name = "svd/gpu/batch/100kx8x8/f32", .data = float_batch(100'000, 8), .where = gpu,
@@ -64,6 +69,7 @@ void add_gpu_rows(std::vector<row>& rows) {
        .against = {rival::gesvdj_batched}, .target_ratio = 2},
       {.name = "svd/gpu/batch/2000x64x64/f32", .data = float_batch(2000, 64), .where = gpu,
        .against = {rival::torch}, .target_ratio = 50, .peer_sample = 200},
+      {.name = "svd/gpu/batch/500x128x128/f32", .data = float_batch(500, 128), .where = gpu},
   });
   // clang-format on
 }

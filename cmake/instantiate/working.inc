@@ -15,6 +15,7 @@ template void kernels::for_items(index_t, const symmetrize_update<S>&) const;
 
 template void kernels::product(const operand<S>&, const operand<S>&, const matrix_ref<S>&,
                                const blend&) const;
+template void kernels::vector_products(const vector_product<S>&, const vector_product<S>&) const;
 template void kernels::hermitian_product(const matrix_ref<const S>&, const S*, S*) const;
 template void kernels::inner_products(const matrix_ref<const S>&, const matrix_ref<S>&) const;
 template void kernels::sweep_column_pairs(const matrix_ref<S>&, const block_step<S>&,

@@ -16,6 +16,7 @@ struct blas {
   using scalar = double;
   static constexpr auto gemm = cublasDgemm_v2_64;
   static constexpr auto hemv = cublasDsymv_v2_64;
+  static constexpr auto herk = cublasDsyrk_v2_64;
 };
 
 template <>
@@ -23,6 +24,7 @@ struct blas<complex_number<double>> {
   using scalar = cuDoubleComplex;
   static constexpr auto gemm = cublasZgemm_v2_64;
   static constexpr auto hemv = cublasZhemv_v2_64;
+  static constexpr auto herk = cublasZherk_v2_64;
 };
 
 template <class S>
@@ -79,6 +81,18 @@ void blas_hermitian_product(const session& gpu, const matrix_ref<const S>& a, co
         "multiply a symmetric matrix by a vector");
 }
 
+template <class S>
+void blas_upper_inner_products(const session& gpu, const matrix_ref<const S>& columns,
+                               const matrix_ref<S>& out) {
+  const double one = 1;
+  const double zero = 0;
+  check(blas<S>::herk(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_UPPER,
+                      is_complex<S> ? CUBLAS_OP_C : CUBLAS_OP_T, columns.cols, columns.rows, &one,
+                      native(columns.data), leading_dimension(columns), &zero, native(out.data),
+                      leading_dimension(out)),
+        "multiply a matrix by its adjoint");
+}
+
 using complex = complex_number<double>;
 template void blas_product(const session&, const operand<double>&, const operand<double>&,
                            const matrix_ref<double>&, const blend&);
@@ -87,5 +101,9 @@ template void blas_product(const session&, const operand<complex>&, const operan
 template void blas_hermitian_product(const session&, const matrix_ref<const double>&, const double*, double*);
 template void blas_hermitian_product(const session&, const matrix_ref<const complex>&, const complex*,
                                      complex*);
+template void blas_upper_inner_products(const session&, const matrix_ref<const double>&,
+                                        const matrix_ref<double>&);
+template void blas_upper_inner_products(const session&, const matrix_ref<const complex>&,
+                                        const matrix_ref<complex>&);
 
 }  // namespace paraxis::detail::cuda

@@ -2,12 +2,13 @@
 
 #include "paraxis/backend/cpu/dense.hpp"
 
-#include <algorithm>
 #include <limits>
 #include <vector>
 
 #include "paraxis/backend/cpu/configuration.hpp"
 #include "paraxis/backend/cuda/session.cuh"
+#include "paraxis/core/order.hpp"
+#include "paraxis/tasks/entries.hpp"
 #include "workspace.hpp"
 
 namespace paraxis::detail::cuda {
@@ -31,13 +32,35 @@ void run_checked(const session& gpu, const char* action, Routine routine) {
     throw backend_error(concat("cuSOLVER could not ", action, ": it refused argument ", -reported));
 }
 
-template <class Solve>
-std::vector<double> solve_on_host(const kernels& k, const matrix_ref<double>& matrix, Solve solve) {
+std::vector<double> eigh_on_host(const kernels& k, const matrix_ref<double>& matrix) {
   const buffer<double> copy = host_buffer<double>(matrix.rows, matrix.cols);
   k.copy(matrix.read_only(), copy.ref());
-  std::vector<double> values = solve(cpu::threaded_runtime(simd_level::automatic, 0), copy.ref());
+  std::vector<double> values = cpu::eigh(cpu::threaded_runtime(simd_level::automatic, 0), copy.ref());
   k.copy(copy.cref(), matrix);
   return values;
+}
+
+/// In place, on a column-major matrix.
+template <class S>
+std::vector<double> eigh_by_cusolver(const session& gpu, const matrix_ref<S>& matrix, bool wants_vectors) {
+  constexpr const char* action = "solve a symmetric eigenproblem";
+  constexpr cudaDataType type = is_complex<S> ? CUDA_C_64F : CUDA_R_64F;
+  const cusolverEigMode_t mode = wants_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+  auto* const solver = gpu.resources().solver(gpu.stream());
+  const buffer<double> values = gpu.allocate<double>(1, matrix.rows);
+  const auto call = [&](auto routine, auto... workspace) {
+    return routine(solver, nullptr, mode, CUBLAS_FILL_MODE_LOWER, matrix.rows, type, matrix.data,
+                   matrix.col_stride, CUDA_R_64F, values.data(), type, workspace...);
+  };
+  std::size_t device_bytes = 0;
+  std::size_t host_bytes = 0;
+  check(call(cusolverDnXsyevd_bufferSize, &device_bytes, &host_bytes), action);
+  const allocation device_work = gpu.allocate_bytes(static_cast<double>(device_bytes));
+  const buffer<char> host_work = host_buffer<char>(1, static_cast<index_t>(host_bytes));
+  run_checked(gpu, action, [&](int* status) {
+    return call(cusolverDnXsyevd, device_work.get(), device_bytes, host_work.data(), host_bytes, status);
+  });
+  return gpu.read(values);
 }
 
 }  // namespace
@@ -79,36 +102,25 @@ void kernels::orthonormal_basis(const matrix_ref<double>& matrix) const {
   copy(basis.cref(), matrix);
 }
 
-std::vector<double> kernels::eigh(const matrix_ref<double>& matrix) const {
+template <class S>
+std::vector<double> kernels::eigh(const matrix_ref<S>& matrix, bool wants_vectors) const {
   constexpr index_t largest_on_host = 112;
-  const index_t size = matrix.rows;
-  if (size <= largest_on_host) return solve_on_host(*this, matrix, cpu::eigh);
-
-  constexpr const char* action = "solve a symmetric eigenproblem";
-  auto* const solver = session_->resources().solver(session_->stream());
-  const buffer<double> vectors = resident_copy(*this, matrix.read_only());
-  const buffer<double> values = allocate<double>(1, size);
-  const auto call = [&](auto routine, auto... workspace) {
-    return routine(solver, nullptr, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, size, CUDA_R_64F,
-                   vectors.data(), size, CUDA_R_64F, values.data(), CUDA_R_64F, workspace...);
-  };
-  std::size_t device_bytes = 0;
-  std::size_t host_bytes = 0;
-  check(call(cusolverDnXsyevd_bufferSize, &device_bytes, &host_bytes), action);
-  const allocation device_work = allocate_bytes(static_cast<double>(device_bytes));
-  const buffer<char> host_work = host_buffer<char>(1, static_cast<index_t>(host_bytes));
-  run_checked(*session_, action, [&](int* status) {
-    return call(cusolverDnXsyevd, device_work.get(), device_bytes, host_work.data(), host_bytes, status);
-  });
-
-  copy(matrix_ref<const double>{&vectors.ref()(size - 1, 0), size, size, -size, 1, true}, matrix);
-  std::vector<double> descending = session_->read(values);
-  std::reverse(descending.begin(), descending.end());
-  return descending;
+  if constexpr (!is_complex<S>) {
+    if (matrix.rows <= largest_on_host) return eigh_on_host(*this, matrix);
+  }
+  const matrix_ref<S> vectors = matrix.transposed();
+  std::vector<double> values = eigh_by_cusolver(*session_, vectors, wants_vectors);
+  // Reversing would not do: in a tight cluster, cuSOLVER's values may be out of order.
+  const buffer<index_t> order = upload(*this, sort_descending(values));
+  if (wants_vectors) {
+    const buffer<S> unsorted = resident_copy(*this, vectors.read_only());
+    for_entries(vectors.rows, vectors.cols,
+                copy_entries<S, S>{unsorted.cref(), vectors, {.source_cols = order.data()}});
+  }
+  return values;
 }
 
-std::vector<double> kernels::svd(const matrix_ref<double>& matrix) const {
-  return solve_on_host(*this, matrix, cpu::svd);
-}
+template std::vector<double> kernels::eigh(const matrix_ref<double>&, bool) const;
+template std::vector<double> kernels::eigh(const matrix_ref<complex_number<double>>&, bool) const;
 
 }  // namespace paraxis::detail::cuda

@@ -26,7 +26,7 @@ void* device_memory(const session& gpu, double bytes, Allocate allocate) {
   cudaError_t status = allocate(&memory, size);
   if (status == cudaErrorMemoryAllocation) {
     gpu.finish();
-    check(cudaMemPoolTrimTo(gpu.resources().pool(), 0), "release spare memory");
+    check(cudaMemPoolTrimTo(gpu.pool(), 0), "release spare memory");
     status = allocate(&memory, size);
     cudaGetLastError();
   }
@@ -70,13 +70,17 @@ const device_limits& session::limits() const {
   return workspace_->limits();
 }
 
+cudaMemPool_t session::pool() const {
+  return workspace_->pool();
+}
+
 void session::finish() const {
   check(cudaStreamSynchronize(stream()), "finish its work");
 }
 
 allocation session::allocate_bytes(double bytes) const {
   void* memory = device_memory(*this, bytes, [&](void** result, std::size_t size) {
-    return cudaMallocFromPoolAsync(result, size, workspace_->pool(), stream());
+    return cudaMallocFromPoolAsync(result, size, pool(), stream());
   });
   const auto release = [](void* released, void* owner) {
     cudaFreeAsync(released, static_cast<cudaStream_t>(owner));

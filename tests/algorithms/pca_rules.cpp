@@ -44,6 +44,12 @@ BACKEND_TEST("columns below the rank's cut keep their variances, with a warning"
   }
 }
 
+LARGE_TEST("narrow columns keep their digits among a hundred others", "[pca][rank]") {
+  matrix x = ordinary_table<T>({300, 107});
+  for (index_t col = 1; col < x.cols(); col += 3) x.col(col) *= 0x1p35;
+  CHECK(near(fit(on, x).deviations(), reference_pca::of(x).deviations, 0.0, 1e-12 + epsilon<T>));
+}
+
 BACKEND_TEST("weights that barely exceed ddof give a warning", "[pca][weights]") {
   const matrix x = ordinary_table<T>({3, 2});
   const vector rounded_shares{{0.33, 0.34, 0.34}};

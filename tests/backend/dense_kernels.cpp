@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "paraxis/algorithms/spectrum.hpp"
 #include "paraxis/core/random.hpp"
 #include "support/rig.hpp"
 #include "support/samples.hpp"
@@ -57,13 +58,19 @@ BACKEND_TEST("qr_triangle reads a transposed table", "[kernels]") {
   }
 }
 
-RESIDENT_TEST("qr_triangle and svd keep the singular values that a Gram matrix loses", "[kernels]") {
+std::vector<double> roots_of(std::vector<double> squares) {
+  for (double& value : squares) value = std::sqrt(value);
+  return squares;
+}
+
+RESIDENT_TEST("a QR triangle keeps the singular values that a Gram matrix loses", "[kernels]") {
   for (const shape size : {shape{40, 7}, {5000, 17}}) {
     CAPTURE(size);
     const vector values = falling(size.cols, 1e12);
+    const auto table = on.table(with_singular_values(size, values));
     const auto k = on.kernels();
-    const matrix r = triangle_of(k, detail::unmapped(on.table(with_singular_values(size, values)).cref()));
-    CHECK(near(k.svd(on.resident(r).ref()), values, factorization_error(size.cols) + sum_error(size.rows)));
+    const auto found = detail::spectrum_by_qr(k, detail::unmapped(table.cref()));
+    CHECK(near(roots_of(found.values), values, factorization_error(size.cols) + sum_error(size.rows)));
   }
 }
 
@@ -117,7 +124,7 @@ RESIDENT_TEST("eigh gives descending eigenvalues, and orthonormal eigenvectors a
   }
 }
 
-RESIDENT_TEST("svd gives descending singular values, and orthonormal right vectors as rows", "[kernels]") {
+RESIDENT_TEST("a triangle's spectrum descends, and has orthonormal right vectors as rows", "[kernels]") {
   static const std::vector<known_spectrum> cases = spectra(0.01, [](const vector& values) {
     return with_singular_values({values.size(), values.size()}, values);
   });
@@ -125,12 +132,13 @@ RESIDENT_TEST("svd gives descending singular values, and orthonormal right vecto
     INFO(known.name);
     const auto k = on.kernels();
     const placed<double> square = on.resident(known.square);
-    const std::vector<double> values = k.svd(square.ref());
+    const auto found = detail::spectrum_of_triangle(k, detail::resident_copy(k, square.cref()));
+    const std::vector<double> values = roots_of(found.values);
+    k.copy(found.vectors.cref(), square.ref());
     k.finish();
     const matrix vectors = transposed(square.read());
     const double error = factorization_error(vectors.rows());
     CHECK(std::is_sorted(values.rbegin(), values.rend()));
-    CHECK(values.back() >= 0);
     CHECK(near(values, known.values, error));
     CHECK(has_orthonormal_columns(vectors, error));
     const matrix images = product(known.square, vectors);

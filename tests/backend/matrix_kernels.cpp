@@ -52,12 +52,44 @@ SCALAR_TEST(all, "product multiplies any two operands, and blends as told", "[ke
                                       {{1, 1}, 700},
                                       {{301, 1}, 259},
                                       {{35, 1}, 7},
+                                      {{531, 1}, 31},
+                                      {{19, 1}, 4500},
                                       {{250, 9}, 131}}) {
       for (int form = 0; form < 4; ++form) {
         check_product<T>(k, size, depth, form % 2 == 1, form > 1,
                          (form + turn) % 2 == 0 ? detail::assigning : detail::blend{-0.5, true});
       }
     }
+  }
+}
+
+SCALAR_TEST(all, "vector_products gives both of its products", "[kernels]") {
+  if constexpr (!std::same_as<detail::real_of<T>, float>) {
+    const auto k = detail::backend_traits<Backend>::kernels(backend);
+    using held = inset<T, decltype(k)>;
+    for (const index_t few : {0, 5}) {
+      const held narrow(k, {601, few}, 1);
+      const held wide(k, {77, 601}, 2);
+      const held x(k, {601, 1}, 3);
+      const held first(k, {few, 1}, 4);
+      const held second(k, {77, 1}, 5);
+      const exact difference = second.read() - wide.read() * x.read();
+      k.template vector_products<typename held::S>(
+          {detail::adjoint(narrow.ref), as_is(x.ref), first.ref},
+          {as_is(wide.ref), as_is(x.ref), second.ref, detail::subtracting});
+      if (few > 0) CHECK(close(first.read(), narrow.read().adjoint() * x.read(), 64 * detail::epsilon_of<T>));
+      CHECK(close(second.read(), difference, 64 * detail::epsilon_of<T>));
+    }
+  }
+}
+
+LARGE_SCALAR_TEST(portable, "inner_products is right where it computes only a triangle", "[kernels]") {
+  if constexpr (!std::same_as<detail::real_of<T>, float>) {
+    const auto k = detail::backend_traits<Backend>::kernels(backend);
+    const inset<T, decltype(k)> columns(k, {3, 1031}, 1);
+    const inset<T, decltype(k)> gram(k, {1031, 1031}, 2);
+    k.inner_products(columns.ref.read_only(), gram.ref);
+    CHECK(close(gram.read(), columns.read().adjoint() * columns.read(), 8 * detail::epsilon_of<T>));
   }
 }
 

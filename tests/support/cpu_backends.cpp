@@ -11,9 +11,8 @@ using detail::concat;
 using detail::cpu::kernels;
 
 // These kernels are no templates. Naming them leaves an optimised copy here, for the linker to find first.
-extern const std::tuple untemplated_kernels{
-    &kernels::eigh,   &kernels::svd,           &kernels::orthonormal_basis,
-    &kernels::update, &kernels::pack_triangle, &kernels::fill_random};
+extern const std::tuple untemplated_kernels{&kernels::eigh, &kernels::orthonormal_basis, &kernels::update,
+                                            &kernels::pack_triangle, &kernels::fill_random};
 
 cpu_backend serial_cpu(simd_level simd) {
   return {concat("serial, ", name_of(simd)), backend_traits<serial_backend>::kernels({simd})};

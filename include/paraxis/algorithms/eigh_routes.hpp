@@ -62,9 +62,11 @@ eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, con
 template <class S, condensed_kernels<S> K>
 eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
                                            const eigh_options& options = {}) {
-  if constexpr (std::same_as<S, double>) {
-    // A CPU's kernel is for small matrices, and cannot skip the vectors.
-    if (a.rows > 0 && (K::on_device || (options.vectors && a.rows <= 128)))
+  if constexpr (K::on_device) {
+    if (a.rows > 0) return {k.eigh(a.transposed(), options.vectors), eigh_method::automatic};
+  } else if constexpr (std::same_as<S, double>) {
+    // A CPU's kernel is for small real matrices, and cannot skip the vectors.
+    if (options.vectors && a.rows > 0 && a.rows <= 128)
       return {k.eigh(a.transposed()), eigh_method::automatic};
   }
   return eigh_by_tridiagonal(k, a, options);

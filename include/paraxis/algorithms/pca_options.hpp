@@ -69,18 +69,15 @@ namespace detail {
 inline void validate(const pca_options& options) {
   require(!options.components || !options.variance_share,
           "ask for a number of components or for a share of the variance, not both");
-  const index_t components = options.components.value_or(1);
-  require(components >= 1, "the number of components must be at least 1, not ", components,
-          components == 0 ? "; a fraction belongs in variance_share" : "");
+  require_truncation(options, options.method == pca_method::randomized,
+                     "; a fraction belongs in variance_share");
   const double share = options.variance_share.value_or(1);
   require(share > 0 && share <= 1, "the share of the variance must be above 0 and at most 1, not ", share);
-  require_rank_tolerance(options.rank_tolerance);
   require(is_finite(options.ddof) && options.ddof >= 0, "ddof must be 0 or more, not ", options.ddof);
   for (const double weight : options.column_weights) {
     require(is_finite(weight) && weight > 0, "column weights must be positive and finite, and one is ",
             weight);
   }
-  require_sketch(options, options.method == pca_method::randomized);
 }
 
 }  // namespace detail

@@ -27,8 +27,7 @@ class pca_rules {
     possible_ = std::min<index_t>(moments.rows - 1, cols - std::ssize(metric.constant_columns()));
     const double rounding =
         static_cast<double>(std::max(moments.rows, cols)) * std::numeric_limits<double>::epsilon();
-    cut_ = options.rank_tolerance.value_or(
-        std::max(static_cast<double>(std::min(moments.rows, cols)) * epsilon, rounding));
+    cut_ = rank_cut(moments.rows, cols, epsilon, options.rank_tolerance);
     // By the narrowest column, since QR keeps each column's digits however small it is beside the others.
     noise_ = metric.narrowest() * std::min(cut_, rounding) * std::min(cut_, rounding);
   }

@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "paraxis/algorithms/eigh_routes.hpp"
+#include "paraxis/algorithms/svd_jacobi.hpp"
+#include "paraxis/algorithms/svd_refinement.hpp"
 #include "paraxis/primitives/factorizations.hpp"
 #include "paraxis/primitives/row_summary.hpp"
+#include "paraxis/primitives/scaled_matrix.hpp"
 
 namespace paraxis::detail {
 
@@ -25,11 +28,27 @@ spectrum spectrum_of_gram(const K& k, buffer<double> gram, const eigh_options& s
   return {std::move(values), std::move(gram)};
 }
 
+/// Jacobi's method keeps each column's digits however short it is beside the others. It is the slower one, so
+/// a large matrix goes without if its columns are alike.
+template <matrix_kernels<double> K>
+bool suits_jacobi(const K& k, const matrix_ref<double>& triangle) {
+  if (triangle.cols <= 100) return true;
+  const std::vector<double> norms = norms_of(column_sizes(k, triangle));
+  const double longest = *std::max_element(norms.begin(), norms.end());
+  return std::any_of(norms.begin(), norms.end(),
+                     [&](double norm) { return norm > 0 && 1e3 * norm < longest; });
+}
+
 template <dense_kernels<double> K>
 spectrum spectrum_of_triangle(const K& k, buffer<double> triangle) {
-  std::vector<double> values = k.svd(triangle.ref());
-  for (double& value : values) value *= value;
-  return {std::move(values), std::move(triangle)};
+  const bool by_jacobi = suits_jacobi(k, triangle.ref());
+  auto [a, exponent] = load_scaled(k, triangle.cref(), {by_jacobi ? one_sided_exponent<double> : 0});
+  svd_factors<double> factors =
+      by_jacobi ? svd_by_jacobi(k, std::move(a), {.method = svd_method::jacobi, .vectors = svd_vectors::none})
+                : svd_refinement<double, K>(k, std::move(a), wanted_vectors::right).run();
+  convert(k, factors.v.ref(), triangle.ref().transposed());
+  for (double& value : factors.values) value = squared(std::ldexp(value, exponent));
+  return {std::move(factors.values), std::move(triangle)};
 }
 
 template <class T, dense_kernels<T> K>

@@ -26,24 +26,28 @@ struct svd_factors {
   }
 };
 
+enum class wanted_vectors { none, right, both };
+
 /// Reads A = U S V' off B = A V, whose columns are orthogonal unless they are no longer than `noise`.
 template <class S, matrix_kernels<S> K>
-svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, real_of<S> noise, bool wants_u) {
+svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, real_of<S> noise,
+                                     wanted_vectors wanted) {
   svd_factors<S> factors{norms_of(column_sizes(k, b.ref()))};
   const std::vector<index_t> order = sort_descending(factors.values);
-  if (!wants_u) return factors;
+  if (wanted == wanted_vectors::none) return factors;
 
+  const bool is_in_order = std::is_sorted(order.begin(), order.end());
+  if (!is_in_order) v = columns_in_order(k, v.ref(), order);
+  factors.v = std::move(v);
+  if (wanted == wanted_vectors::right) return factors;
+
+  if (!is_in_order) b = columns_in_order(k, b.ref(), order);
   const auto& values = factors.values;
-  if (!std::is_sorted(order.begin(), order.end())) {
-    b = columns_in_order(k, b.ref(), order);
-    v = columns_in_order(k, v.ref(), order);
-  }
   const index_t known =
       std::count_if(values.begin(), values.end(), [&](auto value) { return value > noise; });
   scale_each_column(k, b.ref().middle_cols(0, known), [&](index_t col) { return 1 / values[col]; });
   complete_basis(k, b.ref(), known);
   factors.u = std::move(b);
-  factors.v = std::move(v);
   return factors;
 }
 

@@ -31,9 +31,9 @@ svd_factors<S> sweep_triangle_one_sided(const K& k, buffer<S> triangle, const sv
   const int sweeps = sweep_until_settled(
       options.max_sweeps, [&] { return sweep.one_sided(x.ref(), {}, one_sided_threshold<S>(size)); });
 
-  svd_factors<S> factors =
-      factors_of_orthogonal(k, std::move(x), working_matrix<S>(k, 0, size), vanished_norm<S>(), true)
-          .exchanged();
+  svd_factors<S> factors = factors_of_orthogonal(k, std::move(x), working_matrix<S>(k, 0, size),
+                                                 vanished_norm<S>(), wanted_vectors::both)
+                               .exchanged();
   factors.report = {sweeps, relative_off_norm(k, gram_of(k, factors.v.ref()).ref())};
   // R V = U S costs less than gathering the rotations. A column's error lies along those of larger values,
   // which is just what QR removes.
@@ -63,6 +63,7 @@ svd_factors<S> sweep_triangle_two_sided(const K& k, buffer<S> triangle, const sv
   return factors;
 }
 
+/// The one-sided method finds V even if no vectors are wanted.
 template <class S, jacobi_kernels<S> K>
 svd_factors<S> svd_by_jacobi(const K& k, buffer<S> a, const svd_options& options) {
   std::vector<real_of<S>> row_norms = norms_of(column_sizes(k, a.ref().transposed()));
@@ -79,11 +80,11 @@ svd_factors<S> svd_by_jacobi(const K& k, buffer<S> a, const svd_options& options
     return sweep_triangle_one_sided(k, std::move(triangle), options);
   }();
   factors.method = options.method;
+  if (factors.v.rows() > 0) factors.v = rows_in_order(k, factors.v.ref(), inverse_order(qr.column_order));
   if (options.vectors == svd_vectors::none) return factors;
 
   factors.u = reflected(k, reflector_sequence<S>{a.ref(), qr.taus.data()}, factors.u.ref());
   factors.u = rows_in_order(k, factors.u.ref(), inverse_order(row_order));
-  factors.v = rows_in_order(k, factors.v.ref(), inverse_order(qr.column_order));
   return factors;
 }
 

@@ -12,16 +12,6 @@
 
 namespace paraxis::detail {
 
-/// The rank of an m x n matrix of `T` with these singular values.
-template <class T, class R>
-index_t numerical_rank(const std::vector<R>& values, index_t rows, index_t cols,
-                       std::optional<double> tolerance) {
-  const R usual = std::max<R>(static_cast<R>(std::min(rows, cols)) * epsilon_of<T>,
-                              static_cast<R>(std::max(rows, cols)) * epsilon_of<R>);
-  const R share = tolerance ? static_cast<R>(*tolerance) : usual;
-  return std::count_if(values.begin(), values.end(), [&](R value) { return value > share * values.front(); });
-}
-
 /// What `svd` holds.
 template <class T>
 struct svd_model {

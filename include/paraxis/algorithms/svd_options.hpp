@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "paraxis/algorithms/eigh_options.hpp"
+#include "paraxis/algorithms/rank.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/pair_ordering.hpp"
@@ -64,14 +65,13 @@ struct svd_options {
 
 namespace detail {
 
-inline void require_rank_tolerance(std::optional<double> given) {
-  const double tolerance = given.value_or(0);
-  require(tolerance >= 0 && tolerance < 1, "rank_tolerance must be at least 0 and below 1, not ", tolerance);
-}
-
-/// The checks on a `randomized` method's options, which pca shares.
+/// The checks on the options that pca shares.
 template <class Options>
-void require_sketch(const Options& options, bool is_randomized) {
+void require_truncation(const Options& options, bool is_randomized, const char* advice_for_zero = "") {
+  const index_t components = options.components.value_or(1);
+  require(components >= 1, "the number of components must be at least 1, not ", components,
+          components == 0 ? advice_for_zero : "");
+  require_rank_tolerance(options.rank_tolerance);
   require(!is_randomized || options.components.has_value(),
           "the randomized method needs a number of components");
   require(options.oversampling >= 0, "oversampling cannot be negative");
@@ -86,13 +86,10 @@ void validate(const svd_options& options) {
           name_of(method), " method takes real matrices only; use automatic or jacobi for a complex one");
   require(real_scalar<T> || method != svd_method::randomized,
           "the randomized method works in float or double");
-  require(options.components.value_or(1) >= 1, "the number of components must be at least 1, not ",
-          options.components.value_or(1));
   require(!options.components || options.vectors != svd_vectors::full,
           "ask for a number of components or for full vectors, not both");
-  require_rank_tolerance(options.rank_tolerance);
   require_sweeps(options.max_sweeps);
-  require_sketch(options, method == svd_method::randomized);
+  require_truncation(options, method == svd_method::randomized);
 }
 
 }  // namespace detail

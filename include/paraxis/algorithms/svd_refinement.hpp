@@ -21,8 +21,8 @@ template <class S, decomposition_kernels<S> K>
 class svd_refinement {
  public:
   /// `a` is tall, and scaled to about 1.
-  svd_refinement(const K& k, buffer<S> a, const svd_options& options)
-      : k_(k), options_(options), stage_(options.progress, "refinement"), b_(std::move(a)) {}
+  svd_refinement(const K& k, buffer<S> a, wanted_vectors wanted, const stage& stage = {})
+      : k_(k), wanted_(wanted), stage_(stage), b_(std::move(a)) {}
 
   svd_factors<S> run(int most_rounds = 8) && {
     stage_.report(0.0);
@@ -31,18 +31,16 @@ class svd_refinement {
     for (; round < most_rounds && refine(); ++round) stage_.report(round + 2, most_rounds + 2);
     if (round == most_rounds) finish_by_sweeps();
     stage_.report(1.0);
-    return factors_of_orthogonal(k_, std::move(b_), std::move(v_), 2 * noise_, wants_vectors());
+    return factors_of_orthogonal(k_, std::move(b_), std::move(v_), 2 * noise_, wanted_);
   }
 
  private:
-  [[nodiscard]] bool wants_vectors() const { return options_.vectors != svd_vectors::none; }
-
   void start() {
     v_ = gram_of(k_, b_.ref());
     const std::vector<double> squares = eigh_quickly(k_, v_.ref()).values;
     noise_ = epsilon_of<S> * std::sqrt(std::max(0.0, std::accumulate(squares.begin(), squares.end(), 0.0)));
     multiply_in_place(k_, b_.ref(), v_.ref(), assigning);
-    if (!wants_vectors()) v_ = working_matrix<S>(k_, 0, b_.cols());
+    if (wanted_ == wanted_vectors::none) v_ = working_matrix<S>(k_, 0, b_.cols());
     stage_.report(0.1);
     separate_unresolved(0, squares);
   }
@@ -127,14 +125,14 @@ class svd_refinement {
 
   /// Slow, but it converges from any start.
   void finish_by_sweeps() {
-    const sweeper<S, K> sweep(k_, b_.cols(), std::nullopt, {options_.progress, "Jacobi sweep"});
+    const sweeper<S, K> sweep(k_, b_.cols(), std::nullopt, stage_.named("Jacobi sweep"));
     sweep_until_settled(svd_options{}.max_sweeps, [&] {
       return sweep.one_sided(b_.ref(), v_.ref(), one_sided_threshold<S>(b_.rows()));
     });
   }
 
   const K& k_;
-  const svd_options& options_;
+  wanted_vectors wanted_;
   stage stage_;
   buffer<S> b_;
   buffer<S> v_;

@@ -54,7 +54,8 @@ svd_factors<S> decompose_tall(const K& k, buffer<S> a, const svd_options& option
       if (options.method == svd_method::bidiagonal || is_quicker)
         return svd_by_bidiagonal(k, std::move(a), options);
     }
-    return svd_refinement<S, K>(k, std::move(a), options).run();
+    const auto wanted = options.vectors == svd_vectors::none ? wanted_vectors::none : wanted_vectors::both;
+    return svd_refinement<S, K>(k, std::move(a), wanted, {options.progress, "refinement"}).run();
   }
 }
 
@@ -83,7 +84,7 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
   const matrix_ref<const double> basis = right.vectors.cref().transposed();
   buffer<double> image = working_matrix<double>(k, matrix.rows, count);
   multiply_finite(k, z, basis, precision::full, nullptr, image.ref());
-  svd_factors<double> factors = svd_refinement<double, K>(k, std::move(image), {}).run();
+  svd_factors<double> factors = svd_refinement<double, K>(k, std::move(image), wanted_vectors::both).run();
   factors.v = product_of(k, as_is(basis), as_is(factors.v.ref()));
   factors.method = svd_method::randomized;
   return {std::move(factors), -exponent_of(prescale)};

@@ -84,8 +84,8 @@ class kernels {
 
   template <class T>
   void qr_triangle(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const;
-  [[nodiscard]] std::vector<double> eigh(const matrix_ref<double>& matrix) const;
-  [[nodiscard]] std::vector<double> svd(const matrix_ref<double>& matrix) const;
+  template <class S>
+  [[nodiscard]] std::vector<double> eigh(const matrix_ref<S>& matrix, bool wants_vectors = true) const;
   void orthonormal_basis(const matrix_ref<double>& matrix) const;
   void fill_random(const matrix_ref<double>& out, std::uint64_t seed) const;
 
@@ -95,6 +95,8 @@ class kernels {
   void for_items(index_t count, const Task& task) const;
   template <class S>
   void product(const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out, const blend& how) const;
+  template <class S>
+  void vector_products(const vector_product<S>& first, const vector_product<S>& second) const;
   template <class S>
   void hermitian_product(const matrix_ref<const S>& a, const S* x, S* y) const;
   template <class S>

@@ -68,4 +68,13 @@ inline constexpr blend assigning{1, false};
 inline constexpr blend adding{1, true};
 inline constexpr blend subtracting{-1, true};
 
+/// `out` meets A x as `how` says.
+template <class S>
+struct vector_product {
+  operand<S> a;
+  operand<S> x;
+  matrix_ref<S> out;
+  blend how = assigning;
+};
+
 }  // namespace paraxis::detail

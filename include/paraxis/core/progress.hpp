@@ -23,6 +23,10 @@ class stage {
   stage() = default;
   stage(const progress_callback& callback, std::string_view name) : callback_(&callback), name_(name) {}
 
+  [[nodiscard]] stage named(std::string_view name) const {
+    return callback_ != nullptr ? stage(*callback_, name) : stage();
+  }
+
   void report(double fraction) const {
     if (callback_ != nullptr && *callback_ && !(*callback_)({name_, fraction})) throw cancelled();
   }

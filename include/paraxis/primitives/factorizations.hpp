@@ -16,8 +16,6 @@ concept dense_kernels = product_kernels<K, T> &&
   k.qr_triangle(z, matrix, pass);
   // Eigenvalues of a symmetric matrix, whose rows become the eigenvectors.
   { k.eigh(matrix) } -> std::same_as<std::vector<double>>;
-  // Singular values of a square matrix, whose rows become the right singular vectors.
-  { k.svd(matrix) } -> std::same_as<std::vector<double>>;
   // A tall matrix becomes the Q of its QR factorisation, orthonormal at any rank.
   k.orthonormal_basis(matrix);
   k.fill_random(matrix, seed);

@@ -90,12 +90,13 @@ class deferred_update {
 
     const matrix_ref<S> y = right_.corner(col + 1, rank_).middle_cols(0, 1);
     const matrix_ref<S> pending = scratch_.ref().block(0, 1, rank_, 1);
+    const vector_product<S> along_left{adjoint(left().corner(row, 0)), as_is(tau_v), pending};
     if (is_hermitian) {
       k_.hermitian_product(stale_.corner(row, col + 1).read_only(), tau_v.data, y.data);
+      k_.vector_products(along_left, {});
     } else {
-      k_.product(adjoint(stale_.corner(row, col + 1)), as_is(tau_v), y, assigning);
+      k_.vector_products(along_left, {adjoint(stale_.corner(row, col + 1)), as_is(tau_v), y});
     }
-    k_.product(adjoint(left().corner(row, 0)), as_is(tau_v), pending, assigning);
     k_.product(as_is(right().corner(col + 1, 0)), as_is(pending), y, subtracting);
     ++rank_;
   }

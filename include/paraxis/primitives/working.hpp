@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <type_traits>
 #include <vector>
 
 #include "paraxis/core/kernels.hpp"
 #include "paraxis/core/operand.hpp"
+#include "paraxis/core/order.hpp"
 #include "paraxis/tasks/columns.hpp"
 #include "paraxis/tasks/entries.hpp"
 
@@ -16,12 +16,14 @@ namespace paraxis::detail {
 template <class K, class S>
 concept matrix_kernels = memory_kernels<K> &&
     requires(const K& k, index_t size, fill_diagonal<S> entry_task, measure_columns<S> item_task,
-             operand<S> factor, matrix_ref<const S> columns, matrix_ref<S> out) {
+             operand<S> factor, matrix_ref<const S> columns, matrix_ref<S> out, vector_product<S> job) {
   // These two run any task of tasks/.
   k.for_entries(size, size, entry_task);
   k.for_items(size, item_task);
   // Each matrix has contiguous columns or rows. Only a transposed one, or a vector, may be conjugated.
   k.product(factor, factor, out, adding);
+  // Two at once. Neither reads what the other writes.
+  k.vector_products(job, job);
   // y = A x, from A's lower triangle.
   k.hermitian_product(columns, columns.data, out.data);
   // out = columns' columns, Hermitian to the bit.
@@ -124,23 +126,6 @@ std::vector<real_of<S>> real_diagonal(const K& k, const matrix_ref<S>& matrix) {
   const auto values = k.template allocate<real_of<S>>(matrix.diagonal().rows, 1);
   convert(k, matrix.diagonal(), values.ref());
   return fetch(k, values);
-}
-
-/// Sorts `keys` downwards, and says where each one came from.
-template <class R>
-std::vector<index_t> sort_descending(std::vector<R>& keys) {
-  std::vector<index_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](index_t a, index_t b) { return keys[a] > keys[b]; });
-  const std::vector<R> unsorted = keys;
-  std::transform(order.begin(), order.end(), keys.begin(), [&](index_t from) { return unsorted[from]; });
-  return order;
-}
-
-inline std::vector<index_t> inverse_order(const std::vector<index_t>& order) {
-  std::vector<index_t> inverse(order.size());
-  for (index_t i = 0; i < std::ssize(order); ++i) inverse[order[i]] = i;
-  return inverse;
 }
 
 /// Column j of the result is column order[j]. A matrix without rows stays as it is.

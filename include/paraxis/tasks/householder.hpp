@@ -24,19 +24,19 @@ struct make_reflector {
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t /*item*/, const Team& team) const {
-    R largest = 0;
-    for (const index_t i : share(team, x.rows)) largest = std::max(largest, largest_part(x(i, 0)));
-    const auto scale = power_of_two<R>::to_the(-exponent_of(team_max(team, largest)));
-    R tail = 0;
-    bool has_tail = false;
+    const S first = x(0, 0);
+    R largest_below = 0;
     for (const index_t i : share(team, x.rows)) {
-      if (i == 0) continue;
-      tail += squared(scale.times(x(i, 0)));
-      has_tail |= largest_part(x(i, 0)) > 0;
+      v[i] = i == 0 ? S{} : x(i, 0);  // The later passes read this copy, since x may be strided.
+      largest_below = std::max(largest_below, largest_part(v[i]));
     }
+    largest_below = team_max(team, largest_below);
+    const auto scale = power_of_two<R>::to_the(-exponent_of(std::max(largest_below, largest_part(first))));
+    R tail = 0;
+    for (const index_t i : share(team, x.rows)) tail += squared(scale.times(v[i]));
     tail = team_sum(team, tail);
-    const S pivot = scale.times(x(0, 0));
-    const bool reflects = team_any(team, has_tail) || imaginary_part(pivot) != 0;
+    const S pivot = scale.times(first);
+    const bool reflects = largest_below > 0 || imaginary_part(pivot) != 0;
     team.sync();
 
     const R norm = std::sqrt(squared(pivot) + tail);
@@ -45,9 +45,10 @@ struct make_reflector {
     const S factor = reflects ? -head / beta : S{};
     const S over_head = reflects ? conjugate(head) / squared(head) : S{};
     for (const index_t i : share(team, x.rows)) {
-      v[i] = i == 0 ? S{1} : scale.times(x(i, 0)) * over_head;
-      tau_v[i] = factor * v[i];
-      x(i, 0) = i == 0 ? static_cast<S>(scale.inverse().times(beta)) : v[i];
+      const S entry = i == 0 ? S{1} : scale.times(v[i]) * over_head;
+      v[i] = entry;
+      tau_v[i] = factor * entry;
+      x(i, 0) = i == 0 ? static_cast<S>(scale.inverse().times(beta)) : entry;
     }
     if (team.rank() == 0) *tau = factor;
   }

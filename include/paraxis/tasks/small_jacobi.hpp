@@ -84,19 +84,37 @@ PARAXIS_HOST_DEVICE bool sweep_both_sides(const Team& team, const two_sided_prob
   return team_any(team, rotated);
 }
 
-/// Rotates each pair of b's columns to be orthogonal, and v's alike. A thread takes a whole pair.
+/// For contiguous columns. Several rows are read before any is written, so that their loads overlap.
 template <class S, class Team>
-PARAXIS_HOST_DEVICE bool sweep_one_side(const Team& team, const matrix_ref<S>& b, const matrix_ref<S>& v,
+PARAXIS_HOST_DEVICE void rotate_columns(const Team& team, const rotation<S>& turn,
+                                        const matrix_ref<S>& matrix, index_pair pair) {
+  constexpr int together = 4;
+  S* x = matrix.data + pair.first * matrix.col_stride;
+  S* y = matrix.data + pair.second * matrix.col_stride;
+  const int rows = static_cast<int>(matrix.rows);
+  const int step = static_cast<int>(team.size());
+  int row = static_cast<int>(team.rank());
+  for (; row + (together - 1) * step < rows; row += together * step) {
+    S xs[together];
+    S ys[together];
+    for (int i = 0; i < together; ++i) turn.apply(xs[i] = x[row + i * step], ys[i] = y[row + i * step]);
+    for (int i = 0; i < together; ++i) x[row + i * step] = xs[i];
+    for (int i = 0; i < together; ++i) y[row + i * step] = ys[i];
+  }
+  for (; row < rows; row += step) turn.apply(x[row], y[row]);
+}
+
+/// Rotates each pair of b's columns to be orthogonal, and v's alike. A `crew` within the team takes each
+/// pair.
+template <class S, class Team, class Crew>
+PARAXIS_HOST_DEVICE bool sweep_one_side(const Team& team, const Crew& crew, const matrix_ref<S>& b,
+                                        const matrix_ref<S>& v,
                                         const rotation_threshold<real_of<S>>& threshold) {
   const pair_schedule schedule{pair_ordering::round_robin, b.cols};
-  const auto rotate = [](const rotation<S>& turn, const matrix_ref<S>& matrix, index_pair pair) {
-    S* x = matrix.data + pair.first * matrix.col_stride;
-    S* y = matrix.data + pair.second * matrix.col_stride;
-    for (int row = 0; row < static_cast<int>(matrix.rows); ++row) turn.apply(x[row], y[row]);
-  };
+  const index_range own_slots{team.rank() / crew.size(), schedule.slots(), team.size() / crew.size()};
   bool rotated = false;
   for (index_t step = 0; step < schedule.steps(); ++step) {
-    for (const index_t slot : share(team, schedule.slots())) {
+    for (const index_t slot : own_slots) {
       const index_pair pair = schedule.at(step, slot);
       if (pair.first == pair.second) continue;
       const S* x = &b(0, pair.first);
@@ -104,15 +122,19 @@ PARAXIS_HOST_DEVICE bool sweep_one_side(const Team& team, const matrix_ref<S>& b
       real_of<S> first = 0;
       real_of<S> second = 0;
       S product{};
-      for (int row = 0; row < static_cast<int>(b.rows); ++row) {
+      for (auto row = static_cast<int>(crew.rank()); row < static_cast<int>(b.rows);
+           row += static_cast<int>(crew.size())) {
         first += squared(x[row]);
         second += squared(y[row]);
         product += conjugate(x[row]) * y[row];
       }
+      first = team_sum(crew, first);
+      second = team_sum(crew, second);
+      product = team_sum(crew, product);
       if (!threshold.is_passed(first, largest_part(product), second)) continue;
       const rotation<S> turn = solve_hermitian_plane<S>(first, product, second).right;
-      rotate(turn, b, pair);
-      rotate(turn, v, pair);
+      rotate_columns(crew, turn, b, pair);
+      rotate_columns(crew, turn, v, pair);
       rotated = true;
     }
     team.sync();

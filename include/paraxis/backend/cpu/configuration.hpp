@@ -28,7 +28,6 @@
 // Declared here because <lapacke.h> would bring <complex.h>, and its macro I, into every user's program.
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter, readability-redundant-declaration)
 extern "C" {
-int LAPACKE_dgesdd(int, char, int, int, double*, int, double*, double*, int, double*, int);
 int LAPACKE_dgeqrf(int, int, int, double*, int, double*);
 int LAPACKE_dorgqr(int, int, int, int, double*, int, const double*);
 int LAPACKE_dbdsdc(int, char, char, int, double*, double*, double*, int, double*, int, double*, int*);
@@ -43,7 +42,6 @@ inline const lapack_routines* linked_lapack() {
 #ifdef PARAXIS_USE_LAPACKE
   // Which BLAS stands behind LAPACKE is often settled only when the program is loaded.
   static const lapack_routines routines{
-      LAPACKE_dgesdd,
       LAPACKE_dgeqrf,
       LAPACKE_dorgqr,
       LAPACKE_dbdsdc,

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/householder_basis.hpp"
-#include "paraxis/backend/cpu/jacobi_svd.hpp"
 #include "paraxis/backend/cpu/lapack.hpp"
 #include "paraxis/backend/cpu/runtime.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
@@ -14,11 +13,6 @@ namespace paraxis::detail::cpu {
 
 inline std::vector<double> eigh(const runtime& runtime, const matrix_ref<double>& matrix) {
   return symmetric_qr(vector_kernels_for(runtime.simd), matrix).results(matrix);
-}
-
-inline std::vector<double> svd(const runtime& runtime, const matrix_ref<double>& matrix) {
-  if (runtime.lapack != nullptr && matrix.rows > 100) return lapack_svd(runtime, matrix);
-  return jacobi_svd(vector_kernels_for(runtime.simd), matrix);
 }
 
 inline void orthonormal_basis(const runtime& runtime, const matrix_ref<double>& matrix) {

@@ -128,9 +128,6 @@ class kernels {
   [[nodiscard]] std::vector<double> eigh(const matrix_ref<double>& matrix) const {
     return cpu::eigh(runtime_, matrix);
   }
-  [[nodiscard]] std::vector<double> svd(const matrix_ref<double>& matrix) const {
-    return cpu::svd(runtime_, matrix);
-  }
   void orthonormal_basis(const matrix_ref<double>& matrix) const { cpu::orthonormal_basis(runtime_, matrix); }
 
   template <class Task>
@@ -146,6 +143,11 @@ class kernels {
   template <class S>
   void product(const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out, const blend& how) const {
     cpu::product(runtime_, a, b, out, how);
+  }
+
+  template <class S>
+  void vector_products(const vector_product<S>& first, const vector_product<S>& second) const {
+    for (const vector_product<S>* job : {&first, &second}) product(job->a, job->x, job->out, job->how);
   }
 
   template <class S>

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include "paraxis/backend/cpu/copy.hpp"
 #include "paraxis/backend/cpu/panels.hpp"
 #include "paraxis/core/buffer.hpp"
+#include "paraxis/core/order.hpp"
 
 namespace paraxis::detail::cpu {
 
@@ -36,17 +36,11 @@ class padded_rows {
   [[nodiscard]] matrix_ref<double> ref() const { return values_.ref().block(0, 0, values_.rows(), cols_); }
 
   /// Writes the rows to `out` in descending order of `keys`, and returns the keys in that order.
-  [[nodiscard]] std::vector<double> sort_into(const matrix_ref<double>& out,
-                                              const std::vector<double>& keys) const {
-    std::vector<index_t> order(keys.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](index_t a, index_t b) { return keys[a] > keys[b]; });
-    std::vector<double> sorted(keys.size());
-    for (index_t i = 0; i < std::ssize(order); ++i) {
-      sorted[i] = keys[order[i]];
+  [[nodiscard]] std::vector<double> sort_into(const matrix_ref<double>& out, std::vector<double> keys) const {
+    const std::vector<index_t> order = sort_descending(keys);
+    for (index_t i = 0; i < std::ssize(order); ++i)
       copy_block(ref().middle_rows(order[i], 1).read_only(), out.middle_rows(i, 1));
-    }
-    return sorted;
+    return keys;
   }
 
  private:

@@ -9,43 +9,53 @@
 // One step of a Jacobi sweep by blocks.
 namespace paraxis::detail::cuda {
 
-inline constexpr int padded_pair =
-    widest_pair + 1;  ///< A stride that keeps a row's entries in different banks.
+/// A stride that keeps a row's entries in different banks.
+inline constexpr int padded_pair = widest_pair + 1;
 
-/// A block sums one piece of one pair's rows. Each thread keeps an entry of three quarters of the Gram
-/// matrix.
+inline constexpr int gram_tile = 4;
+inline constexpr int gram_tiles_across = widest_pair / gram_tile;
+inline constexpr int gram_threads = gram_tiles_across * gram_tiles_across;
+
+template <class Body>
+__device__ void for_upper_tile(Body body) {
+#pragma unroll
+  for (int j = 0; j < gram_tile; ++j) {
+#pragma unroll
+    for (int i = 0; i <= j; ++i) body(i, j);
+  }
+}
+
+/// A block sums one piece of one pair's rows. Each thread keeps a tile of the Gram matrix in registers.
 template <class S>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(gram_threads)
     pair_products_kernel(matrix_ref<const S> matrix, block_step<S> step, partition pieces, S* partials) {
-  static_assert(block_threads == widest_block * widest_block && widest_pair == warp_size);
-  __shared__ S tile[widest_pair][padded_pair];
+  constexpr int warps = gram_threads / warp_size;
+  __shared__ S slab[widest_pair][warp_size + 1];
   const block_pair pair = step.pair(blockIdx.x / pieces.count());
   if (pair.size == 0) return;
   const index_t piece = blockIdx.x % pieces.count();
   const index_t end = pieces.first(piece) + pieces.size(piece);
   const int lane = threadIdx.x % warp_size;
-  const int i = threadIdx.x % widest_block;
-  const int j = threadIdx.x / widest_block;
+  const auto row_of = [](int i) { return threadIdx.x % gram_tiles_across + i * gram_tiles_across; };
+  const auto col_of = [](int j) { return threadIdx.x / gram_tiles_across + j * gram_tiles_across; };
 
-  S upper{};
-  S across{};
-  S lower{};
+  S sums[gram_tile][gram_tile]{};
   for (index_t row = pieces.first(piece) + lane; row - lane < end; row += warp_size) {
     __syncthreads();
-    for (int col = threadIdx.x / warp_size; col < widest_pair; col += block_threads / warp_size)
-      tile[col][lane] = row < end && col < pair.size ? matrix(row, pair[col]) : S{};
+#pragma unroll
+    for (int i = 0; i < widest_pair / warps; ++i) {
+      const int col = i * warps + threadIdx.x / warp_size;
+      slab[col][lane] = row < end && col < pair.size ? matrix(row, pair[col]) : S{};
+    }
     __syncthreads();
-#pragma unroll 8
+#pragma unroll 4
     for (int at = 0; at < warp_size; ++at) {
-      upper += conjugate(tile[i][at]) * tile[j][at];
-      across += conjugate(tile[i][at]) * tile[j + widest_block][at];
-      lower += conjugate(tile[i + widest_block][at]) * tile[j + widest_block][at];
+      for_upper_tile(
+          [&](int i, int j) { sums[i][j] += conjugate(slab[row_of(i)][at]) * slab[col_of(j)][at]; });
     }
   }
-  S* gram = partials + blockIdx.x * step.slot_size + i + j * widest_pair;
-  gram[0] = upper;
-  gram[widest_block * widest_pair] = across;
-  gram[widest_block * widest_pair + widest_block] = lower;
+  S* gram = partials + blockIdx.x * step.slot_size;
+  for_upper_tile([&](int i, int j) { gram[row_of(i) + col_of(j) * widest_pair] = sums[i][j]; });
 }
 
 /// Adds the pieces' upper triangles in order, and mirrors the result.
@@ -139,10 +149,11 @@ void kernels::turn_pairs(const matrix_ref<S>& columns, const block_step<S>& step
 template <class S>
 void kernels::sweep_column_pairs(const matrix_ref<S>& x, const block_step<S>& step,
                                  const rotation_threshold<real_of<S>>& threshold) const {
-  const index_t blocks_wanted = index_t{4} * session_->limits().multiprocessors;
-  const auto pieces = partition::into(x.rows, ceil_div(blocks_wanted, step.slots()), 4 * warp_size);
+  const index_t blocks_wanted = index_t{8} * session_->limits().multiprocessors;
+  const auto pieces = partition::into(x.rows, ceil_div(blocks_wanted, step.slots()), 2 * warp_size);
   const buffer<S> partials = allocate<S>(step.slots() * pieces.count(), step.slot_size);
-  launch(*session_, pair_products_kernel<S>, {partials.rows()}, x.read_only(), step, pieces, partials.data());
+  launch(*session_, pair_products_kernel<S>, {partials.rows(), gram_threads}, x.read_only(), step, pieces,
+         partials.data());
   for_entries(step.slot_size, step.slots(), add_pair_products<S>{step, pieces.count(), partials.data()});
   sweep_pairs(step, threshold);
   turn_pairs(x, step, pair_side::right);

@@ -39,6 +39,7 @@ class session {
   [[nodiscard]] bool allows_fp64_tensor_cores() const { return backend_.fp64_tensor_cores; }
   [[nodiscard]] const device_limits& limits() const;
   [[nodiscard]] workspace& resources() const { return *workspace_; }
+  [[nodiscard]] cudaMemPool_t pool() const;
   void finish() const;
 
   /// Usable, and later freed, in the order of the stream.
@@ -119,5 +120,8 @@ void blas_product(const session& gpu, const operand<S>& a, const operand<S>& b, 
                   const blend& how);
 template <class S>
 void blas_hermitian_product(const session& gpu, const matrix_ref<const S>& a, const S* x, S* y);
+template <class S>
+void blas_upper_inner_products(const session& gpu, const matrix_ref<const S>& columns,
+                               const matrix_ref<S>& out);
 
 }  // namespace paraxis::detail::cuda

@@ -29,7 +29,7 @@ class warp_team {
   unsigned mask_;
 };
 
-/// A whole block, of whole warps.
+/// A whole block, whose warps number a power of two.
 struct block_team {
   [[nodiscard]] __device__ static index_t rank() { return threadIdx.x; }
   [[nodiscard]] __device__ static index_t size() { return blockDim.x; }
@@ -42,13 +42,12 @@ struct block_team {
     __syncthreads();  // The reduction before this one may still be read.
     if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size] = value;
     __syncthreads();
-    value = by_warp[0];
-    for (unsigned warp = 1; warp < blockDim.x / warp_size; ++warp) value = combine(value, by_warp[warp]);
-    return value;
+    const unsigned warps = blockDim.x / warp_size;
+    return warp_team(warps).reduce(by_warp[threadIdx.x & (warps - 1)], combine);
   }
 };
 
-inline constexpr int widest_team = 512;
+inline constexpr int widest_team = 1024;
 
 template <class Task>
 __global__ void __launch_bounds__(block_threads) warp_items_kernel(index_t count, Task task) {
@@ -68,7 +67,8 @@ void kernels::for_items(index_t count, const Task& task) const {
   if (task.length() <= (are_few ? 128 : 512)) {
     launch(*session_, warp_items_kernel<Task>, {ceil_div(count, block_threads / warp_size)}, count, task);
   } else {
-    launch(*session_, block_items_kernel<Task>, {count, are_few ? widest_team : block_threads}, task);
+    const int threads = are_few && task.length() > 1024 ? widest_team : block_threads;
+    launch(*session_, block_items_kernel<Task>, {count, threads}, task);
   }
 }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "paraxis/core/index.hpp"
+
+namespace paraxis::detail {
+
+/// Sorts `keys` downwards, and says where each one came from.
+template <class R>
+std::vector<index_t> sort_descending(std::vector<R>& keys) {
+  std::vector<index_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](index_t a, index_t b) { return keys[a] > keys[b]; });
+  const std::vector<R> unsorted = keys;
+  std::transform(order.begin(), order.end(), keys.begin(), [&](index_t from) { return unsorted[from]; });
+  return order;
+}
+
+inline std::vector<index_t> inverse_order(const std::vector<index_t>& order) {
+  std::vector<index_t> inverse(order.size());
+  for (index_t i = 0; i < std::ssize(order); ++i) inverse[order[i]] = i;
+  return inverse;
+}
+
+}  // namespace paraxis::detail
