@@ -44,10 +44,27 @@ BACKEND_TEST("columns below the rank's cut keep their variances, with a warning"
   }
 }
 
-LARGE_TEST("narrow columns keep their digits among a hundred others", "[pca][rank]") {
-  matrix x = ordinary_table<T>({300, 107});
-  for (index_t col = 1; col < x.cols(); col += 3) x.col(col) *= 0x1p35;
-  CHECK(near(fit(on, x).deviations(), reference_pca::of(x).deviations, 0.0, 1e-12 + epsilon<T>));
+LARGE_TEST("narrow columns keep their digits among many others, and so do their scores", "[pca][rank]") {
+  for (const index_t cols : {40, 107}) {
+    CAPTURE(cols);
+    matrix x = ordinary_table<T>({300, cols});
+    for (index_t col = 1; col < cols; col += 3) x.col(col) *= 0x1p35;
+    CHECK(near(fit(on, x).deviations(), reference_pca::of(x).deviations, 0.0, 1e-12 + epsilon<T>));
+    if constexpr (std::same_as<T, double>) {
+      x.col(cols / 2) *= 0x1p130;
+      const matrix scores =
+          numbers(fit(on, x, {.whiten = true, .rank_tolerance = 0}).transform(on.table(x))).values;
+      CHECK(has_orthonormal_columns(affine(scores, 1 / std::sqrt(299.0)), 1e-12));
+    }
+  }
+}
+
+LARGE_TEST("a fit can be cancelled while its triangle is decomposed", "[pca][progress]") {
+  for (const auto& [cols, stage] : {std::pair{20, "Jacobi sweep"}, {101, "refinement"}}) {
+    const auto stop = [name = stage](const progress& now) { return now.stage != name; };
+    const matrix x = random_matrix({200, cols});
+    CHECK_THROWS_AS(fit(on, x, {.method = pca_method::qr, .progress = stop}), cancelled);
+  }
 }
 
 BACKEND_TEST("weights that barely exceed ddof give a warning", "[pca][weights]") {

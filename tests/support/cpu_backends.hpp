@@ -48,14 +48,14 @@ struct paraxis::detail::backend_traits<paraxis::test::cpu_backend> {
 #define PARAXIS_CPU_MULTIPLY(instance, T, U)                                                          \
   instance bool kernels::multiply(const mapped_table<T>&, const matrix_ref<const double>&, precision, \
                                   const column_map*, const matrix_ref<U>&, const stage&) const;
-#define PARAXIS_CPU_KERNELS(instance)                                          \
-  namespace paraxis::detail::cpu {                                             \
-  PARAXIS_CPU_KERNELS_OF(instance, float)                                      \
-  PARAXIS_CPU_KERNELS_OF(instance, double)                                     \
-  PARAXIS_CPU_MULTIPLY(instance, float, float)                                 \
-  }                                                                            \
-  namespace paraxis::detail {                                                  \
-  instance spectrum spectrum_of_triangle(const cpu::kernels&, buffer<double>); \
+#define PARAXIS_CPU_KERNELS(instance)                                                        \
+  namespace paraxis::detail::cpu {                                                           \
+  PARAXIS_CPU_KERNELS_OF(instance, float)                                                    \
+  PARAXIS_CPU_KERNELS_OF(instance, double)                                                   \
+  PARAXIS_CPU_MULTIPLY(instance, float, float)                                               \
+  }                                                                                          \
+  namespace paraxis::detail {                                                                \
+  instance spectrum spectrum_of_triangle(const cpu::kernels&, buffer<double>, const stage&); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

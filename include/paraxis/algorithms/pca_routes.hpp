@@ -60,7 +60,8 @@ pca_solution solve_summary(const K& k, row_summary summary, precision products, 
   pca_solution solution = pca_solution::start<T>(std::move(summary.moments), options);
   scale_columns(k, summary, solution.metric.working_factors());
   if (summary.form == summary_form::triangle) {
-    solution.accept(pca_method::qr, spectrum_of_triangle(k, std::move(summary.matrix)));
+    solution.accept(pca_method::qr,
+                    spectrum_of_triangle(k, std::move(summary.matrix), {options.progress, "QR"}));
   } else {
     solution.accept(pca_method::covariance,
                     spectrum_of_gram(k, std::move(summary.matrix), solver_of(options)),

@@ -28,7 +28,7 @@ class pca_rules {
     const double rounding =
         static_cast<double>(std::max(moments.rows, cols)) * std::numeric_limits<double>::epsilon();
     cut_ = rank_cut(moments.rows, cols, epsilon, options.rank_tolerance);
-    // By the narrowest column, since QR keeps each column's digits however small it is beside the others.
+    // By the narrowest column, since a tall QR keeps each column's digits however small it is.
     noise_ = metric.narrowest() * std::min(cut_, rounding) * std::min(cut_, rounding);
   }
 

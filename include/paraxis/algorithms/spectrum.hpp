@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "paraxis/algorithms/eigh_routes.hpp"
-#include "paraxis/algorithms/svd_jacobi.hpp"
 #include "paraxis/algorithms/svd_refinement.hpp"
 #include "paraxis/primitives/factorizations.hpp"
 #include "paraxis/primitives/row_summary.hpp"
@@ -39,13 +39,25 @@ bool suits_jacobi(const K& k, const matrix_ref<double>& triangle) {
                      [&](double norm) { return norm > 0 && 1e3 * norm < longest; });
 }
 
+/// V gathers the rotations. Only so are its entries for a long column accurate enough to be multiplied by it.
+template <jacobi_kernels<double> K>
+svd_factors<double> right_factors_by_sweeps(const K& k, buffer<double> a, const stage& stage) {
+  constexpr int most_sweeps = 100;
+  buffer<double> v = identity_matrix<double>(k, a.cols(), a.cols());
+  const sweeper<double, K> sweep(k, a.cols(), std::nullopt, stage);
+  sweep_until_settled(
+      most_sweeps, [&] { return sweep.one_sided(a.ref(), v.ref(), one_sided_threshold<double>(a.rows())); });
+  return factors_of_orthogonal(k, std::move(a), std::move(v), 0, wanted_vectors::right);
+}
+
 template <dense_kernels<double> K>
-spectrum spectrum_of_triangle(const K& k, buffer<double> triangle) {
+spectrum spectrum_of_triangle(const K& k, buffer<double> triangle, const stage& stage = {}) {
   const bool by_jacobi = suits_jacobi(k, triangle.ref());
   auto [a, exponent] = load_scaled(k, triangle.cref(), {by_jacobi ? one_sided_exponent<double> : 0});
   svd_factors<double> factors =
-      by_jacobi ? svd_by_jacobi(k, std::move(a), {.method = svd_method::jacobi, .vectors = svd_vectors::none})
-                : svd_refinement<double, K>(k, std::move(a), wanted_vectors::right).run();
+      by_jacobi ? right_factors_by_sweeps(k, std::move(a), stage.named("Jacobi sweep"))
+                : svd_refinement<double, K>(k, std::move(a), wanted_vectors::right, stage.named("refinement"))
+                      .run();
   convert(k, factors.v.ref(), triangle.ref().transposed());
   for (double& value : factors.values) value = squared(std::ldexp(value, exponent));
   return {std::move(factors.values), std::move(triangle)};
@@ -63,7 +75,7 @@ template <class T, dense_kernels<T> K>
 spectrum spectrum_by_qr(const K& k, const mapped_table<T>& z, const stage& stage = {}) {
   buffer<double> triangle = k.template allocate<double>(z.cols(), z.cols());
   k.qr_triangle(z, triangle.ref(), stage);
-  return spectrum_of_triangle(k, std::move(triangle));
+  return spectrum_of_triangle(k, std::move(triangle), stage);
 }
 
 /// How far the eigenvalues of a Gram matrix can be trusted, given the precision of its products.

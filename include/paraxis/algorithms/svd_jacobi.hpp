@@ -63,7 +63,6 @@ svd_factors<S> sweep_triangle_two_sided(const K& k, buffer<S> triangle, const sv
   return factors;
 }
 
-/// The one-sided method finds V even if no vectors are wanted.
 template <class S, jacobi_kernels<S> K>
 svd_factors<S> svd_by_jacobi(const K& k, buffer<S> a, const svd_options& options) {
   std::vector<real_of<S>> row_norms = norms_of(column_sizes(k, a.ref().transposed()));
@@ -80,11 +79,11 @@ svd_factors<S> svd_by_jacobi(const K& k, buffer<S> a, const svd_options& options
     return sweep_triangle_one_sided(k, std::move(triangle), options);
   }();
   factors.method = options.method;
-  if (factors.v.rows() > 0) factors.v = rows_in_order(k, factors.v.ref(), inverse_order(qr.column_order));
   if (options.vectors == svd_vectors::none) return factors;
 
   factors.u = reflected(k, reflector_sequence<S>{a.ref(), qr.taus.data()}, factors.u.ref());
   factors.u = rows_in_order(k, factors.u.ref(), inverse_order(row_order));
+  factors.v = rows_in_order(k, factors.v.ref(), inverse_order(qr.column_order));
   return factors;
 }
 

@@ -35,7 +35,9 @@ struct runtime {
     std::atomic<index_t> next{0};
     std::atomic_flag failed;
     std::exception_ptr failure;
+    const int workers = workers_for(tasks);
     const auto work = [&](int worker) {
+      if (worker >= workers) return;
       try {
         for (index_t task = next++; task < tasks; task = next++) {
           if (worker == 0) stage.report(task, tasks);
@@ -46,10 +48,11 @@ struct runtime {
         if (!failed.test_and_set()) failure = std::current_exception();
       }
     };
-    if (workers_for(tasks) == 1) {
+    if (workers == 1) {
       work(0);
     } else {
-      launch(workers_for(tasks), work);
+      // Always the whole team: GCC's OpenMP ends the threads that a smaller one leaves out.
+      launch(threads, work);
     }
     if (failure) std::rethrow_exception(failure);
     stage.report(1.0);

@@ -38,10 +38,15 @@ struct team_layout {
   index_t bytes;
 };
 
+/// Where shared memory leaves room for few blocks anyway, the compiler may spend registers on overlapping
+/// loads.
+template <class Team, bool Spills>
+inline constexpr int least_blocks = Spills ? 1 : (std::is_same_v<Team, block_team> ? 4 : 7);
+
 /// Matrices too large for shared memory are worked on in `spill`, by a warp for each pair so that loads
 /// coalesce.
 template <class T, class Team, bool Spills>
-__global__ void __launch_bounds__(Spills ? spilling_threads : batch_threads)
+__global__ void __launch_bounds__(Spills ? spilling_threads : batch_threads, least_blocks<Team, Spills>)
     batch_kernel(const __grid_constant__ batch_job<T> job, team_layout layout, char* spill) {
   using S = plain_of<T>;
   extern __shared__ __align__(16) char batch_memory[];
