@@ -139,6 +139,7 @@ RESIDENT_TEST("a triangle's spectrum descends, and has orthonormal right vectors
     const matrix vectors = transposed(square.read());
     const double error = factorization_error(vectors.rows());
     CHECK(std::is_sorted(values.rbegin(), values.rend()));
+    CHECK(values.back() >= 0);
     CHECK(near(values, known.values, error));
     CHECK(has_orthonormal_columns(vectors, error));
     const matrix images = product(known.square, vectors);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -44,9 +43,7 @@ template <jacobi_kernels<double> K>
 svd_factors<double> right_factors_by_sweeps(const K& k, buffer<double> a, const stage& stage) {
   constexpr int most_sweeps = 100;
   buffer<double> v = identity_matrix<double>(k, a.cols(), a.cols());
-  const sweeper<double, K> sweep(k, a.cols(), std::nullopt, stage);
-  sweep_until_settled(
-      most_sweeps, [&] { return sweep.one_sided(a.ref(), v.ref(), one_sided_threshold<double>(a.rows())); });
+  orthogonalize_columns(k, a.ref(), v.ref(), most_sweeps, stage);
   return factors_of_orthogonal(k, std::move(a), std::move(v), 0, wanted_vectors::right);
 }
 

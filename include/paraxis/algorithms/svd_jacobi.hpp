@@ -27,9 +27,8 @@ template <class S, jacobi_kernels<S> K>
 svd_factors<S> sweep_triangle_one_sided(const K& k, buffer<S> triangle, const svd_options& options) {
   const index_t size = triangle.cols();
   buffer<S> x = working_copy(k, triangle.ref().transposed(), {.conjugates = true});
-  const sweeper<S, K> sweep(k, size, options.ordering, {options.progress, "Jacobi sweep"});
-  const int sweeps = sweep_until_settled(
-      options.max_sweeps, [&] { return sweep.one_sided(x.ref(), {}, one_sided_threshold<S>(size)); });
+  const int sweeps = orthogonalize_columns(k, x.ref(), {}, options.max_sweeps,
+                                           {options.progress, "Jacobi sweep"}, options.ordering);
 
   svd_factors<S> factors = factors_of_orthogonal(k, std::move(x), working_matrix<S>(k, 0, size),
                                                  vanished_norm<S>(), wanted_vectors::both)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -125,10 +124,7 @@ class svd_refinement {
 
   /// Slow, but it converges from any start.
   void finish_by_sweeps() {
-    const sweeper<S, K> sweep(k_, b_.cols(), std::nullopt, stage_.named("Jacobi sweep"));
-    sweep_until_settled(svd_options{}.max_sweeps, [&] {
-      return sweep.one_sided(b_.ref(), v_.ref(), one_sided_threshold<S>(b_.rows()));
-    });
+    orthogonalize_columns(k_, b_.ref(), v_.ref(), svd_options{}.max_sweeps, stage_.named("Jacobi sweep"));
   }
 
   const K& k_;

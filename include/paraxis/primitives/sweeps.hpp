@@ -130,6 +130,15 @@ int sweep_until_settled(int max_sweeps, Sweep sweep) {
   throw not_converged(concat("Jacobi's method did not converge within max_sweeps = ", max_sweeps));
 }
 
+/// Sweeps x's columns until they are orthogonal, and turns v's alike. Returns the number of sweeps.
+template <class S, jacobi_kernels<S> K>
+int orthogonalize_columns(const K& k, const matrix_ref<S>& x, const matrix_ref<S>& v, int max_sweeps,
+                          const stage& stage, std::optional<pair_ordering> ordering = {}) {
+  const sweeper<S, K> sweep(k, x.cols, ordering, stage);
+  return sweep_until_settled(max_sweeps,
+                             [&] { return sweep.one_sided(x, v, one_sided_threshold<S>(x.rows)); });
+}
+
 /// The off-diagonal part's share of the Frobenius norm.
 template <class S, matrix_kernels<S> K>
 double relative_off_norm(const K& k, const matrix_ref<S>& a) {
