@@ -126,6 +126,10 @@ allocation kernels::allocate_lasting(double bytes) const {
   return session_->allocate_lasting(bytes);
 }
 
+void kernels::require_placed(const void* data, bool on_device) const {
+  session_->require_placed(data, on_device);
+}
+
 void kernels::finish() const {
   session_->finish();
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "paraxis/core/buffer.hpp"
+#include "paraxis/core/cluster_table.hpp"
 #include "paraxis/core/kernels.hpp"
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/operand.hpp"
@@ -38,6 +39,21 @@ namespace detail::cuda {
 
 class session;
 
+/// Holds what a table's searches share, such as its copy in half precision.
+template <class T>
+class nearest_search {
+ public:
+  nearest_search(std::shared_ptr<session> gpu, const cluster_table<T>& table, index_t clusters);
+
+  [[nodiscard]] index_t steps_ahead() const;
+  void run(const nearest_job<T>& job, const stage& stage);
+
+ private:
+  struct state;
+
+  std::shared_ptr<state> state_;
+};
+
 /// The concepts in primitives/ say what each kernel does.
 class kernels {
  public:
@@ -55,6 +71,14 @@ class kernels {
 
   template <class T>
   void copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const;
+  /// For vectors of labels.
+  void copy(const matrix_ref<const int>& from, const matrix_ref<int>& to) const;
+
+  template <class T>
+  void require_placed(const matrix_ref<const T>& matrix) const {
+    if (!matrix.empty()) require_placed(matrix.data, matrix.on_device);
+  }
+
   void finish() const;
   [[nodiscard]] int device() const;
   [[nodiscard]] bool single_precision_pays() const;
@@ -116,8 +140,26 @@ class kernels {
   template <class T>
   void solve_batch(const batch_job<T>& job, const stage& stage) const;
 
+  template <class T>
+  [[nodiscard]] nearest_search<T> search_nearest(const cluster_table<T>& table, index_t clusters,
+                                                 bool /*is_repeated*/) const {
+    return {session_, table, clusters};
+  }
+
+  template <class T>
+  void sum_clusters(const cluster_table<T>& table, const int* labels, const matrix_ref<double>& sums) const;
+  template <class T>
+  double measure_rows(const cluster_table<T>& table, const matrix_ref<const T>& points, const int* labels,
+                      double* squares) const;
+  template <class T>
+  [[nodiscard]] bool point_distances(const cluster_table<T>& table, const matrix_ref<const T>& points,
+                                     const matrix_ref<T>& out) const;
+  template <class T>
+  void try_seeds(const cluster_table<T>& table, const seed_trials<T>& trials) const;
+
  private:
   [[nodiscard]] allocation allocate_bytes(double bytes) const;
+  void require_placed(const void* data, bool on_device) const;
 
   std::shared_ptr<session> session_;
 };

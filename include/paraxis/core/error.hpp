@@ -73,6 +73,14 @@ class asymmetric_matrix : public invalid_entry {
                                      ") does not match entry (", column, ", ", row, ")")) {}
 };
 
+/// More clusters were asked for than the table has distinct rows of positive weight.
+class too_few_distinct_rows : public invalid_input {
+ public:
+  too_few_distinct_rows(index_t clusters, index_t rows, bool may_be_fewer = false)
+      : invalid_input(detail::concat(clusters, " clusters need as many distinct rows, but the table has ",
+                                     may_be_fewer ? "at most " : "only ", rows)) {}
+};
+
 /// A result was asked for before any `fit` or `compute`.
 class not_fitted : public error {
  public:

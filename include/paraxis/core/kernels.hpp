@@ -24,8 +24,9 @@ concept memory_kernels = requires(const K& k, index_t size, matrix_ref<const dou
                                   matrix_ref<double> to) {
   { K::on_device } -> std::convertible_to<bool>;
   { k.template allocate<double>(size, size, row_major) } -> std::same_as<buffer<double>>;
-  k.copy(from, to);  // Between any spaces and storage orders that the back end can reach.
-  k.finish();        // Waits for everything asked so far.
+  k.copy(from, to);        // Between any spaces and storage orders that the back end can reach.
+  k.require_placed(from);  // Throws unless it lies in the memory that it claims to.
+  k.finish();              // Waits for everything asked so far.
 };
 
 /// A resident copy of a few host values.

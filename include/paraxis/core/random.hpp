@@ -18,4 +18,14 @@ constexpr double signed_uniform(std::uint64_t seed, std::uint64_t counter) {
   return static_cast<double>(bits >> 11U) * 0x1p-52 - 1;
 }
 
+/// The same draw, on [0, 1).
+constexpr double unit_uniform(std::uint64_t seed, std::uint64_t counter) {
+  return (signed_uniform(seed, counter) + 1) / 2;
+}
+
+/// The seed of another stream, unrelated to this one and to its other substreams.
+constexpr std::uint64_t substream(std::uint64_t seed, std::uint64_t number) {
+  return mix_bits(mix_bits(seed + 1) ^ mix_bits(number * 0x9e3779b97f4a7c15ULL + 0x2545f4914f6cdd1dULL));
+}
+
 }  // namespace paraxis::detail

@@ -15,6 +15,7 @@ enum class warning_kind {
   negligible_columns,  ///< Columns that vary too little beside the others to count towards the rank.
   small_total_weight,  ///< The row weights barely exceed `ddof`, which inflates the variances.
   rank_deficient,      ///< A least-squares problem has many solutions.
+  iteration_limit,     ///< k-means ran out of steps before it came to rest.
 };
 
 /// Something that the caller should know about a result that was still computed.

@@ -15,6 +15,7 @@
 #include "paraxis/backend/cpu/copy.hpp"
 #include "paraxis/backend/cpu/cross_product.hpp"
 #include "paraxis/backend/cpu/dense.hpp"
+#include "paraxis/backend/cpu/nearest_search.hpp"
 #include "paraxis/backend/cpu/product.hpp"
 #include "paraxis/backend/cpu/runtime.hpp"
 #include "paraxis/backend/cpu/tall_qr.hpp"
@@ -41,6 +42,9 @@ class kernels {
   void copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const {
     cpu::copy(runtime_, from, to);
   }
+
+  template <class T>
+  void require_placed(const matrix_ref<const T>& /*matrix*/) const {}
 
   void finish() const {}
 
@@ -191,6 +195,34 @@ class kernels {
   template <class T>
   void solve_batch(const batch_job<T>& job, const stage& stage) const {
     cpu::solve_batch(runtime_, job, stage);
+  }
+
+  template <class T>
+  [[nodiscard]] nearest_search<T> search_nearest(const cluster_table<T>& table, index_t clusters,
+                                                 bool is_repeated) const {
+    return {runtime_, table, clusters, is_repeated};
+  }
+
+  template <class T>
+  void sum_clusters(const cluster_table<T>& table, const int* labels, const matrix_ref<double>& sums) const {
+    cluster_sums<T>(runtime_, table, sums.rows).compute(sums.data, labels);
+  }
+
+  template <class T>
+  double measure_rows(const cluster_table<T>& table, const matrix_ref<const T>& points, const int* labels,
+                      double* squares) const {
+    return cpu::measure_rows(runtime_, table, points, labels, squares);
+  }
+
+  template <class T>
+  [[nodiscard]] bool point_distances(const cluster_table<T>& table, const matrix_ref<const T>& points,
+                                     const matrix_ref<T>& out) const {
+    return cpu::point_distances(runtime_, table, points, out);
+  }
+
+  template <class T>
+  void try_seeds(const cluster_table<T>& table, const seed_trials<T>& trials) const {
+    cpu::try_seeds(runtime_, table, trials);
   }
 
  private:

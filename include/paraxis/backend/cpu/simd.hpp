@@ -11,6 +11,7 @@
 
 #include "paraxis/backend/cpu/panels.hpp"
 #include "paraxis/backend/cpu/reflector.hpp"
+#include "paraxis/backend/cpu/row_tiles.hpp"
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/operand.hpp"
 #include "paraxis/core/scalar.hpp"

@@ -11,3 +11,8 @@ struct isa {};
 #include "paraxis/backend/cpu/simd/matrix_vector.inc"
 #include "paraxis/backend/cpu/simd/multiply_panels.inc"
 #include "paraxis/backend/cpu/simd/store_tile.inc"
+
+#include "paraxis/backend/cpu/simd/row_tiles.inc"
+
+#include "paraxis/backend/cpu/simd/centroid_filter.inc"
+#include "paraxis/backend/cpu/simd/cluster_sums.inc"

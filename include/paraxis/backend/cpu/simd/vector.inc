@@ -31,6 +31,28 @@ template <class P>
   return value - vec<P>{};
 }
 
+/// `b` where either is NaN.
+template <class P>
+[[gnu::always_inline]] inline vec<P> smaller(vec<P> a, vec<P> b) {
+  return a < b ? a : b;
+}
+
+template <class P>
+[[gnu::always_inline]] inline vec<P> larger(vec<P> a, vec<P> b) {
+  return a > b ? a : b;
+}
+
+/// Whether no bit is set.
+template <class P>
+[[gnu::always_inline]] inline bool is_zero(vec<P> value) {
+  std::uint64_t words[vector_bytes / 8];
+  __builtin_memcpy(words, &value, sizeof(value));
+  std::uint64_t bits = 0;
+  PARAXIS_UNROLL
+  for (const std::uint64_t word : words) bits |= word;
+  return bits == 0;
+}
+
 /// Lanes taken in turn from `a` and `b`, starting at lane `First`.
 template <class P, int First, int... Lane>
 [[gnu::always_inline]] inline vec<P> interleave(vec<P> a, vec<P> b,

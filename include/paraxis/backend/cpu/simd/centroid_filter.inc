@@ -1,0 +1,114 @@
+// Scores a tile against every centroid, keeping each row's two best. See `centroid_filter`.
+
+constexpr index_t widest_group(isa /*tag*/) {
+  return tile_rows;
+}
+
+template <class T>
+struct leaders {
+  using labels = decltype(vec<T>{} < vec<T>{});
+
+  vec<T> best[tile_vectors];
+  vec<T> second[tile_vectors];
+  labels label[tile_vectors];
+};
+
+/// Centres and scales a tile in place.
+template <class T>
+[[gnu::always_inline]] inline void centre_tile(const cluster_table<T>& table, T* tile,
+                                               vec<T> (&squared_lengths)[tile_vectors]) {
+  const auto scale = static_cast<T>(table.scale);
+  const double* centre = table.centre;
+  const index_t cols = table.cols();
+  for (index_t col = 0; col < cols; ++col, tile += tile_height<T>) {
+    const auto origin = static_cast<T>(centre[col]);
+    PARAXIS_UNROLL
+    for (index_t i = 0; i < tile_vectors; ++i) {
+      const vec<T> value = (load<T>(tile + i * lanes<T>) - origin) * scale;
+      store(tile + i * lanes<T>, value);
+      squared_lengths[i] += value * value;
+    }
+  }
+}
+
+template <int Group, class T>
+[[gnu::always_inline]] inline void race_group(const T* tile, index_t cols, const T* panel, int first_label,
+                                              leaders<T>& lead) {
+  vec<T> scores[Group][tile_vectors];
+  PARAXIS_UNROLL
+  for (int j = 0; j < Group; ++j) {
+    PARAXIS_UNROLL
+    for (int i = 0; i < tile_vectors; ++i) scores[j][i] = broadcast(panel[j]);
+  }
+  for (index_t col = 0; col < cols; ++col, tile += tile_height<T>) {
+    panel += Group;
+    vec<T> values[tile_vectors];
+    PARAXIS_UNROLL
+    for (index_t i = 0; i < tile_vectors; ++i) values[i] = load<T>(tile + i * lanes<T>);
+    PARAXIS_UNROLL
+    for (int j = 0; j < Group; ++j) {
+      PARAXIS_UNROLL
+      for (int i = 0; i < tile_vectors; ++i) scores[j][i] += panel[j] * values[i];
+    }
+  }
+
+  PARAXIS_UNROLL
+  for (int i = 0; i < tile_vectors; ++i) {
+    vec<T> best = lead.best[i];
+    vec<T> second = lead.second[i];
+    auto label = lead.label[i];
+    PARAXIS_UNROLL
+    for (int j = 0; j < Group; ++j) {
+      const vec<T> score = scores[j][i];
+      const vec<T> loser = larger<T>(score, best);
+      label = score < best ? (first_label + j) - decltype(label){} : label;
+      best = smaller<T>(score, best);
+      second = smaller<T>(loser, second);
+    }
+    lead.best[i] = best;
+    lead.second[i] = second;
+    lead.label[i] = label;
+  }
+}
+
+template <int Group, class T>
+[[gnu::noinline]] void race(const T* tile, index_t cols, const centroid_filter<T>& filter, leaders<T>& lead) {
+  for (index_t group = 0; group < filter.groups; ++group)
+    race_group<Group>(tile, cols, filter.panels + group * (cols + 1) * Group, group * Group, lead);
+}
+
+/// Spoils the tile. Returns whether every label is surely right, by a margin that takes |c|^2 at its largest:
+/// twice the squares of the row's length and of its distance.
+template <class T>
+bool score_tile(isa /*tag*/, const cluster_table<T>& table, const centroid_filter<T>& filter, T* tile,
+                tile_scores<T>& out) {
+  vec<T> squared_lengths[tile_vectors] = {};
+  centre_tile(table, tile, squared_lengths);
+  leaders<T> lead;
+  PARAXIS_UNROLL
+  for (int i = 0; i < tile_vectors; ++i) {
+    lead.best[i] = lead.second[i] = broadcast(std::numeric_limits<T>::max());
+    lead.label[i] = typename leaders<T>::labels{};
+  }
+  if (filter.group == 2) {
+    race<2>(tile, table.cols(), filter, lead);
+  } else if (filter.group == 4) {
+    race<4>(tile, table.cols(), filter, lead);
+  } else {
+    race<tile_rows>(tile, table.cols(), filter, lead);
+  }
+
+  vec<T> doubts{};
+  PARAXIS_UNROLL
+  for (index_t i = 0; i < tile_vectors; ++i) {
+    const vec<T> margin = filter.error * (10 * squared_lengths[i] + 9 * lead.best[i]) + filter.underflow;
+    const vec<T> gap = smaller<T>(lead.second[i] - lead.best[i], broadcast(filter.widest_margin));
+    doubts = gap > margin ? doubts : broadcast(T{1});
+    store(out.best + i * lanes<T>, lead.best[i]);
+    store(out.second + i * lanes<T>, lead.second[i]);
+    store(out.squared_length + i * lanes<T>, squared_lengths[i]);
+    using narrow = vec<int, lanes<T>>;
+    store<int, lanes<T>>(out.labels + i * lanes<T>, __builtin_convertvector(lead.label[i], narrow));
+  }
+  return is_zero<T>(doubts);
+}

@@ -1,0 +1,116 @@
+// Packs rows into tiles, and measures their direct distances.
+
+template <class T>
+inline constexpr index_t tile_height = index_t{tile_vectors} * lanes<T>;
+
+template <class T>
+constexpr index_t height_of_tiles(isa /*tag*/) {
+  return tile_height<T>;
+}
+
+/// Reads whole vectors. The compiler drops the shuffles of columns past `Width`.
+template <int Width, class T>
+[[gnu::always_inline]] inline void transpose_rows(const T* const (&rows)[lanes<T>], index_t col, T* to) {
+  vec<T> square[lanes<T>];
+  PARAXIS_UNROLL
+  for (int i = 0; i < lanes<T>; ++i) square[i] = load<T>(rows[i] + col);
+  transpose<T>(square);
+  PARAXIS_UNROLL
+  for (int i = 0; i < Width; ++i) store(to + (col + i) * tile_height<T>, square[i]);
+}
+
+template <class T>
+[[gnu::always_inline]] inline void transpose_rows(const T* const (&rows)[lanes<T>], index_t cols, T* to) {
+  constexpr int half = lanes<T> / 2;
+  constexpr int quarter = std::max(half / 2, 1);
+  index_t col = 0;
+  for (; col + half < cols; col += lanes<T>) transpose_rows<lanes<T>>(rows, col, to);
+  if (col + quarter < cols) {
+    transpose_rows<half>(rows, col, to);
+  } else if (col < cols) {
+    transpose_rows<quarter>(rows, col, to);
+  }
+}
+
+/// One vector of a tile: the rows from `place` on.
+template <class T>
+[[gnu::always_inline]] inline void pack_vector(const matrix_ref<const T>& x, const row_list& rows,
+                                               index_t place, T* to) {
+  const bool is_run = rows.chosen == nullptr && place + lanes<T> <= rows.count;
+  const index_t rows_after = x.rows - 1 - rows[place + lanes<T> - 1];
+  const T* starts[lanes<T>];
+  if (is_run && x.row_stride == 1) {
+    for (index_t col = 0; col < x.cols; ++col) {
+      const T* from = &x(rows.first + place, col);
+      __builtin_prefetch(from + 4 * tile_height<T>);
+      store(to + col * tile_height<T>, load<T>(from));
+    }
+  } else if (x.col_stride != 1 || rows_after * x.row_stride < lanes<T>) {
+    for (int i = 0; i < lanes<T>; ++i) {
+      for (index_t col = 0; col < x.cols; ++col) to[col * tile_height<T> + i] = x(rows[place + i], col);
+    }
+  } else if (is_run) {
+    PARAXIS_UNROLL
+    for (int i = 0; i < lanes<T>; ++i) starts[i] = x.data + (rows.first + place + i) * x.row_stride;
+    transpose_rows(starts, x.cols, to);
+  } else {
+    for (int i = 0; i < lanes<T>; ++i) starts[i] = x.data + rows[place + i] * x.row_stride;
+    transpose_rows(starts, x.cols, to);
+  }
+}
+
+/// `tile` has room for the columns rounded up to whole vectors.
+template <class T>
+void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows, T* tile) {
+  const matrix_ref<const T> x = table.values;
+  const row_list list = rows;
+  for (index_t place = 0; place < tile_height<T>; place += lanes<T>) {
+    pack_vector(x, list, place, tile + place);
+    if (table.lengths == nullptr) continue;
+    vec<T> lengths{};
+    for (int i = 0; i < lanes<T>; ++i) lengths[i] = table.lengths[list[place + i]];
+    for (index_t col = 0; col < x.cols; ++col) {
+      T* values = tile + col * tile_height<T> + place;
+      store(values, load<T>(values) / lengths);
+    }
+  }
+}
+
+/// Each row's squared distance to a point, as `cluster_table::squared_distance` sums it.
+template <class T>
+void measure_tile(isa /*tag*/, const T* tile, index_t cols, const T* point, double scale, double* squares) {
+  constexpr int vectors = tile_height<T> / lanes<double>;
+  vec<double> sums[vectors] = {};
+  for (index_t col = 0; col < cols; ++col, tile += tile_height<T>) {
+    const double coordinate = point[col];
+    PARAXIS_UNROLL
+    for (index_t i = 0; i < vectors; ++i) {
+      vec<double> gap = load<double>(tile + i * lanes<double>) - coordinate;
+      if constexpr (std::is_same_v<T, double>) gap *= scale;
+      sums[i] += gap * gap;
+    }
+  }
+  PARAXIS_UNROLL
+  for (index_t i = 0; i < vectors; ++i) store(squares + i * lanes<double>, sums[i]);
+}
+
+/// Adds to `masses` what each point would leave as a seed; the first one is a seed, and lowers `nearest`.
+/// `weights` and `nearest` cover a whole tile, and `masses` has a cache line for each point.
+template <class T>
+void try_tile(isa tag, const T* tile, const matrix_ref<const T>& points, double scale, const double* weights,
+              double* nearest, double* masses) {
+  double squares[tile_height<T>];
+  for (index_t point = 0; point < points.rows; ++point, masses += panels<double>::width) {
+    measure_tile(tag, tile, points.cols, &points(point, 0), scale, squares);
+    vec<double> mass = load<double>(masses);
+    PARAXIS_UNROLL
+    for (index_t i = 0; i < tile_height<T>; i += lanes<double>) {
+      const vec<double> before = load<double>(nearest + i);
+      const vec<double> square = load<double>(squares + i);
+      const vec<double> least = square < before ? square : before;
+      if (point == 0) store(nearest + i, least);
+      mass += load<double>(weights + i) * least;
+    }
+    store(masses, mass);
+  }
+}

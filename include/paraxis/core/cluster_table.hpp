@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/number.hpp"
+
+// What the kernels of k-means are given. Every pointer is resident.
+namespace paraxis::detail {
+
+/// The label of a row that has no finite distance to any centroid.
+inline constexpr int no_cluster = -1;
+
+/// A table as clustering reads it.
+template <class T>
+struct cluster_table {
+  matrix_ref<const T> values;
+  const double* weights = nullptr;  ///< Null if every row counts once. A row of weight 0 may hold anything.
+  const T* lengths = nullptr;       ///< If set, each row reads as divided by its length.
+  const double* centre = nullptr;   ///< A point among the rows, exact in `T`, which products start from.
+  const double* base = nullptr;     ///< What sums start from: no value is further from it than from 0.
+  double scale = 1;                 ///< A power of two that brings the widest column's range near 1.
+  bool sums_logs = false;
+
+  [[nodiscard]] constexpr index_t rows() const { return values.rows; }
+  [[nodiscard]] constexpr index_t cols() const { return values.cols; }
+  [[nodiscard]] constexpr double weight(index_t row) const { return weights != nullptr ? weights[row] : 1; }
+
+  /// What distances are multiplied by. The square of any float is safe in double as it is.
+  [[nodiscard]] constexpr double distance_scale() const { return std::same_as<T, float> ? 1 : scale; }
+
+  constexpr T operator()(index_t row, index_t col) const {
+    return lengths != nullptr ? values(row, col) / lengths[row] : values(row, col);
+  }
+
+  /// What a value adds to its cluster's sum. Floats have digits to spare there, and need no base.
+  [[nodiscard]] PARAXIS_HOST_DEVICE double summand(T value, index_t col) const {
+    if (sums_logs) return std::log(static_cast<double>(value));
+    return std::same_as<T, float> ? value : value - base[col];
+  }
+
+  /// The value whose summand this is.
+  [[nodiscard]] PARAXIS_HOST_DEVICE double from_summand(double mean, index_t col) const {
+    if (sums_logs) return std::exp(mean);
+    return std::same_as<T, float> ? mean : mean + base[col];
+  }
+
+  [[nodiscard]] constexpr double squared_gap(T a, T b) const {
+    const double gap = (static_cast<double>(a) - b) * distance_scale();
+    return gap * gap;
+  }
+
+  /// The direct measure that labels are defined by, over every `step`th column from `first`.
+  [[nodiscard]] constexpr double squared_distance(index_t row, const T* point, index_t first = 0,
+                                                  index_t step = 1) const {
+    double sum = 0;
+    for (index_t col = first; col < cols(); col += step) sum += squared_gap((*this)(row, col), point[col]);
+    return sum;
+  }
+
+  [[nodiscard]] constexpr cluster_table block(index_t row, index_t col, index_t height, index_t width) const {
+    return {values.block(row, col, height, width),
+            weights != nullptr ? weights + row : nullptr,
+            lengths != nullptr ? lengths + row : nullptr,
+            centre + col,
+            base + col,
+            scale,
+            sums_logs};
+  }
+
+  [[nodiscard]] constexpr cluster_table middle_rows(index_t first, index_t count) const {
+    return block(first, 0, count, cols());
+  }
+};
+
+/// Runs of rows that are summed or searched as one, and number at most about two thousand.
+struct row_chunks {
+  static constexpr index_t unit = 192;  ///< Whole warps, and whole tiles at every SIMD level.
+
+  constexpr explicit row_chunks(index_t total)
+      : rows(total), length(round_up(std::max<index_t>(ceil_div(total, 2048), 1), unit)) {}
+
+  [[nodiscard]] constexpr index_t count() const { return ceil_div(rows, length); }
+  [[nodiscard]] constexpr index_t first(index_t chunk) const { return chunk * length; }
+  [[nodiscard]] constexpr index_t size(index_t chunk) const { return std::min(length, rows - first(chunk)); }
+
+  index_t rows;
+  index_t length;
+};
+
+enum class lloyd_state : index_t { running, converged, has_empty_cluster };
+
+/// Steps are queued ahead of the host, and do nothing once this has stopped running.
+struct lloyd_status {
+  lloyd_state state = lloyd_state::running;
+  index_t steps = 0;
+};
+
+/// One search for every row's nearest centroid. Of equally near ones, the first wins.
+template <class T>
+struct nearest_job {
+  matrix_ref<const T> centroids;  ///< Packed, by rows.
+  int* labels = nullptr;
+  double* sums = nullptr;  ///< If set, filled as by `sum_clusters`.
+  /// Set in a step of an iteration, which wants the sums alone: `labels` may then be left as they are.
+  const lloyd_status* status = nullptr;
+};
+
+/// One round of greedy k-means++.
+template <class T>
+struct seed_trials {
+  static constexpr index_t most = 15;
+
+  /// The seed that the round before chose, and then the candidates. Packed, by rows.
+  matrix_ref<const T> points;
+  /// Each row's squared distance to its nearest seed, which the first point lowers.
+  double* nearest = nullptr;
+  /// For each point and each of the `row_chunks`, the weighted sum of `nearest` if it were a seed.
+  matrix_ref<double> masses;
+};
+
+}  // namespace paraxis::detail
