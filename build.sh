@@ -8,7 +8,7 @@ Usage: ./build.sh COMMAND
   demo                  build the example, and print the PCA of Fisher's Iris
   test [CTEST FLAGS]    build and run the tests
   install PREFIX        install the library and the paraxis program
-  bench [BENCH FLAGS]   time paraxis against scikit-learn and PyTorch
+  bench [BENCH FLAGS]   time paraxis against scikit-learn, faiss and PyTorch
   lint                  run clang-format, clang-tidy, ruff and mypy
 
 On Debian and Ubuntu, each command first installs the packages that it lacks. Builds go under build/.
@@ -107,7 +107,7 @@ run_install() {
 }
 
 run_bench() {
-  local peers=(numpy scipy 'scikit-learn>=1.5' threadpoolctl)
+  local peers=(faiss-cpu numpy scipy 'scikit-learn>=1.5' threadpoolctl)
   need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${bench_packages[@]}"
   configure bench
   build bench

@@ -14,5 +14,6 @@ if(TARGET paraxis::cuda)
   target_compile_definitions(paraxis_bench PRIVATE PARAXIS_BENCH_CUDA)
 endif()
 
+add_subdirectory(kmeans)
 add_subdirectory(pca)
 add_subdirectory(svd)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include "kmeans/table.hpp"
+
+// Naive loops in double, which share nothing with the library. Each throws where an answer is wrong.
+namespace paraxis::bench::kmeans_family {
+
+using centroid_rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// Of every row where that is cheap, else of thousands. Call it first: the others trust the labels' range.
+void require_nearest(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels);
+
+void require_means(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels);
+
+void require_inertia(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels,
+                     double inertia);
+
+}  // namespace paraxis::bench::kmeans_family

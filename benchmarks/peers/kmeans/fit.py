@@ -1,0 +1,12 @@
+"""What every peer reports."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Fit:
+    name: str
+    seconds: float
+    steps: int
+    inertia: float  # Summed in float64, off the clock: a peer's own sum in float32 can be far out.
+    description: str
