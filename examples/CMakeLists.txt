@@ -1,5 +1,11 @@
-foreach(name IN ITEMS compress_image mimo_batch pca)
+foreach(name IN ITEMS compress_image mimo_batch pca reduce_colours)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE paraxis::paraxis)
   paraxis_warnings(example_${name})
 endforeach()
+
+if(TARGET paraxis::cuda)
+  add_executable(example_pca_kmeans_gpu pca_kmeans_gpu.cpp)
+  target_link_libraries(example_pca_kmeans_gpu PRIVATE paraxis::paraxis paraxis::cuda)
+  paraxis_warnings(example_pca_kmeans_gpu)
+endif()

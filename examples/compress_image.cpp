@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "pgm.hpp"
+#include "pnm.hpp"
 
 namespace {
 
@@ -37,7 +37,7 @@ void compress(const Eigen::MatrixXf& picture, const std::filesystem::path& folde
   svd.compute(picture);
   if (!folder.empty()) {
     std::filesystem::create_directories(folder);
-    pgm::write(folder / "original.pgm", picture);
+    pnm::write(folder / "original.pgm", pnm::grey, picture);
   }
 
   std::printf("A picture of %td x %td pixels\n\nRank  Storage   Error\n", picture.cols(), picture.rows());
@@ -49,7 +49,7 @@ void compress(const Eigen::MatrixXf& picture, const std::filesystem::path& folde
     const double error = svd.rank() == 0 ? 0 : (picture - nearest).norm() / picture.norm();
     std::printf("%4td  %6.1f%%  %5.2f%%\n", rank, 100 * numbers / static_cast<double>(picture.size()),
                 100 * error);
-    if (!folder.empty()) pgm::write(folder / ("rank-" + std::to_string(rank) + ".pgm"), nearest);
+    if (!folder.empty()) pnm::write(folder / ("rank-" + std::to_string(rank) + ".pgm"), pnm::grey, nearest);
   }
 }
 
@@ -68,7 +68,7 @@ int main(int argc, char** argv) try {
       throw std::runtime_error("usage: example_compress_image [PICTURE.pgm] [--out FOLDER]");
     }
   }
-  compress(input.empty() ? draw_landscape() : pgm::read(input), folder);
+  compress(input.empty() ? draw_landscape() : pnm::read(input, pnm::grey), folder);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -42,4 +42,19 @@ if(TARGET example_pca)
   add_test(NAME "${name}" COMMAND example_mimo_batch)
   set_tests_properties("${name}" PROPERTIES
     PASS_REGULAR_EXPRESSION "\n\nLeft out channel 7: non_finite\nMean capacity: 10\\.9[2-6] ")
+
+  # scikit-learn's errors on the same picture are 14.35%, 4.42% and 0.91%.
+  set(name "examples: reduce_colours' error falls as the palette grows")
+  add_test(NAME "${name}" COMMAND example_reduce_colours)
+  set_tests_properties("${name}" PROPERTIES
+    PASS_REGULAR_EXPRESSION " 2 +14\\.3.%\n.* 8 +4\\.4.%\n.* 64 +0\\.9.%\n")
+
+  set(name "examples: pca_kmeans_gpu finds the groups that it planted")
+  if(TARGET example_pca_kmeans_gpu)
+    add_test(NAME "${name}" COMMAND example_pca_kmeans_gpu)
+    set_tests_properties("${name}" PROPERTIES
+      PASS_REGULAR_EXPRESSION "Sizes: 10000 20000 30000 40000\n" SKIP_REGULAR_EXPRESSION "Skipped")
+  else()
+    paraxis_add_skipped_test("${name}" "built without CUDA")
+  endif()
 endif()
