@@ -19,6 +19,35 @@ struct launch_shape {
   std::size_t shared_bytes = 0;
 };
 
+__device__ inline int lane_index() {
+  return static_cast<int>(threadIdx.x % warp_size);
+}
+
+/// The `shared_bytes` that this block was launched with.
+template <class T>
+__device__ T* shared_memory() {
+  extern __shared__ float4 launched_with[];
+  return reinterpret_cast<T*>(launched_with);
+}
+
+__device__ inline void prefetch(const void* global) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+}
+
+/// Readies a kernel whose shared memory is all dynamic, and says how many of its blocks the device runs at
+/// once.
+template <class Kernel>
+index_t blocks_at_once(const session& gpu, Kernel kernel, const launch_shape& shape) {
+  // Always the most there is, since another thread may be about to launch it with more than this one.
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(gpu.limits().shared_bytes)),
+        "reserve shared memory");
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, shape.threads, shape.shared_bytes),
+        "size a kernel");
+  return index_t{std::max(blocks, 1)} * gpu.limits().multiprocessors;
+}
+
 template <class... Parameters, class... Arguments>
 void launch(const session& gpu, void (*kernel)(Parameters...), const launch_shape& shape,
             const Arguments&... arguments) {

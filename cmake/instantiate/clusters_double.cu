@@ -1,0 +1,12 @@
+#include "paraxis/backend/cuda/nearest_search.cuh"
+#include "paraxis/backend/cuda/point_distances.cuh"
+#include "paraxis/tasks/clusters.hpp"
+#include "paraxis/tasks/seeding.hpp"
+
+namespace paraxis::detail::cuda {
+
+using T = double;
+
+#include "clusters.inc"
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cuda_pipeline.h>
+
+#include "paraxis/backend/cuda/launch.cuh"
+#include "paraxis/core/cluster_table.hpp"
+
+namespace paraxis::detail::cuda {
+
+/// A row for each lane of one warp, in shared memory. The warp fetches them in the order that they are
+/// stored.
+template <class T>
+class row_tile {
+ public:
+  /// With an odd stride, a column lies in all banks.
+  static constexpr int size_for(int cols) { return warp_size * (cols | 1); }
+
+  __device__ row_tile(T* memory, int cols) : values_(memory), cols_(cols) {}
+
+  [[nodiscard]] __device__ int cols() const { return cols_; }
+  __device__ T& operator()(int row, int col) const { return values_[row * (cols_ | 1) + col]; }
+
+  /// Starts to fetch `rows` rows. The tile's others are left as they are.
+  __device__ void fetch(const cluster_table<T>& table, index_t first_row, int rows,
+                        index_t first_col = 0) const {
+    const int lane = lane_index();
+    const matrix_ref<const T>& from = table.values;
+    const T* corner = &from(first_row, first_col);
+    __syncwarp();  // The tile before this one may still be read.
+    if (from.col_stride != 1) {
+      for (int col = 0; col < cols_ && lane < rows; ++col)
+        fetch_value(lane, col, corner + lane * from.row_stride + col * from.col_stride);
+    } else if (cols_ >= warp_size) {
+      for (int row = 0; row < rows; ++row) {
+        for (int col = lane; col < cols_; col += warp_size)
+          fetch_value(row, col, corner + row * from.row_stride + col);
+      }
+    } else {
+      int row = lane / cols_;
+      int col = lane % cols_;
+      for (int i = 0; i < cols_; ++i) {
+        if (row < rows) fetch_value(row, col, corner + row * from.row_stride + col);
+        row += warp_size / cols_;
+        col += warp_size % cols_;
+        if (col >= cols_) ++row, col -= cols_;
+      }
+    }
+    __pipeline_commit();
+  }
+
+  /// Completes that fetch.
+  __device__ void await(const cluster_table<T>& table, index_t first_row, int rows) const {
+    __pipeline_wait_prior(0);
+    __syncwarp();
+    if (table.lengths == nullptr) return;
+    if (const int lane = lane_index(); lane < rows) {
+      const T length = table.lengths[first_row + lane];
+      for (int col = 0; col < cols_; ++col) (*this)(lane, col) /= length;
+    }
+    __syncwarp();
+  }
+
+ private:
+  __device__ void fetch_value(int row, int col, const T* source) const {
+    __pipeline_memcpy_async(&(*this)(row, col), source, sizeof(T));
+  }
+
+  T* values_;
+  int cols_;
+};
+
+/// How many of the rows before `end` fall in the tile that starts at `first`.
+__device__ inline int rows_in_tile(index_t first, index_t end) {
+  return static_cast<int>(std::min(index_t{warp_size}, end - first));
+}
+
+/// One column of four points, which one instruction reads.
+template <class T>
+struct alignas(16) four_of {
+  T values[4];
+};
+
+}  // namespace paraxis::detail::cuda
