@@ -44,6 +44,13 @@ struct paraxis::detail::backend_traits<paraxis::test::cpu_backend> {
                                                       const matrix_ref<double>&, const stage&) const;        \
   instance void kernels::gram(const mapped_table<T>&, const matrix_ref<double>&, const stage&) const;        \
   instance void kernels::qr_triangle(const mapped_table<T>&, const matrix_ref<double>&, const stage&) const; \
+  instance class nearest_search<T>;                                                                          \
+  instance void kernels::sum_clusters(const cluster_table<T>&, const int*, const matrix_ref<double>&) const; \
+  instance double kernels::measure_rows(const cluster_table<T>&, const matrix_ref<const T>&, const int*,     \
+                                        double*) const;                                                      \
+  instance bool kernels::point_distances(const cluster_table<T>&, const matrix_ref<const T>&,                \
+                                         const matrix_ref<T>&) const;                                        \
+  instance void kernels::try_seeds(const cluster_table<T>&, const seed_trials<T>&) const;                    \
   PARAXIS_CPU_MULTIPLY(instance, T, double)
 #define PARAXIS_CPU_MULTIPLY(instance, T, U)                                                          \
   instance bool kernels::multiply(const mapped_table<T>&, const matrix_ref<const double>&, precision, \
