@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "paraxis/device_matrix.hpp"
+#include "paraxis/primitives/assignment.hpp"
 #include "support/iris.hpp"
 #include "support/kmeans_rig.hpp"
 

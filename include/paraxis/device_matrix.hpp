@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <concepts>
 
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/core/eigen.hpp"
@@ -12,7 +13,8 @@ namespace paraxis {
 /// Its copies to and from the host run on the back end that it was given, whose stream must still exist then.
 template <class T>
 class device_matrix {
-  static_assert(detail::portable_scalar<T>, "paraxis: device_matrix holds float or double, real or complex");
+  static_assert(detail::portable_scalar<T> || std::same_as<T, int>,
+                "paraxis: device_matrix holds float or double, real or complex, or int for labels");
 
  public:
   device_matrix() = default;

@@ -1,4 +1,4 @@
-// Sorts and copies vectors of labels.
+// Sorts and copies labels.
 
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
@@ -50,20 +50,20 @@ void kernels::copy(const matrix_ref<const int>& from, const matrix_ref<int>& to)
   const session& gpu = *session_;
   require_placed(from);
   require_placed(to.read_only());
-  const buffer<int> packed =
-      from.on_device && is_packed(from, row_major) ? buffer<int>() : gpu.allocate<int>(to.rows, to.cols);
-  const auto copy_resident = [&](const matrix_ref<const int>& source, const matrix_ref<int>& target) {
-    for_each_entry(gpu, to.rows, to.cols,
-                   [=] __device__(index_t row, index_t col) { target(row, col) = source(row, col); });
-  };
   if (!from.on_device) {
-    gpu.send(from, packed.data(), gpu.stream());
-  } else if (packed.data() != nullptr) {
-    copy_resident(from, packed.ref());
+    const buffer<int> arrival = gpu.allocate<int>(to.rows, to.cols, order_of(from));
+    gpu.send(from, arrival.data(), gpu.stream());
+    copy(arrival.cref(), to);
+  } else if (to.on_device) {
+    for_each_entry(gpu, to.rows, to.cols,
+                   [=] __device__(index_t row, index_t col) { to(row, col) = from(row, col); });
+  } else if (is_packed(from, order_of(to))) {
+    gpu.receive(from.data, to);
+  } else {
+    const buffer<int> departure = gpu.allocate<int>(to.rows, to.cols, order_of(to));
+    copy(from, departure.ref());
+    gpu.receive(departure.data(), to);
   }
-  const matrix_ref<const int> resident = packed.data() != nullptr ? packed.cref() : from;
-  if (to.on_device) return copy_resident(resident, to);
-  gpu.receive(resident.data, to);
 }
 
 }  // namespace paraxis::detail::cuda
