@@ -1,0 +1,166 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "paraxis/algorithms/scaler_model.hpp"
+#include "paraxis/algorithms/scaler_options.hpp"
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+#include "paraxis/core/eigen.hpp"
+#include "paraxis/core/row_weights.hpp"
+#include "paraxis/core/warning.hpp"
+#include "paraxis/primitives/centering.hpp"
+
+namespace paraxis {
+
+namespace detail {
+
+/// What both scalers offer. These public members are promised, though this class's name is not.
+///
+/// A table is any dense Eigen expression, a view, or a `device_matrix`. A failed fit leaves the earlier model
+/// as it was. The references that accessors return last until the next fit.
+template <class Derived, class Options, class T, class Backend>
+class scaler {
+  static_assert(real_scalar<T>, "paraxis: a scaler works in float or double");
+  static_assert(mapping_kernels<kernels_of<Backend>, T>, "paraxis: this back end cannot run a scaler");
+
+ public:
+  using matrix = Eigen::MatrixX<T>;
+  using vector = Eigen::VectorX<T>;
+
+  template <matrix_input X>
+  Derived& fit(const X& x, const row_weights& weights = {}) {
+    model_ = fitted_to(table(x).ref(), weights);
+    return static_cast<Derived&>(*this);
+  }
+
+  /// Scales every row, so even those of weight 0 must be finite.
+  template <matrix_input X>
+  [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
+    const table values(x);
+    auto model = fitted_to(values.ref(), weights);
+    auto scaled = eigen_matrix<matrix>(x.rows(), x.cols());
+    write(model->forward, values.ref(), eigen_ref(scaled), "transform");
+    model_ = std::move(model);
+    return scaled;
+  }
+
+  template <matrix_input X>
+  [[nodiscard]] matrix transform(const X& x) const {
+    auto scaled = eigen_matrix<matrix>(x.rows(), x.cols());
+    transform(x, scaled);
+    return scaled;
+  }
+
+  /// Fills a host or device view, or an Eigen matrix, of x's shape. It may be `x` itself.
+  template <matrix_input X, matrix_output Out>
+  void transform(const X& x, Out&& scaled) const {
+    write(model().forward, table(x).ref(), output<T, Backend>(scaled), "transform");
+  }
+
+  /// Takes scaled rows, such as centroids, back to the table's units.
+  template <matrix_input X>
+  [[nodiscard]] matrix inverse_transform(const X& scaled) const {
+    auto x = eigen_matrix<matrix>(scaled.rows(), scaled.cols());
+    inverse_transform(scaled, x);
+    return x;
+  }
+
+  template <matrix_input X, matrix_output Out>
+  void inverse_transform(const X& scaled, Out&& x) const {
+    write(model().inverse, table(scaled).ref(), output<T, Backend>(x), "inverse transform");
+  }
+
+  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
+
+  [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
+  [[nodiscard]] const Options& options() const noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+
+ protected:
+  scaler() = default;
+
+  scaler(Options options, Backend backend) : options_(std::move(options)), backend_(std::move(backend)) {
+    validate_scaler<T>(options_);
+  }
+
+  [[nodiscard]] const scaler_model<T>& model() const {
+    if (!is_fitted()) throw not_fitted("this scaler has no model yet: call fit first");
+    return *model_;
+  }
+
+ private:
+  using table = input<T, Backend>;
+
+  [[nodiscard]] auto kernels() const { return backend_traits<Backend>::kernels(backend_); }
+
+  [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(const matrix_ref<const T>& x,
+                                                                 const row_weights& weights) const {
+    const auto k = kernels();
+    const weighting weighted = weigh_table(k, x, ref_of(weights));
+    return std::make_shared<const scaler_model<T>>(
+        make_scaler_model<T>(summarize_columns(k, x, weighted, options_.progress), options_));
+  }
+
+  void write(const std::vector<column_map>& maps, const matrix_ref<const T>& from, const matrix_ref<T>& to,
+             std::string_view pass) const {
+    require(from.cols == std::ssize(maps), "the table has ", from.cols,
+            " columns, but the scaler was fitted to ", maps.size(),
+            from.cols == 1 && from.rows == std::ssize(maps) ? "; pass one observation as a row" : "");
+    require_shape(to, from.rows, from.cols, "the output");
+    const bool in_place =
+        from.data == to.data && from.row_stride == to.row_stride && from.col_stride == to.col_stride;
+    if (!in_place) require_apart(from, to);
+
+    // Neither a refusal nor a cancellation may leave the caller's only copy half changed.
+    const auto k = kernels();
+    if (in_place) require_finite_result(k, from, maps);
+    const buffer<column_map> resident_maps = upload(k, maps);
+    write_finite(k, mapped_table<T>{from, resident_maps.data()}, to,
+                 in_place ? stage() : stage(options_.progress, pass));
+  }
+
+  Options options_;
+  Backend backend_{};
+  std::shared_ptr<const scaler_model<T>> model_;
+};
+
+}  // namespace detail
+
+/// Maps each column's minimum to `low` and its maximum to `high`, or to within rounding below it. No value
+/// between them leaves that range. A constant column is only shifted, to `low`.
+template <class T = double, class Backend = default_backend>
+class minmax_scaler : public detail::scaler<minmax_scaler<T, Backend>, minmax_scaler_options, T, Backend> {
+ public:
+  minmax_scaler() = default;
+
+  explicit minmax_scaler(minmax_scaler_options options, Backend backend = {})
+      : minmax_scaler::scaler(std::move(options), std::move(backend)) {}
+
+  /// Of each column, over the rows of positive weight.
+  [[nodiscard]] const Eigen::VectorX<T>& minimum() const { return this->model().minimum; }
+  [[nodiscard]] const Eigen::VectorX<T>& maximum() const { return this->model().maximum; }
+};
+
+/// Gives each column a mean of 0 and a variance of 1. A constant column is only shifted, to 0.
+template <class T = double, class Backend = default_backend>
+class standard_scaler
+    : public detail::scaler<standard_scaler<T, Backend>, standard_scaler_options, T, Backend> {
+ public:
+  standard_scaler() = default;
+
+  explicit standard_scaler(standard_scaler_options options, Backend backend = {})
+      : standard_scaler::scaler(std::move(options), std::move(backend)) {}
+
+  /// Rounded to `T`. The transforms use more digits.
+  [[nodiscard]] const Eigen::VectorX<T>& mean() const { return this->model().mean; }
+  /// What each centred column is divided by: its deviation, or 1 if it is constant.
+  [[nodiscard]] const Eigen::VectorX<T>& scale() const { return this->model().scale; }
+};
+
+}  // namespace paraxis
