@@ -60,7 +60,8 @@ flag_group reading_flags(table_settings& settings) {
   paraxis::io::read_options& reading = settings.reading;
   return {
       "Reading",
-      {text_flag("FILE", "FILE", "A delimited table or a .npy array; - is standard input", settings.file),
+      {text_flag("FILE", "FILE", "A delimited table, ARFF or a .npy array; - is standard input",
+                 settings.file),
        number_flag<index_t>("--skip-rows", "N", "Ignore the first N lines", reading.skip_rows),
        character_flag("--separator", "Between cells: a character, tab or space", reading.separator),
        character_flag("--decimal", "The decimal mark: . or ,", reading.decimal),

@@ -1,6 +1,9 @@
 find_package(Iconv REQUIRED)
 
 add_library(paraxis_io STATIC
+  arff.cpp
+  arff_header.cpp
+  arff_line.cpp
   bytes.cpp
   cell.cpp
   decode.cpp

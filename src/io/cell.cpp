@@ -117,6 +117,10 @@ bool is_missing(std::string_view cell) {
   return is_one_of(cell, spellings);
 }
 
+bool is_missing_label(std::string_view cell) {
+  return is_missing(cell) && cell != "-" && !same_word(cell, "none");
+}
+
 bool resembles_number(std::string_view cell) {
   if (is_out_of_range(cell)) return true;
   if (cell.starts_with('(') && cell.ends_with(')')) cell = cell.substr(1, cell.size() - 2);
@@ -137,8 +141,13 @@ bool holds_several_numbers(std::string_view cell) {
   return count > 1;
 }
 
-std::string explain_bad_number(std::string_view cell, number_format format) {
+std::string explain_bad_plain_number(std::string_view cell) {
   if (is_out_of_range(cell)) return "is beyond the range of f64";
+  return concat("is not a ", resembles_number(cell) ? "plain " : "",
+                "number; correct it, or leave it out with --drop or --drop-rows");
+}
+
+std::string explain_bad_number(std::string_view cell, number_format format) {
   if (parse_number(cell, {format.decimal, true})) {
     return concat("may have a mark between thousands; if so, pass --decimal ", format.decimal);
   }
@@ -149,8 +158,7 @@ std::string explain_bad_number(std::string_view cell, number_format format) {
   if (holds_several_numbers(cell)) {
     return "holds several numbers; pass --separator space, or leave the column out with --drop";
   }
-  return concat("is not a ", resembles_number(cell) ? "plain " : "",
-                "number; correct it, or leave it out with --drop or --drop-rows");
+  return explain_bad_plain_number(cell);
 }
 
 }  // namespace paraxis::detail

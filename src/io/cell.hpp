@@ -23,6 +23,9 @@ std::optional<double> parse_any_number(std::string_view cell);
 /// Empty, or one of the usual spellings such as NA.
 bool is_missing(std::string_view cell);
 
+/// The same among text, where "none" and "-" are likelier to name a class.
+bool is_missing_label(std::string_view cell);
+
 /// A number in any format, perhaps with a unit, a currency or brackets: meant as a value, not as a label.
 bool resembles_number(std::string_view cell);
 
@@ -31,5 +34,8 @@ bool holds_several_numbers(std::string_view cell);
 
 /// Why `parse_number` refused the cell, as the end of a sentence about it.
 std::string explain_bad_number(std::string_view cell, number_format format);
+
+/// The same where no flag can change the format.
+std::string explain_bad_plain_number(std::string_view cell);
 
 }  // namespace paraxis::detail

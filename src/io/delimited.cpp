@@ -155,12 +155,8 @@ table_data read_body(const layout& table, char separator, number_format format,
 
 void find_row_names(std::vector<table_column>& columns) {
   const auto first_text = first_text_column(columns);
-  if (first_text == columns.end() || first_text->kind == column_kind::row_names) return;
-  std::unordered_set<std::string_view> seen;
-  for (std::size_t row = 0; row < first_text->text.size(); ++row) {
-    if (!seen.insert(first_text->text[row]).second) return;
-  }
-  first_text->kind = column_kind::row_names;
+  if (first_text != columns.end() && all_distinct(first_text->text))
+    first_text->kind = column_kind::row_names;
 }
 
 void note_repeated_name(const std::vector<std::string>& names, std::vector<std::string>& notes) {
@@ -187,22 +183,9 @@ void note_missing_header(table_data& data) {
       concat("read line ", data.lines.front(), " as data; if it names the columns, pass --header"));
 }
 
-void refuse_arff(line_cursor cursor) {
-  std::string_view line;
-  while (!cursor.rest.empty() && (line.empty() || line.starts_with('%'))) line = trim(cursor.take());
-  if (!same_word(line.substr(0, 9), "@relation")) return;
-  while (!cursor.rest.empty() && !same_word(line, "@data")) line = trim(cursor.take());
-  refuse("ARFF files are not supported; --skip-rows ", cursor.line - 1,
-         " reads the rows without their names");
-}
-
 }  // namespace
 
-table_data read_delimited(std::string_view text, const io::read_options& options) {
-  line_cursor start{text};
-  while (start.line <= options.skip_rows && !start.rest.empty()) start.take();
-  refuse_arff(start);
-
+table_data read_delimited(line_cursor start, const io::read_options& options) {
   std::vector<std::string> notes;
   const char separator = find_separator(start, options);
   const std::vector<record> sample = read_sample(start, separator);

@@ -3,6 +3,8 @@
 #include <string_view>
 #include <utility>
 
+#include "arff.hpp"
+#include "arff_header.hpp"
 #include "bytes.hpp"
 #include "decode.hpp"
 #include "delimited.hpp"
@@ -33,7 +35,9 @@ table_data read_contents(shared_bytes file, const io::read_options& options) {
     refuse("Matrix Market files are not supported; save the matrix as CSV or .npy");
   }
   const shared_bytes text = decode(std::move(file), options.encoding);
-  return read_delimited(text.view, options);
+  line_cursor start{text.view};
+  while (start.line <= options.skip_rows && !start.rest.empty()) start.take();
+  return is_arff(start) ? read_arff(start, options) : read_delimited(start, options);
 }
 
 template <class Source>

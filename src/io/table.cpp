@@ -119,6 +119,8 @@ class cell_picker {
   }
 
   [[noreturn]] void refuse_bad_cell(const detail::bad_cell& cell) const {
+    const std::string place = source_.locate(cell.row, cell.column) + ": " + excerpt(cell.text);
+    if (data_.is_declared) refuse(place, ' ', detail::explain_bad_plain_number(cell.text));
     const auto values = std::get<shared_matrix<double>>(data_.values).view;
     const double* row = &values(cell.row, 0);
     // Further down, skipping to this line would lose the rows above it.
@@ -127,7 +129,6 @@ class cell_picker {
         (values.cols() > 1 || could_be_header) && !detail::resembles_number(cell.text) &&
         !detail::holds_several_numbers(cell.text) &&
         std::all_of(row, row + values.cols(), [](double value) { return std::isnan(value); });
-    const std::string place = source_.locate(cell.row, cell.column) + ": " + excerpt(cell.text);
     if (!only_words) refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
     refuse(place, " is not a number, nor is the rest of its row; if the row holds units or remarks, pass ",
            "--drop-rows ", cell.row + 1,
@@ -199,6 +200,12 @@ std::string_view table::text(index_t row, index_t column) const {
   check_index(row, rows(), "row");
   if (kind(column) == column_kind::numeric) refuse(describe_column(*data_, column), " is not text");
   return at(data_->columns, column).text[static_cast<std::size_t>(row)];
+}
+
+bool table::is_missing_text(index_t row, index_t column) const {
+  const std::string_view cell = text(row, column);
+  if (kind(column) == column_kind::empty) return true;
+  return data_->is_declared ? cell.empty() : detail::is_missing_label(cell);
 }
 
 template <class T>

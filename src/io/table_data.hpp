@@ -46,9 +46,10 @@ struct table_data {
                io::shared_matrix<std::complex<double>>>
       values;
 
-  // The rest is for delimited text; an array leaves it empty.
+  // The rest is for text; an array leaves it empty.
   std::vector<table_column> columns{};
   std::vector<index_t> lines{};  ///< Each row's line in the file.
+  bool is_declared = false;      ///< As in ARFF: nothing was guessed, and missing text is empty.
   number_format format{};
   std::vector<bad_cell> bad_cells{};  ///< In reading order; NaN in `values`.
   std::vector<index_t> total_rows{};

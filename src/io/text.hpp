@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "paraxis/core/error.hpp"
@@ -34,6 +35,14 @@ class string_list {
   std::string characters_;
   std::vector<std::size_t> ends_;
 };
+
+inline bool all_distinct(const string_list& strings) {
+  std::unordered_set<std::string_view> seen;
+  for (std::size_t i = 0; i < strings.size(); ++i) {
+    if (!seen.insert(strings[i]).second) return false;
+  }
+  return true;
+}
 
 // Unlike <cctype>, these ignore the locale.
 constexpr bool is_digit(char c) {

@@ -62,7 +62,7 @@ class SharedData(ProgramTest):
             ("azodyn.csv", ["--encoding", "latin1"], (188, 19)),
             ("s1.txt", [], (5000, 2)),
             ("a3.labels.txt", [], (7500, 1)),
-            ("Rice_Cammeo_Osmancik.arff", ["--skip-rows", 16], (3810, 7)),
+            ("Rice_Cammeo_Osmancik.arff", [], (3810, 7)),
         ]:
             with self.subTest(name):
                 result = self.pca(SHARED / "data" / "tables" / name, *flags)

@@ -9,12 +9,6 @@ namespace {
 
 using namespace std::string_literals;
 
-void check_refusal(const std::string& text, const strings& parts, const io::read_options& options = {}) {
-  CAPTURE(text);
-  const std::string message = refusal_of(text, options);
-  for (const std::string& part : parts) CHECK_THAT(message, contains(part));
-}
-
 TEST_CASE("a cell that is not a number is named by line and column") {
   const std::string cell = GENERATE("1.2.3", "12abc", "0x10", "#DIV/0!", "5%", "(3)", "--1", "1e", "1e999");
   check_refusal("Title\n\nid,a,b\nx,1,2\ny,3," + cell + "\nz,4,4\n",
@@ -82,7 +76,6 @@ TEST_CASE("a file without a table says so") {
   check_refusal("a,b\n1,2\n", {"empty after --skip-rows"}, {.skip_rows = 5});
   check_refusal("PK\3\4", {"workbook"});
   check_refusal("\x1F\x8B", {"gzip"});
-  check_refusal("% Rice\n@RELATION r\n@ATTRIBUTE a REAL\n@DATA\n1\n", {"ARFF", "--skip-rows 4"});
   CHECK_THROWS_WITH(io::read_table("no/such.csv"), contains("no/such.csv") && contains("No such file"));
   CHECK_THROWS_WITH(io::read_table("."), contains("folder"));
 }

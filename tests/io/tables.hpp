@@ -52,4 +52,11 @@ inline std::string refusal_of(const std::string& bytes, const io::read_options& 
   return "(accepted)";
 }
 
+inline void check_refusal(const std::string& text, const strings& parts,
+                          const io::read_options& options = {}) {
+  CAPTURE(text);
+  const std::string message = refusal_of(text, options);
+  for (const std::string& part : parts) CHECK_THAT(message, contains(part));
+}
+
 }  // namespace paraxis::test

@@ -21,8 +21,8 @@ struct read_options {
   std::string encoding = "UTF-8";   ///< Any name that iconv knows.
 };
 
-/// Reads delimited text or a NumPy array, told apart by content. An array of native float or double is mapped
-/// into memory, so its file must not be rewritten while the table or its numbers are in use.
+/// Reads delimited text, ARFF or a NumPy array, told apart by content. An array of native float or double is
+/// mapped into memory, so its file must not be rewritten while the table or its numbers are in use.
 /// Throws `invalid_input` for a file that is unreadable, malformed or ambiguous.
 [[nodiscard]] table read_table(const std::filesystem::path& path, const read_options& options = {});
 

@@ -16,9 +16,9 @@ struct table_data;
 namespace paraxis::io {
 
 enum class column_kind {
-  numeric,    ///< Mostly numbers.
+  numeric,    ///< Mostly numbers, or declared as numbers.
   row_names,  ///< The first text column if its values are distinct, or a first column without a name.
-  category,   ///< Any other text.
+  category,   ///< Any other text, and ARFF's nominal attributes.
   empty,      ///< Missing in every row.
 };
 
@@ -50,6 +50,9 @@ class table {
 
   /// A cell of the row names or of a category.
   [[nodiscard]] std::string_view text(index_t row, index_t column) const;
+
+  /// Whether that cell stands for no value, such as `NA`, or `?` in ARFF.
+  [[nodiscard]] bool is_missing_text(index_t row, index_t column) const;
 
   /// The selected cells as float or double, real or `std::complex`, with NaN for missing ones. Nothing is
   /// copied where the file has that type and the selection is a run of adjacent columns over all rows.

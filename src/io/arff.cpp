@@ -1,0 +1,202 @@
+#include "arff.hpp"
+
+#include <charconv>
+#include <limits>
+#include <utility>
+
+#include "arff_header.hpp"
+#include "arff_line.hpp"
+#include "paraxis/core/memory.hpp"
+
+namespace paraxis::detail {
+namespace {
+
+using io::column_kind;
+
+index_t count_rows(line_cursor cursor) {
+  index_t rows = 0;
+  for (arff_line line; line.read(cursor);) ++rows;
+  return rows;
+}
+
+/// The lines after `@data`, stored as their attributes declare.
+class row_reader {
+ public:
+  row_reader(std::vector<arff_attribute> attributes, line_cursor cursor)
+      : attributes_(std::move(attributes)), columns_(attributes_.size()), has_value_(attributes_.size()) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      columns_[i].name = attributes_[i].name;
+      columns_[i].kind = is_numeric(i) ? column_kind::numeric : column_kind::category;
+      if (is_numeric(i)) columns_[i].slot = numeric_columns_++;
+    }
+    const index_t rows = count_rows(cursor);
+    if (rows == 0) refuse("the ARFF file has no rows after @data");
+    with_host_memory(bytes_of<double>(rows, numeric_columns_),
+                     [&] { values_.reserve(static_cast<std::size_t>(rows * numeric_columns_)); });
+    while (line_.read(cursor)) read_row();
+  }
+
+  table_data finish() && {
+    mark_empty_columns();
+    find_row_names();
+    return {.values = share_matrix(std::move(values_), std::ssize(lines_), numeric_columns_, row_major),
+            .columns = std::move(columns_),
+            .lines = std::move(lines_),
+            .is_declared = true,
+            .bad_cells = std::move(bad_cells_)};
+  }
+
+ private:
+  [[nodiscard]] bool is_numeric(std::size_t column) const {
+    return attributes_[column].type == arff_type::numeric;
+  }
+
+  [[nodiscard]] std::string locate(std::size_t column) const {
+    return concat("line ", line_.number(), ", column ", excerpt(attributes_[column].name));
+  }
+
+  void read_row() {
+    values_.resize(values_.size() + static_cast<std::size_t>(numeric_columns_));
+    if (line_.take('{')) {
+      read_sparse_cells();
+    } else {
+      read_dense_cells();
+    }
+    if (line_.take('{')) read_weight();
+    if (!line_.ended()) refuse(line_.describe(), " has a stray brace, or values after its closing one");
+    lines_.push_back(line_.number());
+  }
+
+  /// Counts before it stores, since a value too many or too few explains any misfit after it.
+  void read_dense_cells() {
+    cells_.clear();
+    quoted_.clear();
+    for (bool comma = false; line_.at_word() || line_.at(',') || (comma && cells_.size() < columns_.size());
+         comma = line_.take(',')) {
+      const arff_word word = line_.take_word();
+      cells_.push_back(word.text);
+      quoted_.push_back(word.quoted);
+    }
+    if (cells_.size() < columns_.size()) {
+      refuse(line_.describe(), " has ", count_of(cells_.size(), "value"), " for ", columns_.size(),
+             " attributes, and ends before column ", excerpt(attributes_[cells_.size()].name),
+             "; write ? for a missing value");
+    }
+    if (cells_.size() > columns_.size()) {
+      refuse(line_.describe(), " has ", cells_.size(), " values for ", count_of(columns_.size(), "attribute"),
+             "; the decimal mark is a point, and a value that holds spaces or commas needs quotes");
+    }
+    for (std::size_t i = 0; i < columns_.size(); ++i) store({cells_[i], quoted_[i]}, i);
+  }
+
+  void read_sparse_cells() {
+    given_.assign(columns_.size(), false);
+    while (!line_.take('}')) {
+      const std::size_t column = take_index();
+      if (given_[column]) refuse(locate(column), ": the sparse row gives it twice");
+      if (!line_.at_word()) refuse(locate(column), ": the sparse row has its index but no value");
+      given_[column] = true;
+      store(line_.take_word(), column);
+      line_.take(',');
+    }
+    line_.take(',');
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (given_[i]) continue;
+      if (is_numeric(i)) {
+        has_value_[i] = true;  // The 0 that the row starts with.
+      } else {
+        store_text({attributes_[i].first_value, true}, i);
+      }
+    }
+  }
+
+  std::size_t take_index() {
+    if (line_.ended()) refuse(line_.describe(), " opens a sparse row that does not end with }");
+    const std::string_view word = line_.take_word().text;
+    std::size_t index = columns_.size();
+    if (all_digits(word)) std::from_chars(word.data(), word.data() + word.size(), index);
+    if (index >= columns_.size()) {
+      refuse("line ", line_.number(), ": ", excerpt(word), " is not an attribute's index, from 0 to ",
+             columns_.size() - 1);
+    }
+    return index;
+  }
+
+  void read_weight() {
+    if (parse_number(line_.take_word().text, {}) == 1.0 && line_.take('}')) return;
+    refuse(line_.describe(), " ends in braces: instance weights are not supported; make them a numeric ",
+           "attribute, and pass --weights");
+  }
+
+  void store(arff_word word, std::size_t column) {
+    if (is_numeric(column)) {
+      store_number(trim(word.text), column);
+    } else {
+      store_text(word, column);
+    }
+  }
+
+  void store_number(std::string_view cell, std::size_t column) {
+    const std::optional<double> value = parse_number(cell, {});
+    values_[static_cast<std::size_t>(std::ssize(lines_) * numeric_columns_ + columns_[column].slot)] =
+        value.value_or(std::numeric_limits<double>::quiet_NaN());
+    if (!value && is_missing(cell)) return;
+    has_value_[column] = true;
+    if (!value) bad_cells_.push_back({std::ssize(lines_), static_cast<index_t>(column), std::string(cell)});
+  }
+
+  /// In quotes, a question mark is a value like any other, where the attribute allows it.
+  void store_text(arff_word word, std::size_t column) {
+    const arff_attribute& attribute = attributes_[column];
+    const bool allowed = attribute.type == arff_type::text || attribute.values.contains(word.text);
+    const bool missing = word.text.empty() || (word.text == "?" && !(word.quoted && allowed));
+    if (!missing && !allowed) {
+      refuse(locate(column), ": ", excerpt(word.text), " is not among the values that its @attribute lists");
+    }
+    columns_[column].text.push_back(missing ? "" : word.text);
+    if (!missing) has_value_[column] = true;
+  }
+
+  void mark_empty_columns() {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (has_value_[i]) continue;
+      columns_[i].kind = column_kind::empty;
+      while (columns_[i].text.size() < lines_.size()) columns_[i].text.push_back("?");
+    }
+  }
+
+  void find_row_names() {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (attributes_[i].type != arff_type::text || !has_value_[i]) continue;
+      if (all_distinct(columns_[i].text)) columns_[i].kind = column_kind::row_names;
+      return;
+    }
+  }
+
+  std::vector<arff_attribute> attributes_;
+  std::vector<table_column> columns_;
+  std::vector<bool> has_value_;
+  index_t numeric_columns_ = 0;
+  std::vector<double> values_;
+  std::vector<index_t> lines_;
+  std::vector<bad_cell> bad_cells_;
+
+  // The row at hand.
+  arff_line line_;
+  string_list cells_;
+  std::vector<bool> quoted_;
+  std::vector<bool> given_;
+};
+
+}  // namespace
+
+table_data read_arff(line_cursor start, const io::read_options& options) {
+  std::vector<arff_attribute> attributes = read_arff_header(start);
+  table_data data = row_reader(std::move(attributes), start).finish();
+  if (options.separator || options.decimal || options.header.has_value()) {
+    data.notes.emplace_back("--separator, --decimal, --header and --no-header have no effect on ARFF");
+  }
+  return data;
+}
+
+}  // namespace paraxis::detail
