@@ -35,6 +35,12 @@ void append_number(std::string& line, T value) {
   line.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
 }
 
+template <class T>
+char npy_kind() {
+  if (std::is_integral_v<T>) return 'i';
+  return std::is_floating_point_v<T> ? 'f' : 'c';
+}
+
 void check_names(std::span<const std::string> names, index_t count, const char* noun) {
   if (!names.empty() && std::ssize(names) != count) {
     detail::refuse(names.size(), " names for ", count, ' ', noun);
@@ -69,7 +75,7 @@ template <class T>
 void write_npy(std::ostream& output, matrix_view<const T, host_space> values) {
   const bool by_rows = values.order() == row_major;
   std::string header = std::string("{'descr': '") + (std::endian::native == std::endian::little ? '<' : '>') +
-                       (std::is_floating_point_v<T> ? 'f' : 'c') + std::to_string(sizeof(T)) +
+                       npy_kind<T>() + std::to_string(sizeof(T)) +
                        "', 'fortran_order': " + (by_rows ? "False" : "True") + ", 'shape': (" +
                        std::to_string(values.rows()) + ", " + std::to_string(values.cols()) + "), }";
   // The format wants the data at a multiple of 64 bytes; 128 holds any two dimensions.
@@ -90,6 +96,9 @@ template void write_csv(std::ostream&, matrix_view<const float, host_space>, std
                         std::span<const std::string>);
 template void write_csv(std::ostream&, matrix_view<const double, host_space>, std::span<const std::string>,
                         std::span<const std::string>);
+template void write_csv(std::ostream&, matrix_view<const int, host_space>, std::span<const std::string>,
+                        std::span<const std::string>);
+template void write_npy(std::ostream&, matrix_view<const int, host_space>);
 template void write_npy(std::ostream&, matrix_view<const float, host_space>);
 template void write_npy(std::ostream&, matrix_view<const double, host_space>);
 template void write_npy(std::ostream&, matrix_view<const std::complex<float>, host_space>);

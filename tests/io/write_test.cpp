@@ -26,6 +26,16 @@ TEST_CASE("CSV has the names that it is given") {
   CHECK_THROWS_WITH(csv_of(values, {"a"}), contains("1 names for 2 columns"));
 }
 
+TEST_CASE("integers are written as integers") {
+  constexpr std::array labels{100000, -1};
+  const auto column = host_view(labels.data(), 2, 1, column_major);
+  CHECK(csv_of(column) == "100000\n-1\n");
+  std::ostringstream stream;
+  io::write_npy(stream, column);
+  CHECK_THAT(stream.str(), contains("i4'"));
+  CHECK(cells_of(parse(stream.str())) == grid{{100000}, {-1}});
+}
+
 TEST_CASE("names stay text in CSV") {
   const auto cell = host_view(six.data(), 1, 1, row_major);
   const std::string formula = GENERATE("=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1");
