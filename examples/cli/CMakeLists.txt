@@ -4,9 +4,14 @@ find_package(nlohmann_json REQUIRED)
 add_executable(paraxis_cli
   backend.cpp
   bidiag_command.cpp
+  centroid_file.cpp
   console.cpp
   dataset.cpp
   eigh_command.cpp
+  kmeans_command.cpp
+  kmeans_fit.cpp
+  kmeans_flags.cpp
+  kmeans_summary.cpp
   lstsq_command.cpp
   main.cpp
   matrix_file.cpp

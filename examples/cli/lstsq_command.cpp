@@ -23,11 +23,6 @@ flag_group lstsq_flags(lstsq_settings& settings) {
        rank_tolerance_flag(settings.rank_tolerance)}};
 }
 
-/// A bare number would read as a value.
-std::string spoken(const std::string& name) {
-  return name.find_first_not_of("0123456789") == std::string::npos ? "column " + name : name;
-}
-
 std::string summarize(const selection& part, std::vector<std::string> terms, const lstsq_result& result) {
   for (std::string& term : terms) term = spoken(term);
   return sentence("Least-squares fit of ", printable(spoken(part.target_name())), " on ",

@@ -12,6 +12,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "eigh_command.hpp"
+#include "kmeans_command.hpp"
 #include "lstsq_command.hpp"
 #include "pca_command.hpp"
 #include "svd_command.hpp"
@@ -45,10 +46,11 @@ void add_command(CLI::App& program, const command& command) {
 }
 
 void run(int argc, char** argv) {
-  const std::vector<command> commands{pca_command(), svd_command(), eigh_command(), bidiag_command(),
-                                      lstsq_command()};
+  const std::vector<command> commands{pca_command(),    svd_command(),   eigh_command(),
+                                      bidiag_command(), lstsq_command(), kmeans_command()};
 
-  CLI::App program("Principal axes of tables and decompositions of matrices, on CPUs and GPUs.", "paraxis");
+  CLI::App program("Principal axes and clusters of tables, and decompositions of matrices, on CPUs and GPUs.",
+                   "paraxis");
   program.set_version_flag("--version", sentence("paraxis ", paraxis::version), "Print the version and exit");
   program.require_subcommand(0, 1);
   program.footer("`paraxis COMMAND --help` lists a command's flags.");

@@ -49,6 +49,16 @@ void matrix_file::write(const std::optional<any_matrix>& values, const std::stri
   });
 }
 
+void matrix_file::write_integers(const std::vector<int>& values, const std::string& name,
+                                 const std::vector<std::string>& row_names) {
+  if (!file_) return;
+  const auto column = paraxis::host_view(values.data(), std::ssize(values), 1, paraxis::column_major);
+  file_->write([&](std::ostream& stream) {
+    return is_csv_ ? paraxis::io::write_csv(stream, column, {&name, 1}, row_names)
+                   : paraxis::io::write_npy(stream, column);
+  });
+}
+
 void matrix_file::commit() {
   if (file_) file_->commit();
 }

@@ -12,11 +12,6 @@ constexpr index_t first_rows = 15;
 constexpr index_t last_rows = 5;
 constexpr int value_width = 18;
 
-/// In characters, not in the bytes of their UTF-8.
-index_t width_of(const std::string& text) {
-  return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
-}
-
 json all_keys(const dataset& data, const matrix_result& result, const json& own) {
   json keys{{"rows", data.part.rows()}, {"columns", data.part.variable_names()}};
   keys.update(own);

@@ -7,21 +7,13 @@
 #include <paraxis/backend/serial.hpp>
 #include <paraxis/primitives/column_moments.hpp>
 
+#include "as_eigen.hpp"
 #include "console.hpp"
 
 namespace cli {
 namespace {
 
 using paraxis::io::shared_matrix;
-
-template <class T>
-auto as_eigen(const shared_matrix<T>& values) {
-  using strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
-  const auto& view = values.view;
-  return Eigen::Map<const Eigen::MatrixX<T>, Eigen::Unaligned, strides>(
-      view.data(), view.rows(), view.cols(),
-      view.order() == paraxis::row_major ? strides(1, view.stride()) : strides(view.stride(), 1));
-}
 
 /// In storage order, which is several times quicker on a large array.
 template <class View>

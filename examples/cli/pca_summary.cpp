@@ -14,10 +14,6 @@ namespace {
 constexpr index_t most_axes = 10;
 constexpr index_t most_loadings = 3;
 
-std::string percent(double share) {
-  return sentence(std::fixed, std::setprecision(2), 100 * share, '%');
-}
-
 std::string largest_loadings(const std::vector<double>& axis, const std::vector<std::string>& names) {
   std::vector<index_t> order(axis.size());
   std::iota(order.begin(), order.end(), 0);
@@ -26,10 +22,8 @@ std::string largest_loadings(const std::vector<double>& axis, const std::vector<
   order.resize(std::min(std::ssize(order), most_loadings));
   std::string text;
   for (const index_t variable : order) {
-    const std::string& name = names[variable];
-    const bool is_number = name.find_first_not_of("0123456789") == std::string::npos;
-    text += sentence(text.empty() ? "" : ", ", is_number ? "column " : "", printable(name), " (",
-                     std::showpos, std::fixed, std::setprecision(2), axis[variable], ')');
+    text += sentence(text.empty() ? "" : ", ", printable(spoken(names[variable])), " (", std::showpos,
+                     std::fixed, std::setprecision(2), axis[variable], ')');
   }
   return text;
 }

@@ -70,6 +70,16 @@ void refuse_lost_entries(const table& table, index_t column) {
   }
 }
 
+/// Numbers the rows' distinct keys from 0, as they first appear.
+template <class KeyOf>
+std::vector<int> number_distinct(index_t rows, KeyOf key_of) {
+  std::map<decltype(key_of(rows)), int> seen;
+  std::vector<int> numbers(rows);
+  for (index_t row = 0; row < rows; ++row)
+    numbers[row] = seen.try_emplace(key_of(row), static_cast<int>(seen.size())).first->second;
+  return numbers;
+}
+
 std::vector<bool> mark(const std::vector<pick>& picks, index_t count) {
   std::vector<bool> marked(count);
   for (const pick& picked : picks) marked[picked.index] = true;
@@ -81,6 +91,7 @@ std::vector<bool> mark(const std::vector<pick>& picks, index_t count) {
 selection::selection(table table, const table_settings& settings) : table_(std::move(table)) {
   if (settings.weights) weight_column_ = find_numeric_column(table_, "--weights", *settings.weights);
   if (settings.target) target_column_ = find_numeric_column(table_, "--target", *settings.target);
+  if (settings.truth) truth_column_ = name_list::of_columns(table_).find_one("--truth", *settings.truth);
   choose_variables(settings);
   choose_rows(settings);
 }
@@ -90,6 +101,7 @@ void selection::choose_variables(const table_settings& settings) {
   std::vector<bool> settled = mark(columns.find_all("--drop", settings.drop), table_.cols());
   if (weight_column_) settled[*weight_column_] = true;
   if (target_column_) settled[*target_column_] = true;
+  if (truth_column_) settled[*truth_column_] = true;
 
   std::vector<pick> wanted = columns.find_all("--columns", settings.columns);
   for (index_t column = 0; settings.columns.empty() && column < table_.cols(); ++column) {
@@ -130,13 +142,17 @@ void selection::choose_rows(const table_settings& settings) {
   }
   if (weight_column_) require_complete("--weights", *weight_column_, settings.missing);
   if (target_column_) require_complete("--target", *target_column_, settings.missing);
+  if (truth_column_) require_complete("--truth", *truth_column_, settings.missing);
 }
 
-/// A mean cannot stand in for a value that is to be fitted, or that decides how much its row counts.
+/// A mean cannot stand in for a value that is to be fitted or matched, or that decides how much its row
+/// counts.
 void selection::require_complete(const std::string& flag, index_t column, missing_rule rule) {
-  const auto values = column_values(column);
+  const bool is_numeric = table_.kind(column) == column_kind::numeric;
+  const auto values = is_numeric ? std::optional(column_values(column)) : std::nullopt;
   const index_t removed = remove_rows("--missing drop", [&](index_t row) {
-    const bool missing = std::isnan(values.view(row, 0));
+    const bool missing =
+        values ? std::isnan(values->view(row, 0)) : table_.is_missing_text(table_row(row), column);
     if (missing && rule != missing_rule::drop) {
       refuse(table_.locate(table_row(row), column), ": ", flag,
              " needs a value here; pass --missing drop to leave out such rows");
@@ -188,6 +204,20 @@ paraxis::io::shared_matrix<T> selection::target() const {
 
 template paraxis::io::shared_matrix<float> selection::target() const;
 template paraxis::io::shared_matrix<double> selection::target() const;
+
+std::vector<int> selection::classes() const {
+  if (!truth_column_) return {};
+  const index_t column = *truth_column_;
+  if (table_.kind(column) != column_kind::numeric)
+    return number_distinct(rows(), [&](index_t row) { return table_.text(table_row(row), column); });
+  const auto values = column_values(column);
+  return number_distinct(rows(), [&](index_t row) { return values.view(row, 0); });
+}
+
+bool selection::has_named_variables() const {
+  return std::any_of(variables_.begin(), variables_.end(),
+                     [&](index_t column) { return table_.name(column) != std::to_string(column + 1); });
+}
 
 std::vector<std::string> selection::variable_labels() const {
   std::vector<std::string> names = variable_names();

@@ -19,6 +19,8 @@ class selection {
   [[nodiscard]] index_t rows() const { return rows_ ? std::ssize(*rows_) : table_.rows(); }
   [[nodiscard]] index_t variables() const { return std::ssize(variables_); }
   [[nodiscard]] std::vector<std::string> variable_names() const;
+  /// False if the variables go only by their numbers in the file.
+  [[nodiscard]] bool has_named_variables() const;
 
   /// The table's row names. Without any, the rows' numbers if some were left out, and otherwise nothing.
   [[nodiscard]] std::vector<std::string> row_labels() const;
@@ -42,6 +44,10 @@ class selection {
   [[nodiscard]] paraxis::io::shared_matrix<T> target() const;
   [[nodiscard]] std::string target_name() const { return table_.name(target_column_.value_or(0)); }
 
+  /// The rows' classes under `--truth`, numbered from 0 as they first appear. Empty without the flag.
+  [[nodiscard]] std::vector<int> classes() const;
+  [[nodiscard]] std::string truth_name() const { return table_.name(truth_column_.value_or(0)); }
+
   /// Returns how many rows went. Refuses to remove them all, blaming `flag`.
   index_t remove_rows(const std::string& flag, const std::function<bool(index_t row)>& unwanted);
 
@@ -58,6 +64,7 @@ class selection {
   std::vector<index_t> variables_;
   std::optional<index_t> weight_column_;
   std::optional<index_t> target_column_;
+  std::optional<index_t> truth_column_;
 };
 
 }  // namespace cli

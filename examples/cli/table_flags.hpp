@@ -43,6 +43,7 @@ struct table_settings {
   std::vector<value_range> keep;
   std::optional<std::string> weights;
   std::optional<std::string> target;
+  std::optional<std::string> truth;
   missing_rule missing = missing_rule::refuse;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <iomanip>
 #include <paraxis/core/error.hpp>
 #include <paraxis/core/index.hpp>
 #include <sstream>
@@ -31,6 +33,20 @@ inline std::string quote(std::string_view text) {
 /// "1 row", "2 rows".
 inline std::string count_of(index_t count, std::string_view noun) {
   return sentence(count, ' ', noun, count == 1 ? "" : "s");
+}
+
+inline std::string percent(double share) {
+  return sentence(std::fixed, std::setprecision(2), 100 * share, '%');
+}
+
+/// A column's name, where a bare number would read as a value.
+inline std::string spoken(const std::string& name) {
+  return name.find_first_not_of("0123456789") == std::string::npos ? "column " + name : name;
+}
+
+/// In characters, not in the bytes of their UTF-8.
+inline index_t width_of(const std::string& text) {
+  return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
 /// "U1", "U2", ...

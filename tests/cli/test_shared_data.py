@@ -9,13 +9,14 @@ from pathlib import Path
 from program import ProgramTest, main, npy_bytes
 
 SHARED = Path(os.environ["PARAXIS_SHARED_DIR"])
-COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq")
+COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq", "kmeans")
 
 
 @unittest.skipUnless((SHARED / "cases").is_dir() and (SHARED / "data").is_dir(), f"{SHARED} is absent")
 class SharedData(ProgramTest):
     def check_case(self, case, backend):
         command, file, *flags = case["args"]
+        flags = [SHARED / "cases" / flag if str(flag).endswith(".csv") else flag for flag in flags]
         args = [command, SHARED / "cases" / file, *flags, "--backend", backend]
         if "refuse" in case:
             run = self.run_program(*args)
@@ -25,7 +26,8 @@ class SharedData(ProgramTest):
             return
         result = self.result_of(*args)
         for key, want in case["expect"].items():
-            self.assert_close(result[key], want, case.get("rtol", 0), case.get("atol", 0))
+            order = sorted if key in ("centroids", "sizes") else lambda value: value
+            self.assert_close(order(result[key]), order(want), case.get("rtol", 0), case.get("atol", 0))
 
     def test_cases_with_known_answers(self):
         lists = [json.loads(path.read_bytes()) for path in (SHARED / "cases").glob("*.json")]

@@ -1,0 +1,109 @@
+#include "centroid_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <string_view>
+#include <vector>
+
+#include "console.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::io::column_kind;
+using paraxis::io::table;
+
+bool is_named(const table& file, index_t column) {
+  return file.name(column) != std::to_string(column + 1);
+}
+
+bool has_header(const table& file) {
+  for (index_t column = 0; column < file.cols(); ++column) {
+    if (is_named(file, column)) return true;
+  }
+  return false;
+}
+
+bool is_repeated(const std::vector<std::string>& names, const std::string& name) {
+  return std::count(names.begin(), names.end(), name) > 1;
+}
+
+std::vector<index_t> match_by_name(const table& file, const std::vector<std::string>& variables) {
+  // Row names without a heading go by "1", which pandas also calls a variable.
+  const index_t first = file.kind(0) == column_kind::row_names && !is_named(file, 0) ? 1 : 0;
+  std::vector<std::string> names;
+  for (index_t column = first; column < file.cols(); ++column) names.push_back(file.name(column));
+  if (names == variables) {  // Even repeated names are then no puzzle.
+    std::vector<index_t> all(names.size());
+    std::iota(all.begin(), all.end(), first);
+    return all;
+  }
+  std::vector<index_t> columns;
+  for (const std::string& variable : variables) {
+    const auto found = std::find(names.begin(), names.end(), variable);
+    if (found == names.end()) refuse("it has no column ", quote(variable), ", only ", some_of(names));
+    if (is_repeated(names, variable) || is_repeated(variables, variable))
+      refuse("more than one column is named ", quote(variable));
+    columns.push_back(first + (found - names.begin()));
+  }
+  return columns;
+}
+
+std::vector<index_t> match_by_place(const table& file, index_t variables) {
+  std::vector<index_t> columns;
+  for (index_t column = 0; column < file.cols(); ++column) {
+    if (file.kind(column) == column_kind::numeric) columns.push_back(column);
+  }
+  if (std::ssize(columns) != variables) {
+    refuse("it has ", count_of(std::ssize(columns), "column"), " of numbers, but the table has ",
+           count_of(variables, "variable"), "; each row is one centroid");
+  }
+  return columns;
+}
+
+template <class T>
+any_matrix finite_values(const table& file, const std::vector<index_t>& columns) {
+  shared_matrix<T> values = file.numbers<T>({.columns = columns});
+  for (index_t row = 0; row < file.rows(); ++row) {
+    for (index_t variable = 0; variable < std::ssize(columns); ++variable) {
+      if (std::isfinite(values.view(row, variable))) continue;
+      refuse(file.locate(row, columns[variable]), ": the value is missing or infinite");
+    }
+  }
+  return values;
+}
+
+/// The reader's advice may name flags that do not reach this file.
+const char* caveat_for(std::string_view advice) {
+  const auto names = [&](std::string_view flag) { return advice.find(flag) != std::string_view::npos; };
+  return names("--skip-rows") || names("--drop")
+             ? " (the flags that skip and drop apply to the table alone, so edit this file instead)"
+             : "";
+}
+
+}  // namespace
+
+centroid_file read_centroids(const std::string& path, paraxis::io::read_options reading,
+                             const dataset& data) {
+  reading.skip_rows = 0;
+  const std::string prefix = "--init " + quote(path) + ": ";
+  try {
+    const table file = paraxis::io::read_table(path, reading);
+    for (const std::string& note : file.notes()) print_note(prefix + note);
+    if (reading.header.value_or(false) && has_header(file))
+      print_note(prefix + "--header applies to this file too, so its first row is not a centroid");
+    const std::vector<index_t> columns = has_header(file) && data.part.has_named_variables()
+                                             ? match_by_name(file, data.part.variable_names())
+                                             : match_by_place(file, data.part.variables());
+    centroid_file centroids{is_single(data.values) ? finite_values<float>(file, columns)
+                                                   : finite_values<double>(file, columns)};
+    for (index_t row = 0; row < file.rows(); ++row)
+      centroids.places.push_back(prefix + file.locate(row, columns.front()));
+    return centroids;
+  } catch (const paraxis::invalid_input& fault) {
+    refuse(prefix, fault.what(), caveat_for(fault.what()));
+  }
+}
+
+}  // namespace cli

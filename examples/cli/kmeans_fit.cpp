@@ -1,0 +1,154 @@
+#include "kmeans_fit.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <paraxis/cluster_counts.hpp>
+#include <paraxis/cluster_scores.hpp>
+#include <paraxis/kmeans.hpp>
+#include <paraxis/scalers.hpp>
+#include <utility>
+
+#include "as_eigen.hpp"
+#include "console.hpp"
+#include "stopwatch.hpp"
+#include "with_backend.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::centroid_kind;
+using paraxis::cluster_count_score;
+
+struct problem {
+  paraxis::kmeans_options options;
+  cluster_counts counts;
+  paraxis::row_weights weights;
+  std::vector<int> classes;
+};
+
+index_t best_count(const std::vector<cluster_count_score>& table) {
+  const auto is_worse = [](const auto& a, const auto& b) { return a.silhouette < b.silhouette; };
+  return std::max_element(table.begin(), table.end(), is_worse)->clusters;
+}
+
+template <class T>
+std::vector<std::vector<double>> rows_of(const Eigen::MatrixX<T>& matrix) {
+  std::vector<std::vector<double>> rows;
+  for (const auto row : matrix.rowwise()) rows.push_back(widen(row));
+  return rows;
+}
+
+/// Its faults are told here, where they cannot be taken for the table's.
+template <class T, class Scale>
+void start_from(const centroid_file& file, Scale scale, paraxis::kmeans_options& options) {
+  try {
+    options.initial_centroids = scale(Eigen::MatrixX<T>(as_eigen(std::get<shared_matrix<T>>(file.values))));
+  } catch (const paraxis::invalid_entry& fault) {
+    refuse(file.places[fault.row()], ": this centroid is too far from the table to be scaled with it");
+  }
+  if (options.centroid != centroid_kind::spherical) return;
+  for (index_t row = 0; row < std::ssize(file.places); ++row) {
+    if (options.initial_centroids.values().row(row).isZero(0))
+      refuse(file.places[row], ": this centroid is at the origin, so it has no direction");
+  }
+}
+
+/// Leaves the result's centroids to the caller, which knows the table's units.
+template <class T, class Backend>
+Eigen::MatrixX<T> cluster(paraxis::matrix_view<const T, paraxis::host_space> x, problem& task,
+                          const Backend& backend, kmeans_result& result) {
+  if (task.counts.is_range) {
+    result.table = paraxis::score_cluster_counts(backend, x, task.counts.first, task.counts.last,
+                                                 task.options, task.weights, task.classes);
+    task.options.clusters = best_count(result.table);
+  }
+  paraxis::kmeans<T, Backend> model(task.options, backend);
+  model.fit(x, task.weights);
+  result.sizes = {model.sizes().begin(), model.sizes().end()};
+  result.weights = widen(model.cluster_weights());
+  result.labels = {model.labels().begin(), model.labels().end()};
+  result.inertia = model.inertia();
+  result.iterations = model.iterations();
+  result.converged = model.converged();
+  result.warnings.insert(result.warnings.end(), model.warnings().begin(), model.warnings().end());
+  return model.centroids();
+}
+
+template <class T, class Backend>
+kmeans_result fit(const shared_matrix<T>& x, const std::optional<centroid_file>& start, problem& task,
+                  const kmeans_settings& settings, const Backend& backend) {
+  kmeans_result result;
+  const auto cluster_scaled = [&](auto scaler) {
+    const Eigen::MatrixX<T> scaled = scaler.fit_transform(x.view, task.weights);
+    result.warnings = scaler.warnings();
+    const auto scale = [&](const Eigen::MatrixX<T>& given) { return scaler.transform(given); };
+    if (start) start_from<T>(*start, scale, task.options);
+    return scaler.inverse_transform(cluster<T>(share(scaled, nullptr).view, task, backend, result));
+  };
+
+  const stopwatch watch;
+  Eigen::MatrixX<T> centroids;
+  if (settings.scale == scaling::minmax) {
+    const bool positive = task.options.centroid == centroid_kind::geometric;
+    centroids = cluster_scaled(paraxis::minmax_scaler<T, Backend>(
+        {.low = positive ? 1.0 : 0.0, .high = positive ? 10.0 : 1.0}, backend));
+  } else if (settings.scale == scaling::standard) {
+    centroids =
+        cluster_scaled(paraxis::standard_scaler<T, Backend>({.ddof = settings.ddof.value_or(1)}, backend));
+  } else {
+    if (start) start_from<T>(*start, std::identity(), task.options);
+    centroids = cluster<T>(x.view, task, backend, result);
+  }
+  result.fit_seconds = watch.seconds();
+  result.centroids = rows_of(centroids);
+  return result;
+}
+
+[[noreturn]] void refuse_entry(const dataset& data, const kmeans_settings& settings,
+                               const paraxis::invalid_entry& fault) {
+  if (settings.options.centroid == centroid_kind::geometric) {
+    refuse(data.part.locate(fault.row(), fault.column()), ": --centroid geometric needs values above 0",
+           settings.scale == scaling::none ? "; --scale minmax takes any table to [1, 10]"
+                                           : ", after scaling too");
+  }
+  refuse(data.part.locate(fault.row(), fault.column()), ": --centroid spherical needs a direction, but ",
+         settings.scale == scaling::none ? "" : "after scaling ",
+         "the row's length is 0 or beyond the range of ", name_of(data.type()),
+         "; leave it out with --drop-rows");
+}
+
+}  // namespace
+
+void check_kmeans_options(const paraxis::kmeans_options& options) {
+  const paraxis::kmeans<> checked(options);
+}
+
+kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, cluster_counts counts,
+                         const std::optional<centroid_file>& start) {
+  progress_line progress;
+  problem task{settings.options, counts, data.weights ? data.weights->view : paraxis::row_weights(),
+               data.part.classes()};
+  task.options.clusters = counts.first;
+  task.options.starts = settings.starts.value_or(task.options.starts);
+  task.options.seed = settings.backend.seed;
+  task.options.progress = progress.callback();
+  try {
+    kmeans_result result = with_backend(settings.backend, [&](const auto& backend) {
+      return visit_real([&](const auto& x) { return fit(x, start, task, settings, backend); }, data.values);
+    });
+    if (!task.classes.empty()) {
+      result.truth = {*std::max_element(task.classes.begin(), task.classes.end()) + 1,
+                      paraxis::matched_accuracy(task.classes, result.labels),
+                      paraxis::adjusted_rand(task.classes, result.labels)};
+    }
+    return result;
+  } catch (const paraxis::non_finite_value& fault) {
+    data.refuse_cell(fault);
+  } catch (const paraxis::invalid_entry& fault) {
+    refuse_entry(data, settings, fault);
+  } catch (const paraxis::too_few_distinct_rows& fault) {
+    refuse(fault.what(), "; ask for fewer with -k");
+  }
+}
+
+}  // namespace cli

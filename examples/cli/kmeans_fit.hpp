@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <paraxis/algorithms/cluster_count_score.hpp>
+#include <paraxis/core/warning.hpp>
+#include <vector>
+
+#include "centroid_file.hpp"
+#include "dataset.hpp"
+#include "kmeans_flags.hpp"
+
+// The only code that instantiates `paraxis::kmeans`, which is slow to compile.
+namespace cli {
+
+/// How well the clusters match the classes of `--truth`.
+struct agreement {
+  index_t classes;
+  double accuracy;
+  double adjusted_rand;
+};
+
+/// A fitted model, free of its scalar type and back end.
+struct kmeans_result {
+  std::vector<std::vector<double>> centroids;  ///< In the table's units.
+  std::vector<index_t> sizes;
+  std::vector<double> weights;
+  std::vector<int> labels;
+  double inertia = 0;
+  index_t iterations = 0;
+  bool converged = false;
+  std::optional<agreement> truth;
+  std::vector<paraxis::cluster_count_score> table;  ///< For a range of k. The rest describes the best.
+  std::vector<paraxis::warning> warnings;
+  double fit_seconds = 0;
+};
+
+/// The library's checks that need no data.
+void check_kmeans_options(const paraxis::kmeans_options& options);
+
+kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, cluster_counts counts,
+                         const std::optional<centroid_file>& start);
+
+}  // namespace cli

@@ -1,0 +1,134 @@
+#include "kmeans_summary.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+#include "console.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::centroid_kind;
+using paraxis::cluster_count_score;
+
+constexpr index_t most_clusters = 20;
+constexpr index_t most_width = 110;
+constexpr index_t gap = 2;
+
+/// Its title, then its cells.
+using column = std::vector<std::string>;
+
+index_t column_width(const column& cells) {
+  index_t width = 0;
+  for (const std::string& cell : cells) width = std::max(width, width_of(cell));
+  return width;
+}
+
+std::string side_by_side(const std::vector<column>& columns) {
+  std::vector<std::string> lines(columns.front().size());
+  for (const column& cells : columns) {
+    const index_t width = column_width(cells) + (&cells == &columns.front() ? 0 : gap);
+    for (std::size_t row = 0; row < lines.size(); ++row)
+      lines[row] += std::string(width - width_of(cells[row]), ' ') + cells[row];
+  }
+  std::string text;
+  for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  return text;
+}
+
+std::string figure(std::optional<double> value) {
+  return value ? sentence(std::setprecision(7), *value) : "-";
+}
+
+std::string score(std::optional<double> value) {
+  return value ? sentence(std::fixed, std::setprecision(4), *value) : "-";
+}
+
+std::string title(const selection& part, const kmeans_settings& settings) {
+  const centroid_kind centroid = settings.options.centroid;
+  return sentence("k-means of ", count_of(part.rows(), "row"), " and ",
+                  count_of(part.variables(), settings.scale == scaling::none     ? "variable"
+                                             : settings.scale == scaling::minmax ? "min-max scaled variable"
+                                                                                 : "standardised variable"),
+                  centroid == centroid_kind::mean ? "" : sentence(", with ", name_of(centroid), " centroids"),
+                  settings.options.batch_size ? ", in mini-batches" : "", '\n');
+}
+
+std::string count_table(const kmeans_result& result) {
+  std::vector<column> columns;
+  const auto add = [&](const std::string& heading, auto cell_of) {
+    column& cells = columns.emplace_back(column{heading});
+    for (const cluster_count_score& row : result.table) cells.push_back(cell_of(row));
+  };
+  add("k", [](const auto& row) { return std::to_string(row.clusters); });
+  add("Inertia", [](const auto& row) { return figure(row.inertia); });
+  add("Silhouette", [](const auto& row) { return score(row.silhouette); });
+  add("Calinski-Harabasz", [](const auto& row) { return figure(row.calinski_harabasz); });
+  add("Davies-Bouldin", [](const auto& row) { return score(row.davies_bouldin); });
+  if (result.truth) {
+    add("Accuracy", [](const auto& row) { return row.accuracy ? percent(*row.accuracy) : "-"; });
+    add("Adjusted Rand", [](const auto& row) { return score(row.adjusted_rand); });
+  }
+  add("", [](const auto& row) { return row.converged ? "" : "not converged"; });
+  return side_by_side(columns);
+}
+
+std::string outcome(const selection& part, const kmeans_result& result) {
+  const bool chosen = result.table.size() > 1;
+  std::string text =
+      sentence(count_of(std::ssize(result.sizes), "cluster"), chosen ? ", by the best silhouette" : "",
+               "; inertia ", figure(result.inertia), result.converged ? "; converged" : "; not converged",
+               " after ", count_of(result.iterations, "step"), '\n');
+  if (!result.truth) return text;
+  const index_t classes = result.truth->classes;
+  return sentence(text, "Against the ", classes, classes == 1 ? " class in " : " classes in ",
+                  printable(spoken(part.truth_name())), ": accuracy ", percent(result.truth->accuracy),
+                  ", adjusted Rand index ", score(result.truth->adjusted_rand), '\n');
+}
+
+std::string cluster_table(const selection& part, const kmeans_result& result, bool weighted) {
+  const index_t clusters = std::ssize(result.sizes);
+  const index_t shown = std::min(clusters, most_clusters);
+  std::vector<column> columns;
+  index_t width = -gap;
+  const auto add = [&](const std::string& heading, auto cell_of) {
+    column& cells = columns.emplace_back(column{heading});
+    for (index_t cluster = 0; cluster < shown; ++cluster) cells.push_back(cell_of(cluster));
+    width += gap + column_width(cells);
+  };
+  const double total = std::accumulate(result.weights.begin(), result.weights.end(), 0.0);
+  add("Cluster", [](index_t cluster) { return std::to_string(cluster); });
+  add("Rows", [&](index_t cluster) { return std::to_string(result.sizes[cluster]); });
+  add(weighted ? "Weight" : "Share",
+      [&](index_t cluster) { return percent(result.weights[cluster] / total); });
+
+  index_t variables = 0;
+  for (const std::string& name : part.variable_names()) {
+    add(printable(spoken(name)),
+        [&](index_t cluster) { return figure(result.centroids[cluster][variables]); });
+    if (width > most_width && variables > 0) {
+      columns.pop_back();
+      break;
+    }
+    ++variables;
+  }
+
+  std::string cut = shown < clusters ? sentence(shown, " of ", clusters, " clusters") : "";
+  if (variables < part.variables())
+    cut += sentence(cut.empty() ? "" : " and ", variables, " of ", part.variables(), " variables");
+  return side_by_side(columns) + (cut.empty() ? "" : "The first " + cut + "; --json prints them all.\n");
+}
+
+}  // namespace
+
+std::string summarize_kmeans(const selection& part, const kmeans_settings& settings,
+                             const kmeans_result& result) {
+  return sentence(title(part, settings), result.table.empty() ? "" : '\n' + count_table(result) + '\n',
+                  outcome(part, result), '\n',
+                  cluster_table(part, result, settings.table.weights.has_value()));
+}
+
+}  // namespace cli
