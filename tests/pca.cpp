@@ -1,15 +1,11 @@
 #include <cmath>
 
-#include "data/iris.hpp"
+#include "support/iris.hpp"
 #include "support/pca_rig.hpp"
 
 // What each option of pca means.
 namespace paraxis::test {
 namespace {
-
-matrix iris_table() {
-  return transposed(Eigen::Map<const matrix>(iris::values.data(), iris::cols, iris::rows));
-}
 
 BACKEND_TEST("pca gives the published variances of Iris by every method", "[pca]") {
   // Ten digits are published. Rounding the table to T moves each deviation by up to 8 of T's epsilons.

@@ -126,8 +126,8 @@ struct gather_positions {
 
 /// The silhouette of each drawn row from `first` on.
 struct take_silhouettes {
-  matrix_ref<const double>
-      sums;  ///< By cluster: the weighted distances to each of these, and then the weight.
+  /// By cluster: the weighted distances to each of these, and then the weight.
+  matrix_ref<const double> sums;
   index_t first;
   drawn_rows drawn;
   const double* table_weights;
