@@ -90,12 +90,14 @@ class cluster_rows {
   /// Takes the rows to lie about some finite points on the host, and does not read them.
   template <memory_kernels K>
   void frame_by_points(const K& k, const matrix_ref<const T>& points) {
-    std::vector<column_range> ranges(points.cols);
-    for (index_t col = 0; col < points.cols; ++col) {
-      column_range& range = ranges[col] = {points(0, col), 0, points(0, col)};
-      for (index_t row = 0; row < points.rows; ++row) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const double share = 1 / static_cast<double>(points.rows);
+    std::vector<column_range> ranges(points.cols, {infinity, 0, -infinity});
+    for (index_t row = 0; row < points.rows; ++row) {
+      for (index_t col = 0; col < points.cols; ++col) {
+        column_range& range = ranges[col];
         range.minimum = std::min<double>(range.minimum, points(row, col));
-        range.middle += points(row, col) / static_cast<double>(points.rows);
+        range.middle += points(row, col) * share;
         range.maximum = std::max<double>(range.maximum, points(row, col));
       }
     }

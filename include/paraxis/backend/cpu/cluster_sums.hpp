@@ -21,7 +21,7 @@ class cluster_sums {
       : runtime_(runtime),
         table_(table),
         clusters_(clusters),
-        copies_(clusters * stride_for(table.cols()) <= 512 ? 4 : 1),
+        copies_(clusters * stride_for(table.cols()) <= 512 ? partial_sums::most_copies : 1),
         segments_(segment_rows(table.rows(), bytes_of<T>(1, table.cols()),
                                bytes_of<double>(copies_ * clusters, stride_for(table.cols())), 1,
                                block_rows)),
@@ -45,7 +45,7 @@ class cluster_sums {
   void compute(double* sums, const stage& stage, Labels labels_of) const {
     runtime_.for_each(partials_.rows(), stage, [&](index_t task, int worker) {
       const index_t segment = task / strips_.count();
-      const partial_sums partial{&partials_.ref()(task, 0), stride_, copies_, clusters_ * stride_};
+      const partial_sums partial{&partials_.ref()(task, 0), stride_, copies_ > 1 ? clusters_ * stride_ : 0};
       std::fill_n(partial.data, partials_.cols(), 0.0);
       const partition blocks{segments_.size(segment), block_rows};
       for (index_t block = 0; block < blocks.count(); ++block) {

@@ -105,24 +105,11 @@ double measure_rows(const runtime& runtime, const cluster_table<T>& table, const
                     const int* labels, double* squares) {
   const row_chunks chunks(table.rows());
   std::vector<double> totals(chunks.count());
-  const auto total_chunk = [&](index_t chunk, auto squared_distance_to) {
-    double total = 0;
-    for (index_t row = chunks.first(chunk), end = row + chunks.size(chunk); row < end; ++row) {
-      const double square = labels[row] == no_cluster ? 0 : squared_distance_to(row, &points(labels[row], 0));
-      if (squares != nullptr) squares[row] = square;
-      if (table.weight(row) > 0) total += table.weight(row) * square;
-    }
-    totals[chunk] = total;
-  };
-  const bool has_long_rows = table.values.col_stride == 1 && table.lengths == nullptr && table.cols() >= 8;
   for_chunks(runtime, chunks, table.cols(), {}, [&](index_t chunk, int /*worker*/) {
-    if (!has_long_rows)
-      return total_chunk(chunk,
-                         [table](index_t row, const T* point) { return table.squared_distance(row, point); });
-    with_simd(runtime.simd, [&](auto isa) {
-      total_chunk(chunk, [&](index_t row, const T* point) {
-        return squared_distance(isa, table, &table.values(row, 0), point);
-      });
+    const index_t first = chunks.first(chunk);
+    totals[chunk] = with_simd(runtime.simd, [&](auto isa) {
+      return measure_labelled(isa, table.middle_rows(first, chunks.size(chunk)), points, labels + first,
+                              squares != nullptr ? squares + first : nullptr);
     });
   });
   return std::accumulate(totals.begin(), totals.end(), 0.0);

@@ -50,10 +50,11 @@ struct tile_scores {
 
 /// Sums of some columns of a table, a row for each cluster, with the weight after them.
 struct partial_sums {
+  static constexpr int most_copies = 4;  ///< Rows take them in turn, so that none waits for the row before.
+
   double* data = nullptr;
-  index_t stride = 0;  ///< Whole vectors: 4 if that is enough, else a multiple of 8.
-  index_t copies = 1;  ///< A power of two. Rows take them in turn, so that none waits for the row before.
-  index_t copy_stride = 0;
+  index_t stride = 0;       ///< Whole vectors: 4 if that is enough, else a multiple of 8.
+  index_t copy_stride = 0;  ///< 0 if there is one copy.
 };
 
 }  // namespace paraxis::detail::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -68,7 +69,7 @@ PARAXIS_END_TARGET
 
 /// Calls `body` with the tag of an instruction set. Passing the tag on to a kernel picks that set's version.
 template <class Body>
-auto with_simd([[maybe_unused]] simd_level level, Body body) {
+auto with_simd([[maybe_unused]] simd_level level, const Body& body) {
 #ifdef __x86_64__
   if (level == simd_level::avx512) return body(avx512::isa{});
   if (level == simd_level::avx2) return body(avx2::isa{});

@@ -31,7 +31,7 @@ template <class T>
   }
 }
 
-template <int Group, class T>
+template <int Group, bool IsFirst, class T>
 [[gnu::always_inline]] inline void race_group(const T* tile, index_t cols, const T* panel, int first_label,
                                               leaders<T>& lead) {
   vec<T> scores[Group][tile_vectors];
@@ -54,11 +54,11 @@ template <int Group, class T>
 
   PARAXIS_UNROLL
   for (int i = 0; i < tile_vectors; ++i) {
-    vec<T> best = lead.best[i];
-    vec<T> second = lead.second[i];
-    auto label = lead.label[i];
+    vec<T> best = IsFirst ? scores[0][i] : lead.best[i];
+    vec<T> second = IsFirst ? broadcast(std::numeric_limits<T>::max()) : lead.second[i];
+    auto label = IsFirst ? typename leaders<T>::labels{} : lead.label[i];
     PARAXIS_UNROLL
-    for (int j = 0; j < Group; ++j) {
+    for (int j = IsFirst ? 1 : 0; j < Group; ++j) {
       const vec<T> score = scores[j][i];
       const vec<T> loser = larger<T>(score, best);
       label = score < best ? (first_label + j) - decltype(label){} : label;
@@ -73,8 +73,9 @@ template <int Group, class T>
 
 template <int Group, class T>
 [[gnu::noinline]] void race(const T* tile, index_t cols, const centroid_filter<T>& filter, leaders<T>& lead) {
-  for (index_t group = 0; group < filter.groups; ++group)
-    race_group<Group>(tile, cols, filter.panels + group * (cols + 1) * Group, group * Group, lead);
+  race_group<Group, true>(tile, cols, filter.panels, 0, lead);
+  for (index_t group = 1; group < filter.groups; ++group)
+    race_group<Group, false>(tile, cols, filter.panels + group * (cols + 1) * Group, group * Group, lead);
 }
 
 /// Spoils the tile. Returns whether every label is surely right, by a margin that takes |c|^2 at its largest:
@@ -85,11 +86,6 @@ bool score_tile(isa /*tag*/, const cluster_table<T>& table, const centroid_filte
   vec<T> squared_lengths[tile_vectors] = {};
   centre_tile(table, tile, squared_lengths);
   leaders<T> lead;
-  PARAXIS_UNROLL
-  for (int i = 0; i < tile_vectors; ++i) {
-    lead.best[i] = lead.second[i] = broadcast(std::numeric_limits<T>::max());
-    lead.label[i] = typename leaders<T>::labels{};
-  }
   if (filter.group == 2) {
     race<2>(tile, table.cols(), filter, lead);
   } else if (filter.group == 4) {

@@ -1,57 +1,100 @@
-// Adds rows to their clusters' sums.
+// Kernels over labelled rows: their clusters' sums, and their distances.
 
-template <int Lanes, bool Weighted, class From>
-void add_rows(matrix_ref<const From> rows, const double* base, const double* weights, const int* labels,
-              partial_sums sums) {
+/// `Vectors` is how many whole ones a row has, or -1 if only `rows` knows. The processor would otherwise wait
+/// for memory while it labels the next rows, so this fetches them.
+template <int Lanes, int Vectors, bool Weighted, class From>
+[[gnu::noinline]] void add_rows(matrix_ref<const From> rows, const double* base, const double* weights,
+                                const int* labels, partial_sums sums) {
   using values = vec<double, Lanes>;
   const auto summands = [&](const From* row, index_t col) __attribute__((always_inline)) {
     const values stored = load<double, Lanes>(row + col);
     if constexpr (std::is_same_v<From, float>) return stored;
     return stored - load<double, Lanes>(base + col);
   };
-  const index_t whole = rows.cols / Lanes * Lanes;
+  const index_t whole = (Vectors >= 0 ? Vectors : rows.cols / Lanes) * Lanes;
+  const index_t ahead = rows.rows * rows.row_stride;
   values lane{};
   for (int i = 0; i < Lanes; ++i) lane[i] = i;
   const auto is_column = lane < static_cast<double>(rows.cols - whole);
   const values one = 1 - values{};
 
-  for (index_t row = 0; row < rows.rows; ++row) {
+  const auto add_row = [&](index_t row, double* copy) __attribute__((always_inline)) {
     const double weight = Weighted ? weights[row] : 1;
-    if (labels[row] == no_cluster || weight == 0) continue;
+    if (labels[row] == no_cluster || weight == 0) return;
     const From* from = rows.data + row * rows.row_stride;
-    double* to = sums.data + (row & (sums.copies - 1)) * sums.copy_stride + labels[row] * sums.stride;
-    for (index_t col = 0; col < whole; col += Lanes)
+    double* to = copy + labels[row] * sums.stride;
+    for (index_t col = 0; col < whole; col += Lanes) {
+      __builtin_prefetch(from + ahead + col);
       store<double, Lanes>(to + col, load<double, Lanes>(to + col) + weight * summands(from, col));
-    store<double, Lanes>(
-        to + whole, load<double, Lanes>(to + whole) + weight * (is_column ? summands(from, whole) : one));
+    }
+    if (Vectors == 0 || whole < rows.cols) {
+      if (Vectors == 0) __builtin_prefetch(from + ahead);
+      store<double, Lanes>(
+          to + whole, load<double, Lanes>(to + whole) + weight * (is_column ? summands(from, whole) : one));
+    } else {
+      to[whole] += weight;
+    }
+  };
+  constexpr int turn = partial_sums::most_copies;
+  index_t row = 0;
+  for (; Vectors >= 0 && row + turn <= rows.rows; row += turn) {
+    PARAXIS_UNROLL
+    for (int i = 0; i < turn; ++i) add_row(row + i, sums.data + i * sums.copy_stride);
   }
+  for (; row < rows.rows; ++row) add_row(row, sums.data + (row & (turn - 1)) * sums.copy_stride);
 }
 
 /// Reads as many values of each row, and of `base`, as `sums.stride`.
 template <class From>
 void add_rows(isa /*tag*/, const matrix_ref<const From>& rows, const double* base, const double* weights,
               const int* labels, const partial_sums& sums) {
-  constexpr int narrow = std::min(4, lanes<double>);
-  const bool is_narrow = sums.stride == 4;
-  if (weights != nullptr) {
-    (is_narrow ? add_rows<narrow, true, From> : add_rows<lanes<double>, true, From>)(rows, base, weights,
-                                                                                     labels, sums);
-  } else {
-    (is_narrow ? add_rows<narrow, false, From> : add_rows<lanes<double>, false, From>)(rows, base, weights,
-                                                                                       labels, sums);
-  }
+  constexpr int wide = lanes<double>;
+  constexpr int narrow = std::min(4, wide);
+  const auto kernel = [&]() -> decltype(&add_rows<wide, -1, false, From>) {
+    if (sums.stride == 4 && weights != nullptr) return add_rows<narrow, -1, true, From>;
+    if (weights != nullptr) return add_rows<wide, -1, true, From>;
+    if (rows.cols < narrow) return add_rows<narrow, 0, false, From>;
+    if (rows.cols < wide) return add_rows<wide, 0, false, From>;
+    if (rows.cols < index_t{2} * wide) return add_rows<wide, 1, false, From>;
+    if (rows.cols < index_t{3} * wide) return add_rows<wide, 2, false, From>;
+    return add_rows<wide, -1, false, From>;
+  }();
+  kernel(rows, base, weights, labels, sums);
 }
 
 /// A row's squared distance to a point, both contiguous.
 template <class T>
-double squared_distance(isa /*tag*/, const cluster_table<T>& table, const T* row, const T* point) {
-  const index_t whole = table.cols() / lanes<double> * lanes<double>;
-  vec<double> sums{};
-  for (index_t col = 0; col < whole; col += lanes<double>) {
-    const vec<double> gap = (load<double>(row + col) - load<double>(point + col)) * table.distance_scale();
-    sums += gap * gap;
+[[gnu::always_inline]] inline double squared_distance(const cluster_table<T>& table, const T* row,
+                                                      const T* point) {
+  index_t col = 0;
+  double sum = 0;
+  if (table.cols() >= lanes<double>) {
+    vec<double> sums{};
+    for (; col + lanes<double> <= table.cols(); col += lanes<double>) {
+      const vec<double> gap = (load<double>(row + col) - load<double>(point + col)) * table.distance_scale();
+      sums += gap * gap;
+    }
+    sum = sum_lanes(sums);
   }
-  double sum = sum_lanes(sums);
-  for (index_t col = whole; col < table.cols(); ++col) sum += table.squared_gap(row[col], point[col]);
+  for (; col < table.cols(); ++col) sum += table.squared_gap(row[col], point[col]);
   return sum;
+}
+
+/// Each row's squared distance to the point that its label names. Returns their weighted sum.
+template <class T>
+double measure_labelled(isa /*tag*/, cluster_table<T> table, matrix_ref<const T> points, const int* labels,
+                        double* squares) {
+  const bool is_plain = table.values.col_stride == 1 && table.lengths == nullptr;
+  double total = 0;
+  for (index_t row = 0; row < table.rows(); ++row) {
+    double square = 0;
+    if (labels[row] != no_cluster) {
+      const T* point = points.data + labels[row] * points.row_stride;
+      square = is_plain ? squared_distance(table, table.values.data + row * table.values.row_stride, point)
+                        : table.squared_distance(row, point);
+    }
+    if (squares != nullptr) squares[row] = square;
+    if (table.weight(row) > 0) total += table.weight(row) * square;
+  }
+  return total;
 }

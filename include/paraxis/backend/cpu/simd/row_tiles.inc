@@ -59,9 +59,8 @@ template <class T>
   }
 }
 
-/// `tile` has room for the columns rounded up to whole vectors.
 template <class T>
-void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows, T* tile) {
+[[gnu::noinline]] void pack_any_rows(const cluster_table<T>& table, const row_list& rows, T* tile) {
   const matrix_ref<const T> x = table.values;
   const row_list list = rows;
   for (index_t place = 0; place < tile_height<T>; place += lanes<T>) {
@@ -74,6 +73,32 @@ void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows,
       store(values, load<T>(values) / lengths);
     }
   }
+}
+
+template <int Cols, class T>
+void pack_short_rows(const T* rows, T* tile) {
+  for (index_t place = 0; place < tile_height<T>; place += lanes<T>, rows += Cols * lanes<T>) {
+    vec<T> values[Cols];
+    PARAXIS_UNROLL
+    for (index_t i = 0; i < Cols; ++i) values[i] = load<T>(rows + i * lanes<T>);
+    transpose<T>(values);
+    PARAXIS_UNROLL
+    for (index_t col = 0; col < Cols; ++col) store(tile + col * tile_height<T> + place, values[col]);
+  }
+}
+
+/// `tile` has room for the columns rounded up to whole vectors.
+template <class T>
+void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows, T* tile) {
+  static constexpr std::array short_kernels = {
+      pack_short_rows<1, T>, pack_short_rows<2, T>, pack_short_rows<3, T>, pack_short_rows<4, T>,
+      pack_short_rows<5, T>, pack_short_rows<6, T>, pack_short_rows<7, T>, pack_short_rows<8, T>};
+  const matrix_ref<const T>& x = table.values;
+  const bool is_packed = x.row_stride == x.cols && (x.col_stride == 1 || x.cols == 1);
+  const bool is_whole_run = rows.chosen == nullptr && rows.count == tile_height<T>;
+  if (x.cols <= std::ssize(short_kernels) && is_packed && is_whole_run && table.lengths == nullptr)
+    return short_kernels[x.cols - 1](&x(rows.first, 0), tile);
+  pack_any_rows(table, rows, tile);
 }
 
 /// Each row's squared distance to a point, as `cluster_table::squared_distance` sums it.

@@ -12,13 +12,22 @@ struct vector_type {
 template <class P, int Lanes = lanes<P>>
 using vec = typename vector_type<P, Lanes>::type;
 
+/// GCC makes one instruction of this, but four of `__builtin_convertvector` where that widens.
+template <class P, class Vector, int... Lane>
+[[gnu::always_inline]] inline auto convert(Vector from, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return vec<P, sizeof...(Lane)>{static_cast<P>(from[Lane])...};
+}
+
 /// Unaligned, converting from the type in memory.
 template <class P, int Lanes = lanes<P>, class T>
 [[gnu::always_inline]] inline vec<P, Lanes> load(const T* from) {
-  using converted = vec<P, Lanes>;
   vec<T, Lanes> stored;
   __builtin_memcpy(&stored, from, sizeof(stored));
-  return __builtin_convertvector(stored, converted);
+  if constexpr (std::is_same_v<P, T>) {
+    return stored;
+  } else {
+    return convert<P>(stored, std::make_integer_sequence<int, Lanes>{});
+  }
 }
 
 template <class P, int Lanes = lanes<P>>
@@ -53,32 +62,37 @@ template <class P>
   return bits == 0;
 }
 
-/// Lanes taken in turn from `a` and `b`, starting at lane `First`.
-template <class P, int First, int... Lane>
+/// Lanes taken in turn from `a`, starting at lane `First`, and from `b`, starting at lane `Second`.
+template <class P, int First, int Second = First, int... Lane>
 [[gnu::always_inline]] inline vec<P> interleave(vec<P> a, vec<P> b,
                                                 std::integer_sequence<int, Lane...> /*lanes*/) {
 #ifdef __clang__
-  return __builtin_shufflevector(a, b, (First + Lane / 2 + Lane % 2 * lanes<P>)...);
+  return __builtin_shufflevector(a, b, (Lane / 2 + (Lane % 2 == 0 ? First : lanes<P> + Second))...);
 #else
   using order = decltype(a < b);
-  return __builtin_shuffle(a, b, order{(First + Lane / 2 + Lane % 2 * lanes<P>)...});
+  return __builtin_shuffle(a, b, order{(Lane / 2 + (Lane % 2 == 0 ? First : lanes<P> + Second))...});
 #endif
 }
 
-template <class P>
-[[gnu::always_inline]] inline void transpose(vec<P> (&square)[lanes<P>]) {
+/// Turns a row of `Cols` values for each lane, packed, into a vector for each column. Every round deals the
+/// two halves of the values into one another.
+template <class P, int Cols>
+[[gnu::always_inline]] inline void transpose(vec<P> (&values)[Cols]) {
   constexpr int half = lanes<P> / 2;
+  constexpr int middle = Cols % 2 * half;
   constexpr auto each_lane = std::make_integer_sequence<int, lanes<P>>{};
   PARAXIS_UNROLL
   for (int round = 0; round < __builtin_ctz(lanes<P>); ++round) {
-    vec<P> shuffled[lanes<P>];
+    vec<P> shuffled[Cols];
     PARAXIS_UNROLL
-    for (index_t i = 0; i < half; ++i) {
-      shuffled[2 * i] = interleave<P, 0>(square[i], square[i + half], each_lane);
-      shuffled[2 * i + 1] = interleave<P, half>(square[i], square[i + half], each_lane);
+    for (int i = 0; i < Cols; ++i) {
+      const vec<P> a = values[i / 2];
+      const vec<P> b = values[(Cols + i) / 2];
+      shuffled[i] = i % 2 == 0 ? interleave<P, 0, middle>(a, b, each_lane)
+                               : interleave<P, half, half - middle>(a, b, each_lane);
     }
     PARAXIS_UNROLL
-    for (int i = 0; i < lanes<P>; ++i) square[i] = shuffled[i];
+    for (int i = 0; i < Cols; ++i) values[i] = shuffled[i];
   }
 }
 
