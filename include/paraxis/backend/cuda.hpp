@@ -71,7 +71,6 @@ class kernels {
 
   template <class T>
   void copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const;
-  /// For vectors of labels.
   void copy(const matrix_ref<const int>& from, const matrix_ref<int>& to) const;
 
   template <class T>
