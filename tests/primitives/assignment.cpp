@@ -67,6 +67,23 @@ BACKEND_TEST("centroids move to their rows' weighted means, in one pass or two",
   }
 }
 
+BACKEND_TEST("short packed rows of every width are labelled and summed", "[assignment]") {
+  for (index_t cols = 1; cols <= 9; ++cols) {
+    for (const index_t clusters : {3, 13}) {
+      CAPTURE(cols, clusters);
+      const matrix x = rounded<T>(random_matrix({411, cols}));
+      const matrix centroids = x.topRows(clusters);
+      const Eigen::VectorXi expected = plain_labels(x, centroids);
+      Eigen::VectorXi labels(x.rows());
+      const auto update =
+          assign_and_update(on.backend, on.table(x, {row_major}).view(), on.table(centroids).view(), labels);
+      CHECK(equal(labels, expected));
+      CHECK(near(update.centroids, plain_centroids(x, expected, centroids, {}), sum_error(x.rows()),
+                 epsilon<T>));
+    }
+  }
+}
+
 BACKEND_TEST("the first of equally near centroids wins", "[assignment]") {
   for (const auto& [size, clusters] : one_of_each) {
     CAPTURE(size, clusters);
@@ -80,8 +97,10 @@ BACKEND_TEST("the first of equally near centroids wins", "[assignment]") {
 BACKEND_TEST("rows a rounding away from a boundary fall on the right side", "[assignment]") {
   for (const auto& [size, clusters] : one_of_each) {
     CAPTURE(size, clusters);
-    const matrix centroids = rounded<T>(random_matrix({clusters, size.cols}, 2));
-    const matrix gaps = plain_distances(centroids, centroids) + 100 * matrix::Identity(clusters, clusters);
+    // Lengths differ, as do the errors of their products.
+    const vector lengths = vector::NullaryExpr(clusters, [](index_t j) { return j % 7 == 5 ? 8.0 : 1.0; });
+    const matrix centroids = lengths.asDiagonal() * rounded<T>(random_matrix({clusters, size.cols}, 2));
+    const matrix gaps = plain_distances(centroids, centroids) + 1000 * matrix::Identity(clusters, clusters);
     matrix x = affine(random_matrix(size), std::same_as<T, float> ? 1e-7 : 1e-9);
     for (index_t row = 0; row < size.rows; ++row) {
       index_t neighbour = 0;

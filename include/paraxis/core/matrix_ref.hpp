@@ -117,4 +117,14 @@ bool may_overlap(matrix_ref<const T> a, matrix_ref<const T> b) {
   return first_column_of_b < a.cols || first_column_of_b + b.cols > a.row_stride;
 }
 
+/// Calls `visit(row, col)` for each entry, in the order of memory.
+template <class T, class Visit>
+void for_each_stored(const matrix_ref<T>& matrix, Visit visit) {
+  const bool by_rows = matrix.is_row_major();
+  const matrix_ref<T> lines = by_rows ? matrix : matrix.transposed();
+  for (index_t line = 0; line < lines.rows; ++line) {
+    for (index_t i = 0; i < lines.cols; ++i) visit(by_rows ? line : i, by_rows ? i : line);
+  }
+}
+
 }  // namespace paraxis::detail

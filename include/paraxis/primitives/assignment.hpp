@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "paraxis/core/eigen.hpp"
@@ -31,19 +31,20 @@ centroid_update<T> moved_centroids(const K& k, const rows_and_centroids<T, K>& g
   const matrix_ref<T> centroids = given.centroids();
   const buffer<double> sums = k.template allocate<double>(centroids.rows, centroids.cols + 1);
   fill_sums(sums.ref());
-  const std::vector<double> totals = fetch(k, sums);
-  if (!std::all_of(totals.begin(), totals.end(), is_finite))
+  constexpr double largest = std::numeric_limits<double>::max();
+  const auto every_sum =
+      packed_ref<const double>(sums.data(), sums.rows() * sums.cols(), 1, row_major, K::on_device);
+  if (first_outside(k, every_sum, nullptr, -largest, largest))
     throw_non_finite<double>(k, given.rows().counted_values());
 
   const buffer<T> previous = k.template allocate<T>(centroids.rows, centroids.cols);
   const buffer<double> shifts = k.template allocate<double>(centroids.rows, 1);
   k.for_items(centroids.rows,
               move_centroids<T>{given.table(), sums.cref(), centroids, previous.ref(), shifts.data(), false});
+  const std::vector<double> weights = download(k, sums.cref().middle_cols(centroids.cols, 1));
   centroid_update<T> update{eigen_matrix<Eigen::MatrixX<T>>(centroids.rows, centroids.cols),
-                            Eigen::VectorXd(centroids.rows)};
+                            eigen_vector<double>(weights) / given.rows().weights().scale};
   k.copy(centroids.read_only(), eigen_ref(update.centroids));
-  for (index_t cluster = 0; cluster < centroids.rows; ++cluster)
-    update.weights[cluster] = totals[cluster * sums.cols() + centroids.cols] / given.rows().weights().scale;
   return update;
 }
 

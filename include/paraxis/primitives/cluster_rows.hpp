@@ -93,14 +93,11 @@ class cluster_rows {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const double share = 1 / static_cast<double>(points.rows);
     std::vector<column_range> ranges(points.cols, {infinity, 0, -infinity});
-    for (index_t row = 0; row < points.rows; ++row) {
-      for (index_t col = 0; col < points.cols; ++col) {
-        column_range& range = ranges[col];
-        range.minimum = std::min<double>(range.minimum, points(row, col));
-        range.middle += points(row, col) * share;
-        range.maximum = std::max<double>(range.maximum, points(row, col));
-      }
-    }
+    for_each_stored(points, [&](index_t row, index_t col) {
+      const double value = points(row, col);
+      column_range& range = ranges[col];
+      range = {std::min(range.minimum, value), range.middle + value * share, std::max(range.maximum, value)};
+    });
     frame(k, ranges, false);
   }
 

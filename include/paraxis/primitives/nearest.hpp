@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
 #include "paraxis/core/eigen.hpp"
 #include "paraxis/primitives/cluster_rows.hpp"
@@ -38,13 +39,11 @@ class vector_output {
 
 template <class T>
 void require_finite_centroids(const matrix_ref<const T>& centroids, std::string_view name) {
-  for (index_t row = 0; row < centroids.rows; ++row) {
-    for (index_t col = 0; col < centroids.cols; ++col) {
-      if (is_finite(centroids(row, col))) continue;
-      throw invalid_input(concat(name, " hold a value that is not a finite ", scalar_name<T>, " at row ", row,
-                                 ", column ", col, " (counting from 0)"));
-    }
-  }
+  for_each_stored(centroids, [&](index_t row, index_t col) {
+    if (is_finite(centroids(row, col))) return;
+    throw invalid_input(concat(name, " hold a value that is not a finite ", scalar_name<T>, " at row ", row,
+                               ", column ", col, " (counting from 0)"));
+  });
 }
 
 template <class T>
@@ -62,12 +61,13 @@ class rows_and_centroids {
                      const weights_ref& weights = {}, bool by_direction = false)
       : k_(k), rows_(k, x, weights) {
     require_matching_columns(x, centroids);
-    const buffer<T> on_host = host_buffer<T>(centroids.rows, centroids.cols);
-    k.copy(centroids, on_host.ref());
-    require_finite_centroids(on_host.cref(), "the centroids");
+    centroids_ = packed_copy(k, centroids);
+    const std::vector<T> fetched = centroids.on_device ? fetch(k, centroids_) : std::vector<T>();
+    const matrix_ref<const T> on_host =
+        centroids.on_device ? packed_ref(fetched.data(), centroids.rows, centroids.cols) : centroids;
+    require_finite_centroids(on_host, "the centroids");
     if (by_direction) rows_.use_directions(k);
-    rows_.frame_by_points(k, on_host.cref());
-    centroids_ = packed_copy(k, on_host.cref());
+    rows_.frame_by_points(k, on_host);
     k.finish();
   }
 

@@ -14,7 +14,8 @@ using vec = typename vector_type<P, Lanes>::type;
 
 /// GCC makes one instruction of this, but four of `__builtin_convertvector` where that widens.
 template <class P, class Vector, int... Lane>
-[[gnu::always_inline]] inline auto convert(Vector from, std::integer_sequence<int, Lane...> /*lanes*/) {
+[[gnu::always_inline]] inline auto convert(const Vector& from,
+                                           std::integer_sequence<int, Lane...> /*lanes*/) {
   return vec<P, sizeof...(Lane)>{static_cast<P>(from[Lane])...};
 }
 
