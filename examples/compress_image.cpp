@@ -6,12 +6,11 @@
 
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <filesystem>
 #include <paraxis/svd.hpp>
-#include <stdexcept>
 #include <string>
 
+#include "picture_program.hpp"
 #include "pnm.hpp"
 
 namespace {
@@ -55,21 +54,10 @@ void compress(const Eigen::MatrixXf& picture, const std::filesystem::path& folde
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  std::filesystem::path input;
-  std::filesystem::path folder;
-  for (int i = 1; i < argc; ++i) {
-    const std::string word = argv[i];
-    if (word == "--out" && i + 1 < argc) {
-      folder = argv[++i];
-    } else if (input.empty() && !word.starts_with('-')) {
-      input = word;
-    } else {
-      throw std::runtime_error("usage: example_compress_image [PICTURE.pgm] [--out FOLDER]");
-    }
-  }
-  compress(input.empty() ? draw_landscape() : pnm::read(input, pnm::grey), folder);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return run_picture_program(argc, argv, "example_compress_image [PICTURE.pgm] [--out FOLDER]",
+                             [](const auto& input, const auto& folder) {
+                               compress(input.empty() ? draw_landscape() : pnm::read(input, pnm::grey),
+                                        folder);
+                             });
 }

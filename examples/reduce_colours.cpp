@@ -6,12 +6,11 @@
 
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <filesystem>
 #include <paraxis/kmeans.hpp>
-#include <stdexcept>
 #include <string>
 
+#include "picture_program.hpp"
 #include "pnm.hpp"
 
 namespace {
@@ -64,21 +63,9 @@ void reduce(const Eigen::MatrixXf& picture, const std::filesystem::path& folder)
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  std::filesystem::path input;
-  std::filesystem::path folder;
-  for (int i = 1; i < argc; ++i) {
-    const std::string word = argv[i];
-    if (word == "--out" && i + 1 < argc) {
-      folder = argv[++i];
-    } else if (input.empty() && !word.starts_with('-')) {
-      input = word;
-    } else {
-      throw std::runtime_error("usage: example_reduce_colours [PICTURE.ppm] [--out FOLDER]");
-    }
-  }
-  reduce(input.empty() ? draw_sunset() : pnm::read(input, pnm::colour), folder);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return run_picture_program(argc, argv, "example_reduce_colours [PICTURE.ppm] [--out FOLDER]",
+                             [](const auto& input, const auto& folder) {
+                               reduce(input.empty() ? draw_sunset() : pnm::read(input, pnm::colour), folder);
+                             });
 }
