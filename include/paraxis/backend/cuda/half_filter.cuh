@@ -17,7 +17,7 @@ struct alignas(16) shortlist {
   std::uint32_t first_half;  ///< A bit for each centroid whose interval starts no later than `high`.
   float low;                 ///< The earliest start.
   std::uint32_t second_half;
-  float high;  ///< The earliest end.
+  float high;  ///< No earlier than the earliest end.
 
   [[nodiscard]] __device__ std::uint64_t members() const {
     return std::uint64_t{second_half} << 32U | first_half;
@@ -55,6 +55,21 @@ __device__ inline void multiply_add(float (&sums)[4], const uint4& a, std::uint3
 /// A warp's 64 rows times one group. Each lane has 8 rows against 16 neighbouring centroids.
 class warp_products {
  public:
+  /// Each sum starts so that it ends as the start of its score's interval.
+  __device__ warp_products(const float* reaches, const centroid_bounds* group) {
+    const int lane = lane_index();
+#pragma unroll
+    for (int i = 0; i < 8; ++i) reaches_[i] = reaches[8 * i + lane / 4];
+#pragma unroll
+    for (int j = 0; j < 16; ++j) {
+      const centroid_bounds bounds = group[lane % 4 * 16 + j];
+      largest_size_ = fmaxf(largest_size_, bounds.size);
+      largest_width_ = fmaxf(largest_width_, bounds.width);
+#pragma unroll
+      for (int i = 0; i < 8; ++i) low_of(i, j) = fmaf(-reaches_[i], bounds.size, bounds.low);
+    }
+  }
+
   /// Adds one slab of columns.
   __device__ void add(const uint4* rows, const uint4* centroids) {
     const int lane = lane_index();
@@ -73,32 +88,23 @@ class warp_products {
   }
 
   /// A score that is not a number stays on the list, and shortens no other's interval.
-  __device__ void write(const float* reaches, const centroid_bounds* group, shortlist* lists) const {
+  __device__ void write(shortlist* lists) {
     const int lane = lane_index();
-    centroid_bounds bounds[16];
-#pragma unroll
-    for (int j = 0; j < 16; ++j) bounds[j] = group[lane % 4 * 16 + j];
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
       const int row = 8 * i + lane / 4;
-      const float reach = reaches[row];
-      float lows[16];
-      float low = std::numeric_limits<float>::infinity();
-      float high = low;
+      float low = low_of(i, 0);
 #pragma unroll
-      for (int j = 0; j < 16; ++j) {
-        const float product = sums_[i / 2][j / 2][i % 2 * 2 + j % 2];
-        lows[j] = fmaf(-reach, bounds[j].size, product + bounds[j].low);
-        low = fminf(low, lows[j]);
-        high = fminf(high, fmaf(reach, bounds[j].size, product + bounds[j].high));
-      }
+      for (int j = 1; j < 16; ++j) low = fminf(low, low_of(i, j));
+      float high = __fadd_ru(low, __fmaf_ru(2 * reaches_[i], largest_size_, largest_width_));
       for (int gap = 1; gap < 4; gap *= 2) {
         low = fminf(low, __shfl_xor_sync(whole_warp, low, gap));
         high = fminf(high, __shfl_xor_sync(whole_warp, high, gap));
       }
-      std::uint32_t members = 0;
+      std::uint32_t signs = 0;
 #pragma unroll
-      for (int j = 0; j < 16; ++j) members |= lows[j] > high ? 0U : 1U << j;
+      for (int j = 15; j >= 0; --j) signs = __funnelshift_l(__float_as_uint(high - low_of(i, j)), signs, 1);
+      std::uint32_t members = signs ^ 0xffffU;
       members |= __shfl_xor_sync(whole_warp, members, 1) << 16U;
       if (lane % 2 == 0)
         reinterpret_cast<uint2*>(lists + row)[lane % 4 / 2] = {members,
@@ -107,7 +113,14 @@ class warp_products {
   }
 
  private:
-  float sums_[4][8][4] = {};
+  __device__ float& low_of(int row, int centroid) {
+    return sums_[row / 2][centroid / 2][row % 2 * 2 + centroid % 2];
+  }
+
+  float sums_[4][8][4];
+  float reaches_[8];
+  float largest_size_ = 0;
+  float largest_width_ = 0;
 };
 
 /// A ring of `Stages` slabs in shared memory, which runs on from one pair of panels into the block's next.
@@ -170,20 +183,19 @@ class slab_ring {
 /// Neighbouring blocks share a panel of rows, which memory therefore delivers once.
 template <int Stages>
 __global__ void __launch_bounds__(block_threads) half_filter_kernel(const filter_job job) {
-  const int warp = threadIdx.x / warp_size;
+  const int warp = warp_index();
   const int own_rows = warp / 2 * 64;
   const int own_centroids = warp % 2 * group_centroids;
   slab_ring<Stages> ring(job);
   for (int pair = blockIdx.x; pair < job.row_panels * job.centroid_panels; pair += gridDim.x) {
     const index_t row = index_t{pair / job.centroid_panels} * panel_rows + own_rows;
     const index_t centroid = index_t{pair % job.centroid_panels} * panel_centroids + own_centroids;
-    warp_products products;
+    warp_products products(job.reaches + row, job.bounds + centroid);
     for (int slab = 0; slab < job.slabs; ++slab) {
       const uint4* rows = ring.next();
       products.add(rows + own_rows * slab_vectors, rows + (panel_rows + own_centroids) * slab_vectors);
     }
-    products.write(job.reaches + row, job.bounds + centroid,
-                   job.lists + centroid / group_centroids * job.row_panels * panel_rows + row);
+    products.write(job.lists + centroid / group_centroids * job.row_panels * panel_rows + row);
   }
 }
 

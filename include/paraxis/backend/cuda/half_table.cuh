@@ -22,6 +22,12 @@ inline constexpr int panel_centroids = 128;
 /// About what rounding takes from a vector's length. Any value would be correct, but this one is tight.
 inline constexpr double usual_loss = 0x1p-12;
 
+/// The share of its terms that a sum may be off by. Tensor cores cut sums short where others would round,
+/// which doubles the usual bound.
+constexpr double summing_error(index_t cols) {
+  return static_cast<double>(cols + 16) * 0x1p-23;
+}
+
 /// Rounds the values of one vector, and measures it.
 struct half_rounding {
   double exact = 0;
@@ -75,21 +81,20 @@ struct round_rows {
         halves[line * slab_vectors + step * warp_size + lane] = *reinterpret_cast<const uint4*>(fragment);
       }
     }
-    // Tensor cores cut their sums short where others would round, which doubles the usual bound.
-    const double gamma = static_cast<double>(table.cols() + 16) * 0x1p-23;
+    const double gamma = summing_error(table.cols());
     for (int side = 0; side < 2; ++side) {
       const half_rounding length = roundings[side].lengths(warp_team(4));
       if (lane % 4 == 0)
-        reaches[rows[side]] =
-            __double2float_ru(length.lost * (1 + gamma) + length.rounded * (usual_loss + gamma));
+        reaches[rows[side]] = __double2float_ru(
+            (length.lost * (1 + gamma) + length.rounded * (usual_loss + gamma)) * (1 + 2 * gamma));
     }
   }
 };
 
-/// Bounds on a centroid's |c|^2 / 2, and its share in the error of a product.
+/// A centroid's |c|^2 / 2, less what rounding may add to it, and its share in the error of a product.
 struct alignas(16) centroid_bounds {
   float low;
-  float high;
+  float width;  ///< How far above `low` the true value may be, after such rounding.
   float size;
 };
 
@@ -119,11 +124,11 @@ struct round_centroids {
 
   [[nodiscard]] __device__ centroid_bounds bounds_of(index_t cluster, const half_rounding& length) const {
     constexpr float infinity = std::numeric_limits<float>::infinity();
-    if (cluster >= centroids.rows) return {infinity, infinity, 0};
+    if (cluster >= centroids.rows) return {infinity, 0, 0};
     const double half_square = length.exact * length.exact / 2;
     if (!(half_square < 1e30)) return {-infinity, infinity, 0};
-    const double slack = half_square * 0x1p-21 + 1e-36;  // For the roundings in float that follow.
-    return {static_cast<float>(half_square - slack), static_cast<float>(half_square + slack),
+    const double slack = half_square * (summing_error(centroids.cols) + 0x1p-21) + 1e-36;
+    return {static_cast<float>(half_square - slack), __double2float_ru(2 * slack),
             __double2float_ru(fmax(fmax(length.exact, length.rounded), length.lost / usual_loss))};
   }
 };

@@ -23,6 +23,11 @@ __device__ inline int lane_index() {
   return static_cast<int>(threadIdx.x % warp_size);
 }
 
+/// Shuffled, which tells the compiler that a warp's lanes agree. The whole warp must call this.
+__device__ inline int warp_index() {
+  return __shfl_sync(whole_warp, static_cast<int>(threadIdx.x / warp_size), 0);
+}
+
 /// The `shared_bytes` that this block was launched with.
 template <class T>
 __device__ T* shared_memory() {

@@ -18,7 +18,8 @@ class row_tile {
   __device__ row_tile(T* memory, int cols) : values_(memory), cols_(cols) {}
 
   [[nodiscard]] __device__ int cols() const { return cols_; }
-  __device__ T& operator()(int row, int col) const { return values_[row * (cols_ | 1) + col]; }
+  [[nodiscard]] __device__ int stride() const { return cols_ | 1; }
+  __device__ T& operator()(int row, int col) const { return values_[row * stride() + col]; }
 
   /// Starts to fetch `rows` rows. The tile's others are left as they are.
   __device__ void fetch(const cluster_table<T>& table, index_t first_row, int rows,
@@ -27,7 +28,9 @@ class row_tile {
     const matrix_ref<const T>& from = table.values;
     const T* corner = &from(first_row, first_col);
     __syncwarp();  // The tile before this one may still be read.
-    if (from.col_stride != 1) {
+    if (from.col_stride == 1 && from.row_stride == cols_ && rows == warp_size) {
+      fetch_packed(corner + lane);
+    } else if (from.col_stride != 1) {
       for (int col = 0; col < cols_ && lane < rows; ++col)
         fetch_value(lane, col, corner + lane * from.row_stride + col * from.col_stride);
     } else if (cols_ >= warp_size) {
@@ -61,6 +64,17 @@ class row_tile {
   }
 
  private:
+  __device__ void fetch_packed(const T* own_source) const {
+    const unsigned padding_share = cols_ % 2 == 0 ? ~0U / cols_ + 1 : 0;
+    T* own_place = values_ + lane_index();
+#pragma unroll 8
+    for (int turn = 0; turn < cols_; ++turn) {
+      const int skipped = turn * warp_size;
+      __pipeline_memcpy_async(own_place + skipped + __umulhi(skipped + lane_index(), padding_share),
+                              own_source + skipped, sizeof(T));
+    }
+  }
+
   __device__ void fetch_value(int row, int col, const T* source) const {
     __pipeline_memcpy_async(&(*this)(row, col), source, sizeof(T));
   }

@@ -65,7 +65,7 @@ __device__ int surely_nearest(const row_tile<T>& tile, const four_of<T>* staged,
   int nearest = no_cluster;
   for (int group = 0; group < groups; ++group) {
     T squares[4] = {};
-#pragma unroll 4
+#pragma unroll 8
     for (int col = 0; col < cols; ++col) {
       const four_of<T> points = staged[group * cols + col];
       for (int i = 0; i < 4; ++i) squares[i] += (row[col] - points.values[i]) * (row[col] - points.values[i]);
@@ -80,36 +80,78 @@ __device__ int surely_nearest(const row_tile<T>& tile, const four_of<T>* staged,
   return lowest_second > least ? nearest : no_cluster;
 }
 
+/// Where there is a copy of the sums for each lane.
+template <class T>
+__device__ void add_own_row(const cluster_table<T>& table, const row_tile<T>& tile, int label, double weight,
+                            double* sums) {
+  if (label == no_cluster) return;
+  double* __restrict__ own_sums = sums + label * (tile.cols() + 1) * warp_size + lane_index();
+  const T* __restrict__ row = &tile(lane_index(), 0);
+  own_sums[tile.cols() * warp_size] += weight;
+  if (table.sums_logs) {
+#pragma unroll 1
+    for (int col = 0; col < tile.cols(); ++col)
+      own_sums[col * warp_size] += weight * table.summand(row[col], col);
+  } else {
+#pragma unroll 8
+    for (int col = 0; col < tile.cols(); ++col)
+      own_sums[col * warp_size] += weight * table.summand(row[col], col);
+  }
+}
+
 /// Each lane owns a column of one copy of the sums, so no two ever add to the same place.
 template <class T>
 __device__ void add_tile(const cluster_table<T>& table, const row_tile<T>& tile, int own_label,
                          double own_weight, int copies, double* sums) {
   const int width = tile.cols() + 1;
   const int copy = lane_index() / width;
-  const bool is_plain = table.weights == nullptr && !table.sums_logs;
+  const int turns = (warp_size + copies - 1) / copies;
+  const int own_offset = own_label * copies * width;
   for (int first_col = 0; first_col < width; first_col += warp_size) {
     const int col = first_col + lane_index() % width;
-    const bool has_place = copy < copies && col < width;
+    const int rows = copy < copies && col < width ? warp_size : 0;
     const bool is_value = col < tile.cols();
     const double base = std::same_as<T, double> && is_value ? table.base[col] : 0;
     double* own_sums = sums + copy * width + col;
-    const auto add_rows = [&](auto addend) {
-#pragma unroll 4
-      for (int first = 0; first < warp_size; first += copies) {
-        const int row = first + copy;
-        const int label = __shfl_sync(whole_warp, own_label, row);
-        const bool counts = has_place && row < warp_size && label != no_cluster;
-        const double value = addend(row, counts && is_value ? tile(row, col) : T{1});
-        if (counts) own_sums[label * copies * width] += value;
+    const T* value = &tile(copy, is_value ? col : 0);
+    if (table.weights == nullptr && !table.sums_logs) {
+#pragma unroll 8
+      for (int turn = 0, row = copy; turn < turns; ++turn, row += copies, value += copies * tile.stride()) {
+        const int offset = __shfl_sync(whole_warp, own_offset, row);
+        if (row < rows && offset >= 0) own_sums[offset] += (is_value ? *value : T{1}) - base;
       }
-    };
-    if (is_plain) {
-      add_rows([&](int /*row*/, T value) { return value - base; });
-    } else {
-      add_rows([&](int row, T value) {
-        return __shfl_sync(whole_warp, own_weight, row) * (is_value ? table.summand(value, col) : 1);
-      });
+      continue;
     }
+#pragma unroll 1
+    for (int turn = 0, row = copy; turn < turns; ++turn, row += copies, value += copies * tile.stride()) {
+      const int offset = __shfl_sync(whole_warp, own_offset, row);
+      const double weight = __shfl_sync(whole_warp, own_weight, row);
+      if (row < rows && offset >= 0) own_sums[offset] += weight * (is_value ? table.summand(*value, col) : 1);
+    }
+  }
+}
+
+/// Totals the copies of every warp. A block's results are a column of `partials`.
+template <class T>
+__device__ void write_block_sums(const step_layout<T>& layout, const double* sums, double* partials) {
+  const auto total_of_warps = [&](int place) {
+    double total = 0;
+    for (int warp = 0; warp < layout.warps; ++warp) total += sums[warp * layout.sums_in_warp() + place];
+    return total;
+  };
+  if (layout.copies == warp_size) {
+    for (int entry = threadIdx.x / warp_size; entry < layout.entries(); entry += layout.warps) {
+      const double total = team_sum(warp_team(), total_of_warps(entry * warp_size + lane_index()));
+      if (lane_index() == 0) partials[index_t{entry} * gridDim.x] = total;
+    }
+    return;
+  }
+  const int width = layout.cols + 1;
+  for (int entry = threadIdx.x; entry < layout.entries(); entry += blockDim.x) {
+    double total = 0;
+    for (int copy = 0; copy < layout.copies; ++copy)
+      total += total_of_warps((entry / width * layout.copies + copy) * width + entry % width);
+    partials[index_t{entry} * gridDim.x] = total;
   }
 }
 
@@ -120,7 +162,7 @@ __global__ void __launch_bounds__(block_threads, 4)
                       double* partials) {
   if (job.status != nullptr && job.status->state != lloyd_state::running) return;
   if constexpr (Cols != 0) layout.cols = Cols;
-  const int warp = threadIdx.x / warp_size;
+  const int warp = warp_index();
   const int lane = lane_index();
   auto* staged = shared_memory<four_of<T>>();
   auto* sums = reinterpret_cast<double*>(staged + layout.groups * layout.cols);
@@ -147,24 +189,17 @@ __global__ void __launch_bounds__(block_threads, 4)
       }
       if (job.status == nullptr || layout.copies == 0) job.labels[first + lane] = label;
     }
-    if (layout.copies > 0) {
-      add_tile(table, tile, weight > 0 ? label : no_cluster, weight, layout.copies,
-               sums + warp * layout.sums_in_warp());
+    if (weight == 0) label = no_cluster;
+    if (layout.copies == warp_size) {
+      add_own_row(table, tile, label, weight, sums + warp * layout.sums_in_warp());
+    } else if (layout.copies > 0) {
+      add_tile(table, tile, label, weight, layout.copies, sums + warp * layout.sums_in_warp());
     }
   }
 
   if (layout.copies == 0) return;
   __syncthreads();
-  const int width = layout.cols + 1;
-  for (int entry = threadIdx.x; entry < layout.entries(); entry += blockDim.x) {
-    const double* places = sums + entry / width * layout.copies * width + entry % width;
-    double total = 0;
-    for (int other = 0; other < layout.warps; ++other) {
-      for (int copy = 0; copy < layout.copies; ++copy)
-        total += places[other * layout.sums_in_warp() + copy * width];
-    }
-    partials[index_t{entry} * gridDim.x + blockIdx.x] = total;
-  }
+  write_block_sums(layout, sums, partials + blockIdx.x);
 }
 
 /// Sums each row of `partials`.
@@ -195,6 +230,7 @@ class tiled_step {
                                         step_work work) {
     constexpr index_t most_sums = 2048;
     constexpr index_t sums_worth_copying = 512;
+    constexpr index_t sums_in_a_lane = 48;
     const std::size_t room = gpu.limits().shared_bytes;
     const index_t entries = clusters * (table.cols() + 1);
     const bool suits = work == step_work::labels ? table.cols() <= 16 && entries * sizeof(T) <= room / 2
@@ -204,15 +240,12 @@ class tiled_step {
     if (work != step_work::sums) layout.groups = static_cast<int>(ceil_div(clusters, 4));
     if (work != step_work::labels) {
       layout.copies = static_cast<int>(
-          std::max<index_t>(std::min(warp_size / (table.cols() + 1), sums_worth_copying / entries), 1));
+          entries <= sums_in_a_lane
+              ? warp_size
+              : std::max<index_t>(std::min(warp_size / (table.cols() + 1), sums_worth_copying / entries), 1));
     }
     if (layout.centroid_bytes() + layout.warp_bytes() > room) return {};
-    const std::size_t warps_that_fit = (room - layout.centroid_bytes()) / layout.warp_bytes();
-    // Where few fit, two blocks hold more of them than one that is full.
-    const std::size_t most_warps = block_threads / warp_size;
-    layout.warps =
-        static_cast<int>(warps_that_fit > most_warps + 2 ? std::min((warps_that_fit - 1) / 2, most_warps)
-                                                         : std::min(warps_that_fit, most_warps));
+    layout.warps = warps_that_fill(layout, room);
     return tiled_step(gpu, table, layout);
   }
 
@@ -234,10 +267,24 @@ class tiled_step {
     if (layout.copies > 0) partials_ = gpu.allocate<double>(layout.entries(), shape_.blocks);
   }
 
+  /// The size of block with which a multiprocessor holds the most warps.
+  static int warps_that_fill(const step_layout<T>& layout, std::size_t room) {
+    constexpr std::size_t reserved = 1024;  // By the driver, for each block.
+    constexpr std::size_t enough = 32;
+    const auto resident = [&](int warps) {
+      return std::min(enough, (room + reserved) /
+                                  (reserved + layout.centroid_bytes() + warps * layout.warp_bytes()) * warps);
+    };
+    int best = block_threads / warp_size;
+    for (int warps = best - 1; warps > 0; --warps) best = resident(warps) > resident(best) ? warps : best;
+    return best;
+  }
+
   static auto kernel_for(int cols) {
     const std::array kernels = {tiled_step_kernel<T, 0>, tiled_step_kernel<T, 1>, tiled_step_kernel<T, 2>,
-                                tiled_step_kernel<T, 3>, tiled_step_kernel<T, 4>};
-    return kernels[cols <= 4 ? cols : 0];
+                                tiled_step_kernel<T, 3>, tiled_step_kernel<T, 4>, tiled_step_kernel<T, 5>,
+                                tiled_step_kernel<T, 6>, tiled_step_kernel<T, 7>, tiled_step_kernel<T, 8>};
+    return kernels[cols < std::ssize(kernels) ? cols : 0];
   }
 
   cluster_table<T> table_;
