@@ -11,7 +11,6 @@ template void kernels::for_entries(index_t, index_t, const fill_values<double>&)
 template void kernels::for_entries(index_t, index_t, const fill_values<int>&) const;
 template void kernels::for_entries(index_t, index_t, const fill_values<lloyd_status>&) const;
 
-template void kernels::for_items(index_t, const conclude_step&) const;
 template void kernels::for_items(index_t, const find_farthest&) const;
 template void kernels::for_items(index_t, const find_outside<int>&) const;
 template void kernels::for_items(index_t, const weigh_chunks&) const;

@@ -104,11 +104,11 @@ class lloyd {
   }
 
   void move(bool allows_empty_clusters, const matrix_ref<double>& history = {}) const {
-    k_.for_items(options_.clusters,
-                 move_centroids<T>{table_, sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
-                                   options_.centroid == centroid_kind::spherical, status_.data(), history});
-    k_.for_items(
-        1, conclude_step{sums_.cref(), shifts_.data(), tolerance_, allows_empty_clusters, status_.data()});
+    k_.for_items_then(
+        options_.clusters,
+        move_centroids<T>{table_, sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
+                          options_.centroid == centroid_kind::spherical, status_.data(), history},
+        conclude_step{sums_.cref(), shifts_.data(), tolerance_, allows_empty_clusters, status_.data()});
   }
 
   lloyd_status step(lloyd_status status, const stage& stage) {

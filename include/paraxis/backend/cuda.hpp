@@ -116,6 +116,8 @@ class kernels {
   void for_entries(index_t rows, index_t cols, const Task& task) const;
   template <class Task>
   void for_items(index_t count, const Task& task) const;
+  template <class Task, class Last>
+  void for_items_then(index_t count, const Task& task, const Last& last) const;
   template <class S>
   void product(const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out, const blend& how) const;
   template <class S>

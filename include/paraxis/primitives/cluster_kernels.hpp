@@ -5,6 +5,7 @@
 #include "paraxis/core/cluster_table.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/mapping.hpp"
+#include "paraxis/tasks/clusters.hpp"
 
 namespace paraxis::detail {
 
@@ -14,7 +15,8 @@ template <class K, class T>
 concept cluster_kernels = mapping_kernels<K, T> &&
     requires(const K& k, cluster_table<T> table, index_t clusters, bool is_repeated, nearest_job<T> job,
              const int* labels, matrix_ref<const T> points, matrix_ref<double> sums, double* squares,
-             matrix_ref<T> out, seed_trials<T> trials, stage pass) {
+             matrix_ref<T> out, seed_trials<T> trials, stage pass, move_centroids<T> move,
+             conclude_step conclude) {
   // A search may keep what makes the next one quicker, so the table must not change while it lasts.
   k.search_nearest(table, clusters, is_repeated).run(job, pass);
   // How many steps are worth queueing before the host looks at their status.
@@ -27,6 +29,8 @@ concept cluster_kernels = mapping_kernels<K, T> &&
   // Each row's plain distance to each point. Returns whether all are finite.
   { k.point_distances(table, points, out) } -> std::same_as<bool>;
   k.try_seeds(table, trials);
+  // Like `for_items`, and then the one item of a second task.
+  k.for_items_then(clusters, move, conclude);
 };
 
 }  // namespace paraxis::detail

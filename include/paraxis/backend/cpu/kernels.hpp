@@ -144,6 +144,12 @@ class kernels {
     cpu::for_items(runtime_, count, task);
   }
 
+  template <class Task, class Last>
+  void for_items_then(index_t count, const Task& task, const Last& last) const {
+    for_items(count, task);
+    for_items(1, last);
+  }
+
   template <class S>
   void product(const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out, const blend& how) const {
     cpu::product(runtime_, a, b, out, how);

@@ -33,7 +33,7 @@ nearest_search<T>::nearest_search(std::shared_ptr<session> gpu, const cluster_ta
 /// Only the fused kernel skips a step that has been called off.
 template <class T>
 index_t nearest_search<T>::steps_ahead() const {
-  return state_->fused ? 8 : 1;
+  return state_->fused ? 16 : 1;
 }
 
 template <class T>

@@ -48,6 +48,7 @@ struct block_team {
 };
 
 inline constexpr int widest_team = 1024;
+inline constexpr index_t longest_for_lone_warp = 128;
 
 template <class Task>
 __global__ void __launch_bounds__(block_threads) warp_items_kernel(index_t count, Task task) {
@@ -64,12 +65,29 @@ __global__ void __launch_bounds__(widest_team) block_items_kernel(Task task) {
 template <class Task>
 void kernels::for_items(index_t count, const Task& task) const {
   const bool are_few = count < 256;
-  if (task.length() <= (are_few ? 128 : 512)) {
+  if (task.length() <= (are_few ? longest_for_lone_warp : 512)) {
     launch(*session_, warp_items_kernel<Task>, {ceil_div(count, block_threads / warp_size)}, count, task);
   } else {
     const int threads = are_few && task.length() > 1024 ? widest_team : block_threads;
     launch(*session_, block_items_kernel<Task>, {count, threads}, task);
   }
+}
+
+template <class Task, class Last>
+__global__ void __launch_bounds__(widest_team) few_items_kernel(Task task, Last last) {
+  task(threadIdx.x / warp_size, warp_team());
+  __syncthreads();
+  if (threadIdx.x < warp_size) last(0, warp_team());
+}
+
+/// Runs the one item of `last` when the others are done. A few short ones cost less than a second launch.
+template <class Task, class Last>
+void kernels::for_items_then(index_t count, const Task& task, const Last& last) const {
+  const index_t threads = count * warp_size;
+  if (count > 0 && threads <= widest_team && std::max(task.length(), last.length()) <= longest_for_lone_warp)
+    return launch(*session_, few_items_kernel<Task, Last>, {1, static_cast<int>(threads)}, task, last);
+  for_items(count, task);
+  for_items(1, last);
 }
 
 /// A warp goes down a column.
