@@ -36,6 +36,20 @@ BACKEND_TEST("more clusters than distinct rows is an error, however the fit star
   CHECK_REFUSES(clustered(on, random_matrix({3, 2}), {.clusters = 3}, vector{{1, 0, 1}}), "has at most 2");
 }
 
+BACKEND_TEST("parallel rows are one direction, however their lengths round", "[kmeans][errors]") {
+  const matrix directions{{1, 1, 1}, {1, 2, 7}};
+  matrix x(60, 3);
+  for (index_t row = 0; row < x.rows(); ++row) x.row(row) = directions.row(row % 2) * (1 + row);
+  for (const kmeans_init init : {kmeans_init::plus_plus, kmeans_init::scalable, kmeans_init::random}) {
+    CAPTURE(name_of(init));
+    const auto spherical = [&](index_t clusters) {
+      return clustered(on, x, {.clusters = clusters, .init = init, .centroid = centroid_kind::spherical});
+    };
+    CHECK(spherical(2).sizes()[0] == 30);
+    CHECK_REFUSES(spherical(3), "has only 2");
+  }
+}
+
 BACKEND_TEST("a table that cannot be clustered is refused with the cause", "[kmeans][errors]") {
   matrix x = affine(random_matrix({40, 3}), 1, 2);
   CHECK_REFUSES(clustered(on, x, {}, -vector::Ones(40)), "weights cannot be negative");

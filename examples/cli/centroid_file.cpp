@@ -1,5 +1,7 @@
 #include "centroid_file.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -25,8 +27,21 @@ bool has_header(const table& file) {
   return false;
 }
 
-bool is_repeated(const std::vector<std::string>& names, const std::string& name) {
-  return std::count(names.begin(), names.end(), name) > 1;
+/// pandas heads the columns of a bare array 0, 1, 2, ..., which says nothing of what they hold.
+bool counts_from_0(const std::vector<std::string>& names) {
+  index_t count = 0;
+  return std::ranges::all_of(names, [&](const std::string& name) { return name == std::to_string(count++); });
+}
+
+/// The places of `name` among `names`: as it is spelled, or failing that in any letter case.
+std::vector<index_t> places_of(const std::string& name, const std::vector<std::string>& names) {
+  std::vector<index_t> exact;
+  std::vector<index_t> in_any_case;
+  for (index_t place = 0; place < std::ssize(names); ++place) {
+    if (names[place] == name) exact.push_back(place);
+    if (strcasecmp(names[place].c_str(), name.c_str()) == 0) in_any_case.push_back(place);
+  }
+  return exact.empty() ? in_any_case : exact;
 }
 
 std::vector<index_t> match_by_name(const table& file, const std::vector<std::string>& variables) {
@@ -34,18 +49,24 @@ std::vector<index_t> match_by_name(const table& file, const std::vector<std::str
   const index_t first = file.kind(0) == column_kind::row_names && !is_named(file, 0) ? 1 : 0;
   std::vector<std::string> names;
   for (index_t column = first; column < file.cols(); ++column) names.push_back(file.name(column));
-  if (names == variables) {  // Even repeated names are then no puzzle.
+  // Even repeated names are no puzzle if they are all in place.
+  if (names == variables || (counts_from_0(names) && names.size() == variables.size() &&
+                             !std::ranges::is_permutation(names, variables))) {
     std::vector<index_t> all(names.size());
     std::iota(all.begin(), all.end(), first);
     return all;
   }
   std::vector<index_t> columns;
   for (const std::string& variable : variables) {
-    const auto found = std::find(names.begin(), names.end(), variable);
-    if (found == names.end()) refuse("it has no column ", quote(variable), ", only ", some_of(names));
-    if (is_repeated(names, variable) || is_repeated(variables, variable))
+    const std::vector<index_t> found = places_of(variable, names);
+    if (found.empty()) {
+      refuse("it has no column ", quote(variable), ", only ", some_of(names),
+             "; use the table's names, or remove the header to take the columns in order");
+    }
+    const index_t column = first + found.front();
+    if (found.size() > 1 || std::ranges::find(columns, column) != columns.end())
       refuse("more than one column is named ", quote(variable));
-    columns.push_back(first + (found - names.begin()));
+    columns.push_back(column);
   }
   return columns;
 }

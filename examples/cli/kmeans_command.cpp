@@ -1,5 +1,6 @@
 #include "kmeans_command.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -49,6 +50,13 @@ cluster_counts counts_for(const kmeans_settings& settings, const std::optional<c
   return counts;
 }
 
+void note_weights(const kmeans_result& result) {
+  const index_t unplaced = std::ranges::count(result.labels, -1);
+  if (unplaced > 0)
+    print_note(sentence("no cluster for ", count_of(unplaced, "row"), " of weight 0 with unusable values"));
+  if (result.truth) print_note("--truth counts each row once, whatever its weight, even 0");
+}
+
 void run_kmeans(const kmeans_settings& settings) {
   check_kmeans_flags(settings);
   check_kmeans_options(settings.options);
@@ -61,6 +69,7 @@ void run_kmeans(const kmeans_settings& settings) {
   const kmeans_result result = fit_kmeans(data, settings, counts_for(settings, start), start);
   const std::vector<std::string> warnings = data.describe(result.warnings);
   for (const std::string& warning : warnings) print_warning(warning);
+  if (data.weights) note_weights(result);
 
   if (labels_file.is_wanted()) labels_file.write_integers(result.labels, "cluster", data.part.row_labels());
   print_result(settings.json ? json_result(kmeans_keys(data, result), settings.backend.kind, data.type(),

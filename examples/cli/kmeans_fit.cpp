@@ -147,7 +147,8 @@ kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, c
   } catch (const paraxis::invalid_entry& fault) {
     refuse_entry(data, settings, fault);
   } catch (const paraxis::too_few_distinct_rows& fault) {
-    refuse(fault.what(), "; ask for fewer with -k");
+    refuse(fault.what(), data.type() == dtype::f32 ? " at the precision of f32" : "",
+           "; ask for fewer with -k");
   }
 }
 

@@ -1,6 +1,7 @@
 #include "kmeans_summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <numeric>
 #include <optional>
@@ -17,6 +18,7 @@ using paraxis::cluster_count_score;
 constexpr index_t most_clusters = 20;
 constexpr index_t most_width = 110;
 constexpr index_t gap = 2;
+constexpr int usual_digits = 7;
 
 /// Its title, then its cells.
 using column = std::vector<std::string>;
@@ -39,8 +41,16 @@ std::string side_by_side(const std::vector<column>& columns) {
   return text;
 }
 
-std::string figure(std::optional<double> value) {
-  return value ? sentence(std::setprecision(7), *value) : "-";
+std::string figure(std::optional<double> value, int digits = usual_digits) {
+  return value ? sentence(std::setprecision(digits), *value) : "-";
+}
+
+/// Enough to tell the centroids apart in a variable far from 0, such as a time stamp.
+int digits_for(const kmeans_result& result, index_t variable) {
+  const auto value_of = [&](const std::vector<double>& centroid) { return centroid[variable]; };
+  const auto [least, most] = std::ranges::minmax_element(result.centroids, {}, value_of);
+  const double shared = std::log10(std::abs(value_of(*most)) / (value_of(*most) - value_of(*least)));
+  return shared > 3 && shared < 12 ? 4 + static_cast<int>(shared) : usual_digits;
 }
 
 std::string score(std::optional<double> value) {
@@ -107,8 +117,9 @@ std::string cluster_table(const selection& part, const kmeans_result& result, bo
 
   index_t variables = 0;
   for (const std::string& name : part.variable_names()) {
+    const int digits = digits_for(result, variables);
     add(printable(spoken(name)),
-        [&](index_t cluster) { return figure(result.centroids[cluster][variables]); });
+        [&](index_t cluster) { return figure(result.centroids[cluster][variables], digits); });
     if (width > most_width && variables > 0) {
       columns.pop_back();
       break;
@@ -128,7 +139,10 @@ std::string summarize_kmeans(const selection& part, const kmeans_settings& setti
                              const kmeans_result& result) {
   return sentence(title(part, settings), result.table.empty() ? "" : '\n' + count_table(result) + '\n',
                   outcome(part, result), '\n',
-                  cluster_table(part, result, settings.table.weights.has_value()));
+                  cluster_table(part, result, settings.table.weights.has_value()),
+                  settings.options.centroid == centroid_kind::spherical
+                      ? "A spherical centroid is a direction, and may lie far from its rows.\n"
+                      : "");
 }
 
 }  // namespace cli

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::array numeric_types{"numeric", "real", "integer"};
 constexpr std::array text_types{"string", "date"};
+/// KEEL's files also say which attributes to learn from.
+constexpr std::array role_keywords{"@inputs", "@input", "@outputs", "@output"};
 
 bool declares(std::string_view line, std::string_view keyword) {
   return same_word(line.substr(0, line.find_first_of(" \t'\"")), keyword);
@@ -103,6 +105,7 @@ std::vector<arff_attribute> read_arff_header(line_cursor& cursor) {
   std::unordered_set<std::string> names;
   for (arff_line line; line.read(cursor);) {
     const std::string_view keyword = line.at('@') ? line.take_word().text : "";
+    if (is_one_of(keyword, role_keywords)) continue;
     if (same_word(keyword, "@attribute")) {
       attributes.push_back(read_attribute(line));
       if (!names.insert(attributes.back().name).second) {

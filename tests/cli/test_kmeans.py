@@ -115,6 +115,9 @@ class Starts(KmeansTest):
     def test_a_file_is_in_the_tables_units_and_sets_k_and_the_order(self):
         for contents in [
             "x,y\n150,300\n2,20\n",
+            ",0,1\n0,150.5,300\n1,2,20\n",
+            "Y,X\n300,150\n20,2\n",
+            "X,y,x\n0,300,150\n900,20,2\n",
             "id,y,extra,x\nfar,300,0,150\nnear,20,900,2\n",
             "150.5 300\n2 20\n",
             npy_bytes("f", [[150, 300], [2, 20]]),
@@ -209,6 +212,19 @@ class Output(KmeansTest):
         self.assertIn("2 clusters; inertia 25471.33; converged", summary)
         self.assertIn("2 classes in kind: accuracy 83.33%, adjusted Rand index 0.3243", summary)
         self.assertRegex(summary, r"\d +3 +50.00% +150 +300\n")
+
+    def test_summary_tells_time_stamps_apart(self):
+        self.table("time\n1700000001\n1700000002\n1700000050\n1700000051\n")
+        summary = self.run_program(*TWO).stdout
+        self.assertIn(" 1700000001.5\n", summary)
+        self.assertIn(" 1700000050.5\n", summary)
+        self.assert_fails([*TWO, "--dtype", "f32"], "only 1 at the precision of f32")
+
+    def test_notes_say_what_becomes_of_rows_of_weight_0(self):
+        self.table("x,w,kind\n1,1,a\n2,1,a\ninf,0,a\n8,1,b\n")
+        notes = self.run_program(*TWO, "--weights", "w", "--truth", "kind").stderr
+        self.assertIn("no cluster for 1 row of weight 0", notes)
+        self.assertIn("counts each row once", notes)
 
     def test_summary_of_a_large_result_is_short(self):
         source = random.Random(1)

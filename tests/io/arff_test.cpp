@@ -50,8 +50,8 @@ TEST_CASE("an ARFF header is read in any letter case, with any line ending and a
   const std::string ending = GENERATE("\n", "\r\n", "\r");
   std::string text = GENERATE("", "\xEF\xBB\xBF");
   for (const char* line : {"% Bob's data", "", "  @RELATION Bob's data", "@Attribute\t'a'\tREAL % cm", "%",
-                           "@ATTRIBUTE \"b\" Integer [-5, 5]", "@attribute class{ 2, '1' }", "", "@Data ",
-                           "1.5,-2,1", "", "0,0.004,2"}) {
+                           "@ATTRIBUTE \"b\" Integer [-5, 5]", "@attribute class{ 2, '1' }", "@inputs a, b",
+                           "@Data ", "1.5,-2,1", "", "0,0.004,2"}) {
     text += line + ending;
   }
   const io::table table = parse(text);

@@ -160,7 +160,7 @@ BACKEND_TEST("the primitives name what is wrong with their arguments", "[assignm
   const auto x = on.table(random_matrix({4, 3}));
   CHECK_REFUSES(assign_rows(on.backend, x.view(), on.table(filled({2, 2}, 0)).view()),
                 "the table has 3 columns, but the centroids have 2");
-  CHECK_REFUSES(update_centroids(on.backend, x.view(), Eigen::Vector4i(0, 1, 4, 0), x.view()),
+  CHECK_REFUSES(update_centroids(on.backend, x.view(), std::vector{0, 1, 4, 0}, x.view()),
                 "the label of row 2 (counting from 0) is not between 0 and 3");
   CHECK_REFUSES(update_centroids(on.backend, x.view(), Eigen::Vector3i(0, 1, 2), x.view()), "the labels");
 }

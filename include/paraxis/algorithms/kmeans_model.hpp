@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -85,6 +86,25 @@ void seed_start(const K& k, const cluster_table<T>& table, const kmeans_options&
     throw too_few_distinct_rows(options.clusters, *distinct);
 }
 
+/// Parallel rows can differ by rounding once they are of length 1, and then pass for distinct. That shows
+/// as centroids that coincide, although every row lies on one.
+template <class T, cluster_kernels<T> K>
+void require_distinct_directions(const K& k, const matrix_ref<const T>& resident,
+                                 const lloyd_outcome& outcome) {
+  const double rounding = std::max<double>(4 * std::numeric_limits<T>::epsilon(), 1e-12);
+  const double weight = std::accumulate(outcome.weights.begin(), outcome.weights.end(), 0.0);
+  if (outcome.inertia > weight * rounding * rounding) return;
+
+  auto points = eigen_matrix<Eigen::MatrixX<T>>(resident.cols, resident.rows);
+  k.copy(resident, eigen_ref(points).transposed());
+  index_t distinct = 0;
+  for (index_t i = 0; i < points.cols(); ++i) {
+    const auto gaps = (points.leftCols(i).colwise() - points.col(i)).colwise().norm();
+    if ((gaps.array() > static_cast<T>(rounding)).all()) ++distinct;
+  }
+  if (distinct < points.cols()) throw too_few_distinct_rows(points.cols(), distinct);
+}
+
 /// How many rows have each label, whatever their weights.
 template <class T, cluster_kernels<T> K>
 std::vector<double> count_labels(const K& k, const cluster_table<T>& table, const int* labels,
@@ -141,6 +161,8 @@ kmeans_model<T> fit_kmeans(const K& k, const matrix_ref<const T>& x, const weigh
       seed_start(k, table, options, substream(stream, 0), iteration.centroids());
     }
     lloyd_outcome outcome = iteration.run(substream(stream, 1), {options.progress, "steps"});
+    if (options.centroid == centroid_kind::spherical)
+      require_distinct_directions(k, iteration.centroids().read_only(), outcome);
     // Starts that find the same clusters differ by rounding, which should not pick their numbering.
     has_best_labels = start == 0 || outcome.inertia < best.inertia * (1 - 1e-11);
     if (has_best_labels) {

@@ -80,13 +80,13 @@ inline void validate(const kmeans_options& options) {
   require(options.starts >= 1, "the number of starts must be at least 1, not ", options.starts);
   require(options.max_iterations >= 1, "the most iterations must be at least 1, not ",
           options.max_iterations);
-  require(is_finite(options.tol) && options.tol >= 0, "tol must be 0 or more, not ", options.tol);
+  require(is_finite(options.tol) && options.tol >= 0, "tol must be 0 or more, and finite, not ", options.tol);
   require(options.batch_size.value_or(1) >= 1, "the batch size must be at least 1, not ",
           options.batch_size.value_or(1));
   if (!options.initial_centroids) return;
   const Eigen::MatrixXd& given = options.initial_centroids.values();
   require(given.rows() == options.clusters, "the starting centroids have ", given.rows(), " rows, but ",
-          options.clusters, " clusters are asked for");
+          options.clusters, " clusters are asked for; set the option `clusters` to match");
   require_finite_centroids(eigen_ref(given), "the starting centroids");
 }
 

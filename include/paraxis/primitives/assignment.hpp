@@ -107,6 +107,15 @@ centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, c
   });
 }
 
+template <class Backend, detail::matrix_input X, detail::matrix_input Centroids>
+centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, const X& x,
+                                                       const std::vector<int>& labels,
+                                                       const Centroids& centroids,
+                                                       const row_weights& weights = {}) {
+  return update_centroids(backend, x, Eigen::VectorXi::Map(labels.data(), std::ssize(labels)), centroids,
+                          weights);
+}
+
 /// Both at once: fills `labels` from the given centroids, and returns the moved ones.
 template <class Backend, detail::matrix_input X, detail::matrix_input Centroids, detail::matrix_output Labels>
 centroid_update<detail::scalar_of<X>> assign_and_update(const Backend& backend, const X& x,
