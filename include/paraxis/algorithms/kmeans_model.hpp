@@ -76,7 +76,7 @@ void seed_start(const K& k, const cluster_table<T>& table, const kmeans_options&
   const index_t sampled = std::max({3 * batch, 16 * options.clusters, index_t{4096}});
   if (sampled < table.rows() && options.init != kmeans_init::random) {
     const row_sample<T> sample(k, table, sampled);
-    const cluster_table<T> rows = sample.draw(k, substream(stream, -1));
+    const cluster_table<T> rows = sample.draw(k, substream(stream, spare_substream));
     const bool has_weight =
         rows.weights == nullptr ||
         first_outside(k, packed_ref(rows.weights, sampled, 1, row_major, K::on_device), nullptr, 0.0, 0.0);

@@ -143,7 +143,7 @@ std::optional<index_t> choose_seeds(const K& k, const cluster_table<T>& table, k
   const index_t distinct = init == kmeans_init::scalable || (init == kmeans_init::automatic && is_large)
                                ? seed_scalably(k, table, stream, seeds, stage)
                                : seed_greedily(k, table, stream, seeds, stage);
-  return distinct < seeds.rows ? std::optional(distinct) : std::nullopt;
+  return distinct < seeds.rows ? std::make_optional(distinct) : std::nullopt;
 }
 
 }  // namespace paraxis::detail

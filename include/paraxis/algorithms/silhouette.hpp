@@ -46,8 +46,12 @@ class silhouette_sample {
     const buffer<double> rates = upload(k, sampling_rates(whole, options.sample_size));
     const buffer<index_t> counts = k.template allocate<index_t>(chunks.count(), 1);
     // Its own stream, so that a fit with the same seed has not chosen the same rows.
-    draw_by_cluster draw{chunks,       whole.table.weights,         whole.labels.of_row,
-                         rates.data(), substream(options.seed, -1), counts.data()};
+    draw_by_cluster draw{chunks,
+                         whole.table.weights,
+                         whole.labels.of_row,
+                         rates.data(),
+                         substream(options.seed, spare_substream),
+                         counts.data()};
     k.for_entries(chunks.count(), 1, draw);
 
     std::vector<index_t> starts = fetch(k, counts);

@@ -23,6 +23,9 @@ constexpr double unit_uniform(std::uint64_t seed, std::uint64_t counter) {
   return (signed_uniform(seed, counter) + 1) / 2;
 }
 
+/// A number that no count of substreams reaches.
+inline constexpr std::uint64_t spare_substream = ~std::uint64_t{0};
+
 /// The seed of another stream, unrelated to this one and to its other substreams.
 constexpr std::uint64_t substream(std::uint64_t seed, std::uint64_t number) {
   return mix_bits(mix_bits(seed + 1) ^ mix_bits(number * 0x9e3779b97f4a7c15ULL + 0x2545f4914f6cdd1dULL));

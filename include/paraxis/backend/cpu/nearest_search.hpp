@@ -63,10 +63,13 @@ class nearest_search {
   };
 
   static constexpr double rounded_down = 1 - 0x1p-20;
+  /// Up to so many centroids meet short rows one by one, with no tile between.
+  static constexpr index_t most_in_registers = 16;
 
   [[nodiscard]] centroid_filter<T> empty_filter() const {
     const index_t widest = with_simd(runtime_.simd, [](auto isa) { return widest_group(isa); });
-    const index_t group = clusters_ > 4 ? widest : round_up(clusters_, 2);
+    const index_t tiled = clusters_ > 4 ? widest : round_up(clusters_, 2);
+    const index_t group = has_short_rows(table_) && clusters_ <= most_in_registers ? 1 : tiled;
     const auto roundings = static_cast<double>(table_.cols() + 8);
     return {nullptr, group, ceil_div(clusters_, group),
             static_cast<T>(std::expm1(roundings * epsilon_of<T> / 2)),
@@ -136,6 +139,12 @@ class nearest_search {
       }
     }
     for (index_t done = 0; done < open; done += height_) {
+      if (filter_.group == 1) {
+        done += with_simd(runtime_.simd, [&](auto isa) {
+          return label_short_rows(isa, table_, filter_, first + done, count - done, labels + done);
+        });
+        if (done == count) break;
+      }
       const row_list rows{first + done, std::min(height_, open - done),
                           open < count ? chosen + done : nullptr};
       label_tile(rows, first, labels, &tiles_.ref()(worker, 0));

@@ -10,6 +10,14 @@ namespace paraxis::detail::cpu {
 
 inline constexpr index_t tallest_tile = 48;
 
+/// Whether the rows are packed, and have so few columns that there are kernels for each number.
+template <class T>
+bool has_short_rows(const cluster_table<T>& table) {
+  const matrix_ref<const T>& x = table.values;
+  return x.cols <= 8 && x.row_stride == x.cols && (x.col_stride == 1 || x.cols == 1) &&
+         table.lengths == nullptr;
+}
+
 /// Up to a tile of a table's rows, in ascending order.
 struct row_list {
   index_t first = 0;

@@ -16,3 +16,4 @@ struct isa {};
 
 #include "paraxis/backend/cpu/simd/centroid_filter.inc"
 #include "paraxis/backend/cpu/simd/cluster_sums.inc"
+#include "paraxis/backend/cpu/simd/short_rows.inc"

@@ -5,12 +5,13 @@ constexpr index_t widest_group(isa /*tag*/) {
 }
 
 template <class T>
-struct leaders {
-  using labels = decltype(vec<T>{} < vec<T>{});
+using label_vector = decltype(vec<T>{} < vec<T>{});
 
+template <class T>
+struct leaders {
   vec<T> best[tile_vectors];
   vec<T> second[tile_vectors];
-  labels label[tile_vectors];
+  label_vector<T> label[tile_vectors];
 };
 
 /// Centres and scales a tile in place.
@@ -29,6 +30,31 @@ template <class T>
       squared_lengths[i] += value * value;
     }
   }
+}
+
+template <class T>
+[[gnu::always_inline]] inline void enter_race(vec<T> score, label_vector<T> entrant, vec<T>& best,
+                                              vec<T>& second, label_vector<T>& label) {
+  const vec<T> winner = smaller<T>(score, best);
+  second = smaller<T>(larger<T>(score, best), second);
+  label = winner < best ? entrant : label;
+  best = winner;
+}
+
+/// Sets the lanes of `doubts` whose winner may be wrong, by a margin that takes |c|^2 at its largest: twice
+/// the squares of the row's length and of its distance.
+template <class T>
+[[gnu::always_inline]] inline void raise_doubts(const centroid_filter<T>& filter, vec<T> squared_length,
+                                                vec<T> best, vec<T> second, vec<T>& doubts) {
+  const vec<T> margin = filter.error * (10 * squared_length + 9 * best) + filter.underflow;
+  const vec<T> gap = smaller<T>(second - best, broadcast(filter.widest_margin));
+  doubts = gap > margin ? doubts : broadcast(T{1});
+}
+
+template <class T>
+[[gnu::always_inline]] inline void store_labels(int* to, label_vector<T> labels) {
+  using narrow = vec<int, lanes<T>>;
+  store<int, lanes<T>>(to, __builtin_convertvector(labels, narrow));
 }
 
 template <int Group, bool IsFirst, class T>
@@ -56,15 +82,10 @@ template <int Group, bool IsFirst, class T>
   for (int i = 0; i < tile_vectors; ++i) {
     vec<T> best = IsFirst ? scores[0][i] : lead.best[i];
     vec<T> second = IsFirst ? broadcast(std::numeric_limits<T>::max()) : lead.second[i];
-    auto label = IsFirst ? typename leaders<T>::labels{} : lead.label[i];
+    auto label = IsFirst ? label_vector<T>{} : lead.label[i];
     PARAXIS_UNROLL
-    for (int j = IsFirst ? 1 : 0; j < Group; ++j) {
-      const vec<T> score = scores[j][i];
-      const vec<T> loser = larger<T>(score, best);
-      label = score < best ? (first_label + j) - decltype(label){} : label;
-      best = smaller<T>(score, best);
-      second = smaller<T>(loser, second);
-    }
+    for (int j = IsFirst ? 1 : 0; j < Group; ++j)
+      enter_race<T>(scores[j][i], (first_label + j) - label_vector<T>{}, best, second, label);
     lead.best[i] = best;
     lead.second[i] = second;
     lead.label[i] = label;
@@ -78,15 +99,16 @@ template <int Group, class T>
     race_group<Group, false>(tile, cols, filter.panels + group * (cols + 1) * Group, group * Group, lead);
 }
 
-/// Spoils the tile. Returns whether every label is surely right, by a margin that takes |c|^2 at its largest:
-/// twice the squares of the row's length and of its distance.
+/// Spoils the tile. Returns whether every label is surely right.
 template <class T>
 bool score_tile(isa /*tag*/, const cluster_table<T>& table, const centroid_filter<T>& filter, T* tile,
                 tile_scores<T>& out) {
   vec<T> squared_lengths[tile_vectors] = {};
   centre_tile(table, tile, squared_lengths);
   leaders<T> lead;
-  if (filter.group == 2) {
+  if (filter.group == 1) {
+    race<1>(tile, table.cols(), filter, lead);
+  } else if (filter.group == 2) {
     race<2>(tile, table.cols(), filter, lead);
   } else if (filter.group == 4) {
     race<4>(tile, table.cols(), filter, lead);
@@ -97,14 +119,11 @@ bool score_tile(isa /*tag*/, const cluster_table<T>& table, const centroid_filte
   vec<T> doubts{};
   PARAXIS_UNROLL
   for (index_t i = 0; i < tile_vectors; ++i) {
-    const vec<T> margin = filter.error * (10 * squared_lengths[i] + 9 * lead.best[i]) + filter.underflow;
-    const vec<T> gap = smaller<T>(lead.second[i] - lead.best[i], broadcast(filter.widest_margin));
-    doubts = gap > margin ? doubts : broadcast(T{1});
+    raise_doubts(filter, squared_lengths[i], lead.best[i], lead.second[i], doubts);
     store(out.best + i * lanes<T>, lead.best[i]);
     store(out.second + i * lanes<T>, lead.second[i]);
     store(out.squared_length + i * lanes<T>, squared_lengths[i]);
-    using narrow = vec<int, lanes<T>>;
-    store<int, lanes<T>>(out.labels + i * lanes<T>, __builtin_convertvector(lead.label[i], narrow));
+    store_labels<T>(out.labels + i * lanes<T>, lead.label[i]);
   }
   return is_zero<T>(doubts);
 }

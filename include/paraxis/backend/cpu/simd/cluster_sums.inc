@@ -23,12 +23,22 @@ template <int Lanes, int Vectors, bool Weighted, class From>
     if (labels[row] == no_cluster || weight == 0) return;
     const From* from = rows.data + row * rows.row_stride;
     double* to = copy + labels[row] * sums.stride;
-    for (index_t col = 0; col < whole; col += Lanes) {
-      __builtin_prefetch(from + ahead + col);
+    const auto add_vector = [&](index_t col) __attribute__((always_inline)) {
       store<double, Lanes>(to + col, load<double, Lanes>(to + col) + weight * summands(from, col));
+    };
+    constexpr index_t line = 64 / sizeof(From);
+    index_t col = 0;
+    for (; col + line <= whole; col += line) {
+      __builtin_prefetch(from + ahead + col);
+      PARAXIS_UNROLL
+      for (index_t i = 0; i < line; i += Lanes) add_vector(col + i);
+    }
+    if (Vectors >= 0 || col < rows.cols) __builtin_prefetch(from + ahead + col);
+    PARAXIS_UNROLL
+    for (index_t i = 0; i < line - Lanes; i += Lanes) {
+      if (col + i < whole) add_vector(col + i);
     }
     if (Vectors == 0 || whole < rows.cols) {
-      if (Vectors == 0) __builtin_prefetch(from + ahead);
       store<double, Lanes>(
           to + whole, load<double, Lanes>(to + whole) + weight * (is_column ? summands(from, whole) : one));
     } else {

@@ -8,23 +8,33 @@ constexpr index_t height_of_tiles(isa /*tag*/) {
   return tile_height<T>;
 }
 
+/// Where the last span of a vector starts.
+template <class T>
+inline constexpr int last_span = lanes<T> - span<T>;
+
+template <class T>
+[[gnu::always_inline]] inline vec<T> load_from_two_rows(const T* first, const T* second) {
+  return load_spans(first, second - last_span<T>, std::make_integer_sequence<int, lanes<T>>{});
+}
+
 /// Reads whole vectors. The compiler drops the shuffles of columns past `Width`.
 template <int Width, class T>
 [[gnu::always_inline]] inline void transpose_rows(const T* const (&rows)[lanes<T>], index_t col, T* to) {
-  vec<T> square[lanes<T>];
+  vec<T> square[span<T>];
   PARAXIS_UNROLL
-  for (int i = 0; i < lanes<T>; ++i) square[i] = load<T>(rows[i] + col);
-  transpose<T>(square);
+  for (int i = 0; i < span<T>; ++i)
+    square[i] = load_from_two_rows(rows[i] + col, rows[i + last_span<T>] + col);
+  transpose<T, span<T>>(square);
   PARAXIS_UNROLL
   for (int i = 0; i < Width; ++i) store(to + (col + i) * tile_height<T>, square[i]);
 }
 
 template <class T>
 [[gnu::always_inline]] inline void transpose_rows(const T* const (&rows)[lanes<T>], index_t cols, T* to) {
-  constexpr int half = lanes<T> / 2;
+  constexpr int half = span<T> / 2;
   constexpr int quarter = std::max(half / 2, 1);
   index_t col = 0;
-  for (; col + half < cols; col += lanes<T>) transpose_rows<lanes<T>>(rows, col, to);
+  for (; col + half < cols; col += span<T>) transpose_rows<span<T>>(rows, col, to);
   if (col + quarter < cols) {
     transpose_rows<half>(rows, col, to);
   } else if (col < cols) {
@@ -37,7 +47,8 @@ template <class T>
 [[gnu::always_inline]] inline void pack_vector(const matrix_ref<const T>& x, const row_list& rows,
                                                index_t place, T* to) {
   const bool is_run = rows.chosen == nullptr && place + lanes<T> <= rows.count;
-  const index_t rows_after = x.rows - 1 - rows[place + lanes<T> - 1];
+  const bool is_at_an_end = rows[place + last_span<T>] * x.row_stride < last_span<T> ||
+                            (x.rows - 1 - rows[place + lanes<T> - 1]) * x.row_stride < lanes<T>;
   const T* starts[lanes<T>];
   if (is_run && x.row_stride == 1) {
     for (index_t col = 0; col < x.cols; ++col) {
@@ -45,7 +56,7 @@ template <class T>
       __builtin_prefetch(from + 4 * tile_height<T>);
       store(to + col * tile_height<T>, load<T>(from));
     }
-  } else if (x.col_stride != 1 || rows_after * x.row_stride < lanes<T>) {
+  } else if (x.col_stride != 1 || is_at_an_end) {
     for (int i = 0; i < lanes<T>; ++i) {
       for (index_t col = 0; col < x.cols; ++col) to[col * tile_height<T> + i] = x(rows[place + i], col);
     }
@@ -75,13 +86,20 @@ template <class T>
   }
 }
 
+/// A vector for each column, from as many packed rows as it has lanes.
+template <int Cols, class T>
+[[gnu::always_inline]] inline void load_short_rows(const T* rows, vec<T> (&values)[Cols]) {
+  PARAXIS_UNROLL
+  for (index_t i = 0; i < Cols; ++i)
+    values[i] = load_from_two_rows(rows + i * span<T>, rows + i * span<T> + Cols * last_span<T>);
+  transpose<T, span<T>>(values);
+}
+
 template <int Cols, class T>
 void pack_short_rows(const T* rows, T* tile) {
   for (index_t place = 0; place < tile_height<T>; place += lanes<T>, rows += Cols * lanes<T>) {
     vec<T> values[Cols];
-    PARAXIS_UNROLL
-    for (index_t i = 0; i < Cols; ++i) values[i] = load<T>(rows + i * lanes<T>);
-    transpose<T>(values);
+    load_short_rows(rows, values);
     PARAXIS_UNROLL
     for (index_t col = 0; col < Cols; ++col) store(tile + col * tile_height<T> + place, values[col]);
   }
@@ -94,10 +112,8 @@ void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows,
       pack_short_rows<1, T>, pack_short_rows<2, T>, pack_short_rows<3, T>, pack_short_rows<4, T>,
       pack_short_rows<5, T>, pack_short_rows<6, T>, pack_short_rows<7, T>, pack_short_rows<8, T>};
   const matrix_ref<const T>& x = table.values;
-  const bool is_packed = x.row_stride == x.cols && (x.col_stride == 1 || x.cols == 1);
   const bool is_whole_run = rows.chosen == nullptr && rows.count == tile_height<T>;
-  if (x.cols <= std::ssize(short_kernels) && is_packed && is_whole_run && table.lengths == nullptr)
-    return short_kernels[x.cols - 1](&x(rows.first, 0), tile);
+  if (has_short_rows(table) && is_whole_run) return short_kernels[x.cols - 1](&x(rows.first, 0), tile);
   pack_any_rows(table, rows, tile);
 }
 

@@ -63,34 +63,51 @@ template <class P>
   return bits == 0;
 }
 
-/// Lanes taken in turn from `a`, starting at lane `First`, and from `b`, starting at lane `Second`.
-template <class P, int First, int Second = First, int... Lane>
-[[gnu::always_inline]] inline vec<P> interleave(vec<P> a, vec<P> b,
-                                                std::integer_sequence<int, Lane...> /*lanes*/) {
+/// How many neighbouring lanes are cheap to shuffle together. AVX2 is slow to cross between its two halves.
+template <class P>
+inline constexpr int span = vector_bytes == 32 ? lanes<P> / 2 : lanes<P>;
+
+/// Lanes of `a` and `b` by their numbers, which run on from one to the other.
+template <class P, int... Source>
+[[gnu::always_inline]] inline vec<P> shuffle(vec<P> a, vec<P> b) {
 #ifdef __clang__
-  return __builtin_shufflevector(a, b, (Lane / 2 + (Lane % 2 == 0 ? First : lanes<P> + Second))...);
+  return __builtin_shufflevector(a, b, Source...);
 #else
-  using order = decltype(a < b);
-  return __builtin_shuffle(a, b, order{(Lane / 2 + (Lane % 2 == 0 ? First : lanes<P> + Second))...});
+  return __builtin_shuffle(a, b, decltype(a < b){Source...});
 #endif
 }
 
+/// The first span of the vector at `low`, and any second span of the one at `high`.
+template <class P, int... Lane>
+[[gnu::always_inline]] inline vec<P> load_spans(const P* low, const P* high,
+                                                std::integer_sequence<int, Lane...> /*lanes*/) {
+  return shuffle<P, (Lane < span<P> ? Lane : lanes<P> + Lane)...>(load<P>(low), load<P>(high));
+}
+
+/// In each `Span` lanes: those of `a` from lane `First` and of `b` from lane `Second`, taken in turn.
+template <class P, int First, int Second = First, int Span = lanes<P>, int... Lane>
+[[gnu::always_inline]] inline vec<P> interleave(vec<P> a, vec<P> b,
+                                                std::integer_sequence<int, Lane...> /*lanes*/) {
+  return shuffle<P, (Lane / Span * Span + Lane % Span / 2 + (Lane % 2 == 0 ? First : lanes<P> + Second))...>(
+      a, b);
+}
+
 /// Turns a row of `Cols` values for each lane, packed, into a vector for each column. Every round deals the
-/// two halves of the values into one another.
-template <class P, int Cols>
+/// two halves of the values into one another. Each `Span` lanes are turned as a vector of their own.
+template <class P, int Span = lanes<P>, int Cols>
 [[gnu::always_inline]] inline void transpose(vec<P> (&values)[Cols]) {
-  constexpr int half = lanes<P> / 2;
+  constexpr int half = Span / 2;
   constexpr int middle = Cols % 2 * half;
   constexpr auto each_lane = std::make_integer_sequence<int, lanes<P>>{};
   PARAXIS_UNROLL
-  for (int round = 0; round < __builtin_ctz(lanes<P>); ++round) {
+  for (int round = 0; round < __builtin_ctz(Span); ++round) {
     vec<P> shuffled[Cols];
     PARAXIS_UNROLL
     for (int i = 0; i < Cols; ++i) {
       const vec<P> a = values[i / 2];
       const vec<P> b = values[(Cols + i) / 2];
-      shuffled[i] = i % 2 == 0 ? interleave<P, 0, middle>(a, b, each_lane)
-                               : interleave<P, half, half - middle>(a, b, each_lane);
+      shuffled[i] = i % 2 == 0 ? interleave<P, 0, middle, Span>(a, b, each_lane)
+                               : interleave<P, half, half - middle, Span>(a, b, each_lane);
     }
     PARAXIS_UNROLL
     for (int i = 0; i < Cols; ++i) values[i] = shuffled[i];

@@ -1,0 +1,72 @@
+// Labels packed rows of a few columns against a few centroids, without leaving the registers.
+
+/// `pack_tile` and `score_tile` in one. Returns whether every label is surely right.
+template <int Cols, class T>
+[[gnu::always_inline]] inline bool race_short_rows(const T* rows, const T (&origin)[Cols], T scale,
+                                                   const centroid_filter<T>& filter, int* labels) {
+  vec<T> values[tile_vectors][Cols];
+  vec<T> squared_lengths[tile_vectors] = {};
+  PARAXIS_UNROLL
+  for (index_t i = 0; i < tile_vectors; ++i) {
+    load_short_rows(rows + i * Cols * lanes<T>, values[i]);
+    PARAXIS_UNROLL
+    for (int col = 0; col < Cols; ++col) {
+      values[i][col] = (values[i][col] - origin[col]) * scale;
+      squared_lengths[i] += values[i][col] * values[i][col];
+    }
+  }
+  const T* terms = filter.panels;
+  const auto score_of = [&](int i) __attribute__((always_inline)) {
+    vec<T> score = broadcast(terms[0]);
+    PARAXIS_UNROLL
+    for (int col = 0; col < Cols; ++col) score += terms[col + 1] * values[i][col];
+    return score;
+  };
+
+  leaders<T> lead;
+  PARAXIS_UNROLL
+  for (int i = 0; i < tile_vectors; ++i) {
+    lead.best[i] = score_of(i);
+    lead.second[i] = broadcast(std::numeric_limits<T>::max());
+    lead.label[i] = label_vector<T>{};
+  }
+  label_vector<T> entrant{};
+  for (index_t j = 1; j < filter.groups; ++j) {
+    terms += Cols + 1;
+    entrant += 1;
+    PARAXIS_UNROLL
+    for (int i = 0; i < tile_vectors; ++i)
+      enter_race<T>(score_of(i), entrant, lead.best[i], lead.second[i], lead.label[i]);
+  }
+  vec<T> doubts{};
+  PARAXIS_UNROLL
+  for (index_t i = 0; i < tile_vectors; ++i) {
+    raise_doubts(filter, squared_lengths[i], lead.best[i], lead.second[i], doubts);
+    store_labels<T>(labels + i * lanes<T>, lead.label[i]);
+  }
+  return is_zero<T>(doubts);
+}
+
+template <int Cols, class T>
+index_t label_short_rows(const cluster_table<T>& table, centroid_filter<T> filter, index_t first,
+                         index_t count, int* labels) {
+  const auto scale = static_cast<T>(table.scale);
+  T origin[Cols];
+  std::copy_n(table.centre, Cols, origin);
+  const T* rows = &table.values(first, 0);
+  index_t done = 0;
+  while (done + tile_height<T> <= count &&
+         race_short_rows(rows + done * Cols, origin, scale, filter, labels + done))
+    done += tile_height<T>;
+  return done;
+}
+
+/// `filter` has groups of one. Returns how many rows from `first` on got labels that are surely right.
+template <class T>
+index_t label_short_rows(isa /*tag*/, const cluster_table<T>& table, const centroid_filter<T>& filter,
+                         index_t first, index_t count, int* labels) {
+  static constexpr std::array kernels = {
+      label_short_rows<1, T>, label_short_rows<2, T>, label_short_rows<3, T>, label_short_rows<4, T>,
+      label_short_rows<5, T>, label_short_rows<6, T>, label_short_rows<7, T>, label_short_rows<8, T>};
+  return kernels[table.cols() - 1](table, filter, first, count, labels);
+}
