@@ -27,7 +27,7 @@ Eigen::Vector3d sunset_at(double x, double y) {
 }
 
 Eigen::MatrixXf draw_sunset() {
-  return Eigen::MatrixXf::NullaryExpr(240, 3 * 320, [](Eigen::Index row, Eigen::Index col) {
+  return Eigen::MatrixXf::NullaryExpr(240, Eigen::Index{3} * 320, [](Eigen::Index row, Eigen::Index col) {
     const Eigen::Index across = col / 3;
     return static_cast<float>(
         sunset_at(static_cast<double>(across) / 240, static_cast<double>(row) / 240)(col % 3));
