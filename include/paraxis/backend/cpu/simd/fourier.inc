@@ -1,0 +1,113 @@
+// FFTs whose length is a power of two, with two real signals in each lane. Frequencies stay in the scrambled
+// order that the forward passes leave and the inverse ones expect, since products do not mind it.
+
+/// A vector of real parts and one of imaginary parts, as they lie in memory.
+struct phasors {
+  vec<double> re;
+  vec<double> im;
+};
+
+constexpr index_t signals_at_once(isa /*tag*/) {
+  return index_t{2} * lanes<double>;
+}
+
+[[gnu::always_inline]] inline phasors load_phasors(const double* from) {
+  return {load<double>(from), load<double>(from + lanes<double>)};
+}
+
+[[gnu::always_inline]] inline void store_phasors(double* to, const phasors& value) {
+  store(to, value.re);
+  store(to + lanes<double>, value.im);
+}
+
+template <bool Conjugates>
+[[gnu::always_inline]] inline phasors turned(const phasors& value, phasor root) {
+  if constexpr (Conjugates) return {value.re * root.re + value.im * root.im, value.im * root.re - value.re * root.im};
+  return {value.re * root.re - value.im * root.im, value.im * root.re + value.re * root.im};
+}
+
+template <int Radix, bool Inverse>
+[[gnu::always_inline]] inline void butterfly(phasors (&x)[Radix]) {
+  const auto sum_and_difference = [](phasors& a, phasors& b) __attribute__((always_inline)) {
+    const phasors sum{a.re + b.re, a.im + b.im};
+    b = {a.re - b.re, a.im - b.im};
+    a = sum;
+  };
+  sum_and_difference(x[0], x[Radix / 2]);
+  if constexpr (Radix == 4) {
+    sum_and_difference(x[1], x[3]);
+    sum_and_difference(x[0], x[1]);
+    const phasors ahead{x[2].re + x[3].im, x[2].im - x[3].re};
+    const phasors behind{x[2].re - x[3].im, x[2].im + x[3].re};
+    x[2] = x[1];
+    x[1] = Inverse ? behind : ahead;
+    x[3] = Inverse ? ahead : behind;
+  }
+}
+
+/// One pass over each `span` of `count` places. `roots[j * stride]` is the span's jth root of unity.
+template <int Radix, bool Inverse, bool Turns>
+void fourier_pass(double* values, index_t count, index_t span, const phasor* roots, index_t stride) {
+  constexpr index_t width = signals_at_once({});
+  const index_t part = span / Radix;
+  for (index_t first = 0; first < count; first += span) {
+    for (index_t j = 0; j < part; ++j) {
+      double* place = values + (first + j) * width;
+      phasors x[Radix];
+      PARAXIS_UNROLL
+      for (index_t i = 0; i < Radix; ++i) {
+        x[i] = load_phasors(place + i * part * width);
+        if (Turns && Inverse && i > 0) x[i] = turned<true>(x[i], roots[i * j * stride]);
+      }
+      butterfly<Radix, Inverse>(x);
+      PARAXIS_UNROLL
+      for (index_t i = 0; i < Radix; ++i) {
+        if (Turns && !Inverse && i > 0) x[i] = turned<false>(x[i], roots[i * j * stride]);
+        store_phasors(place + i * part * width, x[i]);
+      }
+    }
+  }
+}
+
+/// Transforms each `span` of `count` places. Long spans go one at a time, so that their parts stay in the cache.
+template <bool Inverse>
+void transform(isa tag, double* values, index_t count, index_t span, const phasor* roots, index_t stride = 1) {
+  if (span == 4) return fourier_pass<4, Inverse, false>(values, count, span, roots, stride);
+  if (span < count && span >= 64) {
+    for (index_t first = 0; first < count; first += span)
+      transform<Inverse>(tag, values + first * signals_at_once(tag), span, span, roots, stride);
+    return;
+  }
+  const index_t radix = __builtin_ctzll(span) % 2 == 0 ? 4 : 2;
+  if (Inverse) transform<Inverse>(tag, values, count, span / radix, roots, stride * radix);
+  (radix == 4 ? fourier_pass<4, Inverse, true> : fourier_pass<2, Inverse, true>)(values, count, span, roots, stride);
+  if (!Inverse) transform<Inverse>(tag, values, count, span / radix, roots, stride * radix);
+}
+
+/// to = from * factors, with one factor for all the lanes of a place.
+inline void multiply_spectra(isa tag, const double* from, const phasor* factors, index_t length, double* to) {
+  for (index_t i = 0; i < length; ++i, from += signals_at_once(tag), to += signals_at_once(tag))
+    store_phasors(to, turned<false>(load_phasors(from), factors[i]));
+}
+
+/// sums += conj(a) * b, lane by lane.
+inline void add_cross_spectra(isa tag, const double* a, const double* b, index_t length, double* sums) {
+  for (index_t i = 0; i < length * signals_at_once(tag); i += signals_at_once(tag)) {
+    const phasors x = load_phasors(a + i);
+    const phasors y = load_phasors(b + i);
+    const phasors sum = load_phasors(sums + i);
+    store_phasors(sums + i, {sum.re + x.re * y.re + x.im * y.im, sum.im + x.re * y.im - x.im * y.re});
+  }
+}
+
+/// Row s of `out` gets the sth signal.
+inline void store_signals(isa tag, const double* values, matrix_ref<double> out) {
+  const bool is_whole = out.rows == signals_at_once(tag) && out.row_stride == 1;
+  for (index_t at = 0; at < out.cols; ++at, values += signals_at_once(tag)) {
+    if (is_whole) {
+      store_phasors(&out(0, at), load_phasors(values));
+    } else {
+      for (index_t row = 0; row < out.rows; ++row) out(row, at) = values[row];
+    }
+  }
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/number.hpp"
+
+// Discrete Fourier transforms of any length.
+namespace paraxis::detail {
+
+using phasor = complex_number<double>;
+
+/// roots[j] = exp(-2 pi i j / count)
+struct fill_roots {
+  phasor* roots;
+  index_t count;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t j, index_t /*col*/) const {
+    const auto nearest = static_cast<double>(2 * j > count ? j - count : j);
+    const double angle = -2 * std::numbers::pi * nearest / static_cast<double>(count);
+    roots[j] = {std::cos(angle), std::sin(angle)};
+  }
+};
+
+/// One pass of Stockham's FFT, along the middle axis of an array of outer x length x inner numbers. The grid
+/// is inner x (outer * length).
+struct fourier_pass {
+  const phasor* from;
+  phasor* to;
+  const phasor* roots;
+  index_t length;
+  index_t inner;
+  index_t radix;
+  index_t done;  ///< The product of the earlier passes' radices.
+  bool is_inverse;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t lane, index_t place) const {
+    const index_t span = done * radix;
+    const index_t position = place % length;
+    const index_t frequency = position % span;
+    const phasor* term = from + (place - position + position / span * done + frequency % done) * inner + lane;
+    const index_t stride = length / radix * inner;
+    const index_t turn = frequency * (length / span);
+    phasor sum = *term;
+    for (index_t i = 1, root = turn; i < radix; ++i) {
+      sum += term[i * stride] * conjugate_if(is_inverse, roots[root]);
+      root += root + turn < length ? turn : turn - length;
+    }
+    to[place * inner + lane] = sum;
+  }
+};
+
+}  // namespace paraxis::detail
