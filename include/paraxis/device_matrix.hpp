@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <concepts>
+#include <cstdint>
 
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/core/eigen.hpp"
@@ -13,8 +14,8 @@ namespace paraxis {
 /// Its copies to and from the host run on the back end that it was given, whose stream must still exist then.
 template <class T>
 class device_matrix {
-  static_assert(detail::portable_scalar<T> || std::same_as<T, int>,
-                "paraxis: device_matrix holds float or double, real or complex, or int for labels");
+  static_assert(detail::portable_scalar<T> || std::same_as<T, int> || std::same_as<T, std::uint8_t>,
+                "paraxis: device_matrix holds float or double, real or complex, int for labels, or std::uint8_t for pixels");
 
  public:
   device_matrix() = default;

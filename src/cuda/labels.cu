@@ -1,4 +1,4 @@
-// Sorts and copies labels.
+// Sorts rows by their labels.
 
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
@@ -43,27 +43,6 @@ rows_by_label sort_by_label(const session& gpu, const int* labels, const double*
              starts[cluster] = low;
            });
   return sorted;
-}
-
-void kernels::copy(const matrix_ref<const int>& from, const matrix_ref<int>& to) const {
-  if (to.empty()) return;
-  const session& gpu = *session_;
-  require_placed(from);
-  require_placed(to.read_only());
-  if (!from.on_device) {
-    const buffer<int> arrival = gpu.allocate<int>(to.rows, to.cols, order_of(from));
-    gpu.send(from, arrival.data(), gpu.stream());
-    copy(arrival.cref(), to);
-  } else if (to.on_device) {
-    for_each_entry(gpu, to.rows, to.cols,
-                   [=] __device__(index_t row, index_t col) { to(row, col) = from(row, col); });
-  } else if (is_packed(from, order_of(to))) {
-    gpu.receive(from.data, to);
-  } else {
-    const buffer<int> departure = gpu.allocate<int>(to.rows, to.cols, order_of(to));
-    copy(from, departure.ref());
-    gpu.receive(departure.data(), to);
-  }
 }
 
 }  // namespace paraxis::detail::cuda

@@ -100,6 +100,8 @@ void session::receive(const T* from, matrix_ref<T> to) const {
 template void session::send(matrix_ref<const float>, float*, cudaStream_t) const;
 template void session::send(matrix_ref<const double>, double*, cudaStream_t) const;
 template void session::send(matrix_ref<const int>, int*, cudaStream_t) const;
+template void session::send(matrix_ref<const std::uint8_t>, std::uint8_t*, cudaStream_t) const;
+template void session::receive(const std::uint8_t*, matrix_ref<std::uint8_t>) const;
 template void session::receive(const float*, matrix_ref<float>) const;
 template void session::receive(const double*, matrix_ref<double>) const;
 template void session::receive(const int*, matrix_ref<int>) const;

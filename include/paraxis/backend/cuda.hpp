@@ -13,6 +13,7 @@
 #include "paraxis/core/operand.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
+#include "paraxis/core/signals.hpp"
 #include "paraxis/core/symmetric_update.hpp"
 #include "paraxis/tasks/batch_item.hpp"
 #include "paraxis/tasks/block_pairs.hpp"
@@ -72,6 +73,7 @@ class kernels {
   template <class T>
   void copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const;
   void copy(const matrix_ref<const int>& from, const matrix_ref<int>& to) const;
+  void copy(const matrix_ref<const std::uint8_t>& from, const matrix_ref<std::uint8_t>& to) const;
 
   template <class T>
   void require_placed(const matrix_ref<const T>& matrix) const {
@@ -157,6 +159,10 @@ class kernels {
                                      const matrix_ref<T>& out) const;
   template <class T>
   void try_seeds(const cluster_table<T>& table, const seed_trials<T>& trials) const;
+
+  void filter_signals(const filtering& job) const;
+  void sum_correlations(const summed_correlation& job, const stage& stage) const;
+  void look_up(const matrix_ref<const std::uint8_t>& images, const double* table, double* sums) const;
 
  private:
   [[nodiscard]] allocation allocate_bytes(double bytes) const;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -79,6 +80,27 @@ class too_few_distinct_rows : public invalid_input {
   too_few_distinct_rows(index_t clusters, index_t rows, bool may_be_fewer = false)
       : invalid_input(detail::concat(clusters, " clusters need as many distinct rows, but the table has ",
                                      may_be_fewer ? "at most " : "only ", rows)) {}
+};
+
+/// A training image whose target no filter can meet. Images count from 0.
+class conflicting_images : public invalid_input {
+ public:
+  /// With no `other`, the image is all zeros.
+  conflicting_images(index_t image, std::optional<index_t> other)
+      : invalid_input(other ? detail::concat("training image ", image, " repeats image ", *other,
+                                             " (counting from 0), or follows from it and others, but its target "
+                                             "does not; leave one out, or set a regularization")
+                            : detail::concat("training image ", image,
+                                             " (counting from 0) is blank, so it can only score 0")),
+        image_(image),
+        other_(other) {}
+
+  [[nodiscard]] index_t image() const noexcept { return image_; }
+  [[nodiscard]] std::optional<index_t> other() const noexcept { return other_; }
+
+ private:
+  index_t image_;
+  std::optional<index_t> other_;
 };
 
 /// A result was asked for before any `fit` or `compute`.

@@ -17,13 +17,14 @@ inline constexpr index_t grey_levels = 256;
 /// Gaussian bumps of height 1, one on each of some evenly spaced levels.
 struct level_grid {
   double origin = 0;
+  double origin_place = 0;  ///< How many steps it lies above the first level.
   double step = 1;
   index_t count = 0;
   double sharpness = 0;  ///< A bump is exp(-sharpness * gap^2), with the gap in steps.
   double reach = 0;      ///< Beyond this gap it counts as 0.
   double decay = 0;      ///< exp(-2 * sharpness)
 
-  [[nodiscard]] constexpr double place_of(double value) const { return (value - origin) / step; }
+  [[nodiscard]] constexpr double place_of(double value) const { return (value - origin) / step + origin_place; }
 
   [[nodiscard]] PARAXIS_HOST_DEVICE double bump(index_t level, double value) const {
     const double gap = place_of(value) - static_cast<double>(level);

@@ -16,13 +16,15 @@ enum class warning_kind {
   small_total_weight,  ///< The row weights barely exceed `ddof`, which inflates the variances.
   rank_deficient,      ///< A least-squares problem has many solutions.
   iteration_limit,     ///< k-means ran out of steps before it came to rest.
+  redundant_images,    ///< Training images that add nothing to the ones before them.
 };
 
 /// Something that the caller should know about a result that was still computed.
 struct warning {
   warning_kind kind;
-  std::string message;             ///< Names no column, so that a caller can add its own names.
+  std::string message;             ///< Names no row or column, so that a caller can add its own names.
   std::vector<index_t> columns{};  ///< The columns concerned, counting from 0.
+  std::vector<index_t> rows{};     ///< Likewise.
 };
 
 }  // namespace paraxis

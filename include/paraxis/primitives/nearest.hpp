@@ -5,37 +5,13 @@
 #include <vector>
 
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/vector_output.hpp"
 #include "paraxis/primitives/cluster_rows.hpp"
 
 // A table set against given centroids: what the public primitives and a fitted `kmeans` share.
 namespace paraxis::detail {
 
 inline constexpr index_t most_clusters = index_t{1} << 30;
-
-/// Lets kernels write a caller's matrix: in place if it is a resident, packed vector, else through a copy.
-template <class V>
-class vector_output {
- public:
-  template <memory_kernels K>
-  vector_output(const K& k, const matrix_ref<V>& out, index_t size, std::string_view name) : out_(out) {
-    if (out.rows == 1 && out.cols == size) out_ = out.transposed();
-    require_shape(out_, size, 1, name);
-    k.require_placed(out_.read_only());
-    if (out.on_device != K::on_device || out_.row_stride != 1) copy_ = k.template allocate<V>(size, 1);
-  }
-
-  [[nodiscard]] V* data() const { return copy_.data() != nullptr ? copy_.data() : out_.data; }
-
-  template <memory_kernels K>
-  void deliver(const K& k) const {
-    if (copy_.data() != nullptr) k.copy(copy_.cref(), out_);
-    k.finish();
-  }
-
- private:
-  matrix_ref<V> out_;
-  buffer<V> copy_;
-};
 
 template <class T>
 void require_finite_centroids(const matrix_ref<const T>& centroids, std::string_view name) {

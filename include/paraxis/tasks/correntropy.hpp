@@ -105,19 +105,27 @@ struct sum_kernel_by_diagonal {
   }
 };
 
-/// For each pixel and level, the weighted sum over the images of that level's bump.
+/// For each pixel and level, the weighted sum over the images of that level's bump. An item is a band of pixels.
 struct gather_bumps {
+  static constexpr index_t band = 64;
+
   matrix_ref<const double> images;
   const double* weights;
   level_grid grid;
   matrix_ref<double> sums;
 
-  PARAXIS_HOST_DEVICE void operator()(index_t /*only*/, index_t pixel) const {
-    double* const own = &sums(pixel, 0);
-    for (index_t level = 0; level < grid.count; ++level) own[level] = 0;
-    for (index_t row = 0; row < images.rows; ++row) {
-      grid.for_each_bump(images(row, pixel),
-                         [&](index_t level, double height) { own[level] += weights[row] * height; });
+  [[nodiscard]] constexpr index_t length() const { return band * images.rows; }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void operator()(index_t item, const Team& team) const {
+    for (const index_t i : share(team, std::min(+band, images.cols - item * band))) {
+      const index_t pixel = item * band + i;
+      double* const own = &sums(pixel, 0);
+      for (index_t level = 0; level < grid.count; ++level) own[level] = 0;
+      for (index_t row = 0; row < images.rows; ++row) {
+        const double weight = weights[row];
+        grid.for_each_bump(images(row, pixel), [&](index_t level, double height) { own[level] += weight * height; });
+      }
     }
   }
 };

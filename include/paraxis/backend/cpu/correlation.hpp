@@ -43,13 +43,13 @@ class transforms {
     for (index_t at = 0; at < local.length(); ++at) {
       for (index_t i = 0; i < count; ++i) to[at * width + i] = local.sample(members[i], at);
     }
-    with_simd(simd_, [&](auto isa) { transform<false>(isa, to, length_, length_, roots_.data()); });
+    with_simd(simd_, [&](auto isa) { transform_spans<false>(isa, to, length_, length_, roots_.data()); });
   }
 
   /// It leaves a factor of the length in the result.
   void inverse(double* spectra, const matrix_ref<double>& out) const {
     with_simd(simd_, [&](auto isa) {
-      transform<true>(isa, spectra, length_, length_, roots_.data());
+      transform_spans<true>(isa, spectra, length_, length_, roots_.data());
       store_signals(isa, spectra, out);
     });
   }

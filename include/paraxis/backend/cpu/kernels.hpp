@@ -13,8 +13,10 @@
 #include "paraxis/backend/cpu/columns.hpp"
 #include "paraxis/backend/cpu/condensed.hpp"
 #include "paraxis/backend/cpu/copy.hpp"
+#include "paraxis/backend/cpu/correlation.hpp"
 #include "paraxis/backend/cpu/cross_product.hpp"
 #include "paraxis/backend/cpu/dense.hpp"
+#include "paraxis/backend/cpu/look_up.hpp"
 #include "paraxis/backend/cpu/nearest_search.hpp"
 #include "paraxis/backend/cpu/product.hpp"
 #include "paraxis/backend/cpu/runtime.hpp"
@@ -229,6 +231,16 @@ class kernels {
   template <class T>
   void try_seeds(const cluster_table<T>& table, const seed_trials<T>& trials) const {
     cpu::try_seeds(runtime_, table, trials);
+  }
+
+  void filter_signals(const filtering& job) const { cpu::filter_signals(runtime_, job); }
+
+  void sum_correlations(const summed_correlation& job, const stage& stage) const {
+    cpu::sum_correlations(runtime_, job, stage);
+  }
+
+  void look_up(const matrix_ref<const std::uint8_t>& images, const double* table, double* sums) const {
+    cpu::look_up(runtime_, images, table, sums);
   }
 
  private:

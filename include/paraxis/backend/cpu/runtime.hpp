@@ -5,7 +5,7 @@
 #include <exception>
 #include <functional>
 
-#include "paraxis/backend/partition.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/progress.hpp"

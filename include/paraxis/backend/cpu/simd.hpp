@@ -19,6 +19,7 @@
 #include "paraxis/core/simd_level.hpp"
 #include "paraxis/tasks/batch_item.hpp"
 #include "paraxis/tasks/block_pairs.hpp"
+#include "paraxis/tasks/fourier.hpp"
 
 // The kernels in simd/ are written once and compiled here once per instruction set. A target region is the
 // only way that works: a template called from a function with a target attribute stays at the baseline.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paraxis/backend/cuda/teams.cuh"
-#include "paraxis/backend/partition.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/tasks/block_pairs.hpp"
 
 // One step of a Jacobi sweep by blocks.

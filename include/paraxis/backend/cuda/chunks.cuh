@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paraxis/backend/cuda/session.cuh"
-#include "paraxis/backend/partition.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/progress.hpp"
 

@@ -9,7 +9,7 @@
 #include "paraxis/backend/cuda/scalar_engine.cuh"
 #include "paraxis/backend/cuda/slab_loader.cuh"
 #include "paraxis/backend/cuda/tensor_engine.cuh"
-#include "paraxis/backend/partition.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/core/scalar.hpp"
 
 // What the product kernels share. A block computes one tile of a' b over one segment of the rows: its loader

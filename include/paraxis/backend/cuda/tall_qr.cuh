@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paraxis/backend/cuda/launch.cuh"
-#include "paraxis/backend/partition.hpp"
+#include "paraxis/core/partition.hpp"
 
 namespace paraxis::detail::cuda {
 

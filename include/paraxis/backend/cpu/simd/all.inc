@@ -5,6 +5,7 @@ struct isa {};
 #include "paraxis/backend/cpu/simd/vector.inc"
 
 #include "paraxis/backend/cpu/simd/block_pairs.inc"
+#include "paraxis/backend/cpu/simd/fourier.inc"
 #include "paraxis/backend/cpu/simd/householder.inc"
 #include "paraxis/backend/cpu/simd/lane_jacobi.inc"
 #include "paraxis/backend/cpu/simd/load_panels.inc"

@@ -47,7 +47,7 @@ template <int Radix, bool Inverse>
 
 /// One pass over each `span` of `count` places. `roots[j * stride]` is the span's jth root of unity.
 template <int Radix, bool Inverse, bool Turns>
-void fourier_pass(double* values, index_t count, index_t span, const phasor* roots, index_t stride) {
+void butterflies(double* values, index_t count, index_t span, const phasor* roots, index_t stride) {
   constexpr index_t width = signals_at_once({});
   const index_t part = span / Radix;
   for (index_t first = 0; first < count; first += span) {
@@ -71,17 +71,17 @@ void fourier_pass(double* values, index_t count, index_t span, const phasor* roo
 
 /// Transforms each `span` of `count` places. Long spans go one at a time, so that their parts stay in the cache.
 template <bool Inverse>
-void transform(isa tag, double* values, index_t count, index_t span, const phasor* roots, index_t stride = 1) {
-  if (span == 4) return fourier_pass<4, Inverse, false>(values, count, span, roots, stride);
+void transform_spans(isa tag, double* values, index_t count, index_t span, const phasor* roots, index_t stride = 1) {
+  if (span == 4) return butterflies<4, Inverse, false>(values, count, span, roots, stride);
   if (span < count && span >= 64) {
     for (index_t first = 0; first < count; first += span)
-      transform<Inverse>(tag, values + first * signals_at_once(tag), span, span, roots, stride);
+      transform_spans<Inverse>(tag, values + first * signals_at_once(tag), span, span, roots, stride);
     return;
   }
   const index_t radix = __builtin_ctzll(span) % 2 == 0 ? 4 : 2;
-  if (Inverse) transform<Inverse>(tag, values, count, span / radix, roots, stride * radix);
-  (radix == 4 ? fourier_pass<4, Inverse, true> : fourier_pass<2, Inverse, true>)(values, count, span, roots, stride);
-  if (!Inverse) transform<Inverse>(tag, values, count, span / radix, roots, stride * radix);
+  if (Inverse) transform_spans<Inverse>(tag, values, count, span / radix, roots, stride * radix);
+  (radix == 4 ? butterflies<4, Inverse, true> : butterflies<2, Inverse, true>)(values, count, span, roots, stride);
+  if (!Inverse) transform_spans<Inverse>(tag, values, count, span / radix, roots, stride * radix);
 }
 
 /// to = from * factors, with one factor for all the lanes of a place.

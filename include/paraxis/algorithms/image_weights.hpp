@@ -1,0 +1,76 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "paraxis/core/eigen.hpp"
+#include "paraxis/core/warning.hpp"
+
+// Weighs a filter's training images so that each one scores its target.
+namespace paraxis::detail {
+
+/// One for each image; all 1 if none is given.
+inline Eigen::VectorXd checked_targets(const std::vector<double>& targets, index_t images) {
+  if (targets.empty()) return Eigen::VectorXd::Ones(images);
+  require(std::ssize(targets) == images, "there are ", targets.size(), " targets for ", images, " images");
+  for (index_t image = 0; image < images; ++image)
+    require(is_finite(targets[image]), "the target of image ", image, " (counting from 0) is not finite");
+  require(std::ranges::count(targets, 0.0) < images, "every target is 0, so the filter would be too");
+  return eigen_vector<double>(targets);
+}
+
+struct image_weights {
+  std::vector<double> weights;
+  std::vector<warning> warnings;
+};
+
+/// Solves T w = targets by Cholesky's method. An image that follows from those before it gets no weight if its
+/// target does too, and is an error if not.
+inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targets, double regularization) {
+  constexpr double negligible_pivot = 1e-10;
+  constexpr double negligible_miss = 1e-4;
+  const index_t images = t.rows();
+  t.diagonal().array() += regularization * t.diagonal().mean();
+
+  Eigen::MatrixXd upper(images, images);
+  Eigen::VectorXd solved(images);
+  std::vector<index_t> kept;
+  std::vector<index_t> redundant;
+  const auto factor = [&] { return upper.topLeftCorner(std::ssize(kept), std::ssize(kept)); };
+  for (index_t image = 0; image < images; ++image) {
+    const index_t rank = std::ssize(kept);
+    const Eigen::VectorXd overlaps = eigen_vector<double>(kept, [&](index_t other) { return t(other, image); });
+    const Eigen::VectorXd column = factor().transpose().template triangularView<Eigen::Lower>().solve(overlaps);
+    const double pivot = t(image, image) - column.squaredNorm();
+    const double miss = targets[image] - column.dot(solved.head(rank));
+    if (pivot > negligible_pivot * t(image, image)) {
+      upper.col(rank).head(rank) = column;
+      upper(rank, rank) = std::sqrt(pivot);
+      solved[rank] = miss / upper(rank, rank);
+      kept.push_back(image);
+    } else if (std::abs(miss) <= negligible_miss * targets.cwiseAbs().maxCoeff()) {
+      redundant.push_back(image);
+    } else {
+      if (t(image, image) <= 0) throw conflicting_images(image, std::nullopt);
+      index_t most_alike = 0;
+      factor().template triangularView<Eigen::Upper>().solve(column).cwiseAbs().maxCoeff(&most_alike);
+      throw conflicting_images(image, kept[most_alike]);
+    }
+  }
+
+  const Eigen::VectorXd weights = factor().template triangularView<Eigen::Upper>().solve(solved.head(std::ssize(kept)));
+  image_weights result{std::vector<double>(images), {}};
+  for (index_t i = 0; i < weights.size(); ++i) result.weights[kept[i]] = weights[i];
+  if (!redundant.empty()) {
+    result.warnings.push_back({warning_kind::redundant_images,
+                               "the filter cannot tell some training images from earlier ones, and gives them no weight",
+                               {},
+                               std::move(redundant)});
+  }
+  return result;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "paraxis/algorithms/cmace_model.hpp"
+#include "paraxis/algorithms/filter_facade.hpp"
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+
+namespace paraxis {
+
+/// The correntropy MACE filter (Jeong and Principe, 2006). It learns one class from a few images, and scores
+/// new ones: the higher, the more alike. `filter_facade` has `fit`, `score` and `search`.
+template <class T = double, class Backend = default_backend>
+class cmace : public detail::filter_facade<cmace<T, Backend>, T, Backend, cmace_options, detail::cmace_model> {
+ public:
+  using cmace::filter_facade::filter_facade;
+
+  /// The width that was used.
+  [[nodiscard]] double sigma() const { return this->model().sigma(); }
+  /// Never `automatic`.
+  [[nodiscard]] correntropy_method method() const { return this->model().method(); }
+  /// The number of terms in the kernel's factoring. The direct method has none.
+  [[nodiscard]] std::optional<index_t> rank() const { return this->model().rank(); }
+};
+
+}  // namespace paraxis

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "paraxis/cmace.hpp"
+#include "paraxis/core/label_list.hpp"
+
+namespace paraxis {
+
+/// What a `filter_bank` predicts for a probe that no filter accepts.
+inline constexpr int rejected = -1;
+
+/// One `cmace` or `mace` filter for each class, trained on that class's images alone.
+template <class Filter = cmace<>>
+class filter_bank {
+ public:
+  using options_type = typename Filter::options_type;
+  using backend_type = typename Filter::backend_type;
+  using matrix = typename Filter::matrix;
+
+  filter_bank() = default;
+
+  explicit filter_bank(options_type options, backend_type backend = {})
+      : untrained_(std::move(options), std::move(backend)) {}
+
+  /// `labels` has each image's class, which is 0 or more. A failed fit leaves the earlier bank as it was.
+  template <detail::matrix_input X>
+  filter_bank& fit(const X& images, const detail::label_list& labels) {
+    const auto of_image = labels.on_host();
+    detail::require(std::ssize(of_image) == images.rows(), "there are ", of_image.size(), " labels for ",
+                    images.rows(), " images");
+    std::map<int, std::vector<index_t>> members;
+    for (index_t row = 0; row < images.rows(); ++row) {
+      detail::require(of_image[row] >= 0, "the label of image ", row, " (counting from 0) is negative");
+      members[of_image[row]].push_back(row);
+    }
+    const auto k = detail::backend_traits<backend_type>::kernels(untrained_.backend());
+    const detail::image_set all(k, detail::image_input<X, backend_type>(images).ref());
+
+    options_type options = untrained_.options();
+    // Scores at different widths could not be compared.
+    if constexpr (requires { options.sigma; }) {
+      if (!options.sigma) options.sigma = detail::silverman_width_of(all);
+    }
+    std::vector<int> classes;
+    std::vector<Filter> filters;
+    for (const auto& [label, rows] : members) {
+      classes.push_back(label);
+      train(k, filters.emplace_back(options, untrained_.backend()), all, rows);
+    }
+    classes_ = std::move(classes);
+    filters_ = std::move(filters);
+    return *this;
+  }
+
+  /// A row for each probe, and a column for each of `classes()`.
+  template <detail::matrix_input X>
+  [[nodiscard]] matrix score(const X& probes) const {
+    auto scores = detail::eigen_matrix<matrix>(probes.rows(), std::ssize(filters()));
+    for (index_t i = 0; i < scores.cols(); ++i) scores.col(i) = filters_[i].score(probes);
+    return scores;
+  }
+
+  /// The class that scores each probe highest, or `rejected` where that score is below the threshold.
+  template <detail::matrix_input X>
+  [[nodiscard]] Eigen::VectorXi predict(const X& probes, std::optional<double> threshold = {}) const {
+    detail::require(!std::isnan(threshold.value_or(0)), "the threshold is NaN");
+    const matrix scores = score(probes);
+    Eigen::VectorXi labels(scores.rows());
+    for (index_t row = 0; row < scores.rows(); ++row) {
+      index_t best = 0;
+      const double highest = scores.row(row).maxCoeff(&best);
+      labels[row] = threshold && highest < *threshold ? rejected : classes_[best];
+    }
+    return labels;
+  }
+
+  /// The distinct labels, in ascending order.
+  [[nodiscard]] const std::vector<int>& classes() const {
+    require_fitted();
+    return classes_;
+  }
+
+  /// In that order. The rows in their warnings count within their classes.
+  [[nodiscard]] const std::vector<Filter>& filters() const {
+    require_fitted();
+    return filters_;
+  }
+
+  [[nodiscard]] bool is_fitted() const noexcept { return !filters_.empty(); }
+
+ private:
+  template <class K>
+  static void train(const K& k, Filter& filter, const detail::image_set& all, const std::vector<index_t>& rows) {
+    using space = std::conditional_t<K::on_device, device_space, host_space>;
+    const auto own = k.template allocate<double>(std::ssize(rows), all.pixels().cols);
+    detail::convert(k, all.pixels(), own.ref(), {.source_rows = detail::upload(k, rows).data()});
+    try {
+      filter.fit(matrix_view<const double, space>(own.data(), own.rows(), own.cols(), row_major));
+    } catch (const conflicting_images& fault) {
+      const std::optional<index_t> other = fault.other();
+      throw conflicting_images(rows[fault.image()], other ? std::make_optional(rows[*other]) : std::nullopt);
+    }
+  }
+
+  void require_fitted() const {
+    if (!is_fitted()) throw not_fitted("this filter_bank has no filters yet: call fit first");
+  }
+
+  Filter untrained_;
+  std::vector<int> classes_;
+  std::vector<Filter> filters_;
+};
+
+}  // namespace paraxis

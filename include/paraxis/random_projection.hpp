@@ -1,0 +1,108 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+#include "paraxis/primitives/images.hpp"
+#include "paraxis/primitives/products.hpp"
+
+namespace paraxis {
+
+/// How many components keep every squared distance among so many points within a factor of 1 +- `distortion`,
+/// by Dasgupta and Gupta's form (2003) of Johnson and Lindenstrauss's bound.
+inline index_t johnson_lindenstrauss_size(index_t points, double distortion) {
+  detail::require(points >= 2, "distances need at least 2 points, not ", points);
+  detail::require(detail::is_finite(distortion) && distortion >= 1e-6 && distortion < 1,
+                  "the distortion must be at least 1e-6 and below 1, not ", distortion);
+  const double gain = distortion * distortion * (0.5 - distortion / 3);
+  return static_cast<index_t>(std::ceil(4 * std::log(static_cast<double>(points)) / gain));
+}
+
+struct random_projection_options {
+  index_t components = 256;
+  std::uint64_t seed = 0;
+
+  progress_callback progress{};
+};
+
+/// Takes rows of d values to k, by a matrix of Gaussian draws of variance 1 / k. Distances are kept on average.
+template <class T = double, class Backend = default_backend>
+class random_projection {
+  static_assert(detail::real_scalar<T>, "paraxis: random_projection works in float or double");
+
+ public:
+  using matrix = Eigen::MatrixX<T>;
+
+  random_projection() = default;
+
+  explicit random_projection(random_projection_options options, Backend backend = {})
+      : options_(std::move(options)), backend_(std::move(backend)) {
+    detail::require(options_.components >= 1, "the number of components must be at least 1, not ", options_.components);
+  }
+
+  /// Draws the matrix. Only the table's number of columns matters.
+  template <detail::matrix_input X>
+  random_projection& fit(const X& x) {
+    detail::require(x.cols() >= 1, "the table has no columns");
+    const auto k = kernels();
+    auto draws = detail::lasting_buffer<double>(k, x.cols(), options_.components);
+    k.for_entries(draws.cols(), draws.rows(),
+                  detail::fill_gaussian{draws.ref(), 1 / std::sqrt(static_cast<double>(options_.components)), detail::substream(options_.seed, 0)});
+    k.finish();
+    draws_ = std::make_shared<const detail::buffer<double>>(std::move(draws));
+    return *this;
+  }
+
+  template <detail::matrix_input X>
+  [[nodiscard]] matrix transform(const X& x) const {
+    auto projected = detail::eigen_matrix<matrix>(x.rows(), options_.components);
+    transform(x, projected);
+    return projected;
+  }
+
+  /// Fills an n x k host or device view, or an Eigen matrix of that shape.
+  template <detail::matrix_input X, detail::matrix_output Out>
+  void transform(const X& x, Out&& projected) const {
+    const detail::input<T, Backend> table(x);
+    const detail::matrix_ref<T> out = detail::output<T, Backend>(projected);
+    detail::require(x.cols() == draws().rows, "the table has ", x.cols(), " columns, but the fitted one had ", draws().rows);
+    detail::require_shape(out, x.rows(), options_.components, "the output");
+    detail::require_apart(table.ref(), out);
+    if (out.empty()) return;
+    const auto k = kernels();
+    detail::multiply_finite(k, detail::unmapped(table.ref()), draws(), detail::fastest_precision(k, table.ref()), nullptr, out,
+                            {options_.progress, "transform"});
+  }
+
+  template <detail::matrix_input X>
+  [[nodiscard]] matrix fit_transform(const X& x) {
+    return fit(x).transform(x);
+  }
+
+  /// k x d.
+  [[nodiscard]] matrix components() const { return detail::delivered<T>(kernels(), draws().transposed()); }
+
+  [[nodiscard]] bool is_fitted() const noexcept { return draws_ != nullptr; }
+  [[nodiscard]] const random_projection_options& options() const noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+
+ private:
+  [[nodiscard]] auto kernels() const { return detail::backend_traits<Backend>::kernels(backend_); }
+
+  [[nodiscard]] detail::matrix_ref<const double> draws() const {
+    if (!is_fitted()) throw not_fitted("this random_projection has no matrix yet: call fit first");
+    return draws_->cref();
+  }
+
+  random_projection_options options_;
+  Backend backend_{};
+  std::shared_ptr<const detail::buffer<double>> draws_;
+};
+
+}  // namespace paraxis

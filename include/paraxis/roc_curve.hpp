@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <ranges>
+#include <string_view>
+#include <vector>
+
+#include "paraxis/core/error.hpp"
+#include "paraxis/core/scalar.hpp"
+
+namespace paraxis {
+
+/// What happens if every score of `threshold` or more is accepted.
+struct roc_point {
+  double threshold = 0;
+  double false_accept_rate = 0;  ///< The share of impostors that are accepted.
+  double true_accept_rate = 0;   ///< The share of genuine probes that are.
+};
+
+/// How well scores tell genuine probes from impostors, at every threshold.
+class roc_curve {
+ public:
+  /// Each is a range of numbers, such as an Eigen vector or a `std::vector`.
+  template <class Genuine = std::vector<double>, class Impostors = std::vector<double>>
+  roc_curve(const Genuine& genuine, const Impostors& impostors) {
+    trace(descending(genuine, "genuine"), descending(impostors, "impostor"));
+  }
+
+  /// From accepting nothing, at a threshold of infinity, down through each distinct score.
+  [[nodiscard]] const std::vector<roc_point>& points() const noexcept { return points_; }
+
+  /// The chance that a genuine probe outscores an impostor, with a tie as a half.
+  [[nodiscard]] double area() const noexcept { return area_; }
+
+  /// Where the curve, straight between its points, has as many false accepts as false rejects.
+  [[nodiscard]] double equal_error_rate() const {
+    const auto excess = [](const roc_point& at) { return at.false_accept_rate - (1 - at.true_accept_rate); };
+    const auto after = std::ranges::partition_point(points_, [&](const roc_point& at) { return excess(at) < 0; });
+    const roc_point& before = *(after - 1);
+    return std::lerp(before.false_accept_rate, after->false_accept_rate, excess(before) / (excess(before) - excess(*after)));
+  }
+
+  /// The point of lowest threshold that accepts at most this share of the impostors.
+  [[nodiscard]] roc_point at_false_accept_rate(double rate) const {
+    detail::require(detail::is_finite(rate) && rate >= 0 && rate <= 1, "a rate is from 0 to 1, not ", rate);
+    return *(std::ranges::upper_bound(points_, rate, {}, &roc_point::false_accept_rate) - 1);
+  }
+
+ private:
+  template <class Scores>
+  static std::vector<double> descending(const Scores& scores, std::string_view kind) {
+    std::vector<double> sorted;
+    for (const auto score : scores) {
+      detail::require(detail::is_finite(score), kind, " score ", sorted.size(), " (counting from 0) is not finite");
+      sorted.push_back(score);
+    }
+    detail::require(!sorted.empty(), "a ROC curve needs at least one ", kind, " score");
+    std::ranges::sort(sorted, std::greater());
+    return sorted;
+  }
+
+  void trace(const std::vector<double>& genuine, const std::vector<double>& impostors) {
+    const auto count = [](const std::vector<double>& scores, double threshold) {
+      return static_cast<double>(std::ranges::upper_bound(scores, threshold, std::greater()) - scores.begin());
+    };
+    std::vector<double> thresholds(genuine.size() + impostors.size());
+    std::ranges::merge(genuine, impostors, thresholds.begin(), std::greater());
+    thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());
+
+    const auto all_genuine = static_cast<double>(genuine.size());
+    const auto all_impostors = static_cast<double>(impostors.size());
+    points_.push_back({std::numeric_limits<double>::infinity(), 0, 0});
+    for (const double threshold : thresholds)
+      points_.push_back({threshold, count(impostors, threshold) / all_impostors, count(genuine, threshold) / all_genuine});
+    for (const double score : impostors) {
+      const auto above = std::ranges::lower_bound(genuine, score, std::greater()) - genuine.begin();
+      area_ += (static_cast<double>(above) + count(genuine, score)) / 2;
+    }
+    area_ /= all_genuine * all_impostors;
+  }
+
+  std::vector<roc_point> points_;
+  double area_ = 0;
+};
+
+}  // namespace paraxis
