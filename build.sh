@@ -23,7 +23,7 @@ jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 library_packages=(g++ cmake ninja-build libeigen3-dev)
 lapack_packages=(libopenblas-dev liblapacke-dev)
-program_packages=(libcsv-dev libcli11-dev nlohmann-json3-dev)
+program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev)
 test_packages=(catch2 git python3)
 bench_packages=(libbenchmark-dev python3 python3-venv)
 lint_packages=(clang-format clang-tidy libomp-dev)

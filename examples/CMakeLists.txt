@@ -1,8 +1,14 @@
-foreach(name IN ITEMS compress_image mimo_batch pca reduce_colours)
+foreach(name IN ITEMS compress_image find_pattern mimo_batch pca reduce_colours)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE paraxis::paraxis)
   paraxis_warnings(example_${name})
 endforeach()
+
+if(TARGET paraxis::io)
+  add_executable(example_recognise_faces recognise_faces.cpp)
+  target_link_libraries(example_recognise_faces PRIVATE paraxis::paraxis paraxis::io)
+  paraxis_warnings(example_recognise_faces)
+endif()
 
 if(TARGET paraxis::cuda)
   add_executable(example_pca_kmeans_gpu pca_kmeans_gpu.cpp)

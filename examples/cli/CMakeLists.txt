@@ -5,9 +5,13 @@ add_executable(paraxis_cli
   backend.cpp
   bidiag_command.cpp
   centroid_file.cpp
+  cmace_command.cpp
+  cmace_fit.cpp
+  cmace_flags.cpp
   console.cpp
   dataset.cpp
   eigh_command.cpp
+  image_files.cpp
   kmeans_command.cpp
   kmeans_fit.cpp
   kmeans_flags.cpp

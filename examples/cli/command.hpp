@@ -22,6 +22,7 @@ struct flag {
   std::string help;
   std::function<void(const std::string&)> apply;  ///< Throws `invalid_input` for a bad value.
   bool repeatable = false;
+  bool takes_several = false;  ///< Whether each use takes all the words that follow it.
 };
 
 struct flag_group {

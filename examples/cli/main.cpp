@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bidiag_command.hpp"
+#include "cmace_command.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "eigh_command.hpp"
@@ -33,6 +34,7 @@ CLI::Option* add_flag(CLI::App& parser, const flag& flag) {
   CLI::Option* option = parser.add_option(flag.name, apply_each, flag.help);
   if (!flag.name.starts_with('-')) return option->required();
   if (flag.repeatable) option->take_all();
+  if (flag.takes_several) option->expected(1, -1)->allow_extra_args();
   return option->type_name(flag.value_name);
 }
 
@@ -47,9 +49,9 @@ void add_command(CLI::App& program, const command& command) {
 
 void run(int argc, char** argv) {
   const std::vector<command> commands{pca_command(),    svd_command(),   eigh_command(),
-                                      bidiag_command(), lstsq_command(), kmeans_command()};
+                                      bidiag_command(), lstsq_command(), kmeans_command(), cmace_command()};
 
-  CLI::App program("Principal axes and clusters of tables, and decompositions of matrices, on CPUs and GPUs.",
+  CLI::App program("Principal axes and clusters of tables, decompositions of matrices, and recognition of images, on CPUs and GPUs.",
                    "paraxis");
   program.set_version_flag("--version", sentence("paraxis ", paraxis::version), "Print the version and exit");
   program.require_subcommand(0, 1);

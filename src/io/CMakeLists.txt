@@ -9,11 +9,15 @@ add_library(paraxis_io STATIC
   decode.cpp
   delimited.cpp
   dialect.cpp
+  image.cpp
+  image_header.cpp
   layout.cpp
+  netpbm.cpp
   npy.cpp
   numeric_header.cpp
   read.cpp
   records.cpp
+  stb_decoder.cpp
   table.cpp
   totals.cpp
   write.cpp)
@@ -21,6 +25,7 @@ add_library(paraxis::io ALIAS paraxis_io)
 set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
 
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(paraxis_io SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv)
 if(NOT Iconv_IS_BUILT_IN)
   target_link_libraries(paraxis_io PRIVATE Iconv::Iconv)

@@ -75,6 +75,14 @@ class filter_facade {
     deliver(k, score_probes(k, model(), image_input<X, Backend>(probes).ref(), options_).cref(), out);
   }
 
+  /// A copy that shares this one's model, and scores with another number of shifts.
+  [[nodiscard]] Filter with_shifts(index_t shifts) const {
+    Filter copy = static_cast<const Filter&>(*this);
+    copy.options_.shifts = shifts;
+    validate(copy.options_);
+    return copy;
+  }
+
   /// Slides the filter over a scene: a matrix with a row for each line of the picture. It takes no shifts.
   template <matrix_input X>
   [[nodiscard]] search_result<T> search(const X& scene, const search_options& wanted = {}) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <numbers>
 
@@ -115,17 +116,27 @@ struct cut_windows {
   matrix_ref<const P> images;
   window_places where;
   index_t first;
-  matrix_ref<P> windows;
+  matrix_ref<P> windows;  ///< By rows.
 
   PARAXIS_HOST_DEVICE void operator()(index_t y, index_t row) const {
     const index_t place = (first + row) % where.places.pixels();
     const index_t image = (first + row) / where.places.pixels();
     const index_t line = std::clamp<index_t>(place / where.places.width + y - where.margin, 0, where.image.height - 1);
     const index_t left = place % where.places.width - where.margin;
-    for (index_t x = 0; x < where.window.width; ++x) {
-      windows(row, y * where.window.width + x) =
-          images(image, line * where.image.width + std::clamp<index_t>(left + x, 0, where.image.width - 1));
+    const index_t width = where.window.width;
+    const index_t last = where.image.width - 1;
+    const index_t stride = images.col_stride;
+    const P* const from = &images(image, line * where.image.width);
+    P* const to = &windows(row, y * width);
+    const index_t inside = std::clamp<index_t>(-left, 0, width);
+    const index_t outside = std::clamp(last + 1 - left, inside, width);
+    for (index_t x = 0; x < inside; ++x) to[x] = from[0];
+    if (stride == 1 && inside < outside) {
+      std::memcpy(to + inside, from + left + inside, (outside - inside) * sizeof(P));
+    } else {
+      for (index_t x = inside; x < outside; ++x) to[x] = from[(left + x) * stride];
     }
+    for (index_t x = outside; x < width; ++x) to[x] = from[last * stride];
   }
 };
 

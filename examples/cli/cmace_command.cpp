@@ -1,0 +1,117 @@
+#include "cmace_command.hpp"
+
+#include <iomanip>
+#include <memory>
+#include <optional>
+#include <paraxis/roc_curve.hpp>
+
+#include "cmace_fit.hpp"
+#include "console.hpp"
+#include "json_result.hpp"
+
+namespace cli {
+namespace {
+
+struct scored_images {
+  std::vector<std::string> files;
+  std::vector<double> scores;
+};
+
+struct trial {
+  index_t trained;
+  paraxis::image_shape shape;
+  filter_result fit;
+  scored_images test{};
+  scored_images impostors{};
+  std::optional<paraxis::roc_curve> curve{};
+};
+
+trial run_trial(const cmace_settings& settings) {
+  image_stack images;
+  std::vector<double> targets(images.add("--train", settings.train, settings.reading), 1);
+  images.add("--train-impostors", settings.train_impostors, settings.reading);
+  targets.resize(images.count(), 0);
+  const index_t tests = images.add("--test", settings.test, settings.reading);
+  images.add("--impostors", settings.impostors, settings.reading);
+
+  trial done{std::ssize(targets), images.shape, fit_and_score(images, targets, settings)};
+  for (index_t i = 0; i < std::ssize(done.fit.scores); ++i) {
+    scored_images& group = i < tests ? done.test : done.impostors;
+    group.files.push_back(images.files[done.trained + i]);
+    group.scores.push_back(done.fit.scores[i]);
+  }
+  if (!done.impostors.files.empty()) done.curve.emplace(done.test.scores, done.impostors.scores);
+  return done;
+}
+
+json keys_of(const trial& done, const cmace_settings& settings) {
+  json keys{{"filter", name_of(settings.filter)},
+            {"width", done.shape.width},
+            {"height", done.shape.height},
+            {"sigma", done.fit.sigma ? json(*done.fit.sigma) : json()},
+            {"files", done.test.files},
+            {"scores", done.test.scores}};
+  if (!done.curve) return keys;
+  keys.update({{"impostor_files", done.impostors.files},
+               {"impostor_scores", done.impostors.scores},
+               {"auc", done.curve->area()},
+               {"equal_error_rate", done.curve->equal_error_rate()}});
+  if (settings.false_accept_rate) {
+    const paraxis::roc_point point = done.curve->at_false_accept_rate(*settings.false_accept_rate);
+    keys.update({{"threshold", point.threshold},
+                 {"false_accept_rate", point.false_accept_rate},
+                 {"true_accept_rate", point.true_accept_rate}});
+  }
+  return keys;
+}
+
+std::string judgement(const paraxis::roc_curve& curve, index_t impostors, std::optional<double> wanted_rate) {
+  std::string text = sentence("Against ", count_of(impostors, "impostor"), ": AUC ", std::fixed, std::setprecision(4),
+                              curve.area(), ", equal error rate ", percent(curve.equal_error_rate()), '\n');
+  if (!wanted_rate) return text;
+  const paraxis::roc_point point = curve.at_false_accept_rate(*wanted_rate);
+  if (point.true_accept_rate == 0) return text + "No threshold accepts a test image and so few impostors\n";
+  return sentence(text, "A threshold of ", point.threshold, " accepts ", percent(point.false_accept_rate),
+                  " of the impostors and ", percent(point.true_accept_rate), " of the test images\n");
+}
+
+std::string summary_of(const trial& done, const cmace_settings& settings) {
+  constexpr index_t most_listed = 40;
+  std::string text = sentence(settings.filter == filter_kind::cmace ? "CMACE" : "MACE", " filter from ",
+                              count_of(done.trained, "image"), " of ", done.shape.width, " x ", done.shape.height, " pixels",
+                              settings.project ? sentence(", projected to ", *settings.project) : "",
+                              done.fit.sigma ? sentence("; sigma ", *done.fit.sigma) : "", '\n');
+  if (done.curve) text += judgement(*done.curve, std::ssize(done.impostors.files), settings.false_accept_rate);
+  const index_t tests = std::ssize(done.test.files);
+  if (tests > 0) text += "\n    Score  Image\n";
+  for (index_t i = 0; i < std::min(tests, most_listed); ++i) {
+    text += sentence(std::fixed, std::setprecision(6), std::setw(9), done.test.scores[i], "  ",
+                     printable(done.test.files[i]), '\n');
+  }
+  if (tests > most_listed) text += sentence("The first ", most_listed, " of ", tests, "; --json prints them all.\n");
+  return text;
+}
+
+void run_cmace(const cmace_settings& settings) {
+  check_cmace_flags(settings);
+  start_backend(settings.backend);
+  const trial done = run_trial(settings);
+  for (const std::string& warning : done.fit.warnings) print_warning(warning);
+  print_result(settings.json ? json_result(keys_of(done, settings), settings.backend.kind, settings.type,
+                                           done.fit.warnings, done.fit.fit_seconds)
+                             : summary_of(done, settings));
+}
+
+}  // namespace
+
+command cmace_command() {
+  const auto settings = std::make_shared<cmace_settings>();
+  return {"cmace",
+          "Learn one class from a few images, and score others",
+          "  paraxis cmace --train ann/ --test new/*.png --resize 32x32\n"
+          "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 --shifts 2",
+          {cmace_flags(*settings), image_flags(settings->reading), backend_flags(settings->backend)},
+          [settings] { run_cmace(*settings); }};
+}
+
+}  // namespace cli

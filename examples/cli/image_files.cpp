@@ -1,0 +1,102 @@
+#include "image_files.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+
+#include "console.hpp"
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_image_ending(const fs::path& path) {
+  constexpr std::array endings{".bmp", ".pgm", ".ppm", ".pnm", ".png", ".jpg", ".jpeg", ".jpe", ".jfif"};
+  return std::ranges::any_of(endings, [&](const char* ending) { return strcasecmp(path.extension().c_str(), ending) == 0; });
+}
+
+/// In the order of their names, with 2 before 10.
+std::vector<std::string> images_in(const std::string& folder) {
+  std::error_code fault;
+  std::vector<std::string> images;
+  std::vector<std::string> others;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, fault)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.')) continue;
+    has_image_ending(name) ? images.push_back(entry.path()) : others.push_back(name);
+  }
+  if (fault) refuse("cannot read the folder ", quote(folder), ": ", fault.message());
+  for (std::vector<std::string>* names : {&images, &others})
+    std::ranges::sort(*names, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  if (images.empty()) {
+    refuse("the folder ", quote(folder), " holds no BMP, PGM, PPM, PNG or JPEG file",
+           others.empty() ? "" : ", only " + some_of(others) + "; folders within it are not searched");
+  }
+  if (!others.empty()) print_note(sentence("in ", quote(folder), ", left out ", some_of(others)));
+  return images;
+}
+
+/// Exactly `Count` whole numbers, with any of the marks between them.
+template <std::size_t Count>
+std::optional<std::array<index_t, Count>> numbers_in(std::string_view text, const char* marks) {
+  std::array<index_t, Count> numbers{};
+  for (std::size_t i = 0; i < Count; ++i) {
+    const std::size_t end = i + 1 < Count ? text.find_first_of(marks) : text.size();
+    const std::optional<index_t> number = to_number<index_t>(text.substr(0, end));
+    if (end == std::string_view::npos || !number) return std::nullopt;
+    numbers[i] = *number;
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return numbers;
+}
+
+paraxis::io::rectangle parse_crop(const std::string& text) {
+  const auto [x, y, width, height] = numbers_in<4>(text, ",").value_or(std::array<index_t, 4>{});
+  if (std::min(x, y) < 0 || std::min(width, height) < 1)
+    refuse("--crop takes a corner from 0 and a size from 1, as in 14,32,64,64, not ", quote(text));
+  return {x, y, width, height};
+}
+
+paraxis::image_shape parse_size(const std::string& text) {
+  const auto [width, height] = numbers_in<2>(text, "xX").value_or(std::array<index_t, 2>{});
+  if (std::min(width, height) < 1) refuse("--resize takes a width and a height, as in 48x64, not ", quote(text));
+  return {height, width};
+}
+
+}  // namespace
+
+index_t image_stack::add(const std::string& flag, const std::vector<std::string>& paths,
+                         const paraxis::io::image_options& options) try {
+  const index_t before = count();
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    for (const std::string& file : fs::is_directory(path, ignored) ? images_in(path) : std::vector{path}) {
+      const paraxis::io::grey_image image = paraxis::io::read_image(file, options);
+      if (!files.empty() && image.shape != shape) {
+        refuse(quote(file), " is ", image.shape.width, " x ", image.shape.height, " pixels, but ", quote(files.front()),
+               " is ", shape.width, " x ", shape.height, "; give them one size with --resize or --crop");
+      }
+      shape = image.shape;
+      files.push_back(file);
+      pixels.insert(pixels.end(), image.pixels.begin(), image.pixels.end());
+    }
+  }
+  return count() - before;
+} catch (const paraxis::invalid_input& fault) {
+  refuse(flag, ": ", fault.what());
+}
+
+flag_group image_flags(paraxis::io::image_options& options) {
+  return {"Reading images",
+          {{"--crop", "X,Y,W,H", "Keep W x H pixels from the corner X,Y, counted from 0 at the top left",
+            [&options](const std::string& text) { options.crop = parse_crop(text); }},
+           {"--resize", "WxH", "Then resize each image, by area averaging",
+            [&options](const std::string& text) { options.resize = parse_size(text); }}}};
+}
+
+}  // namespace cli
