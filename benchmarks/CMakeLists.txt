@@ -14,6 +14,7 @@ if(TARGET paraxis::cuda)
   target_compile_definitions(paraxis_bench PRIVATE PARAXIS_BENCH_CUDA)
 endif()
 
+add_subdirectory(cmace)
 add_subdirectory(kmeans)
 add_subdirectory(pca)
 add_subdirectory(svd)

@@ -30,7 +30,11 @@ namespace kmeans_family {
 std::vector<runnable_row> runnable_rows(const peer_process& python);
 }
 
+namespace cmace_family {
+std::vector<runnable_row> runnable_rows(const peer_process& python);
+}
+
 inline constexpr std::array families{&pca_family::runnable_rows, &svd_family::runnable_rows,
-                                     &kmeans_family::runnable_rows};
+                                     &kmeans_family::runnable_rows, &cmace_family::runnable_rows};
 
 }  // namespace paraxis::bench

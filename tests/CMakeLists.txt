@@ -49,6 +49,11 @@ if(TARGET example_pca)
   set_tests_properties("${name}" PROPERTIES
     PASS_REGULAR_EXPRESSION " 2 +14\\.3.%\n.* 8 +4\\.4.%\n.* 64 +0\\.9.%\n")
 
+  set(name "examples: find_pattern finds the two copies that it planted")
+  add_test(NAME "${name}" COMMAND example_find_pattern)
+  set_tests_properties("${name}" PROPERTIES
+    PASS_REGULAR_EXPRESSION "Score\n( 20      30 [^\n]*\n110     170|110     170 [^\n]*\n 20      30) ")
+
   set(name "examples: pca_kmeans_gpu finds the groups that it planted")
   if(TARGET example_pca_kmeans_gpu)
     add_test(NAME "${name}" COMMAND example_pca_kmeans_gpu)

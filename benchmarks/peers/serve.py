@@ -8,6 +8,7 @@ import os
 import sys
 import traceback
 
+from cmace.server import CmaceServer
 from kmeans.server import KmeansServer
 from pca.server import PcaServer
 from svd.server import SvdServer
@@ -17,7 +18,7 @@ def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
 
-    servers = {"kmeans": KmeansServer(), "pca": PcaServer(), "svd": SvdServer()}
+    servers = {"cmace": CmaceServer(), "kmeans": KmeansServer(), "pca": PcaServer(), "svd": SvdServer()}
     for request in sys.stdin:
         name, *arguments = request.rstrip("\n").split("\t")
         try:

@@ -65,7 +65,8 @@ raster decode_netpbm(std::string_view bytes) {
     const unsigned second = is_colour ? take_sample() : first;
     grey = static_cast<std::uint16_t>(grey_of(first, second, is_colour ? take_sample() : first));
   }
-  if (rest.find_first_not_of(spaces) != std::string_view::npos && !is_plain)
+  const std::size_t more = rest.find_first_not_of(spaces);
+  if (more != std::string_view::npos && !(is_plain && rest[more] == '#'))
     refuse("it holds ", rest.size(), " bytes more than its ", shape.width, " x ", shape.height, " pixels");
   return picture;
 }

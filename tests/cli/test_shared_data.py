@@ -9,15 +9,15 @@ from pathlib import Path
 from program import ProgramTest, main, npy_bytes
 
 SHARED = Path(os.environ["PARAXIS_SHARED_DIR"])
-COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq", "kmeans")
+COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq", "kmeans", "cmace")
 
 
 @unittest.skipUnless((SHARED / "cases").is_dir() and (SHARED / "data").is_dir(), f"{SHARED} is absent")
 class SharedData(ProgramTest):
     def check_case(self, case, backend):
-        command, file, *flags = case["args"]
-        flags = [SHARED / "cases" / flag if str(flag).endswith(".csv") else flag for flag in flags]
-        args = [command, SHARED / "cases" / file, *flags, "--backend", backend]
+        folder = SHARED / "cases"
+        args = [folder / str(word) if (folder / str(word)).exists() else word for word in case["args"]]
+        args += ["--backend", backend]
         if "refuse" in case:
             run = self.run_program(*args)
             self.assertEqual(run.returncode, 2)
