@@ -17,7 +17,7 @@ struct kernel_width {
   double sigma = 1;
   double tolerance = 1e-14;
 
-  [[nodiscard]] double log_accuracy() const { return std::log(2 / tolerance); }
+  [[nodiscard]] double log_accuracy() const { return std::log(4 / tolerance); }
   [[nodiscard]] double peak() const { return std::numbers::inv_sqrtpi / std::numbers::sqrt2 / sigma; }
 };
 
