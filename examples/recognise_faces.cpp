@@ -36,13 +36,18 @@ images as_8_bit(const Eigen::MatrixXd& pixels) {
   return pixels.array().round().max(0).min(255).cast<std::uint8_t>();
 }
 
-faces read_faces(const std::filesystem::path& folder, const paraxis::io::image_options& options, paraxis::image_shape shape) {
+faces read_faces(const std::filesystem::path& folder, const paraxis::io::image_options& options,
+                 paraxis::image_shape shape) {
   Eigen::MatrixXd pixels(subjects * photos, shape.pixels());
   for (int row = 0; row < pixels.rows(); ++row) {
-    const auto file = folder / ("s" + std::to_string(row / photos + 1)) / (std::to_string(row % photos + 1) + ".pgm");
-    pixels.row(row) = Eigen::RowVectorXd::Map(paraxis::io::read_image(file, options).pixels.data(), shape.pixels());
+    const auto file =
+        folder / ("s" + std::to_string(row / photos + 1)) / (std::to_string(row % photos + 1) + ".pgm");
+    pixels.row(row) =
+        Eigen::RowVectorXd::Map(paraxis::io::read_image(file, options).pixels.data(), shape.pixels());
   }
-  const auto noisy = [&](int decibels) { return as_8_bit(paraxis::add_noise(paraxis::default_backend{}, pixels, decibels, decibels)); };
+  const auto noisy = [&](int decibels) {
+    return as_8_bit(paraxis::add_noise(paraxis::default_backend{}, pixels, decibels, decibels));
+  };
   return {shape, {as_8_bit(pixels), noisy(20), noisy(10)}};
 }
 
@@ -67,7 +72,8 @@ Eigen::ArrayXd cross_validate(Filter filter, const images& clean, const split& r
   Eigen::ArrayXd areas = Eigen::ArrayXd::Zero(shifts.size());
   for (int fold = 0; fold < trained; ++fold) {
     images left_out(subjects, clean.cols());
-    for (int subject = 0; subject < subjects; ++subject) left_out.row(subject) = clean.row(rows[subject][fold]);
+    for (int subject = 0; subject < subjects; ++subject)
+      left_out.row(subject) = clean.row(rows[subject][fold]);
     for (int subject = 0; subject < subjects; ++subject) {
       std::vector<int> own = rows[subject];
       own.erase(own.begin() + fold);
@@ -104,7 +110,8 @@ Eigen::Array3d mean_areas(Filter filter, const std::array<Images, 3>& versions, 
       std::vector<double> genuine;
       std::vector<double> impostors;
       for (int row = 0; row < scores.size(); ++row) {
-        if (std::ranges::count(rows[subject], row) == 0) (row / photos == subject ? genuine : impostors).push_back(scores[row]);
+        if (std::ranges::count(rows[subject], row) == 0)
+          (row / photos == subject ? genuine : impostors).push_back(scores[row]);
       }
       areas[version] += paraxis::roc_curve(genuine, impostors).area() / subjects;
     }
@@ -113,7 +120,8 @@ Eigen::Array3d mean_areas(Filter filter, const std::array<Images, 3>& versions, 
 }
 
 /// `judge` may add to the name what it chose for photos 1 to 5.
-void print_row(std::string name, int draws, const std::function<Eigen::Array3d(const split&, std::string&)>& judge) {
+void print_row(std::string name, int draws,
+               const std::function<Eigen::Array3d(const split&, std::string&)>& judge) {
   const Eigen::Array3d first = judge(training_rows(0), name);
   Eigen::Array3d mean = Eigen::Array3d::Zero();
   std::string ignored;
@@ -124,9 +132,12 @@ void print_row(std::string name, int draws, const std::function<Eigen::Array3d(c
 }
 
 void print_table(const char* title, const faces& all, int draws) {
-  std::printf("| %s | Photos 1–5 | 20 dB | 10 dB | Random draws | 20 dB | 10 dB |\n|---|---|---|---|---|---|---|\n", title);
+  std::printf(
+      "| %s | Photos 1–5 | 20 dB | 10 dB | Random draws | 20 dB | 10 dB |\n|---|---|---|---|---|---|---|\n",
+      title);
   const auto plainly = [&](const char* name, const auto& filter, const auto& versions) {
-    print_row(name, draws, [&](const split& rows, std::string& /*name*/) { return mean_areas(filter, versions, rows); });
+    print_row(name, draws,
+              [&](const split& rows, std::string& /*name*/) { return mean_areas(filter, versions, rows); });
   };
   const paraxis::mace<> linear({.shape = all.shape});
   plainly("MACE", linear, all.versions);
@@ -134,7 +145,8 @@ void print_table(const char* title, const faces& all, int draws) {
 
   paraxis::random_projection<> projection({.components = 256});
   std::array<Eigen::MatrixXd, 3> projected;
-  for (std::size_t i = 0; i < projected.size(); ++i) projected[i] = projection.fit_transform(all.versions[i].cast<double>());
+  for (std::size_t i = 0; i < projected.size(); ++i)
+    projected[i] = projection.fit_transform(all.versions[i].cast<double>());
   plainly("CMACE after projection to 256", paraxis::cmace<>(), projected);
 
   print_row("MACE, tuned", draws, [&](const split& rows, std::string& name) {
@@ -144,7 +156,8 @@ void print_table(const char* title, const faces& all, int draws) {
   });
   std::vector<paraxis::cmace<>> candidates;
   candidates.reserve(widths.size());
-  for (const double sigma : widths) candidates.emplace_back(paraxis::cmace_options{.sigma = sigma, .shape = all.shape});
+  for (const double sigma : widths)
+    candidates.emplace_back(paraxis::cmace_options{.sigma = sigma, .shape = all.shape});
   print_row("CMACE, tuned", draws, [&](const split& rows, std::string& name) {
     const paraxis::cmace<> best = tuned(candidates, all.versions[0], rows);
     name += " (σ = " + std::to_string(std::lround(best.options().sigma.value_or(0))) + ", " +
@@ -161,7 +174,8 @@ int main(int argc, char** argv) try {
   const int draws = argc == 3 ? std::stoi(argv[2]) : 10;
   constexpr paraxis::image_shape small{32, 32};
   print_table("Whole faces at 32 × 32", read_faces(argv[1], {.resize = small}, small), draws);
-  print_table("The 64 × 64 crop", read_faces(argv[1], {.crop = paraxis::io::rectangle{14, 32, 64, 64}}, {64, 64}), draws);
+  print_table("The 64 × 64 crop",
+              read_faces(argv[1], {.crop = paraxis::io::rectangle{14, 32, 64, 64}}, {64, 64}), draws);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -57,7 +57,8 @@ RESIDENT_TEST("CMACE takes targets, regularization and white noise", "[cmace]") 
   const vector targets{{1, 0, 1, -0.5}};
   CHECK(near(cmace<double, Backend>({}, on.backend).fit(x, {1, 0, 1, -0.5}).score(x), targets, 1e-11));
   cmace<double, Backend> loose({.sigma = 20, .regularization = 0.1, .white_noise = 0.3}, on.backend);
-  CHECK(near(loose.fit(x, targets).score(probes), plain_cmace_scores(x, probes, 20, {targets, 0.1, 0.3}), 1e-12));
+  CHECK(near(loose.fit(x, targets).score(probes), plain_cmace_scores(x, probes, 20, {targets, 0.1, 0.3}),
+             1e-12));
 }
 
 RESIDENT_TEST("8-bit images score as their values in double do", "[cmace]") {
@@ -83,25 +84,30 @@ RESIDENT_TEST("CMACE depends on neither the pixels' origin nor their unit", "[cm
   const matrix x = grey_images(3, small);
   const matrix probes = grey_images(2, small, 7);
   const vector expected = cmace<double, Backend>({}, on.backend).fit(x).score(probes);
-  for (const auto& [factor, offset] : {std::pair{1.0, 1e15}, {0x1p-700, 0.0}, {-0x1p700, 0.0}, {1 / 255.0, 0.0}}) {
+  for (const auto& [factor, offset] :
+       {std::pair{1.0, 1e15}, {0x1p-700, 0.0}, {-0x1p700, 0.0}, {1 / 255.0, 0.0}}) {
     for (const correntropy_method method : both_methods) {
       CAPTURE(factor, offset, name_of(method));
       const double sigma = cmace<double, Backend>({}, on.backend).fit(x).sigma() * std::abs(factor);
       cmace<double, Backend> filter({.sigma = sigma, .method = method}, on.backend);
-      CHECK(near(filter.fit(affine(x, factor, offset)).score(affine(probes, factor, offset)), expected, 1e-11));
+      CHECK(
+          near(filter.fit(affine(x, factor, offset)).score(affine(probes, factor, offset)), expected, 1e-11));
     }
   }
 }
 
 RESIDENT_TEST("the direct sum takes over where the rank would be high", "[cmace]") {
   matrix x = grey_images(4, {12, 12});
-  const auto method_for = [&](double sigma) { return cmace<double, Backend>({.sigma = sigma}, on.backend).fit(x).method(); };
+  const auto method_for = [&](double sigma) {
+    return cmace<double, Backend>({.sigma = sigma}, on.backend).fit(x).method();
+  };
   CHECK(method_for(10) == correntropy_method::factored);
   CHECK(method_for(1e-200) == correntropy_method::factored);
   x(2, 5) = 1e7;
   CHECK(method_for(10) == correntropy_method::direct);
-  CHECK_REFUSES((cmace<double, Backend>({.sigma = 1e-3, .method = correntropy_method::factored}, on.backend).fit(x)),
-                "too narrow to factor");
+  CHECK_REFUSES(
+      (cmace<double, Backend>({.sigma = 1e-3, .method = correntropy_method::factored}, on.backend).fit(x)),
+      "too narrow to factor");
 }
 
 RESIDENT_TEST("a repeated training image adds nothing, or is named", "[cmace][errors]") {
@@ -111,7 +117,8 @@ RESIDENT_TEST("a repeated training image adds nothing, or is named", "[cmace][er
   const matrix probes = grey_images(2, small, 7);
   for (const correntropy_method method : both_methods) {
     cmace<double, Backend> filter({.sigma = 15, .method = method}, on.backend);
-    CHECK(near(filter.fit(x).score(probes), plain_cmace_scores(x, probes, 15, {.regularization = 1e-11}), 1e-8));
+    CHECK(near(filter.fit(x).score(probes), plain_cmace_scores(x, probes, 15, {.regularization = 1e-11}),
+               1e-8));
     REQUIRE(filter.warnings().size() == 1);
     CHECK(filter.warnings()[0].rows == std::vector<index_t>{3});
     CHECK_FAILS(filter.fit(x, {1, 1, 1, 0}), conflicting_images, "training image 3 repeats image 1");
@@ -120,7 +127,9 @@ RESIDENT_TEST("a repeated training image adds nothing, or is named", "[cmace][er
 }
 
 TEST_CASE("CMACE options that no images could meet are refused at once", "[cmace][errors]") {
-  const auto with = [](const cmace_options& options) { return cmace<double, cpu_backend>(options, serial_cpu()); };
+  const auto with = [](const cmace_options& options) {
+    return cmace<double, cpu_backend>(options, serial_cpu());
+  };
   for (const double bad : {0.0, -2.0, infinity, not_a_number}) {
     CHECK_REFUSES(with({.sigma = bad}), "sigma must be positive");
     CHECK_REFUSES(with({.tolerance = bad}), "the tolerance must be");
@@ -141,7 +150,8 @@ BACKEND_TEST("a failed CMACE fit names the cause, and leaves the earlier model",
     return now.stage != stop_at;
   };
   matrix x = grey_images(3, small);
-  cmace<T, Backend> filter({.shape = small, .method = correntropy_method::factored, .progress = watch}, on.backend);
+  cmace<T, Backend> filter({.shape = small, .method = correntropy_method::factored, .progress = watch},
+                           on.backend);
   filter.fit(x);
   const matrix other = grey_images(2, small, 3);
   for (const char* stage : {"lags", "inverse", "matrix", "filter"}) {
@@ -173,7 +183,9 @@ LARGE_TEST("the two methods agree on larger images", "[cmace]") {
   const matrix x = rounded<T>(affine(grey_images(2, {23, 29}), std::same_as<T, float> ? 1 : 0.99));
   const matrix probes = mixed_probes<T>({23, 29}).topRows(3);
   const auto scores_by = [&](correntropy_method method) {
-    return cmace<double, Backend>({.sigma = 10, .method = method}, on.backend).fit(on.table(x).view()).score(probes);
+    return cmace<double, Backend>({.sigma = 10, .method = method}, on.backend)
+        .fit(on.table(x).view())
+        .score(probes);
   };
   CHECK(near(scores_by(correntropy_method::factored), scores_by(correntropy_method::direct), 1e-11));
 }

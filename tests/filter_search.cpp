@@ -13,7 +13,8 @@ constexpr image_shape size{5, 6};
 template <class Backend, class Check>
 void for_each_filter(const Backend& backend, const matrix& x, Check check) {
   check(mace<double, Backend>({.shape = size}, backend).fit(x));
-  for (const auto& [sigma, method] : {std::pair{30.0, correntropy_method::factored}, {1.5, correntropy_method::factored},
+  for (const auto& [sigma, method] : {std::pair{30.0, correntropy_method::factored},
+                                      {1.5, correntropy_method::factored},
                                       {30.0, correntropy_method::direct}}) {
     CAPTURE(sigma, name_of(method));
     check(cmace<double, Backend>({.sigma = sigma, .shape = size, .method = method}, backend).fit(x));
@@ -26,7 +27,8 @@ BACKEND_TEST("a search scores every window, and finds what was planted", "[searc
   scene.block(8, 0, 5, 6) = folded(x.row(0), size);
   scene.block(1, 11, 5, 6) = folded(x.row(1), size);
   for_each_filter(on.backend, x, [&](const auto& filter) {
-    const search_result<double> found = filter.search(on.table(scene, {column_major, spacing::misaligned}).view(), {.peaks = 2});
+    const search_result<double> found =
+        filter.search(on.table(scene, {column_major, spacing::misaligned}).view(), {.peaks = 2});
     CHECK(near(found.scores, folded(filter.score(all_windows(scene, size)), {9, 14}), 1e-11));
     CHECK(near(found.scores(8, 0), 1.0, 1e-11));
     CHECK(near(found.scores(1, 11), 1.0, 1e-11));
@@ -41,7 +43,8 @@ LARGE_TEST("a large scene is searched in tiles", "[search]") {
   const matrix scene = folded(grey_images(1, {135, 141}, 4), {135, 141});
   const matrix windows = all_windows(scene, size);
   const auto check = [&](const auto& filter) {
-    CHECK(near(filter.search(on.table(scene).view()).scores, folded(filter.score(windows), {131, 136}), 1e-11));
+    CHECK(
+        near(filter.search(on.table(scene).view()).scores, folded(filter.score(windows), {131, 136}), 1e-11));
   };
   check(mace<double, Backend>({.shape = size}, on.backend).fit(x));
   check(cmace<double, Backend>({.sigma = 90, .shape = size}, on.backend).fit(x));
@@ -68,7 +71,8 @@ TEST_CASE("peaks are local maxima, the highest first, and kept apart", "[search]
   const matrix map{{5, 4, 0, 0, 0, 7}, {0, 0, 0, 6, 0, 0}, {0, 0, 0, 0, 0, 0}, {2, 1, 1, 1, 1, 3}};
   const auto heights = [&](index_t count, index_t separation) {
     std::vector<double> found;
-    for (const peak& top : detail::find_peaks(map, count, separation)) found.push_back(map(top.row, top.column));
+    for (const peak& top : detail::find_peaks(map, count, separation))
+      found.push_back(map(top.row, top.column));
     return found;
   };
   CHECK(heights(4, 1) == std::vector<double>{7, 6, 5, 3});

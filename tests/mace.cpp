@@ -13,7 +13,8 @@ BACKEND_TEST("a MACE filter has the least correlation energy that meets its targ
     CAPTURE(size.height, size.width, how);
     const matrix x = grey_images(3, size);
     const matrix probes = rounded<T>(affine(grey_images(4, size, 5), 0.7));
-    const plain_training training = turn % 2 == 0 ? plain_training{} : plain_training{vector{{1, 0, 2}}, 0.01, 0.002};
+    const plain_training training =
+        turn % 2 == 0 ? plain_training{} : plain_training{vector{{1, 0, 2}}, 0.01, 0.002};
     const vector expected = plain_mace_filter(x, size, training);
     mace<T, Backend> filter({size, 0, training.regularization, training.white_noise}, on.backend);
     filter.fit(on.table(x, how).view(), std::vector(training.targets.begin(), training.targets.end()));
@@ -38,7 +39,8 @@ RESIDENT_TEST("a correlation plane holds the scores of the rolled probe", "[mace
   std::vector<double> ring;
   for (index_t down = -3; down <= 3; ++down) {
     for (index_t across = -3; across <= 3; ++across) {
-      if (std::max(std::abs(down), std::abs(across)) > 1) ring.push_back(plane((y + down + 12) % 12, (peak_x + across + 10) % 10));
+      if (std::max(std::abs(down), std::abs(across)) > 1)
+        ring.push_back(plane((y + down + 12) % 12, (peak_x + across + 10) % 10));
     }
   }
   const Eigen::ArrayXd lobes = Eigen::ArrayXd::Map(ring.data(), 40);
@@ -59,7 +61,8 @@ RESIDENT_TEST("MACE copes with any magnitude, and with frequencies that no image
   }
   CHECK(near(filter.fit(filled({1, 30}, 0.1)).filter(), 1 / 3.0, 1e-14));
   const matrix stripes = grey_images(2, {1, 5}).replicate(1, 6);
-  CHECK(near(filter.fit(stripes).filter(), transposed(plain_mace_filter(stripes.leftCols(5), {1, 5}) / 6).replicate(6, 1), 1e-14));
+  CHECK(near(filter.fit(stripes).filter(),
+             transposed(plain_mace_filter(stripes.leftCols(5), {1, 5}) / 6).replicate(6, 1), 1e-14));
 }
 
 RESIDENT_TEST("MACE names the training image whose target it cannot meet", "[mace][errors]") {

@@ -10,7 +10,8 @@ TEST_CASE("the Johnson-Lindenstrauss size is the bound, rounded up", "[projectio
   CHECK(johnson_lindenstrauss_size(1'000'000, 0.5) == 664);
   CHECK(johnson_lindenstrauss_size(1'000'000, 0.1) == 11842);
   CHECK_REFUSES(johnson_lindenstrauss_size(1, 0.5), "at least 2 points");
-  for (const double bad : {0.0, 1.0, not_a_number}) CHECK_REFUSES(johnson_lindenstrauss_size(9, bad), "the distortion");
+  for (const double bad : {0.0, 1.0, not_a_number})
+    CHECK_REFUSES(johnson_lindenstrauss_size(9, bad), "the distortion");
 }
 
 BACKEND_TEST("a random projection is its seeded matrix, and keeps distances", "[projection]") {

@@ -12,7 +12,8 @@ namespace {
 TEST_CASE("a ROC curve has a point for each distinct score", "[roc]") {
   const roc_curve curve({0.9, 0.6, 0.4, 0.8}, {0.1, 0.6, 0.7, 0.2, 0.2});
   std::vector<double> flat;
-  for (const roc_point& point : curve.points()) flat.insert(flat.end(), {point.false_accept_rate, point.true_accept_rate});
+  for (const roc_point& point : curve.points())
+    flat.insert(flat.end(), {point.false_accept_rate, point.true_accept_rate});
   CHECK(flat == std::vector<double>{0, 0, 0, 0.25, 0, 0.5, 0.2, 0.5, 0.4, 0.75, 0.4, 1, 0.8, 1, 1, 1});
   CHECK(curve.area() == 16.5 / 20);
   CHECK(near(curve.equal_error_rate(), 1 / 3.0, 1e-15));
@@ -48,8 +49,10 @@ BACKEND_TEST("noise is Gaussian and seeded, at each image's own level", "[noise]
   const auto table = on.table(x, {column_major, spacing::padded});
   const matrix noise = add_noise(on.backend, table.view(), 10, 3) - x;
   for (index_t i = 0; i < x.rows(); ++i) {
-    const Eigen::ArrayXd unit = noise.row(i) / std::sqrt((x.row(i).array() - x.row(i).mean()).square().mean() / 10);
-    CHECK(near(vector{{unit.mean(), unit.square().mean(), unit.pow(4).mean()}}, vector{{0, 1, 3}}, vector{{0.04, 0.05, 0.3}}));
+    const Eigen::ArrayXd unit =
+        noise.row(i) / std::sqrt((x.row(i).array() - x.row(i).mean()).square().mean() / 10);
+    CHECK(near(vector{{unit.mean(), unit.square().mean(), unit.pow(4).mean()}}, vector{{0, 1, 3}},
+               vector{{0.04, 0.05, 0.3}}));
   }
   CHECK(std::abs(noise.row(0).normalized().dot(noise.row(1).normalized())) < 0.04);
   CHECK(near(add_noise(serial_cpu(), x, 10, 3) - x, noise, 1e-12));

@@ -49,13 +49,15 @@ double gap_to_peer(const peer_process& python, const Filter& filter) {
   const Eigen::VectorXd ours = filter.score(probes);
   const std::vector<std::string> theirs = python.ask("cmace.scores", send(python, probes));
   double gap = 0;
-  for (index_t i = 0; i < ours.size(); ++i) gap = std::max(gap, checked(std::abs(ours[i] - std::stod(theirs.at(i)))));
+  for (index_t i = 0; i < ours.size(); ++i)
+    gap = std::max(gap, checked(std::abs(ours[i] - std::stod(theirs.at(i)))));
   return gap;
 }
 
 /// Untimed, it only makes the peer's model, where that is missing.
 std::vector<std::string> peer_fit(const peer_process& python, const images& x, bool is_timed) {
-  return python.ask("cmace.fit", send(python, x), x.cols(), sigma, all_threads(), is_timed ? argument_of(long_runs) : "");
+  return python.ask("cmace.fit", send(python, x), x.cols(), sigma, all_threads(),
+                    is_timed ? argument_of(long_runs) : "");
 }
 
 template <class Backend>
@@ -65,7 +67,8 @@ outcome fit_row(const peer_process& python, const Backend& backend) {
   const double bytes = is_gpu<Backend> ? 0 : fresh_peak_bytes([&] { filter.fit(x); }).value_or(0);
   comparison result{.seconds = median_seconds([&] { filter.fit(x); }), .error = miss_of_targets(filter, x)};
   const std::vector<std::string> reply = peer_fit(python, x, !is_gpu<Backend>);
-  result.notes = concat("rank ", filter.rank().value_or(0), "; scores within ", scientific(gap_to_peer(python, filter)), " of NumPy's");
+  result.notes = concat("rank ", filter.rank().value_or(0), "; scores within ",
+                        scientific(gap_to_peer(python, filter)), " of NumPy's");
   if constexpr (is_gpu<Backend>) {
     result.target = "20 ms";
     result.verdict = yes_or_no(result.seconds <= 0.02);
@@ -73,7 +76,8 @@ outcome fit_row(const peer_process& python, const Backend& backend) {
     const peer_run peer{std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)};
     result.peer = peer;
     result.target = "3x, 1 GB";
-    result.verdict = peer.handicap.empty() ? yes_or_no(peer.seconds >= 3 * result.seconds && bytes < 1e9) : "void";
+    result.verdict =
+        peer.handicap.empty() ? yes_or_no(peer.seconds >= 3 * result.seconds && bytes < 1e9) : "void";
     result.notes += concat("; extra memory ", fixed(bytes / 1e6, 0), " MB; ", reply.at(4));
   }
   return outcome_of(result);
@@ -89,7 +93,8 @@ outcome score_row(const peer_process& python, const Backend& backend) {
   Eigen::VectorXd scores(probes.rows());
   comparison result{.seconds = median_seconds([&] { filter.score(probes, scores); })};
   if constexpr (is_gpu<Backend>) {
-    result.notes = concat(fixed(count / result.seconds / 1e6, 2), " million a second from host memory; resident, ");
+    result.notes =
+        concat(fixed(count / result.seconds / 1e6, 2), " million a second from host memory; resident, ");
     const device_matrix<std::uint8_t> resident(probes);
     device_matrix<double> out(probes.rows(), 1, row_major);
     result.seconds = median_seconds([&] { filter.score(resident, out); });
@@ -102,11 +107,13 @@ outcome score_row(const peer_process& python, const Backend& backend) {
 
   std::ignore = peer_fit(python, x, false);
   const auto sample = Eigen::seqN(0, 2000, probes.rows() / 2000);
-  const std::vector<std::string> theirs = python.ask("cmace.scores", send(python, probes(sample, Eigen::all)));
+  const std::vector<std::string> theirs =
+      python.ask("cmace.scores", send(python, probes(sample, Eigen::all)));
   for (index_t i = 0; i < sample.size(); ++i)
     result.error = std::max(result.error, checked(std::abs(scores[sample[i]] - std::stod(theirs.at(i)))));
   if constexpr (!is_gpu<Backend>) {
-    const auto reply = python.ask("cmace.look_up", send(python, probes), all_threads(), argument_of(long_runs));
+    const auto reply =
+        python.ask("cmace.look_up", send(python, probes), all_threads(), argument_of(long_runs));
     const peer_run peer{std::stod(reply.at(0)), 0, reply.at(1), reply.at(2)};
     result.peer = peer;
     result.target = "5x";
@@ -150,11 +157,14 @@ outcome stages_row(const Backend& backend, index_t count, image_shape shape) {
   const double bytes = fresh_peak_bytes(fit_and_score).value_or(0);
   if (!is_large || is_gpu<Backend>) {
     times.clear();
-    median_seconds(fit_and_score, is_large ? single_run : schedule{.rest_seconds = 0, .timed_runs = 3, .timed_seconds = 0.1});
+    median_seconds(fit_and_score, is_large
+                                      ? single_run
+                                      : schedule{.rest_seconds = 0, .timed_runs = 3, .timed_seconds = 0.1});
   }
 
-  outcome shown{.notes = concat(name_of(filter.method()), "; targets within ", scientific(error),
-                                is_gpu<Backend> ? "" : concat("; extra memory ", fixed(bytes / 1e6, 0), " MB"))};
+  outcome shown{.notes =
+                    concat(name_of(filter.method()), "; targets within ", scientific(error),
+                           is_gpu<Backend> ? "" : concat("; extra memory ", fixed(bytes / 1e6, 0), " MB"))};
   for (const std::string name : {"load", "lags", "inverse", "matrix", "filter", "score"}) {
     std::vector<double>& each = times[name];
     std::ranges::sort(each);

@@ -13,7 +13,8 @@ images draw_images(index_t count, image_shape shape, std::uint64_t seed) {
     const std::uint64_t stream = detail::substream(seed, i);
     const auto wave = [&](index_t length, std::uint64_t draw) -> Eigen::ArrayXd {
       const double turn = 12 * detail::signed_uniform(stream, draw);
-      return (Eigen::ArrayXd::LinSpaced(length, 0, turn) + 3 * detail::signed_uniform(stream, draw + 1)).sin();
+      return (Eigen::ArrayXd::LinSpaced(length, 0, turn) + 3 * detail::signed_uniform(stream, draw + 1))
+          .sin();
     };
     const Eigen::ArrayXd down = wave(shape.height, 0);
     const Eigen::ArrayXd across = wave(shape.width, 2);

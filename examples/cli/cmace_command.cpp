@@ -45,12 +45,9 @@ trial run_trial(const cmace_settings& settings) {
 }
 
 json keys_of(const trial& done, const cmace_settings& settings) {
-  json keys{{"filter", name_of(settings.filter)},
-            {"width", done.shape.width},
-            {"height", done.shape.height},
-            {"sigma", done.fit.sigma ? json(*done.fit.sigma) : json()},
-            {"files", done.test.files},
-            {"scores", done.test.scores}};
+  json keys{{"filter", name_of(settings.filter)}, {"width", done.shape.width},
+            {"height", done.shape.height},        {"sigma", done.fit.sigma ? json(*done.fit.sigma) : json()},
+            {"files", done.test.files},           {"scores", done.test.scores}};
   if (!done.curve) return keys;
   keys.update({{"impostor_files", done.impostors.files},
                {"impostor_scores", done.impostors.scores},
@@ -66,8 +63,9 @@ json keys_of(const trial& done, const cmace_settings& settings) {
 }
 
 std::string judgement(const paraxis::roc_curve& curve, index_t impostors, std::optional<double> wanted_rate) {
-  std::string text = sentence("Against ", count_of(impostors, "impostor"), ": AUC ", std::fixed, std::setprecision(4),
-                              curve.area(), ", equal error rate ", percent(curve.equal_error_rate()), '\n');
+  std::string text =
+      sentence("Against ", count_of(impostors, "impostor"), ": AUC ", std::fixed, std::setprecision(4),
+               curve.area(), ", equal error rate ", percent(curve.equal_error_rate()), '\n');
   if (!wanted_rate) return text;
   const paraxis::roc_point point = curve.at_false_accept_rate(*wanted_rate);
   if (point.true_accept_rate == 0) return text + "No threshold accepts a test image and so few impostors\n";
@@ -77,18 +75,21 @@ std::string judgement(const paraxis::roc_curve& curve, index_t impostors, std::o
 
 std::string summary_of(const trial& done, const cmace_settings& settings) {
   constexpr index_t most_listed = 40;
-  std::string text = sentence(settings.filter == filter_kind::cmace ? "CMACE" : "MACE", " filter from ",
-                              count_of(done.trained, "image"), " of ", done.shape.width, " x ", done.shape.height, " pixels",
-                              settings.project ? sentence(", projected to ", *settings.project) : "",
-                              done.fit.sigma ? sentence("; sigma ", *done.fit.sigma) : "", '\n');
-  if (done.curve) text += judgement(*done.curve, std::ssize(done.impostors.files), settings.false_accept_rate);
+  std::string text =
+      sentence(settings.filter == filter_kind::cmace ? "CMACE" : "MACE", " filter from ",
+               count_of(done.trained, "image"), " of ", done.shape.width, " x ", done.shape.height, " pixels",
+               settings.project ? sentence(", projected to ", *settings.project) : "",
+               done.fit.sigma ? sentence("; sigma ", *done.fit.sigma) : "", '\n');
+  if (done.curve)
+    text += judgement(*done.curve, std::ssize(done.impostors.files), settings.false_accept_rate);
   const index_t tests = std::ssize(done.test.files);
   if (tests > 0) text += "\n    Score  Image\n";
   for (index_t i = 0; i < std::min(tests, most_listed); ++i) {
     text += sentence(std::fixed, std::setprecision(6), std::setw(9), done.test.scores[i], "  ",
                      printable(done.test.files[i]), '\n');
   }
-  if (tests > most_listed) text += sentence("The first ", most_listed, " of ", tests, "; --json prints them all.\n");
+  if (tests > most_listed)
+    text += sentence("The first ", most_listed, " of ", tests, "; --json prints them all.\n");
   return text;
 }
 
@@ -106,12 +107,13 @@ void run_cmace(const cmace_settings& settings) {
 
 command cmace_command() {
   const auto settings = std::make_shared<cmace_settings>();
-  return {"cmace",
-          "Learn one class from a few images, and score others",
-          "  paraxis cmace --train ann/ --test new/*.png --resize 32x32\n"
-          "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 --shifts 2",
-          {cmace_flags(*settings), image_flags(settings->reading), backend_flags(settings->backend)},
-          [settings] { run_cmace(*settings); }};
+  return {
+      "cmace",
+      "Learn one class from a few images, and score others",
+      "  paraxis cmace --train ann/ --test new/*.png --resize 32x32\n"
+      "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 --shifts 2",
+      {cmace_flags(*settings), image_flags(settings->reading), backend_flags(settings->backend)},
+      [settings] { run_cmace(*settings); }};
 }
 
 }  // namespace cli

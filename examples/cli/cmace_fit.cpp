@@ -16,7 +16,8 @@ namespace {
 using image_rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 template <class Filter>
-filter_result use(Filter filter, const image_rows& x, const std::vector<double>& targets, const image_stack& images) {
+filter_result use(Filter filter, const image_rows& x, const std::vector<double>& targets,
+                  const image_stack& images) {
   filter.fit(x.topRows(std::ssize(targets)), targets);
   const Eigen::VectorXd scores = filter.score(x.bottomRows(x.rows() - std::ssize(targets)));
   filter_result result{.scores = {scores.begin(), scores.end()}};
@@ -31,8 +32,8 @@ filter_result use(Filter filter, const image_rows& x, const std::vector<double>&
 }
 
 template <class Backend>
-filter_result run(const image_stack& images, const std::vector<double>& targets, const cmace_settings& settings,
-                  const Backend& backend) {
+filter_result run(const image_stack& images, const std::vector<double>& targets,
+                  const cmace_settings& settings, const Backend& backend) {
   progress_line progress;
   paraxis::cmace_options options = settings.options;
   options.progress = progress.callback();
@@ -43,13 +44,17 @@ filter_result run(const image_stack& images, const std::vector<double>& targets,
   if (settings.noise_db && probes.rows() > 0)
     probes = paraxis::add_noise(backend, probes, *settings.noise_db, settings.backend.seed);
   if (settings.project) {
-    if (*settings.project > x.cols()) refuse("--project ", *settings.project, " is more than the images' ", x.cols(), " pixels");
-    x = paraxis::random_projection<double, Backend>({*settings.project, settings.backend.seed}, backend).fit_transform(x);
+    if (*settings.project > x.cols())
+      refuse("--project ", *settings.project, " is more than the images' ", x.cols(), " pixels");
+    x = paraxis::random_projection<double, Backend>({*settings.project, settings.backend.seed}, backend)
+            .fit_transform(x);
     options.shape = {1, *settings.project};
   }
 
-  if (settings.filter == filter_kind::cmace) return use(paraxis::cmace<double, Backend>(options, backend), x, targets, images);
-  const paraxis::mace_options linear{options.shape, options.shifts, options.regularization, options.white_noise, options.progress};
+  if (settings.filter == filter_kind::cmace)
+    return use(paraxis::cmace<double, Backend>(options, backend), x, targets, images);
+  const paraxis::mace_options linear{options.shape, options.shifts, options.regularization,
+                                     options.white_noise, options.progress};
   return use(paraxis::mace<double, Backend>(linear, backend), x, targets, images);
 }
 
@@ -66,7 +71,8 @@ filter_result fit_and_score(const image_stack& images, const std::vector<double>
                             const cmace_settings& settings) try {
   require_some_pattern(images, targets);
   const stopwatch watch;
-  filter_result result = with_backend(settings.backend, [&](const auto& backend) { return run(images, targets, settings, backend); });
+  filter_result result = with_backend(
+      settings.backend, [&](const auto& backend) { return run(images, targets, settings, backend); });
   result.fit_seconds = watch.seconds();
   if (settings.type == dtype::f32) {
     for (double& score : result.scores) score = static_cast<float>(score);
@@ -77,7 +83,8 @@ filter_result fit_and_score(const image_stack& images, const std::vector<double>
   const std::optional<index_t> other = fault.other();
   if (!other) refuse("the training image ", image, " is blank, so it can only score 0; leave it out");
   refuse("the training image ", image, " repeats ", quote(images.files[*other]),
-         ", or follows from it and others, so that no filter meets both targets; leave one out, or pass --regularization");
+         ", or follows from it and others, so that no filter meets both targets; leave one out, or pass "
+         "--regularization");
 }
 
 }  // namespace cli

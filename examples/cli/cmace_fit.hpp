@@ -18,6 +18,7 @@ struct filter_result {
 };
 
 /// The first images are for training, one for each target.
-filter_result fit_and_score(const image_stack& images, const std::vector<double>& targets, const cmace_settings& settings);
+filter_result fit_and_score(const image_stack& images, const std::vector<double>& targets,
+                            const cmace_settings& settings);
 
 }  // namespace cli

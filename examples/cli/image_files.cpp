@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 
 bool has_image_ending(const fs::path& path) {
   constexpr std::array endings{".bmp", ".pgm", ".ppm", ".pnm", ".png", ".jpg", ".jpeg", ".jpe", ".jfif"};
-  return std::ranges::any_of(endings, [&](const char* ending) { return strcasecmp(path.extension().c_str(), ending) == 0; });
+  return std::ranges::any_of(
+      endings, [&](const char* ending) { return strcasecmp(path.extension().c_str(), ending) == 0; });
 }
 
 /// In the order of their names, with 2 before 10.
@@ -32,7 +33,8 @@ std::vector<std::string> images_in(const std::string& folder) {
   }
   if (fault) refuse("cannot read the folder ", quote(folder), ": ", fault.message());
   for (std::vector<std::string>* names : {&images, &others})
-    std::ranges::sort(*names, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+    std::ranges::sort(*names,
+                      [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   if (images.empty()) {
     refuse("the folder ", quote(folder), " holds no BMP, PGM, PPM, PNG or JPEG file",
            others.empty() ? "" : ", only " + some_of(others) + "; folders within it are not searched");
@@ -64,7 +66,8 @@ paraxis::io::rectangle parse_crop(const std::string& text) {
 
 paraxis::image_shape parse_size(const std::string& text) {
   const auto [width, height] = numbers_in<2>(text, "xX").value_or(std::array<index_t, 2>{});
-  if (std::min(width, height) < 1) refuse("--resize takes a width and a height, as in 48x64, not ", quote(text));
+  if (std::min(width, height) < 1)
+    refuse("--resize takes a width and a height, as in 48x64, not ", quote(text));
   return {height, width};
 }
 
@@ -78,8 +81,9 @@ index_t image_stack::add(const std::string& flag, const std::vector<std::string>
     for (const std::string& file : fs::is_directory(path, ignored) ? images_in(path) : std::vector{path}) {
       const paraxis::io::grey_image image = paraxis::io::read_image(file, options);
       if (!files.empty() && image.shape != shape) {
-        refuse(quote(file), " is ", image.shape.width, " x ", image.shape.height, " pixels, but ", quote(files.front()),
-               " is ", shape.width, " x ", shape.height, "; give them one size with --resize or --crop");
+        refuse(quote(file), " is ", image.shape.width, " x ", image.shape.height, " pixels, but ",
+               quote(files.front()), " is ", shape.width, " x ", shape.height,
+               "; give them one size with --resize or --crop");
       }
       shape = image.shape;
       files.push_back(file);

@@ -17,7 +17,8 @@ struct image_stack {
   [[nodiscard]] index_t count() const { return std::ssize(files); }
 
   /// Reads these files, and the images in these folders. Returns how many that was.
-  index_t add(const std::string& flag, const std::vector<std::string>& paths, const paraxis::io::image_options& options);
+  index_t add(const std::string& flag, const std::vector<std::string>& paths,
+              const paraxis::io::image_options& options);
 };
 
 flag_group image_flags(paraxis::io::image_options& options);

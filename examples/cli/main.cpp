@@ -48,11 +48,13 @@ void add_command(CLI::App& program, const command& command) {
 }
 
 void run(int argc, char** argv) {
-  const std::vector<command> commands{pca_command(),    svd_command(),   eigh_command(),
-                                      bidiag_command(), lstsq_command(), kmeans_command(), cmace_command()};
+  const std::vector<command> commands{pca_command(),   svd_command(),    eigh_command(), bidiag_command(),
+                                      lstsq_command(), kmeans_command(), cmace_command()};
 
-  CLI::App program("Principal axes and clusters of tables, decompositions of matrices, and recognition of images, on CPUs and GPUs.",
-                   "paraxis");
+  CLI::App program(
+      "Principal axes and clusters of tables, decompositions of matrices, and recognition of images, on CPUs "
+      "and GPUs.",
+      "paraxis");
   program.set_version_flag("--version", sentence("paraxis ", paraxis::version), "Print the version and exit");
   program.require_subcommand(0, 1);
   program.footer("`paraxis COMMAND --help` lists a command's flags.");

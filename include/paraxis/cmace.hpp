@@ -13,7 +13,8 @@ namespace paraxis {
 /// The correntropy MACE filter (Jeong and Principe, 2006). It learns one class from a few images, and scores
 /// new ones: the higher, the more alike. `filter_facade` has `fit`, `score` and `search`.
 template <class T = double, class Backend = default_backend>
-class cmace : public detail::filter_facade<cmace<T, Backend>, T, Backend, cmace_options, detail::cmace_model> {
+class cmace
+    : public detail::filter_facade<cmace<T, Backend>, T, Backend, cmace_options, detail::cmace_model> {
  public:
   using cmace::filter_facade::filter_facade;
 

@@ -15,7 +15,8 @@ namespace paraxis {
 template <class T>
 class device_matrix {
   static_assert(detail::portable_scalar<T> || std::same_as<T, int> || std::same_as<T, std::uint8_t>,
-                "paraxis: device_matrix holds float or double, real or complex, int for labels, or std::uint8_t for pixels");
+                "paraxis: device_matrix holds float or double, real or complex, int for labels, or "
+                "std::uint8_t for pixels");
 
  public:
   device_matrix() = default;

@@ -96,7 +96,8 @@ class filter_bank {
 
  private:
   template <class K>
-  static void train(const K& k, Filter& filter, const detail::image_set& all, const std::vector<index_t>& rows) {
+  static void train(const K& k, Filter& filter, const detail::image_set& all,
+                    const std::vector<index_t>& rows) {
     using space = std::conditional_t<K::on_device, device_space, host_space>;
     const auto own = k.template allocate<double>(std::ssize(rows), all.pixels().cols);
     detail::convert(k, all.pixels(), own.ref(), {.source_rows = detail::upload(k, rows).data()});

@@ -20,8 +20,8 @@ Eigen::MatrixXd add_noise(const Backend& backend, const X& images, double snr_db
   const auto k = detail::backend_traits<Backend>::kernels(backend);
   detail::image_set noisy(k, detail::image_input<X, Backend>(images).ref());
   k.for_entries(images.cols(), images.rows(),
-                detail::add_gaussian_noise{noisy.writable_pixels(), noisy.statistics(), std::pow(10, -snr_db / 20),
-                                           detail::substream(seed, 1)});
+                detail::add_gaussian_noise{noisy.writable_pixels(), noisy.statistics(),
+                                           std::pow(10, -snr_db / 20), detail::substream(seed, 1)});
   return detail::delivered<double>(k, noisy.pixels());
 }
 

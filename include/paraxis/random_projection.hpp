@@ -31,7 +31,8 @@ struct random_projection_options {
   progress_callback progress{};
 };
 
-/// Takes rows of d values to k, by a matrix of Gaussian draws of variance 1 / k. Distances are kept on average.
+/// Takes rows of d values to k, by a matrix of Gaussian draws of variance 1 / k. Distances are kept on
+/// average.
 template <class T = double, class Backend = default_backend>
 class random_projection {
   static_assert(detail::real_scalar<T>, "paraxis: random_projection works in float or double");
@@ -43,7 +44,8 @@ class random_projection {
 
   explicit random_projection(random_projection_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
-    detail::require(options_.components >= 1, "the number of components must be at least 1, not ", options_.components);
+    detail::require(options_.components >= 1, "the number of components must be at least 1, not ",
+                    options_.components);
   }
 
   /// Draws the matrix. Only the table's number of columns matters.
@@ -53,7 +55,8 @@ class random_projection {
     const auto k = kernels();
     auto draws = detail::lasting_buffer<double>(k, x.cols(), options_.components);
     k.for_entries(draws.cols(), draws.rows(),
-                  detail::fill_gaussian{draws.ref(), 1 / std::sqrt(static_cast<double>(options_.components)), detail::substream(options_.seed, 0)});
+                  detail::fill_gaussian{draws.ref(), 1 / std::sqrt(static_cast<double>(options_.components)),
+                                        detail::substream(options_.seed, 0)});
     k.finish();
     draws_ = std::make_shared<const detail::buffer<double>>(std::move(draws));
     return *this;
@@ -71,12 +74,14 @@ class random_projection {
   void transform(const X& x, Out&& projected) const {
     const detail::input<T, Backend> table(x);
     const detail::matrix_ref<T> out = detail::output<T, Backend>(projected);
-    detail::require(x.cols() == draws().rows, "the table has ", x.cols(), " columns, but the fitted one had ", draws().rows);
+    detail::require(x.cols() == draws().rows, "the table has ", x.cols(), " columns, but the fitted one had ",
+                    draws().rows);
     detail::require_shape(out, x.rows(), options_.components, "the output");
     detail::require_apart(table.ref(), out);
     if (out.empty()) return;
     const auto k = kernels();
-    detail::multiply_finite(k, detail::unmapped(table.ref()), draws(), detail::fastest_precision(k, table.ref()), nullptr, out,
+    detail::multiply_finite(k, detail::unmapped(table.ref()), draws(),
+                            detail::fastest_precision(k, table.ref()), nullptr, out,
                             {options_.progress, "transform"});
   }
 

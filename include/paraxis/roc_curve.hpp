@@ -38,9 +38,11 @@ class roc_curve {
   /// Where the curve, straight between its points, has as many false accepts as false rejects.
   [[nodiscard]] double equal_error_rate() const {
     const auto excess = [](const roc_point& at) { return at.false_accept_rate - (1 - at.true_accept_rate); };
-    const auto after = std::ranges::partition_point(points_, [&](const roc_point& at) { return excess(at) < 0; });
+    const auto after =
+        std::ranges::partition_point(points_, [&](const roc_point& at) { return excess(at) < 0; });
     const roc_point& before = *(after - 1);
-    return std::lerp(before.false_accept_rate, after->false_accept_rate, excess(before) / (excess(before) - excess(*after)));
+    return std::lerp(before.false_accept_rate, after->false_accept_rate,
+                     excess(before) / (excess(before) - excess(*after)));
   }
 
   /// The point of lowest threshold that accepts at most this share of the impostors.
@@ -54,7 +56,8 @@ class roc_curve {
   static std::vector<double> descending(const Scores& scores, std::string_view kind) {
     std::vector<double> sorted;
     for (const auto score : scores) {
-      detail::require(detail::is_finite(score), kind, " score ", sorted.size(), " (counting from 0) is not finite");
+      detail::require(detail::is_finite(score), kind, " score ", sorted.size(),
+                      " (counting from 0) is not finite");
       sorted.push_back(score);
     }
     detail::require(!sorted.empty(), "a ROC curve needs at least one ", kind, " score");
@@ -64,7 +67,8 @@ class roc_curve {
 
   void trace(const std::vector<double>& genuine, const std::vector<double>& impostors) {
     const auto count = [](const std::vector<double>& scores, double threshold) {
-      return static_cast<double>(std::ranges::upper_bound(scores, threshold, std::greater()) - scores.begin());
+      return static_cast<double>(std::ranges::upper_bound(scores, threshold, std::greater()) -
+                                 scores.begin());
     };
     std::vector<double> thresholds(genuine.size() + impostors.size());
     std::ranges::merge(genuine, impostors, thresholds.begin(), std::greater());
@@ -74,7 +78,8 @@ class roc_curve {
     const auto all_impostors = static_cast<double>(impostors.size());
     points_.push_back({std::numeric_limits<double>::infinity(), 0, 0});
     for (const double threshold : thresholds)
-      points_.push_back({threshold, count(impostors, threshold) / all_impostors, count(genuine, threshold) / all_genuine});
+      points_.push_back(
+          {threshold, count(impostors, threshold) / all_impostors, count(genuine, threshold) / all_genuine});
     for (const double score : impostors) {
       const auto above = std::ranges::lower_bound(genuine, score, std::greater()) - genuine.begin();
       area_ += (static_cast<double>(above) + count(genuine, score)) / 2;

@@ -100,7 +100,8 @@ class transform_plan {
     for_each(gpu, length, entry_at<fill_roots>{length, {roots_.data(), length}});
     const std::size_t bytes = length * sizeof(phasor);
     const bool fits = bytes <= gpu.limits().shared_bytes;
-    shape_ = {0, static_cast<int>(std::clamp<index_t>(length / 4, warp_size, widest_transform)), fits ? bytes : 0};
+    shape_ = {0, static_cast<int>(std::clamp<index_t>(length / 4, warp_size, widest_transform)),
+              fits ? bytes : 0};
     const auto affordable = static_cast<index_t>(gpu.limits().memory_bytes / 64 / bytes);
     shape_.blocks = std::min({pairs, blocks_at_once(gpu, busiest, shape_), std::max<index_t>(affordable, 1)});
     if (!fits) overflow_ = gpu.allocate<phasor>(shape_.blocks, length);
@@ -146,7 +147,8 @@ __global__ void __launch_bounds__(widest_transform)
 
 /// Each block has a row of `sums`, and one of `held` for a filter's spectrum.
 __global__ void __launch_bounds__(widest_transform)
-    cross_spectra_kernel(block_transform fft, summed_correlation job, matrix_ref<phasor> sums, matrix_ref<phasor> held) {
+    cross_spectra_kernel(block_transform fft, summed_correlation job, matrix_ref<phasor> sums,
+                         matrix_ref<phasor> held) {
   const phasor* const x = fft.room();
   for (index_t pair = blockIdx.x; 2 * pair < job.signals.count(); pair += gridDim.x) {
     if (!job.is_auto) {

@@ -9,8 +9,8 @@
 namespace paraxis::detail {
 namespace {
 
-/// Calls `add(old, overlap)` for each of `from` cells that cell `place` of `to` covers. The overlaps are whole
-/// numbers, and add up to `from`.
+/// Calls `add(old, overlap)` for each of `from` cells that cell `place` of `to` covers. The overlaps are
+/// whole numbers, and add up to `from`.
 template <class Add>
 void for_each_covered(index_t place, index_t from, index_t to, Add add) {
   const index_t start = place * from;
@@ -29,7 +29,8 @@ io::grey_image resample(const raster& picture, const io::rectangle& part, image_
       index_t sum = 0;
       for_each_covered(y, part.height, shape.height, [&](index_t line, index_t down) {
         const std::uint16_t* greys = &picture.greys[(part.y + line) * picture.shape.width + part.x];
-        for_each_covered(x, part.width, shape.width, [&](index_t at, index_t across) { sum += greys[at] * down * across; });
+        for_each_covered(x, part.width, shape.width,
+                         [&](index_t at, index_t across) { sum += greys[at] * down * across; });
       });
       image.pixels.push_back(static_cast<double>(255 * sum) / whole);
     }
@@ -43,8 +44,8 @@ io::grey_image decode(std::string_view bytes, const io::image_options& options) 
   const io::rectangle part = options.crop.value_or(io::rectangle{0, 0, width, height});
   if (std::min(part.x, part.y) < 0 || std::min(part.width, part.height) < 1 || part.width > width - part.x ||
       part.height > height - part.y) {
-    refuse("the crop ", part.x, ',', part.y, ',', part.width, ',', part.height, " does not lie within its ", width,
-           " x ", height, " pixels");
+    refuse("the crop ", part.x, ',', part.y, ',', part.width, ',', part.height, " does not lie within its ",
+           width, " x ", height, " pixels");
   }
   return resample(picture, part, options.resize.value_or(image_shape{part.height, part.width}));
 }
@@ -52,7 +53,8 @@ io::grey_image decode(std::string_view bytes, const io::image_options& options) 
 }  // namespace
 }  // namespace paraxis::detail
 
-paraxis::io::grey_image paraxis::io::read_image(const std::filesystem::path& path, const image_options& options) {
+paraxis::io::grey_image paraxis::io::read_image(const std::filesystem::path& path,
+                                                const image_options& options) {
   if (options.resize) detail::require_workable(*options.resize);
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) detail::refuse(path, " is a folder, not an image");

@@ -21,7 +21,8 @@ struct fields {
     if (!has(at, size)) refuse_truncated();
     index_t number = 0;
     for (index_t i = 0; i < size; ++i)
-      number = 256 * number + static_cast<unsigned char>(bytes[at + (order == std::endian::big ? i : size - 1 - i)]);
+      number = 256 * number +
+               static_cast<unsigned char>(bytes[at + (order == std::endian::big ? i : size - 1 - i)]);
     return number;
   }
 };
@@ -29,11 +30,13 @@ struct fields {
 image_header read_bmp(const fields& field) {
   const bool is_oldest = field(14, 4) == 12;
   // A negative height says that the top line comes first.
-  const image_shape shape = is_oldest ? image_shape{field(20, 2), field(18, 2)}
-                                      : image_shape{std::abs(index_t{static_cast<std::int32_t>(field(22, 4))}), field(18, 4)};
+  const image_shape shape =
+      is_oldest ? image_shape{field(20, 2), field(18, 2)}
+                : image_shape{std::abs(index_t{static_cast<std::int32_t>(field(22, 4))}), field(18, 4)};
   require_workable(shape);
   const index_t compression = is_oldest ? 0 : field(30, 4);
-  if (compression != 0 && compression != 3) refuse("compressed BMP is not supported; save it uncompressed, or as PNG");
+  if (compression != 0 && compression != 3)
+    refuse("compressed BMP is not supported; save it uncompressed, or as PNG");
   const index_t line_bytes = ceil_div(shape.width * field(is_oldest ? 24 : 28, 2), 8);
   if (!field.has(field(10, 4), round_up(line_bytes, 4) * (shape.height - 1) + line_bytes)) refuse_truncated();
   return {shape};
@@ -52,7 +55,8 @@ int orientation_in(std::string_view exif) {
   const fields field{exif, exif.starts_with("MM") ? std::endian::big : std::endian::little};
   if (!field.has(4, 4) || !field.has(field(4, 4), 2)) return 1;
   const index_t directory = field(4, 4);
-  for (index_t i = 0, at = directory + 2; i < field(directory, 2) && field.has(at, entry_bytes); ++i, at += entry_bytes) {
+  for (index_t i = 0, at = directory + 2; i < field(directory, 2) && field.has(at, entry_bytes);
+       ++i, at += entry_bytes) {
     const index_t value = field(at + 8, 2);
     if (field(at, 2) == orientation_tag && value >= 1 && value <= 8) return static_cast<int>(value);
   }
@@ -75,7 +79,8 @@ image_header read_jpeg(const fields& field) {
     const std::string_view segment = field.bytes.substr(at + 4, std::max<index_t>(length - 2, 0));
     const bool starts_frame = marker / 16 == 0xc && (marker % 4 != 0 || marker == 0xc0);
     if (starts_frame) header.shape = {field(at + 5, 2), field(at + 7, 2)};
-    if (marker == application_1 && segment.starts_with(exif)) header.orientation = orientation_in(segment.substr(exif.size()));
+    if (marker == application_1 && segment.starts_with(exif))
+      header.orientation = orientation_in(segment.substr(exif.size()));
     at += 2 + length;
   }
   require_workable(header.shape);

@@ -34,7 +34,8 @@ index_t take_bytes(std::string_view& rest, index_t count) {
 }  // namespace
 
 bool is_netpbm(std::string_view bytes) {
-  return bytes.size() >= 2 && bytes[0] == 'P' && std::string_view("2356").find(bytes[1]) != std::string_view::npos;
+  return bytes.size() >= 2 && bytes[0] == 'P' &&
+         std::string_view("2356").find(bytes[1]) != std::string_view::npos;
 }
 
 raster decode_netpbm(std::string_view bytes) {

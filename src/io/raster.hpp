@@ -24,7 +24,8 @@ constexpr unsigned grey_of(unsigned red, unsigned green, unsigned blue) {
 
 inline void require_workable(image_shape shape) {
   constexpr index_t most_pixels = 100'000'000;
-  if (shape.width < 1 || shape.height < 1) refuse("an image cannot be ", shape.width, " x ", shape.height, " pixels");
+  if (shape.width < 1 || shape.height < 1)
+    refuse("an image cannot be ", shape.width, " x ", shape.height, " pixels");
   if (shape.width > most_pixels / shape.height)
     refuse(shape.width, " x ", shape.height, " pixels is above the limit of 100 megapixels");
 }

@@ -48,7 +48,9 @@ class Scores(CmaceTest):
 
     def test_training_images_score_their_targets(self):
         for flags in ([], ["--filter", "mace"], ["--project", 12], ["--resize", "4x3", "--crop", "1,0,5,5"]):
-            result = self.result_of(*TRAIN, "--train-impostors", "bob/1.pgm", "--test", "ann/2.pgm", "bob/1.pgm", *flags)
+            result = self.result_of(
+                *TRAIN, "--train-impostors", "bob/1.pgm", "--test", "ann/2.pgm", "bob/1.pgm", *flags
+            )
             self.assert_close(result["scores"], [1, 0], atol=1e-10)
             self.assertEqual(result["sigma"] is None, "mace" in flags)
         self.assertEqual((result["width"], result["height"]), (4, 3))
@@ -74,7 +76,12 @@ class Scores(CmaceTest):
         flat = [[50] * WIDTH for _ in range(HEIGHT)]
         moved = [row[:] for row in flat]
         flat[2][2:4] = moved[1][3:5] = [200, 120]
-        files = ["--train", self.write("a.pgm", pgm(sum(flat, []))), "--test", self.write("b.pgm", pgm(sum(moved, [])))]
+        files = [
+            "--train",
+            self.write("a.pgm", pgm(sum(flat, []))),
+            "--test",
+            self.write("b.pgm", pgm(sum(moved, []))),
+        ]
         self.assertLess(self.result_of("cmace", *files)["scores"][0], 0.9)
         self.assert_close(self.result_of("cmace", *files, "--shifts", 1)["scores"], [1], atol=1e-10)
 

@@ -22,7 +22,8 @@ using namespace std::string_literals;
 using greys = std::vector<double>;
 
 io::grey_image read(const std::string& bytes, const io::image_options& options = {}) {
-  const auto path = std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()) + ".image");
+  const auto path =
+      std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()) + ".image");
   std::ofstream(path, std::ios::binary) << bytes;
   const std::shared_ptr<void> removal(nullptr, [&](void* /*nothing*/) { std::filesystem::remove(path); });
   return io::read_image(path, options);
@@ -32,11 +33,14 @@ enum class format { bmp, png, jpeg };
 
 std::string encode(format kind, int width, int channels, const std::vector<unsigned char>& samples) {
   std::string file;
-  const auto append = [](void* to, void* data, int size) { static_cast<std::string*>(to)->append(static_cast<char*>(data), size); };
+  const auto append = [](void* to, void* data, int size) {
+    static_cast<std::string*>(to)->append(static_cast<char*>(data), size);
+  };
   const int height = static_cast<int>(samples.size()) / width / channels;
   if (kind == format::bmp) stbi_write_bmp_to_func(append, &file, width, height, channels, samples.data());
   if (kind == format::png) stbi_write_png_to_func(append, &file, width, height, channels, samples.data(), 0);
-  if (kind == format::jpeg) stbi_write_jpg_to_func(append, &file, width, height, channels, samples.data(), 100);
+  if (kind == format::jpeg)
+    stbi_write_jpg_to_func(append, &file, width, height, channels, samples.data(), 100);
   return file;
 }
 
@@ -57,24 +61,28 @@ TEST_CASE("one picture reads the same from every lossless format") {
 
 TEST_CASE("colour becomes its brightness, over a white page") {
   const std::vector<unsigned char> primaries{255, 0, 0, 0, 255, 0, 0, 0, 255};
-  const std::string file = GENERATE_COPY(encode(format::bmp, 3, 3, primaries), encode(format::png, 3, 3, primaries),
-                                         "P6 3 1 255\n" + std::string(primaries.begin(), primaries.end()),
-                                         "P3 3 1 255 255 0 0 0 255 0 0 0 255"s);
+  const std::string file =
+      GENERATE_COPY(encode(format::bmp, 3, 3, primaries), encode(format::png, 3, 3, primaries),
+                    "P6 3 1 255\n" + std::string(primaries.begin(), primaries.end()),
+                    "P3 3 1 255 255 0 0 0 255 0 0 0 255"s);
   CHECK(read(file).pixels == greys{76, 150, 29});
   CHECK(read(encode(format::png, 3, 2, {0, 255, 0, 0, 55, 51})).pixels == greys{0, 255, 215});
 }
 
 TEST_CASE("a JPEG is turned upright as its Exif says") {
   // Which of the six stored pixels comes where, for each orientation.
-  const std::vector<std::string> orders{"012345", "210543", "543210", "345012", "031425", "304152", "524130", "251403"};
+  const std::vector<std::string> orders{"012345", "210543", "543210", "345012",
+                                        "031425", "304152", "524130", "251403"};
   const std::string plain = encode(format::jpeg, 3, 1, six_samples());
   for (char turn = 1; turn <= 8; ++turn) {
     CAPTURE(int{turn});
-    const std::string tiff = turn % 2 == 0 ? "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + turn + "\0\0"s
-                                           : "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"s + turn + "\0\0\0"s;
+    const std::string tiff = turn % 2 == 0
+                                 ? "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + turn + "\0\0"s
+                                 : "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"s + turn + "\0\0\0"s;
     const io::grey_image image = read(std::string(plain).insert(2, "\xff\xe1\0\x1e"s + "Exif\0\0"s + tiff));
     CHECK(image.shape.width == (turn < 5 ? 3 : 2));
-    for (int i = 0; i < 6; ++i) CHECK(std::abs(image.pixels.at(i) - six_samples()[orders[turn - 1][i] - '0']) <= 2);
+    for (int i = 0; i < 6; ++i)
+      CHECK(std::abs(image.pixels.at(i) - six_samples()[orders[turn - 1][i] - '0']) <= 2);
   }
 }
 
@@ -84,15 +92,18 @@ TEST_CASE("a picture is cropped, and then resized by areas") {
   CHECK(read(file, {.crop = io::rectangle{2, 1, 2, 1}}).pixels == greys{120, 150});
   CHECK(read(file, {.crop = right, .resize = image_shape{1, 2}}).pixels == greys{55, 95});
   CHECK(read(file, {.crop = right, .resize = image_shape{3, 1}}).pixels == greys{30, 75, 120});
-  CHECK_REFUSES(read(file, {.crop = io::rectangle{2, 0, 3, 1}}), "the crop 2,0,3,1 does not lie within its 4 x 2 pixels");
+  CHECK_REFUSES(read(file, {.crop = io::rectangle{2, 0, 3, 1}}),
+                "the crop 2,0,3,1 does not lie within its 4 x 2 pixels");
   CHECK_REFUSES(read(file, {.resize = image_shape{0, 3}}), "cannot be 3 x 0");
 }
 
 TEST_CASE("an image that is cut short anywhere is refused, by name") {
   const std::vector<unsigned char> samples(16, 77);
   // A PNG's last four bytes are only the checksum of its end mark.
-  const auto [file, spare] = GENERATE_COPY(std::pair{encode(format::bmp, 4, 1, samples), 0}, std::pair{encode(format::png, 4, 1, samples), 4},
-      std::pair{encode(format::jpeg, 4, 1, samples), 0}, std::pair{"P5 2 2 255\nabcd"s, 0}, std::pair{"P2 2 2 255\n10 20 30 4"s, 0});
+  const auto [file, spare] = GENERATE_COPY(
+      std::pair{encode(format::bmp, 4, 1, samples), 0}, std::pair{encode(format::png, 4, 1, samples), 4},
+      std::pair{encode(format::jpeg, 4, 1, samples), 0}, std::pair{"P5 2 2 255\nabcd"s, 0},
+      std::pair{"P2 2 2 255\n10 20 30 4"s, 0});
   for (index_t length = 4; length < std::ssize(file) - spare; ++length) {
     CAPTURE(file.substr(0, 2), length);
     CHECK_REFUSES(read(file.substr(0, length)), ".image\": the file is cut short");
@@ -101,10 +112,11 @@ TEST_CASE("an image that is cut short anywhere is refused, by name") {
 
 TEST_CASE("an image above 100 megapixels is refused from its header") {
   std::string jpeg = encode(format::jpeg, 3, 1, six_samples());
-  const std::string file = GENERATE_REF("P5 10001 10000 255\n"s, "P5 4000000000000 4000000000000 255\n"s,
-      encode(format::bmp, 3, 1, six_samples()).replace(18, 8, "\0\x40\0\0\0\xc0\xff\xff"s),
-      encode(format::png, 3, 1, six_samples()).replace(16, 8, "\0\1\0\0\0\1\0\0"s),
-      jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\x40\0\x40\0"s));
+  const std::string file =
+      GENERATE_REF("P5 10001 10000 255\n"s, "P5 4000000000000 4000000000000 255\n"s,
+                   encode(format::bmp, 3, 1, six_samples()).replace(18, 8, "\0\x40\0\0\0\xc0\xff\xff"s),
+                   encode(format::png, 3, 1, six_samples()).replace(16, 8, "\0\1\0\0\0\1\0\0"s),
+                   jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\x40\0\x40\0"s));
   CHECK_REFUSES(read(file), "above the limit of 100 megapixels");
 }
 

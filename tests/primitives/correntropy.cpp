@@ -11,13 +11,15 @@ constexpr correntropy_method both_methods[] = {correntropy_method::factored, cor
 TEST_CASE("the Gaussian kernel is the normal density", "[correntropy]") {
   CHECK(near(gaussian_kernel(0, 1), 0.3989422804014327, 1e-16));
   CHECK(near(gaussian_kernel(-20, 10), 0.005399096651318806, 1e-17));
-  for (const double bad : {0.0, -1.0, infinity, not_a_number}) CHECK_REFUSES(gaussian_kernel(1, bad), "sigma must be positive");
+  for (const double bad : {0.0, -1.0, infinity, not_a_number})
+    CHECK_REFUSES(gaussian_kernel(1, bad), "sigma must be positive");
 }
 
 BACKEND_TEST("correntropy and its metric are means of the kernel", "[correntropy]") {
   const matrix a = rounded<T>(random_matrix({1, 1301}));
   const matrix b = rounded<T>(random_matrix({1301, 1}, 2));
-  const double mean = (a.transpose() - b).unaryExpr([](double gap) { return gaussian_kernel(gap, 0.7); }).mean();
+  const double mean =
+      (a.transpose() - b).unaryExpr([](double gap) { return gaussian_kernel(gap, 0.7); }).mean();
   CHECK(near(correntropy(on.backend, on.table(a).view(), on.table(b).view(), 0.7), mean, 1e-14));
   CHECK(near(correntropy_metric(on.backend, on.table(a).view(), on.table(b).view(), 0.7),
              std::sqrt(gaussian_kernel(0, 0.7) - mean), 1e-14));
@@ -25,14 +27,16 @@ BACKEND_TEST("correntropy and its metric are means of the kernel", "[correntropy
   // Near 0 the metric is Euclidean, which subtracting from the kernel's peak would lose.
   CHECK(near(correntropy_metric(on.backend, filled({1, 4}, 0), filled({1, 4}, 1e-12), 1),
              1e-12 * std::sqrt(gaussian_kernel(0, 1) / 2), 0.0, 1e-14));
-  CHECK_REFUSES(correntropy(on.backend, a, filled({5, 1}, 0), 1), "vectors of one length, not 1 x 1301 and 5 x 1");
+  CHECK_REFUSES(correntropy(on.backend, a, filled({5, 1}, 0), 1),
+                "vectors of one length, not 1 x 1301 and 5 x 1");
 }
 
 BACKEND_TEST("Silverman's width follows the deviation of all the pixels", "[correntropy]") {
   const matrix x = grey_images(3, {7, 11});
   const double deviation = std::sqrt((x.array() - x.mean()).square().sum() / 230);
   const double width = std::pow(4.0 / 693, 0.2) * deviation;
-  CHECK(near(silverman_width(on.backend, on.table(x, {column_major, spacing::misaligned}).view()), width, 0.0, 1e-14));
+  CHECK(near(silverman_width(on.backend, on.table(x, {column_major, spacing::misaligned}).view()), width, 0.0,
+             1e-14));
   CHECK(near(silverman_width(on.backend, affine(x, 1, 1e9)), width, 0.0, 1e-9));
   CHECK(near(silverman_width(on.backend, affine(x, 1e200)), width * 1e200, 0.0, 1e-14));
   CHECK_REFUSES(silverman_width(on.backend, filled({2, 5}, 0.1)), "the images are blank");
@@ -49,7 +53,8 @@ BACKEND_TEST("v and T are their definitions, by either method", "[correntropy]")
         CAPTURE(is_whole, sigma, name_of(method));
         const auto first = on.table(a, {column_major, spacing::padded});
         CHECK(near(autocorrentropy(on.backend, first.view(), sigma, {method}), v, 1e-13 * v[0]));
-        CHECK(near(correntropy_matrix(on.backend, first.view(), on.table(b).view(), v, sigma, {method}), t, 1e-12));
+        CHECK(near(correntropy_matrix(on.backend, first.view(), on.table(b).view(), v, sigma, {method}), t,
+                   1e-12));
       }
     }
   }
@@ -62,7 +67,8 @@ RESIDENT_TEST("a looser tolerance bounds the kernel's error", "[correntropy]") {
     const matrix exact = plain_correntropy_matrix(levels, levels, vector::Ones(1), 10);
     for (const double tolerance : {1e-3, 1e-8, 1e-13}) {
       CAPTURE(offset, tolerance);
-      CHECK(near(correntropy_matrix(on.backend, levels, levels, vector::Ones(1), 10, {correntropy_method::factored, tolerance}),
+      CHECK(near(correntropy_matrix(on.backend, levels, levels, vector::Ones(1), 10,
+                                    {correntropy_method::factored, tolerance}),
                  exact, tolerance * gaussian_kernel(0, 10)));
     }
   }
@@ -73,7 +79,8 @@ RESIDENT_TEST("T refuses a v that is not one", "[correntropy][errors]") {
   for (const vector& v : {vector{{1, 1, 1}}, vector{{1, 2, 0}}, vector{{0, 0, 0}}, vector{{-1, 0, 0}}})
     CHECK_REFUSES(correntropy_matrix(on.backend, x, x, v, 1), "not positive definite");
   CHECK_REFUSES(correntropy_matrix(on.backend, x, x, vector::Ones(2), 1), "v must be");
-  CHECK_REFUSES(correntropy_matrix(on.backend, x, random_matrix({2, 4}), vector::Ones(3), 1), "those of b have 4");
+  CHECK_REFUSES(correntropy_matrix(on.backend, x, random_matrix({2, 4}), vector::Ones(3), 1),
+                "those of b have 4");
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ wide wide_matrix(const matrix& a, const matrix& b, const vector& v, double sigma
   return wide::NullaryExpr(a.rows(), b.rows(), [&](index_t i, index_t j) {
     long double sum = 0;
     for (index_t k = 0; k < size; ++k) {
-      for (index_t l = 0; l < size; ++l) sum += inverse(k, l) * kernel(a(i, k) - static_cast<long double>(b(j, l)), sigma);
+      for (index_t l = 0; l < size; ++l)
+        sum += inverse(k, l) * kernel(a(i, k) - static_cast<long double>(b(j, l)), sigma);
     }
     return sum;
   });
@@ -39,7 +40,8 @@ matrix grey_images(index_t count, image_shape size, std::uint64_t seed) {
   const matrix waves = random_matrix({count, 3}, seed + 1);
   return matrix::NullaryExpr(count, size.pixels(), [&](index_t i, index_t pixel) {
     const index_t line = pixel / size.width;
-    const double phase = waves(i, 0) * static_cast<double>(line) + waves(i, 1) * static_cast<double>(pixel % size.width);
+    const double phase =
+        waves(i, 0) * static_cast<double>(line) + waves(i, 1) * static_cast<double>(pixel % size.width);
     return std::round(127 + 90 * std::sin(phase + 3 * waves(i, 2)) + 35 * grain(i, pixel));
   });
 }
@@ -48,7 +50,8 @@ vector plain_autocorrentropy(const matrix& x, double sigma) {
   return vector::NullaryExpr(x.cols(), [&](index_t lag) {
     long double sum = 0;
     for (index_t i = 0; i < x.rows(); ++i) {
-      for (index_t n = 0; n + lag < x.cols(); ++n) sum += kernel(x(i, n) - static_cast<long double>(x(i, n + lag)), sigma);
+      for (index_t n = 0; n + lag < x.cols(); ++n)
+        sum += kernel(x(i, n) - static_cast<long double>(x(i, n + lag)), sigma);
     }
     return static_cast<double>(sum / static_cast<long double>(x.rows()));
   });
@@ -70,7 +73,8 @@ vector plain_mace_filter(const matrix& x, image_shape size, const plain_training
   wide energy = wide::Zero(pixels, pixels);
   for (index_t shift = 0; shift < pixels; ++shift) {
     const wide rolled = wide::NullaryExpr(x.rows(), pixels, [&](index_t i, index_t pixel) {
-      return images(i, (pixel / size.width + shift / size.width) % size.height * size.width + (pixel + shift) % size.width);
+      return images(i, (pixel / size.width + shift / size.width) % size.height * size.width +
+                           (pixel + shift) % size.width);
     });
     energy += rolled.transpose() * rolled;
   }
@@ -81,9 +85,10 @@ vector plain_mace_filter(const matrix& x, image_shape size, const plain_training
 
 matrix all_windows(const matrix& scene, image_shape window) {
   const index_t across = scene.cols() - window.width + 1;
-  return matrix::NullaryExpr((scene.rows() - window.height + 1) * across, window.pixels(), [&](index_t place, index_t pixel) {
-    return scene(place / across + pixel / window.width, place % across + pixel % window.width);
-  });
+  return matrix::NullaryExpr(
+      (scene.rows() - window.height + 1) * across, window.pixels(), [&](index_t place, index_t pixel) {
+        return scene(place / across + pixel / window.width, place % across + pixel % window.width);
+      });
 }
 
 matrix folded(const matrix& pixels, image_shape size) {

@@ -18,7 +18,8 @@ struct plain_training {
   double white_noise = 0;
 };
 
-vector plain_cmace_scores(const matrix& x, const matrix& probes, double sigma, const plain_training& how = {});
+vector plain_cmace_scores(const matrix& x, const matrix& probes, double sigma,
+                          const plain_training& how = {});
 
 /// The filter of least mean correlation energy, found with no Fourier transform.
 vector plain_mace_filter(const matrix& x, image_shape size, const plain_training& how = {});

@@ -42,7 +42,9 @@ def table_of(images: Array, features: Array, t: Array, solve: Callable[[Array], 
 def fit_by_cholesky(images: Array, sigma: float, pool: ThreadPoolExecutor) -> Array:
     count, pixels = images.shape
     features = kernel_features(sigma)
-    lower = linalg.cholesky(linalg.toeplitz(autocorrentropy(images, features, pool)), lower=True, check_finite=False)
+    lower = linalg.cholesky(
+        linalg.toeplitz(autocorrentropy(images, features, pool)), lower=True, check_finite=False
+    )
     t = np.zeros((count, count))
     for chunk in np.array_split(features, 4):
         signals = chunk[:, images].reshape(-1, pixels).T

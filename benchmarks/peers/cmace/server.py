@@ -58,7 +58,9 @@ class CmaceServer:
                 list(pool.map(partial(way, table), shares))
 
             ways = {"indexing": look_up_by_index, "take": look_up_by_take}
-            seconds, notes = quickest({name: partial(on_threads, way) for name, way in ways.items()}, schedule)
+            seconds, notes = quickest(
+                {name: partial(on_threads, way) for name, way in ways.items()}, schedule
+            )
         return [seconds, description(), shortage_of_cores(int(threads)), notes]
 
     def _probes(self, path: str) -> Array:

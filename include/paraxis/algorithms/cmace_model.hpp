@@ -20,7 +20,8 @@ class cmace_model {
   static constexpr const char* name = "cmace";
 
   template <filter_kernels K>
-  cmace_model(const K& k, const image_set& images, const Eigen::VectorXd& targets, const cmace_options& options)
+  cmace_model(const K& k, const image_set& images, const Eigen::VectorXd& targets,
+              const cmace_options& options)
       : pixels_(images.pixels().cols),
         width_{options.sigma ? *options.sigma : silverman_width_of(images), options.tolerance} {
     require_width(width_.sigma);
@@ -55,7 +56,8 @@ class cmace_model {
   [[nodiscard]] std::optional<index_t> rank() const { return rank_; }
   [[nodiscard]] const std::vector<warning>& warnings() const { return solution_.warnings; }
 
-  /// A score is the sum of these, by pixel and channel, times a probe's `channels_of`. The direct method has none.
+  /// A score is the sum of these, by pixel and channel, times a probe's `channels_of`. The direct method has
+  /// none.
   [[nodiscard]] matrix_ref<const double> coefficients() const { return mixtures_.cref(); }
   [[nodiscard]] signal_set channels_of(const matrix_ref<const double>& image) const {
     return {image, {.grid = grid_}, grid_.count};

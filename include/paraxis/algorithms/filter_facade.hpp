@@ -15,8 +15,9 @@ namespace paraxis::detail {
 
 /// The public members that `cmace` and `mace` share.
 ///
-/// Images are the rows of a dense Eigen expression, a view or a `device_matrix`, of `std::uint8_t`, `float` or
-/// `double`. The work is done in double, and `T` is the results' type. A failed fit leaves the earlier model.
+/// Images are the rows of a dense Eigen expression, a view or a `device_matrix`, of `std::uint8_t`, `float`
+/// or `double`. The work is done in double, and `T` is the results' type. A failed fit leaves the earlier
+/// model.
 template <class Filter, class T, class Backend, class Options, class Model>
 class filter_facade {
   static_assert(real_scalar<T>, "paraxis: a filter's results are float or double");
@@ -46,14 +47,15 @@ class filter_facade {
     }
     const Eigen::VectorXd wanted = checked_targets(targets, images.rows());
     const auto k = kernels();
-    model_ = std::make_shared<const Model>(k, image_set(k, image_input<X, Backend>(images).ref()), wanted, options_);
+    model_ = std::make_shared<const Model>(k, image_set(k, image_input<X, Backend>(images).ref()), wanted,
+                                           options_);
     return static_cast<Filter&>(*this);
   }
 
   template <matrix_input X, eigen_dense Targets>
   Filter& fit(const X& images, const Targets& targets) {
-    require(std::min(targets.rows(), targets.cols()) == 1, "targets must be a vector, not ", targets.rows(), " x ",
-            targets.cols());
+    require(std::min(targets.rows(), targets.cols()) == 1, "targets must be a vector, not ", targets.rows(),
+            " x ", targets.cols());
     const Eigen::MatrixXd values = targets.template cast<double>();
     return fit(images, std::vector<double>(values.data(), values.data() + values.size()));
   }
@@ -94,7 +96,8 @@ class filter_facade {
     require(separation >= 1, "the peaks' separation must be at least 1, not ", separation);
     const auto k = kernels();
     const image_set pixels(k, image_input<X, Backend>(scene).ref());
-    search_result<T> result{delivered<T>(k, score_map(k, fitted, shape, pixels, {options_.progress, "search"}).cref()), {}};
+    search_result<T> result{
+        delivered<T>(k, score_map(k, fitted, shape, pixels, {options_.progress, "search"}).cref()), {}};
     result.peaks = find_peaks(result.scores, wanted.peaks, separation);
     return result;
   }

@@ -45,7 +45,8 @@ struct sidelobe_options {
 
 struct search_options {
   index_t peaks = 1;
-  /// Peaks lie at least this many pixels apart, across or down. By default, half of the filter's shorter side.
+  /// Peaks lie at least this many pixels apart, across or down. By default, half of the filter's shorter
+  /// side.
   std::optional<index_t> separation{};
 };
 
@@ -63,8 +64,8 @@ void validate_filter(const Options& options) {
   constexpr index_t longest = index_t{1} << 31;
   require(std::min(height, width) >= 1 && std::max(height, width) < longest, "an image cannot be ", height,
           " high and ", width, " wide");
-  require(options.shifts < std::max(height, width), "shifts of ", options.shifts, " leave nothing of an image ",
-          height, " high and ", width, " wide");
+  require(options.shifts < std::max(height, width), "shifts of ", options.shifts,
+          " leave nothing of an image ", height, " high and ", width, " wide");
 }
 
 inline void validate(const cmace_options& options) {
@@ -73,7 +74,8 @@ inline void validate(const cmace_options& options) {
 }
 
 inline void validate(const mace_options& options) {
-  require(options.shape.has_value(), "a MACE filter needs the images' shape, as in {.shape = image_shape{64, 48}}");
+  require(options.shape.has_value(),
+          "a MACE filter needs the images' shape, as in {.shape = image_shape{64, 48}}");
   validate_filter(options);
 }
 

@@ -13,8 +13,8 @@ namespace paraxis::detail {
 
 /// Calls `use(first, piece)` on pieces of a user's images that are resident and finite.
 template <class P, filter_kernels K, class Use>
-void for_resident_pieces(const K& k, const matrix_ref<const P>& images, index_t doubles_each, const stage& stage,
-                         Use use) {
+void for_resident_pieces(const K& k, const matrix_ref<const P>& images, index_t doubles_each,
+                         const stage& stage, Use use) {
   k.require_placed(images);
   const partition pieces = in_bounded_pieces<K>(images.rows, doubles_each);
   for (index_t i = 0; i < pieces.count(); ++i) {
@@ -30,8 +30,8 @@ void for_resident_pieces(const K& k, const matrix_ref<const P>& images, index_t 
 
 /// `scores` gets every resident image's every window.
 template <class P, filter_kernels K, class Model>
-void score_windows(const K& k, const Model& model, const matrix_ref<const P>& images, const window_places& where,
-                   double* scores, const stage& stage) {
+void score_windows(const K& k, const Model& model, const matrix_ref<const P>& images,
+                   const window_places& where, double* scores, const stage& stage) {
   const partition pieces = in_bounded_pieces<K>(images.rows * where.places.pixels(), 4 * model.pixels());
   const buffer<P> room = k.template allocate<P>(pieces.piece, model.pixels());
   for (index_t i = 0; i < pieces.count(); ++i) {
@@ -49,13 +49,14 @@ buffer<double> score_probes(const K& k, const Model& model, const matrix_ref<con
   const image_shape shape = options.shape.value_or(image_shape{});
   const index_t side = 2 * options.shifts + 1;
   buffer<double> scores = k.template allocate<double>(probes.rows, 1);
-  for_resident_pieces(k, probes, probes.cols + side * side, {options.progress, "score"},
-                      [&](index_t first, const matrix_ref<const P>& piece) {
-    if (options.shifts == 0) return model.score(k, piece, scores.data() + first);
-    const buffer<double> shifted = k.template allocate<double>(piece.rows, side * side);
-    score_windows(k, model, piece, {shape, shape, {side, side}, options.shifts}, shifted.data(), {});
-    k.for_entries(piece.rows, 1, fold_each_row{shifted.cref(), false, scores.data() + first});
-  });
+  for_resident_pieces(
+      k, probes, probes.cols + side * side, {options.progress, "score"},
+      [&](index_t first, const matrix_ref<const P>& piece) {
+        if (options.shifts == 0) return model.score(k, piece, scores.data() + first);
+        const buffer<double> shifted = k.template allocate<double>(piece.rows, side * side);
+        score_windows(k, model, piece, {shape, shape, {side, side}, options.shifts}, shifted.data(), {});
+        k.for_entries(piece.rows, 1, fold_each_row{shifted.cref(), false, scores.data() + first});
+      });
   return scores;
 }
 
@@ -65,26 +66,31 @@ template <filter_kernels K, class Model>
 void correlate_tiles(const K& k, const Model& model, image_shape shape, const matrix_ref<const double>& scene,
                      const matrix_ref<double>& map, const stage& stage) {
   const auto places_for = [](index_t filter, index_t places) {
-    const auto side = static_cast<index_t>(std::bit_ceil(static_cast<std::size_t>(std::max<index_t>(3 * filter, 128))));
+    const auto side =
+        static_cast<index_t>(std::bit_ceil(static_cast<std::size_t>(std::max<index_t>(3 * filter, 128))));
     return partition{places, std::min(places, side - filter + 1)};
   };
   const partition down = places_for(shape.height, map.rows);
   const partition across = places_for(shape.width, map.cols);
   const image_shape tile{down.piece + shape.height - 1, across.piece + shape.width - 1};
   const matrix_ref<const double> coefficients = model.coefficients();
-  const buffer<double> filters = k.template allocate<double>(coefficients.cols, (shape.height - 1) * tile.width + shape.width);
-  k.for_entries(filters.cols(), filters.rows(), widen_filter{coefficients, shape.width, tile.width, filters.ref()});
+  const buffer<double> filters =
+      k.template allocate<double>(coefficients.cols, (shape.height - 1) * tile.width + shape.width);
+  k.for_entries(filters.cols(), filters.rows(),
+                widen_filter{coefficients, shape.width, tile.width, filters.ref()});
 
   const buffer<double> pixels = k.template allocate<double>(tile.height, tile.width);
   const buffer<double> sums = k.template allocate<double>(down.piece, tile.width);
-  const signal_set signals = model.channels_of(packed_ref(pixels.data(), 1, tile.pixels(), row_major, K::on_device));
+  const signal_set signals =
+      model.channels_of(packed_ref(pixels.data(), 1, tile.pixels(), row_major, K::on_device));
   for (index_t i = 0; i < down.count() * across.count(); ++i) {
     stage.report(i, down.count() * across.count());
     // The last tiles overlap the ones before, so that all are whole.
     const index_t top = std::min(down.first(i / across.count()), map.rows - down.piece);
     const index_t left = std::min(across.first(i % across.count()), map.cols - across.piece);
     blend_pixels(k, scene.block(top, left, tile.height, tile.width), pixels.ref());
-    k.sum_correlations({{filters.cref()}, signals, false, (down.piece - 1) * tile.width + across.piece, sums.data()}, {});
+    k.sum_correlations(
+        {{filters.cref()}, signals, false, (down.piece - 1) * tile.width + across.piece, sums.data()}, {});
     blend_pixels(k, sums.ref(), map.block(top, left, down.piece, across.piece));
   }
 }
@@ -94,8 +100,9 @@ template <filter_kernels K, class Model>
 buffer<double> score_map(const K& k, const Model& model, image_shape shape, const image_set& scene,
                          const stage& stage) {
   const matrix_ref<const double> pixels = scene.pixels();
-  require(pixels.rows >= shape.height && pixels.cols >= shape.width, "the scene is ", pixels.rows, " high and ",
-          pixels.cols, " wide, which cannot hold the filter's ", shape.height, " and ", shape.width);
+  require(pixels.rows >= shape.height && pixels.cols >= shape.width, "the scene is ", pixels.rows,
+          " high and ", pixels.cols, " wide, which cannot hold the filter's ", shape.height, " and ",
+          shape.width);
   const image_shape places{pixels.rows - shape.height + 1, pixels.cols - shape.width + 1};
   buffer<double> map = k.template allocate<double>(places.height, places.width);
   if (model.coefficients().empty()) {

@@ -27,8 +27,8 @@ struct image_weights {
   std::vector<warning> warnings;
 };
 
-/// Solves T w = targets by Cholesky's method. An image that follows from those before it gets no weight if its
-/// target does too, and is an error if not.
+/// Solves T w = targets by Cholesky's method. An image that follows from those before it gets no weight if
+/// its target does too, and is an error if not.
 inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targets, double regularization) {
   constexpr double negligible_pivot = 1e-10;
   constexpr double negligible_miss = 1e-4;
@@ -42,8 +42,10 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
   const auto factor = [&] { return upper.topLeftCorner(std::ssize(kept), std::ssize(kept)); };
   for (index_t image = 0; image < images; ++image) {
     const index_t rank = std::ssize(kept);
-    const Eigen::VectorXd overlaps = eigen_vector<double>(kept, [&](index_t other) { return t(other, image); });
-    const Eigen::VectorXd column = factor().transpose().template triangularView<Eigen::Lower>().solve(overlaps);
+    const Eigen::VectorXd overlaps =
+        eigen_vector<double>(kept, [&](index_t other) { return t(other, image); });
+    const Eigen::VectorXd column =
+        factor().transpose().template triangularView<Eigen::Lower>().solve(overlaps);
     const double pivot = t(image, image) - column.squaredNorm();
     const double miss = targets[image] - column.dot(solved.head(rank));
     if (pivot > negligible_pivot * t(image, image)) {
@@ -61,14 +63,16 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
     }
   }
 
-  const Eigen::VectorXd weights = factor().template triangularView<Eigen::Upper>().solve(solved.head(std::ssize(kept)));
+  const Eigen::VectorXd weights =
+      factor().template triangularView<Eigen::Upper>().solve(solved.head(std::ssize(kept)));
   image_weights result{std::vector<double>(images), {}};
   for (index_t i = 0; i < weights.size(); ++i) result.weights[kept[i]] = weights[i];
   if (!redundant.empty()) {
-    result.warnings.push_back({warning_kind::redundant_images,
-                               "the filter cannot tell some training images from earlier ones, and gives them no weight",
-                               {},
-                               std::move(redundant)});
+    result.warnings.push_back(
+        {warning_kind::redundant_images,
+         "the filter cannot tell some training images from earlier ones, and gives them no weight",
+         {},
+         std::move(redundant)});
   }
   return result;
 }

@@ -19,7 +19,8 @@ class mace_model {
 
   template <filter_kernels K>
   mace_model(const K& k, image_set images, const Eigen::VectorXd& targets, const mace_options& options)
-      : shape_(options.shape.value_or(image_shape{})), filter_(lasting_buffer<double>(k, shape_.pixels(), 1)) {
+      : shape_(options.shape.value_or(image_shape{})),
+        filter_(lasting_buffer<double>(k, shape_.pixels(), 1)) {
     stage(options.progress, "spectra").report(0.0);
     const double largest = std::max({-images.range().minimum, images.range().maximum, 1e-300});
     const double scale = 1 / power_of_two_within(largest);
@@ -61,7 +62,8 @@ class mace_model {
  private:
   /// Divides each image's spectrum by the images' mean power at each frequency.
   template <filter_kernels K>
-  [[nodiscard]] buffer<double> whiten(const K& k, const matrix_ref<const double>& x, double white_noise) const {
+  [[nodiscard]] buffer<double> whiten(const K& k, const matrix_ref<const double>& x,
+                                      double white_noise) const {
     constexpr double rounding_power = 1e-26;
     image_spectra spectra(k, x, shape_);
     const buffer<double> power = k.template allocate<double>(x.cols, 1);

@@ -32,7 +32,8 @@ std::vector<peak> find_peaks(const Eigen::MatrixX<T>& map, index_t count, index_
     for (index_t row = 0; row < map.rows(); ++row) {
       const index_t top = std::max<index_t>(row - 1, 0);
       const index_t left = std::max<index_t>(column - 1, 0);
-      const auto around = map.block(top, left, std::min(row + 2, map.rows()) - top, std::min(column + 2, map.cols()) - left);
+      const auto around =
+          map.block(top, left, std::min(row + 2, map.rows()) - top, std::min(column + 2, map.cols()) - left);
       if (map(row, column) >= around.maxCoeff()) candidates.push_back({row, column, map(row, column)});
     }
   }
@@ -42,7 +43,8 @@ std::vector<peak> find_peaks(const Eigen::MatrixX<T>& map, index_t count, index_
   for (const peak& candidate : candidates) {
     if (std::ssize(peaks) == count) break;
     const auto is_apart = [&](const peak& taken) {
-      return std::max(std::abs(taken.row - candidate.row), std::abs(taken.column - candidate.column)) >= separation;
+      return std::max(std::abs(taken.row - candidate.row), std::abs(taken.column - candidate.column)) >=
+             separation;
     };
     if (std::ranges::all_of(peaks, is_apart)) peaks.push_back(candidate);
   }

@@ -87,11 +87,12 @@ class conflicting_images : public invalid_input {
  public:
   /// With no `other`, the image is all zeros.
   conflicting_images(index_t image, std::optional<index_t> other)
-      : invalid_input(other ? detail::concat("training image ", image, " repeats image ", *other,
-                                             " (counting from 0), or follows from it and others, but its target "
-                                             "does not; leave one out, or set a regularization")
-                            : detail::concat("training image ", image,
-                                             " (counting from 0) is blank, so it can only score 0")),
+      : invalid_input(
+            other ? detail::concat("training image ", image, " repeats image ", *other,
+                                   " (counting from 0), or follows from it and others, but its target "
+                                   "does not; leave one out, or set a regularization")
+                  : detail::concat("training image ", image,
+                                   " (counting from 0) is blank, so it can only score 0")),
         image_(image),
         other_(other) {}
 

@@ -24,7 +24,9 @@ struct level_grid {
   double reach = 0;      ///< Beyond this gap it counts as 0.
   double decay = 0;      ///< exp(-2 * sharpness)
 
-  [[nodiscard]] constexpr double place_of(double value) const { return (value - origin) / step + origin_place; }
+  [[nodiscard]] constexpr double place_of(double value) const {
+    return (value - origin) / step + origin_place;
+  }
 
   [[nodiscard]] PARAXIS_HOST_DEVICE double bump(index_t level, double value) const {
     const double gap = place_of(value) - static_cast<double>(level);
@@ -51,7 +53,8 @@ struct level_grid {
 
 /// Functions of a value, one for each channel: the rows of a table, bumps, or with neither the value itself.
 struct channel_map {
-  const double* table = nullptr;  ///< A channel's values at each of the `grey_levels`, and then the next one's.
+  const double* table =
+      nullptr;  ///< A channel's values at each of the `grey_levels`, and then the next one's.
   level_grid grid{};
 
   PARAXIS_HOST_DEVICE double operator()(index_t channel, double value) const {
@@ -99,7 +102,9 @@ struct filtering {
   matrix_ref<const double> filters;  ///< One or two.
   std::array<matrix_ref<double>, 2> out;
 
-  [[nodiscard]] index_t length() const { return transform_length(filters.cols, signals.length(), out[0].cols); }
+  [[nodiscard]] index_t length() const {
+    return transform_length(filters.cols, signals.length(), out[0].cols);
+  }
 };
 
 /// out[lag] is the sum over s and n of filter s at n * signal s at n + lag.

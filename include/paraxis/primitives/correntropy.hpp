@@ -45,9 +45,10 @@ std::vector<double> compare_signals(const Backend& backend, const A& a, const B&
   const auto k = backend_traits<Backend>::kernels(backend);
   const image_set first = read_signals<Backend>(k, a);
   const image_set second = read_signals<Backend>(k, b);
-  require(first.pixels().rows == 1 && second.pixels().rows == 1 && first.pixels().cols == second.pixels().cols,
-          "the signals must be vectors of one length, not ", a.rows(), " x ", a.cols(), " and ", b.rows(), " x ",
-          b.cols());
+  require(
+      first.pixels().rows == 1 && second.pixels().rows == 1 && first.pixels().cols == second.pixels().cols,
+      "the signals must be vectors of one length, not ", a.rows(), " x ", a.cols(), " and ", b.rows(), " x ",
+      b.cols());
   const buffer<double> means = k.template allocate<double>(1, 2);
   k.for_items(1, compare_rows{first.pixels(), second.pixels(), sigma, means.ref()});
   return fetch(k, means);
@@ -100,15 +101,18 @@ Eigen::MatrixXd correntropy_matrix(const Backend& backend, const A& a, const B& 
   const detail::image_set second = detail::read_images<Backend>(k, b);
   const detail::image_set lags = detail::read_signals<Backend>(k, v);
   const index_t length = a.cols();
-  detail::require(b.cols() == length, "the rows of a have ", length, " values, but those of b have ", b.cols());
+  detail::require(b.cols() == length, "the rows of a have ", length, " values, but those of b have ",
+                  b.cols());
   detail::require_shape(lags.pixels(), 1, length, "v");
 
   const auto factors = k.template allocate<double>(2, length);
   detail::factor_inverse(k, lags.pixels().data, 1, factors.ref());
   const detail::pixel_range range = first.range().with(second.range());
-  const auto method = detail::resolve(options.method, range, width, std::min<index_t>(a.rows(), b.rows()), length);
-  const auto sums = detail::correntropy_sums(k, method, range, width)
-                        .matrix(factors.cref(), first.pixels(), second.pixels(), {options.progress, "matrix"});
+  const auto method =
+      detail::resolve(options.method, range, width, std::min<index_t>(a.rows(), b.rows()), length);
+  const auto sums =
+      detail::correntropy_sums(k, method, range, width)
+          .matrix(factors.cref(), first.pixels(), second.pixels(), {options.progress, "matrix"});
   return detail::delivered<double>(k, sums.cref(), width.peak());
 }
 

@@ -41,8 +41,8 @@ inline double silverman_width_of(const image_set& images) {
   return std::pow(4 / (3 * count), 0.2) * images.deviation();
 }
 
-inline correntropy_method resolve(correntropy_method asked, const pixel_range& range, const kernel_width& width,
-                                  index_t images, index_t pixels) {
+inline correntropy_method resolve(correntropy_method asked, const pixel_range& range,
+                                  const kernel_width& width, index_t images, index_t pixels) {
   const std::optional<bump_factors> bumps = fewest_bumps(range, width);
   require(bumps || asked != correntropy_method::factored, "a width of ", width.sigma,
           " is too narrow to factor over pixels from ", range.minimum, " to ", range.maximum,
@@ -52,7 +52,8 @@ inline correntropy_method resolve(correntropy_method asked, const pixel_range& r
 
   const index_t levels = bumps->of_probes.count;
   const bool fits = levels <= 2 * grey_levels || levels * pixels <= index_t{1} << 26;
-  // In exponentials for each pixel of each image. The direct sum also pays for each probe, taken as one an image.
+  // In exponentials for each pixel of each image. The direct sum also pays for each probe, taken as one an
+  // image.
   const auto n = static_cast<double>(images);
   const double factored = static_cast<double>(levels) * (2 + n / 200);
   const double direct = static_cast<double>(pixels) * (1.5 * n + 1);
@@ -61,7 +62,8 @@ inline correntropy_method resolve(correntropy_method asked, const pixel_range& r
 
 /// The inverse of V, a symmetric Toeplitz matrix, from the factors of `invert_toeplitz`.
 template <filter_kernels K>
-void factor_inverse(const K& k, const double* column, double diagonal_gain, const matrix_ref<double>& factors) {
+void factor_inverse(const K& k, const double* column, double diagonal_gain,
+                    const matrix_ref<double>& factors) {
   const buffer<double> scratch = k.template allocate<double>(4, factors.cols);
   k.for_items(1, invert_toeplitz{column, diagonal_gain, scratch.ref(), factors});
   require(download(k, factors.read_only().block(0, 0, 1, 1)).front() > 0,
@@ -75,7 +77,8 @@ matrix_ref<T> mirrored(const matrix_ref<T>& rows) {
 
 /// Multiplies each row by V's inverse and by `gain`. A convolution is the mirror of a mirror's correlation.
 template <filter_kernels K>
-void apply_inverse(const K& k, const matrix_ref<const double>& factors, const matrix_ref<double>& rows, double gain) {
+void apply_inverse(const K& k, const matrix_ref<const double>& factors, const matrix_ref<double>& rows,
+                   double gain) {
   const partition bands = in_bounded_pieces<K>(rows.rows, 3 * rows.cols);
   const buffer<double> room = k.template allocate<double>(3 * bands.piece, rows.cols, signal_order<K>);
   for (index_t band = 0; band < bands.count(); ++band) {
@@ -97,7 +100,8 @@ void direct_matrix(const K& k, const matrix_ref<const double>& factors, const ma
   const bool is_symmetric = a.data == b.data;
   const index_t shares = ceil_div(a.cols, sum_kernel_by_diagonal::diagonals_each);
   const index_t terms = b.rows * a.cols * a.cols;
-  const partition bands{a.rows, is_symmetric ? 1 : std::clamp<index_t>((index_t{1} << 28) / terms, 1, a.rows)};
+  const partition bands{a.rows,
+                        is_symmetric ? 1 : std::clamp<index_t>((index_t{1} << 28) / terms, 1, a.rows)};
   const buffer<double> sums = k.template allocate<double>(bands.piece * b.rows, shares);
   for (index_t band = 0; band < bands.count(); ++band) {
     stage.report(band, bands.count());
@@ -139,13 +143,15 @@ class correntropy_sums {
         k_.for_items(lags.size(band), sum_kernel_by_lag{images, 1 / sigma_, lags.first(band), v.data()});
       }
     }
-    blend_pixels(k_, v.ref(), v.ref(), {(features_ ? features_->gain() : 1) / static_cast<double>(images.rows)});
+    blend_pixels(k_, v.ref(), v.ref(),
+                 {(features_ ? features_->gain() : 1) / static_cast<double>(images.rows)});
     return v;
   }
 
   /// T(a, b).
-  [[nodiscard]] buffer<double> matrix(const matrix_ref<const double>& factors, const matrix_ref<const double>& a,
-                                      const matrix_ref<const double>& b, const stage& stage) const {
+  [[nodiscard]] buffer<double> matrix(const matrix_ref<const double>& factors,
+                                      const matrix_ref<const double>& a, const matrix_ref<const double>& b,
+                                      const stage& stage) const {
     buffer<double> out = k_.template allocate<double>(a.rows, b.rows);
     if (features_) {
       factored_matrix(*features_, factors, a, b, out.ref(), stage);
@@ -167,7 +173,8 @@ class correntropy_sums {
       double* const data = &room.ref()(f, 0);
       job.out[f] = packed_ref(data, signals.count(), signals.length(), signal_order<K>, K::on_device);
       columns[f] = packed_ref(data, signals.values.rows, signals.channels * signals.length(), signal_order<K>,
-                              K::on_device).transposed();
+                              K::on_device)
+                       .transposed();
     }
     k_.filter_signals(job);
     return columns;

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "paraxis/core/partition.hpp"
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/signals.hpp"
 #include "paraxis/primitives/working.hpp"
@@ -42,7 +42,7 @@ inline constexpr storage_order signal_order = K::on_device ? row_major : column_
 /// Cuts `count` things of `doubles_each` into pieces that keep the back end busy, in bounded memory.
 template <class K>
 partition in_bounded_pieces(index_t count, index_t doubles_each) {
-  constexpr index_t budget = index_t{1} << (K::on_device ? 26 : 24);
+  constexpr index_t budget = index_t{1} << (K::on_device ? 26 : 23);
   return partition::into(count, ceil_div(count, std::max<index_t>(budget / doubles_each, 1)), 1);
 }
 
@@ -58,7 +58,8 @@ buffer<T> lasting_buffer(const K& k, index_t rows, index_t cols) {
 
 /// Between resident matrices.
 template <class From, class To, memory_kernels K>
-void blend_pixels(const K& k, const matrix_ref<From>& from, const matrix_ref<To>& to, const blend& how = assigning) {
+void blend_pixels(const K& k, const matrix_ref<From>& from, const matrix_ref<To>& to,
+                  const blend& how = assigning) {
   k.for_entries(to.cols, to.rows,
                 scale_pixels<std::remove_const_t<From>, To>{from.read_only(), to, how.scale, how.adds});
 }
@@ -105,8 +106,8 @@ class image_set {
  public:
   template <class P, memory_kernels K>
   image_set(const K& k, const matrix_ref<const P>& images) {
-    require(!images.empty(), "there must be at least one image of at least one pixel, not ", images.rows, " x ",
-            images.cols);
+    require(!images.empty(), "there must be at least one image of at least one pixel, not ", images.rows,
+            " x ", images.cols);
     pixels_ = widened(k, images);
     statistics_ = k.template allocate<image_statistics>(images.rows, 1);
     k.for_items(images.rows, measure_images{pixels_.cref(), statistics_.data()});
@@ -138,7 +139,8 @@ class image_set {
     double mean = 0;
     for (const image_statistics& image : each) mean += place(image) / images;
     double squares = 0;
-    for (const image_statistics& image : each) squares += squared(image.deviation / extent) + squared(place(image) - mean);
+    for (const image_statistics& image : each)
+      squares += squared(image.deviation / extent) + squared(place(image) - mean);
     return extent * std::sqrt(squares / images * count / (count - 1));
   }
 

@@ -53,7 +53,8 @@ inline std::optional<bump_factors> quadrature(const pixel_range& range, const ke
 inline std::optional<bump_factors> fewest_bumps(const pixel_range& range, const kernel_width& width) {
   const std::optional<bump_factors> narrow = quadrature(range, width);
   if (!range.is_grey_levels) return narrow;
-  const level_grid greys{.origin = range.minimum, .count = static_cast<index_t>(range.maximum - range.minimum) + 1};
+  const level_grid greys{.origin = range.minimum,
+                         .count = static_cast<index_t>(range.maximum - range.minimum) + 1};
   if (narrow && narrow->of_probes.count < greys.count) return narrow;
   return bump_factors{greys, bumps_on(greys, 0.5 / width.sigma / width.sigma, width)};
 }

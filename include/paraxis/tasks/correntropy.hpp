@@ -12,7 +12,8 @@
 // Sums of a Gaussian kernel over images, one a row. Here the kernel's peak is 1.
 namespace paraxis::detail {
 
-/// The kernel at a gap in widths. What lies below a double's rounding of the peak is not worth an exponential.
+/// The kernel at a gap in widths. What lies below a double's rounding of the peak is not worth an
+/// exponential.
 PARAXIS_HOST_DEVICE inline double unit_gaussian(double gap) {
   constexpr double negligible_square = 90;
   return gap * gap < negligible_square ? std::exp(-0.5 * gap * gap) : 0;
@@ -105,7 +106,8 @@ struct sum_kernel_by_diagonal {
   }
 };
 
-/// For each pixel and level, the weighted sum over the images of that level's bump. An item is a band of pixels.
+/// For each pixel and level, the weighted sum over the images of that level's bump. An item is a band of
+/// pixels.
 struct gather_bumps {
   static constexpr index_t band = 64;
 
@@ -124,7 +126,8 @@ struct gather_bumps {
       for (index_t level = 0; level < grid.count; ++level) own[level] = 0;
       for (index_t row = 0; row < images.rows; ++row) {
         const double weight = weights[row];
-        grid.for_each_bump(images(row, pixel), [&](index_t level, double height) { own[level] += weight * height; });
+        grid.for_each_bump(images(row, pixel),
+                           [&](index_t level, double height) { own[level] += weight * height; });
       }
     }
   }

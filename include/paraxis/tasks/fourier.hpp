@@ -11,6 +11,11 @@ namespace paraxis::detail {
 
 using phasor = complex_number<double>;
 
+/// A pass of radix 2 leaves a power of four.
+constexpr index_t radix_for(index_t power_of_two) {
+  return (power_of_two & 0x5555555555555555) != 0 ? 4 : 2;
+}
+
 /// roots[j] = exp(-2 pi i j / count)
 struct fill_roots {
   phasor* roots;

@@ -13,7 +13,8 @@
 #include "paraxis/core/signals.hpp"
 #include "paraxis/tasks/team.hpp"
 
-// Tasks on images, one a row. Their grids are transposed, so that neighbouring threads take neighbouring pixels.
+// Tasks on images, one a row. Their grids are transposed, so that neighbouring threads take neighbouring
+// pixels.
 namespace paraxis::detail {
 
 PARAXIS_HOST_DEVICE inline bool is_grey_level(double value) {
@@ -44,7 +45,7 @@ struct image_statistics {
   double minimum;
   double maximum;
   double mean;
-  double deviation;  ///< The root of the mean square about the mean.
+  double deviation;          ///< The root of the mean square about the mean.
   index_t first_non_finite;  ///< Or the number of pixels.
   index_t other_than_grey_levels;
 };
@@ -68,13 +69,15 @@ struct measure_images {
       if (!is_finite(value)) found.first_non_finite = std::min(found.first_non_finite, col);
       if (!is_grey_level(value)) ++found.other_than_grey_levels;
     }
-    found = {-team_max(team, -found.minimum), team_max(team, found.maximum), start + team_sum(team, found.mean), 0,
+    found = {-team_max(team, -found.minimum),          team_max(team, found.maximum),
+             start + team_sum(team, found.mean),       0,
              -team_max(team, -found.first_non_finite), team_sum(team, found.other_than_grey_levels)};
 
     const double range = std::max(found.maximum - found.minimum, std::numeric_limits<double>::min());
     const double unit = 1 / range;
     double squares = 0;
-    for (const index_t col : share(team, images.cols)) squares += squared((images(row, col) - found.mean) * unit);
+    for (const index_t col : share(team, images.cols))
+      squares += squared((images(row, col) - found.mean) * unit);
     found.deviation = range * std::sqrt(team_sum(team, squares) * each);
     if (team.rank() == 0) statistics[row] = found;
   }
@@ -121,7 +124,8 @@ struct cut_windows {
   PARAXIS_HOST_DEVICE void operator()(index_t y, index_t row) const {
     const index_t place = (first + row) % where.places.pixels();
     const index_t image = (first + row) / where.places.pixels();
-    const index_t line = std::clamp<index_t>(place / where.places.width + y - where.margin, 0, where.image.height - 1);
+    const index_t line =
+        std::clamp<index_t>(place / where.places.width + y - where.margin, 0, where.image.height - 1);
     const index_t left = place % where.places.width - where.margin;
     const index_t width = where.window.width;
     const index_t last = where.image.width - 1;

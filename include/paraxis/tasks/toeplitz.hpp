@@ -28,9 +28,9 @@ PARAXIS_HOST_DEVICE void mix_pairs(const Team& team, double* x, double* y, index
   y[i] += k * x0;
 }
 
-/// Writes the inverse of a symmetric Toeplitz matrix as L L' - U U' (Gohberg and Semencul, 1972), where L and U
-/// are lower triangular Toeplitz matrices. Schur's recursion finds each reflection, and Levinson's applies it.
-/// There is one item.
+/// Writes the inverse of a symmetric Toeplitz matrix as L L' - U U' (Gohberg and Semencul, 1972), where L and
+/// U are lower triangular Toeplitz matrices. Schur's recursion finds each reflection, and Levinson's applies
+/// it. There is one item.
 struct invert_toeplitz {
   const double* column;
   double diagonal_gain;        ///< What the matrix's diagonal is multiplied by.

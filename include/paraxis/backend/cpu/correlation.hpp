@@ -25,23 +25,31 @@ class transforms {
         roots_(host_buffer<phasor>(length, 1)),
         // The odd cache line keeps the rooms from sharing every cache set.
         rooms_(host_buffer<double>(runtime.workers_for(groups_.count()) * rooms_each, size() + 136)) {
-    for_entries(runtime, length, 1, fill_roots{roots_.data(), length});
+    const buffer<phasor> circle = host_buffer<phasor>(length, 1);
+    for_entries(runtime, length, 1, fill_roots{circle.data(), length});
+    phasor* root = roots_.data();
+    for (index_t span = length; span > 1; span /= radix_for(span)) {
+      for (index_t j = 0; j < span / radix_for(span); ++j) {
+        for (index_t i = 1; i < radix_for(span); ++i) *root++ = circle.data()[i * j * (length / span)];
+      }
+    }
   }
 
   [[nodiscard]] const partition& groups() const { return groups_; }
   [[nodiscard]] index_t size() const { return length_ * groups_.piece; }
-  [[nodiscard]] double* room(int worker, int which) const { return &rooms_.ref()(worker * rooms_each_ + which, 0); }
+  [[nodiscard]] double* room(int worker, int which) const {
+    return &rooms_.ref()(worker * rooms_each_ + which, 0);
+  }
 
   /// The spectra of a group of signals.
   void forward(const signal_set& signals, index_t group, double* to) const {
-    const signal_set local = signals;  // So that the compiler knows that no store changes it.
     const index_t width = groups_.piece;
-    const index_t count = partition{local.count(), width}.size(group);
-    signal_set::signal members[16];
-    for (index_t i = 0; i < count; ++i) members[i] = local[group * width + i];
-    std::fill(to + (count == width ? local.length() * width : 0), to + size(), 0.0);
-    for (index_t at = 0; at < local.length(); ++at) {
-      for (index_t i = 0; i < count; ++i) to[at * width + i] = local.sample(members[i], at);
+    const index_t count = partition{signals.count(), width}.size(group);
+    std::fill(to + (count == width ? signals.length() * width : 0), to + size(), 0.0);
+    if (count == width && signals.map.table != nullptr) {
+      with_simd(simd_, [&](auto isa) { load_from_table(isa, signals, group * width, to); });
+    } else {
+      load(signals, group * width, count, to);
     }
     with_simd(simd_, [&](auto isa) { transform_spans<false>(isa, to, length_, length_, roots_.data()); });
   }
@@ -63,11 +71,19 @@ class transforms {
   }
 
  private:
+  void load(signal_set signals, index_t first, index_t count, double* to) const {
+    std::vector<signal_set::signal> members(count);
+    for (index_t i = 0; i < count; ++i) members[i] = signals[first + i];
+    for (index_t at = 0; at < signals.length(); ++at, to += groups_.piece) {
+      for (index_t i = 0; i < count; ++i) to[i] = signals.sample(members[i], at);
+    }
+  }
+
   simd_level simd_;
   index_t length_;
   partition groups_;
   index_t rooms_each_;
-  buffer<phasor> roots_;
+  buffer<phasor> roots_;  ///< Those of each pass in turn.
   buffer<double> rooms_;
 };
 
@@ -91,7 +107,8 @@ inline void filter_signals(const runtime& runtime, const filtering& job) {
   });
 }
 
-/// Segments of signals are summed apart and added in order, so the bits are the same on any number of threads.
+/// Segments of signals are summed apart and added in order, so the bits are the same on any number of
+/// threads.
 inline void sum_correlations(const runtime& runtime, const summed_correlation& job, const stage& stage) {
   const index_t length = job.length();
   const transforms fft(runtime, length, job.signals.count(), 3);

@@ -5,9 +5,9 @@
 #include <exception>
 #include <functional>
 
-#include "paraxis/core/partition.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/simd_level.hpp"
 

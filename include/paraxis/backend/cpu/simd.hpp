@@ -16,6 +16,7 @@
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/operand.hpp"
 #include "paraxis/core/scalar.hpp"
+#include "paraxis/core/signals.hpp"
 #include "paraxis/core/simd_level.hpp"
 #include "paraxis/tasks/batch_item.hpp"
 #include "paraxis/tasks/block_pairs.hpp"

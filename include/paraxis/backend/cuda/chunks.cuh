@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "paraxis/backend/cuda/session.cuh"
-#include "paraxis/core/partition.hpp"
 #include "paraxis/core/mapped_table.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/core/progress.hpp"
 
 // Lets kernels that know only device memory read and write host matrices of any size.

@@ -22,13 +22,14 @@ constexpr index_t signals_at_once(isa /*tag*/) {
 
 template <bool Conjugates>
 [[gnu::always_inline]] inline phasors turned(const phasors& value, phasor root) {
-  if constexpr (Conjugates) return {value.re * root.re + value.im * root.im, value.im * root.re - value.re * root.im};
+  if constexpr (Conjugates)
+    return {value.re * root.re + value.im * root.im, value.im * root.re - value.re * root.im};
   return {value.re * root.re - value.im * root.im, value.im * root.re + value.re * root.im};
 }
 
 template <int Radix, bool Inverse>
 [[gnu::always_inline]] inline void butterfly(phasors (&x)[Radix]) {
-  const auto sum_and_difference = [](phasors& a, phasors& b) __attribute__((always_inline)) {
+  const auto sum_and_difference = [](phasors & a, phasors & b) __attribute__((always_inline)) {
     const phasors sum{a.re + b.re, a.im + b.im};
     b = {a.re - b.re, a.im - b.im};
     a = sum;
@@ -45,43 +46,45 @@ template <int Radix, bool Inverse>
   }
 }
 
-/// One pass over each `span` of `count` places. `roots[j * stride]` is the span's jth root of unity.
+/// One pass over each `span` of `count` places. `roots` has the span's own, in the order of their use.
 template <int Radix, bool Inverse, bool Turns>
-void butterflies(double* values, index_t count, index_t span, const phasor* roots, index_t stride) {
+void butterflies(double* values, index_t count, index_t span, const phasor* roots) {
   constexpr index_t width = signals_at_once({});
-  const index_t part = span / Radix;
-  for (index_t first = 0; first < count; first += span) {
-    for (index_t j = 0; j < part; ++j) {
-      double* place = values + (first + j) * width;
+  const index_t part = span / Radix * width;
+  for (double* first = values; first < values + count * width; first += Radix * part) {
+    const phasor* root = roots;
+    for (double* place = first; place < first + part; place += width, root += Radix - 1) {
       phasors x[Radix];
       PARAXIS_UNROLL
       for (index_t i = 0; i < Radix; ++i) {
-        x[i] = load_phasors(place + i * part * width);
-        if (Turns && Inverse && i > 0) x[i] = turned<true>(x[i], roots[i * j * stride]);
+        x[i] = load_phasors(place + i * part);
+        if (Turns && Inverse && i > 0) x[i] = turned<true>(x[i], root[i - 1]);
       }
       butterfly<Radix, Inverse>(x);
       PARAXIS_UNROLL
       for (index_t i = 0; i < Radix; ++i) {
-        if (Turns && !Inverse && i > 0) x[i] = turned<false>(x[i], roots[i * j * stride]);
-        store_phasors(place + i * part * width, x[i]);
+        if (Turns && !Inverse && i > 0) x[i] = turned<false>(x[i], root[i - 1]);
+        store_phasors(place + i * part, x[i]);
       }
     }
   }
 }
 
-/// Transforms each `span` of `count` places. Long spans go one at a time, so that their parts stay in the cache.
+/// Transforms each `span` of `count` places. Long spans go one at a time, so that their parts stay in the
+/// cache.
 template <bool Inverse>
-void transform_spans(isa tag, double* values, index_t count, index_t span, const phasor* roots, index_t stride = 1) {
-  if (span == 4) return butterflies<4, Inverse, false>(values, count, span, roots, stride);
-  if (span < count && span >= 64) {
+void transform_spans(isa tag, double* values, index_t count, index_t span, const phasor* roots) {
+  if (span == 4) return butterflies<4, Inverse, false>(values, count, span, roots);
+  if (span < count && span >= 256) {
     for (index_t first = 0; first < count; first += span)
-      transform_spans<Inverse>(tag, values + first * signals_at_once(tag), span, span, roots, stride);
+      transform_spans<Inverse>(tag, values + first * signals_at_once(tag), span, span, roots);
     return;
   }
-  const index_t radix = __builtin_ctzll(span) % 2 == 0 ? 4 : 2;
-  if (Inverse) transform_spans<Inverse>(tag, values, count, span / radix, roots, stride * radix);
-  (radix == 4 ? butterflies<4, Inverse, true> : butterflies<2, Inverse, true>)(values, count, span, roots, stride);
-  if (!Inverse) transform_spans<Inverse>(tag, values, count, span / radix, roots, stride * radix);
+  const index_t radix = radix_for(span);
+  const index_t next = span / radix;
+  if (Inverse) transform_spans<Inverse>(tag, values, count, next, roots + span - next);
+  (radix == 4 ? butterflies<4, Inverse, true> : butterflies<2, Inverse, true>)(values, count, span, roots);
+  if (!Inverse) transform_spans<Inverse>(tag, values, count, next, roots + span - next);
 }
 
 /// to = from * factors, with one factor for all the lanes of a place.
@@ -100,10 +103,28 @@ inline void add_cross_spectra(isa tag, const double* a, const double* b, index_t
   }
 }
 
+/// A whole group's samples, from a table of their channels.
+inline void load_from_table(isa tag, const signal_set& signals, index_t first, double* to) {
+  constexpr index_t width = signals_at_once({});
+  const double* values[width];
+  const double* tables[width];
+  for (index_t i = 0; i < width; ++i) {
+    values[i] = signals[first + i].values;
+    tables[i] = signals.map.table + signals[first + i].channel * grey_levels;
+  }
+  const index_t stride = signals.values.col_stride;
+  for (index_t at = 0, left = signals.length(); left > 0; --left, at += stride, to += signals_at_once(tag)) {
+    PARAXIS_UNROLL
+    for (index_t i = 0; i < width; ++i) to[i] = tables[i][static_cast<index_t>(values[i][at])];
+  }
+}
+
 /// Row s of `out` gets the sth signal.
 inline void store_signals(isa tag, const double* values, matrix_ref<double> out) {
   const bool is_whole = out.rows == signals_at_once(tag) && out.row_stride == 1;
   for (index_t at = 0; at < out.cols; ++at, values += signals_at_once(tag)) {
+    __builtin_prefetch(&out(0, std::min(at + 24, out.cols - 1)), 1);
+    __builtin_prefetch(&out(out.rows - 1, std::min(at + 24, out.cols - 1)), 1);
     if (is_whole) {
       store_phasors(&out(0, at), load_phasors(values));
     } else {
