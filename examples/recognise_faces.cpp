@@ -20,8 +20,9 @@ namespace {
 constexpr int subjects = 40;
 constexpr int photos = 10;
 constexpr int trained = 5;
-constexpr std::array widths{5.0, 10.0, 20.0, 40.0, 80.0};
-constexpr std::array shifts{0, 1, 2, 4, 6, 8};
+constexpr std::array widths{5.0, 10.0, 20.0, 40.0};
+constexpr int folds = 2;
+constexpr int shift_choices = 4;
 
 using images = Eigen::Matrix<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 /// Each subject's rows of the table of faces.
@@ -65,12 +66,12 @@ split training_rows(int draw) {
   return rows;
 }
 
-/// Trains on four of each subject's five photos, in each of the five ways, and tries the forty left out.
-/// Returns the sum of the areas under the ROC curves, for each number of shifts.
+/// Trains on four of each subject's five photos, in each fold, and tries the forty left out.
+/// Returns the sum of the areas under the ROC curves, for each multiple of `step` shifts.
 template <class Filter>
-Eigen::ArrayXd cross_validate(Filter filter, const images& clean, const split& rows) {
-  Eigen::ArrayXd areas = Eigen::ArrayXd::Zero(shifts.size());
-  for (int fold = 0; fold < trained; ++fold) {
+Eigen::ArrayXd cross_validate(Filter filter, const images& clean, const split& rows, Eigen::Index step) {
+  Eigen::ArrayXd areas = Eigen::ArrayXd::Zero(shift_choices);
+  for (int fold = 0; fold < folds; ++fold) {
     images left_out(subjects, clean.cols());
     for (int subject = 0; subject < subjects; ++subject)
       left_out.row(subject) = clean.row(rows[subject][fold]);
@@ -79,7 +80,7 @@ Eigen::ArrayXd cross_validate(Filter filter, const images& clean, const split& r
       own.erase(own.begin() + fold);
       filter.fit(clean(own, Eigen::all));
       for (int i = 0; i < areas.size(); ++i) {
-        Eigen::VectorXd scores = filter.with_shifts(shifts[i]).score(left_out);
+        Eigen::VectorXd scores = filter.with_shifts(i * step).score(left_out);
         std::swap(scores[0], scores[subject]);
         areas[i] += paraxis::roc_curve(scores.head(1), scores.tail(subjects - 1)).area();
       }
@@ -90,13 +91,15 @@ Eigen::ArrayXd cross_validate(Filter filter, const images& clean, const split& r
 
 /// The candidate, and the number of shifts, that do best on the training photos.
 template <class Filter>
-Filter tuned(const std::vector<Filter>& candidates, const images& clean, const split& rows) {
-  Eigen::ArrayXXd areas(shifts.size(), candidates.size());
-  for (int i = 0; i < areas.cols(); ++i) areas.col(i) = cross_validate(candidates[i], clean, rows);
+Filter tuned(const std::vector<Filter>& candidates, const faces& all, const split& rows) {
+  const Eigen::Index step = all.shape.width / 32;
+  Eigen::ArrayXXd areas(shift_choices, candidates.size());
+  for (int i = 0; i < areas.cols(); ++i)
+    areas.col(i) = cross_validate(candidates[i], all.versions[0], rows, step);
   Eigen::Index shift = 0;
   Eigen::Index candidate = 0;
   areas.maxCoeff(&shift, &candidate);
-  return candidates[candidate].with_shifts(shifts[shift]);
+  return candidates[candidate].with_shifts(shift * step);
 }
 
 /// The subjects' mean area under the ROC curve, for each version of the 395 other photos.
@@ -150,7 +153,7 @@ void print_table(const char* title, const faces& all, int draws) {
   plainly("CMACE after projection to 256", paraxis::cmace<>(), projected);
 
   print_row("MACE, tuned", draws, [&](const split& rows, std::string& name) {
-    const paraxis::mace<> best = tuned(std::vector{linear}, all.versions[0], rows);
+    const paraxis::mace<> best = tuned(std::vector{linear}, all, rows);
     name += " (" + std::to_string(best.options().shifts) + " shifts)";
     return mean_areas(best, all.versions, rows);
   });
@@ -159,7 +162,7 @@ void print_table(const char* title, const faces& all, int draws) {
   for (const double sigma : widths)
     candidates.emplace_back(paraxis::cmace_options{.sigma = sigma, .shape = all.shape});
   print_row("CMACE, tuned", draws, [&](const split& rows, std::string& name) {
-    const paraxis::cmace<> best = tuned(candidates, all.versions[0], rows);
+    const paraxis::cmace<> best = tuned(candidates, all, rows);
     name += " (σ = " + std::to_string(std::lround(best.options().sigma.value_or(0))) + ", " +
             std::to_string(best.options().shifts) + " shifts)";
     return mean_areas(best, all.versions, rows);

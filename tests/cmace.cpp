@@ -119,8 +119,14 @@ RESIDENT_TEST("a repeated training image adds nothing, or is named", "[cmace][er
     cmace<double, Backend> filter({.sigma = 15, .method = method}, on.backend);
     CHECK(near(filter.fit(x).score(probes), plain_cmace_scores(x, probes, 15, {.regularization = 1e-11}),
                1e-8));
-    REQUIRE(filter.warnings().size() == 1);
+    REQUIRE(filter.warnings().size() == 2);
     CHECK(filter.warnings()[0].rows == std::vector<index_t>{3});
+    CHECK(filter.warnings()[1].kind == warning_kind::blank_images);
+    CHECK(filter.warnings()[1].rows == std::vector<index_t>{2});
+    matrix near_twins = x(std::vector{0, 1, 1}, Eigen::all);
+    near_twins(2, 7) += 1;
+    CHECK(filter.fit(near_twins).warnings().empty());
+    CHECK(filter.fit(near_twins, {1, 1, 0}).warnings().at(0).kind == warning_kind::ill_conditioned);
     CHECK_FAILS(filter.fit(x, {1, 1, 1, 0}), conflicting_images, "training image 3 repeats image 1");
   }
   CHECK_REFUSES((cmace<double, Backend>({}, on.backend).fit(filled({2, 9}, 7))), "the images are blank");

@@ -1,9 +1,14 @@
 #include "cmace_command.hpp"
 
+#include <algorithm>
+#include <filesystem>
 #include <iomanip>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <paraxis/roc_curve.hpp>
+#include <set>
+#include <span>
 
 #include "cmace_fit.hpp"
 #include "console.hpp"
@@ -26,10 +31,41 @@ struct trial {
   std::optional<paraxis::roc_curve> curve{};
 };
 
+/// Those of `files` that are also among `others`, by whatever path.
+std::vector<std::string> common_files(std::span<const std::string> files,
+                                      std::span<const std::string> others) {
+  const auto identity = [](const std::string& file) { return std::filesystem::weakly_canonical(file); };
+  std::set<std::filesystem::path> known;
+  std::ranges::transform(others, std::inserter(known, known.end()), identity);
+  std::vector<std::string> common;
+  std::ranges::copy_if(files, std::back_inserter(common),
+                       [&](const std::string& file) { return known.contains(identity(file)); });
+  return common;
+}
+
+void warn_of_unfair_trial(trial& done, std::span<const std::string> trained,
+                          std::optional<double> wanted_rate) {
+  const auto warn = [&](const char* fault, const std::vector<std::string>& files) {
+    if (!files.empty())
+      done.fit.warnings.push_back(sentence(fault, ", which distorts the rates: ", some_of(files)));
+  };
+  warn("--test holds training images", common_files(done.test.files, trained));
+  warn("--impostors holds training images", common_files(done.impostors.files, trained));
+  warn("--impostors holds images of --test", common_files(done.impostors.files, done.test.files));
+  const index_t impostors = std::ssize(done.impostors.files);
+  if (wanted_rate && *wanted_rate > 0 && *wanted_rate * static_cast<double>(impostors) < 1) {
+    done.fit.warnings.push_back(sentence("a false-accept rate of ", *wanted_rate,
+                                         " is too low to measure on ", count_of(impostors, "impostor")));
+  }
+}
+
 trial run_trial(const cmace_settings& settings) {
   image_stack images;
   std::vector<double> targets(images.add("--train", settings.train, settings.reading), 1);
   images.add("--train-impostors", settings.train_impostors, settings.reading);
+  const auto both = common_files(std::span(images.files).subspan(targets.size()),
+                                 std::span(images.files).first(targets.size()));
+  if (!both.empty()) refuse("--train and --train-impostors both hold ", some_of(both));
   targets.resize(images.count(), 0);
   const index_t tests = images.add("--test", settings.test, settings.reading);
   images.add("--impostors", settings.impostors, settings.reading);
@@ -40,7 +76,9 @@ trial run_trial(const cmace_settings& settings) {
     group.files.push_back(images.files[done.trained + i]);
     group.scores.push_back(done.fit.scores[i]);
   }
-  if (!done.impostors.files.empty()) done.curve.emplace(done.test.scores, done.impostors.scores);
+  if (done.impostors.files.empty()) return done;
+  done.curve.emplace(done.test.scores, done.impostors.scores);
+  warn_of_unfair_trial(done, std::span(images.files).first(done.trained), settings.false_accept_rate);
   return done;
 }
 
@@ -68,7 +106,8 @@ std::string judgement(const paraxis::roc_curve& curve, index_t impostors, std::o
                curve.area(), ", equal error rate ", percent(curve.equal_error_rate()), '\n');
   if (!wanted_rate) return text;
   const paraxis::roc_point point = curve.at_false_accept_rate(*wanted_rate);
-  if (point.true_accept_rate == 0) return text + "No threshold accepts a test image and so few impostors\n";
+  if (point.true_accept_rate == 0)
+    return text + "To accept so few impostors, a threshold must reject every test image\n";
   return sentence(text, "A threshold of ", point.threshold, " accepts ", percent(point.false_accept_rate),
                   " of the impostors and ", percent(point.true_accept_rate), " of the test images\n");
 }

@@ -51,6 +51,10 @@ filter_result run(const image_stack& images, const std::vector<double>& targets,
     options.shape = {1, *settings.project};
   }
 
+  if (settings.filter == filter_kind::mace && std::ssize(targets) > x.cols() && options.regularization == 0) {
+    refuse("--filter mace cannot meet ", targets.size(), " targets with ", count_of(x.cols(), "value"),
+           " an image; keep more, or pass --regularization");
+  }
   if (settings.filter == filter_kind::cmace)
     return use(paraxis::cmace<double, Backend>(options, backend), x, targets, images);
   const paraxis::mace_options linear{options.shape, options.shifts, options.regularization,

@@ -76,6 +76,7 @@ void check_cmace_flags(const cmace_settings& settings) {
     refuse("--false-accept-rate needs --impostors");
   if (settings.project && settings.options.shifts > 0)
     refuse("--shifts cannot go with --project, which leaves no picture to shift");
+  if (settings.test.empty()) print_note("there is nothing to score; name some images with --test");
   if (settings.filter != filter_kind::mace) return;
   if (settings.options.sigma) print_note("--sigma has no effect on --filter mace");
   if (settings.options.method != correntropy_method::automatic)

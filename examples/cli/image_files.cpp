@@ -68,6 +68,7 @@ paraxis::image_shape parse_size(const std::string& text) {
   const auto [width, height] = numbers_in<2>(text, "xX").value_or(std::array<index_t, 2>{});
   if (std::min(width, height) < 1)
     refuse("--resize takes a width and a height, as in 48x64, not ", quote(text));
+  if (width > 100'000'000 / height) refuse("--resize ", text, " is above the limit of 100 megapixels");
   return {height, width};
 }
 

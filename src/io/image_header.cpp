@@ -42,13 +42,6 @@ image_header read_bmp(const fields& field) {
   return {shape};
 }
 
-image_header read_png(const fields& field) {
-  const image_shape shape{field(20, 4), field(16, 4)};
-  require_workable(shape);
-  for (index_t at = 8; field(at + 4, 4) != 0x49454e44 /* IEND */;) at += field(at, 4) + 12;
-  return {shape};
-}
-
 int orientation_in(std::string_view exif) {
   constexpr index_t orientation_tag = 0x112;
   constexpr index_t entry_bytes = 12;
@@ -61,6 +54,18 @@ int orientation_in(std::string_view exif) {
     if (field(at, 2) == orientation_tag && value >= 1 && value <= 8) return static_cast<int>(value);
   }
   return 1;
+}
+
+image_header read_png(const fields& field) {
+  constexpr index_t last_chunk = 0x49454e44;  // IEND
+  constexpr index_t exif_chunk = 0x65584966;  // eXIf
+  image_header header{{field(20, 4), field(16, 4)}};
+  require_workable(header.shape);
+  for (index_t at = 8; field(at + 4, 4) != last_chunk; at += field(at, 4) + 12) {
+    if (field(at + 4, 4) == exif_chunk)
+      header.orientation = orientation_in(field.bytes.substr(at + 8, field(at, 4)));
+  }
+  return header;
 }
 
 image_header read_jpeg(const fields& field) {

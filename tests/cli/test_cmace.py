@@ -72,16 +72,17 @@ class Scores(CmaceTest):
         self.assertIn("Against 3 impostors: AUC 1.0000, equal error rate 0.00%", summary)
         self.assertIn(" 1.000000  ann/2.pgm\n", summary)
 
+    def test_an_unfair_trial_is_a_warning(self):
+        flags = ["--test", "ann", "--impostors", "bob", "./ann/10.pgm", "--false-accept-rate", 0.01]
+        training, shared, few = self.result_of(*TRAIN, *flags)["warnings"]
+        self.assertRegex(training, '^--test holds training images.*"ann/1.pgm", "ann/2.pgm"$')
+        self.assertRegex(shared, '^--impostors holds images of --test.*"./ann/10.pgm"$')
+        self.assertIn("too low to measure on 4 impostors", few)
+
     def test_shifts_find_a_moved_image(self):
-        flat = [[50] * WIDTH for _ in range(HEIGHT)]
-        moved = [row[:] for row in flat]
-        flat[2][2:4] = moved[1][3:5] = [200, 120]
-        files = [
-            "--train",
-            self.write("a.pgm", pgm(sum(flat, []))),
-            "--test",
-            self.write("b.pgm", pgm(sum(moved, []))),
-        ]
+        flat, moved = [50] * WIDTH * HEIGHT, [50] * WIDTH * HEIGHT
+        flat[14:16] = moved[9:11] = [200, 120]
+        files = ["--train", self.write("a.pgm", pgm(flat)), "--test", self.write("b.pgm", pgm(moved))]
         self.assertLess(self.result_of("cmace", *files)["scores"][0], 0.9)
         self.assert_close(self.result_of("cmace", *files, "--shifts", 1)["scores"], [1], atol=1e-10)
 
@@ -109,7 +110,7 @@ class Refusals(CmaceTest):
         for flag, values in {
             "--sigma": (0, -1, "nan", "inf"),
             "--crop": ("1,2,3", "0,0,0,4", "1,2,3,4,5"),
-            "--resize": ("32", "0x4"),
+            "--resize": ("32", "0x4", "20000x20000"),
             "--project": (0, 31),
             "--noise-db": ("loud",),
             "--false-accept-rate": (5, 0.1),
@@ -131,7 +132,10 @@ class Refusals(CmaceTest):
 
     def test_images_that_no_filter_can_learn_are_named(self):
         black = self.write("black.pgm", pgm([0] * WIDTH * HEIGHT))
-        self.assert_fails([*TRAIN, "--train-impostors", "ann/2.pgm"], '"ann/2.pgm" repeats "ann/2.pgm"')
+        copy = self.write("copy.pgm", pgm(picture(2)))
+        self.assert_fails([*TRAIN, "--train-impostors", copy], '"copy.pgm" repeats "ann/2.pgm"')
+        self.assert_fails([*TRAIN, "--train-impostors", "./ann/2.pgm"], 'both hold "./ann/2.pgm"')
+        self.assert_fails([*TRAIN, "--filter", "mace", "--project", 1], "cannot meet 2 targets with 1 value")
         self.assert_fails([*TRAIN, black, "--filter", "mace"], '"black.pgm" is blank')
         self.assert_fails(["cmace", "--train", black, "--sigma", 10], 'blank: "black.pgm"')
 

@@ -69,7 +69,7 @@ TEST_CASE("colour becomes its brightness, over a white page") {
   CHECK(read(encode(format::png, 3, 2, {0, 255, 0, 0, 55, 51})).pixels == greys{0, 255, 215});
 }
 
-TEST_CASE("a JPEG is turned upright as its Exif says") {
+TEST_CASE("a JPEG or a PNG is turned upright as its Exif says") {
   // Which of the six stored pixels comes where, for each orientation.
   const std::vector<std::string> orders{"012345", "210543", "543210", "345012",
                                         "031425", "304152", "524130", "251403"};
@@ -80,6 +80,9 @@ TEST_CASE("a JPEG is turned upright as its Exif says") {
                                  ? "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + turn + "\0\0"s
                                  : "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"s + turn + "\0\0\0"s;
     const io::grey_image image = read(std::string(plain).insert(2, "\xff\xe1\0\x1e"s + "Exif\0\0"s + tiff));
+    const std::string chunk = "\0\0\0\x16"s + "eXIf" + tiff + "none";
+    const io::grey_image png = read(encode(format::png, 3, 1, six_samples()).insert(33, chunk));
+    for (int i = 0; i < 6; ++i) CHECK(png.pixels.at(i) == six_samples()[orders[turn - 1][i] - '0']);
     CHECK(image.shape.width == (turn < 5 ? 3 : 2));
     for (int i = 0; i < 6; ++i)
       CHECK(std::abs(image.pixels.at(i) - six_samples()[orders[turn - 1][i] - '0']) <= 2);

@@ -56,7 +56,7 @@ def fit_by_cholesky(images: Array, sigma: float, pool: ThreadPoolExecutor) -> Ar
 
 def fit_by_fft(images: Array, sigma: float, pool: ThreadPoolExecutor) -> Array:
     """With Gohberg and Semencul's formula. Each thread takes one feature at a time."""
-    count, pixels = images.shape
+    pixels = images.shape[1]
     features = kernel_features(sigma)
     first = linalg.solve_toeplitz(autocorrentropy(images, features, pool), np.eye(1, pixels)[0])
     spectra = fft.rfft(np.stack([first, np.append(0, first[:0:-1])]) / np.sqrt(first[0]), 2 * pixels)

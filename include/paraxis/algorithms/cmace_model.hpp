@@ -35,7 +35,8 @@ class cmace_model {
     const buffer<double> factors = k.template allocate<double>(2, pixels_);
     factor_inverse(k, v.data(), 1 + options.white_noise, factors.ref());
     const buffer<double> t = sums.matrix(factors.cref(), x, x, {options.progress, "matrix"});
-    solution_ = weigh_images(delivered<double>(k, t.cref()), targets, options.regularization);
+    solution_ =
+        weigh_images(delivered<double>(k, t.cref()), targets, options.regularization, images.blanks());
 
     stage(options.progress, "filter").report(0.0);
     const std::optional<bump_factors> bumps = fewest_bumps(images.range(), width_);

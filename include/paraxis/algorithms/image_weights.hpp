@@ -25,13 +25,20 @@ inline Eigen::VectorXd checked_targets(const std::vector<double>& targets, index
 struct image_weights {
   std::vector<double> weights;
   std::vector<warning> warnings;
+
+  void warn(warning_kind kind, const char* message, std::vector<index_t> images) {
+    if (!images.empty()) warnings.push_back({kind, message, {}, std::move(images)});
+  }
 };
 
 /// Solves T w = targets by Cholesky's method. An image that follows from those before it gets no weight if
 /// its target does too, and is an error if not.
-inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targets, double regularization) {
+inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targets, double regularization,
+                                  std::vector<index_t> blanks) {
   constexpr double negligible_pivot = 1e-10;
   constexpr double negligible_miss = 1e-4;
+  constexpr double most_strain = 1e3;
+  const double largest_target = targets.cwiseAbs().maxCoeff();
   const index_t images = t.rows();
   t.diagonal().array() += regularization * t.diagonal().mean();
 
@@ -39,6 +46,7 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
   Eigen::VectorXd solved(images);
   std::vector<index_t> kept;
   std::vector<index_t> redundant;
+  std::vector<index_t> straining;
   const auto factor = [&] { return upper.topLeftCorner(std::ssize(kept), std::ssize(kept)); };
   for (index_t image = 0; image < images; ++image) {
     const index_t rank = std::ssize(kept);
@@ -53,7 +61,10 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
       upper(rank, rank) = std::sqrt(pivot);
       solved[rank] = miss / upper(rank, rank);
       kept.push_back(image);
-    } else if (std::abs(miss) <= negligible_miss * targets.cwiseAbs().maxCoeff()) {
+      // The energy that this image adds to the filter, against what one unlike the others would.
+      if (std::pow(solved[rank] / largest_target, 2) * t(image, image) > most_strain)
+        straining.push_back(image);
+    } else if (std::abs(miss) <= negligible_miss * largest_target) {
       redundant.push_back(image);
     } else {
       if (t(image, image) <= 0) throw conflicting_images(image, std::nullopt);
@@ -67,13 +78,17 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
       factor().template triangularView<Eigen::Upper>().solve(solved.head(std::ssize(kept)));
   image_weights result{std::vector<double>(images), {}};
   for (index_t i = 0; i < weights.size(); ++i) result.weights[kept[i]] = weights[i];
-  if (!redundant.empty()) {
-    result.warnings.push_back(
-        {warning_kind::redundant_images,
-         "the filter cannot tell some training images from earlier ones, and gives them no weight",
-         {},
-         std::move(redundant)});
-  }
+  std::erase_if(blanks, [&](index_t image) { return targets[image] == 0; });
+  result.warn(warning_kind::redundant_images,
+              "the filter cannot tell some training images from earlier ones, and gives them no weight",
+              redundant);
+  result.warn(
+      warning_kind::ill_conditioned,
+      "some training images nearly follow from earlier ones but their targets do not, so scores may be "
+      "wild without a regularization",
+      straining);
+  result.warn(warning_kind::blank_images,
+              "some training images are blank, so the filter accepts blank probes", blanks);
   return result;
 }
 

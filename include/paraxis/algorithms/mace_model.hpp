@@ -31,7 +31,8 @@ class mace_model {
     stage(options.progress, "matrix").report(0.0);
     const buffer<double> t = k.template allocate<double>(x.rows, x.rows);
     k.product(as_is(x), adjoint(whitened.ref()), t.ref(), assigning);
-    solution_ = weigh_images(delivered<double>(k, t.cref()), targets, options.regularization);
+    solution_ =
+        weigh_images(delivered<double>(k, t.cref()), targets, options.regularization, images.blanks());
     k.product(adjoint(whitened.ref()), adjoint(upload(k, solution_.weights).ref()), filter_.ref(), {scale});
     k.finish();
   }

@@ -10,13 +10,14 @@ namespace paraxis {
 enum class warning_kind {
   constant_columns,    ///< Columns that cannot be standardised.
   null_axes,           ///< Axes without variance, which whitening scores as 0.
-  ill_conditioned,     ///< A forced method cannot resolve the smallest variances, or the rank.
+  ill_conditioned,     ///< A forced method cannot resolve small variances or rank; a filter is unstable.
   out_of_range,        ///< A result overflows or underflows the scalar type.
   negligible_columns,  ///< Columns that vary too little beside the others to count towards the rank.
   small_total_weight,  ///< The row weights barely exceed `ddof`, which inflates the variances.
   rank_deficient,      ///< A least-squares problem has many solutions.
   iteration_limit,     ///< k-means ran out of steps before it came to rest.
   redundant_images,    ///< Training images that add nothing to the ones before them.
+  blank_images,        ///< Training images of one value throughout.
 };
 
 /// Something that the caller should know about a result that was still computed.

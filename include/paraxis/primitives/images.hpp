@@ -115,6 +115,7 @@ class image_set {
     range_ = {each[0].minimum, each[0].maximum, true};
     for (index_t row = 0; row < images.rows; ++row) {
       if (each[row].first_non_finite < images.cols) throw non_finite_value(row, each[row].first_non_finite);
+      if (each[row].minimum == each[row].maximum && images.cols > 1) blanks_.push_back(row);
       range_ = range_.with({each[row].minimum, each[row].maximum, each[row].other_than_grey_levels == 0});
     }
     require(is_finite(range_.maximum - range_.minimum), "the pixels' range overflows double");
@@ -126,6 +127,8 @@ class image_set {
   [[nodiscard]] matrix_ref<double> writable_pixels() { return pixels_.ref(); }
   [[nodiscard]] const image_statistics* statistics() const { return statistics_.data(); }
   [[nodiscard]] const pixel_range& range() const { return range_; }
+  /// The images that have one value throughout.
+  [[nodiscard]] const std::vector<index_t>& blanks() const { return blanks_; }
   /// The sample standard deviation of all the pixels.
   [[nodiscard]] double deviation() const { return deviation_; }
 
@@ -147,6 +150,7 @@ class image_set {
   buffer<double> pixels_;
   buffer<image_statistics> statistics_;
   pixel_range range_;
+  std::vector<index_t> blanks_;
   double deviation_ = 0;
 };
 

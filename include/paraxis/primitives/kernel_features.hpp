@@ -37,14 +37,14 @@ struct bump_factors {
 
 /// A Gaussian is the convolution of two narrower ones, and the trapezoid rule takes that integral to any
 /// accuracy with a few steps to a width. It holds for one value in the range and the other anywhere. There is
-/// none where it would take millions of levels.
+/// none where it would take over 65,536 levels.
 inline std::optional<bump_factors> quadrature(const pixel_range& range, const kernel_width& width) {
   const double step_in_sigmas = std::numbers::pi / std::sqrt(2 * width.log_accuracy());
   level_grid grid = bumps_on({.origin = range.minimum, .step = step_in_sigmas * width.sigma},
                              step_in_sigmas * step_in_sigmas, width);
   grid.origin_place = std::floor(grid.reach);
   const double count = std::floor(grid.place_of(range.maximum) + grid.reach) + 1;
-  if (count > 0x1p20) return std::nullopt;
+  if (count > 0x1p16) return std::nullopt;
   grid.count = static_cast<index_t>(count);
   return bump_factors{grid, grid, step_in_sigmas * std::numbers::sqrt2 * std::numbers::inv_sqrtpi};
 }

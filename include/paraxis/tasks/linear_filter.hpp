@@ -61,8 +61,14 @@ struct weigh_pixels {
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
+    const auto term = [&](index_t pixel) { return filter[pixel] * images(row, pixel); };
+    const index_t step = team.size();
     double sum = 0;
-    for (const index_t pixel : share(team, images.cols)) sum += filter[pixel] * images(row, pixel);
+    index_t pixel = team.rank();
+    // Four at a time, so that they do not wait for one another.
+    for (; pixel + 3 * step < images.cols; pixel += 4 * step)
+      sum += (term(pixel) + term(pixel + step)) + (term(pixel + 2 * step) + term(pixel + 3 * step));
+    for (; pixel < images.cols; pixel += step) sum += term(pixel);
     sum = team_sum(team, sum);
     if (team.rank() == 0) scores[row] = sum;
   }
