@@ -154,7 +154,7 @@ void print_table(const char* title, const faces& all, int draws) {
 
   print_row("MACE, tuned", draws, [&](const split& rows, std::string& name) {
     const paraxis::mace<> best = tuned(std::vector{linear}, all, rows);
-    name += " (" + std::to_string(best.options().shifts) + " shifts)";
+    name += " (shifts " + std::to_string(best.options().shifts) + ")";
     return mean_areas(best, all.versions, rows);
   });
   std::vector<paraxis::cmace<>> candidates;
@@ -163,8 +163,8 @@ void print_table(const char* title, const faces& all, int draws) {
     candidates.emplace_back(paraxis::cmace_options{.sigma = sigma, .shape = all.shape});
   print_row("CMACE, tuned", draws, [&](const split& rows, std::string& name) {
     const paraxis::cmace<> best = tuned(candidates, all, rows);
-    name += " (σ = " + std::to_string(std::lround(best.options().sigma.value_or(0))) + ", " +
-            std::to_string(best.options().shifts) + " shifts)";
+    name += " (σ = " + std::to_string(std::lround(best.options().sigma.value_or(0))) + ", shifts " +
+            std::to_string(best.options().shifts) + ")";
     return mean_areas(best, all.versions, rows);
   });
   std::puts("");

@@ -47,6 +47,7 @@ class mace_model {
 
   /// All is resident.
   template <class P, filter_kernels K>
+  // NOLINTNEXTLINE(readability-non-const-parameter): the task writes them.
   void score(const K& k, const matrix_ref<const P>& probes, double* scores) const {
     k.for_items(probes.rows, weigh_pixels<P>{probes, filter_.data(), scores});
   }
