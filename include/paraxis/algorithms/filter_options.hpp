@@ -52,11 +52,14 @@ struct search_options {
 
 namespace detail {
 
+inline void require_share(const char* name, double value) {
+  require(is_finite(value) && value >= 0 && value <= 1e12, name, " must be from 0 to 1e12, not ", value);
+}
+
 template <class Options>
 void validate_filter(const Options& options) {
-  for (const auto& [name, value] :
-       {std::pair{"regularization", options.regularization}, {"white_noise", options.white_noise}})
-    require(is_finite(value) && value >= 0 && value <= 1e12, name, " must be from 0 to 1e12, not ", value);
+  require_share("regularization", options.regularization);
+  require_share("white_noise", options.white_noise);
   require(options.shifts >= 0, "shifts must be 0 or more, not ", options.shifts);
   require(options.shape || options.shifts == 0, "shifts need the images' shape");
   if (!options.shape) return;

@@ -22,6 +22,23 @@ inline Eigen::VectorXd checked_targets(const std::vector<double>& targets, index
   return eigen_vector<double>(targets);
 }
 
+// These two solve with the top left corner of an upper triangle U. nvcc refuses Eigen's own.
+
+/// U' x = b.
+inline Eigen::VectorXd substitute_forwards(const Eigen::MatrixXd& upper, Eigen::VectorXd b) {
+  for (index_t i = 0; i < b.size(); ++i) b[i] = (b[i] - upper.col(i).head(i).dot(b.head(i))) / upper(i, i);
+  return b;
+}
+
+/// U x = b.
+inline Eigen::VectorXd substitute_backwards(const Eigen::MatrixXd& upper, Eigen::VectorXd b) {
+  for (index_t i = b.size() - 1; i >= 0; --i) {
+    b[i] /= upper(i, i);
+    b.head(i) -= b[i] * upper.col(i).head(i);
+  }
+  return b;
+}
+
 struct image_weights {
   std::vector<double> weights;
   std::vector<warning> warnings;
@@ -47,13 +64,11 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
   std::vector<index_t> kept;
   std::vector<index_t> redundant;
   std::vector<index_t> straining;
-  const auto factor = [&] { return upper.topLeftCorner(std::ssize(kept), std::ssize(kept)); };
   for (index_t image = 0; image < images; ++image) {
     const index_t rank = std::ssize(kept);
     const Eigen::VectorXd overlaps =
         eigen_vector<double>(kept, [&](index_t other) { return t(other, image); });
-    const Eigen::VectorXd column =
-        factor().transpose().template triangularView<Eigen::Lower>().solve(overlaps);
+    const Eigen::VectorXd column = substitute_forwards(upper, overlaps);
     const double pivot = t(image, image) - column.squaredNorm();
     const double miss = targets[image] - column.dot(solved.head(rank));
     if (pivot > negligible_pivot * t(image, image)) {
@@ -69,13 +84,12 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
     } else {
       if (t(image, image) <= 0) throw conflicting_images(image, std::nullopt);
       index_t most_alike = 0;
-      factor().template triangularView<Eigen::Upper>().solve(column).cwiseAbs().maxCoeff(&most_alike);
+      substitute_backwards(upper, column).cwiseAbs().maxCoeff(&most_alike);
       throw conflicting_images(image, kept[most_alike]);
     }
   }
 
-  const Eigen::VectorXd weights =
-      factor().template triangularView<Eigen::Upper>().solve(solved.head(std::ssize(kept)));
+  const Eigen::VectorXd weights = substitute_backwards(upper, solved.head(std::ssize(kept)));
   image_weights result{std::vector<double>(images), {}};
   for (index_t i = 0; i < weights.size(); ++i) result.weights[kept[i]] = weights[i];
   std::erase_if(blanks, [&](index_t image) { return targets[image] == 0; });
