@@ -25,7 +25,6 @@ template void kernels::for_entries(index_t, index_t, const scale_pixels<double, 
 template void kernels::for_entries(index_t, index_t, const scale_pixels<float, double>&) const;
 template void kernels::for_entries(index_t, index_t, const scale_pixels<std::uint8_t, double>&) const;
 template void kernels::for_entries(index_t, index_t, const tabulate_bumps&) const;
-template void kernels::for_entries(index_t, index_t, const take_as_complex&) const;
 template void kernels::for_entries(index_t, index_t, const widen_filter&) const;
 
 template void kernels::for_items(index_t, const compare_rows&) const;

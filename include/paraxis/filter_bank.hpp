@@ -40,7 +40,7 @@ class filter_bank {
       members[of_image[row]].push_back(row);
     }
     const auto k = detail::backend_traits<backend_type>::kernels(untrained_.backend());
-    const detail::image_set all(k, detail::image_input<X, backend_type>(images).ref());
+    const detail::image_set all = detail::read_images<backend_type>(k, images);
 
     options_type options = untrained_.options();
     // Scores at different widths could not be compared.

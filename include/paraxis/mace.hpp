@@ -29,7 +29,7 @@ class mace : public detail::filter_facade<mace<T, Backend>, T, Backend, mace_opt
     this->require_pixels(probe.rows(), probe.cols());
     detail::require(probe.rows() == 1, "a correlation plane is of one probe, not of ", probe.rows());
     const auto k = this->kernels();
-    const detail::image_set image(k, detail::image_input<X, Backend>(probe).ref());
+    const detail::image_set image = detail::read_images<Backend>(k, probe);
     return as_picture(k, this->model().planes(k, image.pixels()).data());
   }
 
@@ -44,13 +44,13 @@ class mace : public detail::filter_facade<mace<T, Backend>, T, Backend, mace_opt
                     ring.peak_radius, " and ", ring.radius);
     const auto k = this->kernels();
     const auto ratios = k.template allocate<double>(probes.rows(), 1);
-    detail::for_resident_pieces(
-        k, detail::image_input<X, Backend>(probes).ref(), 6 * shape.pixels(),
-        {this->options().progress, "planes"}, [&](index_t first, const auto& piece) {
-          const auto planes = this->model().planes(k, detail::widened(k, piece).cref());
-          k.for_items(piece.rows, detail::measure_peaks{planes.cref(), shape, ring.peak_radius, ring.radius,
-                                                        ratios.data() + first});
-        });
+    detail::for_finite_pieces(k, detail::image_input<X, Backend>(probes).ref(), 6 * shape.pixels(),
+                              {this->options().progress, "planes"}, [&](index_t first, const auto& piece) {
+                                const auto planes = this->model().planes(k, detail::widened(k, piece).cref());
+                                k.for_items(piece.rows,
+                                            detail::measure_peaks{planes.cref(), shape, ring.peak_radius,
+                                                                  ring.radius, ratios.data() + first});
+                              });
     return detail::delivered<T>(k, ratios.cref());
   }
 

@@ -18,7 +18,7 @@ Eigen::MatrixXd add_noise(const Backend& backend, const X& images, double snr_db
   detail::require(detail::is_finite(snr_db) && snr_db >= -300,
                   "the signal-to-noise ratio must be finite, and -300 dB or more, not ", snr_db);
   const auto k = detail::backend_traits<Backend>::kernels(backend);
-  detail::image_set noisy(k, detail::image_input<X, Backend>(images).ref());
+  detail::image_set noisy = detail::read_images<Backend>(k, images);
   k.for_entries(images.cols(), images.rows(),
                 detail::add_gaussian_noise{noisy.writable_pixels(), noisy.statistics(),
                                            std::pow(10, -snr_db / 20), detail::substream(seed, 1)});

@@ -26,8 +26,8 @@ class cmace_model {
         width_{options.sigma ? *options.sigma : silverman_width_of(images), options.tolerance} {
     require_width(width_.sigma);
     const matrix_ref<const double> x = images.pixels();
-    method_ = resolve(options.method, images.range(), width_, x.rows, x.cols);
-    const correntropy_sums sums(k, method_, images.range(), width_);
+    const correntropy_sums sums(k, resolve(options.method, images.range(), width_, x.rows, x.cols),
+                                images.range(), width_);
     rank_ = sums.rank();
 
     const buffer<double> v = sums.by_lag(x, {options.progress, "lags"});
@@ -40,7 +40,7 @@ class cmace_model {
 
     stage(options.progress, "filter").report(0.0);
     const std::optional<bump_factors> bumps = fewest_bumps(images.range(), width_);
-    if (bumps && method_ == correntropy_method::factored) {
+    if (bumps && rank_) {
       tabulate(k, x, factors.cref(), *bumps);
     } else {
       images_ = lasting_buffer<double>(k, x.rows, pixels_);
@@ -53,7 +53,9 @@ class cmace_model {
 
   [[nodiscard]] index_t pixels() const { return pixels_; }
   [[nodiscard]] double sigma() const { return width_.sigma; }
-  [[nodiscard]] correntropy_method method() const { return method_; }
+  [[nodiscard]] correntropy_method method() const {
+    return rank_ ? correntropy_method::factored : correntropy_method::direct;
+  }
   [[nodiscard]] std::optional<index_t> rank() const { return rank_; }
   [[nodiscard]] const std::vector<warning>& warnings() const { return solution_.warnings; }
 
@@ -67,7 +69,7 @@ class cmace_model {
   /// All is resident.
   template <class P, filter_kernels K>
   void score(const K& k, const matrix_ref<const P>& probes, double* scores) const {
-    if (method_ == correntropy_method::direct) {
+    if (!rank_) {
       const buffer<double> t = k.template allocate<double>(probes.rows, images_.rows());
       direct_matrix(k, factors_.cref(), widened(k, probes).cref(), images_.cref(), sigma(), t.ref(), {});
       k.for_items(probes.rows, weigh_pixels<double>{t.cref(), upload(k, solution_.weights).data(), scores});
@@ -97,7 +99,6 @@ class cmace_model {
 
   index_t pixels_;
   kernel_width width_;
-  correntropy_method method_ = correntropy_method::automatic;
   std::optional<index_t> rank_;
   image_weights solution_;
 

@@ -47,8 +47,7 @@ class filter_facade {
     }
     const Eigen::VectorXd wanted = checked_targets(targets, images.rows());
     const auto k = kernels();
-    model_ = std::make_shared<const Model>(k, image_set(k, image_input<X, Backend>(images).ref()), wanted,
-                                           options_);
+    model_ = std::make_shared<const Model>(k, read_images<Backend>(k, images), wanted, options_);
     return static_cast<Filter&>(*this);
   }
 
@@ -95,7 +94,7 @@ class filter_facade {
     require(wanted.peaks >= 0, "the number of peaks must be 0 or more, not ", wanted.peaks);
     require(separation >= 1, "the peaks' separation must be at least 1, not ", separation);
     const auto k = kernels();
-    const image_set pixels(k, image_input<X, Backend>(scene).ref());
+    const image_set pixels = read_images<Backend>(k, scene);
     search_result<T> result{
         delivered<T>(k, score_map(k, fitted, shape, pixels, {options_.progress, "search"}).cref()), {}};
     result.peaks = find_peaks(result.scores, wanted.peaks, separation);

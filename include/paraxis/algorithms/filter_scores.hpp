@@ -13,19 +13,15 @@ namespace paraxis::detail {
 
 /// Calls `use(first, piece)` on pieces of a user's images that are resident and finite.
 template <class P, filter_kernels K, class Use>
-void for_resident_pieces(const K& k, const matrix_ref<const P>& images, index_t doubles_each,
-                         const stage& stage, Use use) {
-  k.require_placed(images);
-  const partition pieces = in_bounded_pieces<K>(images.rows, doubles_each);
-  for (index_t i = 0; i < pieces.count(); ++i) {
-    stage.report(i, pieces.count());
-    const resident<P> piece(k, images.middle_rows(pieces.first(i), pieces.size(i)));
+void for_finite_pieces(const K& k, const matrix_ref<const P>& images, index_t doubles_each,
+                       const stage& stage, Use use) {
+  for_resident_pieces(k, images, doubles_each, stage, [&](index_t first, const matrix_ref<const P>& piece) {
     if constexpr (real_scalar<P>) {
-      if (const std::optional<cell> bad = k.find_non_finite(unmapped(piece.ref())))
-        throw non_finite_value(pieces.first(i) + bad->row, bad->col);
+      if (const std::optional<cell> bad = k.find_non_finite(unmapped(piece)))
+        throw non_finite_value(first + bad->row, bad->col);
     }
-    use(pieces.first(i), piece.ref());
-  }
+    use(first, piece);
+  });
 }
 
 /// `scores` gets every resident image's every window.
@@ -49,7 +45,7 @@ buffer<double> score_probes(const K& k, const Model& model, const matrix_ref<con
   const image_shape shape = options.shape.value_or(image_shape{});
   const index_t side = 2 * options.shifts + 1;
   buffer<double> scores = k.template allocate<double>(probes.rows, 1);
-  for_resident_pieces(
+  for_finite_pieces(
       k, probes, probes.cols + side * side, {options.progress, "score"},
       [&](index_t first, const matrix_ref<const P>& piece) {
         if (options.shifts == 0) return model.score(k, piece, scores.data() + first);

@@ -40,6 +40,11 @@ struct matrix_ref {
     return {data, cols, rows, col_stride, row_stride, on_device};
   }
 
+  /// With the last column first.
+  [[nodiscard]] constexpr matrix_ref mirrored() const {
+    return {data + (cols > 0 ? cols - 1 : 0) * col_stride, rows, cols, row_stride, -col_stride, on_device};
+  }
+
   [[nodiscard]] constexpr matrix_ref block(index_t row, index_t col, index_t height, index_t width) const {
     return {data + row * row_stride + col * col_stride, height, width, row_stride, col_stride, on_device};
   }

@@ -26,11 +26,6 @@ inline double gaussian_kernel(double u, double sigma) {
 
 namespace detail {
 
-template <class Backend, class X, class K>
-image_set read_images(const K& k, const X& x) {
-  return {k, image_input<X, Backend>(x).ref()};
-}
-
 /// A single column is one signal too.
 template <class Backend, class X, class K>
 image_set read_signals(const K& k, const X& x) {

@@ -70,11 +70,6 @@ void factor_inverse(const K& k, const double* column, double diagonal_gain,
           "the Toeplitz matrix of v is not positive definite");
 }
 
-template <class T>
-matrix_ref<T> mirrored(const matrix_ref<T>& rows) {
-  return {&rows(0, rows.cols - 1), rows.rows, rows.cols, rows.row_stride, -rows.col_stride, rows.on_device};
-}
-
 /// Multiplies each row by V's inverse and by `gain`. A convolution is the mirror of a mirror's correlation.
 template <filter_kernels K>
 void apply_inverse(const K& k, const matrix_ref<const double>& factors, const matrix_ref<double>& rows,
@@ -86,7 +81,7 @@ void apply_inverse(const K& k, const matrix_ref<const double>& factors, const ma
     const auto part = [&](index_t which) { return room.ref().middle_rows(which * bands.piece, x.rows); };
     k.filter_signals({{x}, factors, {part(0), part(1)}});
     for (const index_t f : {0, 1}) {
-      k.filter_signals({{mirrored(part(f))}, factors.middle_rows(f, 1), {mirrored(part(2))}});
+      k.filter_signals({{part(f).mirrored()}, factors.middle_rows(f, 1), {part(2).mirrored()}});
       blend_pixels(k, part(2), x, f == 0 ? blend{gain} : blend{-gain, true});
     }
   }

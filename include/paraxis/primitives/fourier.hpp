@@ -16,7 +16,7 @@ class image_spectra {
         shape_(shape),
         values_(k.template allocate<phasor>(images.rows, images.cols, column_major)),
         spare_(k.template allocate<phasor>(images.rows, images.cols, column_major)) {
-    k.for_entries(images.rows, images.cols, take_as_complex{images, values_.ref()});
+    convert(k, images, values_.ref());
     transform(false);
   }
 

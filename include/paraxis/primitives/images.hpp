@@ -10,6 +10,7 @@
 #include "paraxis/core/partition.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/signals.hpp"
+#include "paraxis/primitives/pieces.hpp"
 #include "paraxis/primitives/working.hpp"
 #include "paraxis/tasks/pixels.hpp"
 
@@ -39,13 +40,6 @@ class image_input : public any_input<scalar_of<X>, Backend> {
 template <class K>
 inline constexpr storage_order signal_order = K::on_device ? row_major : column_major;
 
-/// Cuts `count` things of `doubles_each` into pieces that keep the back end busy, in bounded memory.
-template <class K>
-partition in_bounded_pieces(index_t count, index_t doubles_each) {
-  constexpr index_t budget = index_t{1} << (K::on_device ? 26 : 23);
-  return partition::into(count, ceil_div(count, std::max<index_t>(budget / doubles_each, 1)), 1);
-}
-
 /// By rows. It may outlive the call that made it.
 template <class T, memory_kernels K>
 buffer<T> lasting_buffer(const K& k, index_t rows, index_t cols) {
@@ -60,8 +54,7 @@ buffer<T> lasting_buffer(const K& k, index_t rows, index_t cols) {
 template <class From, class To, memory_kernels K>
 void blend_pixels(const K& k, const matrix_ref<From>& from, const matrix_ref<To>& to,
                   const blend& how = assigning) {
-  k.for_entries(to.cols, to.rows,
-                scale_pixels<std::remove_const_t<From>, To>{from.read_only(), to, how.scale, how.adds});
+  k.for_entries(to.cols, to.rows, scale_pixels<std::remove_const_t<From>, To>{from.read_only(), to, how});
 }
 
 /// From a resident matrix to the caller's, wherever that is.
@@ -153,5 +146,10 @@ class image_set {
   std::vector<index_t> blanks_;
   double deviation_ = 0;
 };
+
+template <class Backend, class X, class K>
+image_set read_images(const K& k, const X& x) {
+  return {k, image_input<X, Backend>(x).ref()};
+}
 
 }  // namespace paraxis::detail

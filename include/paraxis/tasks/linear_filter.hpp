@@ -11,13 +11,6 @@
 // The parts of a MACE filter. Spectra have a row for each image, and a column for each frequency.
 namespace paraxis::detail {
 
-struct take_as_complex {
-  matrix_ref<const double> from;
-  matrix_ref<phasor> to;
-
-  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const { to(row, col) = from(row, col); }
-};
-
 struct average_power {
   matrix_ref<const phasor> spectra;
   double* power;

@@ -9,6 +9,7 @@
 
 #include "paraxis/core/image_shape.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/operand.hpp"
 #include "paraxis/core/random.hpp"
 #include "paraxis/core/signals.hpp"
 #include "paraxis/tasks/team.hpp"
@@ -27,17 +28,16 @@ PARAXIS_HOST_DEVICE inline double standard_normal(std::uint64_t seed, std::uint6
          std::cos(std::numbers::pi * signed_uniform(seed, 2 * counter + 1));
 }
 
-/// to = factor * from, plus what was there if it `adds`.
+/// `to` meets `from` as `how` says, in double.
 template <class From, class To>
 struct scale_pixels {
   matrix_ref<const From> from;
   matrix_ref<To> to;
-  double factor;
-  bool adds;
+  blend how;
 
   PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
-    const double value = factor * from(row, col);
-    to(row, col) = static_cast<To>(adds ? to(row, col) + value : value);
+    const double value = how.scale * from(row, col);
+    to(row, col) = static_cast<To>(how.adds ? to(row, col) + value : value);
   }
 };
 

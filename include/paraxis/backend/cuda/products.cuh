@@ -29,8 +29,8 @@ class banded_product {
     // Bands start on cache lines. The last columns come first, since the product before left them in the
     // cache.
     overhang_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(job.a.values.data) / sizeof(S) % 16);
-    job_.a.values = with_columns_reversed(job.a.values);
-    job_.x.values = with_columns_reversed(job.x.values.transposed()).transposed();
+    job_.a.values = job.a.values.mirrored();
+    job_.x.values = job.x.values.transposed().mirrored().transposed();
   }
 
   [[nodiscard]] index_t blocks() const {
@@ -54,12 +54,6 @@ class banded_product {
   }
 
  private:
-  static matrix_ref<const S> with_columns_reversed(matrix_ref<const S> matrix) {
-    matrix.data = &matrix(0, std::max<index_t>(matrix.cols - 1, 0));
-    matrix.col_stride = -matrix.col_stride;
-    return matrix;
-  }
-
   [[nodiscard]] __device__ S slice_sum(index_t row, int slice) const {
     const index_t a_step = slices_ * job_.a.values.col_stride;
     const index_t x_step = slices_ * job_.x.values.row_stride;
