@@ -1,9 +1,11 @@
 find_package(Iconv REQUIRED)
+find_package(Threads REQUIRED)
 
 add_library(paraxis_io STATIC
   arff.cpp
   arff_header.cpp
   arff_line.cpp
+  body.cpp
   bytes.cpp
   cell.cpp
   decode.cpp
@@ -15,9 +17,13 @@ add_library(paraxis_io STATIC
   netpbm.cpp
   npy.cpp
   numeric_header.cpp
+  pieces.cpp
+  plain_rows.cpp
   read.cpp
   records.cpp
+  row_store.cpp
   stb_decoder.cpp
+  subset.cpp
   table.cpp
   totals.cpp
   write.cpp)
@@ -26,7 +32,7 @@ set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_
 
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(paraxis_io SYSTEM PRIVATE ${stb_INCLUDE_DIR})
-target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv)
+target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv Threads::Threads)
 if(NOT Iconv_IS_BUILT_IN)
   target_link_libraries(paraxis_io PRIVATE Iconv::Iconv)
 endif()

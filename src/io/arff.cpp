@@ -39,8 +39,9 @@ class row_reader {
   table_data finish() && {
     mark_empty_columns();
     find_row_names();
-    return {.values = share_matrix(std::move(values_), std::ssize(lines_), numeric_columns_, row_major),
+    return {.values = share_matrix(std::move(values_), lines_.size(), numeric_columns_, row_major),
             .columns = std::move(columns_),
+            .names_column = names_column_,
             .lines = std::move(lines_),
             .is_declared = true,
             .bad_cells = std::move(bad_cells_)};
@@ -138,11 +139,11 @@ class row_reader {
 
   void store_number(std::string_view cell, std::size_t column) {
     const std::optional<double> value = parse_number(cell, {});
-    values_[static_cast<std::size_t>(std::ssize(lines_) * numeric_columns_ + columns_[column].slot)] =
+    values_[static_cast<std::size_t>(lines_.size() * numeric_columns_ + columns_[column].slot)] =
         value.value_or(std::numeric_limits<double>::quiet_NaN());
     if (!value && is_missing(cell)) return;
     has_value_[column] = true;
-    if (!value) bad_cells_.push_back({std::ssize(lines_), static_cast<index_t>(column), std::string(cell)});
+    if (!value) bad_cells_.push_back({lines_.size(), static_cast<index_t>(column), std::string(cell)});
   }
 
   /// In quotes, a question mark is a value like any other, where the attribute allows it.
@@ -161,14 +162,16 @@ class row_reader {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (has_value_[i]) continue;
       columns_[i].kind = column_kind::empty;
-      while (columns_[i].text.size() < lines_.size()) columns_[i].text.push_back("?");
+      while (std::ssize(columns_[i].text) < lines_.size()) columns_[i].text.push_back("?");
     }
   }
 
   void find_row_names() {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (attributes_[i].type != arff_type::text || !has_value_[i]) continue;
-      if (all_distinct(columns_[i].text)) columns_[i].kind = column_kind::row_names;
+      if (!all_distinct(columns_[i].text)) return;
+      columns_[i].kind = column_kind::row_names;
+      names_column_ = static_cast<index_t>(i);
       return;
     }
   }
@@ -177,8 +180,9 @@ class row_reader {
   std::vector<table_column> columns_;
   std::vector<bool> has_value_;
   index_t numeric_columns_ = 0;
+  std::optional<index_t> names_column_;
   std::vector<double> values_;
-  std::vector<index_t> lines_;
+  line_numbers lines_;
   std::vector<bad_cell> bad_cells_;
 
   // The row at hand.

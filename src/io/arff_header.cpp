@@ -5,6 +5,7 @@
 
 #include "arff_line.hpp"
 #include "cell.hpp"
+#include "size_limits.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -108,6 +109,7 @@ std::vector<arff_attribute> read_arff_header(line_cursor& cursor) {
     if (is_one_of(keyword, role_keywords)) continue;
     if (same_word(keyword, "@attribute")) {
       attributes.push_back(read_attribute(line));
+      require_columns_fit(attributes.size(), line.number());
       if (!names.insert(attributes.back().name).second) {
         refuse_attribute(line, attributes.back(), "an earlier attribute has the same name");
       }

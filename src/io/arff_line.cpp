@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cell.hpp"
+#include "size_limits.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -27,6 +28,7 @@ bool arff_line::read(line_cursor& cursor) {
   while (!cursor.rest.empty()) {
     number_ = cursor.line;
     whole_ = rest_ = trim(cursor.take());
+    require_line_fits(whole_.size(), number_);
     skip_blanks();
     if (!ended()) return true;
   }

@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <fstream>
 #include <system_error>
 #include <utility>
 
+#include "npy.hpp"
 #include "paraxis/core/memory.hpp"
+#include "size_limits.hpp"
 #include "text.hpp"
 
 namespace paraxis::detail {
@@ -24,28 +27,36 @@ int prefault_flag([[maybe_unused]] std::size_t size) {
 }
 
 /// Empty where the file cannot be mapped.
-shared_bytes map_file(const std::filesystem::path& path) {
+shared_bytes map_file(const std::filesystem::path& path, paging how) {
   std::error_code not_regular;
   const std::size_t size = std::filesystem::file_size(path, not_regular);
   if (not_regular) return {};
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return {};
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | prefault_flag(size), descriptor, 0);
+  void* start = mmap(nullptr, size, PROT_READ,
+                     MAP_PRIVATE | (how == paging::at_once ? prefault_flag(size) : 0), descriptor, 0);
   close(descriptor);
   if (start == MAP_FAILED) return {};
   return {{static_cast<const char*>(start), size},
-          std::shared_ptr<void>(start, [size](void* pages) { munmap(pages, size); })};
+          std::shared_ptr<void>(start, [size](void* pages) { munmap(pages, size); }),
+          true};
 }
 
 }  // namespace
+
+void shared_bytes::release(std::string_view part) const {
+  if (!is_mapped) return;
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(part.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<char*>(part.data()) - before, before + part.size(), MADV_DONTNEED);
+}
 
 shared_bytes share(std::string bytes) {
   auto owner = std::make_shared<const std::string>(std::move(bytes));
   return {*owner, owner};
 }
 
-shared_bytes load_bytes(const std::filesystem::path& path) {
-  if (shared_bytes mapped = map_file(path); mapped.owner) return mapped;
+shared_bytes load_bytes(const std::filesystem::path& path, paging how) {
+  if (shared_bytes mapped = map_file(path, how); mapped.owner) return mapped;
   std::ifstream file(path, std::ios::binary);
   if (!file) refuse("cannot open ", path, ": ", std::generic_category().message(errno));
   if (std::filesystem::is_directory(path)) refuse(path, " is a folder, not a table");
@@ -55,10 +66,14 @@ shared_bytes load_bytes(const std::filesystem::path& path) {
 shared_bytes load_bytes(std::istream& input) {
   std::string bytes;
   std::string chunk(std::size_t{1} << 16U, '\0');
+  std::size_t last_ending = 0;  // To within a chunk.
   while (input.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
     // Growing holds the old buffer and the new one.
     with_host_memory(2.0 * static_cast<double>(bytes.size()),
                      [&] { bytes.append(chunk, 0, static_cast<std::size_t>(input.gcount())); });
+    if (chunk.find('\n') != std::string::npos || chunk.find('\r') != std::string::npos)
+      last_ending = bytes.size();
+    if (!bytes.starts_with(npy_magic)) require_line_fits(bytes.size() - last_ending, 0);
   }
   if (input.bad()) refuse("the input could not be read to its end");
   return share(std::move(bytes));

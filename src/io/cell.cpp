@@ -91,7 +91,8 @@ bool is_unit(std::string_view text) {
 }  // namespace
 
 std::string_view trim(std::string_view cell) {
-  if (cell.empty() || ((is_digit(cell.front()) || cell.front() == '-') && is_digit(cell.back()))) return cell;
+  const auto is_visible = [](unsigned char byte) { return byte > ' ' && byte < 0x80; };
+  if (cell.empty() || (is_visible(cell.front()) && is_visible(cell.back()))) return cell;
   const affixes padding{" ", "\t", "\0"sv, no_break_space};
   while (strip_prefix(cell, padding) || strip_suffix(cell, padding)) {
   }
@@ -114,7 +115,7 @@ std::optional<double> parse_any_number(std::string_view cell) {
 bool is_missing(std::string_view cell) {
   constexpr std::array spellings{"",     "na",   "n/a",  "#n/a", "<na>", "nan",
                                  "-nan", "null", "none", "?",    ".",    "-"};
-  return is_one_of(cell, spellings);
+  return cell.size() <= 4 && is_one_of(cell, spellings);
 }
 
 bool is_missing_label(std::string_view cell) {

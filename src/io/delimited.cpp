@@ -1,13 +1,14 @@
 #include "delimited.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <future>
+#include <optional>
 #include <unordered_set>
 #include <utility>
 
+#include "body.hpp"
 #include "dialect.hpp"
 #include "layout.hpp"
-#include "paraxis/core/memory.hpp"
 #include "records.hpp"
 #include "totals.hpp"
 
@@ -16,147 +17,19 @@ namespace {
 
 using io::column_kind;
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-
-/// How many of a column's cells are meant as numbers, and how many as text.
-struct tally {
-  index_t numbers = 0;
-  index_t words = 0;
-
-  void add(std::string_view cell) {
-    if (!is_missing(cell)) ++(resembles_number(cell) || holds_several_numbers(cell) ? numbers : words);
-  }
-
-  [[nodiscard]] column_kind kind() const {
-    if (numbers + words == 0) return column_kind::empty;
-    return numbers >= words ? column_kind::numeric : column_kind::category;
-  }
-};
-
-std::vector<column_kind> judge_columns(const layout& table, const std::vector<tally>& tallies) {
-  std::vector<column_kind> kinds(tallies.size());
-  std::transform(tallies.begin(), tallies.end(), kinds.begin(),
-                 [](const tally& seen) { return seen.kind(); });
-  // R and pandas leave their row names unnamed; pandas calls them "Unnamed: 0" when it saves them again.
-  const bool has_index = table.width > 1 && !table.names.empty() &&
-                         (table.names.front().empty() || table.names.front() == "Unnamed: 0");
-  if (has_index && kinds.front() == column_kind::numeric) kinds.front() = column_kind::row_names;
-  return kinds;
-}
-
-std::vector<tally> tally_sample(const layout& table) {
-  std::vector<tally> tallies(table.width);
-  for (const record& row : table.rows) {
-    if (!table.fits(row)) continue;
-    for (std::size_t i = 0; i < table.width; ++i) tallies[i].add(row.cells[i]);
-  }
-  return tallies;
-}
-
-/// One pass over the rows, storing each column as the kind that it is taken for.
-class body_reader {
- public:
-  body_reader(const layout& table, char separator, number_format format,
-              const std::vector<column_kind>& kinds)
-      : table_(table), format_(format), columns_(table.width), tallies_(table.width) {
-    for (std::size_t i = 0; i < table.width; ++i) {
-      columns_[i].kind = kinds[i];
-      if (kinds[i] == column_kind::numeric) columns_[i].slot = numeric_columns_++;
-      if (!table.names.empty()) columns_[i].name = table.names[i];
-    }
-    reserve();
-    read_rows(separator);
-  }
-
-  [[nodiscard]] const std::vector<tally>& tallies() const { return tallies_; }
-
-  table_data finish(std::vector<std::string> notes) && {
-    if (comments_ > 0) {
-      notes.push_back(concat("skipped ", count_of(comments_, "comment line"), " starting with #"));
-    }
-    if (empty_rows_ > 0) {
-      notes.push_back(concat("skipped ", count_of(empty_rows_, "empty row"),
-                             " within the table; row numbers and results leave such rows out"));
-    }
-    return {.values = share_matrix(std::move(values_), std::ssize(lines_), numeric_columns_, row_major),
-            .columns = std::move(columns_),
-            .lines = std::move(lines_),
-            .format = format_,
-            .bad_cells = std::move(bad_cells_),
-            .notes = std::move(notes)};
-  }
-
- private:
-  /// Room for the most rows that the text could hold, so that the matrix is never moved.
-  void reserve() {
-    const std::string_view text = table_.rows.front().start.rest;
-    const index_t rows = std::min(count_lines(text), std::ssize(text) / std::ssize(columns_) + 1);
-    with_host_memory(bytes_of<double>(rows, numeric_columns_),
-                     [&] { values_.reserve(static_cast<std::size_t>(rows * numeric_columns_)); });
-  }
-
-  void read_rows(char separator) {
-    record_reader reader(table_.rows.front().start, separator);
-    for (record row; reader.next(row);) {
-      if (table_.fits(row)) {
-        for (std::size_t i = 0; i < table_.width; ++i) store(row.cells[i], i);
-        lines_.push_back(row.start.line);
-        empty_rows_ = reader.empty_rows_skipped();
-      } else if (row.cells[0].starts_with('#') && row.filled() == 1) {
-        ++comments_;
-      } else {
-        refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()), ") has ",
-               count_of(row.cells.size(), "cell"), ", but the table has ", table_.width,
-               " columns; correct or remove the line, or check --separator and --decimal");
-      }
-    }
-    comments_ += table_.comments_above + reader.comments_skipped();
-  }
-
-  void store(std::string_view cell, std::size_t column) {
-    if (columns_[column].kind != column_kind::numeric) {
-      columns_[column].text.push_back(cell);
-      tallies_[column].add(cell);
-    } else if (const auto value = parse_number(cell, format_)) {
-      values_.push_back(*value);
-      ++tallies_[column].numbers;
-    } else {
-      values_.push_back(not_a_number);
-      tallies_[column].add(cell);
-      if (is_missing(cell)) return;
-      bad_cells_.push_back({std::ssize(lines_), static_cast<index_t>(column), std::string(cell)});
-    }
-  }
-
-  const layout& table_;
-  number_format format_;
-  std::vector<table_column> columns_;
-  std::vector<tally> tallies_;
-  index_t numeric_columns_ = 0;
-  index_t comments_ = 0;
-  index_t empty_rows_ = 0;  // Before the last row of data.
-  std::vector<double> values_;
-  std::vector<index_t> lines_;
-  std::vector<bad_cell> bad_cells_;
-};
-
-/// Takes the kinds from the sample, and reads again in the rare case that the whole file overturns one.
-table_data read_body(const layout& table, char separator, number_format format,
-                     std::vector<std::string> notes) {
-  std::vector<column_kind> kinds = judge_columns(table, tally_sample(table));
-  {
-    body_reader body(table, separator, format, kinds);
-    std::vector<column_kind> found = judge_columns(table, body.tallies());
-    if (found == kinds) return std::move(body).finish(std::move(notes));
-    kinds = std::move(found);
-  }
-  return body_reader(table, separator, format, kinds).finish(std::move(notes));
-}
-
-void find_row_names(std::vector<table_column>& columns) {
-  const auto first_text = first_text_column(columns);
-  if (first_text != columns.end() && all_distinct(first_text->text))
-    first_text->kind = column_kind::row_names;
+/// Each search is a pass over the rows, so for a long table they run side by side.
+void find_names_and_totals(table_data& data, const io::read_options& options) {
+  const bool in_parallel = options.threads != 1 && data.lines.size() > 100'000;
+  auto totals = std::async(in_parallel ? std::launch::async : std::launch::deferred, [&] {
+    return options.keep_totals ? std::vector<index_t>() : find_total_rows(data);
+  });
+  const auto first_text = first_text_column(data.columns);
+  const bool has_names = first_text != data.columns.end() &&
+                         (first_text->kind == column_kind::row_names || all_distinct(first_text->text));
+  data.total_rows = totals.get();
+  if (!has_names) return;
+  first_text->kind = column_kind::row_names;
+  data.names_column = first_text - data.columns.begin();
 }
 
 void note_repeated_name(const std::vector<std::string>& names, std::vector<std::string>& notes) {
@@ -180,12 +53,10 @@ void refuse_size_line(const layout& table, const table_data& data) {
 /// Names such as 25, 10 and 70 look just like one more row.
 void note_missing_header(table_data& data) {
   data.notes.push_back(
-      concat("read line ", data.lines.front(), " as data; if it names the columns, pass --header"));
+      concat("read line ", data.lines[0], " as data; if it names the columns, pass --header"));
 }
 
-}  // namespace
-
-table_data read_delimited(line_cursor start, const io::read_options& options) {
+table_data read_rows(const shared_bytes& file, line_cursor start, const io::read_options& options) {
   std::vector<std::string> notes;
   const char separator = find_separator(start, options);
   const std::vector<record> sample = read_sample(start, separator);
@@ -193,14 +64,47 @@ table_data read_delimited(line_cursor start, const io::read_options& options) {
   const number_format format = find_number_format(table.rows, separator, options, notes);
   note_repeated_name(table.names, notes);
 
-  table_data data = read_body(table, separator, format, std::move(notes));
-  find_row_names(data.columns);
+  table_data data = read_body({file, table, separator, format, options.threads}, std::move(notes));
+  find_names_and_totals(data, options);
   if (table.names.empty() && !options.header.has_value()) {
     refuse_size_line(table, data);
     note_missing_header(data);
   }
-  if (!options.keep_totals) data.total_rows = find_total_rows(data);
   return data;
+}
+
+/// The table below a first line of "rows columns", if it has just that size. Above two columns, such a line
+/// could as well be a row.
+std::optional<table_data> read_below_size_line(const shared_bytes& file, line_cursor start,
+                                               const io::read_options& options) {
+  const std::string_view line = trim(start.take());
+  const std::string_view rows = line.substr(0, line.find_first_of(" \t,;"));
+  std::string_view cols = trim(line.substr(std::min(rows.size() + 1, line.size())));
+  cols = cols.substr(0, cols.find_last_not_of(",;") + 1);
+  if (!all_digits(rows) || !all_digits(cols) || cols == "2") return std::nullopt;
+  try {
+    line_cursor below = start;
+    const char separator = find_separator(below, options);
+    const std::vector<record> sample = read_sample(below, separator);
+    if (sample.empty() || sample.back().filled() == 2) return std::nullopt;
+    table_data data = read_rows(file, start, options);
+    const auto numbers = std::get<io::shared_matrix<double>>(data.values).view;
+    const bool is_as_wide =
+        cols == std::to_string(numbers.cols()) || cols == std::to_string(data.columns.size());
+    if (rows != std::to_string(numbers.rows()) || !is_as_wide) return std::nullopt;
+    data.notes.insert(data.notes.begin(),
+                      concat("skipped line ", start.line - 1, ", which gives the table's size"));
+    return data;
+  } catch (const invalid_input&) {
+    return std::nullopt;  // Reading it with that line reports the fault.
+  }
+}
+
+}  // namespace
+
+table_data read_delimited(const shared_bytes& file, line_cursor start, const io::read_options& options) {
+  std::optional<table_data> sized = read_below_size_line(file, start, options);
+  return sized ? std::move(*sized) : read_rows(file, start, options);
 }
 
 }  // namespace paraxis::detail

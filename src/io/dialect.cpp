@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "size_limits.hpp"
+
 namespace paraxis::detail {
 namespace {
 
@@ -38,6 +40,8 @@ trial try_separator(line_cursor start, char separator) {
   std::vector<record> sample;
   try {
     append_sample(start, separator, sample);
+  } catch (const beyond_limit&) {
+    throw;
   } catch (const invalid_input&) {
     // Quotes look broken under the wrong separator. If they are, the real reading reports it.
   }

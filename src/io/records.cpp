@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cell.hpp"
+#include "size_limits.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -58,6 +59,7 @@ bool record_reader::next(record& row) {
   while (!cursor_.rest.empty()) {
     row.start = cursor_;
     const std::string_view line = cursor_.take();
+    require_line_fits(line.size(), row.start.line);
     if (is_comment(line)) {
       ++comments_skipped_;
       continue;
@@ -75,8 +77,9 @@ void record_reader::split(std::string_view line, record& row) {
   row_ended_ = false;
   csv_set_opts(&parser_, lenient);
   while (feed(line) && feed("\n")) {
+    require_columns_fit(row.cells.size(), row.start.line);
     if (row_ended_) return;
-    if (cursor_.rest.empty()) break;
+    if (cursor_.rest.empty() || row.start.rest.size() - cursor_.rest.size() > longest_line) break;
     // A stray quote could swallow whole rows, so a cell that spans lines must keep to the rules.
     csv_set_opts(&parser_, lenient | CSV_STRICT);
     line = cursor_.take();
@@ -93,6 +96,7 @@ bool record_reader::feed(std::string_view characters) {
   const auto on_cell = [](void* cell, std::size_t length, void* self) {
     auto& reader = *static_cast<record_reader*>(self);
     if (cell == nullptr && reader.separator_ == ' ') return;  // The gap between two spaces of a run.
+    if (reader.cells_->size() > most_columns) return;         // Enough to refuse the row.
     reader.cells_->push_back(trim({static_cast<const char*>(cell), length}));
   };
   const auto on_row_end = [](int /*ending*/, void* self) {

@@ -43,6 +43,9 @@ class record_reader {
   /// False at the end of the text.
   bool next(record& row);
 
+  [[nodiscard]] const line_cursor& position() const { return cursor_; }
+  void move_to(line_cursor later) { cursor_ = later; }
+
   [[nodiscard]] index_t comments_skipped() const { return comments_skipped_; }
   [[nodiscard]] index_t empty_rows_skipped() const { return empty_rows_skipped_; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -40,13 +41,9 @@ std::string describe_column(const table_data& data, index_t column) {
 
 std::string describe_row(const table_data& data, index_t row) {
   if (data.lines.empty()) return detail::concat("row ", row + 1);
-  std::string place = detail::concat("line ", at(data.lines, row));
-  for (const detail::table_column& column : data.columns) {
-    if (column.kind != column_kind::row_names) continue;
-    const std::string_view name = column.text[static_cast<std::size_t>(row)];
-    if (!name.empty()) place += " (row " + excerpt(name) + ')';
-  }
-  return place;
+  const std::string place = detail::concat("line ", data.lines[row]);
+  const std::string_view name = data.names_column ? at(data.columns, *data.names_column).text[row] : "";
+  return name.empty() ? place : place + " (row " + excerpt(name) + ')';
 }
 
 /// A selection that has been checked against its table.
@@ -107,15 +104,23 @@ class cell_picker {
     const std::vector<bool> rows = rows_ ? mask(*rows_, source_.rows()) : std::vector<bool>();
     const std::vector<bool> columns = mask(columns_, source_.cols());
     const auto has_row = [&](index_t row) { return !rows_ || rows[static_cast<std::size_t>(row)]; };
-    for (const index_t row : data_.total_rows) {
-      if (!has_row(row)) continue;
-      refuse(describe_row(data_, row),
-             " looks like a total or summary of other rows; leave it out with --drop-rows ", row + 1,
-             ", or pass --keep-totals if it is an observation");
-    }
+    std::vector<index_t> totals = data_.total_rows;
+    std::erase_if(totals, std::not_fn(has_row));
+    if (!totals.empty()) refuse_totals(totals);
     for (const detail::bad_cell& cell : data_.bad_cells) {
       if (has_row(cell.row) && columns[static_cast<std::size_t>(cell.column)]) refuse_bad_cell(cell);
     }
+  }
+
+  [[noreturn]] void refuse_totals(const std::vector<index_t>& rows) const {
+    constexpr std::size_t most = 200;
+    std::string numbers;
+    for (std::size_t i = 0; i < std::min(rows.size(), most); ++i)
+      numbers += (i > 0 ? "," : "") + std::to_string(rows[i] + 1);
+    refuse(describe_row(data_, rows.front()), " looks like a total or summary of other rows",
+           rows.size() > 1 ? detail::concat(", the first of ", rows.size(), "; leave them") : "; leave it",
+           " out with --drop-rows ", numbers, rows.size() > most ? ",..." : "",
+           ", or pass --keep-totals if it is an observation");
   }
 
   [[noreturn]] void refuse_bad_cell(const detail::bad_cell& cell) const {
@@ -124,7 +129,7 @@ class cell_picker {
     const auto values = std::get<shared_matrix<double>>(data_.values).view;
     const double* row = &values(cell.row, 0);
     // Further down, skipping to this line would lose the rows above it.
-    const bool could_be_header = cell.row == 0 && at(data_.lines, 0) > 1;
+    const bool could_be_header = cell.row == 0 && data_.lines[0] > 1;
     const bool only_words =
         (values.cols() > 1 || could_be_header) && !detail::resembles_number(cell.text) &&
         !detail::holds_several_numbers(cell.text) &&
@@ -132,9 +137,8 @@ class cell_picker {
     if (!only_words) refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
     refuse(place, " is not a number, nor is the rest of its row; if the row holds units or remarks, pass ",
            "--drop-rows ", cell.row + 1,
-           could_be_header
-               ? detail::concat("; if it is the header, pass --skip-rows ", at(data_.lines, 0) - 1)
-               : "");
+           could_be_header ? detail::concat("; if it is the header, pass --skip-rows ", data_.lines[0] - 1)
+                           : "");
   }
 
   template <class T, class Stored>
@@ -176,6 +180,25 @@ class cell_picker {
 
 table::table(std::shared_ptr<const table_data> data) : data_(std::move(data)) {}
 
+template <class T>
+table make_table(shared_matrix<T> values, const table_names& names) {
+  const index_t cols = values.view.cols();
+  detail::require_names(names, values.view.rows(), cols);
+  table_data data{std::move(values)};
+  for (index_t col = 0; col < cols; ++col)
+    data.columns.push_back({names.variables.empty() ? "" : names.variables[col], column_kind::numeric, col});
+  if (!names.rows.empty()) {
+    data.names_column = cols;
+    detail::string_list& text =
+        data.columns.emplace_back(detail::table_column{"", column_kind::row_names}).text;
+    for (const std::string& name : names.rows) text.push_back(name);
+  }
+  return table(std::make_shared<const table_data>(std::move(data)));
+}
+
+template table make_table(shared_matrix<float>, const table_names&);
+template table make_table(shared_matrix<double>, const table_names&);
+
 index_t table::rows() const {
   return std::visit([](const auto& values) { return values.view.rows(); }, data_->values);
 }
@@ -189,6 +212,26 @@ std::string table::name(index_t column) const {
   check_index(column, cols(), "column");
   if (data_->columns.empty() || at(data_->columns, column).name.empty()) return std::to_string(column + 1);
   return at(data_->columns, column).name;
+}
+
+std::string table::row_name(index_t row) const {
+  check_index(row, rows(), "row");
+  const std::optional<index_t> column = data_->names_column;
+  return column ? std::string(text(row, *column)) : std::to_string(row + 1);
+}
+
+std::vector<bool> table::rows_within(index_t column, value_range range) const {
+  detail::validate(range);
+  if (kind(column) != column_kind::numeric || is_complex())
+    refuse(describe_column(*data_, column), " does not hold real numbers");
+  const index_t slot = data_->columns.empty() ? column : at(data_->columns, column).slot;
+  std::vector<bool> within(rows());
+  const auto test = [&](const auto& values) {
+    for (index_t row = 0; row < values.view.rows(); ++row)
+      within[row] = range.holds(std::real(values.view(row, slot)));
+  };
+  std::visit(test, data_->values);
+  return within;
 }
 
 column_kind table::kind(index_t column) const {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <complex>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "cell.hpp"
+#include "line_numbers.hpp"
 #include "paraxis/io/table.hpp"
 #include "text.hpp"
 
@@ -48,8 +50,9 @@ struct table_data {
 
   // The rest is for text; an array leaves it empty.
   std::vector<table_column> columns{};
-  std::vector<index_t> lines{};  ///< Each row's line in the file.
-  bool is_declared = false;      ///< As in ARFF: nothing was guessed, and missing text is empty.
+  std::optional<index_t> names_column{};
+  line_numbers lines{};
+  bool is_declared = false;  ///< As in ARFF: nothing was guessed, and missing text is empty.
   number_format format{};
   std::vector<bad_cell> bad_cells{};  ///< In reading order; NaN in `values`.
   std::vector<index_t> total_rows{};

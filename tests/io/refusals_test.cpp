@@ -35,12 +35,18 @@ TEST_CASE("a first line that could be names, a size or data is not guessed") {
   check_refusal("400.12,402.57,405.01\n.1,.2,.3\n.2,.1,.5\n.4,.3,.1\n", {"line 1", "--header"});
   check_refusal("temp\n21,5\n21,7\n23,1\n", {"line 1", "decimal commas, pass --decimal ,", "--skip-rows 1"});
   check_refusal("3 2\n1 2\n3 4\n5 7\n", {"line 1", "size", "--skip-rows 1"});
-  check_refusal("2 3\n1 2 9\n3 4 1\n", {"line 1 has 2 cells", "--skip-rows 1"});
+  check_refusal("3 3\n1 2 9\n3 4 1\n", {"line 1 has 2 cells", "--skip-rows 1"});
 }
 
 TEST_CASE("rows that are not observations are not read as such") {
   check_refusal("n,a\nx,1\ny,2\nTOTAL:,3\n", {"line 4 (row \"TOTAL:\")", "--drop-rows 3", "--keep-totals"});
   check_refusal("a,b\n1,2\n3,5\n4,4\n8,11\n", {"line 5", "total"});
+  check_refusal("n,a,b\nAll regions,7,13\nx,1,5\ny,2,7\nz,4,1\n", {"line 2", "--drop-rows 1,"});
+  check_refusal("g,n,a\nN,x,1\nN,y,2\nN Total,,3\nS,z,4\nS Average,,4\nGrand Total,,7\n",
+                {"first of 3", "--drop-rows 3,5,6,"});
+  check_refusal("g,n,a,b\nN,x,1,5\nN,y,2,7\nN,Total,3,12\nS,z,4,1\nS,w,5,2\n", {"line 4", "--drop-rows 3,"});
+  check_refusal("n,a\nx,1\ny,2\nTotal north,3\nz,4\nw,5\nSubtotal south,9\n", {"--drop-rows 3,6,"});
+  CHECK(parse("film,a,b\nUp,1,2\nJaws,3,5\nTotal Recall,9,4\n").numbers<double>().view.rows() == 3);
   check_refusal("a,b\nkg,m\n1,2\n3,5\n", {"line 2", "--drop-rows 1", "--skip-rows 1"});
 
   const std::string repeated_header = refusal_of("a,b\n1,2\n3,5\na,b\n4,4\n");

@@ -5,7 +5,7 @@
 
 int main() {
   std::stringstream text;
-  text << iris::column_names << '\n';
+  text << "sepal length, sepal width, petal length, petal width\n";
   for (int i = 0; i < iris::rows * iris::cols; ++i)
     text << iris::values[i] << ((i + 1) % iris::cols == 0 ? '\n' : ',');
 

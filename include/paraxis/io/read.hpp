@@ -19,6 +19,7 @@ struct read_options {
   std::optional<bool> header{};     ///< Whether the first row names the columns.
   bool keep_totals = false;         ///< Accept rows that look like totals of the others.
   std::string encoding = "UTF-8";   ///< Any name that iconv knows.
+  int threads = 0;                  ///< For a large file; 0 is one on every core.
 };
 
 /// Reads delimited text, ARFF or a NumPy array, told apart by content. An array of native float or double is

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "paraxis/core/index.hpp"
+#include "paraxis/core/names.hpp"
+#include "paraxis/core/value_range.hpp"
 #include "paraxis/core/view.hpp"
 
 namespace paraxis::detail {
@@ -48,6 +50,12 @@ class table {
   [[nodiscard]] std::string name(index_t column) const;
   [[nodiscard]] column_kind kind(index_t column) const;
 
+  /// Its cell of the row names or, where the table has none, its number from 1.
+  [[nodiscard]] std::string row_name(index_t row) const;
+
+  /// For each row, whether a numeric column holds a number in that range.
+  [[nodiscard]] std::vector<bool> rows_within(index_t column, value_range range) const;
+
   /// A cell of the row names or of a category.
   [[nodiscard]] std::string_view text(index_t row, index_t column) const;
 
@@ -77,5 +85,10 @@ class table {
  private:
   std::shared_ptr<const detail::table_data> data_;
 };
+
+/// A table of floats or doubles that are already in memory, and are not copied. Without an `owner` they must
+/// outlive it. Any row names are one more column, after the numbers.
+template <class T>
+[[nodiscard]] table make_table(shared_matrix<T> values, const table_names& names = {});
 
 }  // namespace paraxis::io

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "paraxis/core/names.hpp"
+#include "paraxis/core/value_range.hpp"
+#include "paraxis/io/table.hpp"
+
+namespace paraxis::io {
+
+/// A table less some rows and variables, which can be brought back. It holds a bit for each, and shares the
+/// table's contents. Positions are always the whole table's. A call that throws changes nothing.
+class subset {
+ public:
+  /// Starts with every row, and every numeric column as a variable.
+  explicit subset(table whole);
+
+  subset& drop_rows(const std::vector<index_or_name>& rows);
+  subset& drop_rows_within(const index_or_name& variable, value_range range);
+  /// Also those in which the variable is missing.
+  subset& drop_rows_outside(const index_or_name& variable, value_range range);
+  subset& drop_variables(const std::vector<index_or_name>& columns);
+
+  subset& restore_rows(const std::vector<index_or_name>& rows);
+  subset& restore_rows_within(const index_or_name& variable, value_range range);
+  subset& restore_rows();
+  subset& restore_variables(const std::vector<index_or_name>& columns);
+  subset& restore_variables();
+
+  [[nodiscard]] const table& whole() const { return whole_; }
+
+  /// What is left, ascending.
+  [[nodiscard]] std::vector<index_t> rows() const;
+  [[nodiscard]] std::vector<index_t> columns() const;
+  [[nodiscard]] table_names names() const;
+
+  /// What is left as one matrix, which is a copy unless that is all rows of some adjacent columns.
+  template <class T>
+  [[nodiscard]] shared_matrix<T> numbers() const {
+    return whole_.numbers<T>(part());
+  }
+
+  /// 1 for each row that is left, and 0 for the others. As the weights of a fit to the whole table's rows, it
+  /// spares that copy.
+  [[nodiscard]] std::vector<double> row_mask() const;
+
+ private:
+  [[nodiscard]] selection part() const;
+  subset& set_rows(const std::vector<index_t>& rows, bool is_kept);
+  [[nodiscard]] std::vector<index_t> find_rows(const std::vector<index_or_name>& rows) const;
+  [[nodiscard]] std::vector<index_t> find_rows(const index_or_name& variable, value_range range,
+                                               bool within) const;
+  [[nodiscard]] std::vector<index_t> find_columns(const std::vector<index_or_name>& columns) const;
+
+  table whole_;
+  std::vector<bool> has_row_;
+  std::vector<bool> has_column_;
+};
+
+}  // namespace paraxis::io

@@ -1,0 +1,158 @@
+#include "body.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "paraxis/core/buffer.hpp"
+#include "pieces.hpp"
+#include "row_store.hpp"
+
+namespace paraxis::detail {
+namespace {
+
+using io::column_kind;
+
+std::vector<column_kind> judge_columns(const layout& table, const std::vector<tally>& tallies, index_t rows) {
+  std::vector<column_kind> kinds(tallies.size());
+  std::ranges::transform(tallies, kinds.begin(), [&](const tally& seen) { return seen.kind(rows); });
+  // R and pandas leave their row names unnamed; pandas calls them "Unnamed: 0" when it saves them again.
+  const bool has_index = table.width > 1 && !table.names.empty() &&
+                         (table.names.front().empty() || table.names.front() == "Unnamed: 0");
+  if (has_index && kinds.front() == column_kind::numeric) kinds.front() = column_kind::row_names;
+  return kinds;
+}
+
+std::vector<column_kind> judge_sample(const layout& table) {
+  std::vector<tally> tallies(table.width);
+  index_t rows = 0;
+  for (const record& row : table.rows) {
+    if (!table.fits(row)) continue;
+    ++rows;
+    for (std::size_t i = 0; i < table.width; ++i) tallies[i].add(row.cells[i]);
+  }
+  return judge_columns(table, tallies, rows);
+}
+
+/// Threads read the pieces of the text straight into one matrix, each to where its lines say that it starts.
+class body_reader {
+ public:
+  explicit body_reader(const body_source& source)
+      : source_(source),
+        text_(source.table.rows.front().start),
+        pieces_(source.file, text_.rest, source.threads),
+        starts_(pieces_.count() + 1) {
+    pieces_.for_each([&](index_t piece) {
+      const index_t lines = count_lines(pieces_[piece]) - (piece + 1 < pieces_.count() ? 1 : 0);
+      // Empty lines need no room, and a row has a character for each column.
+      const auto most_rows = static_cast<index_t>(pieces_[piece].size() / source.table.width + 2);
+      starts_[piece + 1] = {lines, std::min(lines, most_rows)};
+    });
+    starts_[0].line = text_.line;
+    for (index_t piece = 0; piece < pieces_.count(); ++piece) {
+      starts_[piece + 1].line += starts_[piece].line;
+      starts_[piece + 1].row += starts_[piece].row;
+    }
+  }
+
+  /// Returns the kinds that the whole file shows.
+  std::vector<column_kind> read(const std::vector<column_kind>& kinds) {
+    row_store empty;
+    for (const column_kind kind : kinds)
+      empty.columns.push_back({"", kind, kind == column_kind::numeric ? empty.slots++ : 0});
+    matrix_.reset();
+    matrix_ = std::make_shared<buffer<double>>(host_buffer<double>(starts_.back().row + 1, empty.slots));
+    empty.values = matrix_->data();
+    empty.tallies.resize(kinds.size());
+    all_ = empty;
+
+    // A fault may be only a quoted cell that was cut in two, so the rest is read as one.
+    if (const index_t failed = read_pieces(empty); failed < pieces_.count()) {
+      const std::string_view rest = text_.rest.substr(pieces_[failed].data() - text_.rest.data());
+      all_.append(read_piece(empty, failed, rest));
+    }
+    return judge_columns(source_.table, all_.tallies, all_.lines.size());
+  }
+
+  table_data finish(std::vector<std::string> notes) && {
+    if (const index_t comments = all_.comments + source_.table.comments_above; comments > 0)
+      notes.push_back(concat("skipped ", count_of(comments, "comment line"), " starting with #"));
+    if (all_.empty_rows_within > 0) {
+      notes.push_back(concat("skipped ", count_of(all_.empty_rows_within, "empty row"),
+                             " within the table; row numbers and results leave such rows out"));
+    }
+    for (std::size_t i = 0; i < source_.table.names.size(); ++i)
+      all_.columns[i].name = source_.table.names[i];
+    const auto view = host_view<const double>(all_.values, all_.lines.size(), all_.slots, row_major);
+    return {.values = io::shared_matrix<double>{view, matrix_},
+            .columns = std::move(all_.columns),
+            .lines = std::move(all_.lines),
+            .format = source_.format,
+            .bad_cells = std::move(all_.bad_cells),
+            .notes = std::move(notes)};
+  }
+
+ private:
+  struct start {
+    index_t line = 0;
+    index_t row = 0;
+  };
+
+  [[nodiscard]] row_store read_piece(row_store rows, index_t piece, std::string_view text) const {
+    rows.values += starts_[piece].row * rows.slots;
+    rows.read(source_, {text, starts_[piece].line});
+    return rows;
+  }
+
+  /// Growing by steps would copy the text over and over while the other threads wait.
+  void expect_more_text() {
+    for (table_column& column : all_.columns) column.text.reserve_times(pieces_.count());
+  }
+
+  /// Appends pieces as soon as those before them are in. Returns how many came before the first fault.
+  index_t read_pieces(const row_store& empty) {
+    std::vector<std::optional<row_store>> waiting(pieces_.count());
+    std::atomic<bool> has_failed = false;
+    std::mutex mutex;
+    index_t next = 0;
+    pieces_.for_each([&](index_t piece) {
+      if (has_failed) return;
+      try {
+        row_store rows = read_piece(empty, piece, pieces_[piece]);
+        const std::lock_guard lock(mutex);
+        waiting[piece] = std::move(rows);
+        for (; next < pieces_.count(); ++next) {
+          const std::optional<row_store> ready = std::exchange(waiting[next], std::nullopt);
+          if (!ready) break;
+          all_.append(*ready);
+          if (next == 0) expect_more_text();
+        }
+      } catch (const invalid_input&) {
+        has_failed = true;
+      }
+    });
+    return next;
+  }
+
+  const body_source& source_;
+  line_cursor text_;
+  text_pieces pieces_;
+  std::vector<start> starts_;
+  std::shared_ptr<buffer<double>> matrix_;
+  row_store all_;
+};
+
+}  // namespace
+
+/// Takes the kinds from the sample, and reads again in the rare case that the whole file overturns one.
+table_data read_body(const body_source& source, std::vector<std::string> notes) {
+  body_reader body(source);
+  const std::vector<column_kind> guessed = judge_sample(source.table);
+  if (const std::vector<column_kind> found = body.read(guessed); found != guessed) body.read(found);
+  return std::move(body).finish(std::move(notes));
+}
+
+}  // namespace paraxis::detail

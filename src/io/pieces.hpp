@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "bytes.hpp"
+#include "paraxis/core/index.hpp"
+
+namespace paraxis::detail {
+
+/// Part of a file's text, cut between lines into pieces that threads can take.
+class text_pieces {
+ public:
+  /// `threads` is 0 for one on every core.
+  text_pieces(const shared_bytes& file, std::string_view part, int threads);
+
+  [[nodiscard]] index_t count() const { return std::ssize(pieces_); }
+  [[nodiscard]] std::string_view operator[](index_t piece) const { return pieces_[piece]; }
+
+  /// Calls `work(piece)` in any order, and lets the system take back each piece's memory afterwards.
+  void for_each(const std::function<void(index_t)>& work) const;
+
+ private:
+  const shared_bytes& file_;
+  std::vector<std::string_view> pieces_;
+  int threads_;
+};
+
+}  // namespace paraxis::detail
