@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole numerical library. Readers of files are in paraxis/io/, and need paraxis::io.
+// The numerical library, but for paraxis/stats.hpp, which needs Boost.Math. Pictures are in paraxis/plot.hpp.
+// Readers of files are in paraxis/io/, and need paraxis::io.
 
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
@@ -26,6 +27,7 @@
 #include "paraxis/primitives/givens.hpp"
 #include "paraxis/primitives/householder.hpp"
 #include "paraxis/primitives/jacobi.hpp"
+#include "paraxis/primitives/quantiles.hpp"
 #include "paraxis/primitives/reductions.hpp"
 #include "paraxis/random_projection.hpp"
 #include "paraxis/roc_curve.hpp"

@@ -38,6 +38,8 @@ struct paraxis::detail::backend_traits<paraxis::test::cpu_backend> {
   instance void kernels::copy(const matrix_ref<const T>&, const matrix_ref<T>&) const;                       \
   instance std::vector<column_total> kernels::total_columns(const mapped_table<T>&, const stage&) const;     \
   instance weight_counts kernels::root_weights(const matrix_ref<const T>&, double, double*) const;           \
+  instance std::vector<double> kernels::order_statistics(const matrix_ref<const T>&, const rank_query&,      \
+                                                         const stage&) const;                                \
   instance bool kernels::write_table(const mapped_table<T>&, const matrix_ref<float>&, const stage&) const;  \
   instance bool kernels::write_table(const mapped_table<T>&, const matrix_ref<double>&, const stage&) const; \
   instance std::vector<column_total> kernels::scatter(const mapped_table<T>&, precision,                     \

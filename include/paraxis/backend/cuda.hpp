@@ -12,6 +12,7 @@
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/operand.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/core/rank_query.hpp"
 #include "paraxis/core/scalar.hpp"
 #include "paraxis/core/signals.hpp"
 #include "paraxis/core/symmetric_update.hpp"
@@ -91,6 +92,9 @@ class kernels {
   [[nodiscard]] std::optional<cell> find_non_finite(const mapped_table<T>& table) const;
   template <class T>
   weight_counts root_weights(const matrix_ref<const T>& weights, double scale, double* roots) const;
+  template <class T>
+  [[nodiscard]] std::vector<double> order_statistics(const matrix_ref<const T>& x, const rank_query& query,
+                                                     const stage& stage) const;
   template <class T, class U>
   [[nodiscard]] bool write_table(const mapped_table<T>& table, const matrix_ref<U>& out,
                                  const stage& stage) const;

@@ -18,6 +18,8 @@ enum class warning_kind {
   iteration_limit,     ///< k-means ran out of steps before it came to rest.
   redundant_images,    ///< Training images that add nothing to the ones before them.
   blank_images,        ///< Training images of one value throughout.
+  too_few_rows,        ///< An outlier rule that could not flag any row among so few.
+  no_spread,           ///< Columns that vary, but whose interquartile range is 0.
 };
 
 /// Something that the caller should know about a result that was still computed.

@@ -31,6 +31,19 @@ inline cell shape_of(symmetric_layout layout, index_t size) {
   return layout == symmetric_layout::full ? cell{size, size} : cell{packed_position(0, size), 1};
 }
 
+/// Turns a scatter matrix into the statistic, of columns that are each multiplied by `gain`.
+template <product_kernels<double> K>
+void scale_to_pairs(const K& k, row_summary& summary, pair_statistic statistic, double gain = 1) {
+  const bool is_correlation = statistic == pair_statistic::correlation;
+  std::vector<double> factors(summary.moments.columns.size());
+  for (index_t col = 0; col < std::ssize(factors); ++col) {
+    const column_moment& column = summary.moments.columns[col];
+    if (column.mean_square > 0)
+      factors[col] = gain / (is_correlation ? std::sqrt(column.mean_square) : column.prescale);
+  }
+  scale_columns(k, summary, std::move(factors), is_correlation);
+}
+
 template <class Backend, class X, class Out>
 void write_pairs(const Backend& backend, const X& input_table, pair_statistic statistic,
                  const covariance_options& options, Out& out) {
@@ -50,13 +63,7 @@ void write_pairs(const Backend& backend, const X& input_table, pair_statistic st
   row_summary summary =
       summarize_scatter(k, x, weights, fastest_precision(k, x, weights.rows), options.progress);
 
-  std::vector<double> factors(x.cols);
-  for (index_t col = 0; col < x.cols; ++col) {
-    const column_moment& column = summary.moments.columns[col];
-    if (column.mean_square > 0)
-      factors[col] = gain / (is_correlation ? std::sqrt(column.mean_square) : column.prescale);
-  }
-  scale_columns(k, summary, std::move(factors), is_correlation);
+  scale_to_pairs(k, summary, statistic, gain);
 
   if (options.layout == symmetric_layout::packed) {
     buffer<double> packed = k.template allocate<double>(shape.row, 1);

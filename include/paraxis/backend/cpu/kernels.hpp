@@ -18,6 +18,7 @@
 #include "paraxis/backend/cpu/dense.hpp"
 #include "paraxis/backend/cpu/look_up.hpp"
 #include "paraxis/backend/cpu/nearest_search.hpp"
+#include "paraxis/backend/cpu/order_statistics.hpp"
 #include "paraxis/backend/cpu/product.hpp"
 #include "paraxis/backend/cpu/runtime.hpp"
 #include "paraxis/backend/cpu/tall_qr.hpp"
@@ -73,6 +74,12 @@ class kernels {
       faint += std::count_if(roots + first, roots + first + count, weight_counts::is_faint);
     });
     return {positive, faint};
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<double> order_statistics(const matrix_ref<const T>& x, const rank_query& query,
+                                                     const stage& stage) const {
+    return cpu::order_statistics(runtime_, x, query, stage);
   }
 
   template <class T, class U>

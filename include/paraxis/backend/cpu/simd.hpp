@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "paraxis/backend/cpu/bracket.hpp"
 #include "paraxis/backend/cpu/panels.hpp"
 #include "paraxis/backend/cpu/reflector.hpp"
 #include "paraxis/backend/cpu/row_tiles.hpp"

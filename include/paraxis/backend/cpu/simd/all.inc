@@ -11,6 +11,7 @@ struct isa {};
 #include "paraxis/backend/cpu/simd/load_panels.inc"
 #include "paraxis/backend/cpu/simd/matrix_vector.inc"
 #include "paraxis/backend/cpu/simd/multiply_panels.inc"
+#include "paraxis/backend/cpu/simd/sift.inc"
 #include "paraxis/backend/cpu/simd/store_tile.inc"
 
 #include "paraxis/backend/cpu/simd/row_tiles.inc"

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "paraxis/core/names.hpp"
+#include "paraxis/core/value_range.hpp"
+
+namespace paraxis::plot {
+
+struct chart_options {
+  std::string title{};  ///< None by default, since a paper has captions.
+};
+
+/// The points whose value lies in a range.
+struct values_within {
+  Eigen::VectorXd values{};  ///< One for each fitted point, and optionally each supplementary one after them.
+  value_range range{};
+};
+
+/// Which points a plot leaves out. Positions run over the fitted points, then the supplementary ones, and for
+/// rows then the categories.
+struct hiding {
+  std::vector<index_or_name> points{};
+  std::vector<values_within> ranges{};
+  /// Of the rest, show only this many fitted points, and as many supplementary ones: those that the plane
+  /// represents best. For variables it is 30 by default.
+  std::optional<index_t> top{};
+};
+
+struct plane_options {
+  std::array<index_t, 2> axes{0, 1};  ///< Across and up, counting from 0.
+  hiding hidden_rows{};
+  hiding hidden_variables{};
+  /// How many rows to name, from the outermost in. By default all of up to 60 (25 in a biplot), or else 10.
+  std::optional<index_t> named_rows{};
+  std::string title{};
+};
+
+}  // namespace paraxis::plot

@@ -1,0 +1,11 @@
+#pragma once
+
+// Statistics by column, outliers, and the interpretation of a PCA. They need Boost.Math's headers.
+
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
+#include "paraxis/stats/describe.hpp"
+#include "paraxis/stats/interpret.hpp"
+#include "paraxis/stats/outlier_words.hpp"
+#include "paraxis/stats/outliers.hpp"

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "paraxis/primitives/column_moments.hpp"
+#include "paraxis/primitives/quantiles.hpp"
+#include "paraxis/stats/distributions.hpp"
+#include "paraxis/stats/outlier_options.hpp"
+
+// The rules that judge a cell by its column. Each comes down to a range of ordinary values.
+namespace paraxis::detail {
+
+inline std::vector<value_range> fences_around(const Eigen::VectorXd& low, const Eigen::VectorXd& high,
+                                              const Eigen::VectorXd& reach) {
+  std::vector<value_range> fences(low.size());
+  for (index_t col = 0; col < low.size(); ++col)
+    fences[col] = {low[col] - reach[col], high[col] + reach[col]};
+  return fences;
+}
+
+inline std::vector<value_range> deviation_fences(const column_moments<double>& moments, double factor,
+                                                 double ddof) {
+  return fences_around(moments.mean(), moments.mean(), factor * moments.deviation(ddof));
+}
+
+/// Says so if even a lone wild row could not reach `limit`, in squared deviations.
+inline void warn_if_out_of_reach(double limit, const weighting& weights, double ddof, outlier_list& found) {
+  const double furthest = (weights.total - 1) * (weights.total - ddof) / weights.total;
+  if (furthest > limit || weights.total < static_cast<double>(weights.rows.positive)) return;
+  found.warnings.push_back(
+      {warning_kind::too_few_rows, concat("among only ", weights.total, " rows, the ", name_of(found.rule),
+                                          " rule cannot flag one, however wild; try iqr or grubbs")});
+}
+
+template <class T>
+std::vector<value_range> given_fences(const std::vector<allowed_range>& ranges, index_t cols) {
+  std::vector<value_range> fences(cols);
+  for (const allowed_range& given : ranges) {
+    require(given.column >= 0 && given.column < cols, "a range is given for column ", given.column,
+            " (counting from 0), but the table has ", cols);
+    value_range& fence = fences[given.column];
+    fence.low = std::max<double>(fence.low, static_cast<T>(given.range.low));
+    fence.high = std::min<double>(fence.high, static_cast<T>(given.range.high));
+    require(fence.low <= fence.high, "two ranges for one column have no value in common");
+  }
+  return fences;
+}
+
+template <class T, order_kernels<T> K>
+void set_quartile_fences(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                         const column_summary& summary, double factor, const progress_callback& progress,
+                         outlier_list& found) {
+  const Eigen::MatrixXd quartiles = find_quantiles(k, x, weights, {0.25, 0.75}, progress).transpose();
+  found.fences =
+      fences_around(quartiles.col(0), quartiles.col(1), factor * (quartiles.col(1) - quartiles.col(0)));
+  warning narrow{warning_kind::no_spread,
+                 "where the interquartile range is 0, every value but the commonest counts as odd"};
+  for (index_t col = 0; col < x.cols; ++col) {
+    const bool varies = summary.columns[col].minimum < summary.columns[col].maximum;
+    if (varies && quartiles(col, 0) == quartiles(col, 1)) narrow.columns.push_back(col);
+  }
+  if (!narrow.columns.empty()) found.warnings.push_back(narrow);
+}
+
+/// An end's gap exceeds `limit` of the range just when that end lies beyond these.
+template <class T, order_kernels<T> K>
+std::vector<value_range> dixon_fences(const K& k, const matrix_ref<const T>& x,
+                                      const column_moments<double>& moments, double limit) {
+  const std::vector<index_t> inner =
+      x.rows == 3 ? std::vector<index_t>{1} : std::vector<index_t>{1, x.rows - 2};
+  const std::vector<double> sorted = k.order_statistics(x, {inner}, {});
+  const Eigen::Map<const Eigen::MatrixX<double>> ends(sorted.data(), std::ssize(inner), x.cols);
+  return fences_around(ends.row(0), ends.row(ends.rows() - 1),
+                       limit * (moments.maximum() - moments.minimum()));
+}
+
+template <class T, order_kernels<T> K>
+void set_fences(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                const outlier_options& options, outlier_list& found) {
+  const column_summary summary = summarize_columns(k, x, weights, options.progress);
+  const column_moments<double> moments(summary);
+  if (options.rule == outlier_rule::range) {
+    found.fences = given_fences<T>(options.ranges, x.cols);
+  } else if (options.rule == outlier_rule::iqr) {
+    found.factor = options.factor.value_or(1.5);
+    set_quartile_fences(k, x, weights, summary, *found.factor, options.progress, found);
+  } else if (options.rule == outlier_rule::sigma) {
+    const double factor = found.factor.emplace(options.factor.value_or(3));
+    found.fences = deviation_fences(moments, factor, options.ddof);
+    warn_if_out_of_reach(factor * factor, weights, options.ddof, found);
+  } else if (options.rule == outlier_rule::grubbs) {
+    require(x.rows >= 3, "Grubbs' test needs at least 3 rows, not ", x.rows);
+    found.limit = grubbs_limit(x.rows, found.alpha.emplace(options.alpha.value_or(0.05)));
+    found.fences = deviation_fences(moments, *found.limit, 1);
+  } else {
+    require(x.rows >= 3 && x.rows <= 30, "Dixon's Q test is for 3 to 30 rows, not ", x.rows,
+            x.rows > 30 ? "; Grubbs' test suits more" : "");
+    found.limit = dixon_limit(x.rows, found.alpha.emplace(options.alpha.value_or(0.05)));
+    found.fences = dixon_fences(k, x, moments, *found.limit);
+  }
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "paraxis/pca.hpp"
+#include "paraxis/stats/interpret_options.hpp"
+#include "paraxis/stats/row_limits.hpp"
+#include "paraxis/stats/row_placer.hpp"
+#include "paraxis/stats/supplements.hpp"
+
+namespace paraxis {
+namespace detail {
+
+/// Contributions and limits would be silently wrong for other rows than the fitted ones.
+template <class T>
+void require_fitted_rows(const column_moments<double>& moments, const Eigen::VectorX<T>& fitted_mean) {
+  const Eigen::ArrayXd mean = moments.mean();
+  const Eigen::ArrayXd slack = 1e-4 * moments.deviation(0).array() +
+                               4 * std::numeric_limits<T>::epsilon() * mean.abs() +
+                               std::numeric_limits<T>::min();
+  require(
+      ((mean - fitted_mean.template cast<double>().array()).abs() <= slack).all(),
+      "these are not the table and weights that the PCA was fitted to; new rows go in supplementary_rows");
+}
+
+template <memory_kernels K>
+Eigen::VectorXd masses_of(const K& k, const weighting& weights, index_t rows) {
+  if (weights.roots.data() == nullptr) return Eigen::VectorXd::Ones(rows);
+  return eigen_vector<double>(download(k, weights.roots.cref()),
+                              [&](double root) { return root * root / weights.scale; });
+}
+
+/// A variable's coordinates are its covariances with the whitened scores, after any standardising.
+inline point_set fitted_variables(const Eigen::MatrixXd& axes, const Eigen::VectorXd& deviations,
+                                  const column_moments<double>& moments, const pca_options& options) {
+  point_set set{{},
+                axes * deviations.asDiagonal(),
+                moments.deviation(options.ddof),
+                Eigen::VectorXd::Ones(axes.rows())};
+  if (options.standardize) set.distances = set.distances.cwiseSign();
+  if (!options.column_weights.empty()) set.masses = eigen_vector<double>(options.column_weights);
+  set.coordinates =
+      set.distances.cwiseSign().cwiseQuotient(set.masses.cwiseSqrt()).asDiagonal() * set.coordinates;
+  return set;
+}
+
+template <class Model>
+void take_inertia(const Model& model, pca_interpretation& found) {
+  found.variances = model.deviations().template cast<double>().cwiseAbs2();
+  found.cumulative_shares = found.shares = model.variance_ratio().template cast<double>();
+  std::partial_sum(found.shares.begin(), found.shares.end(), found.cumulative_shares.begin());
+}
+
+}  // namespace detail
+
+/// Places the rows and variables of `x`, the table that `model` was fitted to, on its leading axes, with any
+/// supplementary ones. Coordinates are never whitened.
+template <class T, class Backend, detail::matrix_input X>
+pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret_options options = {}) {
+  const index_t kept = model.components().rows();
+  const index_t axes = options.axes.value_or(std::min<index_t>(kept, 5));
+  detail::require(axes >= 1 && axes <= kept, axes, " axes were asked for, but the model has ", kept);
+  detail::require(x.cols() == model.components().cols(), "the table has ", x.cols(),
+                  " columns, but the model was fitted to ", model.components().cols());
+  detail::require_alpha(options.alpha);
+  const pca_options& fit = model.options();
+  const detail::input<T, Backend> table(x);
+  const auto k = detail::backend_traits<Backend>::kernels(model.backend());
+  const detail::weighting weights = detail::weigh_table(k, table.ref(), detail::ref_of(options.weights));
+  detail::require_fit(options, x.rows(), x.cols());
+  const detail::column_summary summary = detail::summarize_columns(k, table.ref(), weights, fit.progress);
+  const column_moments<double> moments(summary);
+  detail::require_fitted_rows(moments, model.mean());
+
+  const index_t nonzero = (model.deviations().array() > 0).count();
+  const index_t live = std::min({axes, nonzero, model.rank().value_or(axes)});
+  Eigen::VectorXd deviations = model.deviations().head(axes).template cast<double>();
+  deviations.tail(axes - live).setZero();
+  const Eigen::MatrixXd directions = model.components().topRows(axes).transpose().template cast<double>();
+  const detail::row_placer placer(k, detail::pca_metric(summary, fit).maps(), directions, deviations);
+
+  pca_interpretation found{fit.standardize, options.alpha};
+  detail::take_inertia(model, found);
+  found.rows = placer.place(table.ref(), {fit.progress, "coordinates"});
+  found.rows.masses = detail::masses_of(k, weights, x.rows());
+  // What the fitted rows have beyond the rank is rounding.
+  for (index_t row = 0; model.rank().value_or(axes + 1) <= axes && row < x.rows(); ++row) {
+    if (found.rows.masses[row] == 0) continue;
+    found.rows.coordinates.row(row).tail(axes - live).setZero();
+    found.rows.q_residual[row] = 0;
+  }
+  found.variables = detail::fitted_variables(directions, deviations, moments, fit);
+
+  const supplement means = detail::category_means(model.backend(), x, options);
+  const point_set& centres = placer.place(detail::eigen_ref(means.values));
+  found.categories = centres;
+  found.supplementary_rows = placer.place(detail::eigen_ref(options.supplementary_rows.values).read_only());
+  found.supplementary_values = std::move(options.supplementary_variables.values);
+  found.supplementary_variables =
+      detail::place_variables(k, found.supplementary_values, found, weights, fit.ddof);
+  detail::set_limits(found, live, detail::variance_correction(weights.total, fit.ddof));
+
+  found.rows.names = std::move(options.names.rows);
+  found.variables.names = std::move(options.names.variables);
+  found.categories.names = means.names;
+  found.supplementary_rows.names =
+      detail::names_after(options.supplementary_rows.names, x.rows(), found.supplementary_rows.size());
+  found.supplementary_variables.names = detail::names_after(options.supplementary_variables.names, x.cols(),
+                                                            found.supplementary_variables.size());
+  found.categorical_variables = std::move(options.categorical_variables);
+  return found;
+}
+
+}  // namespace paraxis
