@@ -5,10 +5,11 @@ usage() {
   cat <<'USAGE'
 Usage: ./build.sh COMMAND
 
-  demo                  build the example, and print the PCA of Fisher's Iris
+  demo                  build the example, print the PCA of Fisher's Iris, and write its report
   test [CTEST FLAGS]    build and run the tests
+  browser               test the HTML reports in a headless Chromium
   install PREFIX        install the library and the paraxis program
-  bench [BENCH FLAGS]   time paraxis against scikit-learn, faiss and PyTorch
+  bench [BENCH FLAGS]   time paraxis against scikit-learn, faiss, PyTorch, NumPy and pandas
   lint                  run clang-format, clang-tidy, ruff and mypy
 
 On Debian and Ubuntu, each command first installs the packages that it lacks. Builds go under build/.
@@ -21,11 +22,12 @@ USAGE
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
-library_packages=(g++ cmake ninja-build libeigen3-dev)
+library_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev)
 lapack_packages=(libopenblas-dev liblapacke-dev)
 program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev)
 test_packages=(catch2 git python3)
-bench_packages=(libbenchmark-dev python3 python3-venv)
+browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
+bench_packages=(libbenchmark-dev libcsv-dev libstb-dev python3 python3-venv)
 lint_packages=(clang-format clang-tidy libomp-dev)
 
 say() { echo "build.sh: $*" >&2; }
@@ -80,7 +82,7 @@ need_venv() {
 }
 
 configure() { cmake --preset "$1" -DPARAXIS_BUILD_CUDA="${PARAXIS_CUDA:-AUTO}"; }
-build() { cmake --build --preset "$1" --parallel "$jobs"; }
+build() { cmake --build --preset "$1" --parallel "$jobs" "${@:2}"; }
 
 run_demo() {
   need_packages "${library_packages[@]}"
@@ -88,6 +90,8 @@ run_demo() {
   build demo
   echo
   build/demo/examples/example_pca
+  echo
+  build/demo/examples/example_report build/demo/iris.html
 }
 
 run_test() {
@@ -95,6 +99,15 @@ run_test() {
   configure test
   build test
   ctest --preset test --parallel "$jobs" "$@"
+}
+
+# Debian's Selenium is for Debian's own Python, whatever else is on the PATH.
+run_browser() {
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+    "${browser_packages[@]}"
+  configure test
+  build test --target paraxis_cli
+  PARAXIS=$root/build/test/paraxis PYTHONPATH=tests/cli /usr/bin/python3 -B tests/browser/test_reports.py
 }
 
 run_install() {
@@ -107,7 +120,7 @@ run_install() {
 }
 
 run_bench() {
-  local peers=(faiss-cpu numpy scipy 'scikit-learn>=1.5' threadpoolctl)
+  local peers=(faiss-cpu numpy pandas pyarrow scipy 'scikit-learn>=1.5' threadpoolctl)
   need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${bench_packages[@]}"
   configure bench
   build bench
@@ -149,7 +162,7 @@ run_lint() {
 }
 
 case ${1:-}:$# in
-  demo:1 | lint:1 | test:* | bench:*) ;;
+  demo:1 | browser:1 | lint:1 | test:* | bench:*) ;;
   install:2) [[ $2 == /* ]] || set -- install "$PWD/$2" ;;
   -h:1 | --help:1 | help:1)
     usage

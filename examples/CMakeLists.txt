@@ -1,4 +1,4 @@
-foreach(name IN ITEMS compress_image find_pattern mimo_batch pca reduce_colours)
+foreach(name IN ITEMS compress_image find_pattern mimo_batch pca reduce_colours report)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE paraxis::paraxis)
   paraxis_warnings(example_${name})

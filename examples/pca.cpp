@@ -18,7 +18,7 @@ int main() {
   std::cout << "PCA of Fisher's Iris (1936): " << iris::rows << " flowers\n\n"
             << "Variances: " << pca.variances().transpose().format(precise) << '\n'
             << "Shares:    " << pca.variance_ratio().transpose().format(precise) << "\n\n"
-            << "Axes, one a row (" << iris::column_names << "):\n"
+            << "Axes, one a row (sepal length and width, petal length and width):\n"
             << pca.components().format(brief) << "\n\n"
             << "Scores of the first three flowers:\n"
             << scores.topRows(3).format(brief) << '\n';

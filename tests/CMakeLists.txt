@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/testing.cmake)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER support EXCLUDE REGEX "/main\\.cpp$")
-file(GLOB cases CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp)
+file(GLOB cases CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp stats/*.cpp)
 
 # The time goes into the kernels and the references, which support/ compiles once with the build's own flags.
 # The cases need no speed. They come last, so that the linker keeps the optimised copy of an inline function.
@@ -31,6 +31,10 @@ if(TARGET example_pca)
   add_test(NAME "examples: pca prints the variances of Iris" COMMAND example_pca)
   set_tests_properties("examples: pca prints the variances of Iris" PROPERTIES
     PASS_REGULAR_EXPRESSION "Variances: 4\\.228241706  0\\.2426707479  0\\.07820950004  0\\.02383509297\n")
+
+  set(name "examples: report writes Iris's page")
+  add_test(NAME "${name}" COMMAND example_report iris.html)
+  set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "holds 95\\.81% .*iris\\.html")
 
   set(name "examples: compress_image's error falls as the rank grows")
   add_test(NAME "${name}" COMMAND example_compress_image)

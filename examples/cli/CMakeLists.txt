@@ -10,8 +10,11 @@ add_executable(paraxis_cli
   cmace_flags.cpp
   console.cpp
   dataset.cpp
+  drawings.cpp
   eigh_command.cpp
+  hiding.cpp
   image_files.cpp
+  interpretation.cpp
   kmeans_command.cpp
   kmeans_fit.cpp
   kmeans_flags.cpp
@@ -24,11 +27,17 @@ add_executable(paraxis_cli
   matrix_report.cpp
   missing.cpp
   name_list.cpp
+  outlier_flags.cpp
+  outliers_command.cpp
   output_file.cpp
   pca_command.cpp
   pca_fit.cpp
   pca_summary.cpp
+  pictures.cpp
   selection.cpp
+  stats_command.cpp
+  stats_fit.cpp
+  supplements.cpp
   svd_command.cpp
   table_flags.cpp)
 set_target_properties(paraxis_cli PROPERTIES OUTPUT_NAME paraxis RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

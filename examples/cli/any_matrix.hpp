@@ -47,4 +47,11 @@ std::vector<double> widen(const Vector& values) {
   return {values.begin(), values.end()};
 }
 
+template <class Matrix>
+std::vector<std::vector<double>> rows_of(const Matrix& matrix) {
+  std::vector<std::vector<double>> rows;
+  for (const auto row : matrix.rowwise()) rows.push_back(widen(row));
+  return rows;
+}
+
 }  // namespace cli

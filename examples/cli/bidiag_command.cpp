@@ -35,7 +35,7 @@ void run_bidiag(const bidiag_settings& settings) {
   u_file.require_apart_from(v_file);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table);
+  const dataset data = load_dataset(settings.table, settings.backend);
   const bool needs_factors = settings.u || settings.v || settings.check;
   const bidiag_result result = fit_bidiag(data, needs_factors, settings.backend, settings.check);
 

@@ -12,22 +12,20 @@
 
 #include "cmace_fit.hpp"
 #include "console.hpp"
+#include "drawings.hpp"
 #include "json_result.hpp"
 
 namespace cli {
 namespace {
 
-struct scored_images {
-  std::vector<std::string> files;
-  std::vector<double> scores;
-};
+const std::vector<std::string> kinds{"roc"};
 
 struct trial {
   index_t trained;
   paraxis::image_shape shape;
   filter_result fit;
-  scored_images test{};
-  scored_images impostors{};
+  paraxis::plot::named_scores test{};
+  paraxis::plot::named_scores impostors{};
   std::optional<paraxis::roc_curve> curve{};
 };
 
@@ -49,10 +47,10 @@ void warn_of_unfair_trial(trial& done, std::span<const std::string> trained,
     if (!files.empty())
       done.fit.warnings.push_back(sentence(fault, ", which distorts the rates: ", some_of(files)));
   };
-  warn("--test holds training images", common_files(done.test.files, trained));
-  warn("--impostors holds training images", common_files(done.impostors.files, trained));
-  warn("--impostors holds images of --test", common_files(done.impostors.files, done.test.files));
-  const index_t impostors = std::ssize(done.impostors.files);
+  warn("--test holds training images", common_files(done.test.names, trained));
+  warn("--impostors holds training images", common_files(done.impostors.names, trained));
+  warn("--impostors holds images of --test", common_files(done.impostors.names, done.test.names));
+  const index_t impostors = std::ssize(done.impostors.names);
   if (wanted_rate && *wanted_rate > 0 && *wanted_rate * static_cast<double>(impostors) < 1) {
     done.fit.warnings.push_back(sentence("a false-accept rate of ", *wanted_rate,
                                          " is too low to measure on ", count_of(impostors, "impostor")));
@@ -72,11 +70,11 @@ trial run_trial(const cmace_settings& settings) {
 
   trial done{std::ssize(targets), images.shape, fit_and_score(images, targets, settings)};
   for (index_t i = 0; i < std::ssize(done.fit.scores); ++i) {
-    scored_images& group = i < tests ? done.test : done.impostors;
-    group.files.push_back(images.files[done.trained + i]);
+    paraxis::plot::named_scores& group = i < tests ? done.test : done.impostors;
+    group.names.push_back(images.files[done.trained + i]);
     group.scores.push_back(done.fit.scores[i]);
   }
-  if (done.impostors.files.empty()) return done;
+  if (done.impostors.names.empty()) return done;
   done.curve.emplace(done.test.scores, done.impostors.scores);
   warn_of_unfair_trial(done, std::span(images.files).first(done.trained), settings.false_accept_rate);
   return done;
@@ -85,9 +83,9 @@ trial run_trial(const cmace_settings& settings) {
 json keys_of(const trial& done, const cmace_settings& settings) {
   json keys{{"filter", name_of(settings.filter)}, {"width", done.shape.width},
             {"height", done.shape.height},        {"sigma", done.fit.sigma ? json(*done.fit.sigma) : json()},
-            {"files", done.test.files},           {"scores", done.test.scores}};
+            {"files", done.test.names},           {"scores", done.test.scores}};
   if (!done.curve) return keys;
-  keys.update({{"impostor_files", done.impostors.files},
+  keys.update({{"impostor_files", done.impostors.names},
                {"impostor_scores", done.impostors.scores},
                {"auc", done.curve->area()},
                {"equal_error_rate", done.curve->equal_error_rate()}});
@@ -112,20 +110,25 @@ std::string judgement(const paraxis::roc_curve& curve, index_t impostors, std::o
                   " of the impostors and ", percent(point.true_accept_rate), " of the test images\n");
 }
 
-std::string summary_of(const trial& done, const cmace_settings& settings) {
-  constexpr index_t most_listed = 40;
+std::string outcome_of(const trial& done, const cmace_settings& settings) {
   std::string text =
       sentence(settings.filter == filter_kind::cmace ? "CMACE" : "MACE", " filter from ",
                count_of(done.trained, "image"), " of ", done.shape.width, " x ", done.shape.height, " pixels",
                settings.project ? sentence(", projected to ", *settings.project) : "",
                done.fit.sigma ? sentence("; sigma ", *done.fit.sigma) : "", '\n');
   if (done.curve)
-    text += judgement(*done.curve, std::ssize(done.impostors.files), settings.false_accept_rate);
-  const index_t tests = std::ssize(done.test.files);
+    text += judgement(*done.curve, std::ssize(done.impostors.names), settings.false_accept_rate);
+  return text;
+}
+
+std::string summary_of(const trial& done, const cmace_settings& settings) {
+  constexpr index_t most_listed = 40;
+  std::string text = outcome_of(done, settings);
+  const index_t tests = std::ssize(done.test.names);
   if (tests > 0) text += "\n    Score  Image\n";
   for (index_t i = 0; i < std::min(tests, most_listed); ++i) {
     text += sentence(std::fixed, std::setprecision(6), std::setw(9), done.test.scores[i], "  ",
-                     printable(done.test.files[i]), '\n');
+                     printable(done.test.names[i]), '\n');
   }
   if (tests > most_listed)
     text += sentence("The first ", most_listed, " of ", tests, "; --json prints them all.\n");
@@ -134,25 +137,32 @@ std::string summary_of(const trial& done, const cmace_settings& settings) {
 
 void run_cmace(const cmace_settings& settings) {
   check_cmace_flags(settings);
+  picture_files pictures(settings.pictures, kinds, "");
+  if (pictures.wants("roc") && settings.impostors.empty())
+    refuse("--plot draws a ROC curve, which needs --impostors");
   start_backend(settings.backend);
   const trial done = run_trial(settings);
   for (const std::string& warning : done.fit.warnings) print_warning(warning);
+  draw_recognition(pictures, settings.pictures, outcome_of(done, settings), done.test, done.impostors);
   print_result(settings.json ? json_result(keys_of(done, settings), settings.backend.kind, settings.type,
                                            done.fit.warnings, done.fit.fit_seconds)
                              : summary_of(done, settings));
+  pictures.commit();
 }
 
 }  // namespace
 
 command cmace_command() {
   const auto settings = std::make_shared<cmace_settings>();
-  return {
-      "cmace",
-      "Learn one class from a few images, and score others",
-      "  paraxis cmace --train ann/ --test new/*.png --resize 32x32\n"
-      "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 --shifts 2",
-      {cmace_flags(*settings), image_flags(settings->reading), backend_flags(settings->backend)},
-      [settings] { run_cmace(*settings); }};
+  return {"cmace",
+          "Learn one class from a few images, and score others",
+          "  paraxis cmace --train ann/ --test new/*.png --resize 32x32\n"
+          "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 "
+          "--shifts 2\n"
+          "  paraxis cmace --train ann/ --test ann-new/ --impostors others/ --plot roc.svg --report ann.html",
+          {cmace_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::report),
+           image_flags(settings->reading), backend_flags(settings->backend)},
+          [settings] { run_cmace(*settings); }};
 }
 
 }  // namespace cli

@@ -65,7 +65,7 @@ flag_group cmace_flags(cmace_settings& settings) {
                  [](double rate) { return rate >= 0 && rate <= 1; }),
        choice_flag<dtype>("--dtype", "The scores' type (default f64)", settings.type,
                           {dtype::f32, dtype::f64}),
-       switch_flag("--json", "Print the whole result as one JSON object", settings.json)}};
+       json_flag(settings.json)}};
 }
 
 void check_cmace_flags(const cmace_settings& settings) {

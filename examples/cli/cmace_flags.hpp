@@ -9,6 +9,7 @@
 
 #include "backend.hpp"
 #include "command.hpp"
+#include "pictures.hpp"
 #include "table_flags.hpp"
 
 namespace cli {
@@ -30,6 +31,7 @@ struct cmace_settings {
   std::optional<double> false_accept_rate;
   dtype type = dtype::f64;
   backend_settings backend;
+  picture_settings pictures;
   bool json = false;
 };
 

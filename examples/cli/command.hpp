@@ -52,6 +52,10 @@ inline flag switch_flag(std::string name, std::string help, bool& target) {
   return {std::move(name), "", std::move(help), [&target](const std::string&) { target = true; }};
 }
 
+inline flag json_flag(bool& target) {
+  return switch_flag("--json", "Print the whole result as one JSON object", target);
+}
+
 template <class Target>
 flag text_flag(std::string name, std::string value_name, std::string help, Target& target) {
   return {std::move(name), std::move(value_name), std::move(help),

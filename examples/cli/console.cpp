@@ -18,7 +18,13 @@ void print_message(std::string_view label, std::string_view message) {
   std::cerr << sentence("paraxis: ", label, ": ", printable(message), '\n');
 }
 
+std::vector<std::string> remarks;
+
 }  // namespace
+
+const std::vector<std::string>& remarks_so_far() {
+  return remarks;
+}
 
 std::string printable(std::string_view text) {
   std::string shown(text);
@@ -35,10 +41,12 @@ void print_result(std::string_view text) {
 
 void print_note(std::string_view message) {
   print_message("note", message);
+  remarks.emplace_back(message);
 }
 
 void print_warning(std::string_view message) {
   print_message("warning", message);
+  remarks.push_back(sentence("warning: ", message));
 }
 
 void print_error(std::string_view message) {

@@ -4,6 +4,7 @@
 #include <paraxis/core/progress.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cli {
 
@@ -17,6 +18,9 @@ void print_result(std::string_view text);
 void print_note(std::string_view message);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
+
+/// The notes and warnings that have been printed.
+const std::vector<std::string>& remarks_so_far();
 
 /// Shows a long call's progress on one line of the terminal, and wipes it at the end of its scope.
 class progress_line {

@@ -1,7 +1,6 @@
 #include "dataset.hpp"
 
-#include <array>
-#include <charconv>
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <paraxis/io/read.hpp>
@@ -19,18 +18,19 @@ any_matrix take_values(selection& part, missing_rule rule) {
   return rule == missing_rule::mean ? fill_with_means<T>(part) : part.values<T>();
 }
 
+dataset real_dataset(selection part, bool single, missing_rule rule) {
+  any_matrix values = single ? take_values<float>(part, rule) : take_values<double>(part, rule);
+  auto weights = part.weights();
+  return {std::move(part), std::move(values), std::move(weights)};
+}
+
 template <class T>
 any_matrix take_complex_values(const selection& part, missing_rule rule) {
   if (rule != missing_rule::refuse) refuse("--missing ", name_of(rule), " takes real numbers only");
   return part.values<std::complex<T>>();
 }
 
-/// With the digits that tell it from its neighbours.
-template <class T>
-std::string exactly(T value) {
-  std::array<char, 32> digits{};
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
-}
+using cli::exactly;
 
 template <class T>
 std::string exactly(std::complex<T> value) {
@@ -52,10 +52,11 @@ std::string explain(const View& values, index_t row, index_t variable) {
 
 }  // namespace
 
-dataset load_dataset(const table_settings& settings) {
-  const paraxis::io::table table = settings.file == "-"
-                                       ? paraxis::io::read_table(std::cin, settings.reading)
-                                       : paraxis::io::read_table(settings.file, settings.reading);
+dataset load_dataset(const table_settings& settings, const backend_settings& backend) {
+  paraxis::io::read_options reading = settings.reading;
+  reading.threads = backend.kind == backend_kind::serial ? 1 : backend.threads;
+  const paraxis::io::table table = settings.file == "-" ? paraxis::io::read_table(std::cin, reading)
+                                                        : paraxis::io::read_table(settings.file, reading);
   for (const std::string& note : table.notes()) print_note(note);
 
   if (table.is_complex() && settings.expected != contents::real_or_complex_matrix)
@@ -68,10 +69,14 @@ dataset load_dataset(const table_settings& settings) {
                                : take_complex_values<double>(part, settings.missing);
     return {std::move(part), std::move(values), std::nullopt};
   }
-  any_matrix values =
-      single ? take_values<float>(part, settings.missing) : take_values<double>(part, settings.missing);
-  auto weights = part.weights();
-  return {std::move(part), std::move(values), std::move(weights)};
+  return real_dataset(std::move(part), single, settings.missing);
+}
+
+dataset dataset::without_rows(const std::string& flag, const std::vector<index_t>& rows,
+                              missing_rule rule) const {
+  selection rest = part;
+  rest.remove_rows(flag, [&](index_t row) { return std::ranges::binary_search(rows, row); });
+  return real_dataset(std::move(rest), is_single(values), rule);
 }
 
 void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {

@@ -74,7 +74,7 @@ void run_eigh(const eigh_settings& settings) {
   matrix_file vectors_file("--vectors", settings.vectors, settings.table.file);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table);
+  const dataset data = load_dataset(settings.table, settings.backend);
   vectors_file.require_format_for(data.values);
   require_square(data.part);
   require_same_order(data.part);

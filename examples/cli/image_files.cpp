@@ -1,7 +1,5 @@
 #include "image_files.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -17,8 +15,7 @@ namespace fs = std::filesystem;
 
 bool has_image_ending(const fs::path& path) {
   constexpr std::array endings{".bmp", ".pgm", ".ppm", ".pnm", ".png", ".jpg", ".jpeg", ".jpe", ".jfif"};
-  return std::ranges::any_of(
-      endings, [&](const char* ending) { return strcasecmp(path.extension().c_str(), ending) == 0; });
+  return std::ranges::any_of(endings, [&](const char* ending) { return has_ending(path, ending); });
 }
 
 /// In the order of their names, with 2 before 10.

@@ -6,6 +6,7 @@
 
 #include "centroid_file.hpp"
 #include "console.hpp"
+#include "drawings.hpp"
 #include "json_result.hpp"
 #include "kmeans_fit.hpp"
 #include "kmeans_summary.hpp"
@@ -13,6 +14,8 @@
 
 namespace cli {
 namespace {
+
+const std::vector<std::string> kinds{"clusters", "choose-k"};
 
 json or_null(std::optional<double> value) {
   return value ? json(*value) : json();
@@ -61,9 +64,12 @@ void run_kmeans(const kmeans_settings& settings) {
   check_kmeans_flags(settings);
   check_kmeans_options(settings.options);
   matrix_file labels_file("--labels", settings.labels, settings.table.file);
+  picture_files pictures(settings.pictures, kinds, settings.table.file);
+  if (pictures.wants("choose-k") && !(settings.counts && settings.counts->is_range))
+    refuse("--plot choose-k needs a range of counts, such as -k 2-10");
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table);
+  const dataset data = load_dataset(settings.table, settings.backend);
   std::optional<centroid_file> start;
   if (settings.init_file) start = read_centroids(*settings.init_file, settings.table.reading, data);
   const kmeans_result result = fit_kmeans(data, settings, counts_for(settings, start), start);
@@ -72,24 +78,29 @@ void run_kmeans(const kmeans_settings& settings) {
   if (data.weights) note_weights(result);
 
   if (labels_file.is_wanted()) labels_file.write_integers(result.labels, "cluster", data.part.row_labels());
+  draw_kmeans({data, settings.table, settings.backend, settings.pictures, pictures}, result, settings.scale,
+              kmeans_outcome(data.part, settings, result));
   print_result(settings.json ? json_result(kmeans_keys(data, result), settings.backend.kind, data.type(),
                                            warnings, result.fit_seconds)
                              : summarize_kmeans(data.part, settings, result));
   labels_file.commit();
+  pictures.commit();
 }
 
 }  // namespace
 
 command kmeans_command() {
   const auto settings = std::make_shared<kmeans_settings>();
-  return {"kmeans",
-          "k-means clustering of a table's rows",
-          "  paraxis kmeans rice.arff -k 2 --scale minmax --truth Class\n"
-          "  paraxis kmeans sensors.csv -k 2-10 --scale standard --labels labels.csv\n"
-          "  paraxis kmeans embeddings.npy -k 4096 --centroid spherical --starts 1 --backend cuda --json",
-          {kmeans_flags(*settings), selection_flags(settings->table), reading_flags(settings->table),
-           backend_flags(settings->backend)},
-          [settings] { run_kmeans(*settings); }};
+  return {
+      "kmeans",
+      "k-means clustering of a table's rows",
+      "  paraxis kmeans rice.arff -k 2 --scale minmax --truth Class\n"
+      "  paraxis kmeans sensors.csv -k 2-10 --scale standard --labels labels.csv\n"
+      "  paraxis kmeans sensors.csv -k 2-10 --plot clusters.svg --plot choose-k:k.svg --report k.html\n"
+      "  paraxis kmeans embeddings.npy -k 4096 --centroid spherical --starts 1 --backend cuda --json",
+      {kmeans_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::planes),
+       selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
+      [settings] { run_kmeans(*settings); }};
 }
 
 }  // namespace cli

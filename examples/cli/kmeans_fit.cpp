@@ -31,13 +31,6 @@ index_t best_count(const std::vector<cluster_count_score>& table) {
   return std::max_element(table.begin(), table.end(), is_worse)->clusters;
 }
 
-template <class T>
-std::vector<std::vector<double>> rows_of(const Eigen::MatrixX<T>& matrix) {
-  std::vector<std::vector<double>> rows;
-  for (const auto row : matrix.rowwise()) rows.push_back(widen(row));
-  return rows;
-}
-
 /// Its faults are told here, where they cannot be taken for the table's.
 template <class T, class Scale>
 void start_from(const centroid_file& file, Scale scale, paraxis::kmeans_options& options) {

@@ -85,7 +85,7 @@ flag_group kmeans_flags(kmeans_settings& settings) {
                  settings.table.truth),
        text_flag("--labels", "OUT", "Write the rows' clusters, from 0, to a .csv or .npy file",
                  settings.labels),
-       switch_flag("--json", "Print the whole result as one JSON object", settings.json)}};
+       json_flag(settings.json)}};
 }
 
 void check_kmeans_flags(const kmeans_settings& settings) {

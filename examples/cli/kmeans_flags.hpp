@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "backend.hpp"
+#include "pictures.hpp"
 #include "table_flags.hpp"
 
 namespace cli {
@@ -31,6 +32,7 @@ struct kmeans_settings {
 
   table_settings table;
   backend_settings backend;
+  picture_settings pictures;
   std::optional<std::string> labels;
   bool json = false;
 };

@@ -1,13 +1,11 @@
 #include "kmeans_summary.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <iomanip>
 #include <numeric>
-#include <optional>
 #include <vector>
 
 #include "console.hpp"
+#include "text_table.hpp"
 
 namespace cli {
 namespace {
@@ -17,44 +15,11 @@ using paraxis::cluster_count_score;
 
 constexpr index_t most_clusters = 20;
 constexpr index_t most_width = 110;
-constexpr index_t gap = 2;
-constexpr int usual_digits = 7;
 
-/// Its title, then its cells.
-using column = std::vector<std::string>;
-
-index_t column_width(const column& cells) {
-  index_t width = 0;
-  for (const std::string& cell : cells) width = std::max(width, width_of(cell));
-  return width;
-}
-
-std::string side_by_side(const std::vector<column>& columns) {
-  std::vector<std::string> lines(columns.front().size());
-  for (const column& cells : columns) {
-    const index_t width = column_width(cells) + (&cells == &columns.front() ? 0 : gap);
-    for (std::size_t row = 0; row < lines.size(); ++row)
-      lines[row] += std::string(width - width_of(cells[row]), ' ') + cells[row];
-  }
-  std::string text;
-  for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  return text;
-}
-
-std::string figure(std::optional<double> value, int digits = usual_digits) {
-  return value ? sentence(std::setprecision(digits), *value) : "-";
-}
-
-/// Enough to tell the centroids apart in a variable far from 0, such as a time stamp.
 int digits_for(const kmeans_result& result, index_t variable) {
   const auto value_of = [&](const std::vector<double>& centroid) { return centroid[variable]; };
   const auto [least, most] = std::ranges::minmax_element(result.centroids, {}, value_of);
-  const double shared = std::log10(std::abs(value_of(*most)) / (value_of(*most) - value_of(*least)));
-  return shared > 3 && shared < 12 ? 4 + static_cast<int>(shared) : usual_digits;
-}
-
-std::string score(std::optional<double> value) {
-  return value ? sentence(std::fixed, std::setprecision(4), *value) : "-";
+  return digits_between(value_of(*least), value_of(*most));
 }
 
 std::string title(const selection& part, const kmeans_settings& settings) {
@@ -68,19 +33,19 @@ std::string title(const selection& part, const kmeans_settings& settings) {
 }
 
 std::string count_table(const kmeans_result& result) {
-  std::vector<column> columns;
+  std::vector<text_column> columns;
   const auto add = [&](const std::string& heading, auto cell_of) {
-    column& cells = columns.emplace_back(column{heading});
+    text_column& cells = columns.emplace_back(text_column{heading});
     for (const cluster_count_score& row : result.table) cells.push_back(cell_of(row));
   };
   add("k", [](const auto& row) { return std::to_string(row.clusters); });
   add("Inertia", [](const auto& row) { return figure(row.inertia); });
-  add("Silhouette", [](const auto& row) { return score(row.silhouette); });
+  add("Silhouette", [](const auto& row) { return fixed_figure(row.silhouette); });
   add("Calinski-Harabasz", [](const auto& row) { return figure(row.calinski_harabasz); });
-  add("Davies-Bouldin", [](const auto& row) { return score(row.davies_bouldin); });
+  add("Davies-Bouldin", [](const auto& row) { return fixed_figure(row.davies_bouldin); });
   if (result.truth) {
     add("Accuracy", [](const auto& row) { return row.accuracy ? percent(*row.accuracy) : "-"; });
-    add("Adjusted Rand", [](const auto& row) { return score(row.adjusted_rand); });
+    add("Adjusted Rand", [](const auto& row) { return fixed_figure(row.adjusted_rand); });
   }
   add("", [](const auto& row) { return row.converged ? "" : "not converged"; });
   return side_by_side(columns);
@@ -96,18 +61,18 @@ std::string outcome(const selection& part, const kmeans_result& result) {
   const index_t classes = result.truth->classes;
   return sentence(text, "Against the ", classes, classes == 1 ? " class in " : " classes in ",
                   printable(spoken(part.truth_name())), ": accuracy ", percent(result.truth->accuracy),
-                  ", adjusted Rand index ", score(result.truth->adjusted_rand), '\n');
+                  ", adjusted Rand index ", fixed_figure(result.truth->adjusted_rand), '\n');
 }
 
 std::string cluster_table(const selection& part, const kmeans_result& result, bool weighted) {
   const index_t clusters = std::ssize(result.sizes);
   const index_t shown = std::min(clusters, most_clusters);
-  std::vector<column> columns;
-  index_t width = -gap;
+  std::vector<text_column> columns;
+  index_t width = -column_gap;
   const auto add = [&](const std::string& heading, auto cell_of) {
-    column& cells = columns.emplace_back(column{heading});
+    text_column& cells = columns.emplace_back(text_column{heading});
     for (index_t cluster = 0; cluster < shown; ++cluster) cells.push_back(cell_of(cluster));
-    width += gap + column_width(cells);
+    width += column_gap + column_width(cells);
   };
   const double total = std::accumulate(result.weights.begin(), result.weights.end(), 0.0);
   add("Cluster", [](index_t cluster) { return std::to_string(cluster); });
@@ -134,6 +99,11 @@ std::string cluster_table(const selection& part, const kmeans_result& result, bo
 }
 
 }  // namespace
+
+std::string kmeans_outcome(const selection& part, const kmeans_settings& settings,
+                           const kmeans_result& result) {
+  return title(part, settings) + outcome(part, result);
+}
 
 std::string summarize_kmeans(const selection& part, const kmeans_settings& settings,
                              const kmeans_result& result) {

@@ -10,4 +10,8 @@ namespace cli {
 std::string summarize_kmeans(const selection& part, const kmeans_settings& settings,
                              const kmeans_result& result);
 
+/// Its sentences alone, one a line.
+std::string kmeans_outcome(const selection& part, const kmeans_settings& settings,
+                           const kmeans_result& result);
+
 }  // namespace cli

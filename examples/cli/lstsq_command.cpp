@@ -36,7 +36,7 @@ void run_lstsq(const lstsq_settings& settings) {
   note_unused_seed(settings.backend);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table);
+  const dataset data = load_dataset(settings.table, settings.backend);
   const lstsq_result result = fit_lstsq(data, settings.intercept, settings.rank_tolerance, settings.backend);
 
   std::vector<std::string> terms = data.part.variable_names();

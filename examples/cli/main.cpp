@@ -15,7 +15,9 @@
 #include "eigh_command.hpp"
 #include "kmeans_command.hpp"
 #include "lstsq_command.hpp"
+#include "outliers_command.hpp"
 #include "pca_command.hpp"
+#include "stats_command.hpp"
 #include "svd_command.hpp"
 
 namespace cli {
@@ -48,12 +50,13 @@ void add_command(CLI::App& program, const command& command) {
 }
 
 void run(int argc, char** argv) {
-  const std::vector<command> commands{pca_command(),   svd_command(),    eigh_command(), bidiag_command(),
-                                      lstsq_command(), kmeans_command(), cmace_command()};
+  const std::vector<command> commands{stats_command(), outliers_command(), pca_command(),
+                                      svd_command(),   eigh_command(),     bidiag_command(),
+                                      lstsq_command(), kmeans_command(),   cmace_command()};
 
   CLI::App program(
-      "Principal axes and clusters of tables, decompositions of matrices, and recognition of images, on CPUs "
-      "and GPUs.",
+      "Statistics, principal axes and clusters of tables, decompositions of matrices, and recognition of "
+      "images, on CPUs and GPUs.",
       "paraxis");
   program.set_version_flag("--version", sentence("paraxis ", paraxis::version), "Print the version and exit");
   program.require_subcommand(0, 1);

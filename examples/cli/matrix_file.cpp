@@ -1,8 +1,5 @@
 #include "matrix_file.hpp"
 
-#include <strings.h>
-
-#include <filesystem>
 #include <paraxis/io/write.hpp>
 #include <utility>
 #include <variant>
@@ -10,13 +7,6 @@
 #include "words.hpp"
 
 namespace cli {
-namespace {
-
-bool has_ending(const std::filesystem::path& path, const char* ending) {
-  return strcasecmp(path.extension().c_str(), ending) == 0;
-}
-
-}  // namespace
 
 matrix_file::matrix_file(std::string flag, const std::optional<std::string>& path, const std::string& input)
     : flag_(std::move(flag)) {

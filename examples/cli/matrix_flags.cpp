@@ -7,7 +7,7 @@
 namespace cli {
 
 std::vector<flag_group> weighted_matrix_flags(flag_group own, matrix_settings& settings) {
-  own.flags.push_back(switch_flag("--json", "Print the whole result as one JSON object", settings.json));
+  own.flags.push_back(json_flag(settings.json));
   return {std::move(own), selection_flags(settings.table), reading_flags(settings.table),
           backend_flags(settings.backend)};
 }

@@ -28,16 +28,29 @@ index_t count_missing(const View& view) {
   return count;
 }
 
-/// The library skips rows of weight 0, whatever they hold.
-double mean_of_finite(const Eigen::VectorXd& column, const Eigen::VectorXd& weights,
-                      const std::string& name) {
-  const Eigen::VectorXd usable = column.array().isFinite().select(weights, 0);
-  if (usable.maxCoeff() == 0)
-    refuse("--missing mean: column ", quote(name), " has no value in the rows in use");
-  return paraxis::reduce_columns(paraxis::serial_backend{}, column, usable).mean()[0];
+/// Such a row is more often a footnote than an observation.
+template <class Table>
+void warn_of_empty_rows(const Table& table, const selection& part) {
+  std::vector<index_t> rows;
+  for (index_t row = 0; table.cols() > 1 && row < table.rows(); ++row) {
+    if (table.row(row).array().isNaN().all()) rows.push_back(row);
+  }
+  if (rows.empty()) return;
+  print_warning(sentence("made up ", count_of(std::ssize(rows), "whole row"), " of means: ",
+                         some_of(part.names_of(rows)), "; leave out a heading or footnote with --drop-rows"));
 }
 
 }  // namespace
+
+/// The library skips rows of weight 0, whatever they hold.
+double mean_of_finite(const Eigen::VectorXd& column, const selection& part, const std::string& name) {
+  Eigen::VectorXd weights = Eigen::VectorXd::Ones(column.size());
+  if (const auto given = part.weights()) weights = as_eigen(*given);
+  weights = column.array().isFinite().select(weights, 0);
+  if (weights.maxCoeff() == 0)
+    refuse("--missing mean: column ", quote(name), " has no value in the rows in use");
+  return paraxis::reduce_columns(paraxis::serial_backend{}, column, weights).mean()[0];
+}
 
 template <class T>
 shared_matrix<T> drop_incomplete_rows(selection& part) {
@@ -58,14 +71,13 @@ shared_matrix<T> fill_with_means(const selection& part) {
   const index_t missing = count_missing(values.view);
   if (missing == 0) return values;
 
-  Eigen::VectorXd weights = Eigen::VectorXd::Ones(table.rows());
-  if (const auto given = part.weights()) weights = as_eigen(*given);
+  warn_of_empty_rows(table, part);
   const std::vector<std::string> names = part.variable_names();
   const auto filled = std::make_shared<Eigen::MatrixX<T>>(table);
   for (index_t variable = 0; variable < table.cols(); ++variable) {
     auto column = filled->col(variable);
     if (!column.hasNaN()) continue;
-    const double mean = mean_of_finite(column.template cast<double>(), weights, names[variable]);
+    const double mean = mean_of_finite(column.template cast<double>(), part, names[variable]);
     column = column.array().isNaN().select(static_cast<T>(mean), column);
   }
   print_note(sentence("filled ", count_of(missing, "missing cell"), " with the column's mean"));

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <paraxis/io/table.hpp>
+#include <string>
 
 #include "selection.hpp"
 
 // What `--missing` does, for float and double. Each prints a note if it changes anything.
 namespace cli {
+
+/// Weighted, over the rows of `part`.
+double mean_of_finite(const Eigen::VectorXd& column, const selection& part, const std::string& name);
 
 /// Removes the rows that have a missing cell from `part`, and returns the values of the rest.
 template <class T>

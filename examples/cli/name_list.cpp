@@ -50,6 +50,12 @@ std::vector<pick> name_list::find_all(std::string_view flag, const std::vector<s
   return picks;
 }
 
+std::vector<bool> name_list::mark_all(std::string_view flag, const std::vector<std::string>& lists) const {
+  std::vector<bool> marked(count_);
+  for (const pick& picked : find_all(flag, lists)) marked[picked.index] = true;
+  return marked;
+}
+
 index_t name_list::find_one(std::string_view flag, const std::string& item) const {
   const std::vector<pick> found = find_item(flag, without_padding(item));
   if (found.size() > 1) {

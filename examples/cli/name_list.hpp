@@ -24,6 +24,9 @@ class name_list {
 
   [[nodiscard]] std::vector<pick> find_all(std::string_view flag,
                                            const std::vector<std::string>& lists) const;
+  /// For each row or column, whether the lists pick it.
+  [[nodiscard]] std::vector<bool> mark_all(std::string_view flag,
+                                           const std::vector<std::string>& lists) const;
   [[nodiscard]] index_t find_one(std::string_view flag, const std::string& item) const;
 
  private:

@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The drafts that exist, in a form that a signal handler may read.
-std::array<std::atomic<const char*>, 8> drafts;
+std::array<std::atomic<const char*>, 64> drafts;
 
 void replace_draft(const char* from, const char* to) {
   auto* slot = std::find(drafts.begin(), drafts.end(), from);

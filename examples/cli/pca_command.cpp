@@ -1,13 +1,20 @@
 #include "pca_command.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "console.hpp"
+#include "drawings.hpp"
+#include "interpretation.hpp"
 #include "json_result.hpp"
 #include "matrix_file.hpp"
+#include "outlier_flags.hpp"
 #include "pca_fit.hpp"
 #include "pca_summary.hpp"
+#include "stats_fit.hpp"
+#include "supplements.hpp"
 
 namespace cli {
 namespace {
@@ -15,12 +22,23 @@ namespace {
 using paraxis::eigh_method;
 using paraxis::pca_method;
 
+const std::vector<std::string> kinds{"overview", "plane", "circle", "biplot", "scree", "residuals", "boxes"};
+
 struct pca_settings {
   paraxis::pca_options options;
   table_settings table;
   backend_settings backend;
   std::optional<std::string> scores;
+  outlier_settings outliers;
+  picture_settings pictures;
+  double limit_alpha = 0.05;
+  bool interpret = false;
   bool json = false;
+
+  [[nodiscard]] bool prints_interpretation() const {
+    return interpret || !table.supplementary.empty() || !table.supplementary_rows.empty() ||
+           !table.categories.empty();
+  }
 };
 
 flag_group pca_flags(pca_settings& settings) {
@@ -43,41 +61,117 @@ flag_group pca_flags(pca_settings& settings) {
        choice_flag<eigh_method>("--eigensolver", "For the covariance and gram routes", options.eigensolver,
                                 {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
        text_flag("--scores", "OUT", "Write the rows' scores to a .csv or .npy file", settings.scores),
-       switch_flag("--json", "Print the whole result as one JSON object", settings.json)}};
+       json_flag(settings.json)}};
 }
 
-json pca_keys(const selection& part, const pca_result& result) {
-  return {{"rows", part.rows()},
-          {"columns", part.variable_names()},
-          {"mean", result.mean},
-          {"scale", result.scale},
-          {"rank", result.rank ? json(*result.rank) : json()},
-          {"variances", result.variances},
-          {"variance_ratio", result.variance_ratio},
-          {"components", result.components},
-          {"method", name_of(result.method)}};
+flag_group interpretation_flags(pca_settings& settings) {
+  table_settings& table = settings.table;
+  return {"Interpreting",
+          {switch_flag("--interpret", "Print coordinates, squared cosines, contributions, T2 and Q",
+                       settings.interpret),
+           list_flag("--supplementary", "LIST", "Place these columns, numbers or text, without fitting them",
+                     table.supplementary),
+           list_flag("--categories", "LIST", "The same, but take numbers for classes too", table.categories),
+           list_flag("--supplementary-rows", "LIST", "Place these rows without fitting them",
+                     table.supplementary_rows),
+           number_flag<double>("--limit-alpha", "A", "For the limits of T2 and Q (default 0.05)",
+                               settings.limit_alpha)}};
 }
 
-void run_pca(const pca_settings& settings) {
+/// Says which rows go, by the first few names.
+std::optional<dropped_outliers> drop_outliers(dataset& data, const pca_settings& settings) {
+  if (!settings.outliers.rule) return std::nullopt;
+  dropped_outliers dropped{
+      data,
+      find_outliers(data, settings.outliers.options_for(data.part, settings.options.ddof), settings.backend)};
+  const std::vector<index_t>& rows = dropped.found.rows;
+  print_note(sentence("left out ", count_of(std::ssize(rows), "outlier"), " by the ",
+                      name_of(dropped.found.rule), " rule", rows.empty() ? "" : ": ",
+                      some_of(data.part.names_of(rows), 50)));
+  if (!rows.empty()) data = data.without_rows("--drop-outliers", rows, settings.table.missing);
+  return dropped;
+}
+
+/// On all the axes that were asked for, or else on the first few.
+paraxis::interpret_options plan_interpretation(const pca_result& fit, const selection& part,
+                                               const pca_settings& settings, const picture_files& pictures) {
+  const index_t kept = std::ssize(fit.variances);
+  require_axes(settings.pictures.axes, kept);
+  for (const char* kind : {"overview", "plane", "circle", "biplot"}) {
+    if (kept == 1 && pictures.wants(kind))
+      refuse("--plot: the ", kind, " needs two axes, and the fit has one; scree:F.svg needs no more");
+  }
+  paraxis::interpret_options options = supplements_of(part, settings.table.missing, fit.mean);
+  const bool were_chosen = settings.options.components || settings.options.variance_share;
+  options.axes = were_chosen ? kept : std::min(kept, axes_to_interpret(settings.pictures.axes));
+  options.alpha = settings.limit_alpha;
+  return options;
+}
+
+json pca_keys(const selection& part, const pca_result& result, const pca_settings& settings,
+              const std::optional<dropped_outliers>& dropped) {
+  json keys{{"rows", part.rows()},
+            {"columns", part.variable_names()},
+            {"mean", result.mean},
+            {"scale", result.scale},
+            {"rank", result.rank ? json(*result.rank) : json()},
+            {"variances", result.variances},
+            {"variance_ratio", result.variance_ratio},
+            {"components", result.components},
+            {"method", name_of(result.method)}};
+  if (dropped) keys["outliers"] = dropped->before.part.numbers_of(dropped->found.rows);
+  if (result.interpretation && settings.prints_interpretation())
+    keys["interpretation"] = interpretation_keys(*result.interpretation);
+  return keys;
+}
+
+std::string summarize(const selection& part, const pca_result& result, const pca_settings& settings) {
+  return summarize_pca(part, result, settings.options.standardize) +
+         (result.interpretation && settings.prints_interpretation()
+              ? summarize_interpretation(*result.interpretation)
+              : "");
+}
+
+void check_pca_flags(const pca_settings& settings) {
   check_pca_options(settings.options);
+  settings.outliers.check("--drop-outliers", settings.table);
+  if (settings.limit_alpha == 0 || settings.limit_alpha >= 1)
+    refuse("--limit-alpha is a chance above 0 and below 1, such as 0.05");
   const pca_method method = settings.options.method;
   if (settings.options.eigensolver != eigh_method::automatic &&
       (method == pca_method::qr || method == pca_method::randomized)) {
     print_note(sentence("--eigensolver has no effect on --method ", name_of(method)));
   }
+}
+
+void run_pca(const pca_settings& settings) {
+  check_pca_flags(settings);
   matrix_file scores_file("--scores", settings.scores, settings.table.file);
+  picture_files pictures(settings.pictures, kinds, settings.table.file);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table);
-  const pca_result result = fit_pca(data, settings.options, settings.backend, scores_file.is_wanted());
+  dataset data = load_dataset(settings.table, settings.backend);
+  const std::optional<dropped_outliers> dropped = drop_outliers(data, settings);
+  interpretation_plan plan;
+  if (settings.prints_interpretation() || pictures.is_wanted())
+    plan = [&](const pca_result& fit) { return plan_interpretation(fit, data.part, settings, pictures); };
+  pca_result result = fit_pca(data, settings.options, settings.backend, scores_file.is_wanted(), plan);
+  if (dropped)
+    result.warnings.insert(result.warnings.begin(), dropped->found.warnings.begin(),
+                           dropped->found.warnings.end());
   const std::vector<std::string> warnings = data.describe(result.warnings);
   for (const std::string& warning : warnings) print_warning(warning);
 
   scores_file.write(result.scores, "PC", data.part.row_labels());
-  print_result(settings.json ? json_result(pca_keys(data.part, result), settings.backend.kind, data.type(),
-                                           warnings, result.fit_seconds)
-                             : summarize_pca(data.part, result, settings.options.standardize));
+  if (result.interpretation && pictures.is_wanted()) {
+    draw_pca({data, settings.table, settings.backend, settings.pictures, pictures}, *result.interpretation,
+             settings.options.ddof, dropped);
+  }
+  print_result(settings.json ? json_result(pca_keys(data.part, result, settings, dropped),
+                                           settings.backend.kind, data.type(), warnings, result.fit_seconds)
+                             : summarize(data.part, result, settings));
   scores_file.commit();
+  pictures.commit();
 }
 
 }  // namespace
@@ -86,10 +180,18 @@ command pca_command() {
   const auto settings = std::make_shared<pca_settings>();
   return {"pca",
           "Principal component analysis of a table",
-          "  paraxis pca decathlon.csv --drop Rank,Points --standardize\n"
+          "  paraxis pca decathlon.csv --standardize --supplementary Rank,Points --report pca.html\n"
+          "  paraxis pca decathlon.csv --drop Rank,Points --standardize --plot circle:circle.svg --axes 1,3\n"
+          "  paraxis pca rice.arff --standardize --drop-outliers mahalanobis\n"
           "  paraxis pca genes.csv --variance 0.9 --scores scores.csv\n"
           "  paraxis pca big.npy --backend cuda --method randomized --components 20 --json",
-          {pca_flags(*settings), selection_flags(settings->table), reading_flags(settings->table),
+          {pca_flags(*settings),
+           interpretation_flags(*settings),
+           {"Outliers",
+            outlier_flags("--drop-outliers", "Leave out the rows that this rule flags", settings->outliers)},
+           picture_flags(settings->pictures, kinds, picture_level::planes),
+           selection_flags(settings->table),
+           reading_flags(settings->table),
            backend_flags(settings->backend)},
           [settings] { run_pca(*settings); }};
 }

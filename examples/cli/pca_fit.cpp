@@ -1,7 +1,10 @@
 #include "pca_fit.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <paraxis/pca.hpp>
+#include <paraxis/stats/interpret.hpp>
+#include <utility>
 
 #include "console.hpp"
 #include "stopwatch.hpp"
@@ -12,7 +15,8 @@ namespace {
 
 template <class T, class Backend>
 pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
-               const paraxis::pca_options& options, const Backend& backend, bool with_scores) {
+               const paraxis::pca_options& options, const Backend& backend, bool with_scores,
+               const interpretation_plan& plan) {
   paraxis::pca<T, Backend> pca(options, backend);
   const stopwatch watch;
   pca.fit(x.view, weights);
@@ -22,11 +26,16 @@ pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
                     .scale = widen(pca.scale()),
                     .variances = widen(pca.variances()),
                     .variance_ratio = widen(pca.variance_ratio()),
+                    .components = rows_of(pca.components()),
                     .rank = pca.rank(),
                     .method = pca.method(),
                     .warnings = pca.warnings(),
                     .fit_seconds = seconds};
-  for (const auto axis : pca.components().rowwise()) result.components.push_back(widen(axis));
+  if (plan) {
+    paraxis::interpret_options wanted = plan(result);
+    wanted.weights = weights;
+    result.interpretation = paraxis::interpret(pca, x.view, std::move(wanted));
+  }
   if (with_scores) {
     const auto scores = std::make_shared<const Eigen::MatrixX<T>>(pca.transform(x.view));
     result.scores = share(*scores, scores);
@@ -36,19 +45,28 @@ pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
 
 }  // namespace
 
+index_t axes_to_interpret(const std::optional<std::array<index_t, 2>>& plane) {
+  return std::max<index_t>(5, plane ? std::ranges::max(*plane) + 1 : 0);
+}
+
+void require_axes(const std::optional<std::array<index_t, 2>>& plane, index_t available) {
+  if (plane && std::ranges::max(*plane) >= available)
+    refuse("--axes: there is no axis ", std::ranges::max(*plane) + 1, "; the fit has ", available);
+}
+
 void check_pca_options(const paraxis::pca_options& options) {
   const paraxis::pca<> checked(options);
 }
 
 pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
-                   bool with_scores) {
+                   bool with_scores, const interpretation_plan& plan) {
   progress_line progress;
   options.progress = progress.callback();
   options.seed = backend.seed;
   const paraxis::row_weights weights = data.weights ? data.weights->view : paraxis::row_weights();
   try {
     return with_backend(backend, [&](const auto& chosen) {
-      return visit_real([&](const auto& x) { return fit(x, weights, options, chosen, with_scores); },
+      return visit_real([&](const auto& x) { return fit(x, weights, options, chosen, with_scores, plan); },
                         data.values);
     });
   } catch (const paraxis::non_finite_value& fault) {

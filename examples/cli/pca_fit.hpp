@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
+#include <functional>
 #include <optional>
 #include <paraxis/algorithms/pca_options.hpp>
 #include <paraxis/core/warning.hpp>
+#include <paraxis/stats/interpret_options.hpp>
 #include <vector>
 
 #include "backend.hpp"
@@ -23,12 +26,21 @@ struct pca_result {
   std::vector<paraxis::warning> warnings;
   double fit_seconds = 0;
   std::optional<any_matrix> scores;
+  std::optional<paraxis::pca_interpretation> interpretation;
 };
+
+/// Says how to interpret a model, once it is fitted.
+using interpretation_plan = std::function<paraxis::interpret_options(const pca_result&)>;
+
+/// Five, or as many as the plane of `--axes` needs.
+index_t axes_to_interpret(const std::optional<std::array<index_t, 2>>& plane);
+
+void require_axes(const std::optional<std::array<index_t, 2>>& plane, index_t available);
 
 /// The library's checks that need no data.
 void check_pca_options(const paraxis::pca_options& options);
 
 pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
-                   bool with_scores);
+                   bool with_scores, const interpretation_plan& plan);
 
 }  // namespace cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -14,7 +15,7 @@ namespace {
 using paraxis::io::column_kind;
 using paraxis::io::table;
 
-std::vector<std::string> names_of(const table& table, const std::vector<index_t>& columns) {
+std::vector<std::string> column_names(const table& table, const std::vector<index_t>& columns) {
   std::vector<std::string> names;
   names.reserve(columns.size());
   for (const index_t column : columns) names.push_back(table.name(column));
@@ -30,15 +31,9 @@ void require_numeric(const table& table, const std::string& flag, index_t column
          quote(table.text(0, column)));
 }
 
-index_t find_numeric_column(const table& table, const std::string& flag, const std::string& item) {
-  const index_t column = name_list::of_columns(table).find_one(flag, item);
-  require_numeric(table, flag, column);
-  return column;
-}
-
 void note_left_out(const table& table, const std::vector<index_t>& columns) {
   const column_kind kind = table.kind(columns.front());
-  const std::vector<std::string> names = names_of(table, columns);
+  const std::vector<std::string> names = column_names(table, columns);
   if (kind == column_kind::row_names) {
     const bool unnamed = names.front() == std::to_string(columns.front() + 1);
     print_note(sentence("column ", unnamed ? names.front() : quote(names.front()), " names the rows"));
@@ -80,17 +75,11 @@ std::vector<int> number_distinct(index_t rows, KeyOf key_of) {
   return numbers;
 }
 
-std::vector<bool> mark(const std::vector<pick>& picks, index_t count) {
-  std::vector<bool> marked(count);
-  for (const pick& picked : picks) marked[picked.index] = true;
-  return marked;
-}
-
 }  // namespace
 
-selection::selection(table table, const table_settings& settings) : table_(std::move(table)) {
-  if (settings.weights) weight_column_ = find_numeric_column(table_, "--weights", *settings.weights);
-  if (settings.target) target_column_ = find_numeric_column(table_, "--target", *settings.target);
+selection::selection(paraxis::io::table table, const table_settings& settings) : table_(std::move(table)) {
+  if (settings.weights) weight_column_ = find_numeric("--weights", *settings.weights);
+  if (settings.target) target_column_ = find_numeric("--target", *settings.target);
   if (settings.truth) truth_column_ = name_list::of_columns(table_).find_one("--truth", *settings.truth);
   choose_variables(settings);
   choose_rows(settings);
@@ -98,10 +87,11 @@ selection::selection(table table, const table_settings& settings) : table_(std::
 
 void selection::choose_variables(const table_settings& settings) {
   const name_list columns = name_list::of_columns(table_);
-  std::vector<bool> settled = mark(columns.find_all("--drop", settings.drop), table_.cols());
+  std::vector<bool> settled = columns.mark_all("--drop", settings.drop);
   if (weight_column_) settled[*weight_column_] = true;
   if (target_column_) settled[*target_column_] = true;
   if (truth_column_) settled[*truth_column_] = true;
+  choose_supplements(settings, settled);
 
   std::vector<pick> wanted = columns.find_all("--columns", settings.columns);
   for (index_t column = 0; settings.columns.empty() && column < table_.cols(); ++column) {
@@ -123,22 +113,45 @@ void selection::choose_variables(const table_settings& settings) {
   if (variables_.empty()) refuse("no column of numbers is left to use as a variable");
 }
 
+/// A range may run over columns that are of no use; one that is named may not be such.
+void selection::choose_supplements(const table_settings& settings, std::vector<bool>& settled) {
+  const auto take = [&](const std::string& flag, const std::vector<std::string>& lists,
+                        std::vector<index_t>& numeric) {
+    for (const auto [column, in_range] : name_list::of_columns(table_).find_all(flag, lists)) {
+      const bool is_category = table_.kind(column) == column_kind::category;
+      if (!is_category && !in_range) require_numeric(table_, flag, column);
+      if (settled[column] || (!is_category && table_.kind(column) != column_kind::numeric)) continue;
+      settled[column] = true;
+      (is_category ? category_columns_ : numeric).push_back(column);
+    }
+  };
+  take("--categories", settings.categories, category_columns_);
+  take("--supplementary", settings.supplementary, supplementary_columns_);
+}
+
+index_t selection::find_numeric(const std::string& flag, const std::string& item) const {
+  const index_t column = name_list::of_columns(table_).find_one(flag, item);
+  require_numeric(table_, flag, column);
+  return column;
+}
+
 void selection::choose_rows(const table_settings& settings) {
   if (!settings.drop_rows.empty()) {
-    const std::vector<bool> dropped =
-        mark(name_list::of_rows(table_).find_all("--drop-rows", settings.drop_rows), table_.rows());
+    const std::vector<bool> dropped = name_list::of_rows(table_).mark_all("--drop-rows", settings.drop_rows);
     remove_rows("--drop-rows", [&](index_t row) { return dropped[row]; });
   }
-  for (const value_range& range : settings.keep) {
-    const index_t column = find_numeric_column(table_, "--keep", range.column);
+  for (const named_range& kept : settings.keep) {
+    const index_t column = find_numeric("--keep", kept.column);
     require_complete("--keep", column, settings.missing);
-    const auto values = column_values(column);
-    remove_rows("--keep", [&](index_t row) {
-      const double value = values.view(row, 0);
-      if (!table_.single_precision()) return value < range.low || value > range.high;
-      // A stored 0.1f must count as within 0:0.1.
-      return value < static_cast<float>(range.low) || value > static_cast<float>(range.high);
-    });
+    const std::vector<bool> within = table_.rows_within(column, kept.range);
+    remove_rows("--keep", [&](index_t row) { return !within[table_row(row)]; });
+  }
+  if (!settings.supplementary_rows.empty()) {
+    const std::string flag = "--supplementary-rows";
+    const std::vector<bool> picked = name_list::of_rows(table_).mark_all(flag, settings.supplementary_rows);
+    std::ranges::copy_if(table_rows(), std::back_inserter(supplementary_rows_),
+                         [&](index_t row) { return picked[row]; });
+    remove_rows(flag, [&](index_t row) { return picked[table_row(row)]; });
   }
   if (weight_column_) require_complete("--weights", *weight_column_, settings.missing);
   if (target_column_) require_complete("--target", *target_column_, settings.missing);
@@ -225,7 +238,7 @@ std::vector<std::string> selection::variable_labels() const {
 }
 
 std::vector<std::string> selection::variable_names() const {
-  return names_of(table_, variables_);
+  return column_names(table_, variables_);
 }
 
 std::vector<std::string> selection::row_labels() const {
@@ -234,6 +247,23 @@ std::vector<std::string> selection::row_labels() const {
   std::vector<std::string> labels;
   for (const index_t row : *rows_) labels.push_back(names.empty() ? std::to_string(row + 1) : names[row]);
   return labels;
+}
+
+std::vector<index_t> selection::table_rows() const {
+  std::vector<index_t> all(rows());
+  for (index_t row = 0; row < rows(); ++row) all[row] = table_row(row);
+  return all;
+}
+
+std::vector<index_t> selection::numbers_of(std::vector<index_t> rows) const {
+  for (index_t& row : rows) row = table_row(row) + 1;
+  return rows;
+}
+
+std::vector<std::string> selection::names_of(const std::vector<index_t>& rows) const {
+  std::vector<std::string> names(rows.size());
+  std::ranges::transform(rows, names.begin(), [&](index_t row) { return table_.row_name(table_row(row)); });
+  return names;
 }
 
 std::string selection::locate(index_t row, index_t variable) const {

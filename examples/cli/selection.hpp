@@ -28,6 +28,22 @@ class selection {
   /// The variables' names, or nothing if those are just the numbers from 1.
   [[nodiscard]] std::vector<std::string> variable_labels() const;
 
+  [[nodiscard]] paraxis::table_names names() const { return {row_labels(), variable_names()}; }
+
+  /// What a person calls these rows: their numbers from 1 in the table, and their names or else those
+  /// numbers.
+  [[nodiscard]] std::vector<index_t> numbers_of(std::vector<index_t> rows) const;
+  [[nodiscard]] std::vector<std::string> names_of(const std::vector<index_t>& rows) const;
+
+  /// These count within the table.
+  [[nodiscard]] const paraxis::io::table& table() const { return table_; }
+  [[nodiscard]] std::vector<index_t> table_rows() const;
+  [[nodiscard]] const std::vector<index_t>& supplementary_rows() const { return supplementary_rows_; }
+  [[nodiscard]] const std::vector<index_t>& variable_columns() const { return variables_; }
+  [[nodiscard]] const std::vector<index_t>& supplementary_columns() const { return supplementary_columns_; }
+  [[nodiscard]] const std::vector<index_t>& category_columns() const { return category_columns_; }
+  [[nodiscard]] index_t find_numeric(const std::string& flag, const std::string& item) const;
+
   /// Where a person finds the cell in the file.
   [[nodiscard]] std::string locate(index_t row, index_t variable) const;
 
@@ -56,12 +72,16 @@ class selection {
   [[nodiscard]] paraxis::io::shared_matrix<double> column_values(index_t column) const;
 
   void choose_variables(const table_settings& settings);
+  void choose_supplements(const table_settings& settings, std::vector<bool>& settled);
   void choose_rows(const table_settings& settings);
   void require_complete(const std::string& flag, index_t column, missing_rule rule);
 
   paraxis::io::table table_;
   std::optional<std::vector<index_t>> rows_;  ///< Unset for all of them, which lets an array stay in place.
   std::vector<index_t> variables_;
+  std::vector<index_t> supplementary_rows_;
+  std::vector<index_t> supplementary_columns_;
+  std::vector<index_t> category_columns_;
   std::optional<index_t> weight_column_;
   std::optional<index_t> target_column_;
   std::optional<index_t> truth_column_;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "console.hpp"
+#include "drawings.hpp"
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
 
@@ -13,12 +14,15 @@ namespace {
 
 using paraxis::svd_method;
 
+const std::vector<std::string> kinds{"singular-values"};
+
 struct svd_settings : matrix_settings {
   paraxis::svd_options options;
   jacobi_settings jacobi;
   std::optional<std::string> u;
   std::optional<std::string> v;
   bool check = false;
+  picture_settings pictures;
 };
 
 flag_group svd_flags(svd_settings& settings) {
@@ -74,18 +78,21 @@ void run_svd(const svd_settings& settings) {
   matrix_file u_file("--u", settings.u, settings.table.file);
   matrix_file v_file("--v", settings.v, settings.table.file);
   u_file.require_apart_from(v_file);
+  picture_files pictures(settings.pictures, kinds, settings.table.file);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table);
+  const dataset data = load_dataset(settings.table, settings.backend);
   u_file.require_format_for(data.values);
   v_file.require_format_for(data.values);
   const svd_result result = fit_svd(data, options, settings.backend, settings.check);
 
   u_file.write(result.u, "U", data.part.row_labels());
   v_file.write(result.v, "V", data.part.variable_labels());
+  draw_singular_values(pictures, settings.pictures, result.singular_values);
   print_matrix_result(settings, data, result, svd_keys(result), summarize(data, result));
   u_file.commit();
   v_file.commit();
+  pictures.commit();
 }
 
 }  // namespace
@@ -93,11 +100,13 @@ void run_svd(const svd_settings& settings) {
 command svd_command() {
   const auto settings = std::make_shared<svd_settings>();
   settings->table.expected = contents::real_or_complex_matrix;
+  std::vector<flag_group> groups = matrix_flags(svd_flags(*settings), *settings);
+  groups.insert(groups.begin() + 1, picture_flags(settings->pictures, kinds, picture_level::plot));
   return {"svd", "Singular values and vectors of a matrix: A = U S V'",
           "  paraxis svd matrix.csv --u u.csv --v v.csv --check\n"
-          "  paraxis svd graded.csv --method jacobi --json\n"
+          "  paraxis svd graded.csv --method jacobi --plot values.svg\n"
           "  paraxis svd big.npy --backend cuda --method randomized --components 20",
-          matrix_flags(svd_flags(*settings), *settings), [settings] { run_svd(*settings); }};
+          std::move(groups), [settings] { run_svd(*settings); }};
 }
 
 }  // namespace cli

@@ -29,7 +29,7 @@ flag header_flag(const std::string& name, const std::string& help, std::optional
   return {name, "", help, apply};
 }
 
-value_range parse_range(const std::string& text) {
+named_range parse_range(const std::string& name, const std::string& text) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const std::size_t equals = text.rfind('=');
   const std::size_t colon = text.find(':', equals);
@@ -39,13 +39,18 @@ value_range parse_range(const std::string& text) {
   if (colon != std::string::npos) {
     const std::optional<double> low = bound(text.substr(equals + 1, colon - equals - 1), -infinity);
     const std::optional<double> high = bound(text.substr(colon + 1), infinity);
-    if (low && high && *low <= *high) return {text.substr(0, equals), *low, *high};
+    if (low && high && *low <= *high) return {text.substr(0, equals), {*low, *high}};
   }
-  refuse("--keep takes COLUMN=LOW:HIGH with LOW at most HIGH, such as mass=1.5:20 or mass=:20, not ",
+  refuse(name, " takes COLUMN=LOW:HIGH with LOW at most HIGH, such as mass=1.5:20 or mass=:20, not ",
          quote(text));
 }
 
 }  // namespace
+
+flag range_flag(const std::string& name, const std::string& help, std::vector<named_range>& target) {
+  return {name, "COLUMN=LOW:HIGH", help + "; may be repeated",
+          [name, &target](const std::string& text) { target.push_back(parse_range(name, text)); }, true};
+}
 
 std::string_view name_of(dtype type) {
   return type == dtype::f32 ? "f32" : "f64";
@@ -74,12 +79,11 @@ flag_group reading_flags(table_settings& settings) {
 }
 
 flag_group selection_flags(table_settings& settings) {
-  const auto add_range = [&settings](const std::string& text) { settings.keep.push_back(parse_range(text)); };
   return {"Selecting (a LIST holds names, numbers from 1 and ranges: 2-11,Points)",
           {list_flag("--columns", "LIST", "Use only these columns", settings.columns),
            list_flag("--drop", "LIST", "Leave out these columns", settings.drop),
            list_flag("--drop-rows", "LIST", "Leave out these rows", settings.drop_rows),
-           {"--keep", "COLUMN=LOW:HIGH", "Use only the rows in that range; may be repeated", add_range, true},
+           range_flag("--keep", "Use only the rows in that range", settings.keep),
            text_flag("--weights", "COLUMN", "Count each row this many times", settings.weights),
            choice_flag<missing_rule>("--missing", "What to do about missing cells (default refuse)",
                                      settings.missing,

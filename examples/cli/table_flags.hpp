@@ -16,12 +16,13 @@ enum class missing_rule { refuse, drop, mean };
 std::string_view name_of(dtype type);
 std::string_view name_of(missing_rule rule);
 
-/// From `--keep COLUMN=LOW:HIGH`.
-struct value_range {
+/// From `COLUMN=LOW:HIGH`.
+struct named_range {
   std::string column;
-  double low;
-  double high;
+  paraxis::value_range range;
 };
+
+flag range_flag(const std::string& name, const std::string& help, std::vector<named_range>& target);
 
 /// What a command takes its file for.
 enum class contents {
@@ -40,7 +41,10 @@ struct table_settings {
   std::vector<std::string> columns;
   std::vector<std::string> drop;
   std::vector<std::string> drop_rows;
-  std::vector<value_range> keep;
+  std::vector<named_range> keep;
+  std::vector<std::string> supplementary;
+  std::vector<std::string> supplementary_rows;
+  std::vector<std::string> categories;
   std::optional<std::string> weights;
   std::optional<std::string> target;
   std::optional<std::string> truth;

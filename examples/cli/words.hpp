@@ -1,7 +1,13 @@
 #pragma once
 
+#include <strings.h>
+
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <concepts>
 #include <cstddef>
+#include <filesystem>
 #include <iomanip>
 #include <paraxis/core/error.hpp>
 #include <paraxis/core/index.hpp>
@@ -35,6 +41,13 @@ inline std::string count_of(index_t count, std::string_view noun) {
   return sentence(count, ' ', noun, count == 1 ? "" : "s");
 }
 
+/// With the digits that tell it from its neighbours.
+template <std::floating_point T>
+std::string exactly(T value) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
+}
+
 inline std::string percent(double share) {
   return sentence(std::fixed, std::setprecision(2), 100 * share, '%');
 }
@@ -49,6 +62,11 @@ inline index_t width_of(const std::string& text) {
   return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
+/// In any letter case.
+inline bool has_ending(const std::filesystem::path& path, const char* ending) {
+  return strcasecmp(path.extension().c_str(), ending) == 0;
+}
+
 /// "U1", "U2", ...
 inline std::vector<std::string> numbered(const std::string& prefix, index_t count) {
   std::vector<std::string> names(count);
@@ -57,8 +75,7 @@ inline std::vector<std::string> numbered(const std::string& prefix, index_t coun
 }
 
 /// The first few names in quotes, and how many more there are.
-inline std::string some_of(const std::vector<std::string>& names) {
-  constexpr std::size_t most = 6;
+inline std::string some_of(const std::vector<std::string>& names, std::size_t most = 6) {
   std::string text;
   for (std::size_t i = 0; i < names.size() && i < most; ++i) text += (i == 0 ? "" : ", ") + quote(names[i]);
   return names.size() > most ? sentence(text, " and ", names.size() - most, " more") : text;

@@ -10,7 +10,9 @@ namespace iris {
 
 inline constexpr int rows = 150;
 inline constexpr int cols = 4;
-inline constexpr const char* column_names = "sepal length, sepal width, petal length, petal width";
+inline constexpr std::array column_names{"sepal length", "sepal width", "petal length", "petal width"};
+/// Each has 50 rows, in this order.
+inline constexpr std::array species{"setosa", "versicolor", "virginica"};
 
 /// Row by row.
 // clang-format off

@@ -1,15 +1,17 @@
 """Real tables and hard cases with known answers, from the folder that $PARAXIS_SHARED_DIR names."""
 
 import json
+import math
 import os
 import re
+import statistics
 import unittest
 from pathlib import Path
 
 from program import ProgramTest, main, npy_bytes
 
 SHARED = Path(os.environ["PARAXIS_SHARED_DIR"])
-COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq", "kmeans", "cmace")
+COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq", "kmeans", "cmace", "stats", "outliers")
 
 
 @unittest.skipUnless((SHARED / "cases").is_dir() and (SHARED / "data").is_dir(), f"{SHARED} is absent")
@@ -58,6 +60,47 @@ class SharedData(ProgramTest):
 
     def test_filip_has_its_certified_coefficients(self):
         self.check_certified_fit("Filip.dat", degree=10, rtol=1e-6)
+
+    def test_nist_samples_have_their_certified_moments(self):
+        """Within the data's own rounding to doubles, and then a few units in the last place."""
+        for name in ["Lew", "Lottery", "Mavro", "Michelso", "PiDigits", *(f"NumAcc{i}" for i in range(1, 5))]:
+            path = SHARED / "data" / "nist" / f"{name}.dat"
+            text = path.read_text()
+            mean, deviation = (float(re.search(rf"{key}: +(\S+)", text)[1]) for key in ("ybar", " s"))
+            above = {"Lew": 39, "Lottery": 40}.get(name, 60)
+            values = list(map(float, " ".join(text.splitlines()[above:]).split()))
+            for backend in ("serial", "openmp"):
+                with self.subTest(name, backend=backend):
+                    result = self.result_of("stats", path, "--skip-rows", above, "--backend", backend)
+                    self.assert_close(result["mean"], [mean], 1e-14, 0)
+                    self.assert_close(result["sd"], [deviation], 1e-14, math.ulp(mean))
+                    self.assert_close(result["mean"], [statistics.mean(values)], 3e-16, 0)
+                    self.assert_close(result["sd"], [statistics.stdev(values)], 2e-15, 0)
+
+    def test_the_decathlon_is_read_as_factominer_reads_it(self):
+        path = SHARED / "data" / "tables" / "data_PCA_Decathlon.csv"
+        flags = ["--standardize", "--ddof", 0, "--supplementary", "Rank,Points,Competition"]
+        found = self.pca(path, *flags)["interpretation"]
+
+        def figures(points, name, key):
+            return [abs(value) for value in found[points][key][found[points]["names"].index(name)]]
+
+        for got, want in [
+            (figures("variables", "100m", "coordinates")[:2], [0.7747198283, 0.1871419927]),
+            (figures("variables", "100m", "contributions")[0], 0.1834376957),
+            (figures("rows", "SEBRLE", "coordinates")[:2], [0.7916277169, 0.7716111955]),
+            (figures("rows", "SEBRLE", "squared_cosines")[0], 0.1116788828),
+            (figures("supplementary_variables", "Points", "coordinates")[0], 0.9561542634),
+        ]:
+            self.assert_close(got, want, 0, 1e-10)
+
+    def test_every_table_opens(self):
+        for path in (SHARED / "data" / "tables").iterdir():
+            with self.subTest(path.name):
+                run = self.run_program("stats", path)
+                if "--encoding" in run.stderr:
+                    run = self.run_program("stats", path, "--encoding", "latin1")
+                self.assertEqual(run.returncode, 0, run.stderr)
 
     def test_real_tables_have_their_published_shapes(self):
         for name, flags, shape in [

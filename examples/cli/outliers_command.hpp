@@ -1,0 +1,9 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace cli {
+
+command outliers_command();
+
+}  // namespace cli

@@ -1,0 +1,56 @@
+#include "stats_fit.hpp"
+
+#include <paraxis/stats/describe.hpp>
+#include <paraxis/stats/outliers.hpp>
+
+#include "as_eigen.hpp"
+#include "console.hpp"
+#include "with_backend.hpp"
+
+namespace cli {
+namespace {
+
+bool needs_deviation(const paraxis::describe_options& /*options*/) {
+  return true;
+}
+
+bool needs_deviation(const paraxis::outlier_options& options) {
+  return options.rule == paraxis::outlier_rule::sigma || options.rule == paraxis::outlier_rule::mahalanobis;
+}
+
+template <class Options, class Compute>
+auto compute_on(const dataset& data, Options& options, const backend_settings& backend, Compute compute) {
+  if (!data.weights && data.part.rows() == 1 && options.ddof >= 1 && needs_deviation(options))
+    refuse("a standard deviation needs at least 2 rows, and there is 1");
+  progress_line progress;
+  options.progress = progress.callback();
+  if (data.weights) options.weights = data.weights->view;
+  try {
+    return with_backend(backend, [&](const auto& chosen) {
+      return visit_real([&](const auto& x) { return compute(chosen, x.view); }, data.values);
+    });
+  } catch (const paraxis::non_finite_value& fault) {
+    data.refuse_cell(fault);
+  }
+}
+
+}  // namespace
+
+paraxis::column_statistics describe(const dataset& data, paraxis::describe_options options,
+                                    const backend_settings& backend) {
+  return compute_on(data, options, backend,
+                    [&](const auto& chosen, const auto& x) { return paraxis::describe(chosen, x, options); });
+}
+
+paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_options options,
+                                    const backend_settings& backend) {
+  return compute_on(data, options, backend, [&](const auto& chosen, const auto& x) {
+    return paraxis::find_outliers(chosen, x, options);
+  });
+}
+
+double usual_ddof(const dataset& data) {
+  return (data.weights ? as_eigen(*data.weights).sum() : static_cast<double>(data.part.rows())) < 2 ? 0 : 1;
+}
+
+}  // namespace cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <paraxis/stats/column_statistics.hpp>
+#include <paraxis/stats/describe_options.hpp>
+#include <paraxis/stats/outlier_options.hpp>
+
+#include "backend.hpp"
+#include "dataset.hpp"
+
+// The only code that instantiates `describe` and `find_outliers`, which are slow to compile. The weights are
+// the dataset's.
+namespace cli {
+
+paraxis::column_statistics describe(const dataset& data, paraxis::describe_options options,
+                                    const backend_settings& backend);
+
+paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_options options,
+                                    const backend_settings& backend);
+
+/// 1, unless the rows weigh too little for that.
+double usual_ddof(const dataset& data);
+
+/// Whether the correlations, of which a report shows a corner, are cheap.
+inline bool suits_report(const dataset& data) {
+  return data.part.variables() <= 1000;
+}
+
+}  // namespace cli
