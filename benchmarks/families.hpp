@@ -34,7 +34,20 @@ namespace cmace_family {
 std::vector<runnable_row> runnable_rows(const peer_process& python);
 }
 
-inline constexpr std::array families{&pca_family::runnable_rows, &svd_family::runnable_rows,
-                                     &kmeans_family::runnable_rows, &cmace_family::runnable_rows};
+namespace stats_family {
+std::vector<runnable_row> runnable_rows(const peer_process& python);
+}
+
+namespace csv_family {
+std::vector<runnable_row> runnable_rows(const peer_process& python);
+}
+
+inline constexpr std::array families{
+    &pca_family::runnable_rows,   &svd_family::runnable_rows,   &kmeans_family::runnable_rows,
+    &cmace_family::runnable_rows, &stats_family::runnable_rows,
+#ifdef PARAXIS_BENCH_IO
+    &csv_family::runnable_rows,
+#endif
+};
 
 }  // namespace paraxis::bench

@@ -12,13 +12,20 @@ from cmace.server import CmaceServer
 from kmeans.server import KmeansServer
 from pca.server import PcaServer
 from svd.server import SvdServer
+from tables.server import TablesServer
 
 
 def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
 
-    servers = {"cmace": CmaceServer(), "kmeans": KmeansServer(), "pca": PcaServer(), "svd": SvdServer()}
+    servers = {
+        "cmace": CmaceServer(),
+        "kmeans": KmeansServer(),
+        "pca": PcaServer(),
+        "svd": SvdServer(),
+        "tables": TablesServer(),
+    }
     for request in sys.stdin:
         name, *arguments = request.rstrip("\n").split("\t")
         try:

@@ -23,3 +23,9 @@ def median_seconds(
     time.sleep(rest_seconds)
     repeat(warm_up_runs, warm_up_seconds)
     return statistics.median(repeat(timed_runs, timed_seconds))
+
+
+def quickest(ways: dict[str, Callable[[], None]], schedule: str) -> tuple[float, str]:
+    """The least of their times, and all of them in words."""
+    times = {name: median_seconds(work, schedule) for name, work in ways.items()}
+    return min(times.values()), ", ".join(f"{name} {1e3 * time:.0f} ms" for name, time in times.items())

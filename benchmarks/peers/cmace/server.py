@@ -11,12 +11,7 @@ from threadpoolctl import threadpool_limits
 from arrays import Array, take_file
 from cmace.filters import fit_by_cholesky, fit_by_fft, look_up_by_index, look_up_by_take
 from machine import blas_handicap, blas_kernels, shortage_of_cores
-from timing import median_seconds
-
-
-def quickest(ways: dict[str, Callable[[], None]], schedule: str) -> tuple[float, str]:
-    times = {name: median_seconds(work, schedule) for name, work in ways.items()}
-    return min(times.values()), ", ".join(f"{name} {1e3 * time:.0f} ms" for name, time in times.items())
+from timing import quickest
 
 
 def description() -> str:

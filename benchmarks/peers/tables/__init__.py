@@ -1,0 +1,1 @@
+"""The peers of the rows on statistics and CSV files."""
