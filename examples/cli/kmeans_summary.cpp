@@ -70,9 +70,8 @@ std::string cluster_table(const selection& part, const kmeans_result& result, bo
   std::vector<text_column> columns;
   index_t width = -column_gap;
   const auto add = [&](const std::string& heading, auto cell_of) {
-    text_column& cells = columns.emplace_back(text_column{heading});
-    for (index_t cluster = 0; cluster < shown; ++cluster) cells.push_back(cell_of(cluster));
-    width += column_gap + column_width(cells);
+    columns.push_back(column_of(heading, shown, cell_of));
+    width += column_gap + column_width(columns.back());
   };
   const double total = std::accumulate(result.weights.begin(), result.weights.end(), 0.0);
   add("Cluster", [](index_t cluster) { return std::to_string(cluster); });

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "console.hpp"
+#include "text_table.hpp"
 
 namespace cli {
 namespace {
@@ -52,9 +53,7 @@ std::string summarize_pca(const selection& part, const pca_result& result, bool 
                       percent(result.variance_ratio[axis]), percent(cumulative),
                       is_null ? "" : largest_loadings(result.components[axis], names));
   }
-  if (axes > most_axes)
-    text += sentence("The first ", most_axes, " of ", axes, " axes; --json prints them all.\n");
-  return text;
+  return text + cut_notice(most_axes, axes, "axes");
 }
 
 }  // namespace cli

@@ -242,10 +242,9 @@ std::vector<std::string> selection::variable_names() const {
 }
 
 std::vector<std::string> selection::row_labels() const {
-  std::vector<std::string> names = row_names(table_);
-  if (!rows_) return names;
+  if (!rows_) return row_names(table_);
   std::vector<std::string> labels;
-  for (const index_t row : *rows_) labels.push_back(names.empty() ? std::to_string(row + 1) : names[row]);
+  for (const index_t row : *rows_) labels.push_back(table_.row_name(row));
   return labels;
 }
 

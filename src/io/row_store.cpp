@@ -26,7 +26,6 @@ column_kind tally::kind(index_t rows) const {
 
 void row_store::read(const body_source& source, line_cursor start) {
   const layout& table = source.table;
-  tallies.resize(table.width);
   plain_row_splitter plain(columns, source.separator, source.format);
   record_reader reader(start, source.separator);
   const auto end_row = [&](index_t line) {

@@ -76,8 +76,7 @@ void name_points(chart& canvas, const layer& points, const locator& where, index
 }
 
 inline void draw_centres(chart& canvas, const layer& centres, const locator& where, std::string_view key) {
-  constexpr index_t most = 50;
-  if (centres.size() > most)
+  if (centres.size() > most_centres)
     return canvas.add_note(markup("The ", centres.size(), " centres are not drawn."));
   const std::string hollow = stroked(ink, 1.5, "#fff");
   for (const index_t centre : centres.shown) {

@@ -31,8 +31,7 @@ class density {
     for (const square& each : squares_) most = std::max(most, each.count);
     std::vector<index_t> floors{1};
     const auto ratio = static_cast<index_t>(std::pow(static_cast<double>(most), 1.0 / shades)) + 1;
-    while (floors.back() * std::max<index_t>(ratio, 2) <= most)
-      floors.push_back(floors.back() * std::max<index_t>(ratio, 2));
+    while (floors.back() * ratio <= most) floors.push_back(floors.back() * ratio);
     const auto style = [&](std::string_view colour, index_t shade) {
       const auto steps = static_cast<double>(std::max<index_t>(std::ssize(floors) - 1, 1));
       return markup(filled(colour), " fill-opacity=\"", 0.25 + 0.75 * static_cast<double>(shade) / steps,

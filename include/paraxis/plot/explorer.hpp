@@ -45,7 +45,7 @@ class explorer_data {
     }
     thin(rows_[0]);
     thin(rows_[1]);
-    if (rows_[2].size() > 50) rows_[2].shown.clear();
+    if (rows_[2].size() > most_centres) rows_[2].shown.clear();
   }
 
   [[nodiscard]] bool is_sample() const {
@@ -56,13 +56,14 @@ class explorer_data {
     const point_layers variables = point_layers::of_variables(pca_);
     const auto place_of = [&](index_t axis) { return std::ranges::find(axes_, axis) - axes_.begin(); };
     const auto title_of = [&](index_t axis) { return json_text(axis_title(pca_, axis)); };
+    const categorical_variable* groups = first_groups(pca_);
     const std::vector<std::string> none;
     return markup(
         "{\"axes\":", json_list(axes_, title_of), ",\"pair\":", json_list(options_.axes, place_of),
         ",\"topRows\":", options_.hidden_rows.top.value_or(-1),
         ",\"topVariables\":", options_.hidden_variables.top.value_or(usual_arrows),
         ",\"colours\":", json_list(palette, json_text), ",\"symbols\":", json_list(symbols, json_text),
-        ",\"levels\":", json_list(groups() != nullptr ? groups()->levels : none, json_text),
+        ",\"levels\":", json_list(groups != nullptr ? groups->levels : none, json_text),
         ",\n\"rows\":", points(rows_, point_layers::of_rows(pca_).hidden_by(options_.hidden_rows)),
         ",\n\"variables\":",
         points(variables.shown({}, options_.axes, 20'000), variables.hidden_by(options_.hidden_variables)),
@@ -70,10 +71,6 @@ class explorer_data {
   }
 
  private:
-  [[nodiscard]] const categorical_variable* groups() const {
-    return pca_.categorical_variables.empty() ? nullptr : pca_.categorical_variables.data();
-  }
-
   /// Keeps the hundred outermost, and one drawn from each stretch of the rest.
   static void thin(layer& points) {
     if (!points.is_dense()) return;
@@ -97,11 +94,11 @@ class explorer_data {
     index_t first = 0;
     for (std::size_t kind = 0; kind < layers.size(); ++kind) {
       const point_set& set = layers[kind].set;
-      const bool is_grouped = &set == &pca_.rows && groups() != nullptr;
+      const categorical_variable* groups = &set == &pca_.rows ? first_groups(pca_) : nullptr;
       for (const index_t i : layers[kind].shown) {
         entries.push_back(
-            markup('[', json_text(set.name(i)), ',', kind, ',', is_grouped ? groups()->labels[i] : 0, ',',
-                   is_hidden[first + i] ? 1 : 0, ',', rough(set.distances[i]), ',',
+            markup('[', json_text(set.name(i)), ',', kind, ',', groups != nullptr ? groups->labels[i] : 0,
+                   ',', is_hidden[first + i] ? 1 : 0, ',', rough(set.distances[i]), ',',
                    json_list(axes_, [&](index_t axis) { return rough(set.coordinates(i, axis)); }), ']'));
       }
       first += set.size();

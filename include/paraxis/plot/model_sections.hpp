@@ -11,6 +11,7 @@
 #include "paraxis/plot/host_table.hpp"
 #include "paraxis/plot/html.hpp"
 #include "paraxis/plot/named_scores.hpp"
+#include "paraxis/plot/point_layers.hpp"
 #include "paraxis/stats/pca_interpretation.hpp"
 
 // A report's sections on k-means and on recognition filters.
@@ -69,9 +70,8 @@ inline std::string scores_table(const plot::named_scores& images, bool are_genui
   require_names(images.names, count, "score");
   std::vector<index_t> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {},
-                           [&](index_t i) { return are_genuine ? images.scores[i] : -images.scores[i]; });
-  order.resize(std::min(count, most_table_rows));
+  rank_highest(order, most_table_rows,
+               [&](index_t i) { return are_genuine ? -images.scores[i] : images.scores[i]; });
   html_table table(
       (are_genuine ? "Test images, the lowest score first." : "Impostors, the highest score first.") +
       cut_note(count));

@@ -24,7 +24,7 @@ class plane {
   [[nodiscard]] figure rows(double least_height = 0.6) const {
     const std::vector<layer> layers = row_layers();
     chart canvas = frame_around(spread_of(layers), least_height);
-    draw_rows(canvas, layers, first_groups(), {"Category centre"});
+    draw_rows(canvas, layers, first_groups(pca_), {"Category centre"});
     return std::move(canvas).finish();
   }
 
@@ -53,7 +53,7 @@ class plane {
     };
     for (const label& each : draw_arrows(canvas, pca_, options_, arrows, {ink, ink}, where))
       canvas.add_label(each);
-    draw_rows(canvas, rows, first_groups(), {"Category centre", blue, 25});
+    draw_rows(canvas, rows, first_groups(pca_), {"Category centre", blue, 25});
     canvas.add_note(markup("Arrows are the variables' coordinates times ", significant(stretch, 3), '.'));
     return std::move(canvas).finish();
   }
@@ -68,10 +68,6 @@ class plane {
 
   [[nodiscard]] index_t axis(int which) const { return options_.axes[which]; }
   [[nodiscard]] std::string title(int which) const { return axis_title(pca_, axis(which)); }
-
-  [[nodiscard]] const categorical_variable* first_groups() const {
-    return pca_.categorical_variables.empty() ? nullptr : pca_.categorical_variables.data();
-  }
 
   [[nodiscard]] std::vector<layer> row_layers() const {
     return point_layers::of_rows(pca_).shown(options_.hidden_rows, options_.axes);

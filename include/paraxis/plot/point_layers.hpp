@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,7 @@ inline constexpr index_t usual_arrows = 30;
 /// Beyond these, marks hide each other and swell the file. Arrows and hollow marks take more room.
 inline constexpr index_t most_fitted_rows = 5000;
 inline constexpr index_t most_other_points = 1000;
+inline constexpr index_t most_centres = 50;
 
 /// Keeps the `count` points of the highest score, in their order.
 template <class Score>
@@ -35,6 +37,13 @@ void keep_highest(std::vector<index_t>& points, index_t count, Score score) {
   points.resize(count);
   for (index_t i = 0; i < count; ++i) points[i] = ranked[i].second;
   std::ranges::sort(points);
+}
+
+/// The same, but with the highest first.
+template <class Score>
+void rank_highest(std::vector<index_t>& points, index_t count, Score score) {
+  keep_highest(points, count, score);
+  std::ranges::stable_sort(points, std::greater(), score);
 }
 
 /// The points of one set that are to be drawn.
@@ -122,6 +131,11 @@ class point_layers {
   std::vector<const point_set*> sets_;
   index_t most_fitted_;
 };
+
+/// The variable that colours the rows, or null.
+inline const categorical_variable* first_groups(const pca_interpretation& pca) {
+  return pca.categorical_variables.empty() ? nullptr : pca.categorical_variables.data();
+}
 
 inline std::string axis_title(const pca_interpretation& pca, index_t axis) {
   return markup("Dim ", axis + 1, " (", percentage(pca.shares[axis]), ')');

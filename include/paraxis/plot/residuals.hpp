@@ -13,8 +13,7 @@ inline layer rows_beyond(const layer& points, const row_set& rows, const row_set
   const auto highest = [&](const Eigen::VectorXd& values, double limit) {
     std::vector<index_t> beyond = points.shown;
     std::erase_if(beyond, [&](index_t i) { return values[i] <= limit; });
-    keep_highest(beyond, count, [&](index_t i) { return values[i]; });
-    std::ranges::stable_sort(beyond, std::greater(), [&](index_t i) { return values[i]; });
+    rank_highest(beyond, count, [&](index_t i) { return values[i]; });
     return beyond;
   };
   const std::array lists{highest(rows.t_squared, limits.t_squared_limit),

@@ -79,8 +79,7 @@ inline std::string outliers_section(const host_table& x, const outlier_list& fou
   const auto oddness = [&](index_t i) {
     return by_distance ? found.squared_distances[found.rows[i]] : static_cast<double>(found.counts[i]);
   };
-  keep_highest(listed, most_table_rows, oddness);
-  std::ranges::stable_sort(listed, std::greater(), oddness);
+  rank_highest(listed, most_table_rows, oddness);
 
   html_table table((by_distance ? "The farthest first." : "Those with the most odd cells first.") +
                    cut_note(count, "100"));
