@@ -11,6 +11,7 @@
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
 #include "paraxis/primitives/nearest.hpp"
@@ -103,6 +104,8 @@ class kmeans {
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  private:
+  friend struct detail::facade_access;
+
   using input = detail::input<T, Backend>;
   using model_type = detail::kmeans_model<T>;
 

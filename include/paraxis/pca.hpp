@@ -12,6 +12,7 @@
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
 
@@ -107,6 +108,8 @@ class pca {
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  private:
+  friend struct detail::facade_access;
+
   using input = detail::input<T, Backend>;
   using model_type = detail::pca_model<T>;
 

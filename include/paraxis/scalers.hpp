@@ -12,6 +12,7 @@
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
 #include "paraxis/primitives/centering.hpp"
@@ -95,6 +96,8 @@ class scaler {
   }
 
  private:
+  friend struct facade_access;
+
   using table = input<T, Backend>;
 
   [[nodiscard]] auto kernels() const { return backend_traits<Backend>::kernels(backend_); }

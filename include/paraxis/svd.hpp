@@ -11,6 +11,7 @@
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/facade_access.hpp"
 
 namespace paraxis {
 
@@ -143,6 +144,8 @@ class svd {
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  private:
+  friend struct detail::facade_access;
+
   using input = detail::any_input<T, Backend>;
   using model_type = detail::svd_model<T>;
 

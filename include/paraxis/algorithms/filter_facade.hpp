@@ -10,6 +10,7 @@
 #include "paraxis/algorithms/filter_scores.hpp"
 #include "paraxis/algorithms/image_weights.hpp"
 #include "paraxis/algorithms/peaks.hpp"
+#include "paraxis/core/facade_access.hpp"
 
 namespace paraxis::detail {
 
@@ -121,6 +122,8 @@ class filter_facade {
   }
 
  private:
+  friend struct facade_access;
+
   Options options_;
   Backend backend_{};
   std::shared_ptr<const Model> model_;
