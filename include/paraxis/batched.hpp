@@ -11,6 +11,7 @@
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/batch_view.hpp"
+#include "paraxis/core/facade_access.hpp"
 
 // Many small decompositions at once, by Jacobi's method in the matrices' own precision. A bad matrix gets a
 // status, and changes no other's result.
@@ -82,6 +83,8 @@ class batch_solver {
   }
 
  private:
+  friend struct facade_access;
+
   Options options_;
   Backend backend_{};
   std::shared_ptr<const batch_model<T>> model_;

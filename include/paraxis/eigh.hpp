@@ -10,6 +10,7 @@
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/facade_access.hpp"
 
 namespace paraxis {
 
@@ -67,6 +68,8 @@ class eigh {
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  private:
+  friend struct detail::facade_access;
+
   using model_type = detail::eigh_model<T>;
 
   [[nodiscard]] const model_type& model() const {

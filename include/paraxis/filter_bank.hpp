@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "paraxis/cmace.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/core/label_list.hpp"
 
 namespace paraxis {
@@ -93,8 +94,12 @@ class filter_bank {
   }
 
   [[nodiscard]] bool is_fitted() const noexcept { return !filters_.empty(); }
+  [[nodiscard]] const options_type& options() const noexcept { return untrained_.options(); }
+  [[nodiscard]] const backend_type& backend() const noexcept { return untrained_.backend(); }
 
  private:
+  friend struct detail::saved_layout<filter_bank>;
+
   template <class K>
   static void train(const K& k, Filter& filter, const detail::image_set& all,
                     const std::vector<index_t>& rows) {

@@ -9,6 +9,7 @@
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/primitives/images.hpp"
 #include "paraxis/primitives/products.hpp"
 
@@ -58,7 +59,7 @@ class random_projection {
                   detail::fill_gaussian{draws.ref(), 1 / std::sqrt(static_cast<double>(options_.components)),
                                         detail::substream(options_.seed, 0)});
     k.finish();
-    draws_ = std::make_shared<const detail::buffer<double>>(std::move(draws));
+    model_ = std::make_shared<const detail::buffer<double>>(std::move(draws));
     return *this;
   }
 
@@ -93,21 +94,25 @@ class random_projection {
   /// k x d.
   [[nodiscard]] matrix components() const { return detail::delivered<T>(kernels(), draws().transposed()); }
 
-  [[nodiscard]] bool is_fitted() const noexcept { return draws_ != nullptr; }
+  [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const random_projection_options& options() const noexcept { return options_; }
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  private:
+  friend struct detail::facade_access;
+
   [[nodiscard]] auto kernels() const { return detail::backend_traits<Backend>::kernels(backend_); }
 
-  [[nodiscard]] detail::matrix_ref<const double> draws() const {
+  [[nodiscard]] detail::matrix_ref<const double> draws() const { return model().cref(); }
+
+  [[nodiscard]] const detail::buffer<double>& model() const {
     if (!is_fitted()) throw not_fitted("this random_projection has no matrix yet: call fit first");
-    return draws_->cref();
+    return *model_;
   }
 
   random_projection_options options_;
   Backend backend_{};
-  std::shared_ptr<const detail::buffer<double>> draws_;
+  std::shared_ptr<const detail::buffer<double>> model_;
 };
 
 }  // namespace paraxis

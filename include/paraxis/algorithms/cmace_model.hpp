@@ -9,6 +9,7 @@
 
 #include "paraxis/algorithms/filter_options.hpp"
 #include "paraxis/algorithms/image_weights.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/primitives/correntropy_sums.hpp"
 #include "paraxis/tasks/linear_filter.hpp"
 
@@ -81,6 +82,10 @@ class cmace_model {
   }
 
  private:
+  friend struct saved_layout<cmace_model>;
+
+  cmace_model() = default;
+
   /// Sums over the training images and over V's inverse once, so that a probe meets each pixel just once.
   template <filter_kernels K>
   void tabulate(const K& k, const matrix_ref<const double>& x, const matrix_ref<const double>& factors,
@@ -97,7 +102,7 @@ class cmace_model {
     k.product(as_is(mixtures_.ref()), as_is(at_greys.ref()), table_.ref(), assigning);
   }
 
-  index_t pixels_;
+  index_t pixels_ = 0;
   kernel_width width_;
   std::optional<index_t> rank_;
   image_weights solution_;

@@ -8,6 +8,7 @@
 
 #include "paraxis/algorithms/filter_options.hpp"
 #include "paraxis/algorithms/image_weights.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/primitives/fourier.hpp"
 
 namespace paraxis::detail {
@@ -62,6 +63,10 @@ class mace_model {
   }
 
  private:
+  friend struct saved_layout<mace_model>;
+
+  mace_model() = default;
+
   /// Divides each image's spectrum by the images' mean power at each frequency.
   template <filter_kernels K>
   [[nodiscard]] buffer<double> whiten(const K& k, const matrix_ref<const double>& x,

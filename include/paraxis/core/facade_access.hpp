@@ -1,8 +1,33 @@
 #pragma once
 
+#include <memory>
+#include <type_traits>
+#include <utility>
+
 namespace paraxis::detail {
 
 /// Every facade's friend, through which a model is saved and restored.
-struct facade_access;
+struct facade_access {
+  /// Throws `not_fitted` if there is none.
+  template <class Facade>
+  static const auto& model(const Facade& facade) {
+    return facade.model();
+  }
+
+  template <class Facade, class Model>
+  static void set_model(Facade& facade, Model model) {
+    facade.model_ = std::make_shared<const Model>(std::move(model));
+  }
+};
+
+template <class Facade>
+using model_of = std::remove_cvref_t<decltype(facade_access::model(std::declval<const Facade&>()))>;
+
+template <class Facade>
+using backend_of = std::remove_cvref_t<decltype(std::declval<const Facade&>().backend())>;
+
+/// What a file holds of this type. io/saved/ specialises it.
+template <class Saved>
+struct saved_layout;
 
 }  // namespace paraxis::detail
