@@ -27,7 +27,7 @@ lapack_packages=(libopenblas-dev liblapacke-dev)
 program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev)
 test_packages=(catch2 git python3)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
-bench_packages=(libbenchmark-dev libcsv-dev libstb-dev python3 python3-venv)
+bench_packages=(libbenchmark-dev libcsv-dev libstb-dev nlohmann-json3-dev python3 python3-venv)
 lint_packages=(clang-format clang-tidy libomp-dev)
 
 say() { echo "build.sh: $*" >&2; }

@@ -3,12 +3,20 @@ include(${PROJECT_SOURCE_DIR}/cmake/testing.cmake)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER support EXCLUDE REGEX "/main\\.cpp$")
 file(GLOB cases CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp stats/*.cpp)
+if(TARGET paraxis::io)
+  list(APPEND cases models/refusals.cpp models/round_trips.cpp)
+endif()
 
 # The time goes into the kernels and the references, which support/ compiles once with the build's own flags.
 # The cases need no speed. They come last, so that the linker keeps the optimised copy of an inline function.
 set_source_files_properties(${cases} PROPERTIES COMPILE_OPTIONS -O0)
 paraxis_add_test(paraxis_tests SOURCES ${support} ${cases} LIBRARIES paraxis::paraxis)
 target_include_directories(paraxis_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+if(TARGET paraxis::io)
+  target_link_libraries(paraxis_tests PRIVATE paraxis::io)
+  set_property(SOURCE models/refusals.cpp models/round_trips.cpp
+    PROPERTY COMPILE_DEFINITIONS PARAXIS_MODELS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/models")
+endif()
 if(TARGET paraxis::cuda)
   target_link_libraries(paraxis_tests PRIVATE paraxis::cuda)
   target_compile_definitions(paraxis_tests PRIVATE PARAXIS_TEST_CUDA)

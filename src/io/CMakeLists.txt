@@ -5,6 +5,7 @@ add_library(paraxis_io STATIC
   arff.cpp
   arff_header.cpp
   arff_line.cpp
+  atomic_file.cpp
   body.cpp
   bytes.cpp
   cell.cpp
@@ -14,6 +15,9 @@ add_library(paraxis_io STATIC
   image.cpp
   image_header.cpp
   layout.cpp
+  model_file.cpp
+  model_metadata.cpp
+  model_record.cpp
   netpbm.cpp
   npy.cpp
   numeric_header.cpp
@@ -22,6 +26,7 @@ add_library(paraxis_io STATIC
   read.cpp
   records.cpp
   row_store.cpp
+  safetensors.cpp
   stb_decoder.cpp
   subset.cpp
   table.cpp
@@ -33,6 +38,8 @@ set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(paraxis_io SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv Threads::Threads)
+# Headers alone, which an installation does not need.
+target_link_libraries(paraxis_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT Iconv_IS_BUILT_IN)
   target_link_libraries(paraxis_io PRIVATE Iconv::Iconv)
 endif()

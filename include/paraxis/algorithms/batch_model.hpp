@@ -29,6 +29,8 @@ using stored_batch = stored_matrix<T, column_major_matrix<T>>;
 /// What `batched_svd` and `batched_eigh` hold. The matrices' vectors stand side by side.
 template <class T>
 struct batch_model {
+  index_t rows = 0;
+  index_t cols = 0;
   stored_batch<real_of<T>> values;
   stored_batch<T> u;
   stored_batch<T> v;
@@ -46,8 +48,8 @@ struct batch_model {
                                                                     const Backend& backend) const {
     require_index(index);
     const column_major_matrix<T>& all = side.on_host(backend);
-    const index_t cols = all.cols() / count();
-    return {all.data() + index * cols * all.rows(), all.rows(), cols};
+    const index_t width = all.cols() / count();
+    return {all.data() + index * width * all.rows(), all.rows(), width};
   }
 };
 
@@ -92,7 +94,9 @@ batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, ind
     const matrix_ref<T> first = side.ref().middle_cols(0, side.ref().cols / count);
     return first.empty() ? batch_ref<T>{} : batch_ref<T>{first, first.rows * first.cols};
   };
-  batch_model<T> model{{k, std::min(rows, cols), count},
+  batch_model<T> model{rows,
+                       cols,
+                       {k, std::min(rows, cols), count},
                        {k, rows, request.is_hermitian ? 0 : count * width(rows)},
                        {k, cols, count * width(cols)}};
   if (count == 0) return model;

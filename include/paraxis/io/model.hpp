@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <utility>
+
+#include "paraxis/io/model_file.hpp"
+#include "paraxis/io/saved/filter_layouts.hpp"
+#include "paraxis/io/saved/matrix_layouts.hpp"
+#include "paraxis/io/saved/table_layouts.hpp"
+
+namespace paraxis::io {
+
+template <class Model>
+model_file& model_file::add(const Model& model) {
+  append(detail::saved_layout<Model>::record_of(model));
+  return *this;
+}
+
+template <class Model>
+Model model_file::get(const detail::backend_of<Model>& backend) const {
+  using layout = detail::saved_layout<Model>;
+  const detail::model_record& record = find(layout::kind, layout::scalar);
+  try {
+    return layout::restore(record, backend);
+  } catch (const invalid_input& fault) {
+    refuse_damage(fault.what());
+  }
+}
+
+/// Writes any fitted facade or scaler as a safetensors file, which appears whole or not at all.
+template <class Model>
+void save(const Model& model, const std::filesystem::path& path, model_info info = {}) {
+  model_file file;
+  file.info() = std::move(info);
+  file.add(model).save(path);
+}
+
+/// A file's one model, on any back end. Throws `invalid_input` if the file is not a whole `Model` of its
+/// scalar type.
+template <class Model>
+[[nodiscard]] Model load(const std::filesystem::path& path, const detail::backend_of<Model>& backend = {}) {
+  const model_file file(path);
+  // One of them alone would be given rows that the others have not prepared.
+  detail::require(file.kinds().size() == 1, path, " holds ", file.kinds().size(),
+                  " models that are applied in turn; open it as a model_file, and get each");
+  return file.get<Model>(backend);
+}
+
+}  // namespace paraxis::io
