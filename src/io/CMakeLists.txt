@@ -7,11 +7,13 @@ add_library(paraxis_io STATIC
   arff_line.cpp
   atomic_file.cpp
   body.cpp
+  byte_input.cpp
   bytes.cpp
   cell.cpp
   decode.cpp
   delimited.cpp
   dialect.cpp
+  formats.cpp
   image.cpp
   image_header.cpp
   layout.cpp
@@ -20,6 +22,7 @@ add_library(paraxis_io STATIC
   model_record.cpp
   netpbm.cpp
   npy.cpp
+  npy_reader.cpp
   numeric_header.cpp
   pieces.cpp
   plain_rows.cpp
@@ -30,6 +33,11 @@ add_library(paraxis_io STATIC
   stb_decoder.cpp
   subset.cpp
   table.cpp
+  table_reader.cpp
+  text_file.cpp
+  text_reader.cpp
+  text_rows.cpp
+  text_window.cpp
   totals.cpp
   write.cpp)
 add_library(paraxis::io ALIAS paraxis_io)

@@ -1,5 +1,6 @@
 #include "arff.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <limits>
 #include <utility>
@@ -13,38 +14,44 @@ namespace {
 
 using io::column_kind;
 
-index_t count_rows(line_cursor cursor) {
+index_t count_rows(line_cursor cursor, index_t most) {
   index_t rows = 0;
-  for (arff_line line; line.read(cursor);) ++rows;
+  for (arff_line line; rows < most && line.read(cursor);) ++rows;
   return rows;
 }
 
 /// The lines after `@data`, stored as their attributes declare.
 class row_reader {
  public:
-  row_reader(std::vector<arff_attribute> attributes, line_cursor cursor)
-      : attributes_(std::move(attributes)), columns_(attributes_.size()), has_value_(attributes_.size()) {
+  row_reader(const std::vector<arff_attribute>& attributes, line_cursor cursor, index_t most_rows)
+      : attributes_(attributes),
+        cursor_(cursor),
+        columns_(attributes_.size()),
+        has_value_(attributes_.size()) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       columns_[i].name = attributes_[i].name;
       columns_[i].kind = is_numeric(i) ? column_kind::numeric : column_kind::category;
       if (is_numeric(i)) columns_[i].slot = numeric_columns_++;
     }
-    const index_t rows = count_rows(cursor);
-    if (rows == 0) refuse("the ARFF file has no rows after @data");
+    const index_t rows = count_rows(cursor, most_rows);
     with_host_memory(bytes_of<double>(rows, numeric_columns_),
                      [&] { values_.reserve(static_cast<std::size_t>(rows * numeric_columns_)); });
-    while (line_.read(cursor)) read_row();
+    while (lines_.size() < most_rows && line_.read(cursor_)) read_row();
   }
 
-  table_data finish() && {
-    mark_empty_columns();
+  /// Empty columns and row names are told from these rows.
+  text_rows judge() && {
+    if (lines_.empty()) refuse("the ARFF file has no rows after @data");
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (!has_value_[i]) set_kind(i, column_kind::empty);
+    }
     find_row_names();
-    return {.values = share_matrix(std::move(values_), lines_.size(), numeric_columns_, row_major),
-            .columns = std::move(columns_),
-            .names_column = names_column_,
-            .lines = std::move(lines_),
-            .is_declared = true,
-            .bad_cells = std::move(bad_cells_)};
+    return finish();
+  }
+
+  text_rows store_as(const std::vector<column_kind>& kinds) && {
+    for (std::size_t i = 0; i < kinds.size(); ++i) set_kind(i, kinds[i]);
+    return finish();
   }
 
  private:
@@ -158,25 +165,37 @@ class row_reader {
     if (!missing) has_value_[column] = true;
   }
 
-  void mark_empty_columns() {
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (has_value_[i]) continue;
-      columns_[i].kind = column_kind::empty;
-      while (std::ssize(columns_[i].text) < lines_.size()) columns_[i].text.push_back("?");
-    }
+  void set_kind(std::size_t column, column_kind kind) {
+    columns_[column].kind = kind;
+    if (kind == column_kind::row_names) names_column_ = static_cast<index_t>(column);
+    while (kind == column_kind::empty && std::ssize(columns_[column].text) < lines_.size())
+      columns_[column].text.push_back("?");
   }
 
   void find_row_names() {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (attributes_[i].type != arff_type::text || !has_value_[i]) continue;
-      if (!all_distinct(columns_[i].text)) return;
-      columns_[i].kind = column_kind::row_names;
-      names_column_ = static_cast<index_t>(i);
+      if (all_distinct(columns_[i].text)) set_kind(i, column_kind::row_names);
       return;
     }
   }
 
-  std::vector<arff_attribute> attributes_;
+  text_rows finish() {
+    row_census census{.rows = lines_.size()};
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+      census.tallies.push_back({is_numeric(i) ? 0 : census.rows, has_value_[i] ? 0 : census.rows});
+    return {{.values = share_matrix(std::move(values_), lines_.size(), numeric_columns_, row_major),
+             .columns = std::move(columns_),
+             .names_column = names_column_,
+             .lines = std::move(lines_),
+             .is_declared = true,
+             .bad_cells = std::move(bad_cells_)},
+            std::move(census),
+            cursor_};
+  }
+
+  const std::vector<arff_attribute>& attributes_;
+  line_cursor cursor_;
   std::vector<table_column> columns_;
   std::vector<bool> has_value_;
   index_t numeric_columns_ = 0;
@@ -192,15 +211,33 @@ class row_reader {
   std::vector<bool> given_;
 };
 
+void note_unused(const io::read_options& options, std::vector<std::string>& notes) {
+  if (options.separator || options.decimal || options.header.has_value()) {
+    notes.emplace_back("--separator, --decimal, --header and --no-header have no effect on ARFF");
+  }
+}
+
 }  // namespace
 
 table_data read_arff(line_cursor start, const io::read_options& options) {
-  std::vector<arff_attribute> attributes = read_arff_header(start);
-  table_data data = row_reader(std::move(attributes), start).finish();
-  if (options.separator || options.decimal || options.header.has_value()) {
-    data.notes.emplace_back("--separator, --decimal, --header and --no-header have no effect on ARFF");
-  }
+  const std::vector<arff_attribute> attributes = read_arff_header(start);
+  table_data data = row_reader(attributes, start, std::numeric_limits<index_t>::max()).judge().data;
+  note_unused(options, data.notes);
   return data;
+}
+
+row_parser open_arff(line_cursor top, index_t most_cells, const io::read_options& options) {
+  const std::vector<arff_attribute> attributes = read_arff_header(top);
+  const index_t most_rows = std::max<index_t>(most_cells / std::ssize(attributes), 1);
+  text_rows head = row_reader(attributes, top, most_rows).judge();
+  note_unused(options, head.data.notes);
+  std::vector<column_kind> kinds(attributes.size());
+  std::ranges::transform(head.data.columns, kinds.begin(), &table_column::kind);
+  const auto parse = [=](const shared_bytes& text, index_t line) {
+    return row_reader(attributes, {text.view, line}, most_rows).store_as(kinds);
+  };
+  return {
+      .body = top, .parse = parse, .starts_row = [](line_cursor) { return true; }, .head = std::move(head)};
 }
 
 }  // namespace paraxis::detail

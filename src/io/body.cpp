@@ -40,9 +40,9 @@ std::vector<column_kind> judge_sample(const layout& table) {
 /// Threads read the pieces of the text straight into one matrix, each to where its lines say that it starts.
 class body_reader {
  public:
-  explicit body_reader(const body_source& source)
+  body_reader(const body_source& source, line_cursor text)
       : source_(source),
-        text_(source.table.rows.front().start),
+        text_(text),
         pieces_(source.file, text_.rest, source.threads),
         starts_(pieces_.count() + 1) {
     pieces_.for_each([&](index_t piece) {
@@ -66,7 +66,7 @@ class body_reader {
     matrix_.reset();
     matrix_ = std::make_shared<buffer<double>>(host_buffer<double>(starts_.back().row + 1, empty.slots));
     empty.values = matrix_->data();
-    empty.tallies.resize(kinds.size());
+    empty.census.tallies.resize(kinds.size());
     all_ = empty;
 
     // A fault may be only a quoted cell that was cut in two, so the rest is read as one.
@@ -74,25 +74,20 @@ class body_reader {
       const std::string_view rest = text_.rest.substr(pieces_[failed].data() - text_.rest.data());
       all_.append(read_piece(empty, failed, rest));
     }
-    return judge_columns(source_.table, all_.tallies, all_.lines.size());
+    return judge_columns(source_.table, all_.census.tallies, all_.lines.size());
   }
 
-  table_data finish(std::vector<std::string> notes) && {
-    if (const index_t comments = all_.comments + source_.table.comments_above; comments > 0)
-      notes.push_back(concat("skipped ", count_of(comments, "comment line"), " starting with #"));
-    if (all_.empty_rows_within > 0) {
-      notes.push_back(concat("skipped ", count_of(all_.empty_rows_within, "empty row"),
-                             " within the table; row numbers and results leave such rows out"));
-    }
+  text_rows finish() && {
     for (std::size_t i = 0; i < source_.table.names.size(); ++i)
       all_.columns[i].name = source_.table.names[i];
     const auto view = host_view<const double>(all_.values, all_.lines.size(), all_.slots, row_major);
-    return {.values = io::shared_matrix<double>{view, matrix_},
-            .columns = std::move(all_.columns),
-            .lines = std::move(all_.lines),
-            .format = source_.format,
-            .bad_cells = std::move(all_.bad_cells),
-            .notes = std::move(notes)};
+    return {{.values = io::shared_matrix<double>{view, matrix_},
+             .columns = std::move(all_.columns),
+             .lines = std::move(all_.lines),
+             .format = source_.format,
+             .bad_cells = std::move(all_.bad_cells)},
+            std::move(all_.census),
+            {text_.rest.substr(text_.rest.size()), starts_.back().line - 1}};
   }
 
  private:
@@ -148,11 +143,17 @@ class body_reader {
 }  // namespace
 
 /// Takes the kinds from the sample, and reads again in the rare case that the whole file overturns one.
-table_data read_body(const body_source& source, std::vector<std::string> notes) {
-  body_reader body(source);
+text_rows read_body(const body_source& source) {
+  body_reader body(source, source.table.rows.front().start);
   const std::vector<column_kind> guessed = judge_sample(source.table);
   if (const std::vector<column_kind> found = body.read(guessed); found != guessed) body.read(found);
-  return std::move(body).finish(std::move(notes));
+  return std::move(body).finish();
+}
+
+text_rows read_body(const body_source& source, line_cursor text, const std::vector<column_kind>& kinds) {
+  body_reader body(source, text);
+  body.read(kinds);
+  return std::move(body).finish();
 }
 
 }  // namespace paraxis::detail

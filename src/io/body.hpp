@@ -1,11 +1,10 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "bytes.hpp"
 #include "layout.hpp"
-#include "table_data.hpp"
+#include "text_rows.hpp"
 
 namespace paraxis::detail {
 
@@ -19,6 +18,9 @@ struct body_source {
 };
 
 /// Reads every row, and decides which columns are numeric.
-table_data read_body(const body_source& source, std::vector<std::string> notes);
+text_rows read_body(const body_source& source);
+
+/// Reads the rows of `text`, which lies in the file, into columns of these kinds.
+text_rows read_body(const body_source& source, line_cursor text, const std::vector<io::column_kind>& kinds);
 
 }  // namespace paraxis::detail

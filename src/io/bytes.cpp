@@ -55,11 +55,16 @@ shared_bytes share(std::string bytes) {
   return {*owner, owner};
 }
 
-shared_bytes load_bytes(const std::filesystem::path& path, paging how) {
-  if (shared_bytes mapped = map_file(path, how); mapped.owner) return mapped;
+std::ifstream open_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) refuse("cannot open ", path, ": ", std::generic_category().message(errno));
   if (std::filesystem::is_directory(path)) refuse(path, " is a folder, not a table");
+  return file;
+}
+
+shared_bytes load_bytes(const std::filesystem::path& path, paging how) {
+  if (shared_bytes mapped = map_file(path, how); mapped.owner) return mapped;
+  std::ifstream file = open_file(path);
   return load_bytes(file);
 }
 

@@ -21,6 +21,8 @@ enum class paging { on_demand, at_once };
 
 shared_bytes share(std::string bytes);
 
+std::ifstream open_file(const std::filesystem::path& path);
+
 /// Maps a regular file into memory, and reads anything else, such as a pipe, to its end.
 shared_bytes load_bytes(const std::filesystem::path& path, paging how = paging::on_demand);
 shared_bytes load_bytes(std::istream& input);

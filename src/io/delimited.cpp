@@ -1,6 +1,7 @@
 #include "delimited.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <future>
 #include <optional>
 #include <unordered_set>
@@ -21,7 +22,7 @@ using io::column_kind;
 void find_names_and_totals(table_data& data, const io::read_options& options) {
   const bool in_parallel = options.threads != 1 && data.lines.size() > 100'000;
   auto totals = std::async(in_parallel ? std::launch::async : std::launch::deferred, [&] {
-    return options.keep_totals ? std::vector<index_t>() : find_total_rows(data);
+    return options.keep_totals ? std::vector<index_t>() : total_finder().find(data, true);
   });
   const auto first_text = first_text_column(data.columns);
   const bool has_names = first_text != data.columns.end() &&
@@ -40,43 +41,50 @@ void note_repeated_name(const std::vector<std::string>& names, std::vector<std::
   if (repeat != names.end()) notes.push_back("more than one column is named " + excerpt(*repeat));
 }
 
+/// How a file is written, and the rows that were read to learn it.
+struct reading {
+  std::vector<record> sample;
+  layout table;
+  char separator = ',';
+  std::optional<number_format> format;
+  text_rows rows;
+  std::optional<std::string> claimed_rows;  ///< By a line that gives the table's size.
+  bool lacks_header = false;                ///< And nobody said so.
+};
+
 /// A first line of "rows columns" is as wide as the rows of a table that has two columns.
-void refuse_size_line(const layout& table, const table_data& data) {
-  const record& first = table.rows.front();
-  if (data.lines.size() == 2) return;  // The matrix 1 2, 3 4 is far likelier than a table of one row.
-  if (table.width != 2 || first.cells[0] != std::to_string(data.lines.size() - 1) || first.cells[1] != "2")
-    return;
-  refuse("line ", first.start.line, " could be the table's size or data; pass --skip-rows ", first.start.line,
-         " or --no-header");
+std::optional<index_t> rows_if_size_line(const reading& found) {
+  const string_list& first = found.table.rows.front().cells;
+  if (!found.lacks_header || found.table.width != 2 || first[1] != "2") return std::nullopt;
+  index_t rows = 0;
+  std::from_chars(first[0].data(), first[0].data() + first[0].size(), rows);
+  // The matrix 1 2, 3 4 is far likelier than a table of one row.
+  return rows != 1 && first[0] == std::to_string(rows) ? std::optional(rows + 1) : std::nullopt;
 }
 
-/// Names such as 25, 10 and 70 look just like one more row.
-void note_missing_header(table_data& data) {
-  data.notes.push_back(
-      concat("read line ", data.lines[0], " as data; if it names the columns, pass --header"));
+[[noreturn]] void refuse_size_line(index_t line) {
+  refuse("line ", line, " could be the table's size or data; pass --skip-rows ", line, " or --no-header");
 }
 
-table_data read_rows(const shared_bytes& file, line_cursor start, const io::read_options& options) {
+reading read_rows(const shared_bytes& file, line_cursor start, const io::read_options& options) {
   std::vector<std::string> notes;
   const char separator = find_separator(start, options);
-  const std::vector<record> sample = read_sample(start, separator);
-  const layout table = find_layout(start, sample, separator, options, notes);
-  const number_format format = find_number_format(table.rows, separator, options, notes);
+  std::vector<record> sample = read_sample(start, separator);
+  layout table = find_layout(start, sample, separator, options, notes);
+  const std::optional<number_format> format = find_number_format(table.rows, separator, options, notes);
   note_repeated_name(table.names, notes);
 
-  table_data data = read_body({file, table, separator, format, options.threads}, std::move(notes));
-  find_names_and_totals(data, options);
-  if (table.names.empty() && !options.header.has_value()) {
-    refuse_size_line(table, data);
-    note_missing_header(data);
-  }
-  return data;
+  text_rows rows = read_body({file, table, separator, format.value_or(number_format()), options.threads});
+  rows.data.notes = std::move(notes);
+  find_names_and_totals(rows.data, options);
+  const bool lacks_header = table.names.empty() && !options.header.has_value();
+  return {std::move(sample), std::move(table), separator, format, std::move(rows), {}, lacks_header};
 }
 
-/// The table below a first line of "rows columns", if it has just that size. Above two columns, such a line
-/// could as well be a row.
-std::optional<table_data> read_below_size_line(const shared_bytes& file, line_cursor start,
-                                               const io::read_options& options) {
+/// The table below a first line of "rows columns", if it has just that size, as far as can be told. Above two
+/// columns, such a line could as well be a row.
+std::optional<reading> read_below_size_line(const shared_bytes& file, line_cursor start, bool is_whole,
+                                            const io::read_options& options) {
   const std::string_view line = trim(start.take());
   const std::string_view rows = line.substr(0, line.find_first_of(" \t,;"));
   std::string_view cols = trim(line.substr(std::min(rows.size() + 1, line.size())));
@@ -87,24 +95,106 @@ std::optional<table_data> read_below_size_line(const shared_bytes& file, line_cu
     const char separator = find_separator(below, options);
     const std::vector<record> sample = read_sample(below, separator);
     if (sample.empty() || sample.back().filled() == 2) return std::nullopt;
-    table_data data = read_rows(file, start, options);
+    reading found = read_rows(file, start, options);
+    table_data& data = found.rows.data;
     const auto numbers = std::get<io::shared_matrix<double>>(data.values).view;
     const bool is_as_wide =
         cols == std::to_string(numbers.cols()) || cols == std::to_string(data.columns.size());
-    if (rows != std::to_string(numbers.rows()) || !is_as_wide) return std::nullopt;
+    if ((is_whole && rows != std::to_string(numbers.rows())) || !is_as_wide) return std::nullopt;
+    found.claimed_rows = rows;
     data.notes.insert(data.notes.begin(),
                       concat("skipped line ", start.line - 1, ", which gives the table's size"));
-    return data;
+    return found;
   } catch (const invalid_input&) {
     return std::nullopt;  // Reading it with that line reports the fault.
+  }
+}
+
+reading read_text(const shared_bytes& file, line_cursor start, bool is_whole,
+                  const io::read_options& options) {
+  std::optional<reading> sized = read_below_size_line(file, start, is_whole, options);
+  return sized ? std::move(*sized) : read_rows(file, start, options);
+}
+
+/// Names such as 25, 10 and 70 look just like one more row.
+void note_missing_header(table_data& data) {
+  data.notes.push_back(
+      concat("read line ", data.lines[0], " as data; if it names the columns, pass --header"));
+}
+
+/// Empty unless the first line may give the number of rows.
+std::function<void(index_t)> size_check(const reading& found, index_t first_line) {
+  if (found.claimed_rows) {
+    return [claimed = *found.claimed_rows, first_line](index_t rows) {
+      if (claimed == std::to_string(rows)) return;
+      refuse("line ", first_line, " seems to give the table's size, but the table has ",
+             count_of(rows, "row"), ", not ", claimed, "; if none is missing, pass --skip-rows ", first_line);
+    };
+  }
+  const std::optional<index_t> doubtful = rows_if_size_line(found);
+  if (doubtful < found.rows.census.rows) return {};
+  return [doubtful, line = found.rows.data.lines[0]](index_t rows) {
+    if (rows == doubtful) refuse_size_line(line);
+  };
+}
+
+/// A line from within a quoted cell seldom has the table's width and paired quotes.
+bool starts_row(line_cursor start, const layout& table, char separator) {
+  const std::string_view line = line_cursor(start).take();
+  if (is_comment(line) || line.find_first_not_of(std::string("\" \t") + separator) == std::string_view::npos)
+    return false;
+  try {
+    record_reader reader(start, separator);
+    record row;
+    return reader.next(row) && table.fits(row) &&
+           std::count(start.rest.data(), reader.position().rest.data(), '"') % 2 == 0;
+  } catch (const invalid_input&) {
+    return false;
   }
 }
 
 }  // namespace
 
 table_data read_delimited(const shared_bytes& file, line_cursor start, const io::read_options& options) {
-  std::optional<table_data> sized = read_below_size_line(file, start, options);
-  return sized ? std::move(*sized) : read_rows(file, start, options);
+  reading found = read_text(file, start, true, options);
+  table_data& data = found.rows.data;
+  if (rows_if_size_line(found) == data.lines.size()) refuse_size_line(data.lines[0]);
+  found.rows.census.comments += found.table.comments_above;
+  found.rows.census.note_skipped(data.notes);
+  if (found.lacks_header) note_missing_header(data);
+  return std::move(data);
+}
+
+row_parser open_delimited(const shared_bytes& top, line_cursor start, bool is_whole,
+                          io::read_options options) {
+  const bool refuses_totals = !std::exchange(options.keep_totals, true);
+  reading found = read_text(top, start, is_whole, options);
+  table_data& data = found.rows.data;
+  if (found.lacks_header) note_missing_header(data);
+
+  const layout table{found.table.width, found.table.names};
+  std::vector<column_kind> kinds(table.width);
+  std::ranges::transform(data.columns, kinds.begin(), &table_column::kind);
+  const char separator = found.separator;
+  const auto parse = [=, format = found.format, names_column = data.names_column](const shared_bytes& text,
+                                                                                  index_t line) mutable {
+    std::vector<std::string> notes;
+    const std::optional<number_format> shown =
+        format ? format : find_number_format({text.view, line}, separator, notes);
+    text_rows rows = read_body({text, table, separator, shown.value_or(number_format()), options.threads},
+                               {text.view, line}, kinds);
+    format = shown;
+    rows.data.names_column = names_column;
+    rows.data.notes = std::move(notes);
+    return rows;
+  };
+  return {.body = found.table.rows.front().start,
+          .comments_above = found.table.comments_above,
+          .refuses_totals = refuses_totals,
+          .parse = parse,
+          .starts_row = [=](line_cursor line) { return starts_row(line, table, separator); },
+          .check_size = size_check(found, start.line),
+          .head = std::move(found.rows)};
 }
 
 }  // namespace paraxis::detail

@@ -128,6 +128,22 @@ struct decimal_evidence {
          other, ")");
 }
 
+/// Nothing if no number has a mark.
+std::optional<number_format> judge_marks(const decimal_evidence& seen, char separator,
+                                         std::vector<std::string>& notes) {
+  if (seen.commas > seen.points) return number_format{','};
+  if (seen.points > 0) return number_format{'.'};
+  if (seen.doubtful_comma) refuse_doubtful(*seen.doubtful_comma, ',', '.');
+  if (!seen.doubtful_point) return std::nullopt;
+  // Semicolons come from countries that write a thousand as 1.000; tabs come from anywhere.
+  if (separator == ';') refuse_doubtful(*seen.doubtful_point, '.', ',');
+  if (separator == '\t') {
+    notes.push_back(concat("read the point in ", excerpt(seen.doubtful_point->text),
+                           " as a decimal mark; if it marks thousands, pass --decimal ,"));
+  }
+  return number_format{'.'};
+}
+
 }  // namespace
 
 std::vector<record> read_sample(line_cursor start, char separator) {
@@ -142,22 +158,23 @@ char find_separator(line_cursor& start, const io::read_options& options) {
   return declared ? *declared : guess_separator(start, options.decimal);
 }
 
-number_format find_number_format(std::span<const record> rows, char separator,
-                                 const io::read_options& options, std::vector<std::string>& notes) {
-  if (options.decimal) return {*options.decimal, true};
+std::optional<number_format> find_number_format(std::span<const record> rows, char separator,
+                                                const io::read_options& options,
+                                                std::vector<std::string>& notes) {
+  if (options.decimal) return number_format{*options.decimal, true};
   decimal_evidence seen;
   for (const record& row : rows) seen.add(row);
-  if (separator == ';' || separator == '\t') seen.search(rows.back().start, separator);
-  if (seen.commas > seen.points) return {','};
-  if (seen.points > 0) return {'.'};
-  if (seen.doubtful_comma) refuse_doubtful(*seen.doubtful_comma, ',', '.');
-  // Semicolons come from countries that write a thousand as 1.000; tabs come from anywhere.
-  if (seen.doubtful_point && separator == ';') refuse_doubtful(*seen.doubtful_point, '.', ',');
-  if (seen.doubtful_point && separator == '\t') {
-    notes.push_back(concat("read the point in ", excerpt(seen.doubtful_point->text),
-                           " as a decimal mark; if it marks thousands, pass --decimal ,"));
-  }
-  return {'.'};
+  if (separator != ';' && separator != '\t')
+    return judge_marks(seen, separator, notes).value_or(number_format());
+  seen.search(rows.back().start, separator);
+  return judge_marks(seen, separator, notes);
+}
+
+std::optional<number_format> find_number_format(line_cursor rows, char separator,
+                                                std::vector<std::string>& notes) {
+  decimal_evidence seen;
+  seen.search(rows, separator);
+  return judge_marks(seen, separator, notes);
 }
 
 }  // namespace paraxis::detail

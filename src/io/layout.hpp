@@ -14,7 +14,7 @@ namespace paraxis::detail {
 struct layout {
   std::size_t width = 0;           ///< Columns, not counting one made by a trailing separator.
   std::vector<std::string> names;  ///< One a column, or none without a header.
-  std::span<const record> rows;    ///< The part of the sample that is data; never empty.
+  std::span<const record> rows{};  ///< The part of the sample that is data; never empty.
   index_t comments_above = 0;      ///< Comment lines skipped before the first row.
 
   [[nodiscard]] bool fits(const record& row) const {

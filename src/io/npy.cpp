@@ -16,15 +16,6 @@
 namespace paraxis::detail {
 namespace {
 
-struct npy_array {
-  std::string_view type;  ///< Kind and size, such as "f4".
-  bool swapped = false;   ///< The bytes are not in this machine's order.
-  storage_order order = row_major;
-  index_t rows = 0;
-  index_t cols = 1;
-  std::string_view data;
-};
-
 [[noreturn]] void refuse_header() {
   refuse("the .npy file's header is damaged or cut short");
 }
@@ -71,25 +62,6 @@ void parse_shape(std::string_view value, npy_array& array) {
   if (array.rows == 0 || array.cols == 0) refuse("the .npy array is empty: ", array.rows, " x ", array.cols);
 }
 
-npy_array parse_header(std::string_view bytes) {
-  bytes.remove_prefix(npy_magic.size());
-  const int version = static_cast<unsigned char>(take_bytes(bytes, 2).front());
-  if (version < 1 || version > 3) refuse(".npy version ", version, " is not supported; 1 to 3 are");
-  const std::string_view digits = take_bytes(bytes, version == 1 ? 2 : 4);
-  std::size_t length = 0;
-  for (std::size_t i = digits.size(); i-- > 0;) length = 256 * length + static_cast<unsigned char>(digits[i]);
-  const std::string_view header = take_bytes(bytes, length);
-
-  npy_array array;
-  parse_type(find_value(header, "descr"), array);
-  parse_shape(find_value(header, "shape"), array);
-  const std::string_view fortran_order = find_value(header, "fortran_order");
-  if (!fortran_order.starts_with("True") && !fortran_order.starts_with("False")) refuse_header();
-  array.order = fortran_order.starts_with("True") ? column_major : row_major;
-  array.data = bytes;
-  return array;
-}
-
 /// IEEE binary16.
 struct half {
   std::uint16_t bits;
@@ -129,19 +101,13 @@ io::shared_matrix<T> convert(const npy_array& array) {
 }
 
 template <class Stored>
-table_data load(const npy_array& array, const shared_bytes& file) {
-  const double needed = bytes_of<Stored>(array.rows, array.cols);
-  if (needed != static_cast<double>(array.data.size())) {
-    refuse("the .npy file's ", array.rows, " x ", array.cols, " array needs ", describe_bytes(needed),
-           ", but ", array.data.size(), " bytes follow the header: the file is ",
-           needed > static_cast<double>(array.data.size()) ? "cut short" : "more than one array, or damaged");
-  }
+table_data load(const npy_array& array, const std::shared_ptr<const void>& owner) {
   if constexpr (std::is_floating_point_v<Stored> || is_complex_type<Stored>) {
     if (array.swapped || reinterpret_cast<std::uintptr_t>(array.data.data()) % alignof(Stored) != 0) {
       return {convert<Stored, Stored>(array)};
     }
     const auto* values = reinterpret_cast<const Stored*>(array.data.data());
-    return {io::shared_matrix<Stored>{host_view(values, array.rows, array.cols, array.order), file.owner}};
+    return {io::shared_matrix<Stored>{host_view(values, array.rows, array.cols, array.order), owner}};
   } else {
     table_data data{convert<Stored, double>(array)};
     if constexpr (sizeof(Stored) == sizeof(double)) {
@@ -155,25 +121,62 @@ table_data load(const npy_array& array, const shared_bytes& file) {
   }
 }
 
-}  // namespace
-
-table_data read_npy(const shared_bytes& file) {
-  const npy_array array = parse_header(file.view);
-  if (array.type == "f8") return load<double>(array, file);
-  if (array.type == "f4") return load<float>(array, file);
-  if (array.type == "f2") return load<half>(array, file);
-  if (array.type == "c16") return load<std::complex<double>>(array, file);
-  if (array.type == "c8") return load<std::complex<float>>(array, file);
-  if (array.type == "i8") return load<std::int64_t>(array, file);
-  if (array.type == "i4") return load<std::int32_t>(array, file);
-  if (array.type == "i2") return load<std::int16_t>(array, file);
-  if (array.type == "i1") return load<std::int8_t>(array, file);
-  if (array.type == "u8") return load<std::uint64_t>(array, file);
-  if (array.type == "u4") return load<std::uint32_t>(array, file);
-  if (array.type == "u2") return load<std::uint16_t>(array, file);
-  if (array.type == "u1" || array.type == "b1") return load<std::uint8_t>(array, file);
+template <class Work>
+auto with_type(const npy_array& array, Work work) {
+  if (array.type == "f8") return work(std::type_identity<double>());
+  if (array.type == "f4") return work(std::type_identity<float>());
+  if (array.type == "f2") return work(std::type_identity<half>());
+  if (array.type == "c16") return work(std::type_identity<std::complex<double>>());
+  if (array.type == "c8") return work(std::type_identity<std::complex<float>>());
+  if (array.type == "i8") return work(std::type_identity<std::int64_t>());
+  if (array.type == "i4") return work(std::type_identity<std::int32_t>());
+  if (array.type == "i2") return work(std::type_identity<std::int16_t>());
+  if (array.type == "i1") return work(std::type_identity<std::int8_t>());
+  if (array.type == "u8") return work(std::type_identity<std::uint64_t>());
+  if (array.type == "u4") return work(std::type_identity<std::uint32_t>());
+  if (array.type == "u2") return work(std::type_identity<std::uint16_t>());
+  if (array.type == "u1" || array.type == "b1") return work(std::type_identity<std::uint8_t>());
   refuse("the .npy type ", excerpt(array.type),
          " is not supported; save booleans, integers or floats of up to 64 bits, complex64 or complex128");
+}
+
+}  // namespace
+
+npy_array parse_npy_header(std::string_view bytes) {
+  bytes.remove_prefix(npy_magic.size());
+  const int version = static_cast<unsigned char>(take_bytes(bytes, 2).front());
+  if (version < 1 || version > 3) refuse(".npy version ", version, " is not supported; 1 to 3 are");
+  const std::string_view digits = take_bytes(bytes, version == 1 ? 2 : 4);
+  std::size_t length = 0;
+  for (std::size_t i = digits.size(); i-- > 0;) length = 256 * length + static_cast<unsigned char>(digits[i]);
+  const std::string_view header = take_bytes(bytes, length);
+
+  npy_array array;
+  parse_type(find_value(header, "descr"), array);
+  parse_shape(find_value(header, "shape"), array);
+  const std::string_view fortran_order = find_value(header, "fortran_order");
+  if (!fortran_order.starts_with("True") && !fortran_order.starts_with("False")) refuse_header();
+  array.order = fortran_order.starts_with("True") ? column_major : row_major;
+  array.data = bytes;
+  array.item_size = with_type(array, []<class Stored>(std::type_identity<Stored>) { return sizeof(Stored); });
+  return array;
+}
+
+void refuse_npy_size(const npy_array& array, index_t bytes) {
+  refuse("the .npy file's ", array.rows, " x ", array.cols, " array needs ", describe_bytes(array.bytes()),
+         ", but ", bytes, " bytes follow the header: the file is ",
+         array.bytes() > static_cast<double>(bytes) ? "cut short" : "more than one array, or damaged");
+}
+
+table_data load_npy(const npy_array& array, const std::shared_ptr<const void>& owner) {
+  return with_type(array,
+                   [&]<class Stored>(std::type_identity<Stored>) { return load<Stored>(array, owner); });
+}
+
+table_data read_npy(const shared_bytes& file) {
+  const npy_array array = parse_npy_header(file.view);
+  if (array.bytes() != static_cast<double>(array.data.size())) refuse_npy_size(array, std::ssize(array.data));
+  return load_npy(array, file.owner);
 }
 
 }  // namespace paraxis::detail

@@ -17,9 +17,19 @@ void launch_threads(int threads, const std::function<void(int)>& work) {
 
 }  // namespace
 
+int thread_count(int threads) {
+  return threads > 0 ? threads : std::max<int>(std::thread::hardware_concurrency(), 1);
+}
+
+void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>& work) {
+  const cpu::runtime team{.threads = static_cast<int>(std::clamp<index_t>(tasks, 1, thread_count(threads))),
+                          .launch = launch_threads};
+  team.for_each(tasks, {}, [&](index_t task, int /*worker*/) { work(task); });
+}
+
 text_pieces::text_pieces(const shared_bytes& file, std::string_view part, int threads)
-    : file_(file), threads_(threads > 0 ? threads : std::max<int>(std::thread::hardware_concurrency(), 1)) {
-  constexpr std::size_t usual_size = std::size_t{1} << 21U;
+    : file_(file), threads_(thread_count(threads)) {
+  const auto usual_size = std::clamp<std::size_t>(part.size() / threads_, 1U << 17U, 1U << 21U);
   while (!part.empty()) {
     line_cursor after{part.substr(std::min(usual_size, part.size()))};
     after.take();
@@ -30,10 +40,7 @@ text_pieces::text_pieces(const shared_bytes& file, std::string_view part, int th
 }
 
 void text_pieces::for_each(const std::function<void(index_t)>& work) const {
-  const cpu::runtime team{
-      .threads = static_cast<int>(std::min<index_t>(threads_, std::max<index_t>(count(), 1))),
-      .launch = launch_threads};
-  team.for_each(count(), {}, [&](index_t piece, int /*worker*/) {
+  share_tasks(count(), threads_, [&](index_t piece) {
     work(piece);
     file_.release(pieces_[piece]);
   });

@@ -9,6 +9,11 @@
 
 namespace paraxis::detail {
 
+/// Calls `work(task)` in any order. `threads` is 0 for one on every core.
+void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>& work);
+
+int thread_count(int threads);
+
 /// Part of a file's text, cut between lines into pieces that threads can take.
 class text_pieces {
  public:

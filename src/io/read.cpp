@@ -1,6 +1,5 @@
 #include "paraxis/io/read.hpp"
 
-#include <string_view>
 #include <utility>
 
 #include "arff.hpp"
@@ -8,34 +7,15 @@
 #include "bytes.hpp"
 #include "decode.hpp"
 #include "delimited.hpp"
+#include "formats.hpp"
 #include "npy.hpp"
 #include "size_limits.hpp"
 
 namespace paraxis::detail {
 namespace {
 
-void check_options(const io::read_options& options) {
-  if (options.skip_rows < 0) refuse("--skip-rows cannot be negative");
-  if (options.threads < 0) refuse("--threads cannot be negative");
-  if (options.decimal && *options.decimal != '.' && *options.decimal != ',') refuse("--decimal is . or ,");
-  constexpr std::string_view reserved = "\"\r\n0123456789.+-";
-  if (options.separator && reserved.find(*options.separator) != std::string_view::npos) {
-    refuse("--separator cannot be a quote, a line ending or part of a number");
-  }
-}
-
 table_data read_contents(shared_bytes file, const io::read_options& options) {
-  if (file.view.starts_with(npy_magic)) {
-    if (options.skip_rows > 0) refuse("--skip-rows is for text; for a .npy file use --drop-rows");
-    return read_npy(file);
-  }
-  if (file.view.starts_with("PK\3\4") || file.view.starts_with("\xD0\xCF\x11\xE0")) {
-    refuse("this is a workbook or an archive; save the table as CSV or .npy");
-  }
-  if (file.view.starts_with("\x1F\x8B")) refuse("this file is compressed with gzip; unpack it first");
-  if (file.view.starts_with("%%MatrixMarket") && options.skip_rows == 0) {
-    refuse("Matrix Market files are not supported; save the matrix as CSV or .npy");
-  }
+  if (is_array(file.view, options)) return read_npy(file);
   require_line_fits(line_cursor{file.view.substr(0, longest_line + 1)}.take().size(), 1);
   const shared_bytes text = decode(std::move(file), options.encoding, options.threads);
   line_cursor start{text.view};

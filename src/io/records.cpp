@@ -84,7 +84,11 @@ void record_reader::split(std::string_view line, record& row) {
     csv_set_opts(&parser_, lenient | CSV_STRICT);
     line = cursor_.take();
   }
-  refuse("line ", row.start.line, " opens a quote that is not closed at the end of a cell");
+  const std::string fault =
+      concat("line ", row.start.line, " opens a quote that is not closed at the end of a cell");
+  if (cursor_.rest.empty() && csv_error(&parser_) == CSV_SUCCESS)
+    throw open_quote(fault, row.start.rest.size());
+  refuse(fault);
 }
 
 bool record_reader::feed(std::string_view characters) {

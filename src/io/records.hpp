@@ -32,6 +32,19 @@ struct record {
   [[nodiscard]] std::size_t filled() const;
 };
 
+/// The text ends inside a quoted cell, perhaps only because it was cut there.
+class open_quote : public invalid_input {
+ public:
+  open_quote(const std::string& message, std::size_t row_bytes)
+      : invalid_input(message), row_bytes_(row_bytes) {}
+
+  /// From the start of that row to the end of the text.
+  [[nodiscard]] std::size_t row_bytes() const { return row_bytes_; }
+
+ private:
+  std::size_t row_bytes_;
+};
+
 /// Splits text into records, passing over empty rows and lines that start with "# ".
 class record_reader {
  public:

@@ -9,28 +9,14 @@ namespace paraxis::detail {
 
 using io::column_kind;
 
-void tally::add(std::string_view cell) {
-  if (is_missing(cell)) {
-    ++missing;
-    return;
-  }
-  const char first = to_lower(cell.front());
-  const bool is_surely_word = first >= 'a' && first <= 'z' && !same_word(cell.substr(0, 3), "inf");
-  if (is_surely_word || !(resembles_number(cell) || holds_several_numbers(cell))) ++words;
-}
-
-column_kind tally::kind(index_t rows) const {
-  if (missing == rows) return column_kind::empty;
-  return rows - missing >= 2 * words ? column_kind::numeric : column_kind::category;
-}
-
 void row_store::read(const body_source& source, line_cursor start) {
   const layout& table = source.table;
   plain_row_splitter plain(columns, source.separator, source.format);
   record_reader reader(start, source.separator);
   const auto end_row = [&](index_t line) {
     lines.push_back(line);
-    empty_rows_within = reader.empty_rows_skipped();
+    ++census.rows;
+    census.empty_rows_within = reader.empty_rows_skipped();
   };
   const char* released = start.rest.data();
   for (record row;;) {
@@ -49,42 +35,36 @@ void row_store::read(const body_source& source, line_cursor start) {
       for (std::size_t i = 0; i < table.width; ++i) store(row.cells[i], i, source.format);
       end_row(row.start.line);
     } else if (row.cells[0].starts_with('#') && row.filled() == 1) {
-      ++comments;
+      ++census.comments;
     } else {
       refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()), ") has ",
              count_of(row.cells.size(), "cell"), ", but the table has ", table.width,
              " columns; correct or remove the line, or check --separator and --decimal");
     }
   }
-  comments += reader.comments_skipped();
-  empty_rows = reader.empty_rows_skipped();
+  census.comments += reader.comments_skipped();
+  census.empty_rows = reader.empty_rows_skipped();
 }
 
 void row_store::store(std::string_view cell, std::size_t column, number_format format) {
   if (columns[column].kind != column_kind::numeric) {
     columns[column].text.push_back(cell);
-    return tallies[column].add(cell);
+    return census.tallies[column].add(cell);
   }
   const std::optional<double> value = parse_number(cell, format);
   next_row()[columns[column].slot] = value.value_or(std::numeric_limits<double>::quiet_NaN());
   if (value) return;
-  tallies[column].add(cell);
+  census.tallies[column].add(cell);
   if (!is_missing(cell)) bad_cells.push_back({lines.size(), static_cast<index_t>(column), std::string(cell)});
 }
 
 void row_store::append(const row_store& later) {
   if (later.values != next_row()) std::copy(later.values, later.next_row(), next_row());
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    columns[i].text.append(later.columns[i].text);
-    tallies[i].words += later.tallies[i].words;
-    tallies[i].missing += later.tallies[i].missing;
-  }
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i].text.append(later.columns[i].text);
   for (const bad_cell& cell : later.bad_cells)
     bad_cells.push_back({lines.size() + cell.row, cell.column, cell.text});
-  if (!later.lines.empty()) empty_rows_within = empty_rows + later.empty_rows_within;
   lines.append(later.lines);
-  comments += later.comments;
-  empty_rows += later.empty_rows;
+  census.append(later.census);
 }
 
 }  // namespace paraxis::detail

@@ -8,27 +8,15 @@
 
 namespace paraxis::detail {
 
-/// How many of a column's cells are meant as text, and how many are missing. The rest are meant as numbers.
-struct tally {
-  index_t words = 0;
-  index_t missing = 0;
-
-  void add(std::string_view cell);
-  [[nodiscard]] io::column_kind kind(index_t rows) const;
-};
-
 /// Consecutive rows, with each column stored as the kind that it is taken for. The numbers go to `values`,
 /// which has room for them.
 struct row_store {
   double* values = nullptr;
   index_t slots = 0;  ///< The numbers in a row.
   std::vector<table_column> columns{};
-  std::vector<tally> tallies{};
   line_numbers lines{};
   std::vector<bad_cell> bad_cells{};
-  index_t comments = 0;
-  index_t empty_rows = 0;
-  index_t empty_rows_within = 0;  ///< Those before the last row of data.
+  row_census census{};
 
   void read(const body_source& source, line_cursor start);
 

@@ -40,8 +40,8 @@ std::string describe_column(const table_data& data, index_t column) {
 }
 
 std::string describe_row(const table_data& data, index_t row) {
-  if (data.lines.empty()) return detail::concat("row ", row + 1);
-  const std::string place = detail::concat("line ", data.lines[row]);
+  if (data.lines.empty()) return detail::concat("row ", data.origin.row() + row + 1);
+  const std::string place = detail::concat("line ", data.line_of(row));
   const std::string_view name = data.names_column ? at(data.columns, *data.names_column).text[row] : "";
   return name.empty() ? place : place + " (row " + excerpt(name) + ')';
 }
@@ -116,7 +116,7 @@ class cell_picker {
     constexpr std::size_t most = 200;
     std::string numbers;
     for (std::size_t i = 0; i < std::min(rows.size(), most); ++i)
-      numbers += (i > 0 ? "," : "") + std::to_string(rows[i] + 1);
+      numbers += (i > 0 ? "," : "") + std::to_string(source_.first_row() + rows[i] + 1);
     refuse(describe_row(data_, rows.front()), " looks like a total or summary of other rows",
            rows.size() > 1 ? detail::concat(", the first of ", rows.size(), "; leave them") : "; leave it",
            " out with --drop-rows ", numbers, rows.size() > most ? ",..." : "",
@@ -129,15 +129,16 @@ class cell_picker {
     const auto values = std::get<shared_matrix<double>>(data_.values).view;
     const double* row = &values(cell.row, 0);
     // Further down, skipping to this line would lose the rows above it.
-    const bool could_be_header = cell.row == 0 && data_.lines[0] > 1;
+    const index_t number = source_.first_row() + cell.row + 1;
+    const bool could_be_header = number == 1 && data_.line_of(0) > 1;
     const bool only_words =
         (values.cols() > 1 || could_be_header) && !detail::resembles_number(cell.text) &&
         !detail::holds_several_numbers(cell.text) &&
         std::all_of(row, row + values.cols(), [](double value) { return std::isnan(value); });
     if (!only_words) refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
     refuse(place, " is not a number, nor is the rest of its row; if the row holds units or remarks, pass ",
-           "--drop-rows ", cell.row + 1,
-           could_be_header ? detail::concat("; if it is the header, pass --skip-rows ", data_.lines[0] - 1)
+           "--drop-rows ", number,
+           could_be_header ? detail::concat("; if it is the header, pass --skip-rows ", data_.line_of(0) - 1)
                            : "");
   }
 
@@ -208,6 +209,10 @@ index_t table::cols() const {
   return std::visit([](const auto& values) { return values.view.cols(); }, data_->values);
 }
 
+index_t table::first_row() const {
+  return data_->origin.row();
+}
+
 std::string table::name(index_t column) const {
   check_index(column, cols(), "column");
   if (data_->columns.empty() || at(data_->columns, column).name.empty()) return std::to_string(column + 1);
@@ -217,7 +222,7 @@ std::string table::name(index_t column) const {
 std::string table::row_name(index_t row) const {
   check_index(row, rows(), "row");
   const std::optional<index_t> column = data_->names_column;
-  return column ? std::string(text(row, *column)) : std::to_string(row + 1);
+  return column ? std::string(text(row, *column)) : std::to_string(first_row() + row + 1);
 }
 
 std::vector<bool> table::rows_within(index_t column, value_range range) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <future>
 #include <optional>
 #include <string>
 #include <variant>
@@ -42,11 +43,26 @@ using part_of = decltype(std::real(T{}));
 template <class T>
 inline constexpr bool has_two_parts = sizeof(T) == 2 * sizeof(part_of<T>);
 
+/// A piece's place in its file. What lies before a part of a text is counted only if it is asked for.
+struct piece_origin {
+  index_t rows_within_part = 0;
+  std::shared_future<index_t> rows_before_part{};
+  std::shared_future<index_t> lines_before_part{};
+
+  [[nodiscard]] index_t row() const {
+    return rows_within_part + (rows_before_part.valid() ? rows_before_part.get() : 0);
+  }
+  [[nodiscard]] index_t line(index_t within_part) const {
+    return within_part + (lines_before_part.valid() ? lines_before_part.get() : 0);
+  }
+};
+
 struct table_data {
   /// The numeric columns.
   std::variant<io::shared_matrix<float>, io::shared_matrix<double>, io::shared_matrix<std::complex<float>>,
                io::shared_matrix<std::complex<double>>>
       values;
+  piece_origin origin{};
 
   // The rest is for text; an array leaves it empty.
   std::vector<table_column> columns{};
@@ -57,6 +73,8 @@ struct table_data {
   std::vector<bad_cell> bad_cells{};  ///< In reading order; NaN in `values`.
   std::vector<index_t> total_rows{};
   std::vector<std::string> notes{};
+
+  [[nodiscard]] index_t line_of(index_t row) const { return origin.line(lines[row]); }
 };
 
 /// Hands a vector's elements to a matrix that keeps them alive.

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <optional>
-#include <set>
+#include <utility>
 
 namespace paraxis::detail {
 namespace {
@@ -27,111 +26,158 @@ bool mentions_total(std::string_view label) {
                                same_word(label.substr(label.size() - 5), "total"));
 }
 
+constexpr std::array<std::string_view, 5> group_words{"total", "average", "ergebnis", "totale", "totaal"};
+
 /// As a spreadsheet labels the summary of a group: "North Average" below "North".
 bool summarises(std::string_view label, std::string_view above) {
-  static constexpr std::array<std::string_view, 5> words{"total", "average", "ergebnis", "totale", "totaal"};
   if (above.empty() || label.size() < above.size() + 6) return false;
-  return (label.starts_with(above) && is_one_of(trim(label.substr(above.size())), words)) ||
-         (label.ends_with(above) && is_one_of(trim(label.substr(0, label.size() - above.size())), words));
+  return (label.starts_with(above) && is_one_of(trim(label.substr(above.size())), group_words)) ||
+         (label.ends_with(above) &&
+          is_one_of(trim(label.substr(0, label.size() - above.size())), group_words));
 }
 
-/// The columns' sums over a run of rows that only moves down the table.
-class running_sums {
- public:
-  explicit running_sums(matrix_view<const double, host_space> values)
-      : values_(values), sums_(values.cols()) {}
+bool could_summarise(std::string_view label) {
+  return std::ranges::any_of(group_words, [&](std::string_view word) {
+    return label.size() > word.size() && (same_word(label.substr(0, word.size()), word) ||
+                                          same_word(label.substr(label.size() - word.size()), word));
+  });
+}
 
-  void start_at(index_t row) {
-    std::ranges::fill(sums_, column_sum());
-    end_ = row;
-  }
+using number_view = matrix_view<const double, host_space>;
 
-  void extend_to(index_t end) {
-    for (; end_ < end; ++end_) {
-      const double* next = values_.data() + end_ * values_.stride();
-      for (column_sum& sum : sums_) sum.add(*next++, 1);
-    }
-  }
+number_view numbers_of(const table_data& data) {
+  return std::get<io::shared_matrix<double>>(data.values).view;
+}
 
-  void remove(index_t row) {
-    for (index_t col = 0; col < values_.cols(); ++col) sums_[col].add(values_(row, col), -1);
-  }
+std::span<const double> row_of(number_view values, index_t row) {
+  return {values.data() + row * values.stride(), static_cast<std::size_t>(values.cols())};
+}
 
-  /// How many of a row's numbers are these sums, or 0 unless most are. It compares loosely, since a
-  /// spreadsheet adds exact values and then saves all of them rounded.
-  [[nodiscard]] index_t matches(index_t row, index_t fewest_terms) const {
-    index_t filled = 0;
-    index_t matching = 0;
-    for (index_t col = 0; col < values_.cols(); ++col) {
-      const double value = values_(row, col);
-      const auto [total, terms] = sums_[col];
-      filled += std::isnan(value) ? 0 : 1;
-      matching +=
-          terms >= fewest_terms && value != 0 && std::abs(value - total) <= 2e-3 * std::abs(total) ? 1 : 0;
-    }
-    return 2 * matching > filled ? matching : 0;
-  }
+void add_rows(column_sums& sums, number_view values, index_t first, index_t end) {
+  for (index_t row = first; row < end; ++row) sums.add(row_of(values, row));
+}
 
- private:
-  struct column_sum {
-    double total = 0;
-    index_t terms = 0;
-
-    void add(double value, int times) {
-      if (!std::isfinite(value)) return;
-      total += times * value;
-      terms += value != 0 ? times : 0;
+/// Whether most of a row's numbers are far larger than any in the other rows of its piece, or in the head.
+bool towers(const table_data& piece, index_t row, const table_data& head) {
+  const std::span<const double> values = row_of(numbers_of(piece), row);
+  std::vector<double> largest(values.size());
+  const auto look_at = [&](number_view others, index_t left_out) {
+    for (index_t other = 0; other < others.rows(); ++other) {
+      for (index_t col = 0; other != left_out && col < others.cols(); ++col)
+        largest[col] = std::fmax(largest[col], std::abs(others(other, col)));
     }
   };
-
-  matrix_view<const double, host_space> values_;
-  std::vector<column_sum> sums_;
-  index_t end_ = 0;
-};
-
-void find_labelled(const string_list& labels, bool is_first, running_sums group, std::set<index_t>& rows) {
-  std::string_view above;
-  for (index_t row = 0; row < std::ssize(labels); ++row) {
-    const std::string_view label = labels[row];
-    const auto adds_up_group = [&] {
-      group.extend_to(row);
-      return group.matches(row, 1) > 0;
-    };
-    if ((is_first && is_summary_label(label)) || summarises(label, above) ||
-        (mentions_total(label) && adds_up_group())) {
-      rows.insert(row);
-      group.start_at(row + 1);
-    }
-    above = label;
+  look_at(numbers_of(piece), row);
+  look_at(numbers_of(head), 0);
+  index_t lead = 0;
+  for (std::size_t col = 0; col < values.size(); ++col) {
+    if (!std::isnan(values[col])) lead += std::abs(values[col]) > 2 * largest[col] ? 1 : -1;
   }
-}
-
-/// The last row, or in a labelled table the first, if it adds up all the others.
-std::optional<index_t> find_sum(running_sums sums, index_t rows, bool is_labelled) {
-  if (rows < 4) return std::nullopt;
-  const index_t fewest_matches = rows > 10 ? 1 : 2;  // One match in a short table may be chance.
-  sums.extend_to(rows - 1);
-  if (sums.matches(rows - 1, 3) >= fewest_matches) return rows - 1;
-  sums.extend_to(rows);
-  sums.remove(0);
-  if (is_labelled && sums.matches(0, 3) >= 2) return 0;
-  return std::nullopt;
+  return lead > 0;
 }
 
 }  // namespace
 
-std::vector<index_t> find_total_rows(const table_data& data) {
-  const auto values = std::get<io::shared_matrix<double>>(data.values).view;
-  const running_sums sums(values);
-  std::set<index_t> rows;
-  const auto labels = first_text_column(data.columns);
-  for (auto column = labels; column != data.columns.end(); ++column)
-    find_labelled(column->text, column == labels, sums, rows);
-  for (const bad_cell& cell : data.bad_cells) {
-    if (is_summary_label(cell.text) || mentions_total(cell.text)) rows.insert(cell.row);
+void column_sums::add(std::span<const double> row, int times) {
+  sums_.resize(row.size());
+  for (std::size_t col = 0; col < row.size(); ++col) {
+    if (!std::isfinite(row[col])) continue;
+    sums_[col].total += times * row[col];
+    sums_[col].terms += row[col] != 0 ? times : 0;
   }
-  if (const auto row = find_sum(sums, values.rows(), labels != data.columns.end())) rows.insert(*row);
-  return {rows.begin(), rows.end()};
+}
+
+/// It compares loosely, since a spreadsheet adds exact values and then saves all of them rounded.
+index_t column_sums::matches(std::span<const double> row, index_t fewest_terms) const {
+  index_t filled = 0;
+  index_t matching = 0;
+  for (std::size_t col = 0; col < sums_.size(); ++col) {
+    const double value = row[col];
+    const auto [total, terms] = sums_[col];
+    filled += std::isnan(value) ? 0 : 1;
+    matching +=
+        terms >= fewest_terms && value != 0 && std::abs(value - total) <= 2e-3 * std::abs(total) ? 1 : 0;
+  }
+  return 2 * matching > filled ? matching : 0;
+}
+
+std::vector<index_t> total_finder::find(const table_data& piece, bool is_last) {
+  const number_view values = numbers_of(piece);
+  const auto labels = static_cast<std::size_t>(first_text_column(piece.columns) - piece.columns.begin());
+  std::set<index_t> found;
+  groups_.resize(piece.columns.size());
+  for (std::size_t column = labels; column < piece.columns.size(); ++column)
+    find_labelled(piece, column, column == labels, found);
+  for (const bad_cell& cell : piece.bad_cells) {
+    if (is_summary_label(cell.text) || mentions_total(cell.text)) found.insert(cell.row);
+  }
+
+  const index_t last = values.rows() - 1;
+  if (rows_ == 0) first_row_.assign(values.data(), values.data() + values.cols());
+  rows_ += values.rows();
+  const bool may_have_sum = is_last && rows_ >= 4;
+  const index_t fewest_matches = rows_ > 10 ? 1 : 2;  // One match in a short table may be chance.
+  add_rows(all_, values, 0, last);
+  const bool ends_in_sum = may_have_sum && all_.matches(row_of(values, last), 3) >= fewest_matches;
+  all_.add(row_of(values, last));
+  if (ends_in_sum) found.insert(last);
+  if (may_have_sum && !ends_in_sum && labels < piece.columns.size() && starts_with_sum()) {
+    if (rows_ > values.rows()) {
+      refuse(
+          "the first row looks like a total of the others; leave it out with --drop-rows 1 --keep-totals, "
+          "or pass just --keep-totals if it is an observation");
+    }
+    found.insert(0);
+  }
+  return {found.begin(), found.end()};
+}
+
+bool total_finder::starts_with_sum() const {
+  column_sums others = all_;
+  others.add(first_row_, -1);
+  return others.matches(first_row_, 3) >= 2;
+}
+
+void total_finder::find_labelled(const table_data& piece, std::size_t column, bool is_first,
+                                 std::set<index_t>& found) {
+  const string_list& labels = piece.columns[column].text;
+  if (labels.size() == 0) return;
+  const number_view values = numbers_of(piece);
+  group& open = groups_[column];
+  column_sums sums = open.sums.value_or(all_);
+  index_t summed = 0;
+  std::string_view above = open.last_label;
+  for (index_t row = 0; row < values.rows(); ++row) {
+    const std::string_view label = labels[row];
+    const auto adds_up_group = [&] {
+      add_rows(sums, values, std::exchange(summed, row), row);
+      return sums.matches(row_of(values, row), 1) > 0;
+    };
+    if ((is_first && is_summary_label(label)) || summarises(label, above) ||
+        (mentions_total(label) && adds_up_group())) {
+      found.insert(row);
+      open.sums = sums = {};
+      summed = row + 1;
+    }
+    above = label;
+  }
+  open.last_label = above;
+  if (!open.sums) return;
+  add_rows(sums, values, summed, values.rows());
+  open.sums = std::move(sums);
+}
+
+bool may_depend_on_other_parts(const table_data& piece, const table_data& head, bool starts_file,
+                               bool ends_file) {
+  for (const table_column& column : piece.columns) {
+    for (std::size_t row = 0; row < column.text.size(); ++row) {
+      if (mentions_total(column.text[row])) return true;
+    }
+    if (column.text.size() > 0 && piece.origin.rows_within_part == 0 && could_summarise(column.text[0]))
+      return true;
+  }
+  return (starts_file && towers(piece, 0, head)) ||
+         (ends_file && towers(piece, piece.lines.size() - 1, head));
 }
 
 }  // namespace paraxis::detail

@@ -1,13 +1,57 @@
 #pragma once
 
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "table_data.hpp"
 
 namespace paraxis::detail {
 
-/// Rows that are labelled as a summary ("Total", "Mean"), groups' subtotals, and a first or last row that
-/// adds up the others. Ascending.
-std::vector<index_t> find_total_rows(const table_data& data);
+class column_sums {
+ public:
+  void add(std::span<const double> row, int times = 1);
+
+  /// How many of a row's numbers are these sums, or 0 unless most are.
+  [[nodiscard]] index_t matches(std::span<const double> row, index_t fewest_terms) const;
+
+ private:
+  struct sum {
+    double total = 0;
+    index_t terms = 0;
+  };
+
+  std::vector<sum> sums_;
+};
+
+/// Finds rows that are labelled as a summary ("Total", "Mean"), groups' subtotals, and a first or last row
+/// that adds up the others.
+class total_finder {
+ public:
+  /// Takes a table, or its pieces in order. The rows count within the piece, and ascend. A total in a first
+  /// row that has gone by is refused.
+  std::vector<index_t> find(const table_data& piece, bool is_last);
+
+ private:
+  /// The rows since the last total in one column of labels.
+  struct group {
+    std::string last_label;
+    std::optional<column_sums> sums;  ///< Unset while that is all the rows.
+  };
+
+  void find_labelled(const table_data& piece, std::size_t column, bool is_first, std::set<index_t>& found);
+  [[nodiscard]] bool starts_with_sum() const;
+
+  index_t rows_ = 0;
+  column_sums all_;
+  std::vector<double> first_row_;
+  std::vector<group> groups_;
+};
+
+/// Whether a piece of one part of a file could hold a total that only the other parts would show.
+bool may_depend_on_other_parts(const table_data& piece, const table_data& head, bool starts_file,
+                               bool ends_file);
 
 }  // namespace paraxis::detail

@@ -8,6 +8,7 @@
 #include <complex>
 #include <ostream>
 #include <type_traits>
+#include <vector>
 
 #include "cell.hpp"
 #include "npy.hpp"
@@ -39,6 +40,30 @@ template <class T>
 char npy_kind() {
   if (std::is_integral_v<T>) return 'i';
   return std::is_floating_point_v<T> ? 'f' : 'c';
+}
+
+template <class T>
+void write_npy_header(std::ostream& output, index_t rows, index_t cols, storage_order order) {
+  std::string header = std::string("{'descr': '") + (std::endian::native == std::endian::little ? '<' : '>') +
+                       npy_kind<T>() + std::to_string(sizeof(T)) +
+                       "', 'fortran_order': " + (order == row_major ? "False" : "True") + ", 'shape': (" +
+                       std::to_string(rows) + ", " + std::to_string(cols) + "), }";
+  // The format wants the data at a multiple of 64 bytes; 128 holds any two dimensions.
+  constexpr std::array<char, 4> version_and_length{1, 0, 118, 0};
+  header.resize(117, ' ');
+  output << detail::npy_magic;
+  output.write(version_and_length.data(), version_and_length.size());
+  output << header << '\n';
+}
+
+template <class T>
+void write_as_stored(std::ostream& output, matrix_view<const T, host_space> values) {
+  const bool by_rows = values.order() == row_major;
+  const index_t lines = by_rows ? values.rows() : values.cols();
+  const index_t line_bytes = (by_rows ? values.cols() : values.rows()) * index_t{sizeof(T)};
+  for (index_t line = 0; line < lines && output; ++line) {
+    output.write(reinterpret_cast<const char*>(values.data() + line * values.stride()), line_bytes);
+  }
 }
 
 void check_names(std::span<const std::string> names, index_t count, const char* noun) {
@@ -73,24 +98,42 @@ void write_csv(std::ostream& output, matrix_view<const T, host_space> values,
 
 template <class T>
 void write_npy(std::ostream& output, matrix_view<const T, host_space> values) {
-  const bool by_rows = values.order() == row_major;
-  std::string header = std::string("{'descr': '") + (std::endian::native == std::endian::little ? '<' : '>') +
-                       npy_kind<T>() + std::to_string(sizeof(T)) +
-                       "', 'fortran_order': " + (by_rows ? "False" : "True") + ", 'shape': (" +
-                       std::to_string(values.rows()) + ", " + std::to_string(values.cols()) + "), }";
-  // The format wants the data at a multiple of 64 bytes; 128 holds any two dimensions.
-  constexpr std::array<char, 4> version_and_length{1, 0, 118, 0};
-  header.resize(117, ' ');
-  output << detail::npy_magic;
-  output.write(version_and_length.data(), version_and_length.size());
-  output << header << '\n';
+  write_npy_header<T>(output, values.rows(), values.cols(), values.order());
+  write_as_stored(output, values);
+}
 
-  const index_t lines = by_rows ? values.rows() : values.cols();
-  const index_t line_bytes = (by_rows ? values.cols() : values.rows()) * index_t{sizeof(T)};
-  for (index_t line = 0; line < lines && output; ++line) {
-    output.write(reinterpret_cast<const char*>(values.data() + line * values.stride()), line_bytes);
+template <class T>
+npy_writer<T>::npy_writer(std::ostream& output, index_t cols)
+    : output_(&output), start_(output.tellp()), cols_(cols) {
+  if (output && start_ == -1) detail::refuse("a .npy file written in pieces needs a stream that can seek");
+  write_npy_header<T>(output, 0, cols, row_major);
+}
+
+template <class T>
+void npy_writer<T>::write(matrix_view<const T, host_space> rows) {
+  if (rows.cols() != cols_)
+    detail::refuse("rows of ", rows.cols(), " values for an array of ", cols_, " columns");
+  rows_ += rows.rows();
+  if (rows.order() == row_major || cols_ == 1) return write_as_stored(*output_, rows);
+  std::vector<T> line(cols_);
+  for (index_t row = 0; row < rows.rows() && *output_; ++row) {
+    for (index_t col = 0; col < cols_; ++col) line[col] = rows(row, col);
+    write_as_stored(*output_, host_view<const T>(line.data(), 1, cols_, row_major));
   }
 }
+
+template <class T>
+void npy_writer<T>::finish() {
+  const std::streampos end = output_->tellp();
+  write_npy_header<T>(output_->seekp(start_), rows_, cols_, row_major);
+  output_->seekp(end);
+}
+
+template class npy_writer<int>;
+template class npy_writer<float>;
+template class npy_writer<double>;
+template class npy_writer<std::complex<float>>;
+template class npy_writer<std::complex<double>>;
 
 template void write_csv(std::ostream&, matrix_view<const float, host_space>, std::span<const std::string>,
                         std::span<const std::string>);

@@ -1,13 +1,9 @@
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
 #include <paraxis/core/error.hpp>
 #include <paraxis/io/image.hpp>
 #include <string>
 #include <vector>
 
-#include "support/catch.hpp"
+#include "tables.hpp"
 
 #ifndef __clang_analyzer__
 #define STB_IMAGE_WRITE_IMPLEMENTATION
@@ -22,11 +18,7 @@ using namespace std::string_literals;
 using greys = std::vector<double>;
 
 io::grey_image read(const std::string& bytes, const io::image_options& options = {}) {
-  const auto path =
-      std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()) + ".image");
-  std::ofstream(path, std::ios::binary) << bytes;
-  const std::shared_ptr<void> removal(nullptr, [&](void* /*nothing*/) { std::filesystem::remove(path); });
-  return io::read_image(path, options);
+  return io::read_image(scratch_file(bytes).path, options);
 }
 
 enum class format { bmp, png, jpeg };

@@ -12,19 +12,6 @@ namespace {
 using namespace std::string_literals;
 
 template <class T>
-std::string bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
-
-/// A version 1 file, unpadded, so that its data may also be misaligned.
-std::string npy(const std::string& type, const std::string& shape, const std::string& data,
-                const std::string& fortran_order = "False") {
-  const std::string header =
-      "{'descr': '" + type + "', 'fortran_order': " + fortran_order + ", 'shape': " + shape + ", }\n";
-  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
-}
-
-template <class T>
 void check_type(const std::string& type) {
   CAPTURE(type);
   const T lowest = std::numeric_limits<T>::lowest();

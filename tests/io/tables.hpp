@@ -1,5 +1,9 @@
 #pragma once
 
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
 #include <paraxis/io/read.hpp>
 #include <sstream>
 #include <string>
@@ -41,6 +45,28 @@ inline std::string repeated(const std::string& text, int times) {
   for (int i = 0; i < times; ++i) all += text;
   return all;
 }
+
+template <class T>
+std::string bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+/// A version 1 file, unpadded, so that its data may also be misaligned.
+inline std::string npy(const std::string& type, const std::string& shape, const std::string& data,
+                       const std::string& fortran_order = "False") {
+  const std::string header =
+      "{'descr': '" + type + "', 'fortran_order': " + fortran_order + ", 'shape': " + shape + ", }\n";
+  return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+/// A file that lasts as long as this does. One exists at a time.
+struct scratch_file {
+  explicit scratch_file(const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
+  ~scratch_file() { std::filesystem::remove(path); }
+
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()));
+};
 
 /// The message with which the file, or its numbers, are refused as bad input.
 inline std::string refusal_of(const std::string& bytes, const io::read_options& options = {}) {

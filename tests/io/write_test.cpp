@@ -18,6 +18,18 @@ std::string csv_of(matrix_view<const T, host_space> values, const strings& colum
 
 constexpr std::array<double, 6> six{1, 2.5, 3, 4, 5, -6};
 
+TEST_CASE("an array written in pieces of either order is the array written whole") {
+  std::stringstream stream;
+  io::npy_writer<double> writer(stream, 2);
+  writer.write(host_view(six.data(), 3, 2, row_major));
+  writer.write(host_view(six.data(), 0, 2, row_major));
+  writer.write(host_view(six.data(), 2, 2, column_major, 3));
+  CHECK_THROWS_WITH(writer.write(host_view(six.data(), 2, 3, row_major)), contains("2 columns"));
+  check_refusal(stream.str(), {"empty"});
+  writer.finish();
+  CHECK(cells_of(parse(stream.str())) == grid{{1, 2.5}, {3, 4}, {5, -6}, {1, 4}, {2.5, 5}});
+}
+
 TEST_CASE("CSV has the names that it is given") {
   const auto values = host_view(six.data(), 2, 2, column_major, 3);
   CHECK(csv_of(values) == "1,4\n2.5,5\n");

@@ -46,11 +46,14 @@ class table {
   [[nodiscard]] index_t rows() const;
   [[nodiscard]] index_t cols() const;
 
+  /// How many of the file's rows come before these: 0, unless this is a piece from a `table_reader`.
+  [[nodiscard]] index_t first_row() const;
+
   /// The header's name for a column or, where it has none, the column's number from 1.
   [[nodiscard]] std::string name(index_t column) const;
   [[nodiscard]] column_kind kind(index_t column) const;
 
-  /// Its cell of the row names or, where the table has none, its number from 1.
+  /// Its cell of the row names or, where the table has none, its number in the file from 1.
   [[nodiscard]] std::string row_name(index_t row) const;
 
   /// For each row, whether a numeric column holds a number in that range.

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "paraxis/core/row_source.hpp"
+#include "paraxis/io/read.hpp"
+
+namespace paraxis::detail {
+class piece_reader;
+}
+
+namespace paraxis::io {
+
+struct piece_options {
+  /// About the most bytes that the reader and its latest piece take together. At least 64 KiB.
+  std::size_t memory = std::size_t{64} << 20U;
+  /// Read only this part of a file, from 0. In order, the parts are all its rows; any may be empty.
+  int part = 0;
+  int parts = 1;
+};
+
+/// Reads what `read_table` reads, a piece at a time. Copies, and its `source`, share one position in the
+/// file.
+///
+/// Throws `invalid_input` as `read_table` does, but only on reaching the fault, and also if the file changes,
+/// or if later rows belie what the first ones showed.
+class table_reader {
+ public:
+  explicit table_reader(const std::filesystem::path& path, const read_options& options = {},
+                        const piece_options& pieces = {});
+  /// For the rest of a stream, which must outlive the reader.
+  explicit table_reader(std::istream& input, const read_options& options = {},
+                        const piece_options& pieces = {});
+
+  /// The file's first rows, whatever the part. Every piece has these columns, of these kinds.
+  [[nodiscard]] table head() const;
+
+  /// The next rows, or nothing at the end. A piece's messages name the file's own lines and rows.
+  [[nodiscard]] std::optional<table> next();
+
+  /// False for a pipe or a stream.
+  [[nodiscard]] bool can_rewind() const;
+  void rewind();
+
+  /// Of the part. For text it is an estimate until a pass has ended, and unknown for a long stream.
+  [[nodiscard]] std::optional<index_t> expected_rows() const;
+
+  /// What has been assumed or skipped so far.
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+  /// Says that a column is of no use, so that it is no fault if numbers follow the head's text or empty
+  /// cells.
+  void ignore(index_t column);
+
+  /// The remaining rows of these columns, by default the numeric ones, as float or double.
+  template <class T = double>
+  [[nodiscard]] row_source<T> source(const std::optional<std::vector<index_t>>& columns = {});
+
+ private:
+  std::shared_ptr<detail::piece_reader> reader_;
+};
+
+}  // namespace paraxis::io

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "paraxis/core/index.hpp"
+
+namespace paraxis::detail {
+
+/// A regular file, which any thread can read anywhere, or a stream. Nothing is mapped, since mapped pages
+/// count as the process's memory.
+class byte_input {
+ public:
+  explicit byte_input(const std::filesystem::path& path);
+  explicit byte_input(std::istream& stream) : stream_(&stream) {}
+  ~byte_input();
+  byte_input(const byte_input&) = delete;
+  byte_input& operator=(const byte_input&) = delete;
+
+  /// Unknown for a stream.
+  [[nodiscard]] std::optional<index_t> size() const;
+
+  /// Fills `room` unless the input ends first, and returns how many bytes it read.
+  index_t read(index_t offset, std::span<char> room);
+
+  /// Until now a stream has remembered its bytes. Those that follow can be read only once, and in order.
+  void stop_remembering() { is_remembering_ = false; }
+
+  void require_unchanged() const;
+
+ private:
+  [[nodiscard]] index_t read_file(index_t offset, std::span<char> room) const;
+  index_t read_stream(std::span<char> room);
+
+  int descriptor_ = -1;
+  struct stat opened_ {};
+
+  std::ifstream own_stream_;
+  std::istream* stream_ = nullptr;
+  std::string remembered_;
+  bool is_remembering_ = true;
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,33 @@
+#include "formats.hpp"
+
+#include "npy.hpp"
+#include "text.hpp"
+
+namespace paraxis::detail {
+
+void check_options(const io::read_options& options) {
+  if (options.skip_rows < 0) refuse("--skip-rows cannot be negative");
+  if (options.threads < 0) refuse("--threads cannot be negative");
+  if (options.decimal && *options.decimal != '.' && *options.decimal != ',') refuse("--decimal is . or ,");
+  constexpr std::string_view reserved = "\"\r\n0123456789.+-";
+  if (options.separator && reserved.find(*options.separator) != std::string_view::npos) {
+    refuse("--separator cannot be a quote, a line ending or part of a number");
+  }
+}
+
+bool is_array(std::string_view top, const io::read_options& options) {
+  if (top.starts_with(npy_magic)) {
+    if (options.skip_rows > 0) refuse("--skip-rows is for text; for a .npy file use --drop-rows");
+    return true;
+  }
+  if (top.starts_with("PK\3\4") || top.starts_with("\xD0\xCF\x11\xE0")) {
+    refuse("this is a workbook or an archive; save the table as CSV or .npy");
+  }
+  if (top.starts_with("\x1F\x8B")) refuse("this file is compressed with gzip; unpack it first");
+  if (top.starts_with("%%MatrixMarket") && options.skip_rows == 0) {
+    refuse("Matrix Market files are not supported; save the matrix as CSV or .npy");
+  }
+  return false;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "paraxis/io/read.hpp"
+
+namespace paraxis::detail {
+
+void check_options(const io::read_options& options);
+
+/// Tells a NumPy array from text by a file's first bytes, and refuses other formats by name.
+bool is_array(std::string_view top, const io::read_options& options);
+
+}  // namespace paraxis::detail

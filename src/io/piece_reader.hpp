@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "byte_input.hpp"
+#include "table_data.hpp"
+
+namespace paraxis::detail {
+
+/// What `io::table_reader` needs of a format.
+class piece_reader {
+ public:
+  explicit piece_reader(std::shared_ptr<byte_input> input) : input_(std::move(input)) {}
+  virtual ~piece_reader() = default;
+
+  [[nodiscard]] virtual std::shared_ptr<const table_data> head() const = 0;
+  [[nodiscard]] virtual std::optional<index_t> expected_rows() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> notes() const { return notes_; }
+
+  /// At least one row, or nothing at the end.
+  virtual std::optional<table_data> next() = 0;
+  virtual void ignore(index_t /*column*/) {}
+
+  [[nodiscard]] bool can_rewind() const { return input_->size().has_value(); }
+
+  void rewind() {
+    if (!can_rewind()) refuse("a pipe or stream can be read only once");
+    input_->require_unchanged();
+    restart();
+  }
+
+ protected:
+  [[nodiscard]] byte_input& input() const { return *input_; }
+  virtual void restart() = 0;
+
+  void keep_notes(const table_data& piece) {
+    for (const std::string& note : piece.notes) {
+      if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
+    }
+  }
+
+ private:
+  std::shared_ptr<byte_input> input_;
+  std::vector<std::string> notes_;
+};
+
+/// Where a part starts among `count` things that are shared out evenly.
+inline index_t start_of_part(index_t count, index_t part, index_t parts) {
+  return count / parts * part + std::min(part, count % parts);
+}
+
+}  // namespace paraxis::detail

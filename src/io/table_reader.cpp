@@ -1,0 +1,150 @@
+#include "paraxis/io/table_reader.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "formats.hpp"
+#include "npy_reader.hpp"
+#include "text_reader.hpp"
+
+namespace paraxis::io {
+namespace {
+
+using detail::npy_reader;
+using detail::refuse;
+
+template <class Source>
+std::shared_ptr<detail::piece_reader> open_reader(Source& source, const read_options& options,
+                                                  const piece_options& pieces) {
+  constexpr std::size_t least_memory = 1U << 16U;
+  detail::check_options(options);
+  if (pieces.memory < least_memory)
+    refuse("reading in pieces takes at least 64 KiB of memory, not ", pieces.memory, " bytes");
+  if (pieces.part < 0 || pieces.part >= pieces.parts)
+    refuse("there is no part ", pieces.part, " of ", pieces.parts, " (counting from 0)");
+  const auto input = std::make_shared<detail::byte_input>(source);
+  if (pieces.parts > 1 && !input->size()) refuse("a pipe or stream cannot be read in parts; name a file");
+
+  std::string top(least_memory, '\0');
+  top.resize(input->read(0, top));
+  if (detail::is_array(top, options))
+    return std::make_shared<npy_reader>(input, top, options.threads, pieces);
+  return std::make_shared<detail::text_reader>(
+      std::make_shared<const detail::text_file>(detail::open_text(input, options, pieces.memory)),
+      pieces.part, pieces.parts);
+}
+
+/// What is left of the piece that a source is handing out.
+template <class T>
+class leftover {
+ public:
+  [[nodiscard]] index_t rows() const { return piece_ ? piece_->view.rows() - used_ : 0; }
+
+  void hold(std::optional<shared_matrix<T>> piece) {
+    piece_ = std::move(piece);
+    used_ = 0;
+  }
+
+  /// These return how many rows they took.
+  index_t skip(index_t wanted) {
+    const index_t count = std::min(wanted, rows());
+    used_ += count;
+    return count;
+  }
+
+  index_t copy(matrix_view<T, host_space> room, index_t first) {
+    const index_t count = std::min(room.rows() - first, rows());
+    for (index_t row = 0; piece_ && row < count; ++row) {
+      for (index_t col = 0; col < room.cols(); ++col)
+        room.data()[(first + row) * room.cols() + col] = piece_->view(used_ + row, col);
+    }
+    return skip(count);
+  }
+
+ private:
+  std::optional<shared_matrix<T>> piece_;
+  index_t used_ = 0;
+};
+
+bool are_all_in_order(const std::vector<index_t>& columns, index_t count) {
+  return std::ssize(columns) == count &&
+         std::ranges::adjacent_find(columns, std::greater_equal()) == columns.end();
+}
+
+}  // namespace
+
+table_reader::table_reader(const std::filesystem::path& path, const read_options& options,
+                           const piece_options& pieces)
+    : reader_(open_reader(path, options, pieces)) {}
+
+table_reader::table_reader(std::istream& input, const read_options& options, const piece_options& pieces)
+    : reader_(open_reader(input, options, pieces)) {}
+
+table table_reader::head() const {
+  return table(reader_->head());
+}
+
+std::optional<table> table_reader::next() {
+  std::optional<detail::table_data> piece = reader_->next();
+  if (!piece) return std::nullopt;
+  return table(std::make_shared<const detail::table_data>(std::move(*piece)));
+}
+
+bool table_reader::can_rewind() const {
+  return reader_->can_rewind();
+}
+
+void table_reader::rewind() {
+  reader_->rewind();
+}
+
+std::optional<index_t> table_reader::expected_rows() const {
+  return reader_->expected_rows();
+}
+
+std::vector<std::string> table_reader::notes() const {
+  return reader_->notes();
+}
+
+void table_reader::ignore(index_t column) {
+  if (head().kind(column) != column_kind::numeric) reader_->ignore(column);
+}
+
+template <class T>
+row_source<T> table_reader::source(const std::optional<std::vector<index_t>>& columns) {
+  const table top = head();
+  row_source<T> source{.cols = top.numbers<T>({std::vector<index_t>(), columns}).view.cols(),
+                       .expected_rows = expected_rows()};
+  for (index_t column = 0; columns && column < top.cols(); ++column) ignore(column);
+
+  const auto array = std::dynamic_pointer_cast<npy_reader>(reader_);
+  const auto left = std::make_shared<leftover<T>>();
+  if (array && array->stores_rows_of<T>() && (!columns || are_all_in_order(*columns, top.cols()))) {
+    source.read = [array](const row_buffer<T>& room) {
+      return array->read_stored(reinterpret_cast<char*>(room.rows.data()), room.rows.rows());
+    };
+  } else {
+    source.read = [reader = *this, left, columns](const row_buffer<T>& room) mutable {
+      index_t filled = 0;
+      while ((filled += left->copy(room.rows, filled)) < room.rows.rows()) {
+        left->hold({});
+        const std::optional<table> piece = reader.next();
+        if (!piece) break;
+        left->hold(piece->numbers<T>({.columns = columns}));
+      }
+      return filled;
+    };
+  }
+  if (!can_rewind()) return source;
+  source.rewind = [reader = reader_, left] {
+    left->hold({});
+    reader->rewind();
+  };
+  if (array) source.skip = [array, left](index_t rows) { array->skip(rows - left->skip(rows)); };
+  return source;
+}
+
+template row_source<float> table_reader::source(const std::optional<std::vector<index_t>>&);
+template row_source<double> table_reader::source(const std::optional<std::vector<index_t>>&);
+
+}  // namespace paraxis::io

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bytes.hpp"
+#include "records.hpp"
+#include "table_data.hpp"
+
+// What the parsers of delimited text and ARFF make of a stretch of text.
+namespace paraxis::detail {
+
+/// How many of a column's cells are meant as text, and how many are missing. The rest are meant as numbers.
+struct tally {
+  index_t words = 0;
+  index_t missing = 0;
+
+  void add(std::string_view cell);
+  [[nodiscard]] io::column_kind kind(index_t rows) const;
+};
+
+/// What consecutive lines held.
+struct row_census {
+  index_t rows = 0;
+  std::vector<tally> tallies{};
+  index_t comments = 0;
+  index_t empty_rows = 0;
+  index_t empty_rows_within = 0;  ///< Those before the last row of data.
+
+  void append(const row_census& later);
+  void note_skipped(std::vector<std::string>& notes) const;
+
+  [[nodiscard]] bool shows_numbers(std::size_t column) const {
+    return tallies[column].kind(rows) == io::column_kind::numeric;
+  }
+};
+
+struct text_rows {
+  table_data data;
+  row_census census;
+  line_cursor end;  ///< Where the parser stopped.
+};
+
+/// Reads the rest of a file as its top has shown it to be written.
+struct row_parser {
+  line_cursor body;  ///< Where the rows start.
+  index_t comments_above = 0;
+  bool refuses_totals = false;
+  /// Takes successive whole lines, and the first one's number. It may learn from them, so each pass has a
+  /// copy.
+  std::function<text_rows(const shared_bytes&, index_t)> parse;
+  /// A guess, for cutting a file into parts.
+  std::function<bool(line_cursor)> starts_row;
+  /// If set, it takes the number of rows in the file, and may refuse it.
+  std::function<void(index_t)> check_size{};
+  text_rows head;
+};
+
+}  // namespace paraxis::detail
