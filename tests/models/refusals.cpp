@@ -162,8 +162,8 @@ TEST_CASE("a file with any one byte changed is opened or refused", "[models]") {
     std::string changed = whole;
     changed[at] = "9-\"}\xff"[at % 5];
     try {
-      const auto model = opened<svd<>>(changed);
-      CHECK(model.pseudo_inverse().cols() == 4);
+      const Eigen::MatrixXd inverse = opened<svd<>>(changed).pseudo_inverse();
+      CHECK(inverse.cols() == 4);
     } catch (const invalid_input&) {
       ++refused;
     }
