@@ -101,7 +101,7 @@ TEST_CASE("an image that is cut short anywhere is refused, by name") {
       std::pair{"P2 2 2 255\n10 20 30 4"s, 0});
   for (index_t length = 4; length < std::ssize(file) - spare; ++length) {
     CAPTURE(file.substr(0, 2), length);
-    CHECK_REFUSES(read(file.substr(0, length)), ".image\": the file is cut short");
+    CHECK_REFUSES(read(file.substr(0, length)), ".scratch\": the file is cut short");
   }
 }
 

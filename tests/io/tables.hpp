@@ -65,7 +65,7 @@ struct scratch_file {
   ~scratch_file() { std::filesystem::remove(path); }
 
   const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()));
+      std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()) + ".scratch");
 };
 
 /// The message with which the file, or its numbers, are refused as bad input.
