@@ -14,6 +14,7 @@ project(paraxis VERSION ${version} DESCRIPTION "Principal axes on CPUs and GPUs"
 
 set(PARAXIS_BUILD_CUDA AUTO CACHE STRING "Build paraxis::cuda: ON, OFF, or AUTO for wherever nvcc exists")
 set(PARAXIS_BUILD_IO AUTO CACHE STRING "Build paraxis::io: ON, OFF, or AUTO for wherever libcsv, stb_image and nlohmann-json exist")
+set(PARAXIS_BUILD_MPI AUTO CACHE STRING "Define paraxis::mpi: ON, OFF, or AUTO for wherever MPI exists")
 option(PARAXIS_BUILD_CLI "Build the paraxis program" ${PROJECT_IS_TOP_LEVEL})
 option(PARAXIS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PARAXIS_BUILD_TESTS "Build the tests" OFF)
@@ -51,6 +52,9 @@ target_link_libraries(paraxis INTERFACE Eigen3::Eigen paraxis::host_libraries)
 if(PARAXIS_BUILD_CUDA)
   include(cmake/cuda.cmake)
 endif()
+if(PARAXIS_BUILD_MPI)
+  include(cmake/mpi.cmake)
+endif()
 
 if(PARAXIS_BUILD_CLI OR (PARAXIS_BUILD_IO AND NOT PARAXIS_BUILD_IO STREQUAL "AUTO"))
   find_package(csv REQUIRED)
@@ -66,7 +70,7 @@ if(csv_FOUND AND stb_FOUND AND nlohmann_json_FOUND AND (PARAXIS_BUILD_CLI OR PAR
 endif()
 
 set(paraxis_components "")
-foreach(component IN ITEMS cuda io)
+foreach(component IN ITEMS cuda io mpi)
   if(TARGET paraxis_${component})
     list(APPEND paraxis_components ${component})
     # A project that includes this one compiles only what it links.

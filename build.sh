@@ -24,10 +24,11 @@ jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 library_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev)
 lapack_packages=(libopenblas-dev liblapacke-dev)
-program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev)
+mpi_packages=(libopenmpi-dev openmpi-bin)
+program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev "${mpi_packages[@]}")
 test_packages=(catch2 git python3)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
-bench_packages=(libbenchmark-dev libcsv-dev libstb-dev nlohmann-json3-dev python3 python3-venv)
+bench_packages=(libbenchmark-dev libcsv-dev libstb-dev nlohmann-json3-dev python3 python3-venv "${mpi_packages[@]}")
 lint_packages=(clang-format clang-tidy libomp-dev)
 
 say() { echo "build.sh: $*" >&2; }
@@ -49,6 +50,8 @@ has_package() {
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
     cmake | git | python3 | clang-format | clang-tidy) command -v "$1" ;;
+    libopenmpi-dev) command -v mpicxx ;;
+    openmpi-bin) command -v mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1") == installed* ]] ;;
   esac >/dev/null 2>&1

@@ -34,6 +34,9 @@ endfunction()
 function(paraxis_add_header_test name)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS
     RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+  if(NOT TARGET paraxis::mpi)
+    list(FILTER headers EXCLUDE REGEX "/backend/(distributed|mpi/)")
+  endif()
   set(directory ${CMAKE_CURRENT_BINARY_DIR}/headers)
   set(sources "")
   foreach(header IN LISTS headers)
@@ -52,7 +55,8 @@ function(paraxis_add_header_test name)
 
   add_library(${name}_objects OBJECT ${sources})
   set_target_properties(${name}_objects PROPERTIES CUDA_STANDARD 20 CUDA_ARCHITECTURES 80-virtual)
-  target_link_libraries(${name}_objects PUBLIC paraxis::paraxis $<TARGET_NAME_IF_EXISTS:paraxis::cuda>)
+  target_link_libraries(${name}_objects PUBLIC
+    paraxis::paraxis $<TARGET_NAME_IF_EXISTS:paraxis::cuda> $<TARGET_NAME_IF_EXISTS:paraxis::mpi>)
   target_compile_options(${name}_objects PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-O0>
     $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20012>)  # A warning that Eigen 3.4 raises.

@@ -17,6 +17,6 @@ template void kernels::for_items(index_t, const find_outside<T>&) const;
 template void kernels::for_items(index_t, const keep_best_trial<T>&) const;
 template void kernels::for_items(index_t, const measure_lengths<T>&) const;
 template void kernels::for_items(index_t, const move_centroids<T>&) const;
-template void kernels::for_items(index_t, const restart_empty_clusters<T>&) const;
+template void kernels::for_items(index_t, const take_farthest<T>&) const;
 
 template void kernels::for_items_then(index_t, const move_centroids<T>&, const conclude_step&) const;

@@ -5,15 +5,17 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/kmeans_model.hpp"
+#include "paraxis/algorithms/kmeans_one_pass.hpp"
 #include "paraxis/algorithms/kmeans_options.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/core/row_source.hpp"
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
+#include "paraxis/primitives/map_parts.hpp"
 #include "paraxis/primitives/nearest.hpp"
 
 namespace paraxis {
@@ -40,8 +42,21 @@ class kmeans {
 
   template <detail::matrix_input X>
   kmeans& fit(const X& x, const row_weights& weights = {}) {
-    model_ = std::make_shared<const model_type>(
-        detail::fit_kmeans(kernels(), input(x).ref(), detail::ref_of(weights), options_));
+    model_ = detail::on_every_rank(backend_, [&](const site& where) {
+      const input table(x);
+      parts rows(where, {table.ref(), detail::ref_of(weights)}, needs(x.cols()));
+      const bool keeps_labels = rows.is_in_one_piece() || where.memory_budget == 0;
+      return std::make_shared<const model_type>(detail::fit_kmeans(rows, options_, keeps_labels));
+    });
+    return *this;
+  }
+
+  /// Exact if the source can be read again, or fits in memory. Otherwise it is mini-batch k-means.
+  kmeans& fit(const row_source<T>& source) {
+    model_ = detail::on_every_rank(backend_, [&](const site& where) {
+      parts rows(where, source, needs(source.cols));
+      return std::make_shared<const model_type>(detail::fit_kmeans(rows, options_, false));
+    });
     return *this;
   }
 
@@ -56,9 +71,18 @@ class kmeans {
   /// Fills a host or device view of `int`, or an Eigen vector of the right size.
   template <detail::matrix_input X, detail::matrix_output Out>
   void predict(const X& x, Out&& labels) const {
-    const auto points = detail::eigen_ref(centroids());
-    detail::write_labels(kernels(), input(x).ref(), points, detail::output<int, Backend>(labels),
-                         is_spherical(), {options_.progress, "predict"});
+    detail::on_every_rank(backend_, [&](const site& where) {
+      const detail::matrix_ref<int> out = detail::output<int, Backend>(labels);
+      detail::map_parts(where, input(x).ref(), out.rows == 1 && out.cols == x.rows() ? out.transposed() : out,
+                        needs(x.cols()), options_.progress, "predict", labeller(where));
+    });
+  }
+
+  /// Hands the labels to `sink`, a few rows at a time.
+  void predict(const row_source<T>& source, const row_sink<int>& sink) const {
+    detail::on_every_rank(backend_, [&](const site& where) {
+      detail::map_parts(where, source, sink, 1, options_.progress, "predict", labeller(where));
+    });
   }
 
   /// n x k: each row's Euclidean distance to each centroid.
@@ -71,20 +95,29 @@ class kmeans {
 
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& distances) const {
-    const auto points = detail::eigen_ref(centroids());
-    detail::write_distances(kernels(), input(x).ref(), points, detail::output<T, Backend>(distances),
-                            is_spherical(), {options_.progress, "transform"});
+    detail::on_every_rank(backend_, [&](const site& where) {
+      detail::map_parts(where, input(x).ref(), detail::output<T, Backend>(distances), needs(x.cols()),
+                        options_.progress, "transform", measurer(where));
+    });
+  }
+
+  void transform(const row_source<T>& source, const row_sink<T>& sink) const {
+    detail::on_every_rank(backend_, [&](const site& where) {
+      detail::map_parts(where, source, sink, centroids().rows(), options_.progress, "transform",
+                        measurer(where));
+    });
   }
 
   /// k x d.
   [[nodiscard]] const matrix& centroids() const { return model().centroids; }
   /// What `predict` gives for the rows that were fitted; -1 for a row of weight 0 that it would refuse.
-  [[nodiscard]] const Eigen::VectorXi& labels() const { return model().labels.on_host(backend_); }
+  /// A model keeps none if it was loaded, or fitted to a source or beyond a memory budget.
+  [[nodiscard]] const Eigen::VectorXi& labels() const { return kept_labels().on_host(backend_); }
 
   /// Fills an n x 1 host or device view of `int`.
   template <detail::matrix_output Out>
   void labels(Out&& out) const {
-    model().labels.copy_to(backend_, out);
+    kept_labels().copy_to(backend_, out);
   }
 
   /// The weighted sum of each row's squared distance to its centroid.
@@ -108,13 +141,38 @@ class kmeans {
 
   using input = detail::input<T, Backend>;
   using model_type = detail::kmeans_model<T>;
+  using site = detail::site<detail::kernels_of<Backend>>;
+  using parts = detail::table_parts<T, detail::kernels_of<Backend>>;
 
-  [[nodiscard]] auto kernels() const { return detail::backend_traits<Backend>::kernels(backend_); }
+  static detail::row_needs needs(index_t cols) {
+    return detail::clustering_needs<detail::kernels_of<Backend>>(cols);
+  }
   [[nodiscard]] bool is_spherical() const { return options_.centroid == centroid_kind::spherical; }
 
   [[nodiscard]] const model_type& model() const {
     if (!is_fitted()) throw not_fitted("this kmeans has no model yet: call fit first");
     return *model_;
+  }
+
+  [[nodiscard]] const auto& kept_labels() const {
+    detail::require(model().has_labels,
+                    "this model keeps no labels, since it was loaded or fitted to rows that "
+                    "it could not hold; use predict");
+    return model().labels;
+  }
+
+  [[nodiscard]] auto labeller(const site& where) const {
+    return [&, points = detail::eigen_ref(centroids())](const auto& x, const auto& labels,
+                                                        const detail::stage& stage) {
+      detail::write_labels(where.k, x, points, labels, is_spherical(), stage);
+    };
+  }
+
+  [[nodiscard]] auto measurer(const site& where) const {
+    return [&, points = detail::eigen_ref(centroids())](const auto& x, const auto& distances,
+                                                        const detail::stage& stage) {
+      detail::write_distances(where.k, x, points, distances, is_spherical(), stage);
+    };
   }
 
   kmeans_options options_;

@@ -8,13 +8,16 @@
 
 #include "paraxis/algorithms/pca_model.hpp"
 #include "paraxis/algorithms/pca_options.hpp"
+#include "paraxis/algorithms/pca_parts.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/core/row_source.hpp"
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
+#include "paraxis/primitives/map_parts.hpp"
 
 namespace paraxis {
 
@@ -41,18 +44,53 @@ class pca {
 
   template <detail::matrix_input X>
   pca& fit(const X& x, const row_weights& weights = {}) {
-    model_ = fitted_to(input(x).ref(), weights);
+    return adopt(detail::on_every_rank(
+        backend_, [&](const site& where) { return fitted_to(parts_of(where, input(x).ref(), weights)); }));
+  }
+
+  /// Reads the source once.
+  pca& fit(const row_source<T>& source) {
+    return adopt(detail::on_every_rank(backend_, [&](const site& where) {
+      return fitted_to({where, source, {}});
+    }));
+  }
+
+  /// Adds any number of rows to those of earlier calls. The model is then that of all of them, to rounding.
+  template <detail::matrix_input X>
+  pca& partial_fit(const X& x, const row_weights& weights = {}) {
+    partial_ = detail::on_every_rank(
+        backend_, [&](const site& where) { return extended_by(parts_of(where, input(x).ref(), weights)); });
+    return *this;
+  }
+
+  pca& partial_fit(const row_source<T>& source) {
+    partial_ = detail::on_every_rank(backend_, [&](const site& where) {
+      return extended_by({where, source, {}});
+    });
+    return *this;
+  }
+
+  /// Adds the rows that another model's `partial_fit` has seen. This one's options hold.
+  template <class OtherBackend>
+  pca& merge(const pca<T, OtherBackend>& other) {
+    const detail::running_summary& added = other.rows_so_far();
+    partial_ = std::make_shared<const partial_type>(
+        detail::merge_summaries<T>(detail::local_kernels(backend_), rows_so_far(), added),
+        detail::plan_for(options_));
     return *this;
   }
 
   /// The n x k scores of the rows that it fits.
   template <detail::matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
-    const input table(x);
-    auto model = fitted_to(table.ref(), weights);
-    auto scores = detail::eigen_matrix<matrix>(x.rows(), model->components.rows());
-    write_scores(*model, table.ref(), detail::eigen_ref(scores));
-    model_ = std::move(model);
+    matrix scores;
+    adopt(detail::on_every_rank(backend_, [&](const site& where) {
+      const input table(x);
+      auto model = fitted_to(parts_of(where, table.ref(), weights));
+      scores = detail::eigen_matrix<matrix>(x.rows(), model->components.rows());
+      write_scores(where, *model, table.ref(), detail::eigen_ref(scores));
+      return model;
+    }));
     return scores;
   }
 
@@ -67,7 +105,17 @@ class pca {
   /// Fills a host or device view, or an Eigen matrix of the right shape, with the scores.
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& scores) const {
-    write_scores(model(), input(x).ref(), detail::output<T, Backend>(scores));
+    detail::on_every_rank(backend_, [&](const site& where) {
+      write_scores(where, model(), input(x).ref(), detail::output<T, Backend>(scores));
+    });
+  }
+
+  /// Hands the scores to `sink`, a few rows at a time.
+  void transform(const row_source<T>& source, const row_sink<T>& sink) const {
+    detail::on_every_rank(backend_, [&](const site& where) {
+      detail::map_parts(where, source, sink, components().rows(), options_.progress, "transform",
+                        scorer(where, model()));
+    });
   }
 
   /// The n x p table, in its own units, that has these scores and lies in the span of the axes.
@@ -80,10 +128,15 @@ class pca {
 
   template <detail::matrix_input X, detail::matrix_output Out>
   void inverse_transform(const X& scores, Out&& x) const {
-    detail::require(scores.cols() == components().rows(), "the scores have ", scores.cols(),
-                    " columns, but the model has ", components().rows(), " axes");
-    detail::project(kernels(), input(scores).ref(), detail::eigen_ref(components()), model().to_table,
-                    detail::output<T, Backend>(x), {options_.progress, "inverse transform"});
+    detail::on_every_rank(backend_, [&](const site& where) {
+      detail::map_parts(
+          where, input(scores).ref(), detail::output<T, Backend>(x), {}, options_.progress,
+          "inverse transform", [&](const auto& rows, const auto& out, const detail::stage& stage) {
+            detail::require(rows.cols == components().rows(), "the scores have ", rows.cols,
+                            " columns, but the model has ", components().rows(), " axes");
+            detail::project(where.k, rows, detail::eigen_ref(components()), model().to_table, out, stage);
+          });
+    });
   }
 
   /// k x p, an axis a row, orthonormal. Each one's entry of largest magnitude is positive.
@@ -103,44 +156,85 @@ class pca {
   [[nodiscard]] pca_method method() const { return model().method; }
   [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
 
-  [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
+  /// After `partial_fit`, whether there have been enough rows for a model.
+  [[nodiscard]] bool is_fitted() const noexcept {
+    return partial_ ? partial_->is_solvable(options_) : model_ != nullptr;
+  }
   [[nodiscard]] const pca_options& options() const noexcept { return options_; }
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  private:
   friend struct detail::facade_access;
 
+  template <class, class>
+  friend class pca;
+
   using input = detail::input<T, Backend>;
   using model_type = detail::pca_model<T>;
-
-  [[nodiscard]] auto kernels() const { return detail::backend_traits<Backend>::kernels(backend_); }
+  using partial_type = detail::partial_pca<T>;
+  using site = detail::site<detail::kernels_of<Backend>>;
+  using parts = detail::table_parts<T, detail::kernels_of<Backend>>;
 
   [[nodiscard]] const model_type& model() const {
-    if (!is_fitted()) throw not_fitted("this pca has no model yet: call fit first");
+    if (partial_) return partial_->model(backend_, options_);
+    if (!model_) throw not_fitted("this pca has no model yet: call fit first");
     return *model_;
   }
 
-  [[nodiscard]] std::shared_ptr<const model_type> fitted_to(const detail::matrix_ref<const T>& x,
-                                                            const row_weights& weights) const {
-    const auto k = kernels();
-    const detail::weighting weighting = detail::weigh_table(k, x, detail::ref_of(weights));
-    return std::make_shared<const model_type>(
-        detail::make_pca_model<T>(k, detail::solve_pca(k, x, weighting, options_), options_));
+  pca& adopt(std::shared_ptr<const model_type> model) {
+    model_ = std::move(model);
+    partial_ = nullptr;
+    return *this;
   }
 
-  void write_scores(const model_type& model, const detail::matrix_ref<const T>& x,
+  [[nodiscard]] parts parts_of(const site& where, const detail::matrix_ref<const T>& x,
+                               const row_weights& weights) const {
+    const bool needs_all =
+        options_.method == pca_method::randomized || detail::takes_wide_route(x.rows, x.cols, options_);
+    return detail::parts_of(where, x, detail::ref_of(weights), needs_all);
+  }
+
+  [[nodiscard]] std::shared_ptr<const model_type> fitted_to(parts table) const {
+    table.ranks().require_same([&] { return detail::deciding_values(options_); });
+    return std::make_shared<const model_type>(
+        detail::make_pca_model<T>(table.where().k, detail::solve_pca(table, options_), options_));
+  }
+
+  [[nodiscard]] const detail::running_summary& rows_so_far() const {
+    static const detail::running_summary none;
+    detail::require(!model_, "a model from fit keeps no summary of its rows; use partial_fit from the start");
+    return partial_ ? partial_->summary() : none;
+  }
+
+  [[nodiscard]] std::shared_ptr<const partial_type> extended_by(parts table) const {
+    table.ranks().require_same([&] { return detail::deciding_values(options_); });
+    detail::reduction_plan plan = partial_ ? partial_->plan() : detail::plan_for(options_);
+    detail::running_summary summary = detail::summarize_parts(table, rows_so_far(), plan, options_.progress);
+    if (summary.moments.rows > 0) detail::require_columns(summary.cols(), options_);
+    return std::make_shared<const partial_type>(std::move(summary), plan);
+  }
+
+  static auto scorer(const site& where, const model_type& model) {
+    return [&](const detail::matrix_ref<const T>& x, const detail::matrix_ref<T>& scores,
+               const detail::stage& stage) {
+      detail::require(
+          x.cols == model.components.cols(), "the table has ", x.cols,
+          " columns, but the model was fitted to ", model.components.cols(),
+          x.cols == 1 && x.rows == model.components.cols() ? "; pass one observation as a row" : "");
+      detail::project(where.k, x, detail::eigen_ref(model.components).transposed(), model.to_scores, scores,
+                      stage);
+    };
+  }
+
+  void write_scores(const site& where, const model_type& model, const detail::matrix_ref<const T>& x,
                     const detail::matrix_ref<T>& scores) const {
-    detail::require(
-        x.cols == model.components.cols(), "the table has ", x.cols, " columns, but the model was fitted to ",
-        model.components.cols(),
-        x.cols == 1 && x.rows == model.components.cols() ? "; pass one observation as a row" : "");
-    detail::project(kernels(), x, detail::eigen_ref(model.components).transposed(), model.to_scores, scores,
-                    {options_.progress, "transform"});
+    detail::map_parts(where, x, scores, {}, options_.progress, "transform", scorer(where, model));
   }
 
   pca_options options_;
   Backend backend_{};
   std::shared_ptr<const model_type> model_;
+  std::shared_ptr<const partial_type> partial_;  ///< In place of `model_`, after `partial_fit`.
 };
 
 }  // namespace paraxis

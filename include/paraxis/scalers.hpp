@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <memory>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +15,8 @@
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
 #include "paraxis/primitives/centering.hpp"
+#include "paraxis/primitives/map_parts.hpp"
+#include "paraxis/primitives/merge_moments.hpp"
 
 namespace paraxis {
 
@@ -36,18 +37,29 @@ class scaler {
 
   template <matrix_input X>
   Derived& fit(const X& x, const row_weights& weights = {}) {
-    model_ = fitted_to(table(x).ref(), weights);
+    model_ = on_every_rank(backend_, [&](const place& where) {
+      return fitted_to(parts_of(where, table(x).ref(), ref_of(weights)));
+    });
+    return static_cast<Derived&>(*this);
+  }
+
+  Derived& fit(const row_source<T>& source) {
+    model_ = on_every_rank(backend_, [&](const place& where) { return fitted_to({where, source, {}}); });
     return static_cast<Derived&>(*this);
   }
 
   /// Scales every row, so even those of weight 0 must be finite.
   template <matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
-    const table values(x);
-    auto model = fitted_to(values.ref(), weights);
-    auto scaled = eigen_matrix<matrix>(x.rows(), x.cols());
-    write(model->forward, values.ref(), eigen_ref(scaled), "transform");
-    model_ = std::move(model);
+    matrix scaled;
+    model_ = on_every_rank(backend_, [&](const place& where) {
+      const table values(x);
+      auto model = fitted_to(parts_of(where, values.ref(), ref_of(weights)));
+      scaled = eigen_matrix<matrix>(x.rows(), x.cols());
+      map_parts(where, values.ref(), eigen_ref(scaled), {}, options_.progress, "transform",
+                writer(where, model->forward));
+      return model;
+    });
     return scaled;
   }
 
@@ -61,7 +73,18 @@ class scaler {
   /// Fills a host or device view, or an Eigen matrix, of x's shape. It may be `x` itself.
   template <matrix_input X, matrix_output Out>
   void transform(const X& x, Out&& scaled) const {
-    write(model().forward, table(x).ref(), output<T, Backend>(scaled), "transform");
+    on_every_rank(backend_, [&](const place& where) {
+      map_parts(where, table(x).ref(), output<T, Backend>(scaled), {}, options_.progress, "transform",
+                writer(where, model().forward));
+    });
+  }
+
+  /// Hands the scaled rows to `sink`, a few at a time.
+  void transform(const row_source<T>& source, const row_sink<T>& sink) const {
+    on_every_rank(backend_, [&](const place& where) {
+      map_parts(where, source, sink, source.cols, options_.progress, "transform",
+                writer(where, model().forward));
+    });
   }
 
   /// Takes scaled rows, such as centroids, back to the table's units.
@@ -74,7 +97,10 @@ class scaler {
 
   template <matrix_input X, matrix_output Out>
   void inverse_transform(const X& scaled, Out&& x) const {
-    write(model().inverse, table(scaled).ref(), output<T, Backend>(x), "inverse transform");
+    on_every_rank(backend_, [&](const place& where) {
+      map_parts(where, table(scaled).ref(), output<T, Backend>(x), {}, options_.progress, "inverse transform",
+                writer(where, model().inverse));
+    });
   }
 
   [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
@@ -99,19 +125,22 @@ class scaler {
   friend struct facade_access;
 
   using table = input<T, Backend>;
+  using place = site<kernels_of<Backend>>;
+  using parts = table_parts<T, kernels_of<Backend>>;
 
-  [[nodiscard]] auto kernels() const { return backend_traits<Backend>::kernels(backend_); }
-
-  [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(const matrix_ref<const T>& x,
-                                                                 const row_weights& weights) const {
-    const auto k = kernels();
-    const weighting weighted = weigh_table(k, x, ref_of(weights));
+  [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(parts rows) const {
     return std::make_shared<const scaler_model<T>>(
-        make_scaler_model<T>(summarize_columns(k, x, weighted, options_.progress), options_));
+        make_scaler_model<T>(summarize_columns(rows, options_.progress), options_));
   }
 
-  void write(const std::vector<column_map>& maps, const matrix_ref<const T>& from, const matrix_ref<T>& to,
-             std::string_view pass) const {
+  static auto writer(const place& where, const std::vector<column_map>& maps) {
+    return [&](const matrix_ref<const T>& from, const matrix_ref<T>& to, const stage& pass) {
+      write(where.k, maps, from, to, pass);
+    };
+  }
+
+  static void write(const kernels_of<Backend>& k, const std::vector<column_map>& maps,
+                    const matrix_ref<const T>& from, const matrix_ref<T>& to, const stage& pass) {
     require(from.cols == std::ssize(maps), "the table has ", from.cols,
             " columns, but the scaler was fitted to ", maps.size(),
             from.cols == 1 && from.rows == std::ssize(maps) ? "; pass one observation as a row" : "");
@@ -121,11 +150,9 @@ class scaler {
     if (!in_place) require_apart(from, to);
 
     // Neither a refusal nor a cancellation may leave the caller's only copy half changed.
-    const auto k = kernels();
     if (in_place) require_finite_result(k, from, maps);
     const buffer<column_map> resident_maps = upload(k, maps);
-    write_finite(k, mapped_table<T>{from, resident_maps.data()}, to,
-                 in_place ? stage() : stage(options_.progress, pass));
+    write_finite(k, mapped_table<T>{from, resident_maps.data()}, to, in_place ? stage() : pass);
   }
 
   Options options_;

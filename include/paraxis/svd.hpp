@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/algorithms/svd_ranks.hpp"
 #include "paraxis/algorithms/svd_uses.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
@@ -41,7 +42,13 @@ class svd {
 
   template <detail::matrix_input X>
   svd& compute(const X& a) {
-    model_ = std::make_shared<const model_type>(detail::make_svd_model(kernels(), input(a).ref(), options_));
+    model_ = detail::on_every_rank(backend_, [&](const auto& where) {
+      if constexpr (detail::spans_ranks<Backend>) {
+        return std::make_shared<const model_type>(detail::make_svd_model(where, input(a).ref(), options_));
+      } else {
+        return std::make_shared<const model_type>(detail::make_svd_model(where.k, input(a).ref(), options_));
+      }
+    });
     return *this;
   }
 
@@ -89,10 +96,14 @@ class svd {
 
   template <detail::matrix_input B, detail::matrix_output Out>
   void solve(const B& b, Out&& out) const {
-    detail::require_right_hand_side(b.rows(), b.cols(), model().rows);
-    deliver(out, model().cols, b.cols(), [&](const auto& k) {
-      return detail::inverse_part(k, with_vectors(), options_)
-          .times(k, detail::load_scaled(k, input(b).ref()));
+    detail::on_every_rank(backend_, [&](const auto& where) {
+      detail::require_right_hand_side(b.rows(), b.cols(), model().rows);
+      deliver(where.k, out, model().cols, b.cols(), [&](const auto& k) {
+        const auto own = [&] { return detail::load_scaled(k, input(b).ref()); };
+        return detail::sum_over_ranks(
+            where, detail::inverse_part(k, with_vectors(), options_)
+                       .times(k, detail::rank_rows(where.ranks, b.rows()).placing_faults(own)));
+      });
     });
   }
 
@@ -105,7 +116,7 @@ class svd {
 
   template <detail::matrix_output Out>
   void pseudo_inverse(Out&& out) const {
-    deliver(out, model().cols, model().rows,
+    deliver(kernels(), out, model().cols, model().rows,
             [&](const auto& k) { return detail::inverse_part(k, with_vectors(), options_).product(k); });
   }
 
@@ -120,7 +131,7 @@ class svd {
   void approximation(index_t rank, Out&& out) const {
     detail::require(rank >= 0 && rank <= singular_values().size(),
                     "an approximation's rank must be from 0 to ", singular_values().size(), ", not ", rank);
-    deliver(out, model().rows, model().cols,
+    deliver(kernels(), out, model().rows, model().cols,
             [&](const auto& k) { return detail::leading_part(k, with_vectors(), rank).product(k); });
   }
 
@@ -128,7 +139,10 @@ class svd {
   [[nodiscard]] matrix column_space() const { return basis(with_vectors().u, false); }
   [[nodiscard]] matrix row_space() const { return basis(with_vectors().v, false); }
   [[nodiscard]] matrix null_space() const { return basis(with_vectors().v, true); }
-  [[nodiscard]] matrix left_null_space() const { return basis(with_vectors().u, true); }
+  [[nodiscard]] matrix left_null_space() const {
+    static_assert(!detail::spans_ranks<Backend>, "paraxis: a distributed svd has no left null space");
+    return basis(with_vectors().u, true);
+  }
 
   /// `automatic` stands for a route of its own, and can also choose `bidiagonal`.
   [[nodiscard]] svd_method method() const { return model().method; }
@@ -149,7 +163,7 @@ class svd {
   using input = detail::any_input<T, Backend>;
   using model_type = detail::svd_model<T>;
 
-  [[nodiscard]] auto kernels() const { return detail::backend_traits<Backend>::kernels(backend_); }
+  [[nodiscard]] auto kernels() const { return detail::local_kernels(backend_); }
 
   [[nodiscard]] const model_type& model() const {
     if (!is_computed()) throw not_fitted("this svd has no result yet: call compute first");
@@ -165,11 +179,10 @@ class svd {
     return detail::subspace_basis(kernels(), vectors.ref(), rank(), is_complement);
   }
 
-  template <class Out, class Work>
-  void deliver(Out& out, index_t rows, index_t cols, Work work) const {
+  template <class K, class Out, class Work>
+  static void deliver(const K& k, Out& out, index_t rows, index_t cols, Work work) {
     const detail::matrix_ref<T> to = detail::output<T, Backend>(out);
     detail::require_shape(to, rows, cols, "the output");
-    const auto k = kernels();
     const auto result = work(k);
     detail::store_unscaled(k, result.values.ref(), result.exponent, to);
   }

@@ -1,5 +1,7 @@
 #include "paraxis/backend/cuda/session.cuh"
 
+#include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "workspace.hpp"
@@ -7,9 +9,7 @@
 namespace paraxis {
 
 bool cuda_available() {
-  int devices = 0;
-  const bool available =
-      cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0 && cudaFree(nullptr) == cudaSuccess;
+  const bool available = detail::cuda::device_count() > 0 && cudaFree(nullptr) == cudaSuccess;
   if (!available) cudaGetLastError();
   return available;
 }
@@ -36,6 +36,13 @@ void* device_memory(const session& gpu, double bytes, Allocate allocate) {
 }
 
 }  // namespace
+
+int device_count() {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) == cudaSuccess) return devices;
+  cudaGetLastError();
+  return 0;
+}
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
@@ -68,6 +75,11 @@ session::~session() {
 
 const device_limits& session::limits() const {
   return workspace_->limits();
+}
+
+double session::affordable(double wanted) const {
+  return backend_.memory_budget > 0 ? std::min(wanted, static_cast<double>(backend_.memory_budget) / 8)
+                                    : wanted;
 }
 
 cudaMemPool_t session::pool() const {
@@ -136,6 +148,22 @@ void kernels::finish() const {
 
 int kernels::device() const {
   return session_->device();
+}
+
+double kernels::spare_bytes() const {
+  constexpr const char* action = "measure its free memory";
+  std::size_t free = 0;
+  std::size_t total = 0;
+  std::uint64_t pooled = 0;
+  std::uint64_t in_use = 0;
+  check(cudaMemGetInfo(&free, &total), action);
+  check(cudaMemPoolGetAttribute(session_->pool(), cudaMemPoolAttrReservedMemCurrent, &pooled), action);
+  check(cudaMemPoolGetAttribute(session_->pool(), cudaMemPoolAttrUsedMemCurrent, &in_use), action);
+  return static_cast<double>(free + pooled) - static_cast<double>(in_use);
+}
+
+kernels kernels::beside() const {
+  return kernels(cuda_backend{session_->upload_stream(), device()});
 }
 
 }  // namespace detail::cuda

@@ -41,6 +41,8 @@ std::string_view saved_name(warning_kind kind) {
       return "too_few_rows";
     case warning_kind::no_spread:
       return "no_spread";
+    case warning_kind::estimated:
+      return "estimated";
   }
   return {};
 }

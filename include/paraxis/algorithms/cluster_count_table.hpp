@@ -41,15 +41,18 @@ std::vector<cluster_count_score> score_counts(const K& k, const matrix_ref<const
   cluster_rows<T> rows(k, x, weights);
   // Scores go by arithmetic means, so they need no logarithms.
   const bool by_direction = options.centroid == centroid_kind::spherical;
-  prepare_rows(
-      k, rows,
-      {.centroid = by_direction ? options.centroid : centroid_kind::mean, .progress = options.progress});
+  const weighted_rows<T> matrix{rows.table().values, weights};
+  table_parts<T, K> table({k}, matrix, {});
+  const cluster_parts framed(table, by_direction ? row_reading::direction : row_reading::plain,
+                             options.progress);
+  if (by_direction) rows.use_directions(k);
+  rows.frame_like(framed.table());
 
   // The most clusters come first, so that a table with too few distinct rows fails at once.
   const index_t counts = options.clusters - fewest + 1;
   std::vector<cluster_count_score> scores;
   for (; options.clusters >= fewest; --options.clusters) {
-    const kmeans_model<T> model = fit_kmeans(k, rows.table().values, weights, options);
+    const kmeans_model<T> model = fit_exactly(table.where(), matrix, options, true);
     scores.push_back(score_model(k, rows, model, options, classes));
     stage(options.progress, "cluster counts").report(std::ssize(scores), counts);
   }

@@ -22,13 +22,13 @@ class cmace_model {
 
   template <filter_kernels K>
   cmace_model(const K& k, const image_set& images, const Eigen::VectorXd& targets,
-              const cmace_options& options)
+              const cmace_options& options, const rank_group& ranks)
       : pixels_(images.pixels().cols),
         width_{options.sigma ? *options.sigma : silverman_width_of(images), options.tolerance} {
     require_width(width_.sigma);
     const matrix_ref<const double> x = images.pixels();
     const correntropy_sums sums(k, resolve(options.method, images.range(), width_, x.rows, x.cols),
-                                images.range(), width_);
+                                images.range(), width_, ranks);
     rank_ = sums.rank();
 
     const buffer<double> v = sums.by_lag(x, {options.progress, "lags"});

@@ -11,6 +11,8 @@
 #include "paraxis/algorithms/image_weights.hpp"
 #include "paraxis/algorithms/peaks.hpp"
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/core/rank_rows.hpp"
+#include "paraxis/core/site.hpp"
 
 namespace paraxis::detail {
 
@@ -40,22 +42,27 @@ class filter_facade {
   /// Each image will score its target: 1 by default, and 0 for a known impostor.
   template <matrix_input X>
   Filter& fit(const X& images, const std::vector<double>& targets = {}) {
-    validate(options_);
-    if (options_.shape) {
-      require(images.cols() == options_.shape->pixels(), "the images have ", images.cols(), " pixels, but ",
-              options_.shape->height, " x ", options_.shape->width, " is ", options_.shape->pixels(),
-              "; pass each image as a row");
-    }
-    const Eigen::VectorXd wanted = checked_targets(targets, images.rows());
-    const auto k = kernels();
-    model_ = std::make_shared<const Model>(k, read_images<Backend>(k, images), wanted, options_);
+    model_ = on_every_rank(backend_, [&](const auto& where) {
+      validate(options_);
+      const image_input<X, Backend> own(images);
+      if (where.ranks.is_alone()) return trained(where, own.ref(), targets);
+      // T pairs every image with every other, so each rank needs them all.
+      where.ranks.require_same([&] { return deciding_values(options_); });
+      require_target_each(targets, images.rows());
+      const index_t pixels = agreed_cols(where.ranks, images.rows() > 0, images.cols());
+      const auto all = where.ranks.joined(on_host(where.k, own.ref()));
+      return trained(where, packed_ref(all.data(), where.ranks.sum(own.ref().rows), pixels),
+                     where.ranks.joined(targets.empty() ? std::vector<double>(images.rows(), 1) : targets));
+    });
     return static_cast<Filter&>(*this);
   }
 
   template <matrix_input X, eigen_dense Targets>
   Filter& fit(const X& images, const Targets& targets) {
-    require(std::min(targets.rows(), targets.cols()) == 1, "targets must be a vector, not ", targets.rows(),
-            " x ", targets.cols());
+    ranks_of(backend_).together([&] {
+      require(std::min(targets.rows(), targets.cols()) == 1 || (targets.size() == 0 && images.rows() == 0),
+              "targets must be a vector, not ", targets.rows(), " x ", targets.cols());
+    });
     const Eigen::MatrixXd values = targets.template cast<double>();
     return fit(images, std::vector<double>(values.data(), values.data() + values.size()));
   }
@@ -70,11 +77,16 @@ class filter_facade {
   /// Fills an n x 1 host or device view, or an Eigen vector of the right size.
   template <matrix_input X, matrix_output Out>
   void score(const X& probes, Out&& scores) const {
-    require_pixels(probes.rows(), probes.cols());
-    const matrix_ref<T> out = output<T, Backend>(scores);
-    require_shape(out, probes.rows(), 1, "the scores");
-    const auto k = kernels();
-    deliver(k, score_probes(k, model(), image_input<X, Backend>(probes).ref(), options_).cref(), out);
+    on_every_rank(backend_, [&](const auto& where) {
+      rank_rows(where.ranks, probes.rows()).placing_faults([&] {
+        if (probes.rows() == 0 && !where.ranks.is_alone()) return;
+        require_pixels(probes.rows(), probes.cols());
+        const matrix_ref<T> out = output<T, Backend>(scores);
+        require_shape(out, probes.rows(), 1, "the scores");
+        deliver(where.k,
+                score_probes(where.k, model(), image_input<X, Backend>(probes).ref(), options_).cref(), out);
+      });
+    });
   }
 
   /// A copy that shares this one's model, and scores with another number of shifts.
@@ -108,7 +120,7 @@ class filter_facade {
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  protected:
-  [[nodiscard]] auto kernels() const { return backend_traits<Backend>::kernels(backend_); }
+  [[nodiscard]] auto kernels() const { return local_kernels(backend_); }
 
   [[nodiscard]] const Model& model() const {
     if (!is_fitted()) throw not_fitted(concat("this ", Model::name, " has no model yet: call fit first"));
@@ -123,6 +135,18 @@ class filter_facade {
 
  private:
   friend struct facade_access;
+
+  template <class K, class P>
+  [[nodiscard]] std::shared_ptr<const Model> trained(const site<K>& where, const matrix_ref<const P>& images,
+                                                     const std::vector<double>& targets) const {
+    if (options_.shape) {
+      require(images.cols == options_.shape->pixels(), "the images have ", images.cols, " pixels, but ",
+              options_.shape->height, " x ", options_.shape->width, " is ", options_.shape->pixels(),
+              "; pass each image as a row");
+    }
+    const Eigen::VectorXd wanted = checked_targets(targets, images.rows);
+    return std::make_shared<const Model>(where.k, image_set(where.k, images), wanted, options_, where.ranks);
+  }
 
   Options options_;
   Backend backend_{};

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "paraxis/core/image_shape.hpp"
+#include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/correntropy_sums.hpp"
 
@@ -80,6 +81,16 @@ inline void validate(const mace_options& options) {
   require(options.shape.has_value(),
           "a MACE filter needs the images' shape, as in {.shape = image_shape{64, 48}}");
   validate_filter(options);
+}
+
+/// What the ranks of a distributed call must agree on.
+inline parcel deciding_values(const mace_options& options) {
+  return packed(options.shape.value_or(image_shape{}), options.regularization, options.white_noise);
+}
+
+inline parcel deciding_values(const cmace_options& options) {
+  return packed(options.sigma.value_or(0), options.regularization, options.white_noise, options.method,
+                options.tolerance);
 }
 
 }  // namespace detail

@@ -12,10 +12,15 @@
 // Weighs a filter's training images so that each one scores its target.
 namespace paraxis::detail {
 
+inline void require_target_each(const std::vector<double>& targets, index_t images) {
+  require(targets.empty() || std::ssize(targets) == images, "there are ", targets.size(), " targets for ",
+          images, " images");
+}
+
 /// One for each image; all 1 if none is given.
 inline Eigen::VectorXd checked_targets(const std::vector<double>& targets, index_t images) {
   if (targets.empty()) return Eigen::VectorXd::Ones(images);
-  require(std::ssize(targets) == images, "there are ", targets.size(), " targets for ", images, " images");
+  require_target_each(targets, images);
   for (index_t image = 0; image < images; ++image)
     require(is_finite(targets[image]), "the target of image ", image, " (counting from 0) is not finite");
   require(std::ranges::count(targets, 0.0) < images, "every target is 0, so the filter would be too");

@@ -21,35 +21,25 @@ namespace paraxis::detail {
 template <class T>
 struct kmeans_model {
   Eigen::MatrixX<T> centroids;
-  stored_matrix<int, Eigen::VectorXi> labels;
-  Eigen::VectorX<index_t> sizes;
-  Eigen::VectorXd weights;
+  stored_matrix<int, Eigen::VectorXi> labels{};
+  Eigen::VectorX<index_t> sizes{};
+  Eigen::VectorXd weights{};
   double inertia = 0;
   index_t iterations = 0;
   bool converged = false;
-  std::vector<warning> warnings;
+  std::vector<warning> warnings{};
+  bool has_labels = false;
 };
 
-/// Readies the rows for this kind of centroid. Returns their mean column variance, as a squared distance.
-template <class T, cluster_kernels<T> K>
-double prepare_rows(const K& k, cluster_rows<T>& rows, const kmeans_options& options) {
-  if (options.centroid != centroid_kind::spherical) {
-    const double variance = rows.frame_by_columns(k, options.progress);
-    if (options.centroid == centroid_kind::geometric) rows.use_logs(k);
-    return variance;
-  }
+inline row_reading reading_for(const kmeans_options& options) {
+  if (options.centroid == centroid_kind::spherical) return row_reading::direction;
+  return options.centroid == centroid_kind::geometric ? row_reading::logarithms : row_reading::plain;
+}
 
-  const index_t cols = rows.table().cols();
-  Eigen::RowVectorX<T> mean = Eigen::RowVectorX<T>::Zero(cols);
-  rows.use_directions(k);
-  rows.frame_by_points(k, eigen_ref(mean).read_only());
-  const buffer<double> sums = k.template allocate<double>(1, cols + 1);
-  k.sum_clusters(rows.table(), filled_vector(k, rows.table().rows(), 0).data(), sums.ref());
-  const std::vector<double> totals = fetch(k, sums);
-  for (index_t col = 0; col < cols; ++col) mean[col] = static_cast<T>(totals[col] / totals[cols]);
-  rows.frame_by_points(k, eigen_ref(mean).read_only());
-  const double variance = std::max(0.0, 1 - mean.template cast<double>().squaredNorm());
-  return variance / static_cast<double>(cols);
+/// A label, a weight, a length, a bound and distances; and on a GPU a copy in half precision, and a sort.
+template <class K>
+row_needs clustering_needs(index_t cols) {
+  return {K::on_device ? 96 + 2 * static_cast<double>(round_up(cols, 64)) : 48, true};
 }
 
 template <class T>
@@ -68,21 +58,22 @@ Eigen::MatrixX<T> given_centroids(const kmeans_options& options, index_t cols) {
 }
 
 /// Mini-batch starts are seeded from a sample, unless it has too few distinct rows.
-template <class T, cluster_kernels<T> K>
-void seed_start(const K& k, const cluster_table<T>& table, const kmeans_options& options,
-                std::uint64_t stream, const matrix_ref<T>& seeds) {
+template <class T, class K>
+void seed_start(const cluster_parts<T, K>& rows, const kmeans_options& options, std::uint64_t stream,
+                const matrix_ref<T>& seeds) {
+  const K& k = rows.k();
   const stage seeding(options.progress, "seeding");
-  const index_t batch = std::min(options.batch_size.value_or(table.rows()), table.rows());
+  const index_t batch = std::min(options.batch_size.value_or(rows.all_rows()), rows.all_rows());
   const index_t sampled = std::max({3 * batch, 16 * options.clusters, index_t{4096}});
-  if (sampled < table.rows() && options.init != kmeans_init::random) {
-    const row_sample<T> sample(k, table, sampled);
-    const cluster_table<T> rows = sample.draw(k, substream(stream, spare_substream));
+  if (sampled < rows.all_rows() && options.init != kmeans_init::random) {
+    const row_sample sample(rows, sampled);
+    const cluster_table<T> drawn = sample.draw(substream(stream, spare_substream));
     const bool has_weight =
-        rows.weights == nullptr ||
-        first_outside(k, packed_ref(rows.weights, sampled, 1, row_major, K::on_device), nullptr, 0.0, 0.0);
-    if (has_weight && !choose_seeds(k, rows, options.init, stream, seeds, seeding)) return;
+        drawn.weights == nullptr ||
+        first_outside(k, packed_ref(drawn.weights, sampled, 1, row_major, K::on_device), nullptr, 0.0, 0.0);
+    if (has_weight && !choose_seeds(cluster_parts(k, drawn), options.init, stream, seeds, seeding)) return;
   }
-  if (const std::optional<index_t> distinct = choose_seeds(k, table, options.init, stream, seeds, seeding))
+  if (const std::optional<index_t> distinct = choose_seeds(rows, options.init, stream, seeds, seeding))
     throw too_few_distinct_rows(options.clusters, *distinct);
 }
 
@@ -105,7 +96,7 @@ void require_distinct_directions(const K& k, const matrix_ref<const T>& resident
   if (distinct < points.cols()) throw too_few_distinct_rows(points.cols(), distinct);
 }
 
-/// How many rows have each label, whatever their weights.
+/// How many of a table's rows have each label, whatever their weights.
 template <class T, cluster_kernels<T> K>
 std::vector<double> count_labels(const K& k, const cluster_table<T>& table, const int* labels,
                                  index_t clusters) {
@@ -116,10 +107,10 @@ std::vector<double> count_labels(const K& k, const cluster_table<T>& table, cons
   return download(k, sums.cref().middle_cols(1, 1));
 }
 
-template <class T>
-void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, const cluster_rows<T>& rows,
+template <class T, class K>
+void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, const cluster_parts<T, K>& rows,
                       const kmeans_options& options) {
-  const double weight_scale = rows.weights().scale;
+  const double weight_scale = rows.weight_scale();
   const double scale = rows.table().distance_scale();
   model.weights = eigen_vector<double>(outcome.weights) / weight_scale;
   model.inertia = std::ldexp(outcome.inertia, -std::ilogb(weight_scale) - 2 * std::ilogb(scale));
@@ -136,50 +127,80 @@ void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, cons
   }
 }
 
-template <class T, cluster_kernels<T> K>
-kmeans_model<T> fit_kmeans(const K& k, const matrix_ref<const T>& x, const weights_ref& weights,
-                           const kmeans_options& options) {
-  cluster_rows<T> rows(k, x, weights);
-  const Eigen::MatrixX<T> given =
-      options.initial_centroids ? given_centroids<T>(options, x.cols) : Eigen::MatrixX<T>();
-  if (options.clusters > rows.weights().rows.positive)
-    throw too_few_distinct_rows(options.clusters, rows.weights().rows.positive, true);
-  const double variance = prepare_rows(k, rows, options);
-  const cluster_table<T>& table = rows.table();
-
-  kmeans_model<T> model{eigen_matrix<Eigen::MatrixX<T>>(options.clusters, x.cols), {k, x.rows, 1}};
-  int* const labels = model.labels.ref().data;
-  lloyd<T, K> iteration(k, table, options, options.tol * variance, labels);
+/// Leaves the iteration at the best start's centroids, with kept rows labelled by them.
+template <class T, class K>
+lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& options,
+                         lloyd<T, K>& iteration) {
+  const K& k = rows.k();
+  const matrix_ref<T> centroids = iteration.centroids();
+  const buffer<T> best_centroids = k.template allocate<T>(centroids.rows, centroids.cols);
   lloyd_outcome best;
-  bool has_best_labels = false;
+  bool is_at_best = false;
   const index_t starts = options.initial_centroids || options.clusters == 1 ? 1 : options.starts;
   for (index_t start = 0; start < starts; ++start) {
     const std::uint64_t stream = substream(options.seed, start);
     if (options.initial_centroids) {
-      k.copy(eigen_ref(given), iteration.centroids());
+      const Eigen::MatrixX<T> given = given_centroids<T>(options, centroids.cols);
+      k.copy(eigen_ref(given), centroids);
     } else {
-      seed_start(k, table, options, substream(stream, 0), iteration.centroids());
+      seed_start(rows, options, substream(stream, 0), centroids);
+      take_from_first_rank(k, rows.ranks(), centroids);
     }
     lloyd_outcome outcome = iteration.run(substream(stream, 1), {options.progress, "steps"});
     if (options.centroid == centroid_kind::spherical)
-      require_distinct_directions(k, iteration.centroids().read_only(), outcome);
+      require_distinct_directions(k, centroids.read_only(), outcome);
     // Starts that find the same clusters differ by rounding, which should not pick their numbering.
-    has_best_labels = start == 0 || outcome.inertia < best.inertia * (1 - 1e-11);
-    if (has_best_labels) {
+    is_at_best = start == 0 || outcome.inertia < best.inertia * (1 - 1e-11);
+    if (is_at_best) {
       best = std::move(outcome);
-      k.copy(iteration.centroids().read_only(), eigen_ref(model.centroids));
+      k.copy(centroids.read_only(), best_centroids.ref());
     }
     stage(options.progress, "starts").report(start + 1, starts);
   }
-  if (!has_best_labels) {
-    k.copy(eigen_ref(model.centroids).read_only(), iteration.centroids());
-    iteration.label_rows();
+  if (!is_at_best) {
+    k.copy(best_centroids.cref(), centroids);
+    iteration.label_kept_rows();
   }
+  return best;
+}
 
-  model.sizes = eigen_vector<index_t>(
-      table.weights != nullptr ? count_labels(k, table, labels, options.clusters) : best.weights);
+template <class T, class K>
+kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& options, bool keeps_labels) {
+  const K& k = rows.k();
+  if (options.clusters > rows.positive_rows())
+    throw too_few_distinct_rows(options.clusters, rows.positive_rows(), true);
+  const stored_matrix<int, Eigen::VectorXi> labels(k, rows.part_rows(), 1);
+  lloyd<T, K> iteration(rows, options, labels.ref().data);
+  const lloyd_outcome best = run_starts(rows, options, iteration);
+
+  kmeans_model<T> model{eigen_matrix<Eigen::MatrixX<T>>(options.clusters, rows.table().cols())};
+  k.copy(iteration.centroids().read_only(), eigen_ref(model.centroids));
   describe_outcome(model, best, rows, options);
+  model.has_labels = keeps_labels;
+  const bool gathers_labels = keeps_labels && !rows.is_kept();
+  if (gathers_labels)
+    model.labels = decltype(model.labels)(eigen_matrix<Eigen::VectorXi>(rows.own_rows(), 1));
+  if (keeps_labels && rows.is_kept()) model.labels = labels;
+
+  std::vector<double> sizes(options.clusters);
+  if (rows.is_weighted() || gathers_labels) {
+    iteration.with_labels([&](const cluster_part<T>& part) {
+      const matrix_ref<const int> found = labels.ref().middle_rows(0, part.table.rows());
+      if (gathers_labels) k.copy(found, model.labels.ref().middle_rows(part.first_row, found.rows));
+      std::ranges::transform(sizes, count_labels(k, part.table, found.data, options.clusters), sizes.begin(),
+                             std::plus());
+    });
+  }
+  model.sizes = eigen_vector<index_t>(rows.is_weighted() ? rows.ranks().sum(std::move(sizes)) : best.weights);
   return model;
+}
+
+/// For a matrix that the back end has room for.
+template <class T, cluster_kernels<T> K>
+kmeans_model<T> fit_exactly(const site<K>& where, const weighted_rows<T>& matrix,
+                            const kmeans_options& options, bool keeps_labels = false) {
+  table_parts<T, K> table(where, matrix, {});
+  return fit_rows(cluster_parts(table, reading_for(options), options.progress), options, keeps_labels);
 }
 
 }  // namespace paraxis::detail

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/nearest.hpp"
 
@@ -88,6 +90,14 @@ inline void validate(const kmeans_options& options) {
   require(given.rows() == options.clusters, "the starting centroids have ", given.rows(), " rows, but ",
           options.clusters, " clusters are asked for; set the option `clusters` to match");
   require_finite_centroids(eigen_ref(given), "the starting centroids");
+}
+
+/// What the ranks of a distributed call must agree on.
+inline parcel deciding_values(const kmeans_options& options) {
+  const Eigen::MatrixXd& given = options.initial_centroids.values();
+  return packed(options.clusters, options.init, std::vector(given.data(), given.data() + given.size()),
+                options.starts, options.max_iterations, options.tol, options.centroid,
+                options.batch_size.value_or(0), options.seed);
 }
 
 }  // namespace detail

@@ -101,8 +101,7 @@ least_squares_result<T> solve_least_squares(const K& k, const matrix_ref<const T
   using R = real_of<S>;
   require_rank_tolerance(options.rank_tolerance);
   require_right_hand_side(targets.rows, targets.cols, matrix.rows);
-  const weighting weights = std::visit([&](const auto& column) { return weigh_rows(k, column, matrix.rows); },
-                                       ref_of(options.weights));
+  const weighting weights = weigh_rows(k, ref_of(options.weights), matrix.rows);
   const scaled_matrix<S> a = load_weighted(k, matrix, weights);
   const scaled_matrix<S> b = load_weighted(k, targets, weights);
 

@@ -2,43 +2,17 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "paraxis/algorithms/far_rows.hpp"
 #include "paraxis/algorithms/kmeans_options.hpp"
+#include "paraxis/algorithms/row_sample.hpp"
 #include "paraxis/core/random.hpp"
-#include "paraxis/primitives/cluster_rows.hpp"
-#include "paraxis/tasks/seeding.hpp"
 
 namespace paraxis::detail {
-
-/// Rows drawn evenly from a table, as a table of their own.
-template <class T>
-class row_sample {
- public:
-  template <memory_kernels K>
-  row_sample(const K& k, const cluster_table<T>& whole, index_t rows)
-      : whole_(whole),
-        values_(k.template allocate<T>(rows, whole.cols())),
-        weights_(k.template allocate<double>(rows, 1)) {}
-
-  /// Replaces the sample before.
-  template <cluster_kernels<T> K>
-  [[nodiscard]] cluster_table<T> draw(const K& k, std::uint64_t stream) const {
-    k.for_entries(values_.cols(), values_.rows(),
-                  sample_rows<T>{whole_, stream, values_.ref(), weights_.data()});
-    cluster_table<T> sample = whole_;
-    sample.values = values_.cref();
-    sample.weights = whole_.weights != nullptr ? weights_.data() : nullptr;
-    sample.lengths = nullptr;
-    return sample;
-  }
-
- private:
-  cluster_table<T> whole_;
-  buffer<T> values_;
-  buffer<double> weights_;
-};
 
 /// How a start ended. Its figures are in the table's scales.
 struct lloyd_outcome {
@@ -47,56 +21,113 @@ struct lloyd_outcome {
   std::vector<double> weights;
 };
 
-/// Lloyd's iteration on one table, from one set of centroids after another.
+/// Lloyd's iteration on one table, from one set of centroids after another. Every part adds to the same sums,
+/// and every rank moves its own copy of the centroids by them.
 template <class T, cluster_kernels<T> K>
 class lloyd {
  public:
-  /// `tolerance` is a squared distance, and `labels` has room for each row's.
-  lloyd(const K& k, const cluster_table<T>& table, const kmeans_options& options, double tolerance,
-        int* labels)
-      : k_(k),
-        table_(table),
+  /// `labels` has room for a part's rows.
+  lloyd(const cluster_parts<T, K>& rows, const kmeans_options& options, int* labels)
+      : k_(rows.k()),
+        rows_(rows),
         options_(options),
-        tolerance_(tolerance),
+        cols_(rows.table().cols()),
         labels_(labels),
-        search_(k.search_nearest(table, options.clusters, !options.batch_size)),
-        centroids_(k.template allocate<T>(options.clusters, table.cols())),
-        previous_(k.template allocate<T>(options.clusters, table.cols())),
-        sums_(k.template allocate<double>(options.clusters, table.cols() + 1)),
-        shifts_(k.template allocate<double>(options.clusters, 1)),
-        status_(k.template allocate<lloyd_status>(1, 1)) {}
+        centroids_(k_.template allocate<T>(options.clusters, cols_)),
+        previous_(k_.template allocate<T>(options.clusters, cols_)),
+        sums_(k_.template allocate<double>(options.clusters, cols_ + 1)),
+        shifts_(k_.template allocate<double>(options.clusters, 1)),
+        status_(k_.template allocate<lloyd_status>(1, 1)) {
+    if (rows.is_kept() && rows.part_rows() > 0)
+      search_.emplace(k_.search_nearest(rows.table(), options.clusters, !options.batch_size));
+  }
 
   [[nodiscard]] matrix_ref<T> centroids() const { return centroids_.ref(); }
 
-  /// Moves the centroids on from where they are, and leaves each row labelled with the nearest.
+  /// Moves the centroids on from where they are, and leaves kept rows labelled with the nearest.
   lloyd_outcome run(std::uint64_t stream, const stage& stage) {
+    stage_ = stage;
     lloyd_status status;
     while (true) {
-      status =
-          options_.batch_size ? step_by_batches(*options_.batch_size, stream, stage) : step(status, stage);
-      std::vector<double> weights = label_rows();
-      if (count_empty(weights) > 0) {
-        weights = fill_empty_clusters(std::move(weights));
+      status = options_.batch_size ? step_by_batches(*options_.batch_size, stream) : step(status);
+      take_from_first_rank(k_, rows_.ranks(), centroids_.ref());
+      lloyd_outcome outcome = label_rows();
+      if (!empty_among(outcome.weights).empty()) {
+        outcome = fill_empty_clusters(std::move(outcome));
         status.state = lloyd_state::running;
         if (!options_.batch_size && status.steps < options_.max_iterations) continue;
       }
-      return {status, k_.measure_rows(table_, centroids_.cref(), labels_, nullptr), std::move(weights)};
+      outcome.status = status;
+      return outcome;
     }
   }
 
-  /// Returns the clusters' weights.
-  std::vector<double> label_rows() {
-    search_.run({centroids_.cref(), labels_, sums_.data()}, {});
-    return download(k_, sums_.cref().middle_cols(table_.cols(), 1));
+  void label_kept_rows() {
+    if (search_) search_->run({centroids_.cref(), labels_}, {});
+  }
+
+  /// Calls `use(part)` when its rows are labelled. Kept rows are so already.
+  void with_labels(const auto& use) {
+    rows_.for_each(stage_, [&](const part& next) {
+      if (!rows_.is_kept()) search(next, {centroids_.cref(), labels_});
+      use(next);
+    });
+  }
+
+  /// Mini-batch steps through the kept rows in order, for centroids that stand for rows of these `weights`
+  /// already. Returns their new weights.
+  std::vector<double> absorb_rows(const std::vector<double>& weights, index_t batch_size) {
+    const buffer<double> history = k_.template allocate<double>(sums_.rows(), sums_.cols());
+    std::vector<int> own(options_.clusters);
+    std::iota(own.begin(), own.end(), 0);
+    const buffer<int> own_labels = packed_copy(k_, packed_ref<const int>(own.data(), options_.clusters, 1));
+    const buffer<double> resident_weights = upload(k_, weights);
+    cluster_table<T> points = rows_.table();
+    points.values = centroids_.cref();
+    points.weights = resident_weights.data();
+    points.lengths = nullptr;
+    k_.sum_clusters(points, own_labels.data(), history.ref());
+
+    const partition batches{rows_.part_rows(), batch_size};
+    for (index_t batch = 0; batch < batches.count(); ++batch) {
+      resume(0);
+      sum_batch(rows_.table().middle_rows(batches.first(batch), batches.size(batch)), labels_);
+      move(true, history.ref());
+    }
+    return download(k_, history.cref().middle_cols(cols_, 1));
   }
 
  private:
-  static index_t count_empty(const std::vector<double>& weights) {
-    return std::count(weights.begin(), weights.end(), 0.0);
+  using part = cluster_part<T>;
+
+  static std::vector<index_t> empty_among(const std::vector<double>& weights) {
+    std::vector<index_t> empty;
+    for (index_t cluster = 0; cluster < std::ssize(weights); ++cluster) {
+      if (weights[cluster] == 0) empty.push_back(cluster);
+    }
+    return empty;
+  }
+
+  [[nodiscard]] std::vector<double> cluster_weights() const {
+    return download(k_, sums_.cref().middle_cols(cols_, 1));
   }
 
   [[nodiscard]] bool goes_on(const lloyd_status& status) const {
     return status.state == lloyd_state::running && status.steps < options_.max_iterations;
+  }
+
+  void search(const part& next, const nearest_job<T>& job) {
+    if (search_) return search_->run(job, {});
+    k_.search_nearest(next.table, options_.clusters, false).run(job, {});
+  }
+
+  lloyd_outcome label_rows() {
+    double inertia = 0;
+    rows_.add_up(stage_, sums_.ref(), [&](const part& next) {
+      search(next, {centroids_.cref(), labels_, sums_.data()});
+      inertia += k_.measure_rows(next.table, centroids_.cref(), labels_, nullptr);
+    });
+    return {{}, rows_.ranks().sum(inertia), cluster_weights()};
   }
 
   void resume(index_t steps) const {
@@ -106,18 +137,22 @@ class lloyd {
   void move(bool allows_empty_clusters, const matrix_ref<double>& history = {}) const {
     k_.for_items_then(
         options_.clusters,
-        move_centroids<T>{table_, sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
+        move_centroids<T>{rows_.table(), sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
                           options_.centroid == centroid_kind::spherical, status_.data(), history},
-        conclude_step{sums_.cref(), shifts_.data(), tolerance_, allows_empty_clusters, status_.data()});
+        conclude_step{sums_.cref(), shifts_.data(), options_.tol * rows_.variance(), allows_empty_clusters,
+                      status_.data()});
   }
 
-  lloyd_status step(lloyd_status status, const stage& stage) {
+  lloyd_status step(lloyd_status status) {
+    const index_t most_ahead = search_ && rows_.is_whole() ? search_->steps_ahead() : 1;
     resume(status.steps);
     while (goes_on(status)) {
-      stage.report(status.steps, options_.max_iterations);
-      const index_t ahead = std::min(search_.steps_ahead(), options_.max_iterations - status.steps);
+      if (rows_.is_kept()) stage_.report(status.steps, options_.max_iterations);
+      const index_t ahead = std::min(most_ahead, options_.max_iterations - status.steps);
       for (index_t i = 0; i < ahead; ++i) {
-        search_.run({centroids_.cref(), labels_, sums_.data(), status_.data()}, {});
+        rows_.add_up(stage_, sums_.ref(), [&](const part& next) {
+          search(next, {centroids_.cref(), labels_, sums_.data(), status_.data()});
+        });
         move(false);
       }
       status = fetch(k_, status_).front();
@@ -129,60 +164,79 @@ class lloyd {
   /// Takes the last step again, with the farthest rows moved into the clusters that it left empty.
   lloyd_status repeat_with_restarts(index_t steps) {
     k_.copy(previous_.cref(), centroids_.ref());
-    search_.run({centroids_.cref(), labels_}, {});
-    restart_empty(previous_.ref());
-    k_.sum_clusters(table_, labels_, sums_.ref());
+    const std::vector<index_t> empty = empty_among(cluster_weights());
+    const std::vector<far_row<T>> moved = farthest_rows(std::ssize(empty));
+    rows_.add_up(stage_, sums_.ref(), [&](const part& next) {
+      if (!rows_.is_kept()) search(next, {centroids_.cref(), labels_});
+      for (index_t i = 0; i < std::ssize(moved); ++i) {
+        const index_t row = moved[i].row - rows_.rows_before() - next.first_row;
+        if (row >= 0 && row < next.table.rows())
+          k_.for_entries(1, 1, fill_values<int>{labels_ + row, static_cast<int>(empty[i])});
+      }
+      k_.sum_clusters(next.table, labels_, sums_.ref());
+    });
     resume(steps);
     move(true);
     return fetch(k_, status_).front();
   }
 
+  void sum_batch(const cluster_table<T>& batch, int* labels) const {
+    k_.search_nearest(batch, options_.clusters, false)
+        .run({centroids_.cref(), labels, sums_.data(), status_.data()}, {});
+  }
+
   /// Sculley's mini-batch steps (2010): a centroid is the middle of every row that it has been given so far.
-  lloyd_status step_by_batches(index_t batch_size, std::uint64_t stream, const stage& stage) {
+  lloyd_status step_by_batches(index_t batch_size, std::uint64_t stream) {
     constexpr index_t steps_between_checks = K::on_device ? 8 : 1;
-    const row_sample<T> batch(k_, table_, std::min(batch_size, table_.rows()));
+    const index_t batch_rows = std::min(batch_size, rows_.all_rows());
+    const row_sample batch(rows_, batch_rows);
+    const buffer<int> labels = k_.template allocate<int>(batch_rows, 1);
     const buffer<double> history = filled_vector(k_, sums_.rows() * sums_.cols(), 0.0);
     lloyd_status status;
     resume(0);
     for (index_t done = 0; done < options_.max_iterations && goes_on(status);) {
-      stage.report(done, options_.max_iterations);
-      k_.search_nearest(batch.draw(k_, substream(stream, done)), options_.clusters, false)
-          .run({centroids_.cref(), labels_, sums_.data(), status_.data()}, {});
+      stage_.report(done, options_.max_iterations);
+      sum_batch(batch.draw(substream(stream, done)), labels.data());
+      take_from_first_rank(k_, rows_.ranks(), sums_.ref());
       move(true, packed_ref(history.data(), sums_.rows(), sums_.cols(), row_major, K::on_device));
       if (++done % steps_between_checks == 0) status = fetch(k_, status_).front();
     }
     return fetch(k_, status_).front();
   }
 
-  /// Returns whether any row lay off its centroid, and so could be moved.
-  bool restart_empty(const matrix_ref<T>& restarted) const {
-    const row_chunks chunks(table_.rows());
-    const buffer<double> distances = k_.template allocate<double>(table_.rows(), 1);
-    const buffer<index_t> farthest = k_.template allocate<index_t>(chunks.count(), 1);
-    k_.measure_rows(table_, centroids_.cref(), labels_, distances.data());
-    if (!first_outside(k_, distances.cref(), table_.weights, 0.0, 0.0)) return false;
-    const find_farthest search{chunks, table_.weights, distances.data(), farthest.data()};
-    k_.for_items(chunks.count(), search);
-    k_.for_items(1, restart_empty_clusters<T>{table_, sums_.cref(), search, labels_, restarted});
-    return true;
+  /// Leaves kept rows labelled.
+  std::vector<far_row<T>> farthest_rows(index_t most) {
+    std::vector<far_row<T>> own;
+    rows_.for_each(stage_, [&](const part& next) {
+      search(next, {centroids_.cref(), labels_});
+      const index_t first = rows_.rows_before() + next.first_row;
+      merge_far_rows(own, find_far_rows(k_, next.table, first, centroids_.cref(), labels_, most), most);
+    });
+    return rows_.ranks().merged(
+        std::move(own), [&](auto& lower, const auto& higher) { merge_far_rows(lower, higher, most); });
   }
 
   /// Each round puts a centroid on a row that had none, and that cluster can never be empty again.
-  std::vector<double> fill_empty_clusters(std::vector<double> weights) {
-    for (index_t round = 0; count_empty(weights) > 0; ++round) {
-      if (round > options_.clusters || !restart_empty(centroids_.ref()))
-        throw too_few_distinct_rows(options_.clusters, options_.clusters - count_empty(weights));
-      weights = label_rows();
+  lloyd_outcome fill_empty_clusters(lloyd_outcome outcome) {
+    for (index_t round = 0;; ++round) {
+      const std::vector<index_t> empty = empty_among(outcome.weights);
+      if (empty.empty()) return outcome;
+      const std::vector<far_row<T>> moved = farthest_rows(std::ssize(empty));
+      if (round > options_.clusters || moved.empty())
+        throw too_few_distinct_rows(options_.clusters, options_.clusters - std::ssize(empty));
+      for (index_t i = 0; i < std::ssize(moved); ++i)
+        assign(k_, moved[i].values, centroids_.ref().middle_rows(empty[i], 1));
+      outcome = label_rows();
     }
-    return weights;
   }
 
   K k_;
-  cluster_table<T> table_;
+  const cluster_parts<T, K>& rows_;
   const kmeans_options& options_;
-  double tolerance_;
+  stage stage_;
+  index_t cols_;
   int* labels_;
-  decltype(std::declval<K>().search_nearest(table_, 0, false)) search_;
+  std::optional<search_of<K, T>> search_;  ///< Of kept rows.
   buffer<T> centroids_;
   buffer<T> previous_;
   buffer<double> sums_;

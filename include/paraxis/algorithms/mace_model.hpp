@@ -9,6 +9,7 @@
 #include "paraxis/algorithms/filter_options.hpp"
 #include "paraxis/algorithms/image_weights.hpp"
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/core/rank_group.hpp"
 #include "paraxis/primitives/fourier.hpp"
 
 namespace paraxis::detail {
@@ -19,7 +20,8 @@ class mace_model {
   static constexpr const char* name = "mace";
 
   template <filter_kernels K>
-  mace_model(const K& k, image_set images, const Eigen::VectorXd& targets, const mace_options& options)
+  mace_model(const K& k, image_set images, const Eigen::VectorXd& targets, const mace_options& options,
+             const rank_group& /*each trains alike*/)
       : shape_(options.shape.value_or(image_shape{})),
         filter_(lasting_buffer<double>(k, shape_.pixels(), 1)) {
     stage(options.progress, "spectra").report(0.0);

@@ -8,6 +8,7 @@
 #include "paraxis/algorithms/svd_options.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
+#include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
 
@@ -78,6 +79,13 @@ inline void validate(const pca_options& options) {
     require(is_finite(weight) && weight > 0, "column weights must be positive and finite, and one is ",
             weight);
   }
+}
+
+/// What the ranks of a distributed call must agree on.
+inline parcel deciding_values(const pca_options& options) {
+  return packed(options.components.value_or(0), options.variance_share.value_or(0), options.standardize,
+                options.column_weights, options.whiten, options.ddof, options.method, options.eigensolver,
+                options.rank_tolerance.value_or(-1));
 }
 
 }  // namespace detail

@@ -112,13 +112,10 @@ class working_table {
   buffer<column_map> maps_;
 };
 
-/// Decomposes the n x n side, and never forms anything p x p. `x` is resident.
-template <class T, dense_kernels<T> K>
-pca_solution solve_wide(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                        const pca_options& options) {
-  pca_solution solution = pca_solution::start<T>(summarize_columns(k, x, weights, options.progress), options);
-  const working_table<T> table(k, x, weights, solution);
-  const mapped_table<T> columns = table.z().transposed();
+/// Decomposes the n x n side of a resident Z in working units, and never forms anything p x p.
+template <class T, class Z, dense_kernels<Z> K>
+void solve_by_rows(const K& k, const mapped_table<Z>& z, const pca_options& options, pca_solution& solution) {
+  const mapped_table<Z> columns = z.transposed();
   if (options.method != pca_method::qr) {
     solution.accept(pca_method::gram,
                     spectrum_by_gram(k, columns, {options.progress, "Gram matrix"}, solver_of(options)),
@@ -128,7 +125,7 @@ pca_solution solve_wide(const K& k, const matrix_ref<const T>& x, const weightin
     solution.accept(pca_method::qr, spectrum_by_qr(k, columns, {options.progress, "QR"}));
   }
 
-  buffer<double> axes = k.template allocate<double>(solution.kept(), x.cols);
+  buffer<double> axes = k.template allocate<double>(solution.kept(), z.cols());
   left_vectors(k, columns, solution.axes, axes.ref().transposed(), {options.progress, "axes"});
   // Axes made this way lose orthogonality in proportion to the span of their variances.
   constexpr double harmless_span = std::same_as<T, float> ? 1e7 : 1e3;
@@ -136,6 +133,14 @@ pca_solution solve_wide(const K& k, const matrix_ref<const T>& x, const weightin
     k.orthonormal_basis(axes.ref().transposed());
   }
   solution.axes.vectors = std::move(axes);
+}
+
+/// `x` is resident.
+template <class T, dense_kernels<T> K>
+pca_solution solve_wide(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                        const pca_options& options) {
+  pca_solution solution = pca_solution::start<T>(summarize_columns(k, x, weights, options.progress), options);
+  solve_by_rows<T>(k, working_table<T>(k, x, weights, solution).z(), options, solution);
   return solution;
 }
 
@@ -154,25 +159,37 @@ pca_solution solve_randomized(const K& k, const matrix_ref<const T>& x, const we
   return solution;
 }
 
+inline void require_columns(index_t cols, const pca_options& options) {
+  require(options.column_weights.empty() || std::ssize(options.column_weights) == cols, "there are ",
+          options.column_weights.size(), " column weights for ", cols, " columns");
+  require(options.components.value_or(0) <= cols, options.components.value_or(0),
+          " components were asked for, but ", cols, " columns have at most ", cols);
+}
+
+/// `rows` are those of positive weight.
+inline void require_solvable(index_t rows, double weight, index_t cols, const pca_options& options) {
+  require(rows >= 2, "PCA needs at least 2 rows, and there is ", rows);
+  variance_correction(weight, options.ddof);
+  const index_t most = std::min(rows - 1, cols);
+  require(options.components.value_or(1) <= most, options.components.value_or(1),
+          " components were asked for, but ", rows, " rows of ", cols, " columns have at most ", most);
+  require_columns(cols, options);
+}
+
+inline bool takes_wide_route(index_t rows, index_t cols, const pca_options& options) {
+  return options.method == pca_method::gram || (options.method != pca_method::covariance && cols > rows);
+}
+
 template <class T, dense_kernels<T> K>
 pca_solution solve_pca(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                        const pca_options& options) {
   const index_t rows = weights.rows.positive;
-  require(rows >= 2, "PCA needs at least 2 rows", rows < x.rows ? " of positive weight" : "",
-          ", and there is ", rows);
-  variance_correction(weights.total, options.ddof);
-  const index_t most = std::min(rows - 1, x.cols);
-  require(options.components.value_or(1) <= most, options.components.value_or(1),
-          " components were asked for, but ", rows, " rows of ", x.cols, " columns have at most ", most);
-  require(options.column_weights.empty() || std::ssize(options.column_weights) == x.cols, "there are ",
-          options.column_weights.size(), " column weights for ", x.cols, " columns");
-
+  require(rows >= 2 || rows == x.rows, "PCA needs at least 2 rows of positive weight, and there is ", rows);
+  require_solvable(rows, weights.total, x.cols, options);
   if (options.method == pca_method::randomized)
     return solve_randomized(k, resident<T>(k, x).ref(), weights, options);
-  const bool is_wide =
-      options.method == pca_method::gram || (options.method != pca_method::covariance && x.cols > x.rows);
-  return is_wide ? solve_wide(k, resident<T>(k, x).ref(), weights, options)
-                 : solve_tall(k, x, weights, options);
+  return takes_wide_route(x.rows, x.cols, options) ? solve_wide(k, resident<T>(k, x).ref(), weights, options)
+                                                   : solve_tall(k, x, weights, options);
 }
 
 }  // namespace paraxis::detail

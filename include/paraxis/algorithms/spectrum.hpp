@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 #include <vector>
 
 #include "paraxis/algorithms/eigh_routes.hpp"
 #include "paraxis/algorithms/svd_refinement.hpp"
 #include "paraxis/primitives/factorizations.hpp"
+#include "paraxis/primitives/gram_accuracy.hpp"
 #include "paraxis/primitives/row_summary.hpp"
 #include "paraxis/primitives/scaled_matrix.hpp"
 
@@ -74,21 +74,6 @@ spectrum spectrum_by_qr(const K& k, const mapped_table<T>& z, const stage& stage
   k.qr_triangle(z, triangle.ref(), stage);
   return spectrum_of_triangle(k, std::move(triangle), stage);
 }
-
-/// How far the eigenvalues of a Gram matrix can be trusted, given the precision of its products.
-struct gram_accuracy {
-  double widest_span;  ///< Of the first eigenvalue over one that is still accurate.
-  double noise;        ///< In any eigenvalue, as a share of the trace.
-
-  static constexpr gram_accuracy of(precision products) {
-    return products == precision::single ? gram_accuracy{1e4, 32 * std::numeric_limits<float>::epsilon()}
-                                         : gram_accuracy{1e8, 1024 * std::numeric_limits<double>::epsilon()};
-  }
-
-  [[nodiscard]] bool resolves(const std::vector<double>& values, index_t count) const {
-    return count == 0 || (values[count - 1] > 0 && values[count - 1] * widest_span >= values.front());
-  }
-};
 
 /// Fills `left` with Z's leading left singular vectors, Z v / sigma; the one for a zero sigma is zero.
 template <class T, dense_kernels<T> K>

@@ -29,6 +29,7 @@ struct svd_model {
   svd_method method = svd_method::automatic;
   sweep_report report{};
   std::vector<warning> warnings{};
+  index_t rows_elsewhere = 0;  ///< On other ranks.
 };
 
 template <class T, class S, matrix_kernels<S> K>
@@ -48,20 +49,26 @@ void store_singular_vectors(const K& k, svd_factors<S>& factors, bool are_full, 
   model.has_vectors = true;
 }
 
-template <class T, class K>
-svd_model<T> make_svd_model(const K& k, const matrix_ref<const T>& a, const svd_options& options) {
-  auto [factors, exponent] = solve_svd(k, a, options);
-  svd_model<T> model{a.rows, a.cols, factors.values, exponent};
+template <class T, class S, class K>
+svd_model<T> svd_model_from(const K& k, scaled_factors<S> found, index_t rows, index_t cols,
+                            const svd_options& options) {
+  auto& [factors, exponent] = found;
+  svd_model<T> model{rows, cols, factors.values, exponent};
   model.method = factors.method;
   model.report = factors.report;
   if (factors.method != svd_method::randomized)
-    model.rank = numerical_rank<T>(factors.values, a.rows, a.cols, options.rank_tolerance);
+    model.rank = numerical_rank<T>(factors.values, rows, cols, options.rank_tolerance);
   factors.values.resize(options.components.value_or(std::ssize(factors.values)));
   model.values = unscaled_values<real_of<T>>(factors.values, exponent, "singular values", model.warnings);
   if (options.vectors != svd_vectors::none)
     store_singular_vectors(k, factors, options.vectors == svd_vectors::full, model);
   k.finish();
   return model;
+}
+
+template <class T, memory_kernels K>
+svd_model<T> make_svd_model(const K& k, const matrix_ref<const T>& a, const svd_options& options) {
+  return svd_model_from<T>(k, solve_svd(k, a, options), a.rows, a.cols, options);
 }
 
 }  // namespace paraxis::detail

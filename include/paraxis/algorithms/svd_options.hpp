@@ -9,6 +9,7 @@
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/pair_ordering.hpp"
+#include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 
 namespace paraxis {
@@ -90,6 +91,12 @@ void validate(const svd_options& options) {
           "ask for a number of components or for full vectors, not both");
   require_sweeps(options.max_sweeps);
   require_truncation(options, method == svd_method::randomized);
+}
+
+/// What the ranks of a distributed call must agree on.
+inline parcel deciding_values(const svd_options& options) {
+  return packed(options.method, options.vectors, options.components.value_or(0),
+                options.rank_tolerance.value_or(-1), options.oversampling);
 }
 
 }  // namespace detail

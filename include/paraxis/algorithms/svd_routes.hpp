@@ -90,11 +90,14 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
   return {std::move(factors), -exponent_of(prescale)};
 }
 
+inline void require_components(index_t rows, index_t cols, const svd_options& options) {
+  require(options.components.value_or(0) <= std::min(rows, cols), options.components.value_or(0),
+          " components were asked for, but a ", rows, " x ", cols, " matrix has ", std::min(rows, cols));
+}
+
 template <class T, class K, class S = working_of<T>>
 scaled_factors<S> solve_svd(const K& k, const matrix_ref<const T>& a, const svd_options& options) {
-  const index_t most = std::min(a.rows, a.cols);
-  require(options.components.value_or(0) <= most, options.components.value_or(0),
-          " components were asked for, but a ", a.rows, " x ", a.cols, " matrix has ", most);
+  require_components(a.rows, a.cols, options);
   if (a.empty())
     return {{{}, working_matrix<S>(k, a.rows, 0), working_matrix<S>(k, a.cols, 0), options.method}};
   if constexpr (real_scalar<T>) {

@@ -66,7 +66,8 @@ truncated_svd<working_of<T>> leading_part(const K& k, const svd_model<T>& model,
 /// Inverts the kept values that count towards the rank.
 template <class T, class K>
 truncated_svd<working_of<T>> inverse_part(const K& k, const svd_model<T>& model, const svd_options& options) {
-  const index_t rank = numerical_rank<T>(model.scaled_values, model.rows, model.cols, options.rank_tolerance);
+  const index_t rank = numerical_rank<T>(model.scaled_values, model.rows + model.rows_elsewhere, model.cols,
+                                         options.rank_tolerance);
   return leading_part(k, model, std::min<index_t>(rank, model.values.size())).inverse();
 }
 

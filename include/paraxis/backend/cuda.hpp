@@ -8,6 +8,7 @@
 
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/cluster_table.hpp"
+#include "paraxis/core/digit_search.hpp"
 #include "paraxis/core/kernels.hpp"
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/operand.hpp"
@@ -32,6 +33,9 @@ struct cuda_backend {
   int device = -1;  ///< -1 takes the calling thread's current device.
   /// Use FP64 tensor cores where the card has quick ones. False forces the kernels that other cards run.
   bool fp64_tensor_cores = true;
+  /// The most bytes that a call may take for rows, on the GPU and on the host; 0 allows what the GPU has
+  /// free.
+  index_t memory_budget = 0;
 };
 
 /// Whether there is a GPU to run on. If so, its runtime is started, which can take a second.
@@ -40,6 +44,9 @@ bool cuda_available();
 namespace detail::cuda {
 
 class session;
+
+/// 0 if there is no usable driver.
+int device_count();
 
 /// Holds what a table's searches share, such as its copy in half precision.
 template <class T>
@@ -83,6 +90,10 @@ class kernels {
 
   void finish() const;
   [[nodiscard]] int device() const;
+  /// What could still be allocated.
+  [[nodiscard]] double spare_bytes() const;
+  /// For another thread, whose copies then overlap this one's work.
+  [[nodiscard]] kernels beside() const;
   [[nodiscard]] bool single_precision_pays() const;
 
   template <class T>
@@ -95,6 +106,10 @@ class kernels {
   template <class T>
   [[nodiscard]] std::vector<double> order_statistics(const matrix_ref<const T>& x, const rank_query& query,
                                                      const stage& stage) const;
+  template <class T>
+  void count_digits(const matrix_ref<const T>& x, const index_t* places,
+                    const std::vector<digit_search>& searches, int shift,
+                    std::vector<digit_count>& counts) const;
   template <class T, class U>
   [[nodiscard]] bool write_table(const mapped_table<T>& table, const matrix_ref<U>& out,
                                  const stage& stage) const;

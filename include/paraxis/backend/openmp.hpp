@@ -12,6 +12,7 @@ inline namespace PARAXIS_CONFIGURATION {
 struct openmp_backend {
   int threads = 0;  ///< 0 takes OpenMP's default: every core, or OMP_NUM_THREADS.
   simd_level simd = simd_level::automatic;
+  index_t memory_budget = 0;  ///< The most bytes that a call may take for rows; 0 sets no limit.
 };
 
 }  // namespace PARAXIS_CONFIGURATION

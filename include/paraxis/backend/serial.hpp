@@ -11,6 +11,7 @@ inline namespace PARAXIS_CONFIGURATION {
 /// Runs on the calling thread alone, and holds OpenBLAS to one thread too.
 struct serial_backend {
   simd_level simd = simd_level::automatic;
+  index_t memory_budget = 0;  ///< The most bytes that a call may take for rows; 0 sets no limit.
 };
 
 }  // namespace PARAXIS_CONFIGURATION

@@ -82,6 +82,9 @@ struct row_chunks {
   constexpr explicit row_chunks(index_t total)
       : rows(total), length(round_up(std::max<index_t>(ceil_div(total, 2048), 1), unit)) {}
 
+  /// The most that any table of up to so many rows has.
+  static constexpr index_t most_in(index_t total) { return std::min<index_t>(ceil_div(total, unit), 2048); }
+
   [[nodiscard]] constexpr index_t count() const { return ceil_div(rows, length); }
   [[nodiscard]] constexpr index_t first(index_t chunk) const { return chunk * length; }
   [[nodiscard]] constexpr index_t size(index_t chunk) const { return std::min(length, rows - first(chunk)); }

@@ -18,6 +18,22 @@ struct backend_traits;
 template <class Backend>
 using kernels_of = decltype(backend_traits<Backend>::kernels(std::declval<const Backend&>()));
 
+/// A back end that adds other processes to its `local()` one.
+template <class Backend>
+concept spans_ranks = requires(const Backend& backend) {
+  backend_traits<Backend>::ranks(backend);
+};
+
+/// For the calls that know of other ranks. Any other call refuses to compile for such a back end.
+template <class Backend>
+kernels_of<Backend> local_kernels(const Backend& backend) {
+  if constexpr (spans_ranks<Backend>) {
+    return local_kernels(backend.local());
+  } else {
+    return backend_traits<Backend>::kernels(backend);
+  }
+}
+
 /// "Resident" memory is the back end's own: the host's for a CPU, the device's for a GPU.
 template <class K>
 concept memory_kernels = requires(const K& k, index_t size, matrix_ref<const double> from,
@@ -71,6 +87,20 @@ void copy_matrix(const K& k, const matrix_ref<const T>& from, const matrix_ref<T
   } else {
     for (const int part : {0, 1}) k.copy(one_part(from, part), one_part(to, part));
   }
+}
+
+/// A host copy of a matrix of any scalars, row by row.
+template <class T, memory_kernels K>
+std::vector<T> on_host(const K& k, const matrix_ref<const T>& matrix) {
+  std::vector<T> values(matrix.rows * matrix.cols);
+  copy_matrix(k, matrix, packed_ref(values.data(), matrix.rows, matrix.cols));
+  return values;
+}
+
+/// The reverse.
+template <class T, memory_kernels K>
+void assign(const K& k, const std::vector<T>& values, const matrix_ref<T>& matrix) {
+  copy_matrix(k, packed_ref(values.data(), matrix.rows, matrix.cols), matrix);
 }
 
 template <class T, memory_kernels K>

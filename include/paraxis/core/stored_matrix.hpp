@@ -30,6 +30,12 @@ class stored_matrix {
     }
   }
 
+  /// One that is on the host, whatever the back end.
+  explicit stored_matrix(Matrix values) {
+    state_->host = std::move(values);
+    ref_ = eigen_ref(state_->host);
+  }
+
   [[nodiscard]] matrix_ref<T> ref() const { return ref_; }
 
   template <class Backend>
@@ -47,7 +53,7 @@ class stored_matrix {
   void copy_to(const Backend& backend, Out& out) const {
     const matrix_ref<T> to = output<T, Backend>(out);
     require_shape(to, ref_.rows, ref_.cols, "the output");
-    const auto k = backend_traits<Backend>::kernels(backend);
+    const auto k = local_kernels(backend);
     copy_matrix(k, ref_.read_only(), to);
     k.finish();
   }

@@ -20,6 +20,7 @@ enum class warning_kind {
   blank_images,        ///< Training images of one value throughout.
   too_few_rows,        ///< An outlier rule that could not flag any row among so few.
   no_spread,           ///< Columns that vary, but whose interquartile range is 0.
+  estimated,           ///< k-means saw each row only once.
 };
 
 /// Something that the caller should know about a result that was still computed.

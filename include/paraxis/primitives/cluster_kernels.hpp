@@ -33,4 +33,7 @@ concept cluster_kernels = mapping_kernels<K, T> &&
   k.for_items_then(clusters, move, conclude);
 };
 
+template <class K, class T>
+using search_of = decltype(std::declval<K>().search_nearest(cluster_table<T>(), 0, false));
+
 }  // namespace paraxis::detail

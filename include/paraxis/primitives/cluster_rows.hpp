@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -55,12 +56,20 @@ class cluster_rows {
   /// A table that is not resident is copied.
   template <cluster_kernels<T> K>
   cluster_rows(const K& k, const matrix_ref<const T>& x, const weights_ref& weights = {})
-      : weighting_(weigh_table(k, x, weights)) {
+      : cluster_rows(k, x, weights, weigh_table(k, x, weights)) {}
+
+  /// For weights that have been checked.
+  template <cluster_kernels<T> K>
+  cluster_rows(const K& k, const matrix_ref<const T>& x, const weights_ref& weights, weighting checked)
+      : weighting_(std::move(checked)) {
     if (x.on_device != K::on_device) copy_ = packed_copy(k, x);
     k.require_placed(x);
     table_.values = x.on_device == K::on_device ? x : copy_.cref();
     std::visit([&](const auto& column) { keep_weights(k, column); }, weights);
   }
+
+  /// No rows, but a frame for others to share.
+  explicit cluster_rows(index_t cols) { table_.values.cols = cols; }
 
   [[nodiscard]] const cluster_table<T>& table() const { return table_; }
   /// The table's weights are the user's times its `scale`.
@@ -68,14 +77,18 @@ class cluster_rows {
   /// For `find_non_finite`.
   [[nodiscard]] mapped_table<T> counted_values() const { return {table_.values, nullptr, table_.weights}; }
 
-  /// Reads the table once, and refuses NaN. Returns the mean of the columns' variances, as a squared
-  /// distance.
+  /// Reads the table once, and refuses NaN.
   template <cluster_kernels<T> K>
-  double frame_by_columns(const K& k, const progress_callback& progress = {}) {
-    const column_summary summary = summarize_columns(k, table_.values, weighting_, progress);
+  void frame_by_columns(const K& k, const progress_callback& progress = {}) {
+    frame_by_summary(k, summarize_columns(k, table_.values, weighting_, progress));
+  }
+
+  /// Returns the mean of the columns' variances, as a squared distance.
+  template <memory_kernels K>
+  double frame_by_summary(const K& k, const column_summary& summary) {
     std::vector<column_range> ranges;
     for (const column_moment& column : summary.columns) {
-      require(is_finite((column.maximum - column.minimum) * 4 * static_cast<double>(table_.rows())),
+      require(is_finite((column.maximum - column.minimum) * 4 * static_cast<double>(summary.rows)),
               "the values of column ", ranges.size(), " (counting from 0) are too large to sum in double");
       ranges.push_back({column.minimum, column.mean(), column.maximum});
     }
@@ -101,6 +114,19 @@ class cluster_rows {
     frame(k, ranges, false);
   }
 
+  /// The same for rows of length 1, whose distances need no scale.
+  template <memory_kernels K>
+  void frame_by_directions(const K& k, const matrix_ref<const T>& points) {
+    frame_by_points(k, points);
+    table_.scale = 1;
+  }
+
+  /// `other`'s frame has to outlive this.
+  void frame_like(const cluster_table<T>& other) {
+    table_ = {table_.values, table_.weights, table_.lengths, other.centre,
+              other.base,    other.scale,    other.sums_logs};
+  }
+
   /// From now on, rows read as of length 1. They must then be framed by points.
   template <cluster_kernels<T> K>
   void use_directions(const K& k) {
@@ -118,21 +144,18 @@ class cluster_rows {
     table_.lengths = lengths_.data();
   }
 
-  /// From now on, sums are of logarithms. The rows must have been framed by columns.
+  /// For sums of logarithms.
   template <cluster_kernels<T> K>
-  void use_logs(const K& k) {
+  void require_positive(const K& k, index_t col) const {
     using limits = std::numeric_limits<T>;
-    for (index_t col = 0; col < table_.cols(); ++col) {
-      if (ranges_[col].minimum > 0) continue;
-      const auto column = table_.values.middle_cols(col, 1);
-      const index_t row = first_outside(k, column, table_.weights, limits::min(), limits::max()).value_or(0);
-      throw invalid_entry(
-          row, col,
-          concat("geometric centroids need positive values, as from a min-max scaling to [1, 10], "
-                 "but there is 0 or less at row ",
-                 row, ", column ", col));
-    }
-    table_.sums_logs = true;
+    const auto row = first_outside(k, table_.values.middle_cols(col, 1), table_.weights, limits::denorm_min(),
+                                   limits::max());
+    if (!row) return;
+    throw invalid_entry(
+        *row, col,
+        concat("geometric centroids need positive values, as from a min-max scaling to [1, 10], "
+               "but there is 0 or less at row ",
+               *row, ", column ", col));
   }
 
  private:
@@ -160,7 +183,6 @@ class cluster_rows {
       widest = std::max(widest, maximum - minimum);
       largest = std::max({largest, -minimum, maximum});
     }
-    ranges_ = ranges;
     frame_ = upload(k, centre_and_base);
     table_.centre = frame_.data();
     table_.base = frame_.data() + cols;
@@ -173,7 +195,6 @@ class cluster_rows {
   buffer<double> weights_;
   buffer<T> lengths_;
   buffer<double> frame_;
-  std::vector<column_range> ranges_;
   cluster_table<T> table_;
 };
 

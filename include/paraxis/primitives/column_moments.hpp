@@ -7,7 +7,7 @@
 #include "paraxis/core/eigen.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/row_weights.hpp"
-#include "paraxis/primitives/column_summary.hpp"
+#include "paraxis/primitives/merge_moments.hpp"
 
 namespace paraxis {
 
@@ -65,10 +65,20 @@ column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, cons
                                                     const row_weights& weights = {},
                                                     const progress_callback& progress = {}) {
   using T = detail::scalar_of<X>;
-  const detail::input<T, Backend> table(x);
-  const auto k = detail::backend_traits<Backend>::kernels(backend);
-  const detail::weighting weighting = detail::weigh_table(k, table.ref(), detail::ref_of(weights));
-  return column_moments<T>(detail::summarize_columns(k, table.ref(), weighting, progress));
+  return detail::on_every_rank(backend, [&](const auto& where) {
+    const detail::input<T, Backend> table(x);
+    auto parts = detail::parts_of(where, table.ref(), detail::ref_of(weights));
+    return column_moments<T>(detail::summarize_columns(parts, progress));
+  });
+}
+
+template <class Backend, class T>
+column_moments<T> reduce_columns(const Backend& backend, const row_source<T>& source,
+                                 const progress_callback& progress = {}) {
+  return detail::on_every_rank(backend, [&](const auto& where) {
+    detail::table_parts parts(where, source, {});
+    return column_moments<T>(detail::summarize_columns(parts, progress));
+  });
 }
 
 }  // namespace paraxis

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "paraxis/core/mapped_table.hpp"
@@ -33,7 +34,9 @@ struct column_moment {
 struct column_summary {
   double weight = 0;
   index_t rows = 0;  ///< Those of positive weight.
-  std::vector<column_moment> columns;
+  std::vector<column_moment> columns{};
+
+  static auto fields(auto& self) { return std::tie(self.weight, self.rows, self.columns); }
 };
 
 /// The power of two that brings values between these extremes near 1.

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <optional>
 #include <string_view>
+#include <utility>
 
+#include "paraxis/core/site.hpp"
 #include "paraxis/primitives/kernel_features.hpp"
 #include "paraxis/tasks/toeplitz.hpp"
 
@@ -87,18 +89,19 @@ void apply_inverse(const K& k, const matrix_ref<const double>& factors, const ma
   }
 }
 
-/// out = T(a, b), term by term. `a`, `b` and `out` are packed by rows.
+/// out = T(a, b), term by term. `a`, `b` and `out` are packed by rows. Each of several ranks writes only some
+/// of it.
 template <filter_kernels K>
 void direct_matrix(const K& k, const matrix_ref<const double>& factors, const matrix_ref<const double>& a,
                    const matrix_ref<const double>& b, double sigma, const matrix_ref<double>& out,
-                   const stage& stage) {
+                   const stage& stage, const rank_group& ranks = {}) {
   const bool is_symmetric = a.data == b.data;
   const index_t shares = ceil_div(a.cols, sum_kernel_by_diagonal::diagonals_each);
   const index_t terms = b.rows * a.cols * a.cols;
   const partition bands{a.rows,
                         is_symmetric ? 1 : std::clamp<index_t>((index_t{1} << 28) / terms, 1, a.rows)};
   const buffer<double> sums = k.template allocate<double>(bands.piece * b.rows, shares);
-  for (index_t band = 0; band < bands.count(); ++band) {
+  for (index_t band = ranks.rank(); band < bands.count(); band += ranks.size()) {
     stage.report(band, bands.count());
     const index_t first = bands.first(band);
     const index_t skipped = is_symmetric ? first : 0;
@@ -111,13 +114,15 @@ void direct_matrix(const K& k, const matrix_ref<const double>& factors, const ma
   if (is_symmetric) k.for_entries(out.rows, out.cols, make_hermitian<double>{out, false});
 }
 
-/// The sums of one kernel over images whose pixels lie in one range.
+/// The sums of one kernel over images whose pixels lie in one range. Ranks that all have the images
+/// share the work: v by images, and T by channels or by rows.
 template <filter_kernels K>
 class correntropy_sums {
  public:
   /// The method is not `automatic`.
-  correntropy_sums(const K& k, correntropy_method method, const pixel_range& range, const kernel_width& width)
-      : k_(k), sigma_(width.sigma) {
+  correntropy_sums(const K& k, correntropy_method method, const pixel_range& range, const kernel_width& width,
+                   rank_group ranks = {})
+      : k_(k), ranks_(std::move(ranks)), sigma_(width.sigma) {
     if (method == correntropy_method::factored) features_.emplace(k, range, width);
   }
 
@@ -126,9 +131,13 @@ class correntropy_sums {
   }
 
   /// v, as a row.
-  [[nodiscard]] buffer<double> by_lag(const matrix_ref<const double>& images, const stage& stage) const {
+  [[nodiscard]] buffer<double> by_lag(const matrix_ref<const double>& all, const stage& stage) const {
+    const auto [first, count] = own_share(all.rows);
+    const matrix_ref<const double> images = all.middle_rows(first, count);
     buffer<double> v = k_.template allocate<double>(1, images.cols);
-    if (features_) {
+    if (count == 0) {
+      set_zero(k_, v.ref());
+    } else if (features_) {
       const signal_set signals = features_->of(images);
       k_.sum_correlations({signals, signals, true, images.cols, v.data()}, stage);
     } else {
@@ -138,8 +147,8 @@ class correntropy_sums {
         k_.for_items(lags.size(band), sum_kernel_by_lag{images, 1 / sigma_, lags.first(band), v.data()});
       }
     }
-    blend_pixels(k_, v.ref(), v.ref(),
-                 {(features_ ? features_->gain() : 1) / static_cast<double>(images.rows)});
+    sum_over_ranks(k_, ranks_, v.ref());
+    blend_pixels(k_, v.ref(), v.ref(), {(features_ ? features_->gain() : 1) / static_cast<double>(all.rows)});
     return v;
   }
 
@@ -148,15 +157,23 @@ class correntropy_sums {
                                       const matrix_ref<const double>& a, const matrix_ref<const double>& b,
                                       const stage& stage) const {
     buffer<double> out = k_.template allocate<double>(a.rows, b.rows);
+    if (!ranks_.is_alone()) set_zero(k_, out.ref());
     if (features_) {
       factored_matrix(*features_, factors, a, b, out.ref(), stage);
     } else {
-      direct_matrix(k_, factors, a, b, sigma_, out.ref(), stage);
+      direct_matrix(k_, factors, a, b, sigma_, out.ref(), stage, ranks_);
     }
+    sum_over_ranks(k_, ranks_, out.ref());
     return out;
   }
 
  private:
+  /// The first of this rank's share of so many things, and its size.
+  [[nodiscard]] std::pair<index_t, index_t> own_share(index_t things) const {
+    const index_t first = things * ranks_.rank() / ranks_.size();
+    return {first, things * (ranks_.rank() + 1) / ranks_.size() - first};
+  }
+
   /// For some channels F of the images, L' F and then U' F, each with a column for an image.
   [[nodiscard]] std::array<matrix_ref<const double>, 2> whiten(const matrix_ref<const double>& factors,
                                                                signal_set signals,
@@ -180,14 +197,16 @@ class correntropy_sums {
                        const matrix_ref<double>& out, const stage& stage) const {
     const bool is_symmetric = a.data == b.data;
     const index_t other_rows = is_symmetric ? 0 : b.rows;
-    const partition chunks = in_bounded_pieces<K>(features.rank(), 2 * (a.rows + other_rows) * a.cols);
+    const std::pair<index_t, index_t> channels = own_share(features.rank());
+    const partition chunks = in_bounded_pieces<K>(channels.second, 2 * (a.rows + other_rows) * a.cols);
     const buffer<double> room = k_.template allocate<double>(2, chunks.piece * a.rows * a.cols);
     const buffer<double> other_room = k_.template allocate<double>(2, chunks.piece * other_rows * a.cols);
     const buffer<double> term = k_.template allocate<double>(a.rows, b.rows);
     for (index_t chunk = 0; chunk < chunks.count(); ++chunk) {
       stage.report(chunk, chunks.count());
       const auto channels_of = [&](const matrix_ref<const double>& images) {
-        return signal_set{images, features.of(images).map, chunks.size(chunk), chunks.first(chunk)};
+        return signal_set{images, features.of(images).map, chunks.size(chunk),
+                          channels.first + chunks.first(chunk)};
       };
       const auto left = whiten(factors, channels_of(a), room);
       const auto right = is_symmetric ? left : whiten(factors, channels_of(b), other_room);
@@ -203,6 +222,7 @@ class correntropy_sums {
   }
 
   K k_;
+  rank_group ranks_;
   double sigma_;
   std::optional<kernel_features> features_;
 };

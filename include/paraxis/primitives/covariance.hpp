@@ -7,7 +7,7 @@
 #include "paraxis/core/eigen.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/row_weights.hpp"
-#include "paraxis/primitives/row_summary.hpp"
+#include "paraxis/primitives/summarize_parts.hpp"
 
 namespace paraxis {
 
@@ -44,25 +44,18 @@ void scale_to_pairs(const K& k, row_summary& summary, pair_statistic statistic, 
   scale_columns(k, summary, std::move(factors), is_correlation);
 }
 
-template <class Backend, class X, class Out>
-void write_pairs(const Backend& backend, const X& input_table, pair_statistic statistic,
-                 const covariance_options& options, Out& out) {
-  using T = scalar_of<X>;
-  const input<T, Backend> table(input_table);
-  const matrix_ref<const T> x = table.ref();
-  const matrix_ref<T> to = output<T, Backend>(out);
-  const cell shape = shape_of(options.layout, x.cols);
+template <class T, class K>
+void write_pairs(table_parts<T, K>& table, pair_statistic statistic, const covariance_options& options,
+                 const matrix_ref<T>& to) {
+  const K& k = table.where().k;
+  const cell shape = shape_of(options.layout, table.cols());
   require_shape(to, shape.row, shape.col, "the output");
-  require_apart(x, to);
+  row_summary summary = summarize_scatter(table, true, options.progress);
 
-  const auto k = backend_traits<Backend>::kernels(backend);
-  const weighting weights = weigh_table(k, x, ref_of(options.weights));
   const bool is_correlation = statistic == pair_statistic::correlation;
-  if (is_correlation && weights.rows.positive < 2) throw invalid_input("a correlation needs at least 2 rows");
-  const double gain = is_correlation ? 1 : std::sqrt(variance_correction(weights.total, options.ddof));
-  row_summary summary =
-      summarize_scatter(k, x, weights, fastest_precision(k, x, weights.rows), options.progress);
-
+  if (is_correlation && summary.moments.rows < 2) throw invalid_input("a correlation needs at least 2 rows");
+  const double gain =
+      is_correlation ? 1 : std::sqrt(variance_correction(summary.moments.weight, options.ddof));
   scale_to_pairs(k, summary, statistic, gain);
 
   if (options.layout == symmetric_layout::packed) {
@@ -75,13 +68,29 @@ void write_pairs(const Backend& backend, const X& input_table, pair_statistic st
   }
 }
 
+template <class Backend, class X, class Out>
+void write_pairs(const Backend& backend, const X& x, pair_statistic statistic,
+                 const covariance_options& options, Out& out) {
+  using T = scalar_of<X>;
+  on_every_rank(backend, [&](const auto& where) {
+    const input<T, Backend> values(x);
+    require_apart(values.ref(), output<T, Backend>(out));
+    auto table = parts_of(where, values.ref(), ref_of(options.weights));
+    write_pairs(table, statistic, options, output<T, Backend>(out));
+  });
+}
+
 template <class Backend, class X>
 Eigen::MatrixX<scalar_of<X>> pairs(const Backend& backend, const X& x, pair_statistic statistic,
                                    const covariance_options& options) {
-  const cell shape = shape_of(options.layout, x.cols());
-  auto result = eigen_matrix<Eigen::MatrixX<scalar_of<X>>>(shape.row, shape.col);
-  write_pairs(backend, x, statistic, options, result);
-  return result;
+  return on_every_rank(backend, [&](const auto& where) {
+    const input<scalar_of<X>, Backend> values(x);
+    auto table = parts_of(where, values.ref(), ref_of(options.weights));
+    const cell shape = shape_of(options.layout, table.cols());
+    auto result = eigen_matrix<Eigen::MatrixX<scalar_of<X>>>(shape.row, shape.col);
+    write_pairs(table, statistic, options, eigen_ref(result));
+    return result;
+  });
 }
 
 }  // namespace detail

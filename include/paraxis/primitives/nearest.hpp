@@ -38,7 +38,8 @@ class rows_and_centroids {
       : k_(k), rows_(k, x, weights) {
     require_matching_columns(x, centroids);
     centroids_ = packed_copy(k, centroids);
-    const std::vector<T> fetched = centroids.on_device ? fetch(k, centroids_) : std::vector<T>();
+    const std::vector<T> fetched =
+        centroids.on_device ? detail::on_host(k, centroids_.cref()) : std::vector<T>();
     const matrix_ref<const T> on_host =
         centroids.on_device ? packed_ref(fetched.data(), centroids.rows, centroids.cols) : centroids;
     require_finite_centroids(on_host, "the centroids");

@@ -4,63 +4,32 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <utility>
 #include <vector>
 
 #include "paraxis/core/eigen.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/rank_query.hpp"
 #include "paraxis/core/row_weights.hpp"
-#include "paraxis/primitives/column_summary.hpp"
+#include "paraxis/primitives/select_in_parts.hpp"
 
 namespace paraxis {
 namespace detail {
 
 template <class K, class T>
 concept order_kernels = column_kernels<K, T> &&
-    requires(const K& k, matrix_ref<const T> table, rank_query query, stage pass) {
+    requires(const K& k, matrix_ref<const T> table, rank_query query, stage pass,
+             std::vector<digit_search> searches, std::vector<digit_count> counts) {
   // Column by column, the values at those ranks. Rows that take a place are finite.
   { k.order_statistics(table, query, pass) } -> std::same_as<std::vector<double>>;
+  // Adds, for each column's search, the places of the rows that have each digit so many bits up.
+  k.count_digits(table, query.places, searches, 0, counts);
 };
 
-/// Reads weighted rows as a plain table of `count` equal slices, each as heavy as the lightest row or 1.
-/// Rows take places in fixed point, whose sums do not depend on the order.
-class row_slices {
- public:
-  template <memory_kernels K>
-  row_slices(const K& k, const weighting& weights) : count_(weights.rows.positive) {
-    if (weights.roots.data() == nullptr) return;
-    std::vector<index_t> places;
-    double lightest = weights.scale;
-    for (const double root : download(k, weights.roots.cref())) {
-      places.push_back(std::llround(root * root / weights.scaled_total() * 0x1p60));
-      total_ += places.back();
-      if (root > 0) lightest = std::min(lightest, root * root);
-    }
-    count_ = std::llround(std::min(weights.scaled_total() / lightest, 0x1p40));
-    places_ = upload(k, places);
-  }
-
-  [[nodiscard]] index_t count() const { return count_; }
-
-  /// For the middles of these slices, which no rounding can move into a neighbour.
-  [[nodiscard]] rank_query query(std::vector<index_t> slices) const {
-    if (places_.data() == nullptr) return {std::move(slices)};
-    const double each = static_cast<double>(total_) / static_cast<double>(count_);
-    for (index_t& slice : slices) slice = static_cast<index_t>((static_cast<double>(slice) + 0.5) * each);
-    return {std::move(slices), places_.data()};
-  }
-
- private:
-  index_t count_;
-  index_t total_ = 0;
-  buffer<index_t> places_;
-};
-
-/// A row for each probability. `x` is known to be finite.
-template <class T, order_kernels<T> K>
-Eigen::MatrixXd find_quantiles(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                               const std::vector<double>& probabilities, const progress_callback& progress) {
-  const row_slices slices(k, weights);
+/// A row for each probability. `select(ranks)` does as `order_statistics`.
+template <class Select>
+Eigen::MatrixXd interpolate_quantiles(const row_slices& slices, index_t cols,
+                                      const std::vector<double>& probabilities, Select select) {
   std::vector<double> positions;
   std::vector<index_t> ranks;
   for (const double probability : probabilities) {
@@ -70,18 +39,51 @@ Eigen::MatrixXd find_quantiles(const K& k, const matrix_ref<const T>& x, const w
   }
   std::sort(ranks.begin(), ranks.end());
   ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-  const std::vector<double> sorted = k.order_statistics(x, slices.query(ranks), {progress, "quantiles"});
+  const std::vector<double> sorted = select(slices.ranks_of(ranks));
 
-  Eigen::MatrixXd found(std::ssize(positions), x.cols);
+  Eigen::MatrixXd found(std::ssize(positions), cols);
   for (index_t i = 0; i < found.rows(); ++i) {
     const double whole = std::floor(positions[i]);
     const index_t lower = std::find(ranks.begin(), ranks.end(), static_cast<index_t>(whole)) - ranks.begin();
-    for (index_t col = 0; col < x.cols; ++col) {
+    for (index_t col = 0; col < cols; ++col) {
       const double* pair = &sorted[col * std::ssize(ranks) + lower];
       found(i, col) = positions[i] == whole ? pair[0] : std::lerp(pair[0], pair[1], positions[i] - whole);
     }
   }
   return found;
+}
+
+/// `x` is known to be finite.
+template <class T, order_kernels<T> K>
+Eigen::MatrixXd find_quantiles(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                               const std::vector<double>& probabilities, const progress_callback& progress) {
+  row_slices slices{weights.rows.positive, weights.total};
+  const buffer<index_t> places =
+      weights.roots.data() != nullptr ? slices.take(k, weights, x.rows) : buffer<index_t>();
+  return interpolate_quantiles(slices, x.cols, probabilities, [&](std::vector<index_t> ranks) {
+    return k.order_statistics(x, {std::move(ranks), places.data()}, {progress, "quantiles"});
+  });
+}
+
+/// For a table that has been summarised, and can be read again.
+template <class T, order_kernels<T> K>
+Eigen::MatrixXd find_quantiles(table_parts<T, K>& table, const column_summary& summary,
+                               const std::vector<double>& probabilities, const progress_callback& progress) {
+  if (table.is_whole()) {
+    const K& k = table.where().k;
+    const weighted_rows<T>& rows = table.only_piece();
+    return find_quantiles(k, rows.values, weigh_table(k, rows.values, rows.weights), probabilities, progress);
+  }
+  const row_slices slices = slice_parts(table, summary, progress);
+  return interpolate_quantiles(slices, table.cols(), probabilities, [&](const std::vector<index_t>& ranks) {
+    return select_in_parts(table, slices, ranks, progress);
+  });
+}
+
+/// Selection in one piece may copy a column for each thread, or on a GPU many.
+template <class T, class K>
+row_needs selection_needs(const site<K>& where, index_t cols) {
+  return {where.memory_budget > 0 ? bytes_of<T>(K::on_device ? cols : std::min<index_t>(cols, 16), 2) : 0};
 }
 
 }  // namespace detail
@@ -99,11 +101,13 @@ Eigen::MatrixX<detail::scalar_of<X>> quantiles(const Backend& backend, const X& 
     detail::require(detail::is_finite(probability) && probability >= 0 && probability <= 1,
                     "a probability is from 0 to 1, not ", probability);
   }
-  const detail::input<T, Backend> table(x);
-  const auto k = detail::backend_traits<Backend>::kernels(backend);
-  const detail::weighting weighting = detail::weigh_table(k, table.ref(), detail::ref_of(weights));
-  detail::summarize_columns(k, table.ref(), weighting, progress);  // The quickest way to refuse a NaN.
-  return detail::find_quantiles(k, table.ref(), weighting, probabilities, progress).template cast<T>();
+  return detail::on_every_rank(backend, [&](const auto& where) -> Eigen::MatrixX<T> {
+    const detail::input<T, Backend> values(x);
+    const detail::weighted_rows<T> rows{values.ref(), detail::ref_of(weights)};
+    detail::table_parts table(where, rows, detail::selection_needs<T>(where, x.cols()));
+    const detail::column_summary summary = detail::summarize_columns(table, progress);
+    return detail::find_quantiles(table, summary, probabilities, progress).template cast<T>();
+  });
 }
 
 }  // namespace paraxis

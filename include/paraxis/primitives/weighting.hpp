@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "paraxis/core/fault.hpp"
 #include "paraxis/core/kernels.hpp"
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/progress.hpp"
@@ -30,14 +31,14 @@ concept column_kernels = memory_kernels<K> &&
 struct weighting {
   double total = 0;
   double scale = 1;  ///< Kernels see each weight times this power of two, which keeps the largest near 1.
-  weight_counts rows;
+  weight_counts rows{};
   buffer<double> roots{};  ///< Empty if every row counts once.
 
   [[nodiscard]] double scaled_total() const { return total * scale; }
 };
 
 template <class W, column_kernels<W> K>
-weighting weigh_rows(const K& k, const matrix_ref<const W>& weights, index_t rows) {
+weighting weigh_column(const K& k, const matrix_ref<const W>& weights, index_t rows) {
   if (weights.rows != rows)
     throw invalid_input(concat("there are ", weights.rows, " weights for ", rows, " rows"));
   if (weights.on_device && !K::on_device)
@@ -46,13 +47,15 @@ weighting weigh_rows(const K& k, const matrix_ref<const W>& weights, index_t row
   const column_total totals = k.total_columns(unmapped(column.ref()), {}).front();
   if (!is_finite(totals.sum)) {
     const std::optional<cell> bad = k.find_non_finite(unmapped(column.ref()));
-    throw invalid_input(bad ? concat("the weight of row ", bad->row, " (counting from 0) is NaN or infinite")
-                            : "the sum of the weights overflows");
+    if (!bad) throw invalid_input("the sum of the weights overflows");
+    fault{fault::type::invalid_entry,
+          concat("the weight of row ", bad->row, " (counting from 0) is NaN or infinite"), bad->row}
+        .raise();
   }
   if (totals.minimum < 0)
     throw invalid_input(concat("weights cannot be negative, and one is ", totals.minimum));
   const double unit = power_of_two_within(std::sqrt(totals.maximum));
-  if (power_of_two_within(totals.maximum) == 0) throw invalid_input("every row has a weight of 0");
+  if (power_of_two_within(totals.maximum) == 0) return {};
 
   weighting result{totals.sum, 1 / (unit * unit), {}, k.template allocate<double>(rows, 1)};
   result.rows = k.root_weights(column.ref(), result.scale, result.roots.data());
@@ -60,24 +63,47 @@ weighting weigh_rows(const K& k, const matrix_ref<const W>& weights, index_t row
 }
 
 template <class K>
-weighting weigh_rows(const K& /*k*/, std::monostate /*none*/, index_t rows) {
+weighting weigh_column(const K& /*k*/, std::monostate /*none*/, index_t rows) {
   return {static_cast<double>(rows), 1, {rows, 0}};
+}
+
+/// For some of a table's rows, which may all have a weight of 0.
+template <class K, class... Weights>
+weighting weigh_part(const K& k, const std::variant<Weights...>& weights, index_t rows) {
+  return std::visit([&](const auto& column) { return weigh_column(k, column, rows); }, weights);
+}
+
+inline void require_table(index_t rows, index_t cols) {
+  require(rows > 0 && cols > 0, "the table is empty: it has ", rows, " rows and ", cols, " columns");
+}
+
+inline void require_weight(index_t positive_rows) {
+  require(positive_rows > 0, "every row has a weight of 0");
+}
+
+template <class K, class... Weights>
+weighting weigh_rows(const K& k, const std::variant<Weights...>& weights, index_t rows) {
+  weighting found = weigh_part(k, weights, rows);
+  if (rows > 0) require_weight(found.rows.positive);
+  return found;
 }
 
 /// Checks that there is a table at all, and that the weights fit it.
 template <class T, class K, class... Weights>
 weighting weigh_table(const K& k, const matrix_ref<const T>& x, const std::variant<Weights...>& weights) {
-  if (x.empty())
-    throw invalid_input(concat("the table is empty: it has ", x.rows, " rows and ", x.cols, " columns"));
-  return std::visit([&](const auto& column) { return weigh_rows(k, column, x.rows); }, weights);
+  require_table(x.rows, x.cols);
+  return weigh_rows(k, weights, x.rows);
+}
+
+/// Weights that were made to sum to 1 miss it by their rounding, which must not become a variance's divisor.
+inline bool exceeds_ddof(double total_weight, double ddof) {
+  return total_weight - ddof > 1e-4 * std::min(ddof, 1.0);
 }
 
 /// What turns a mean square about the mean into a variance that divides by the total weight less `ddof`.
 inline double variance_correction(double total_weight, double ddof) {
   if (!is_finite(ddof) || ddof < 0) throw invalid_input(concat("ddof must be 0 or more, not ", ddof));
-  // Weights that were made to sum to 1 miss it by their rounding, which must not become the divisor.
-  const double margin = 1e-4 * std::min(ddof, 1.0);
-  if (total_weight - ddof <= margin) {
+  if (!exceeds_ddof(total_weight, ddof)) {
     throw invalid_input(concat("a variance needs more rows than ddof: the rows' total weight is ",
                                total_weight, " and ddof is ", ddof,
                                "; weights that are shares need a ddof of 0"));

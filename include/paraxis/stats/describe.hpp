@@ -14,11 +14,12 @@ namespace detail {
 
 /// The moments come with the correlations, from the same pass.
 template <class T, product_kernels<T> K>
-column_summary correlate(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                         const progress_callback& progress, Eigen::MatrixXd& correlation) {
-  row_summary summary = summarize_scatter(k, x, weights, precision::full, progress);
+column_summary correlate(table_parts<T, K>& table, const progress_callback& progress,
+                         Eigen::MatrixXd& correlation) {
+  const K& k = table.where().k;
+  row_summary summary = summarize_scatter(table, false, progress);
   scale_to_pairs(k, summary, pair_statistic::correlation);
-  correlation = eigen_matrix<Eigen::MatrixXd>(x.cols, x.cols);
+  correlation = eigen_matrix<Eigen::MatrixXd>(table.cols(), table.cols());
   k.copy(summary.matrix.cref(), eigen_ref(correlation));
   return std::move(summary.moments);
 }
@@ -32,21 +33,19 @@ inline std::vector<index_t> constant_columns_of(const column_summary& summary) {
 }
 
 template <class T, order_kernels<T> K>
-column_statistics describe_table(const K& k, const matrix_ref<const T>& table,
-                                 const describe_options& options) {
-  const weighting weights = weigh_table(k, table, ref_of(options.weights));
-  variance_correction(weights.total, options.ddof);
-  column_statistics found{weights.rows.positive, weights.total};
-  const column_summary summary = options.correlation
-                                     ? correlate(k, table, weights, options.progress, found.correlation)
-                                     : summarize_columns(k, table, weights, options.progress);
+column_statistics describe_table(table_parts<T, K>& table, const describe_options& options) {
+  column_statistics found;
+  const column_summary summary = options.correlation ? correlate(table, options.progress, found.correlation)
+                                                     : summarize_columns(table, options.progress);
+  found.rows = summary.rows;
+  found.weight = summary.weight;
   const column_moments<double> moments(summary);
   found.mean = moments.mean();
   found.deviation = moments.deviation(options.ddof);
   found.minimum = moments.minimum();
   found.maximum = moments.maximum();
 
-  const Eigen::MatrixXd quartiles = find_quantiles(k, table, weights, {0.25, 0.5, 0.75}, options.progress);
+  const Eigen::MatrixXd quartiles = find_quantiles(table, summary, {0.25, 0.5, 0.75}, options.progress);
   found.lower_quartile = quartiles.row(0);
   found.median = quartiles.row(1);
   found.upper_quartile = quartiles.row(2);
@@ -63,8 +62,28 @@ column_statistics describe_table(const K& k, const matrix_ref<const T>& table,
 /// Each column's mean, deviation, extremes and quartiles, and the correlations, in double for any table.
 template <class Backend, detail::matrix_input X>
 column_statistics describe(const Backend& backend, const X& x, const describe_options& options = {}) {
-  const detail::input<detail::scalar_of<X>, Backend> table(x);
-  return detail::describe_table(detail::backend_traits<Backend>::kernels(backend), table.ref(), options);
+  using T = detail::scalar_of<X>;
+  return detail::on_every_rank(backend, [&](const auto& where) {
+    const detail::input<T, Backend> values(x);
+    const detail::weighted_rows<T> rows{values.ref(), detail::ref_of(options.weights)};
+    detail::table_parts table(where, rows, detail::selection_needs<T>(where, x.cols()));
+    return detail::describe_table(table, options);
+  });
+}
+
+/// Unless the rows fit in memory, exact quartiles read them again for each byte of a `T`.
+template <class Backend, class T>
+column_statistics describe(const Backend& backend, const row_source<T>& source,
+                           const describe_options& options = {}) {
+  return detail::on_every_rank(backend, [&](const auto& where) {
+    detail::require(detail::ref_of(options.weights).index() == 0,
+                    "a source's weights come with its rows, not in the options");
+    detail::table_parts table(where, source, detail::selection_needs<T>(where, source.cols));
+    table.hold_if_it_fits({options.progress, "reading"});
+    detail::require(table.can_be_read_again(),
+                    "the rows do not fit in memory, and quartiles need them more than once");
+    return detail::describe_table(table, options);
+  });
 }
 
 }  // namespace paraxis

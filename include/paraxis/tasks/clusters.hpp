@@ -177,29 +177,31 @@ struct find_farthest {
   }
 };
 
-/// Gives the farthest rows to the empty clusters, as members and as centroids. There is one item.
+struct taken_row {
+  double distance;
+  index_t row;
+};
+
+/// Lists the farthest rows in order, one for each row of `values`. There is one item.
 template <class T>
-struct restart_empty_clusters {
+struct take_farthest {
   cluster_table<T> table;
-  matrix_ref<const double> sums;
   find_farthest search;  ///< Already run on every chunk.
-  int* labels;
-  matrix_ref<T> centroids;
+  taken_row* taken;
+  matrix_ref<T> values;
 
   [[nodiscard]] constexpr index_t length() const { return std::max(search.chunks.count(), search.length()); }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t /*item*/, const Team& team) const {
-    for (index_t cluster = 0; cluster < sums.rows; ++cluster) {
-      if (sums(cluster, sums.cols - 1) > 0) continue;
+    for (index_t place = 0; place < values.rows; ++place) {
       const index_t chunk = first_largest(team, search.chunks.count(),
                                           [&](index_t i) { return search.distance(search.farthest[i]); });
       const index_t row = search.farthest[chunk];
-      if (search.distance(row) == 0) return;
-      for (const index_t col : share(team, table.cols())) centroids(cluster, col) = table(row, col);
+      for (const index_t col : share(team, table.cols())) values(place, col) = table(row, col);
       team.sync();
       if (team.rank() == 0) {
-        labels[row] = static_cast<int>(cluster);
+        taken[place] = {search.distance(row), row};
         search.distances[row] = 0;
       }
       team.sync();

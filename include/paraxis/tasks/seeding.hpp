@@ -72,9 +72,10 @@ struct draw_rows {
   const double* chunk_masses;
   std::uint64_t stream;
   matrix_ref<T> drawn;
-  index_t* rows = nullptr;       ///< If set, gets their numbers.
-  const T* latest = nullptr;     ///< A seed that the chunks' masses count, but `mass` does not yet.
-  matrix_ref<double> scratch{};  ///< With `latest`: a chunk's length for each item.
+  index_t* rows = nullptr;         ///< If set, gets their numbers.
+  const T* latest = nullptr;       ///< A seed that the chunks' masses count, but `mass` does not yet.
+  matrix_ref<double> scratch{};    ///< With `latest`: a chunk's length for each item.
+  const double* shares = nullptr;  ///< If set, how far into the mass each draw falls, in place of `stream`.
 
   [[nodiscard]] constexpr index_t length() const { return 4 * row_chunks(table.rows()).length; }
 
@@ -82,7 +83,8 @@ struct draw_rows {
   PARAXIS_HOST_DEVICE void operator()(index_t draw, const Team& team) const {
     const row_chunks chunks(table.rows());
     const auto chunk_mass = [&](index_t chunk) { return chunk_masses[chunk]; };
-    double target = unit_uniform(stream, draw) * sum_range(team, 0, chunks.count(), chunk_mass);
+    double target = (shares != nullptr ? shares[draw] : unit_uniform(stream, draw)) *
+                    sum_range(team, 0, chunks.count(), chunk_mass);
     const index_t chunk = locate_mass(team, chunks.count(), chunk_mass, target);
     const index_t first = chunks.first(chunk);
 
@@ -100,6 +102,22 @@ struct draw_rows {
   }
 };
 
+/// The candidate that leaves the least mass. Trial 0 is the seed before, unless it is the only one.
+template <class MassLeft>
+PARAXIS_HOST_DEVICE index_t best_trial(index_t trials, const MassLeft& left_by) {
+  // Two candidates often leave the very same mass, and rounding should not pick between them.
+  constexpr double clearly_less = 1 - 1e-11;
+  index_t best = 0;
+  double least = std::numeric_limits<double>::max();
+  for (index_t trial = std::min<index_t>(1, trials - 1); trial < trials; ++trial) {
+    const double left = left_by(trial);
+    if (left >= least * clearly_less) continue;
+    best = trial;
+    least = left;
+  }
+  return best;
+}
+
 /// Keeps the trial that leaves the least mass: its point and its masses become the first of `trials`.
 /// There is one item.
 template <class T>
@@ -113,17 +131,12 @@ struct keep_best_trial {
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t /*item*/, const Team& team) const {
-    // Two candidates often leave the very same mass, and rounding should not pick between them.
-    constexpr double clearly_less = 1 - 1e-11;
-    index_t best = 0;
-    double least = std::numeric_limits<double>::max();
-    for (index_t trial = std::min<index_t>(1, points.rows - 1); trial < points.rows; ++trial) {
-      const double left =
-          sum_range(team, 0, masses.cols, [&](index_t chunk) { return masses(trial, chunk); });
-      if (left >= least * clearly_less) continue;
-      best = trial;
-      least = left;
-    }
+    const auto left_by = [&](index_t trial) {
+      return sum_range(team, 0, masses.cols, [&](index_t chunk) { return masses(trial, chunk); });
+    };
+    const index_t best = best_trial(points.rows, left_by);
+    const double least = left_by(best);
+    team.sync();
     for (const index_t col : share(team, points.cols)) seed[col] = points(0, col) = points(best, col);
     for (const index_t chunk : share(team, masses.cols)) masses(0, chunk) = masses(best, chunk);
     if (team.rank() == 0) *mass_left = least;
@@ -145,18 +158,23 @@ struct adopt_nearer {
   }
 };
 
-/// Copies rows that are drawn evenly, with their weights. The grid has a column for each row drawn.
+/// Copies rows that are drawn evenly, with their weights. The grid has a column for each row drawn. The table
+/// may be some of `all_rows`, and a draw that falls outside it gives zeros.
 template <class T>
 struct sample_rows {
   cluster_table<T> table;
+  index_t first_row;
+  index_t all_rows;
   std::uint64_t stream;
   matrix_ref<T> values;
   double* weights;
 
   PARAXIS_HOST_DEVICE void operator()(index_t col, index_t draw) const {
-    const auto row = static_cast<index_t>(unit_uniform(stream, draw) * static_cast<double>(table.rows()));
-    values(draw, col) = table(row, col);
-    if (col == 0) weights[draw] = table.weight(row);
+    const index_t row =
+        static_cast<index_t>(unit_uniform(stream, draw) * static_cast<double>(all_rows)) - first_row;
+    const bool is_here = row >= 0 && row < table.rows();
+    values(draw, col) = is_here ? table(row, col) : 0;
+    if (col == 0) weights[draw] = is_here ? table.weight(row) : 0;
   }
 };
 

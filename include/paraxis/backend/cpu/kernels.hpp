@@ -14,6 +14,7 @@
 #include "paraxis/backend/cpu/condensed.hpp"
 #include "paraxis/backend/cpu/copy.hpp"
 #include "paraxis/backend/cpu/correlation.hpp"
+#include "paraxis/backend/cpu/count_digits.hpp"
 #include "paraxis/backend/cpu/cross_product.hpp"
 #include "paraxis/backend/cpu/dense.hpp"
 #include "paraxis/backend/cpu/look_up.hpp"
@@ -80,6 +81,13 @@ class kernels {
   [[nodiscard]] std::vector<double> order_statistics(const matrix_ref<const T>& x, const rank_query& query,
                                                      const stage& stage) const {
     return cpu::order_statistics(runtime_, x, query, stage);
+  }
+
+  template <class T>
+  void count_digits(const matrix_ref<const T>& x, const index_t* places,
+                    const std::vector<digit_search>& searches, int shift,
+                    std::vector<digit_count>& counts) const {
+    cpu::count_digits(runtime_, x, places, searches, shift, counts);
   }
 
   template <class T, class U>

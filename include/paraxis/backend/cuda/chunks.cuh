@@ -12,8 +12,8 @@ namespace paraxis::detail::cuda {
 
 /// How many of a matrix's rows to take at once.
 template <class T>
-index_t chunk_rows(const matrix_ref<T>& matrix) {
-  constexpr double chunk_bytes = 64e6;
+index_t chunk_rows(const session& gpu, const matrix_ref<T>& matrix) {
+  const double chunk_bytes = gpu.affordable(64e6);
   if (matrix.on_device) return matrix.rows;
   return std::min(matrix.rows, static_cast<index_t>(chunk_bytes / bytes_of<T>(1, matrix.cols)) + 1);
 }
@@ -52,7 +52,7 @@ void map_chunks(const session& gpu, const mapped_table<T>& table, const matrix_r
                 const stage& stage, Body body) {
   if (out.empty()) return;
   gpu.require_placed(out.data, out.on_device);
-  const index_t rows = std::min(chunk_rows(table.values), chunk_rows(out));
+  const index_t rows = std::min(chunk_rows(gpu, table.values), chunk_rows(gpu, out));
   const buffer<U> departure = out.on_device ? buffer<U>() : gpu.allocate<U>(rows, out.cols);
   read_chunks(gpu, table, rows, stage, [&](index_t first, const mapped_table<T>& chunk) {
     const matrix_ref<U> target = out.middle_rows(first, chunk.rows());

@@ -107,14 +107,16 @@ std::vector<column_total> kernels::total_columns(const mapped_table<T>& table, c
   const session& gpu = *session_;
   if (table.values.empty()) return std::vector<column_total>(table.cols());
   const auto totals = gpu.allocate<column_total>(1, table.cols());
-  read_chunks(gpu, table, chunk_rows(table.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
-    const auto plan = column_plan::of(chunk.values, gpu.limits());
-    const auto partials = gpu.allocate<column_total>(plan.segments.count(), chunk.cols());
-    launch(gpu, total_columns_kernel<T>,
-           {plan.tiles.count() * plan.segments.count(), block_threads, block_threads * sizeof(column_total)},
-           chunk, plan, partials.ref());
-    merge_totals(gpu, partials.cref(), totals.data(), first > 0);
-  });
+  read_chunks(
+      gpu, table, chunk_rows(gpu, table.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
+        const auto plan = column_plan::of(chunk.values, gpu.limits());
+        const auto partials = gpu.allocate<column_total>(plan.segments.count(), chunk.cols());
+        launch(
+            gpu, total_columns_kernel<T>,
+            {plan.tiles.count() * plan.segments.count(), block_threads, block_threads * sizeof(column_total)},
+            chunk, plan, partials.ref());
+        merge_totals(gpu, partials.cref(), totals.data(), first > 0);
+      });
   return gpu.read(totals);
 }
 
@@ -135,7 +137,7 @@ std::optional<cell> kernels::find_non_finite(const mapped_table<T>& table) const
   if (table.values.empty()) return std::nullopt;
   const index_t size = table.rows() * table.cols();
   const buffer<counter> earliest = session_->write<counter>(size);
-  read_chunks(*session_, table, chunk_rows(table.values), {},
+  read_chunks(*session_, table, chunk_rows(*session_, table.values), {},
               [&](index_t first, const mapped_table<T>& chunk) {
                 mark_non_finite(*session_, chunk, first, earliest.data());
               });

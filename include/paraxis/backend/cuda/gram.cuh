@@ -110,7 +110,7 @@ template <class T>
 void gram_of_chunks(const session& gpu, const mapped_table<T>& z, precision products,
                     const matrix_ref<double>& out, column_total* totals, const stage& stage) {
   with_engine<T, square_engines>(gpu, products, [&](auto engine) {
-    read_chunks(gpu, z, chunk_rows(z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
+    read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
       gram_resident<typename decltype(engine)::type>(gpu, chunk, out, totals, first > 0);
     });
   });

@@ -38,6 +38,8 @@ class session {
   [[nodiscard]] cudaStream_t stream() const { return backend_.stream; }
   [[nodiscard]] bool allows_fp64_tensor_cores() const { return backend_.fp64_tensor_cores; }
   [[nodiscard]] const device_limits& limits() const;
+  /// The size of one of a kernel's buffers: `wanted`, or its share of the budget.
+  [[nodiscard]] double affordable(double wanted) const;
   [[nodiscard]] workspace& resources() const { return *workspace_; }
   [[nodiscard]] cudaMemPool_t pool() const;
   void finish() const;

@@ -20,7 +20,7 @@ void kernels::qr_triangle(const mapped_table<T>& table, const matrix_ref<double>
                           const stage& stage) const {
   const session& gpu = *session_;
   const index_t size = table.cols();
-  const double block_bytes = static_cast<double>(gpu.limits().memory_bytes) / 200;
+  const double block_bytes = gpu.affordable(static_cast<double>(gpu.limits().memory_bytes) / 200);
   const index_t most_rows = std::max(2 * size, static_cast<index_t>(block_bytes / bytes_of<double>(1, size)));
   const auto blocks = partition::into(table.rows(), ceil_div(table.rows(), most_rows), 1);
   const buffer<double> stack = allocate<double>(size + blocks.piece, size, column_major);

@@ -19,12 +19,6 @@
 // A writer and a reader with the same members, so that one function lists a model's parts for both.
 namespace paraxis::detail {
 
-/// For moving a model between the host and the back end's memory.
-template <class Backend>
-auto transfer_kernels(const Backend& backend) {
-  return backend_traits<Backend>::kernels(backend);
-}
-
 template <class T>
 constexpr std::string_view saved_scalar() {
   static_assert(portable_scalar<T>, "paraxis: safetensors has no long double; compute in double to save");
@@ -127,7 +121,7 @@ class model_writer {
   [[nodiscard]] tensor_values<T> fetched(const matrix_ref<const T>& resident) const {
     auto rows = eigen_matrix<tensor_values<T>>(resident.rows, resident.cols);
     if (resident.empty()) return rows;
-    const auto k = transfer_kernels(backend_);
+    const auto k = local_kernels(backend_);
     copy_matrix(k, resident, eigen_ref(rows));
     k.finish();
     return rows;
@@ -190,7 +184,7 @@ class model_reader {
 
   template <class T, class Matrix>
   void fill(stored_matrix<T, Matrix>& values, const tensor_values<T>& rows) const {
-    const auto k = transfer_kernels(backend_);
+    const auto k = local_kernels(backend_);
     values = {k, rows.rows(), rows.cols()};
     send(k, rows, values.ref());
   }
@@ -230,7 +224,7 @@ class model_reader {
   }
 
   void fill(buffer<double>& values, const tensor_values<double>& rows) const {
-    const auto k = transfer_kernels(backend_);
+    const auto k = local_kernels(backend_);
     values = lasting_buffer<double>(k, rows.rows(), rows.cols());
     send(k, rows, values.ref());
   }

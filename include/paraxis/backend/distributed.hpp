@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdlib>
+#include <memory>
+#include <thread>
+#include <utility>
+
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/mpi/link.hpp"
+#include "paraxis/backend/openmp.hpp"
+#include "paraxis/core/kernels.hpp"
+
+// Needs paraxis::mpi.
+
+namespace paraxis {
+
+/// Shares a table's rows among the ranks of an MPI communicator, each of which runs a `Backend`.
+///
+/// Every rank makes each call that is given rows, in the same order and from one thread at a time, with rows
+/// of its own or none. All get the same model, or the same exception.
+template <class Backend = default_backend>
+class distributed {
+ public:
+  /// Every rank of the communicator constructs it. Where `local` names no GPU or number of threads, a
+  /// machine's GPUs and cores are dealt out among its ranks.
+  explicit distributed(MPI_Comm communicator, Backend local = {})
+      : ranks_(std::make_shared<detail::mpi::link>(communicator)), local_(std::move(local)) {
+    take_share(detail::mpi::place_on_node(communicator));
+  }
+
+  [[nodiscard]] int rank() const noexcept { return ranks_.rank(); }
+  [[nodiscard]] int size() const noexcept { return ranks_.size(); }
+  [[nodiscard]] const Backend& local() const noexcept { return local_; }
+
+  /// Runs `work` on every rank, and returns its result. If it throws on any, the lowest one's exception is
+  /// raised on all, even where they were waiting in another call.
+  template <std::invocable Work>
+  auto together(Work work) const {  // NOLINT(modernize-use-nodiscard): some work has no result.
+    return ranks_.together(std::move(work));
+  }
+
+ private:
+  friend struct detail::backend_traits<distributed>;
+
+  void take_share([[maybe_unused]] detail::mpi::place node) {
+    if constexpr (std::same_as<Backend, cuda_backend>) {
+      // A stream belongs to the device that it was made on.
+      if (local_.device == -1 && local_.stream == nullptr)
+        local_.device = node.rank % std::max(detail::cuda::device_count(), 1);
+    } else if constexpr (std::same_as<Backend, openmp_backend>) {
+      if (local_.threads != 0 || std::getenv("OMP_NUM_THREADS") != nullptr)
+        return;  // NOLINT(concurrency-mt-unsafe)
+      const int allowed = detail::cpu::threaded_runtime(simd_level::baseline, 0).threads;
+      local_.threads =
+          std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / node.size, 1, allowed);
+    }
+  }
+
+  detail::rank_group ranks_;
+  Backend local_;
+};
+
+template <class Backend>
+struct detail::backend_traits<distributed<Backend>> {
+  static const rank_group& ranks(const distributed<Backend>& backend) { return backend.ranks_; }
+
+  /// Only calls that know nothing of other ranks come here, and they would answer for some of the rows.
+  static kernels_of<Backend> kernels(const distributed<Backend>& backend) {
+    static_assert(!std::same_as<Backend, Backend>,
+                  "paraxis: this call cannot share its work among ranks; give it backend.local()");
+    return local_kernels(backend);
+  }
+};
+
+}  // namespace paraxis

@@ -1,0 +1,108 @@
+#pragma once
+
+// Open MPI would otherwise bring its old C++ bindings, which need a library of their own.
+#ifndef OMPI_SKIP_MPICXX
+#define OMPI_SKIP_MPICXX 1
+#endif
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "paraxis/core/rank_group.hpp"
+
+namespace paraxis::detail::mpi {
+
+inline void check(int status, const char* action) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> cause{};
+  int length = 0;
+  MPI_Error_string(status, cause.data(), &length);
+  throw backend_error(concat("MPI could not ", action, ": ", std::string_view(cause.data(), length)));
+}
+
+inline bool is_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+struct place {
+  int rank = 0;
+  int size = 1;
+};
+
+inline place place_in(MPI_Comm communicator) {
+  if (!is_running())
+    throw backend_error(
+        "MPI is not running: a distributed back end belongs between MPI_Init and MPI_Finalize");
+  require(communicator != MPI_COMM_NULL, "a distributed back end cannot use MPI_COMM_NULL");
+  place found;
+  check(MPI_Comm_rank(communicator, &found.rank), "number this rank");
+  check(MPI_Comm_size(communicator, &found.size), "count the ranks");
+  return found;
+}
+
+/// Among the ranks that share this machine.
+inline place place_on_node(MPI_Comm communicator) {
+  MPI_Comm node = MPI_COMM_NULL;
+  check(MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node),
+        "find this machine's ranks");
+  const place found = place_in(node);
+  MPI_Comm_free(&node);
+  return found;
+}
+
+/// On a copy of the communicator, so that its messages cannot meet the program's own.
+class link : public rank_link {
+ public:
+  /// MPI counts in `int`, so a message goes in pieces, of which the last is short.
+  explicit link(MPI_Comm communicator, int piece_bytes = 1 << 30)
+      : rank_link(place_in(communicator).rank, place_in(communicator).size), piece_bytes_(piece_bytes) {
+    check(MPI_Comm_dup(communicator, &own_), "copy the communicator");
+    MPI_Comm_set_errhandler(own_, MPI_ERRORS_RETURN);
+  }
+
+  ~link() override {
+    if (is_running()) MPI_Comm_free(&own_);
+  }
+
+  link(const link&) = delete;
+  link& operator=(const link&) = delete;
+
+  void send(int to, const parcel& bytes) override {
+    require_running();
+    for (std::size_t sent = 0; sent <= bytes.size(); sent += piece_bytes_) {
+      const auto count = static_cast<int>(std::min<std::size_t>(piece_bytes_, bytes.size() - sent));
+      check(MPI_Send(bytes.data() + sent, count, MPI_BYTE, to, 0, own_), "send");
+    }
+  }
+
+  parcel receive(int from) override {
+    require_running();
+    parcel bytes;
+    for (int count = piece_bytes_; count == piece_bytes_;) {
+      MPI_Status status;
+      check(MPI_Probe(from, 0, own_, &status), "receive");
+      check(MPI_Get_count(&status, MPI_BYTE, &count), "receive");
+      bytes.resize(bytes.size() + count);
+      check(MPI_Recv(bytes.data() + bytes.size() - count, count, MPI_BYTE, from, 0, own_, MPI_STATUS_IGNORE),
+            "receive");
+    }
+    return bytes;
+  }
+
+ private:
+  static void require_running() {
+    if (!is_running()) throw backend_error("MPI has been finalized, so the ranks can no longer meet");
+  }
+
+  int piece_bytes_;
+  MPI_Comm own_ = MPI_COMM_NULL;
+};
+
+}  // namespace paraxis::detail::mpi
