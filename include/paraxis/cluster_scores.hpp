@@ -25,6 +25,15 @@ inline double adjusted_rand(const detail::label_list& classes, const detail::lab
   return detail::adjusted_rand_of(detail::cross_tabulate(classes.on_host(), labels.on_host()));
 }
 
+/// The same two from a table of counts: how many rows of each class are in each cluster.
+inline double matched_accuracy(const Eigen::MatrixX<index_t>& counts) {
+  return detail::accuracy_of(detail::cross_tabulate(counts));
+}
+
+inline double adjusted_rand(const Eigen::MatrixX<index_t>& counts) {
+  return detail::adjusted_rand_of(detail::cross_tabulate(counts));
+}
+
 /// The mean of (b - a) / max(a, b), where a is a row's mean distance to the rest of its cluster, and b to the
 /// nearest other cluster. A row that is alone scores 0. From -1 to 1, and higher is better.
 template <class Backend, detail::matrix_input X>

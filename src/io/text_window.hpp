@@ -35,7 +35,7 @@ class text_window {
   [[nodiscard]] bool ends_after(std::size_t bytes) const { return has_ended_ && held().size() == bytes; }
 
  private:
-  [[nodiscard]] std::string_view held() const { return std::string_view(text_).substr(dropped_); }
+  [[nodiscard]] std::string_view held() const { return {text_.data() + dropped_, text_.size() - dropped_}; }
   void fill(std::size_t size);
   void append_input(std::string& bytes, index_t count);
 

@@ -57,6 +57,11 @@ TEST_CASE("agreement matches a search of every pairing and a count of every pair
     CHECK(matched_accuracy(classes, labels) ==
           naive_accuracy(classes, labels, std::max(class_count, label_count)));
     CHECK(near(adjusted_rand(classes, labels), naive_adjusted_rand(classes, labels), 1e-14));
+
+    Eigen::MatrixX<index_t> counts = Eigen::MatrixX<index_t>::Zero(class_count + 1, label_count);
+    for (index_t row = 0; row < rows; ++row) ++counts(classes[row], labels[row]);
+    CHECK(matched_accuracy(counts) == matched_accuracy(classes, labels));
+    CHECK(adjusted_rand(counts) == adjusted_rand(classes, labels));
   }
 }
 
@@ -94,6 +99,7 @@ TEST_CASE("agreement copes with many rows and many labels", "[scores]") {
 TEST_CASE("agreement refuses labels that do not pair up", "[scores]") {
   CHECK_REFUSES(matched_accuracy({0, 1, 1}, {0, 1}), "3 classes for 2 labels");
   CHECK_REFUSES(adjusted_rand({}, {}), "no labels");
+  CHECK_REFUSES(adjusted_rand(Eigen::MatrixX<index_t>{{2, -1}}), "negative");
   CHECK_REFUSES(adjusted_rand({0, 1, 0, 1}, Eigen::MatrixXi::Zero(2, 2)), "a vector, not 2 x 2");
   const std::vector<int> pair{0, 1};
   CHECK_REFUSES(adjusted_rand(pair, device_view(pair.data(), 2, 1, row_major)), "device memory");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -45,6 +46,22 @@ inline contingency cross_tabulate(std::span<const int> classes, std::span<const 
     cells.starts.push_back(std::ssize(cells.entries));
   }
   return {std::ssize(labels), std::move(down.sizes), std::move(across.sizes), std::move(cells)};
+}
+
+inline contingency cross_tabulate(const Eigen::MatrixX<index_t>& counts) {
+  if (counts.rows() > counts.cols()) return cross_tabulate(counts.transpose());
+  require((counts.array() >= 0).all(), "a count of rows cannot be negative");
+  require(counts.sum() > 0, "there are no labels to compare");
+  contingency table{counts.sum(), {}, {}, {counts.cols()}};
+  for (const auto row : counts.rowwise()) {
+    for (index_t col = 0; col < counts.cols(); ++col) {
+      if (row[col] > 0) table.cells.entries.push_back({col, row[col]});
+    }
+    table.cells.starts.push_back(std::ssize(table.cells.entries));
+    table.row_totals.push_back(row.sum());
+  }
+  for (const auto col : counts.colwise()) table.col_totals.push_back(col.sum());
+  return table;
 }
 
 inline double accuracy_of(const contingency& table) {
