@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(paraxis_cli
+  apply_command.cpp
+  apply_results.cpp
   backend.cpp
   bidiag_command.cpp
   centroid_file.cpp
@@ -18,6 +20,7 @@ add_executable(paraxis_cli
   kmeans_fit.cpp
   kmeans_flags.cpp
   kmeans_summary.cpp
+  loaded_model.cpp
   lstsq_command.cpp
   main.cpp
   matrix_file.cpp
@@ -25,6 +28,8 @@ add_executable(paraxis_cli
   matrix_flags.cpp
   matrix_report.cpp
   missing.cpp
+  model_notes.cpp
+  model_output.cpp
   name_list.cpp
   outlier_flags.cpp
   outliers_command.cpp

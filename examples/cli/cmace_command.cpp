@@ -14,6 +14,8 @@
 #include "console.hpp"
 #include "drawings.hpp"
 #include "json_result.hpp"
+#include "model_notes.hpp"
+#include "model_output.hpp"
 
 namespace cli {
 namespace {
@@ -137,16 +139,20 @@ std::string summary_of(const trial& done, const cmace_settings& settings) {
 
 void run_cmace(const cmace_settings& settings) {
   check_cmace_flags(settings);
+  model_output model_file(settings.save, "");
   picture_files pictures(settings.pictures, kinds, "");
   if (pictures.wants("roc") && settings.impostors.empty())
     refuse("--plot draws a ROC curve, which needs --impostors");
   start_backend(settings.backend);
-  const trial done = run_trial(settings);
+  trial done = run_trial(settings);
   for (const std::string& warning : done.fit.warnings) print_warning(warning);
+  note_preparation(done.fit.model, {settings.reading, done.shape});
+  model_file.write(done.fit.model);
   draw_recognition(pictures, settings.pictures, outcome_of(done, settings), done.test, done.impostors);
   print_result(settings.json ? json_result(keys_of(done, settings), settings.backend.kind, settings.type,
                                            done.fit.warnings, done.fit.fit_seconds)
                              : summary_of(done, settings));
+  model_file.commit();
   pictures.commit();
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "model_output.hpp"
 
 namespace cli {
 namespace {
@@ -65,7 +66,7 @@ flag_group cmace_flags(cmace_settings& settings) {
                  [](double rate) { return rate >= 0 && rate <= 1; }),
        choice_flag<dtype>("--dtype", "The scores' type (default f64)", settings.type,
                           {dtype::f32, dtype::f64}),
-       json_flag(settings.json)}};
+       save_flag(settings.save), json_flag(settings.json)}};
 }
 
 void check_cmace_flags(const cmace_settings& settings) {
@@ -76,7 +77,8 @@ void check_cmace_flags(const cmace_settings& settings) {
     refuse("--false-accept-rate needs --impostors");
   if (settings.project && settings.options.shifts > 0)
     refuse("--shifts cannot go with --project, which leaves no picture to shift");
-  if (settings.test.empty()) print_note("there is nothing to score; name some images with --test");
+  if (settings.test.empty() && !settings.save)
+    print_note("there is nothing to score; name some images with --test");
   if (settings.filter != filter_kind::mace) return;
   if (settings.options.sigma) print_note("--sigma has no effect on --filter mace");
   if (settings.options.method != correntropy_method::automatic)

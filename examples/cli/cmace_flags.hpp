@@ -29,6 +29,7 @@ struct cmace_settings {
   std::optional<index_t> project;
   std::optional<double> noise_db;
   std::optional<double> false_accept_rate;
+  std::optional<std::string> save;
   dtype type = dtype::f64;
   backend_settings backend;
   picture_settings pictures;

@@ -13,13 +13,13 @@ namespace cli {
 namespace {
 
 template <class T>
-any_matrix take_values(selection& part, missing_rule rule) {
+any_matrix take_values(selection& part, missing_rule rule, const std::vector<double>& means) {
   if (rule == missing_rule::drop) return drop_incomplete_rows<T>(part);
-  return rule == missing_rule::mean ? fill_with_means<T>(part) : part.values<T>();
+  return rule == missing_rule::mean ? fill_with_means<T>(part, means) : part.values<T>();
 }
 
-dataset real_dataset(selection part, bool single, missing_rule rule) {
-  any_matrix values = single ? take_values<float>(part, rule) : take_values<double>(part, rule);
+dataset real_dataset(selection part, bool single, missing_rule rule, const std::vector<double>& means = {}) {
+  any_matrix values = single ? take_values<float>(part, rule, means) : take_values<double>(part, rule, means);
   auto weights = part.weights();
   return {std::move(part), std::move(values), std::move(weights)};
 }
@@ -69,7 +69,8 @@ dataset load_dataset(const table_settings& settings, const backend_settings& bac
                                : take_complex_values<double>(part, settings.missing);
     return {std::move(part), std::move(values), std::nullopt};
   }
-  return real_dataset(std::move(part), single, settings.missing);
+  return real_dataset(std::move(part), single, settings.missing,
+                      settings.model.value_or(model_inputs()).means);
 }
 
 dataset dataset::without_rows(const std::string& flag, const std::vector<index_t>& rows,

@@ -7,6 +7,7 @@
 
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
+#include "model_output.hpp"
 
 namespace cli {
 namespace {
@@ -17,6 +18,7 @@ struct eigh_settings : matrix_settings {
   eigh_method method = eigh_method::automatic;
   jacobi_settings jacobi;
   std::optional<std::string> vectors;
+  std::optional<std::string> save;
   bool check = false;
 };
 
@@ -26,7 +28,7 @@ flag_group eigh_flags(eigh_settings& settings) {
                                     {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
            ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
            text_flag("--vectors", "OUT", "Write the eigenvectors to a .csv or .npy file", settings.vectors),
-           check_flag(settings.check)}};
+           save_flag(settings.save), check_flag(settings.check)}};
 }
 
 void require_square(const selection& part) {
@@ -68,10 +70,12 @@ void require_both_triangles(const dataset& data) {
 void run_eigh(const eigh_settings& settings) {
   if (settings.table.missing != missing_rule::refuse)
     refuse("--missing ", name_of(settings.table.missing), " would spoil the symmetry that eigh needs");
-  paraxis::eigh_options options{.method = settings.method, .vectors = settings.vectors || settings.check};
+  paraxis::eigh_options options{.method = settings.method,
+                                .vectors = settings.vectors || settings.save || settings.check};
   settings.jacobi.apply_to(options, options.method == eigh_method::jacobi);
   note_unused_seed(settings.backend);
   matrix_file vectors_file("--vectors", settings.vectors, settings.table.file);
+  model_output model_file(settings.save, settings.table.file);
   start_backend(settings.backend);
 
   const dataset data = load_dataset(settings.table, settings.backend);
@@ -79,15 +83,18 @@ void run_eigh(const eigh_settings& settings) {
   require_square(data.part);
   require_same_order(data.part);
   require_both_triangles(data);
-  const eigh_result result = fit_eigh(data, options, settings.backend, settings.check);
+  const eigh_result result =
+      fit_eigh(data, options, settings.backend, settings.check, model_file.is_wanted());
 
   const std::vector<std::string> row_labels = data.part.row_labels();
   vectors_file.write(result.v, "V", row_labels.empty() ? data.part.variable_labels() : row_labels);
+  model_file.write(result.model, data, settings.table.missing);
   print_matrix_result(
       settings, data, result, {{"eigenvalues", result.eigenvalues}, {"method", spelling_of(result.method)}},
       sentence("Eigenvalues of ", describe_matrix(data), "\n\n",
                value_table(numbered("", data.part.rows()), {{"Eigenvalue", result.eigenvalues}})));
   vectors_file.commit();
+  model_file.commit();
 }
 
 }  // namespace

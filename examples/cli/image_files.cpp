@@ -54,6 +54,8 @@ std::optional<std::array<index_t, Count>> numbers_in(std::string_view text, cons
   return numbers;
 }
 
+}  // namespace
+
 paraxis::io::rectangle parse_crop(const std::string& text) {
   const auto [x, y, width, height] = numbers_in<4>(text, ",").value_or(std::array<index_t, 4>{});
   if (std::min(x, y) < 0 || std::min(width, height) < 1)
@@ -68,8 +70,6 @@ paraxis::image_shape parse_size(const std::string& text) {
   if (width > 100'000'000 / height) refuse("--resize ", text, " is above the limit of 100 megapixels");
   return {height, width};
 }
-
-}  // namespace
 
 index_t image_stack::add(const std::string& flag, const std::vector<std::string>& paths,
                          const paraxis::io::image_options& options) try {

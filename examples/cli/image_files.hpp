@@ -21,6 +21,10 @@ struct image_stack {
               const paraxis::io::image_options& options);
 };
 
+// The values of `--crop` and `--resize`.
+paraxis::io::rectangle parse_crop(const std::string& text);
+paraxis::image_shape parse_size(const std::string& text);
+
 flag_group image_flags(paraxis::io::image_options& options);
 
 }  // namespace cli

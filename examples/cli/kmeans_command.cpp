@@ -11,6 +11,7 @@
 #include "kmeans_fit.hpp"
 #include "kmeans_summary.hpp"
 #include "matrix_file.hpp"
+#include "model_output.hpp"
 
 namespace cli {
 namespace {
@@ -64,6 +65,7 @@ void run_kmeans(const kmeans_settings& settings) {
   check_kmeans_flags(settings);
   check_kmeans_options(settings.options);
   matrix_file labels_file("--labels", settings.labels, settings.table.file);
+  model_output model_file(settings.save, settings.table.file);
   picture_files pictures(settings.pictures, kinds, settings.table.file);
   if (pictures.wants("choose-k") && !(settings.counts && settings.counts->is_range))
     refuse("--plot choose-k needs a range of counts, such as -k 2-10");
@@ -78,12 +80,14 @@ void run_kmeans(const kmeans_settings& settings) {
   if (data.weights) note_weights(result);
 
   if (labels_file.is_wanted()) labels_file.write_integers(result.labels, "cluster", data.part.row_labels());
+  model_file.write(result.model, data, settings.table.missing);
   draw_kmeans({data, settings.table, settings.backend, settings.pictures, pictures}, result, settings.scale,
               kmeans_outcome(data.part, settings, result));
   print_result(settings.json ? json_result(kmeans_keys(data, result), settings.backend.kind, data.type(),
                                            warnings, result.fit_seconds)
                              : summarize_kmeans(data.part, settings, result));
   labels_file.commit();
+  model_file.commit();
   pictures.commit();
 }
 

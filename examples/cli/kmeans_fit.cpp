@@ -10,6 +10,7 @@
 
 #include "as_eigen.hpp"
 #include "console.hpp"
+#include "load_step.hpp"
 #include "stopwatch.hpp"
 #include "with_backend.hpp"
 
@@ -24,6 +25,7 @@ struct problem {
   cluster_counts counts;
   paraxis::row_weights weights;
   std::vector<int> classes;
+  bool is_saved;
 };
 
 index_t best_count(const std::vector<cluster_count_score>& table) {
@@ -64,6 +66,7 @@ Eigen::MatrixX<T> cluster(paraxis::matrix_view<const T, paraxis::host_space> x, 
   result.iterations = model.iterations();
   result.converged = model.converged();
   result.warnings.insert(result.warnings.end(), model.warnings().begin(), model.warnings().end());
+  if (task.is_saved) result.model.add(model);
   return model.centroids();
 }
 
@@ -74,6 +77,7 @@ kmeans_result fit(const shared_matrix<T>& x, const std::optional<centroid_file>&
   const auto cluster_scaled = [&](auto scaler) {
     const Eigen::MatrixX<T> scaled = scaler.fit_transform(x.view, task.weights);
     result.warnings = scaler.warnings();
+    if (task.is_saved) result.model.add(scaler);
     const auto scale = [&](const Eigen::MatrixX<T>& given) { return scaler.transform(given); };
     if (start) start_from<T>(*start, scale, task.options);
     return scaler.inverse_transform(cluster<T>(share(scaled, nullptr).view, task, backend, result));
@@ -110,6 +114,12 @@ kmeans_result fit(const shared_matrix<T>& x, const std::optional<centroid_file>&
          "; leave it out with --drop-rows");
 }
 
+constexpr auto scaler_step = []<class T>(T, const auto& scaler) {
+  model_step step{mapping<T>([scaler](const auto& x) { return scaler.transform(x); })};
+  if constexpr (requires { scaler.mean(); }) step.means = widen(scaler.mean());
+  return step;
+};
+
 }  // namespace
 
 void check_kmeans_options(const paraxis::kmeans_options& options) {
@@ -120,7 +130,7 @@ kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, c
                          const std::optional<centroid_file>& start) {
   progress_line progress;
   problem task{settings.options, counts, data.weights ? data.weights->view : paraxis::row_weights(),
-               data.part.classes()};
+               data.part.classes(), settings.save.has_value()};
   task.options.clusters = counts.first;
   task.options.starts = settings.starts.value_or(task.options.starts);
   task.options.seed = settings.backend.seed;
@@ -143,6 +153,20 @@ kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, c
     refuse(fault.what(), data.type() == dtype::f32 ? " at the precision of f32" : "",
            "; ask for fewer with -k");
   }
+}
+
+model_step load_kmeans(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_step<paraxis::kmeans>(file, backend, []<class T>(T, const auto& model) {
+    return model_step{mapping<T>([model](const auto& x) { return model.predict(x); }), {"cluster"}};
+  });
+}
+
+model_step load_minmax_scaler(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_step<paraxis::minmax_scaler>(file, backend, scaler_step);
+}
+
+model_step load_standard_scaler(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_step<paraxis::standard_scaler>(file, backend, scaler_step);
 }
 
 }  // namespace cli

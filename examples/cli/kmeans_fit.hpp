@@ -3,11 +3,13 @@
 #include <optional>
 #include <paraxis/algorithms/cluster_count_score.hpp>
 #include <paraxis/core/warning.hpp>
+#include <paraxis/io/model_file.hpp>
 #include <vector>
 
 #include "centroid_file.hpp"
 #include "dataset.hpp"
 #include "kmeans_flags.hpp"
+#include "model_step.hpp"
 
 // The only code that instantiates `paraxis::kmeans`, which is slow to compile.
 namespace cli {
@@ -32,6 +34,7 @@ struct kmeans_result {
   std::vector<paraxis::cluster_count_score> table;  ///< For a range of k. The rest describes the best.
   std::vector<paraxis::warning> warnings;
   double fit_seconds = 0;
+  paraxis::io::model_file model;  ///< For `--save`: any scaler, and then the clusters.
 };
 
 /// The library's checks that need no data.
@@ -39,5 +42,9 @@ void check_kmeans_options(const paraxis::kmeans_options& options);
 
 kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, cluster_counts counts,
                          const std::optional<centroid_file>& start);
+
+model_step load_kmeans(const paraxis::io::model_file& file, const backend_settings& backend);
+model_step load_minmax_scaler(const paraxis::io::model_file& file, const backend_settings& backend);
+model_step load_standard_scaler(const paraxis::io::model_file& file, const backend_settings& backend);
 
 }  // namespace cli

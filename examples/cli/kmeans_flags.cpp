@@ -2,8 +2,10 @@
 
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "console.hpp"
+#include "model_output.hpp"
 
 namespace cli {
 namespace {
@@ -45,8 +47,9 @@ void check_init_file(const kmeans_settings& settings, const std::string& file) {
     refuse("--init FILE sets the number of clusters, so -k cannot be a range");
   }
   std::error_code fault;
-  if (settings.labels && std::filesystem::equivalent(*settings.labels, file, fault)) {
-    refuse("--labels: cannot write ", quote(*settings.labels), ": it is the file of --init");
+  for (const auto& [flag, path] : {std::pair{"--labels", settings.labels}, {"--save", settings.save}}) {
+    if (path && std::filesystem::equivalent(*path, file, fault))
+      refuse(flag, ": cannot write ", quote(*path), ": it is the file of --init");
   }
   if (settings.starts > 1) print_note("--starts has no effect on --init FILE, which is one start");
 }
@@ -85,6 +88,7 @@ flag_group kmeans_flags(kmeans_settings& settings) {
                  settings.table.truth),
        text_flag("--labels", "OUT", "Write the rows' clusters, from 0, to a .csv or .npy file",
                  settings.labels),
+       save_flag(settings.save),
        json_flag(settings.json)}};
 }
 

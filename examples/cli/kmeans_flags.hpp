@@ -34,6 +34,7 @@ struct kmeans_settings {
   backend_settings backend;
   picture_settings pictures;
   std::optional<std::string> labels;
+  std::optional<std::string> save;
   bool json = false;
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "apply_command.hpp"
 #include "bidiag_command.hpp"
 #include "cmace_command.hpp"
 #include "command.hpp"
@@ -34,10 +35,9 @@ CLI::Option* add_flag(CLI::App& parser, const flag& flag) {
     return true;
   };
   CLI::Option* option = parser.add_option(flag.name, apply_each, flag.help);
-  if (!flag.name.starts_with('-')) return option->required();
   if (flag.repeatable) option->take_all();
   if (flag.takes_several) option->expected(1, -1)->allow_extra_args();
-  return option->type_name(flag.value_name);
+  return flag.name.starts_with('-') ? option->type_name(flag.value_name) : option->required();
 }
 
 void add_command(CLI::App& program, const command& command) {
@@ -49,10 +49,27 @@ void add_command(CLI::App& program, const command& command) {
   parser->callback(command.run);
 }
 
+/// Answers `--save`, which the help does not list.
+command without_model(command plain) {
+  const auto refuse_save = [name = plain.name](const std::string&) {
+    refuse("--save is for pca, kmeans, cmace, svd and eigh; ", name,
+           " has no model to apply, and --json prints its results");
+  };
+  plain.groups.push_back({"", {{"--save", "MODEL", "", refuse_save}}});
+  return plain;
+}
+
 void run(int argc, char** argv) {
-  const std::vector<command> commands{stats_command(), outliers_command(), pca_command(),
-                                      svd_command(),   eigh_command(),     bidiag_command(),
-                                      lstsq_command(), kmeans_command(),   cmace_command()};
+  const std::vector<command> commands{without_model(stats_command()),
+                                      without_model(outliers_command()),
+                                      pca_command(),
+                                      svd_command(),
+                                      eigh_command(),
+                                      without_model(bidiag_command()),
+                                      without_model(lstsq_command()),
+                                      kmeans_command(),
+                                      cmace_command(),
+                                      apply_command()};
 
   CLI::App program(
       "Statistics, principal axes and clusters of tables, decompositions of matrices, and recognition of "

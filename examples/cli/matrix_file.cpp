@@ -29,13 +29,19 @@ void matrix_file::require_format_for(const any_matrix& input) const {
 void matrix_file::write(const std::optional<any_matrix>& values, const std::string& prefix,
                         const std::vector<std::string>& row_names) {
   if (!file_ || !values) return;
-  const any_matrix& matrix = *values;
+  write(*values, numbered(prefix, std::visit([](const auto& x) { return x.view.cols(); }, *values)),
+        row_names);
+}
+
+void matrix_file::write(const any_matrix& values, const std::vector<std::string>& column_names,
+                        const std::vector<std::string>& row_names) {
+  if (!file_) return;
   file_->write([&](std::ostream& stream) {
     const auto as_npy = [&](const auto& x) { paraxis::io::write_npy(stream, x.view); };
     const auto as_csv = [&](const auto& x) {
-      paraxis::io::write_csv(stream, x.view, numbered(prefix, x.view.cols()), row_names);
+      paraxis::io::write_csv(stream, x.view, column_names, row_names);
     };
-    return is_csv_ ? visit_real(as_csv, matrix) : std::visit(as_npy, matrix);
+    return is_csv_ ? visit_real(as_csv, values) : std::visit(as_npy, values);
   });
 }
 

@@ -24,6 +24,8 @@ class matrix_file {
   /// In CSV, the columns are named by `prefix` and a number. `row_names` may be empty.
   void write(const std::optional<any_matrix>& values, const std::string& prefix,
              const std::vector<std::string>& row_names);
+  void write(const any_matrix& values, const std::vector<std::string>& column_names,
+             const std::vector<std::string>& row_names);
   /// One column, which CSV heads with `name`.
   void write_integers(const std::vector<int>& values, const std::string& name,
                       const std::vector<std::string>& row_names);

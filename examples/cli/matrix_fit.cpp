@@ -4,12 +4,14 @@
 #include <cmath>
 #include <memory>
 #include <paraxis/eigh.hpp>
+#include <paraxis/io/model.hpp>
 #include <paraxis/least_squares.hpp>
 #include <paraxis/primitives/accuracy.hpp>
 #include <paraxis/primitives/reductions.hpp>
 #include <paraxis/svd.hpp>
 #include <variant>
 
+#include "as_eigen.hpp"
 #include "console.hpp"
 #include "stopwatch.hpp"
 #include "with_backend.hpp"
@@ -31,7 +33,7 @@ double orthogonality_of(const Backend& backend, const Eigen::MatrixX<T>& u, cons
 
 template <class T, class Backend>
 svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& options, const Backend& backend,
-                   bool with_check) {
+                   bool with_check, bool with_model) {
   using paraxis::svd_method;
   const auto svd = std::make_shared<paraxis::svd<T, Backend>>(options, backend);
   svd_result result;
@@ -52,6 +54,7 @@ svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& option
     result.u = share(svd->u(), svd);
     result.v = share(svd->v(), svd);
   }
+  if (with_model) result.model.add(*svd);
   if (with_check) {
     result.check = {residual_of(backend, a, svd->u(), svd->singular_values(), svd->v()),
                     orthogonality_of(backend, svd->u(), svd->v())};
@@ -61,7 +64,7 @@ svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& option
 
 template <class T, class Backend>
 eigh_result run_eigh(const shared_matrix<T>& a, const paraxis::eigh_options& options, const Backend& backend,
-                     bool with_check) {
+                     bool with_check, bool with_model) {
   const auto eigh = std::make_shared<paraxis::eigh<T, Backend>>(options, backend);
   eigh_result result;
   const stopwatch watch;
@@ -73,6 +76,7 @@ eigh_result run_eigh(const shared_matrix<T>& a, const paraxis::eigh_options& opt
   result.warnings = eigh->warnings();
   if (result.method == paraxis::eigh_method::jacobi) result.jacobi = {eigh->sweeps(), eigh->off_norm()};
   if (options.vectors) result.v = share(eigh->eigenvectors(), eigh);
+  if (with_model) result.model.add(*eigh);
   if (with_check) {
     const Eigen::MatrixX<T>& v = eigh->eigenvectors();
     result.check = {residual_of(backend, a, v, eigh->eigenvalues(), v),
@@ -142,6 +146,43 @@ auto on_backend(const backend_settings& backend, const dataset& data, Work work,
   }
 }
 
+template <class T, class Rows>
+any_matrix coordinates_along(const Eigen::MatrixX<T>& vectors, const Rows& rows) {
+  if (rows.cols() != vectors.rows())
+    refuse("the rows have ", rows.cols(), " columns, but the vectors have ", vectors.rows(), " entries");
+  for (index_t row = 0; row < rows.rows(); ++row) {
+    for (index_t col = 0; col < rows.cols(); ++col) {
+      if (!Eigen::numext::isfinite(rows(row, col))) throw paraxis::non_finite_value(row, col);
+    }
+  }
+  const auto coordinates = std::make_shared<const Eigen::MatrixX<T>>(rows * vectors);
+  if (!coordinates->allFinite()) refuse("the result overflows the model's precision");
+  return share(*coordinates, coordinates);
+}
+
+template <class Real, class T>
+model_step vectors_step(const Eigen::MatrixX<T>& vectors) {
+  const auto map = [vectors](const any_matrix& rows) -> row_results {
+    if (const auto* alike = std::get_if<shared_matrix<T>>(&rows))
+      return coordinates_along(vectors, as_eigen(*alike));
+    return coordinates_along(vectors, as_eigen(std::get<shared_matrix<Real>>(rows)));
+  };
+  return {map, numbered("V", vectors.cols())};
+}
+
+template <template <class, class> class Facade, class VectorsOf>
+model_step load_vectors(const paraxis::io::model_file& file, const backend_settings& backend,
+                        VectorsOf vectors_of) {
+  if (backend.kind == backend_kind::cuda) print_note("a decomposition's vectors are applied on the CPU");
+  const auto load = [&]<class T>(T) {
+    using facade = Facade<T, paraxis::serial_backend>;
+    return vectors_step<typename facade::real>(vectors_of(file.get<facade>()));
+  };
+  if (file.scalar() == "float32") return load(float{});
+  if (file.scalar() == "float64") return load(double{});
+  return file.scalar() == "complex64" ? load(std::complex<float>{}) : load(std::complex<double>{});
+}
+
 }  // namespace
 
 void check_svd_options(const paraxis::svd_options& options) {
@@ -149,21 +190,23 @@ void check_svd_options(const paraxis::svd_options& options) {
 }
 
 svd_result fit_svd(const dataset& data, paraxis::svd_options options, const backend_settings& backend,
-                   bool with_check) {
+                   bool with_check, bool with_model) {
   progress_line progress;
   options.progress = progress.callback();
   options.seed = backend.seed;
   return on_backend(backend, data, [&](const auto& chosen) {
-    return std::visit([&](const auto& a) { return run_svd(a, options, chosen, with_check); }, data.values);
+    return std::visit([&](const auto& a) { return run_svd(a, options, chosen, with_check, with_model); },
+                      data.values);
   });
 }
 
 eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const backend_settings& backend,
-                     bool with_check) {
+                     bool with_check, bool with_model) {
   progress_line progress;
   options.progress = progress.callback();
   return on_backend(backend, data, [&](const auto& chosen) {
-    return std::visit([&](const auto& a) { return run_eigh(a, options, chosen, with_check); }, data.values);
+    return std::visit([&](const auto& a) { return run_eigh(a, options, chosen, with_check, with_model); },
+                      data.values);
   });
 }
 
@@ -189,6 +232,14 @@ lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<d
         data.values);
   };
   return on_backend(backend, data, solve, with_intercept ? 1 : 0);
+}
+
+model_step load_svd(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_vectors<paraxis::svd>(file, backend, [](const auto& svd) { return svd.v(); });
+}
+
+model_step load_eigh(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_vectors<paraxis::eigh>(file, backend, [](const auto& eigh) { return eigh.eigenvectors(); });
 }
 
 }  // namespace cli

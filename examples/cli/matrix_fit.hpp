@@ -4,10 +4,12 @@
 #include <paraxis/algorithms/eigh_options.hpp>
 #include <paraxis/algorithms/svd_options.hpp>
 #include <paraxis/core/warning.hpp>
+#include <paraxis/io/model_file.hpp>
 #include <vector>
 
 #include "backend.hpp"
 #include "dataset.hpp"
+#include "model_step.hpp"
 
 // The only code that instantiates the library's decompositions. They are slow to compile, and share most of
 // their kernels.
@@ -32,6 +34,7 @@ struct matrix_result {
   std::optional<any_matrix> v;
   std::optional<jacobi_report> jacobi;
   std::optional<accuracy> check;
+  paraxis::io::model_file model;
 };
 
 struct svd_result : matrix_result {
@@ -61,15 +64,19 @@ struct lstsq_result : matrix_result {
 /// The library's checks that need no data.
 void check_svd_options(const paraxis::svd_options& options);
 
-// A check needs the vectors or factors to be asked for too.
+// A check or a model needs the vectors or factors to be asked for too.
 svd_result fit_svd(const dataset& data, paraxis::svd_options options, const backend_settings& backend,
-                   bool with_check);
+                   bool with_check, bool with_model);
 eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const backend_settings& backend,
-                     bool with_check);
+                     bool with_check, bool with_model);
 bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_settings& backend,
                          bool with_check);
 
 lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<double> rank_tolerance,
                        const backend_settings& backend);
+
+// Each multiplies rows by V, which gives their coordinates along its columns.
+model_step load_svd(const paraxis::io::model_file& file, const backend_settings& backend);
+model_step load_eigh(const paraxis::io::model_file& file, const backend_settings& backend);
 
 }  // namespace cli

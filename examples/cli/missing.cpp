@@ -65,7 +65,17 @@ shared_matrix<T> drop_incomplete_rows(selection& part) {
 }
 
 template <class T>
-shared_matrix<T> fill_with_means(const selection& part) {
+std::vector<double> means_of(const selection& part) {
+  const shared_matrix<T> values = part.values<T>();
+  std::vector<double> means;
+  for (const std::string& name : part.variable_names())
+    means.push_back(
+        mean_of_finite(as_eigen(values).col(std::ssize(means)).template cast<double>(), part, name));
+  return means;
+}
+
+template <class T>
+shared_matrix<T> fill_with_means(const selection& part, const std::vector<double>& given) {
   shared_matrix<T> values = part.values<T>();
   const auto table = as_eigen(values);
   const index_t missing = count_missing(values.view);
@@ -77,17 +87,21 @@ shared_matrix<T> fill_with_means(const selection& part) {
   for (index_t variable = 0; variable < table.cols(); ++variable) {
     auto column = filled->col(variable);
     if (!column.hasNaN()) continue;
-    const double mean = mean_of_finite(column.template cast<double>(), part, names[variable]);
+    const double mean = given.empty() ? mean_of_finite(column.template cast<double>(), part, names[variable])
+                                      : given[variable];
     column = column.array().isNaN().select(static_cast<T>(mean), column);
   }
-  print_note(sentence("filled ", count_of(missing, "missing cell"), " with the column's mean"));
+  print_note(sentence("filled ", count_of(missing, "missing cell"), " with the column's mean",
+                      given.empty() ? "" : " in the fit"));
   return {paraxis::host_view<const T>(filled->data(), table.rows(), table.cols(), paraxis::column_major),
           filled};
 }
 
 template shared_matrix<float> drop_incomplete_rows(selection&);
 template shared_matrix<double> drop_incomplete_rows(selection&);
-template shared_matrix<float> fill_with_means(const selection&);
-template shared_matrix<double> fill_with_means(const selection&);
+template std::vector<double> means_of<float>(const selection&);
+template std::vector<double> means_of<double>(const selection&);
+template shared_matrix<float> fill_with_means(const selection&, const std::vector<double>&);
+template shared_matrix<double> fill_with_means(const selection&, const std::vector<double>&);
 
 }  // namespace cli

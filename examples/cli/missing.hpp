@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <paraxis/io/table.hpp>
 #include <string>
+#include <vector>
 
 #include "selection.hpp"
 
@@ -16,8 +17,12 @@ double mean_of_finite(const Eigen::VectorXd& column, const selection& part, cons
 template <class T>
 paraxis::io::shared_matrix<T> drop_incomplete_rows(selection& part);
 
-/// The values, with each missing cell replaced by its column's weighted mean.
+/// Each variable's weighted mean, over the cells that it has.
 template <class T>
-paraxis::io::shared_matrix<T> fill_with_means(const selection& part);
+std::vector<double> means_of(const selection& part);
+
+/// The values, with each missing cell replaced by its column's mean: a model's if any are given.
+template <class T>
+paraxis::io::shared_matrix<T> fill_with_means(const selection& part, const std::vector<double>& given = {});
 
 }  // namespace cli

@@ -1,5 +1,6 @@
 #include "output_file.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -88,6 +89,12 @@ void output_file::write(const std::function<void(std::ostream&)>& contents) {
   contents(stream);
   stream.close();
   if (!stream) fail();
+}
+
+void output_file::sync() const {
+  const int descriptor = open(draft_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0 || fsync(descriptor) != 0) fail();
+  close(descriptor);
 }
 
 void output_file::commit() {

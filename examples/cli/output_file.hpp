@@ -20,6 +20,8 @@ class output_file {
   [[nodiscard]] const std::filesystem::path& target() const { return target_; }
 
   void write(const std::function<void(std::ostream&)>& contents);
+  /// Waits until what was written is on the disk.
+  void sync() const;
   void commit();
 
  private:

@@ -10,6 +10,7 @@
 #include "interpretation.hpp"
 #include "json_result.hpp"
 #include "matrix_file.hpp"
+#include "model_output.hpp"
 #include "outlier_flags.hpp"
 #include "pca_fit.hpp"
 #include "pca_summary.hpp"
@@ -29,6 +30,7 @@ struct pca_settings {
   table_settings table;
   backend_settings backend;
   std::optional<std::string> scores;
+  std::optional<std::string> save;
   outlier_settings outliers;
   picture_settings pictures;
   double limit_alpha = 0.05;
@@ -61,7 +63,7 @@ flag_group pca_flags(pca_settings& settings) {
        choice_flag<eigh_method>("--eigensolver", "For the covariance and gram routes", options.eigensolver,
                                 {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
        text_flag("--scores", "OUT", "Write the rows' scores to a .csv or .npy file", settings.scores),
-       json_flag(settings.json)}};
+       save_flag(settings.save), json_flag(settings.json)}};
 }
 
 flag_group interpretation_flags(pca_settings& settings) {
@@ -147,6 +149,7 @@ void check_pca_flags(const pca_settings& settings) {
 void run_pca(const pca_settings& settings) {
   check_pca_flags(settings);
   matrix_file scores_file("--scores", settings.scores, settings.table.file);
+  model_output model_file(settings.save, settings.table.file);
   picture_files pictures(settings.pictures, kinds, settings.table.file);
   start_backend(settings.backend);
 
@@ -155,7 +158,8 @@ void run_pca(const pca_settings& settings) {
   interpretation_plan plan;
   if (settings.prints_interpretation() || pictures.is_wanted())
     plan = [&](const pca_result& fit) { return plan_interpretation(fit, data.part, settings, pictures); };
-  pca_result result = fit_pca(data, settings.options, settings.backend, scores_file.is_wanted(), plan);
+  pca_result result = fit_pca(data, settings.options, settings.backend, scores_file.is_wanted(),
+                              model_file.is_wanted(), plan);
   if (dropped)
     result.warnings.insert(result.warnings.begin(), dropped->found.warnings.begin(),
                            dropped->found.warnings.end());
@@ -163,6 +167,7 @@ void run_pca(const pca_settings& settings) {
   for (const std::string& warning : warnings) print_warning(warning);
 
   scores_file.write(result.scores, "PC", data.part.row_labels());
+  model_file.write(result.model, data, settings.table.missing);
   if (result.interpretation && pictures.is_wanted()) {
     draw_pca({data, settings.table, settings.backend, settings.pictures, pictures}, *result.interpretation,
              settings.options.ddof, dropped);
@@ -171,6 +176,7 @@ void run_pca(const pca_settings& settings) {
                                            settings.backend.kind, data.type(), warnings, result.fit_seconds)
                              : summarize(data.part, result, settings));
   scores_file.commit();
+  model_file.commit();
   pictures.commit();
 }
 

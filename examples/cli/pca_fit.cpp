@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "load_step.hpp"
 #include "stopwatch.hpp"
 #include "with_backend.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 template <class T, class Backend>
 pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
-               const paraxis::pca_options& options, const Backend& backend, bool with_scores,
+               const paraxis::pca_options& options, const Backend& backend, bool with_scores, bool with_model,
                const interpretation_plan& plan) {
   paraxis::pca<T, Backend> pca(options, backend);
   const stopwatch watch;
@@ -40,6 +41,7 @@ pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
     const auto scores = std::make_shared<const Eigen::MatrixX<T>>(pca.transform(x.view));
     result.scores = share(*scores, scores);
   }
+  if (with_model) result.model.add(pca);
   return result;
 }
 
@@ -59,19 +61,27 @@ void check_pca_options(const paraxis::pca_options& options) {
 }
 
 pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
-                   bool with_scores, const interpretation_plan& plan) {
+                   bool with_scores, bool with_model, const interpretation_plan& plan) {
   progress_line progress;
   options.progress = progress.callback();
   options.seed = backend.seed;
   const paraxis::row_weights weights = data.weights ? data.weights->view : paraxis::row_weights();
   try {
     return with_backend(backend, [&](const auto& chosen) {
-      return visit_real([&](const auto& x) { return fit(x, weights, options, chosen, with_scores, plan); },
-                        data.values);
+      return visit_real(
+          [&](const auto& x) { return fit(x, weights, options, chosen, with_scores, with_model, plan); },
+          data.values);
     });
   } catch (const paraxis::non_finite_value& fault) {
     data.refuse_cell(fault);
   }
+}
+
+model_step load_pca(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_step<paraxis::pca>(file, backend, []<class T>(T, const auto& pca) {
+    return model_step{mapping<T>([pca](const auto& x) { return pca.transform(x); }),
+                      numbered("PC", pca.components().rows()), widen(pca.mean())};
+  });
 }
 
 }  // namespace cli

@@ -5,11 +5,13 @@
 #include <optional>
 #include <paraxis/algorithms/pca_options.hpp>
 #include <paraxis/core/warning.hpp>
+#include <paraxis/io/model_file.hpp>
 #include <paraxis/stats/interpret_options.hpp>
 #include <vector>
 
 #include "backend.hpp"
 #include "dataset.hpp"
+#include "model_step.hpp"
 
 // The only code that instantiates `paraxis::pca`, which is slow to compile.
 namespace cli {
@@ -27,6 +29,7 @@ struct pca_result {
   double fit_seconds = 0;
   std::optional<any_matrix> scores;
   std::optional<paraxis::pca_interpretation> interpretation;
+  paraxis::io::model_file model;  ///< Empty unless it was asked for.
 };
 
 /// Says how to interpret a model, once it is fitted.
@@ -41,6 +44,8 @@ void require_axes(const std::optional<std::array<index_t, 2>>& plane, index_t av
 void check_pca_options(const paraxis::pca_options& options);
 
 pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
-                   bool with_scores, const interpretation_plan& plan);
+                   bool with_scores, bool with_model, const interpretation_plan& plan);
+
+model_step load_pca(const paraxis::io::model_file& file, const backend_settings& backend);
 
 }  // namespace cli

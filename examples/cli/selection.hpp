@@ -47,10 +47,9 @@ class selection {
   /// Where a person finds the cell in the file.
   [[nodiscard]] std::string locate(index_t row, index_t variable) const;
 
+  /// In float or double, real or complex.
   template <class T>
-  [[nodiscard]] paraxis::io::shared_matrix<T> values() const {
-    return table_.numbers<T>({rows_, variables_});
-  }
+  [[nodiscard]] paraxis::io::shared_matrix<T> values() const;
 
   /// Checked: each is finite and 0 or more.
   [[nodiscard]] std::optional<paraxis::io::shared_matrix<double>> weights() const;
@@ -72,6 +71,8 @@ class selection {
   [[nodiscard]] paraxis::io::shared_matrix<double> column_values(index_t column) const;
 
   void choose_variables(const table_settings& settings);
+  void match_by_name(const table_settings& settings, const std::vector<std::string>& names);
+  void match_model(const table_settings& settings, const model_inputs& model);
   void choose_supplements(const table_settings& settings, std::vector<bool>& settled);
   void choose_rows(const table_settings& settings);
   void require_complete(const std::string& flag, index_t column, missing_rule rule);

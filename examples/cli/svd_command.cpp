@@ -8,6 +8,7 @@
 #include "drawings.hpp"
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
+#include "model_output.hpp"
 
 namespace cli {
 namespace {
@@ -21,6 +22,7 @@ struct svd_settings : matrix_settings {
   jacobi_settings jacobi;
   std::optional<std::string> u;
   std::optional<std::string> v;
+  std::optional<std::string> save;
   bool check = false;
   picture_settings pictures;
 };
@@ -38,12 +40,12 @@ flag_group svd_flags(svd_settings& settings) {
            rank_tolerance_flag(options.rank_tolerance),
            text_flag("--u", "OUT", "Write the left singular vectors to a .csv or .npy file", settings.u),
            text_flag("--v", "OUT", "Write the right singular vectors to a .csv or .npy file", settings.v),
-           check_flag(settings.check)}};
+           save_flag(settings.save), check_flag(settings.check)}};
 }
 
 paraxis::svd_options options_of(const svd_settings& settings) {
   paraxis::svd_options options = settings.options;
-  const bool needs_vectors = settings.u || settings.v || settings.check;
+  const bool needs_vectors = settings.u || settings.v || settings.save || settings.check;
   options.vectors = needs_vectors ? paraxis::svd_vectors::thin : paraxis::svd_vectors::none;
   settings.jacobi.apply_to(options,
                            options.method == svd_method::jacobi || options.method == svd_method::two_sided);
@@ -78,20 +80,23 @@ void run_svd(const svd_settings& settings) {
   matrix_file u_file("--u", settings.u, settings.table.file);
   matrix_file v_file("--v", settings.v, settings.table.file);
   u_file.require_apart_from(v_file);
+  model_output model_file(settings.save, settings.table.file);
   picture_files pictures(settings.pictures, kinds, settings.table.file);
   start_backend(settings.backend);
 
   const dataset data = load_dataset(settings.table, settings.backend);
   u_file.require_format_for(data.values);
   v_file.require_format_for(data.values);
-  const svd_result result = fit_svd(data, options, settings.backend, settings.check);
+  const svd_result result = fit_svd(data, options, settings.backend, settings.check, model_file.is_wanted());
 
   u_file.write(result.u, "U", data.part.row_labels());
   v_file.write(result.v, "V", data.part.variable_labels());
+  model_file.write(result.model, data, settings.table.missing);
   draw_singular_values(pictures, settings.pictures, result.singular_values);
   print_matrix_result(settings, data, result, svd_keys(result), summarize(data, result));
   u_file.commit();
   v_file.commit();
+  model_file.commit();
   pictures.commit();
 }
 

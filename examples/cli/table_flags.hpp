@@ -31,6 +31,13 @@ enum class contents {
   real_or_complex_matrix,
 };
 
+/// The variables that a saved model takes.
+struct model_inputs {
+  index_t count = 0;
+  std::vector<std::string> names;  ///< Empty if they go by position.
+  std::vector<double> means;       ///< For `--missing mean`. Empty if the model has none.
+};
+
 /// Which file to read, how, and which part of it to use.
 struct table_settings {
   contents expected = contents::observations;
@@ -49,6 +56,7 @@ struct table_settings {
   std::optional<std::string> target;
   std::optional<std::string> truth;
   missing_rule missing = missing_rule::refuse;
+  std::optional<model_inputs> model;
 };
 
 flag_group reading_flags(table_settings& settings);

@@ -1,0 +1,199 @@
+#include "apply_command.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <system_error>
+
+#include "apply_results.hpp"
+#include "as_eigen.hpp"
+#include "console.hpp"
+#include "dataset.hpp"
+#include "image_files.hpp"
+#include "loaded_model.hpp"
+#include "matrix_file.hpp"
+#include "stopwatch.hpp"
+
+namespace cli {
+namespace {
+
+struct apply_settings {
+  std::string model;
+  std::vector<std::string> files;
+  std::optional<std::string> out;
+  std::optional<missing_rule> missing;
+  table_settings table;  ///< Without the file, and what the model settles.
+  paraxis::io::image_options images;
+  backend_settings backend;
+  bool json = false;
+};
+
+std::vector<flag_group> apply_flags(apply_settings& settings) {
+  flag files =
+      list_flag("FILE", "FILE", "Tables (- is standard input) or, for a filter, images or folders of them",
+                settings.files);
+  files.takes_several = true;
+  std::vector<flag_group> groups{
+      {"Applying",
+       {text_flag("MODEL", "MODEL", "A file that --save wrote", settings.model), files,
+        text_flag("--out", "OUT", "Write the results to a .csv or .npy file", settings.out),
+        choice_flag<missing_rule>(
+            "--missing", "What to do about missing cells (default mean if the fit's was, else refuse)",
+            settings.missing, {missing_rule::refuse, missing_rule::drop, missing_rule::mean}),
+        json_flag(settings.json)}},
+      selection_flags(settings.table),
+      reading_flags(settings.table),
+      image_flags(settings.images),
+      backend_flags(settings.backend)};
+  for (auto common = groups.begin() + 1; common != groups.end(); ++common) {
+    std::erase_if(common->flags, [](const flag& each) {
+      return each.name == "FILE" || each.name == "--weights" || each.name == "--missing" ||
+             each.name == "--seed";
+    });
+  }
+  return groups;
+}
+
+/// How each file is to be read for this model.
+table_settings table_settings_for(const loaded_model& model, const apply_settings& settings) {
+  table_settings table = settings.table;
+  table.type = model.type();
+  table.model = model.inputs();
+  if (model.is_complex()) table.expected = contents::real_or_complex_matrix;
+  table.missing =
+      settings.missing.value_or(model.fills_missing_cells() ? missing_rule::mean : missing_rule::refuse);
+  if (table.missing == missing_rule::mean && table.model->means.empty())
+    refuse("--missing mean: this model has no means to fill in; fit it with --missing mean too");
+  if (settings.images.crop || settings.images.resize)
+    print_note("--crop and --resize have no effect on a table");
+  return table;
+}
+
+applied_rows apply_to_table(const loaded_model& model, const table_settings& table,
+                            const backend_settings& backend) {
+  const dataset data = load_dataset(table, backend);
+  try {
+    const stopwatch watch;
+    applied_rows applied{model.map(data.values), data.part.rows(), {}, watch.seconds()};
+    applied.labels = data.part.row_labels();
+    return applied;
+  } catch (const paraxis::non_finite_value& fault) {
+    data.refuse_cell(fault);
+  } catch (const paraxis::invalid_entry& fault) {
+    refuse(data.part.locate(fault.row(), 0),
+           ": spherical clusters need a direction, but the row's length is 0 or out of range; leave it out "
+           "with --drop-rows");
+  }
+}
+
+applied_rows apply_to_tables(const loaded_model& model, const apply_settings& settings) {
+  table_settings table = table_settings_for(model, settings);
+  std::vector<applied_rows> pieces;
+  for (const std::string& file : settings.files) {
+    table.file = file;
+    try {
+      pieces.push_back(apply_to_table(model, table, settings.backend));
+    } catch (const paraxis::invalid_input& fault) {
+      if (settings.files.size() == 1) throw;
+      refuse("in ", quote(file), ": ", fault.what());
+    }
+  }
+  return joined(pieces);
+}
+
+void require_size(const image_stack& images, std::optional<paraxis::image_shape> shape, index_t pixels) {
+  if (shape ? images.shape == *shape : images.shape.pixels() == pixels) return;
+  refuse(quote(images.files.front()), " is ", images.shape.width, " x ", images.shape.height,
+         " pixels, but the model takes ",
+         shape ? sentence(shape->width, " x ", shape->height) : sentence(pixels),
+         "; give it that size with --resize or --crop");
+}
+
+applied_rows apply_to_images(const loaded_model& model, const apply_settings& settings) {
+  auto [reading, shape] = model.preparation();
+  if (settings.images.crop) reading.crop = settings.images.crop;
+  if (settings.images.resize) reading.resize = settings.images.resize;
+  image_stack images;
+  images.add("apply", settings.files, reading);
+  require_size(images, shape, model.inputs().count);
+
+  const shared_matrix<double> pixels{
+      paraxis::host_view<const double>(images.pixels.data(), images.count(), images.shape.pixels(),
+                                       paraxis::row_major),
+      nullptr};
+  any_matrix rows = pixels;
+  if (model.type() == dtype::f32) {
+    const auto rounded = std::make_shared<const Eigen::MatrixXf>(as_eigen(pixels).cast<float>());
+    rows = share(*rounded, rounded);
+  }
+  const stopwatch watch;
+  return {model.map(rows), images.count(), images.files, watch.seconds()};
+}
+
+/// A filter takes such a file for an image a row.
+bool is_named_as_table(const std::string& file) {
+  constexpr std::array endings{".csv", ".tsv", ".txt", ".arff", ".npy"};
+  return file == "-" ||
+         std::ranges::any_of(endings, [&](const char* ending) { return has_ending(file, ending); });
+}
+
+void check_inputs(const apply_settings& settings) {
+  if (std::ranges::count(settings.files, "-") > 1) refuse("standard input can be read only once");
+  std::error_code absent;
+  for (const std::string& file : settings.files) {
+    if (settings.out && std::filesystem::equivalent(file == "-" ? "/dev/stdin" : file, *settings.out, absent))
+      refuse("--out: cannot write ", quote(*settings.out), ": it is an input file");
+  }
+}
+
+std::string summarize(const loaded_model& model, const applied_rows& applied, bool are_images) {
+  std::string kinds;
+  for (const std::string& kind : model.kinds()) kinds += (kinds.empty() ? "" : " and ") + kind;
+  return sentence("Applied ", kinds, " to ", count_of(applied.count, are_images ? "image" : "row"), "\n\n",
+                  result_table(applied, model.headings()));
+}
+
+json apply_keys(const loaded_model& model, const applied_rows& applied) {
+  return {{"model", model.kinds()},
+          {"rows", applied.count},
+          {"names", applied.labels.empty() ? json() : json(applied.labels)},
+          {"result", result_list(applied.results, model.takes_images())}};
+}
+
+void run_apply(const apply_settings& settings) {
+  check_inputs(settings);
+  matrix_file out("--out", settings.out, settings.model);
+  start_backend(settings.backend);
+  const loaded_model model(settings.model, settings.backend);
+  if (settings.table.type.value_or(model.type()) != model.type())
+    refuse("--dtype: the model was fitted in ", name_of(model.type()), ", and is applied in that");
+
+  const bool are_images = model.takes_images() && !is_named_as_table(settings.files.front());
+  const applied_rows applied =
+      are_images ? apply_to_images(model, settings) : apply_to_tables(model, settings);
+  if (const auto* values = std::get_if<any_matrix>(&applied.results)) {
+    out.require_format_for(*values);
+    out.write(*values, model.headings(), applied.labels);
+  } else {
+    out.write_integers(std::get<std::vector<int>>(applied.results), model.headings().front(), applied.labels);
+  }
+  print_result(settings.json ? json_result(apply_keys(model, applied), settings.backend.kind, model.type(),
+                                           {}, applied.seconds)
+                             : summarize(model, applied, are_images));
+  out.commit();
+}
+
+}  // namespace
+
+command apply_command() {
+  const auto settings = std::make_shared<apply_settings>();
+  return {"apply", "Apply a saved model to new rows or images",
+          "  paraxis pca old.csv --components 2 --save axes.safetensors\n"
+          "  paraxis apply axes.safetensors new.csv --out scores.csv\n"
+          "  paraxis apply ann.safetensors photos/ --json",
+          apply_flags(*settings), [settings] { run_apply(*settings); }};
+}
+
+}  // namespace cli

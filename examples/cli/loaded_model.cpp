@@ -1,0 +1,74 @@
+#include "loaded_model.hpp"
+
+#include <map>
+
+#include "cmace_fit.hpp"
+#include "kmeans_fit.hpp"
+#include "matrix_fit.hpp"
+#include "pca_fit.hpp"
+
+namespace cli {
+namespace {
+
+using step_loader = model_step (*)(const paraxis::io::model_file&, const backend_settings&);
+
+const std::map<std::string, step_loader> loaders{{"pca", load_pca},
+                                                 {"kmeans", load_kmeans},
+                                                 {"minmax_scaler", load_minmax_scaler},
+                                                 {"standard_scaler", load_standard_scaler},
+                                                 {"svd", load_svd},
+                                                 {"eigh", load_eigh},
+                                                 {"random_projection", load_projection},
+                                                 {"cmace", load_cmace},
+                                                 {"mace", load_mace},
+                                                 {"cmace_bank", load_cmace_bank},
+                                                 {"mace_bank", load_mace_bank}};
+
+}  // namespace
+
+loaded_model::loaded_model(const std::string& path, const backend_settings& backend) : file_(path) {
+  for (const std::string& kind : file_.kinds()) {
+    const auto loader = loaders.find(kind);
+    if (loader == loaders.end())
+      refuse(quote(path), " holds ", quote(kind), ", which does not apply to rows");
+    steps_.push_back(loader->second(file_, backend));
+  }
+}
+
+row_results loaded_model::map(const any_matrix& rows) const {
+  row_results results = rows;
+  for (const model_step& step : steps_) {
+    const any_matrix* values = std::get_if<any_matrix>(&results);
+    if (values == nullptr) refuse("the model goes on after a step that gives labels");
+    results = step.map(*values);
+  }
+  return results;
+}
+
+dtype loaded_model::type() const {
+  return file_.scalar() == "float32" || file_.scalar() == "complex64" ? dtype::f32 : dtype::f64;
+}
+
+bool loaded_model::takes_images() const {
+  return file_.kinds().back().find("mace") != std::string::npos;
+}
+
+model_inputs loaded_model::inputs() const {
+  return {file_.inputs(), file_.info().columns,
+          fills_missing_cells() ? noted_means(file_) : steps_.front().means};
+}
+
+image_preparation loaded_model::preparation() const {
+  image_preparation noted = noted_preparation(file_);
+  if (!noted.shape) noted.shape = steps_.front().shape;
+  return noted;
+}
+
+std::vector<std::string> loaded_model::headings() const {
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    if (!step->headings.empty()) return step->headings;
+  }
+  return file_.info().columns.empty() ? numbered("X", file_.inputs()) : file_.info().columns;
+}
+
+}  // namespace cli

@@ -1,0 +1,59 @@
+#include "model_output.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "console.hpp"
+#include "missing.hpp"
+#include "model_notes.hpp"
+
+namespace cli {
+namespace {
+
+/// None if they could not find the columns again.
+std::vector<std::string> names_to_save(const selection& part) {
+  if (!part.has_named_variables()) return {};
+  std::vector<std::string> sorted = part.variable_names();
+  std::ranges::sort(sorted);
+  const auto repeated = std::ranges::adjacent_find(sorted);
+  if (repeated == sorted.end()) return part.variable_names();
+  print_note(sentence("two columns are named ", quote(*repeated),
+                      ", so the model is saved without names, and apply will take columns by position"));
+  return {};
+}
+
+}  // namespace
+
+flag save_flag(std::optional<std::string>& path) {
+  return text_flag("--save", "MODEL", "Write the model to a safetensors file, for `paraxis apply`", path);
+}
+
+model_output::model_output(const std::optional<std::string>& path, const std::string& input) {
+  if (!path) return;
+  // This also keeps it apart from the run's other files.
+  constexpr std::array of_results{".csv", ".npy", ".svg", ".html", ".htm"};
+  if (std::ranges::any_of(of_results, [&](const char* ending) { return has_ending(*path, ending); }))
+    refuse("--save writes a model, so give it a name such as model.safetensors, not ", quote(*path));
+  file_.emplace("--save", *path, input);
+}
+
+void model_output::write(const paraxis::io::model_file& model) {
+  if (!file_) return;
+  file_->write([&](std::ostream& stream) { model.write(stream); });
+  file_->sync();
+}
+
+void model_output::write(paraxis::io::model_file model, const dataset& data, missing_rule missing) {
+  if (!file_) return;
+  model.info().columns = names_to_save(data.part);
+  if (missing == missing_rule::mean)
+    note_means(model, is_single(data.values) ? means_of<float>(data.part) : means_of<double>(data.part));
+  write(model);
+}
+
+void model_output::commit() {
+  if (file_) file_->commit();
+}
+
+}  // namespace cli
