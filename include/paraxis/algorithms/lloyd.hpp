@@ -10,6 +10,7 @@
 #include "paraxis/algorithms/far_rows.hpp"
 #include "paraxis/algorithms/kmeans_options.hpp"
 #include "paraxis/algorithms/row_sample.hpp"
+#include "paraxis/core/partition.hpp"
 #include "paraxis/core/random.hpp"
 
 namespace paraxis::detail {
