@@ -101,8 +101,8 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   found.categories = centres;
   found.supplementary_rows = placer.place(detail::eigen_ref(options.supplementary_rows.values).read_only());
   found.supplementary_values = std::move(options.supplementary_variables.values);
-  found.supplementary_variables =
-      detail::place_variables(k, found.supplementary_values, found, weights, fit.ddof);
+  found.supplementary_variables = detail::place_variables(k, found.supplementary_values, found,
+                                                          detail::ref_of(options.weights), fit.ddof);
   detail::set_limits(found, live, detail::variance_correction(weights.total, fit.ddof));
 
   found.rows.names = std::move(options.names.rows);

@@ -46,7 +46,7 @@ inline std::vector<std::string> names_after(std::vector<std::string> given, inde
 /// By their correlations with the scores, a few variables at a time.
 template <product_kernels<double> K>
 point_set place_variables(const K& k, const Eigen::MatrixXd& values, const pca_interpretation& found,
-                          const weighting& weights, double ddof) {
+                          const weights_ref& weights, double ddof) {
   const index_t axes = found.axes();
   point_set set{{},
                 Eigen::MatrixXd(values.cols(), axes),
@@ -60,8 +60,8 @@ point_set place_variables(const K& k, const Eigen::MatrixXd& values, const pca_i
     joined << values.middleCols(first, count), found.rows.coordinates;
     Eigen::MatrixXd correlation;
     try {
-      const column_moments<double> moments(
-          correlate(k, eigen_ref(joined).read_only(), weights, {}, correlation));
+      table_parts<double, K> table({k}, weighted_rows<double>{eigen_ref(joined).read_only(), weights}, {});
+      const column_moments<double> moments(correlate(table, {}, correlation));
       set.distances.segment(first, count) = moments.deviation(ddof).head(count);
     } catch (const non_finite_value& fault) {
       throw invalid_entry(fault.row(), first + fault.column(),
