@@ -24,11 +24,10 @@ jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 library_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev)
 lapack_packages=(libopenblas-dev liblapacke-dev)
-mpi_packages=(libopenmpi-dev openmpi-bin)
-program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev "${mpi_packages[@]}")
+program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
 test_packages=(catch2 git python3)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
-bench_packages=(libbenchmark-dev libcsv-dev libstb-dev nlohmann-json3-dev python3 python3-venv "${mpi_packages[@]}")
+bench_packages=(libbenchmark-dev python3 python3-venv)
 lint_packages=(clang-format clang-tidy libomp-dev)
 
 say() { echo "build.sh: $*" >&2; }
@@ -124,7 +123,7 @@ run_install() {
 
 run_bench() {
   local peers=(faiss-cpu numpy pandas pyarrow scipy 'scikit-learn>=1.5' threadpoolctl)
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${bench_packages[@]}"
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${bench_packages[@]}"
   configure bench
   build bench
   if [[ ${PARAXIS_CUDA:-} != OFF ]] && nvidia-smi --list-gpus >/dev/null 2>&1; then peers+=(torch); fi

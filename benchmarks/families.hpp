@@ -42,11 +42,18 @@ namespace csv_family {
 std::vector<runnable_row> runnable_rows(const peer_process& python);
 }
 
+namespace scaling_family {
+std::vector<runnable_row> runnable_rows(const peer_process& python);
+}
+
 inline constexpr std::array families{
-    &pca_family::runnable_rows,   &svd_family::runnable_rows,   &kmeans_family::runnable_rows,
-    &cmace_family::runnable_rows, &stats_family::runnable_rows,
+    &pca_family::runnable_rows,     &svd_family::runnable_rows,   &kmeans_family::runnable_rows,
+    &cmace_family::runnable_rows,   &stats_family::runnable_rows,
 #ifdef PARAXIS_BENCH_IO
     &csv_family::runnable_rows,
+#endif
+#ifdef PARAXIS_PROGRAM
+    &scaling_family::runnable_rows,
 #endif
 };
 

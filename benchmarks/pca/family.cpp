@@ -20,6 +20,7 @@ std::string target_of(const row& job) {
 }
 
 std::string verdict_of(const row& job, const measurement& result) {
+  if (result.device_bytes > static_cast<double>(job.memory_budget)) return yes_or_no(false);
   if (job.target_gb_per_second) return yes_or_no(result.gb_per_second >= *job.target_gb_per_second);
   if (!job.target_ratio || !result.rival) return "";
   if (!result.rival->handicap.empty()) return "void";
@@ -31,7 +32,7 @@ std::string verdict_of(const row& job, const measurement& result) {
   }
   const bool lean = !job.target_memory_share || result.memory_share < *job.target_memory_share;
   const bool accurate = !job.is_approximate() || result.error <= result.rival->error;
-  return yes_or_no(fast && lean && accurate);
+  return yes_or_no(fast && lean && accurate && result.share_of_fit <= job.target_share_of_fit.value_or(0));
 }
 
 std::string notes_of(const row& job, const measurement& result) {
@@ -40,6 +41,9 @@ std::string notes_of(const row& job, const measurement& result) {
     notes += concat("; extra memory ", fixed(100 * result.memory_share, 2), "% (target ",
                     100 * *job.target_memory_share, "%)");
   }
+  if (job.chunk_rows > 0) notes += concat("; ", fixed(result.share_of_fit, 2), "x the time of fit");
+  if (job.target_share_of_fit) notes += concat(" (target ", *job.target_share_of_fit, "x)");
+  if (job.memory_budget > 0) notes += concat("; ", fixed(result.device_bytes / 1e6, 0), " MB on the GPU");
   if (result.read_gb_per_second) {
     notes += concat("; ", all_threads(), " threads against 1; memory reads ",
                     fixed(*result.read_gb_per_second, 1), " GB/s");

@@ -44,6 +44,8 @@ measurement test_bed::measure_ours(const row& job, const table& data, int thread
           .error = error,
           .gb_per_second = gigabytes_of(data) / run.seconds,
           .memory_share = run.extra_bytes / 1e9 / gigabytes_of(data),
+          .share_of_fit = run.fit_seconds > 0 ? run.seconds / run.fit_seconds : 0,
+          .device_bytes = run.device_bytes,
           .method = run.method};
 }
 

@@ -14,6 +14,8 @@ struct measurement {
   double error = 0;
   double gb_per_second = 0;  ///< Of the table, counted once.
   double memory_share = 0;
+  double share_of_fit = 0;
+  double device_bytes = 0;
   std::string method;
   std::optional<peer_run> rival{};
   std::optional<double> read_gb_per_second{};  ///< What the memory can deliver.

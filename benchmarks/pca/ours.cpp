@@ -32,6 +32,32 @@ double scores_error(const Model& model, const host_table<T>& x, const host_table
   return worst / std::sqrt(model.variances()(0));
 }
 
+/// With the solve, which the first use of the axes sets off. The table is row-major.
+template <class T, class Backend>
+pca<T, Backend> fit_by_chunks(const row& job, const Backend& backend, const host_table<T>& x) {
+  pca<T, Backend> model(job.options, backend);
+  for (index_t first = 0; first < x.rows(); first += job.chunk_rows)
+    model.partial_fit(
+        host_view(&x(first, 0), std::min(job.chunk_rows, x.rows() - first), x.cols(), row_major));
+  static_cast<void>(model.components());
+  return model;
+}
+
+/// As seen between chunks.
+template <class T, class Backend>
+double device_bytes_of(const row& job, const Backend& backend, const host_table<T>& x) {
+  const auto k = detail::local_kernels(backend);
+  const double before = k.spare_bytes();
+  double least = before;
+  pca_options options = job.options;
+  options.progress = [&](const progress& /*state*/) {
+    least = std::min(least, k.spare_bytes());
+    return true;
+  };
+  pca<T, Backend>(options, backend).fit(x);
+  return before - least;
+}
+
 /// `x` is the table `on_host`, wherever the row wants it.
 template <class T, class Backend, class View>
 our_run run_on(const row& job, const Backend& backend, const View& x, const host_table<T>& on_host) {
@@ -54,6 +80,13 @@ our_run run_on(const row& job, const Backend& backend, const View& x, const host
   } else {
     run.seconds = median_seconds([&] { model.fit(x); });
   }
+  if (job.chunk_rows > 0) {
+    run.fit_seconds = run.seconds;
+    run.seconds = median_seconds([&] { model = fit_by_chunks(job, backend, on_host); });
+  }
+  if constexpr (detail::kernels_of<Backend>::on_device) {
+    if (job.memory_budget > 0) run.device_bytes = device_bytes_of(job, backend, on_host);
+  }
 
   run.method = name_of(model.method());
   for (index_t axis = 0; axis < axes; ++axis) {
@@ -66,7 +99,7 @@ our_run run_on(const row& job, const Backend& backend, const View& x, const host
 template <class T>
 our_run run_as(const row& job, const host_table<T>& x, int threads) {
 #ifdef PARAXIS_BENCH_CUDA
-  const cuda_backend gpu{.fp64_tensor_cores = job.fp64_tensor_cores};
+  const cuda_backend gpu{.fp64_tensor_cores = job.fp64_tensor_cores, .memory_budget = job.memory_budget};
   if (job.where == place::gpu_from_host) return run_on(job, gpu, x, x);
   if (job.where == place::gpu) {
     const device_matrix<T> resident(x);

@@ -12,6 +12,8 @@ struct our_run {
   double seconds = 0;
   double extra_bytes = 0;   ///< How far the first fit raised the peak of host memory.
   double scores_error = 0;  ///< Of a transform, against the same model applied in double.
+  double fit_seconds = 0;   ///< Beside partial fits.
+  double device_bytes = 0;  ///< The most that a fit under a budget held.
   std::string method;
   std::vector<double> answer;  ///< For each axis, its variance and then its entries.
 };

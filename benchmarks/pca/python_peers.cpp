@@ -7,6 +7,7 @@ namespace {
 
 const char* name_of(rival peer) {
   if (peer == rival::scikit_learn) return "scikit_learn";
+  if (peer == rival::incremental) return "incremental";
   return peer == rival::torch_gram ? "torch_gram" : "torch_lowrank";
 }
 
@@ -19,7 +20,8 @@ const char* measure_of(const row& job) {
 peer_run python_peers::time(const row& job, const table& data, int threads) {
   if (loaded_ != data.spec()) load(data, job);
   const std::vector<std::string> reply =
-      python_.ask("pca.time", name_of(job.against), threads, measure_of(job), argument_of(schedule{}));
+      python_.ask("pca.time", name_of(job.against), threads, measure_of(job),
+                  argument_of(job.against == rival::incremental ? single_run : schedule{}));
   return {std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)};
 }
 

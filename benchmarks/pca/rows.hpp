@@ -11,7 +11,7 @@ namespace paraxis::bench::pca_family {
 
 enum class place { cpu, gpu, gpu_from_host };
 
-enum class rival { none, scikit_learn, torch_gram, torch_lowrank, our_one_thread };
+enum class rival { none, scikit_learn, incremental, torch_gram, torch_lowrank, our_one_thread };
 
 /// One line of the report: a job, what it is timed against, and its targets.
 struct row {
@@ -21,11 +21,15 @@ struct row {
   pca_options options{};
   bool times_transform = false;  ///< In place of the fit.
   bool fp64_tensor_cores = true;
+  index_t chunk_rows = 0;  ///< If set, `partial_fit` takes so many at a time.
+  index_t memory_budget = 0;
 
   rival against = rival::none;
   std::optional<double> target_ratio{};
   std::optional<double> target_memory_share{};  ///< Extra peak memory, over the table's size.
   std::optional<double> target_gb_per_second{};
+  std::optional<double>
+      target_share_of_fit{};  ///< The most time that chunks may take, over that of one `fit`.
 
   [[nodiscard]] bool is_approximate() const { return options.method == pca_method::randomized; }
 };

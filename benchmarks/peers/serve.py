@@ -11,6 +11,7 @@ import traceback
 from cmace.server import CmaceServer
 from kmeans.server import KmeansServer
 from pca.server import PcaServer
+from scaling.server import ScalingServer
 from svd.server import SvdServer
 from tables.server import TablesServer
 
@@ -23,6 +24,7 @@ def main() -> None:
         "cmace": CmaceServer(),
         "kmeans": KmeansServer(),
         "pca": PcaServer(),
+        "scaling": ScalingServer(),
         "svd": SvdServer(),
         "tables": TablesServer(),
     }

@@ -56,6 +56,14 @@ class ScikitLearn(Peer):
         return blas_handicap()
 
 
+class Incremental(ScikitLearn):
+    def __init__(self, table: Array) -> None:
+        from sklearn.decomposition import IncrementalPCA
+
+        self.table = table
+        self.model = IncrementalPCA(batch_size=50_000)
+
+
 class TorchPeer(Peer):
     """Its table is on the GPU already, and its results stay there."""
 
@@ -97,6 +105,7 @@ class TorchLowRank(TorchPeer):
 
 PEERS: dict[str, type[Peer]] = {
     "scikit_learn": ScikitLearn,
+    "incremental": Incremental,
     "torch_gram": TorchGram,
     "torch_lowrank": TorchLowRank,
 }

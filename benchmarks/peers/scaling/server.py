@@ -1,0 +1,67 @@
+"""The requests of the rows that run the paraxis program on a large file."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from arrays import Array
+from pca.reference import Answer
+from scaling.big_table import BigTable
+
+STEPS = 5
+
+# A child's peak counts the memory of the process that started it, so a small one has to.
+WITH_PEAK = (
+    "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:]);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
+)
+LOCAL_RANKS = "mpirun --allow-run-as-root --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+
+
+class ScalingServer:
+    table: BigTable | None = None
+    centroids: Array
+
+    def __init__(self) -> None:
+        self.folder = tempfile.TemporaryDirectory(prefix="paraxis-bench-")
+
+    def table_of(self, gigabytes: float) -> BigTable:
+        rows = BigTable.rows_in(gigabytes)
+        if self.table is None or self.table.rows != rows:
+            self.table = BigTable(Path(self.folder.name, "table.npy"), rows, len(os.sched_getaffinity(0)))
+            self.centroids = self.table.lloyd(STEPS)
+            np.save(Path(self.folder.name, "start.npy"), self.table.start)
+        return self.table
+
+    def run(self, program: str, command: str, gigabytes: str, ranks: str, runs: str, flags: str) -> list[object]:
+        """The median seconds of the fit and of the whole run, the error, and the peak of resident bytes."""
+        table = self.table_of(float(gigabytes))
+        launcher = [*LOCAL_RANKS.split(), "--oversubscribe", "-n", ranks] if int(ranks) > 0 else []
+        line = [*launcher, program, command, str(table.path), "--json", *flags.split()]
+        if command == "kmeans":
+            line += ["--init", str(table.path.with_name("start.npy")), "--max-iter", str(STEPS), "--tol", "0"]
+
+        fits, wholes, errors, peaks = [], [], [], []
+        for _ in range(int(runs)):
+            began = time.perf_counter()
+            done = subprocess.run([sys.executable, "-S", "-c", WITH_PEAK, *line], capture_output=True, text=True)
+            wholes.append(time.perf_counter() - began)
+            if done.returncode != 0:
+                raise RuntimeError(done.stderr)
+            output, peak = done.stdout.rstrip().rsplit("\n", 1)
+            result = json.loads(output)
+            fits.append(result["fit_seconds"])
+            peaks.append(1024 * int(peak))
+            if command == "pca":
+                answer = Answer(np.array(result["variances"]), np.array(result["components"]))
+                errors.append(table.pca.worst_error(answer))
+            else:
+                errors.append(np.abs(result["centroids"] - self.centroids).max())
+        return [statistics.median(fits), statistics.median(wholes), np.max(errors), max(peaks)]
