@@ -23,7 +23,7 @@ function(read_program page)
 endfunction()
 
 set(pages README.md docs/pca.md docs/primitives.md docs/svd.md docs/rotations.md docs/kmeans.md
-  docs/scaling-and-scores.md docs/filters.md docs/statistics.md docs/plots.md)
+  docs/scaling-and-scores.md docs/filters.md docs/statistics.md docs/plots.md docs/scaling.md)
 if(TARGET paraxis::io)
   list(APPEND pages docs/files.md docs/models.md)
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/points.csv "name,x,y\nann,16,28\nbob,4,12\ncy,14,17\ndi,6,23\n")
@@ -44,3 +44,16 @@ target_link_libraries(paraxis_manual PRIVATE
   paraxis::paraxis $<TARGET_NAME_IF_EXISTS:paraxis::cuda> $<TARGET_NAME_IF_EXISTS:paraxis::io>)
 paraxis_warnings(paraxis_manual)
 add_test(NAME "docs: the manual's C++ runs" COMMAND paraxis_manual)
+
+# The program for several ranks has a main of its own, and is marked c++.
+if(TARGET paraxis::mpi)
+  file(READ ${PROJECT_SOURCE_DIR}/docs/scaling.md text)
+  string(REGEX MATCH "```c\\+\\+\n([^`]*)```" _ "${text}")
+  file(CONFIGURE OUTPUT ranks.cpp CONTENT "@CMAKE_MATCH_1@" @ONLY)
+  add_executable(paraxis_manual_ranks ${CMAKE_CURRENT_BINARY_DIR}/ranks.cpp)
+  target_compile_options(paraxis_manual_ranks PRIVATE -O0)
+  target_link_libraries(paraxis_manual_ranks PRIVATE paraxis::mpi)
+  add_test(NAME "docs: the program for ranks runs"
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:paraxis_manual_ranks>)
+  set_tests_properties("docs: the program for ranks runs" PROPERTIES ENVIRONMENT "${paraxis_local_mpi}")
+endif()
