@@ -5,6 +5,12 @@ get_filename_component(shared_default ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
 set(PARAXIS_SHARED_DIR ${shared_default} CACHE PATH "Large test data and cases; tests skip what is absent")
 set(paraxis_skip_status 77)
 
+# Keeps Open MPI to shared memory and loopback, and lets it run on few cores and in a container.
+set(paraxis_local_mpi
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+  OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+
 add_library(paraxis_test_support STATIC ${PROJECT_SOURCE_DIR}/tests/support/main.cpp)
 target_include_directories(paraxis_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(paraxis_test_support

@@ -202,7 +202,8 @@ class pca {
 
   [[nodiscard]] const detail::running_summary& rows_so_far() const {
     static const detail::running_summary none;
-    detail::require(!model_, "a model from fit keeps no summary of its rows; use partial_fit from the start");
+    detail::require(partial_ || !model_,
+                    "a model from fit keeps no summary of its rows; use partial_fit from the start");
     return partial_ ? partial_->summary() : none;
   }
 

@@ -83,6 +83,20 @@ TEST_CASE("add the fixtures that a new sample or format version lacks", "[.write
   write_fixtures<std::complex<double>>();
 }
 
+TEST_CASE("a saved partial fit goes on where it stopped", "[models]") {
+  using model = pca<double, cpu_backend>;
+  matrix x = sample_values<double>(20, 4, 3);
+  x.col(1).setConstant(5);
+  const model whole = model({.components = 2}, serial_cpu()).fit(x);
+  for (model resumed : {io::load<model>(fixture("pca-partial-float64"), serial_cpu()),
+                        reloaded(model({.components = 2}, serial_cpu()).partial_fit(x.topRows(12)))}) {
+    resumed.partial_fit(x.bottomRows(8));
+    CHECK(near(resumed.variances(), whole.variances(), 0.0, 1e-13));
+    CHECK(near(resumed.components(), whole.components(), 1e-13));
+  }
+  CHECK_REFUSES(reloaded(whole).partial_fit(x), "keeps no summary");
+}
+
 TEST_CASE("options and warnings survive", "[models]") {
   matrix x = sample_values<double>(12, 4, 3);
   x.col(2).setConstant(1);

@@ -50,6 +50,8 @@ void for_each_table_model(const Backend& backend, Visit visit) {
   visit(
       "pca-whitened",
       pca<T, Backend>({.standardize = true, .column_weights = {1, 2, 3, 4}, .whiten = true}, backend).fit(x));
+  visit("pca-partial",
+        pca<T, Backend>({.components = 2}, backend).partial_fit(x.topRows(9)).partial_fit(x.bottomRows(3)));
   visit("kmeans", kmeans<T, Backend>({.clusters = 3, .starts = 2}, backend).fit(x));
   visit("kmeans-spherical",
         kmeans<T, Backend>(

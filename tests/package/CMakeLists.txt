@@ -5,7 +5,8 @@ set(environment
   CMAKE_GENERATOR=Ninja
   CXX=${CMAKE_CXX_COMPILER}
   SOURCE_DIR=${PROJECT_SOURCE_DIR}
-  BINARY_DIR=${PROJECT_BINARY_DIR})
+  BINARY_DIR=${PROJECT_BINARY_DIR}
+  ${paraxis_local_mpi})
 if(TARGET paraxis::cuda)
   list(APPEND environment CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/..)
 endif()
@@ -29,6 +30,7 @@ if(PARAXIS_INSTALL)
   add_package_test("find_package" paraxis::paraxis find_package)
   add_package_test("find_package with io" paraxis::io find_package io)
   add_package_test("find_package with cuda" paraxis::cuda find_package cuda)
+  add_package_test("find_package with mpi" paraxis::mpi find_package mpi)
   add_package_test("find_package names a missing component" paraxis::paraxis missing_component)
 endif()
 
@@ -36,3 +38,7 @@ endif()
 add_library(package_programs OBJECT EXCLUDE_FROM_ALL use_cpu.cpp use_cuda.cpp use_io.cpp)
 target_include_directories(package_programs PRIVATE ${PROJECT_SOURCE_DIR}/examples/data)
 target_link_libraries(package_programs PRIVATE paraxis::paraxis)
+if(TARGET paraxis::mpi)
+  target_sources(package_programs PRIVATE use_mpi.cpp)
+  target_link_libraries(package_programs PRIVATE paraxis::mpi)
+endif()

@@ -1,26 +1,20 @@
-#include "paraxis/primitives/merge_summaries.hpp"
+#include "paraxis/primitives/running_summary.hpp"
 
 #include <limits>
-#include <utility>
 #include <vector>
 
 #include "paraxis/primitives/column_moments.hpp"
+#include "paraxis/primitives/summarize_parts.hpp"
 #include "support/hard_tables.hpp"
 #include "support/rig.hpp"
+#include "support/sources.hpp"
 
 namespace paraxis::test {
 namespace {
 
+using detail::reduction;
 using detail::row_summary;
 using detail::summary_form;
-
-template <class T, class K>
-row_summary summary_of(const K& k, const detail::matrix_ref<const T>& x, const vector& weights,
-                       summary_form form) {
-  const detail::weighting weighting = detail::weigh_table(k, x, detail::ref_of(weights_or_none(weights)));
-  if (form == summary_form::scatter) return detail::summarize_scatter(k, x, weighting, precision::full, {});
-  return detail::summarize_triangle(k, x, weighting, detail::summarize_columns(k, x, weighting, {}), {});
-}
 
 /// The mean products of the columns, each over its `deviations` entry, which keeps them within range.
 template <class K>
@@ -44,19 +38,18 @@ void check_merged(const rig<T, Backend, Space>& on, const hard_table& table,
   const reference_moments expected(table.x, table.weights, 0);
   const auto x = on.table(table.x);
   const double error = moment_error(x.rows()) + std::ssize(edges) * factorization_error(x.cols());
-  for (const summary_form form : {summary_form::scatter, summary_form::triangle}) {
-    CAPTURE(form == summary_form::triangle);
+  for (const reduction by : {reduction::full_products, reduction::qr, reduction::safest_products}) {
+    CAPTURE(by);
     const auto k = on.kernels();
-    const auto part = [&](index_t index) {
-      const index_t count = edges[index + 1] - edges[index];
-      const vector weights =
-          table.weights.size() > 0 ? vector(table.weights.segment(edges[index], count)) : vector();
-      return summary_of(k, x.cref().middle_rows(edges[index], count), weights, form);
-    };
-    row_summary merged = part(0);
-    for (index_t index = 1; index + 1 < std::ssize(edges); ++index) {
-      merged = detail::merge_summaries<T>(k, std::move(merged), part(index));
+    detail::running_summary running;
+    detail::reduction_plan plan{by};
+    for (index_t index = 0; index + 1 < std::ssize(edges); ++index) {
+      const auto part = x.cref().middle_rows(edges[index], edges[index + 1] - edges[index]);
+      const row_weights weights = weights_or_none(weights_among(table.weights, edges[index], part.rows));
+      running = with_rows(k, running, part, weigh_table(k, part, detail::ref_of(weights)), plan, {});
     }
+    const row_summary merged =
+        by == reduction::full_products ? as_scatter(k, running) : as_triangle(k, running);
 
     const column_moments<double> moments(merged.moments);
     CHECK(merged.moments.rows == x.rows() - (table.weights.array() == 0).count());

@@ -14,6 +14,7 @@ namespace paraxis::test {
 struct cpu_backend {
   std::string name;
   detail::cpu::kernels kernels;
+  index_t memory_budget = 0;
 };
 
 cpu_backend serial_cpu(simd_level simd = simd_level::automatic);

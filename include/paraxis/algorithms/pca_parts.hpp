@@ -87,6 +87,10 @@ class partial_pca {
   partial_pca(running_summary summary, const reduction_plan& plan)
       : summary_(std::move(summary)), plan_(plan) {}
 
+  /// For one that has been solved before.
+  partial_pca(running_summary summary, const reduction_plan& plan, const pca_model<T>& model)
+      : summary_(std::move(summary)), plan_(plan), model_(std::make_unique<pca_model<T>>(model)) {}
+
   [[nodiscard]] const running_summary& summary() const { return summary_; }
   [[nodiscard]] const reduction_plan& plan() const { return plan_; }
 

@@ -37,7 +37,7 @@ class distributed {
   /// Runs `work` on every rank, and returns its result. If it throws on any, the lowest one's exception is
   /// raised on all, even where they were waiting in another call.
   template <std::invocable Work>
-  auto together(Work work) const {  // NOLINT(modernize-use-nodiscard): some work has no result.
+  auto together(Work work) const {
     return ranks_.together(std::move(work));
   }
 
@@ -50,8 +50,7 @@ class distributed {
       if (local_.device == -1 && local_.stream == nullptr)
         local_.device = node.rank % std::max(detail::cuda::device_count(), 1);
     } else if constexpr (std::same_as<Backend, openmp_backend>) {
-      if (local_.threads != 0 || std::getenv("OMP_NUM_THREADS") != nullptr)
-        return;  // NOLINT(concurrency-mt-unsafe)
+      if (local_.threads != 0 || std::getenv("OMP_NUM_THREADS") != nullptr) return;
       const int allowed = detail::cpu::threaded_runtime(simd_level::baseline, 0).threads;
       local_.threads =
           std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / node.size, 1, allowed);

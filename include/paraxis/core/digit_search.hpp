@@ -28,7 +28,7 @@ struct sort_key {
   }
 };
 
-using digit_count = unsigned long long;  // NOLINT(google-runtime-int): what CUDA's atomics take.
+using digit_count = unsigned long long;  ///< What CUDA's atomics take.
 
 /// One column's search for several ranks. Those whose leading digits agree share the first one's counts.
 struct digit_search {

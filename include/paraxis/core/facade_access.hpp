@@ -18,6 +18,12 @@ struct facade_access {
   static void set_model(Facade& facade, Model model) {
     facade.model_ = std::make_shared<const Model>(std::move(model));
   }
+
+  /// What a pca's `partial_fit` has seen, if anything.
+  template <class Facade>
+  static auto& partial(Facade& facade) {
+    return facade.partial_;
+  }
 };
 
 template <class Facade>

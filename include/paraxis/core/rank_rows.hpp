@@ -30,7 +30,7 @@ struct rank_rows {
 
   /// Calls `work`, and throws any `invalid_entry` for its row of the whole table.
   template <class Work>
-  auto placing_faults(Work work) const {  // NOLINT(modernize-use-nodiscard): some work has no result.
+  auto placing_faults(Work work) const {
     try {
       return work();
     } catch (const invalid_entry&) {

@@ -66,6 +66,7 @@ struct saved_layout<svd<T, Backend>> : facade_layout<svd<T, Backend>, T> {
 
   static void transfer(auto& file, const svd_options& options, auto& model) {
     constexpr int widest_exponent = 4096;
+    require(model.rows_elsewhere == 0, "an svd whose rows lie on several ranks cannot be saved");
     file.result("rows", model.rows);
     file.result("cols", model.cols);
     file.tensor("singular_values", model.values, {any_length}, allowed_values::infinite_too);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
+#include <utility>
 
 #include "paraxis/io/saved/matrix_layouts.hpp"
+#include "paraxis/io/saved/summary_layout.hpp"
 #include "paraxis/io/saved/transfer.hpp"
 #include "paraxis/kmeans.hpp"
 #include "paraxis/pca.hpp"
@@ -27,6 +30,27 @@ struct saved_layout<pca<T, Backend>> : facade_layout<pca<T, Backend>, T> {
   static constexpr std::string_view kind = "pca";
 
   static index_t inputs(const pca_model<T>& model) { return model.components.cols(); }
+
+  static model_record record_of(const pca<T, Backend>& facade) {
+    model_record record = saved_layout::facade_layout::record_of(facade);
+    if (const auto& partial = facade_access::partial(facade)) {
+      model_writer file(record, facade.backend());
+      running_summary summary = partial->summary();
+      transfer_summary(file, summary, record.inputs);
+    }
+    return record;
+  }
+
+  static pca<T, Backend> restore(const model_record& record, const Backend& backend) {
+    pca<T, Backend> facade = saved_layout::facade_layout::restore(record, backend);
+    if (model_reader file(record, backend); file.has(summary_marker, true)) {
+      running_summary summary;
+      transfer_summary(file, summary, record.inputs);
+      facade_access::partial(facade) = std::make_shared<const partial_pca<T>>(
+          std::move(summary), plan_for(facade.options()), facade_access::model(facade));
+    }
+    return facade;
+  }
 
   static void transfer_options(auto& file, pca_options& options) {
     transfer_truncation(file, options);

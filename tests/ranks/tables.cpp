@@ -1,0 +1,149 @@
+#include "paraxis/scalers.hpp"
+#include "paraxis/stats/describe.hpp"
+#include "ranks/world.hpp"
+#include "support/hard_tables.hpp"
+#include "support/kmeans_rig.hpp"
+#include "support/pca_rig.hpp"
+
+namespace paraxis::test {
+namespace {
+
+RANKS_TEST("ranks share a table's statistics") {
+  const distributed ranks(world(), on.backend);
+  const matrix x = ordinary_table<T>({203, 4});
+  for (const deal how : every_deal) {
+    const vector weights = how == deal::unevenly ? random_weights(x.rows()) : vector();
+    const own_rows own(x.rows(), how);
+    const auto part = on.table(own.of(x));
+    const row_weights own_weights = weights_or_none(own.of(weights));
+    const reference_moments expected(x, weights);
+    const column_statistics whole = describe(on.backend, on.table(x), {.weights = weights_or_none(weights)});
+    const column_statistics found = describe(ranks, part, {.weights = own_weights});
+    CHECK(near(found.mean, expected.mean, 1e-13));
+    CHECK(near(found.deviation, expected.deviation, 0.0, 1e-13));
+    CHECK(near(found.correlation, expected.correlation(), 1e-13));
+    CHECK(equal(found.median, whole.median));
+    CHECK(equal(found.upper_quartile, whole.upper_quartile));
+    CHECK(is_same_on_every_rank(found.correlation));
+    CHECK(near(covariance(ranks, part, {.weights = own_weights}), expected.covariance(), 1e-12,
+               4 * epsilon<T>));
+    CHECK(equal(reduce_columns(ranks, part, own_weights).maximum(), whole.maximum));
+
+    const matrix scaled =
+        numbers(
+            minmax_scaler<T, Backend>({}, on.backend).fit_transform(on.table(x), weights_or_none(weights)))
+            .values;
+    CHECK(equal(minmax_scaler<T, distributed<Backend>>({}, ranks).fit_transform(part, own_weights),
+                own.of(scaled)));
+  }
+}
+
+RANKS_TEST("ranks share a PCA") {
+  const distributed ranks(world(), on.backend);
+  std::vector<hard_table> tables = hard_tables<T>();
+  tables.push_back({"wide", ordinary_table<T>({7, 90})});
+  tables.push_back({"ill-conditioned", rounded<T>(with_deviations({120, 6}, falling(6, 1e11)))});
+  index_t turn = 0;
+  for (const hard_table& table : tables) {
+    const own_rows own(table.x.rows(), every_deal[++turn % 4]);
+    CAPTURE(table.name, turn);
+    pca<T, distributed<Backend>> model({.standardize = turn % 3 == 0}, ranks);
+    model.fit(on.table(own.of(table.x)), weights_or_none(own.of(table.weights)));
+    const reference_pca& reference = reference_pca::of(table.x, model.options(), table.weights);
+    const pca_report report = report_of(model, on.products_for(table.x));
+    CHECK(reference.confirms(report));
+    CHECK(model.rank() == fit(on, table.x, model.options(), table.weights).rank());
+    CHECK(is_same_on_every_rank(model.components()));
+    const matrix rows = own.of(with_skipped_rows(table.x, table.weights, 0));
+    CHECK(reference.confirms_scores(report, rows, model.transform(on.table(rows))));
+  }
+}
+
+RANKS_TEST("ranks share a PCA of their sources and chunks") {
+  const distributed ranks(world(), budgeted(on.backend, budget_for(30, 5)));
+  const matrix x = ordinary_table<T>({400, 5});
+  for (const deal how : every_deal) {
+    pca<T, distributed<Backend>> model({}, ranks);
+    for (const matrix& half : {matrix(x.topRows(150)), matrix(x.bottomRows(250))})
+      model.partial_fit(on.table(own_rows(half.rows(), how).of(half)));
+    CHECK(reference_pca::of(x).confirms(report_of(model)));
+    CHECK(reference_pca::of(x).confirms(
+        report_of(model.fit(table_source<T>(own_rows(400, how).of(x)).once()))));
+  }
+}
+
+RANKS_TEST("ranks find the k-means of one process, from the same seeds") {
+  const matrix x = rounded<T>(affine(blobs({5000, 3}, 5, 0.6), 1, 2));
+  matrix far_start = filled({4, 3}, 50);
+  far_start.row(1).setOnes();
+  const kmeans_options variants[] = {
+      {.clusters = 6, .starts = 2},
+      {.clusters = 6, .init = kmeans_init::scalable, .starts = 1, .centroid = centroid_kind::geometric},
+      {.clusters = 3, .init = kmeans_init::random, .starts = 2, .centroid = centroid_kind::spherical},
+      {.clusters = 4, .initial_centroids = far_start},
+      {.clusters = 5, .starts = 1, .max_iterations = 20, .batch_size = 100}};
+  index_t turn = 0;
+  for (const kmeans_options& options : variants) {
+    for (const bool is_streamed : {false, true}) {
+      if (is_streamed && options.batch_size) continue;
+      const vector weights = ++turn % 3 == 0 ? random_weights(x.rows()) : vector();
+      const own_rows own(x.rows(), every_deal[(turn + turn / 4) % 4]);
+      CAPTURE(turn);
+      const auto whole = clustered(on, x, options, weights);
+      kmeans<T, distributed<Backend>> model(
+          options, distributed(world(), budgeted(on.backend, is_streamed ? 300'000 : 0)));
+      if (is_streamed) {
+        model.fit(table_source<T>(own.of(x), own.of(weights)));
+      } else {
+        model.fit(on.table(own.of(x)), weights_or_none(own.of(weights)));
+        CHECK(equal(model.labels(), own.of(whole.labels())));
+      }
+      CHECK(near(model.centroids(), whole.centroids(), 1e-12, 2 * epsilon<T>));
+      CHECK(near(model.inertia(), whole.inertia(), 0.0, 1e3 * epsilon<T>));
+      CHECK(equal(model.sizes(), whole.sizes()));
+      CHECK(is_same_on_every_rank(model.centroids()));
+      CHECK(equal(model.predict(on.table(own.of(x))), own.of(whole.labels())));
+    }
+  }
+}
+
+RANKS_TEST("ranks share mini-batches over their pipes") {
+  const matrix x = rounded<T>(blobs({12'000, 4}, 3, 0.1));
+  for (const deal how : every_deal) {
+    kmeans<T, distributed<Backend>> model({.clusters = 3},
+                                          distributed(world(), budgeted(on.backend, 200'000)));
+    model.fit(table_source<T>(own_rows(x.rows(), how).of(x)).once());
+    CHECK(finds_blobs(plain_labels(x, centroids_of(model)), 3));
+    CHECK(model.sizes().sum() == x.rows());
+    CHECK(is_same_on_every_rank(model.centroids()));
+  }
+}
+
+/// Counts the bytes that this rank sends.
+struct counting_link : detail::mpi::link {
+  using link::link;
+
+  void send(int to, const detail::parcel& bytes) override {
+    sent += std::ssize(bytes);
+    link::send(to, bytes);
+  }
+
+  index_t sent = 0;
+};
+
+TEST_CASE("a step of k-means sends its sums, however many rows there are", "[.][mpi]") {
+  const auto bytes_for = [](index_t rows, index_t steps) {
+    const auto link = std::make_shared<counting_link>(world());
+    const matrix x = random_matrix({rows, 100});
+    const kmeans_options options{.initial_centroids = x.topRows(8), .max_iterations = steps, .tol = 0};
+    const detail::site<detail::cpu::kernels> where{serial_cpu().kernels, detail::rank_group(link)};
+    CHECK(detail::fit_exactly<double>(where, {detail::eigen_ref(x)}, options).iterations == steps);
+    return link->sent;
+  };
+  const index_t one_step = bytes_for(900, 3) - bytes_for(300, 2);
+  const detail::mpi::place here = detail::mpi::place_in(world());
+  if (here.rank % 2 == 1) CHECK(one_step == 8 * 8 * 101 + 60);
+}
+
+}  // namespace
+}  // namespace paraxis::test
