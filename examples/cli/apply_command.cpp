@@ -52,6 +52,9 @@ std::vector<flag_group> apply_flags(apply_settings& settings) {
       return each.name == "FILE" || each.name == "--weights" || each.name == "--missing" ||
              each.name == "--seed";
     });
+    for (flag& each : common->flags) {
+      if (each.name == "--dtype") each.help = "Precision, which must be the model's";
+    }
   }
   return groups;
 }
