@@ -1,5 +1,6 @@
 #include "loaded_model.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "cmace_fit.hpp"
@@ -65,9 +66,9 @@ image_preparation loaded_model::preparation() const {
 }
 
 std::vector<std::string> loaded_model::headings() const {
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    if (!step->headings.empty()) return step->headings;
-  }
+  const auto last = std::find_if(steps_.rbegin(), steps_.rend(),
+                                 [](const model_step& step) { return !step.headings.empty(); });
+  if (last != steps_.rend()) return last->headings;
   return file_.info().columns.empty() ? numbered("X", file_.inputs()) : file_.info().columns;
 }
 

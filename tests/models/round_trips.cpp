@@ -170,7 +170,7 @@ TEST_CASE("a file holds a scaler and the model that follows it", "[models]") {
   const auto clusters = kmeans_type({.clusters = 3}, serial_cpu()).fit(scaler.transform(x));
   const scratch_folder scratch;
   io::model_file both;
-  both.info() = {.columns = {"größe", "a \"b\", {c}\\"}, .notes = {{"by", "Ann\n"}}};
+  both.info() = {.columns = {"größe", R"(a "b", {c}\)"}, .notes = {{"by", "Ann\n"}}};
   both.add(scaler).add(clusters).save(scratch.file);
 
   const io::model_file file(scratch.file);

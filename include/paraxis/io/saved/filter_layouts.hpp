@@ -123,7 +123,7 @@ struct saved_layout<filter_bank<Filter>> {
   static constexpr std::string_view scalar = of_filter::scalar;
 
   static model_record record_of(const filter_bank<Filter>& bank) {
-    model_record record{std::string(kind), std::string(scalar)};
+    model_record record{std::string{kind}, std::string{scalar}};
     for (const Filter& filter : bank.filters()) record.members.push_back(of_filter::record_of(filter));
     record.inputs = record.members.front().inputs;
     model_writer file(record, bank.backend());

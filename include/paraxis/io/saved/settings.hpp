@@ -38,7 +38,8 @@ setting to_setting(const Value& value) {
   } else if constexpr (std::same_as<Value, image_shape>) {
     return std::vector{value.height, value.width};
   } else if constexpr (std::integral<Value> && !std::same_as<Value, bool>) {
-    return std::in_range<index_t>(value) ? setting(static_cast<index_t>(value)) : setting(value);
+    if (std::in_range<index_t>(value)) return static_cast<index_t>(value);
+    return static_cast<std::uint64_t>(value);
   } else {
     return value;
   }

@@ -250,7 +250,7 @@ struct facade_layout {
 
   static model_record record_of(const Facade& facade) {
     const model_of<Facade>& model = facade_access::model(facade);
-    model_record record{std::string(Layout::kind), std::string(scalar), Layout::inputs(model)};
+    model_record record{std::string{Layout::kind}, std::string{scalar}, Layout::inputs(model)};
     model_writer file(record, facade.backend());
     auto options = facade.options();
     Layout::transfer_options(file, options);
