@@ -3,9 +3,11 @@ find_package(CLI11 REQUIRED)
 add_executable(paraxis_cli
   apply_command.cpp
   apply_results.cpp
+  apply_tables.cpp
   backend.cpp
   bidiag_command.cpp
   centroid_file.cpp
+  class_counts.cpp
   cmace_command.cpp
   cmace_fit.cpp
   cmace_flags.cpp
@@ -16,6 +18,7 @@ add_executable(paraxis_cli
   hiding.cpp
   image_files.cpp
   interpretation.cpp
+  interrupts.cpp
   kmeans_command.cpp
   kmeans_fit.cpp
   kmeans_flags.cpp
@@ -27,10 +30,12 @@ add_executable(paraxis_cli
   matrix_fit.cpp
   matrix_flags.cpp
   matrix_report.cpp
+  memory_size.cpp
   missing.cpp
   model_notes.cpp
   model_output.cpp
   name_list.cpp
+  open_table.cpp
   outlier_flags.cpp
   outliers_command.cpp
   output_file.cpp
@@ -38,16 +43,27 @@ add_executable(paraxis_cli
   pca_fit.cpp
   pca_summary.cpp
   pictures.cpp
+  piece_writer.cpp
+  row_changes.cpp
+  scratch_file.cpp
   selection.cpp
   stats_command.cpp
   stats_fit.cpp
   supplements.cpp
   svd_command.cpp
-  table_flags.cpp)
+  table_flags.cpp
+  table_stream.cpp)
 set_target_properties(paraxis_cli PROPERTIES OUTPUT_NAME paraxis RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(paraxis_cli PRIVATE paraxis::paraxis paraxis::io CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(TARGET paraxis::cuda)
   target_link_libraries(paraxis_cli PRIVATE paraxis::cuda)
   target_compile_definitions(paraxis_cli PRIVATE PARAXIS_CLI_CUDA)
+endif()
+if(TARGET paraxis::mpi)
+  target_sources(paraxis_cli PRIVATE job_mpi.cpp)
+  target_link_libraries(paraxis_cli PRIVATE paraxis::mpi)
+  target_compile_definitions(paraxis_cli PRIVATE PARAXIS_CLI_MPI)
+else()
+  target_sources(paraxis_cli PRIVATE job_alone.cpp)
 endif()
 paraxis_warnings(paraxis_cli)

@@ -35,6 +35,14 @@ auto visit_real(Work work, const any_matrix& matrix) {
   return work(std::get<shared_matrix<double>>(matrix));
 }
 
+inline any_matrix middle_rows(const any_matrix& matrix, paraxis::index_t first, paraxis::index_t count) {
+  const auto cut = [&]<class T>(const shared_matrix<T>& all) -> any_matrix {
+    const auto& view = all.view;
+    return shared_matrix<T>{{&view(first, 0), count, view.cols(), view.order(), view.stride()}, all.owner};
+  };
+  return std::visit(cut, matrix);
+}
+
 /// An Eigen matrix that lives as long as `owner`.
 template <class Matrix>
 shared_matrix<typename Matrix::Scalar> share(const Matrix& matrix, std::shared_ptr<const void> owner) {

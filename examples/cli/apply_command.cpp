@@ -7,10 +7,9 @@
 #include <optional>
 #include <system_error>
 
-#include "apply_results.hpp"
+#include "apply_tables.hpp"
 #include "as_eigen.hpp"
 #include "console.hpp"
-#include "dataset.hpp"
 #include "image_files.hpp"
 #include "loaded_model.hpp"
 #include "matrix_file.hpp"
@@ -74,38 +73,6 @@ table_settings table_settings_for(const loaded_model& model, const apply_setting
   return table;
 }
 
-applied_rows apply_to_table(const loaded_model& model, const table_settings& table,
-                            const backend_settings& backend) {
-  const dataset data = load_dataset(table, backend);
-  try {
-    const stopwatch watch;
-    applied_rows applied{model.map(data.values), data.part.rows(), {}, watch.seconds()};
-    applied.labels = data.part.row_labels();
-    return applied;
-  } catch (const paraxis::non_finite_value& fault) {
-    data.refuse_cell(fault);
-  } catch (const paraxis::invalid_entry& fault) {
-    refuse(data.part.locate(fault.row(), 0),
-           ": spherical clusters need a direction, but the row's length is 0 or out of range; leave it out "
-           "with --drop-rows");
-  }
-}
-
-applied_rows apply_to_tables(const loaded_model& model, const apply_settings& settings) {
-  table_settings table = table_settings_for(model, settings);
-  std::vector<applied_rows> pieces;
-  for (const std::string& file : settings.files) {
-    table.file = file;
-    try {
-      pieces.push_back(apply_to_table(model, table, settings.backend));
-    } catch (const paraxis::invalid_input& fault) {
-      if (settings.files.size() == 1) throw;
-      refuse("in ", quote(file), ": ", fault.what());
-    }
-  }
-  return joined(pieces);
-}
-
 void require_size(const image_stack& images, std::optional<paraxis::image_shape> shape, index_t pixels) {
   if (shape ? images.shape == *shape : images.shape.pixels() == pixels) return;
   refuse(quote(images.files.front()), " is ", images.shape.width, " x ", images.shape.height,
@@ -119,7 +86,7 @@ applied_rows apply_to_images(const loaded_model& model, const apply_settings& se
   if (settings.images.crop) reading.crop = settings.images.crop;
   if (settings.images.resize) reading.resize = settings.images.resize;
   image_stack images;
-  images.add("apply", settings.files, reading);
+  images.read({0, images.add("apply", settings.files)}, reading, settings.backend.memory);
   require_size(images, shape, model.inputs().count);
 
   const shared_matrix<double> pixels{
@@ -159,10 +126,30 @@ std::string summarize(const loaded_model& model, const applied_rows& applied, bo
 }
 
 json apply_keys(const loaded_model& model, const applied_rows& applied) {
+  if (!applied.is_complete) print_note("the results exceed --memory, so they are only in the file of --out");
   return {{"model", model.kinds()},
           {"rows", applied.count},
-          {"names", applied.labels.empty() ? json() : json(applied.labels)},
-          {"result", result_list(applied.results, model.takes_images())}};
+          {"names", applied.labels.empty() || !applied.is_complete ? json() : json(applied.labels)},
+          {"result", applied.is_complete ? result_list(applied.results, model.takes_images()) : json()}};
+}
+
+applied_rows written(applied_rows applied, const loaded_model& model, matrix_file& out) {
+  if (const auto* values = std::get_if<any_matrix>(&applied.results)) {
+    out.require_format_for(*values);
+    out.write(*values, model.headings(), applied.labels);
+  } else {
+    out.write_integers(std::get<std::vector<int>>(applied.results), model.headings().front(), applied.labels);
+  }
+  return applied;
+}
+
+applied_rows apply_and_write(const loaded_model& model, const apply_settings& settings, bool are_images,
+                             matrix_file& out) {
+  if (are_images) return written(apply_to_images(model, settings), model, out);
+  const table_files files{settings.files, table_settings_for(model, settings), settings.backend};
+  if (!settings.backend.memory || model.is_complex())
+    return written(apply_to_tables(model, files), model, out);
+  return apply_in_pieces(model, files, out, settings.json && !out.is_wanted());
 }
 
 void run_apply(const apply_settings& settings) {
@@ -174,14 +161,7 @@ void run_apply(const apply_settings& settings) {
     refuse("--dtype: the model was fitted in ", name_of(model.type()), ", and is applied in that");
 
   const bool are_images = model.takes_images() && !is_named_as_table(settings.files.front());
-  const applied_rows applied =
-      are_images ? apply_to_images(model, settings) : apply_to_tables(model, settings);
-  if (const auto* values = std::get_if<any_matrix>(&applied.results)) {
-    out.require_format_for(*values);
-    out.write(*values, model.headings(), applied.labels);
-  } else {
-    out.write_integers(std::get<std::vector<int>>(applied.results), model.headings().front(), applied.labels);
-  }
+  const applied_rows applied = apply_and_write(model, settings, are_images, out);
   print_result(settings.json ? json_result(apply_keys(model, applied), settings.backend.kind, model.type(),
                                            {}, applied.seconds)
                              : summarize(model, applied, are_images));

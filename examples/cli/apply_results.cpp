@@ -75,7 +75,7 @@ json result_list(const row_results& results, bool is_one_each) {
 }
 
 std::string result_table(const applied_rows& applied, const std::vector<std::string>& headings) {
-  const index_t rows = std::min<index_t>(applied.count, 20);
+  const index_t rows = std::min(applied.count, most_rows_shown);
   const index_t cols = std::min<index_t>(std::ssize(headings), 6);
   const auto cell = [&](index_t row, index_t col) {
     if (const auto* labels = std::get_if<std::vector<int>>(&applied.results)) return sentence((*labels)[row]);

@@ -14,7 +14,10 @@ struct applied_rows {
   index_t count = 0;
   std::vector<std::string> labels;  ///< Empty if the rows go by their numbers.
   double seconds = 0;
+  bool is_complete = true;  ///< Otherwise, the results and labels are of the first rows alone.
 };
+
+inline constexpr index_t most_rows_shown = 20;
 
 /// One piece after the other. If any has labels, the rows of the rest get their numbers within their piece.
 applied_rows joined(const std::vector<applied_rows>& pieces);

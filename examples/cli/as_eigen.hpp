@@ -6,6 +6,9 @@
 namespace cli {
 
 template <class T>
+using row_major_matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+template <class T>
 auto as_eigen(const paraxis::io::shared_matrix<T>& values) {
   using strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
   const auto& view = values.view;

@@ -3,6 +3,7 @@
 #include <paraxis/backend/cuda.hpp>
 
 #include "console.hpp"
+#include "memory_size.hpp"
 
 namespace cli {
 namespace {
@@ -34,6 +35,7 @@ flag_group backend_flags(backend_settings& settings) {
        choice_flag<simd_level>(
            "--simd", "The CPU's instruction set (default: the best that it has)", settings.simd,
            {simd_level::automatic, simd_level::baseline, simd_level::avx2, simd_level::avx512}),
+       memory_flag(settings.memory),
        number_flag<std::uint64_t>("--seed", "N", "Seed of any random choices (default 0)", settings.seed)}};
 }
 

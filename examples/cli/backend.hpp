@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <paraxis/core/simd_level.hpp>
 #include <string_view>
 
@@ -17,6 +18,11 @@ struct backend_settings {
   int threads = 0;
   paraxis::simd_level simd = paraxis::simd_level::automatic;
   std::uint64_t seed = 0;
+  std::optional<index_t> memory;
+
+  // For a table in pieces, `memory` is split between these.
+  [[nodiscard]] index_t reading_memory() const { return memory ? *memory / 4 : index_t{64} << 20U; }
+  [[nodiscard]] index_t library_memory() const { return memory ? *memory - reading_memory() : 0; }
 };
 
 flag_group backend_flags(backend_settings& settings);

@@ -5,6 +5,7 @@
 
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
+#include "open_table.hpp"
 
 namespace cli {
 namespace {

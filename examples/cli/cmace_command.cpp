@@ -13,6 +13,7 @@
 #include "cmace_fit.hpp"
 #include "console.hpp"
 #include "drawings.hpp"
+#include "job.hpp"
 #include "json_result.hpp"
 #include "model_notes.hpp"
 #include "model_output.hpp"
@@ -61,14 +62,16 @@ void warn_of_unfair_trial(trial& done, std::span<const std::string> trained,
 
 trial run_trial(const cmace_settings& settings) {
   image_stack images;
-  std::vector<double> targets(images.add("--train", settings.train, settings.reading), 1);
-  images.add("--train-impostors", settings.train_impostors, settings.reading);
+  std::vector<double> targets(images.add("--train", settings.train), 1);
+  images.add("--train-impostors", settings.train_impostors);
   const auto both = common_files(std::span(images.files).subspan(targets.size()),
                                  std::span(images.files).first(targets.size()));
   if (!both.empty()) refuse("--train and --train-impostors both hold ", some_of(both));
   targets.resize(images.count(), 0);
-  const index_t tests = images.add("--test", settings.test, settings.reading);
-  images.add("--impostors", settings.impostors, settings.reading);
+  const index_t tests = images.add("--test", settings.test);
+  images.add("--impostors", settings.impostors);
+  images.read(share_of({0, std::ssize(targets)}), settings.reading, settings.backend.memory);
+  images.read(share_of({std::ssize(targets), images.count()}), settings.reading, settings.backend.memory);
 
   trial done{std::ssize(targets), images.shape, fit_and_score(images, targets, settings)};
   for (index_t i = 0; i < std::ssize(done.fit.scores); ++i) {
@@ -168,7 +171,11 @@ command cmace_command() {
           "  paraxis cmace --train ann/ --test ann-new/ --impostors others/ --plot roc.svg --report ann.html",
           {cmace_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::report),
            image_flags(settings->reading), backend_flags(settings->backend)},
-          [settings] { run_cmace(*settings); }};
+          [settings] {
+            job::share(settings->backend, settings->noise_db ? "--noise-db" : "",
+                       [&] { run_cmace(*settings); });
+          },
+          true};
 }
 
 }  // namespace cli

@@ -1,13 +1,16 @@
 #include "cmace_fit.hpp"
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <paraxis/cmace.hpp>
 #include <paraxis/mace.hpp>
 #include <paraxis/noise.hpp>
 #include <paraxis/random_projection.hpp>
 #include <utility>
 
+#include "as_eigen.hpp"
 #include "console.hpp"
+#include "gather.hpp"
 #include "load_step.hpp"
 #include "stopwatch.hpp"
 #include "with_backend.hpp"
@@ -15,7 +18,12 @@
 namespace cli {
 namespace {
 
-using image_rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using image_rows = row_major_matrix<double>;
+
+std::vector<double> own_targets(const std::vector<double>& targets) {
+  const index_range own = share_of({0, std::ssize(targets)});
+  return {targets.begin() + own.first, targets.begin() + own.end};
+}
 
 /// `model` is set if the filter is to be saved.
 template <class Filter>
@@ -23,7 +31,9 @@ filter_result use(Filter filter, const image_rows& x, const std::vector<double>&
                   const image_stack& images, std::optional<paraxis::io::model_file> model) {
   filter.fit(x.topRows(std::ssize(targets)), targets);
   const Eigen::VectorXd scores = filter.score(x.bottomRows(x.rows() - std::ssize(targets)));
-  filter_result result{.scores = {scores.begin(), scores.end()}};
+  filter_result result;
+  for (const std::vector<double>& of_rank : job::gather_values(widen(scores)))
+    result.scores.insert(result.scores.end(), of_rank.begin(), of_rank.end());
   if constexpr (requires { filter.sigma(); }) result.sigma = filter.sigma();
   for (const paraxis::warning& warning : filter.warnings()) {
     std::vector<std::string> files;
@@ -35,46 +45,57 @@ filter_result use(Filter filter, const image_rows& x, const std::vector<double>&
   return result;
 }
 
+/// Adds any noise to the images from `first_probe` on, and then projects them all.
 template <class Backend>
+image_rows prepare(const image_stack& images, index_t first_probe, const cmace_settings& settings,
+                   const Backend& backend, std::optional<paraxis::io::model_file>& model) {
+  image_rows x = image_rows::Map(images.pixels.data(), images.count_read(), images.shape.pixels());
+  auto probes = x.bottomRows(x.rows() - first_probe);
+  if (settings.noise_db && probes.rows() > 0)
+    probes = paraxis::add_noise(backend, probes, *settings.noise_db, settings.backend.seed);
+  if (!settings.project) return x;
+  if (*settings.project > x.cols())
+    refuse("--project ", *settings.project, " is more than the images' ", x.cols(), " pixels");
+  paraxis::random_projection<double, Backend> projection({*settings.project, settings.backend.seed}, backend);
+  x = projection.fit_transform(x);
+  if (model) model->add(projection);
+  return x;
+}
+
 filter_result run(const image_stack& images, const std::vector<double>& targets,
-                  const cmace_settings& settings, const Backend& backend) {
+                  const cmace_settings& settings) {
   progress_line progress;
   paraxis::cmace_options options = settings.options;
   options.progress = progress.callback();
-  options.shape = images.shape;
+  options.shape = settings.project ? paraxis::image_shape{1, *settings.project} : images.shape;
   std::optional<paraxis::io::model_file> model;
   if (settings.save) model.emplace();
 
-  image_rows x = image_rows::Map(images.pixels.data(), images.count(), images.shape.pixels());
-  auto probes = x.bottomRows(x.rows() - std::ssize(targets));
-  if (settings.noise_db && probes.rows() > 0)
-    probes = paraxis::add_noise(backend, probes, *settings.noise_db, settings.backend.seed);
-  if (settings.project) {
-    if (*settings.project > x.cols())
-      refuse("--project ", *settings.project, " is more than the images' ", x.cols(), " pixels");
-    paraxis::random_projection<double, Backend> projection({*settings.project, settings.backend.seed},
-                                                           backend);
-    x = projection.fit_transform(x);
-    if (model) model->add(projection);
-    options.shape = {1, *settings.project};
-  }
-
+  const std::vector<double> own = own_targets(targets);
+  const image_rows x = with_backend(settings.backend, [&](const auto& backend) {
+    return prepare(images, std::ssize(own), settings, backend, model);
+  });
   if (settings.filter == filter_kind::mace && std::ssize(targets) > x.cols() && options.regularization == 0) {
     refuse("--filter mace cannot meet ", targets.size(), " targets with ", count_of(x.cols(), "value"),
            " an image; keep more, or pass --regularization");
   }
-  if (settings.filter == filter_kind::cmace)
-    return use(paraxis::cmace<double, Backend>(options, backend), x, targets, images, std::move(model));
-  const paraxis::mace_options linear{options.shape, options.shifts, options.regularization,
-                                     options.white_noise, options.progress};
-  return use(paraxis::mace<double, Backend>(linear, backend), x, targets, images, std::move(model));
+  return with_shared_backend(settings.backend, [&]<class Backend>(const Backend& backend) {
+    if (settings.filter == filter_kind::cmace)
+      return use(paraxis::cmace<double, Backend>(options, backend), x, own, images, std::move(model));
+    const paraxis::mace_options linear{options.shape, options.shifts, options.regularization,
+                                       options.white_noise, options.progress};
+    return use(paraxis::mace<double, Backend>(linear, backend), x, own, images, std::move(model));
+  });
 }
 
 /// One flat image among others does no harm, but a filter learns nothing from flat ones alone.
 void require_some_pattern(const image_stack& images, const std::vector<double>& targets) {
-  const auto x = image_rows::Map(images.pixels.data(), std::ssize(targets), images.shape.pixels());
-  if (x.rowwise().minCoeff() != x.rowwise().maxCoeff()) return;
-  refuse("every training image is blank: ", some_of({images.files.begin(), images.files.begin() + x.rows()}));
+  const auto x =
+      image_rows::Map(images.pixels.data(), std::ssize(own_targets(targets)), images.shape.pixels());
+  const bool has_pattern = x.rowwise().minCoeff() != x.rowwise().maxCoeff();
+  if (std::ranges::count(job::gather_values(has_pattern), true) > 0) return;
+  refuse("every training image is blank: ",
+         some_of({images.files.begin(), images.files.begin() + std::ssize(targets)}));
 }
 
 template <class T, class Backend>
@@ -98,8 +119,7 @@ filter_result fit_and_score(const image_stack& images, const std::vector<double>
                             const cmace_settings& settings) try {
   require_some_pattern(images, targets);
   const stopwatch watch;
-  filter_result result = with_backend(
-      settings.backend, [&](const auto& backend) { return run(images, targets, settings, backend); });
+  filter_result result = run(images, targets, settings);
   result.fit_seconds = watch.seconds();
   if (settings.type == dtype::f32) {
     for (double& score : result.scores) score = static_cast<float>(score);

@@ -20,7 +20,8 @@ struct filter_result {
   paraxis::io::model_file model;  ///< For `--save`: any projection, and then the filter.
 };
 
-/// The first images are for training, one for each target.
+/// The first images are for training, one for each target. This rank has read its share of those, and then of
+/// the rest.
 filter_result fit_and_score(const image_stack& images, const std::vector<double>& targets,
                             const cmace_settings& settings);
 

@@ -36,6 +36,7 @@ struct command {
   std::string examples;
   std::vector<flag_group> groups;
   std::function<void()> run;
+  bool shares_work = false;  ///< Whether `run` calls `job::share`. Otherwise the first rank runs it alone.
 };
 
 /// The whole text as a decimal number: 010 is ten, and NaN is nothing.

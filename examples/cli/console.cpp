@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <iostream>
 #include <system_error>
+#include <tuple>
 
+#include "job.hpp"
 #include "words.hpp"
 
 namespace cli {
@@ -15,10 +18,17 @@ namespace {
 constexpr std::string_view wipe_line = "\r\x1B[K";
 
 void print_message(std::string_view label, std::string_view message) {
-  std::cerr << sentence("paraxis: ", label, ": ", printable(message), '\n');
+  wipe_progress();
+  if (job::is_first()) std::cerr << sentence("paraxis: ", label, ": ", printable(message), '\n');
 }
 
 std::vector<std::string> remarks;
+std::atomic<bool> is_progress_shown = false;
+
+bool shows_progress() {
+  static const bool shows = job::is_first() && isatty(STDERR_FILENO) != 0;
+  return shows;
+}
 
 }  // namespace
 
@@ -34,7 +44,7 @@ std::string printable(std::string_view text) {
 }
 
 void print_result(std::string_view text) {
-  if (!(std::cout << text << std::flush)) {
+  if (job::is_first() && !(std::cout << text << std::flush)) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
 }
@@ -54,20 +64,29 @@ void print_error(std::string_view message) {
 }
 
 progress_line::~progress_line() {
-  if (shown_) std::cerr << wipe_line;
+  wipe_progress();
 }
 
 paraxis::progress_callback progress_line::callback() {
-  if (isatty(STDERR_FILENO) == 0) return {};
+  if (!shows_progress()) return {};
   return [this](const paraxis::progress& state) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now - last_update_ > std::chrono::milliseconds(100)) {
-      std::cerr << sentence(wipe_line, state.stage, ' ', static_cast<int>(100 * state.fraction), '%');
-      last_update_ = now;
-      shown_ = true;
-    }
+    show(state);
     return true;
   };
+}
+
+void progress_line::show(const paraxis::progress& state) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!shows_progress() || now - last_update_ <= std::chrono::milliseconds(100)) return;
+  is_progress_shown = true;
+  std::cerr << sentence(wipe_line, state.stage, ' ',
+                        amount_ ? amount_() : sentence(static_cast<int>(100 * state.fraction), '%'));
+  last_update_ = now;
+}
+
+void wipe_progress() {
+  if (is_progress_shown.exchange(false))
+    std::ignore = write(STDERR_FILENO, wipe_line.data(), wipe_line.size());
 }
 
 }  // namespace cli

@@ -1,15 +1,19 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <paraxis/core/progress.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace cli {
 
 /// With spaces for control characters, so that a name can neither break a line nor drive the terminal.
 std::string printable(std::string_view text);
+
+// Of several ranks, only the first prints.
 
 /// To standard output. Throws if it cannot be written.
 void print_result(std::string_view text);
@@ -26,16 +30,22 @@ const std::vector<std::string>& remarks_so_far();
 class progress_line {
  public:
   progress_line() = default;
+  /// Where there is no total to measure by, `amount` says how much is done.
+  explicit progress_line(std::function<std::string()> amount) : amount_(std::move(amount)) {}
   ~progress_line();
   progress_line(const progress_line&) = delete;
   progress_line& operator=(const progress_line&) = delete;
 
   /// Empty unless standard error is a terminal.
   paraxis::progress_callback callback();
+  void show(const paraxis::progress& state);
 
  private:
   std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
-  bool shown_ = false;
+  std::function<std::string()> amount_;
 };
+
+/// A signal handler may call it.
+void wipe_progress();
 
 }  // namespace cli

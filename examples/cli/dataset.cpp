@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iostream>
-#include <paraxis/io/read.hpp>
 #include <utility>
 
 #include "console.hpp"
@@ -18,10 +16,12 @@ any_matrix take_values(selection& part, missing_rule rule, const std::vector<dou
   return rule == missing_rule::mean ? fill_with_means<T>(part, means) : part.values<T>();
 }
 
-dataset real_dataset(selection part, bool single, missing_rule rule, const std::vector<double>& means = {}) {
-  any_matrix values = single ? take_values<float>(part, rule, means) : take_values<double>(part, rule, means);
-  auto weights = part.weights();
-  return {std::move(part), std::move(values), std::move(weights)};
+dataset reported_dataset(selection part, bool single, missing_rule rule,
+                         const std::vector<double>& means = {}) {
+  part.report_changes();
+  dataset data = real_dataset(std::move(part), single, rule, means);
+  data.part.report_changes(!means.empty());
+  return data;
 }
 
 template <class T>
@@ -52,32 +52,42 @@ std::string explain(const View& values, index_t row, index_t variable) {
 
 }  // namespace
 
-dataset load_dataset(const table_settings& settings, const backend_settings& backend) {
-  paraxis::io::read_options reading = settings.reading;
-  reading.threads = backend.kind == backend_kind::serial ? 1 : backend.threads;
-  const paraxis::io::table table = settings.file == "-" ? paraxis::io::read_table(std::cin, reading)
-                                                        : paraxis::io::read_table(settings.file, reading);
-  for (const std::string& note : table.notes()) print_note(note);
-
+void accept_table(const paraxis::io::table& table, const std::vector<std::string>& notes,
+                  const table_settings& settings) {
+  for (const std::string& note : notes) print_note(note);
   if (table.is_complex() && settings.expected != contents::real_or_complex_matrix)
     refuse("the array holds complex numbers, which only the svd and eigh commands take");
+}
 
+bool reads_as_single(const paraxis::io::table& table, const table_settings& settings) {
+  return settings.type ? *settings.type == dtype::f32 : table.single_precision();
+}
+
+dataset real_dataset(selection part, bool single, missing_rule rule, const std::vector<double>& means) {
+  any_matrix values = single ? take_values<float>(part, rule, means) : take_values<double>(part, rule, means);
+  auto weights = part.weights();
+  return {std::move(part), std::move(values), std::move(weights)};
+}
+
+dataset make_dataset(const paraxis::io::table& table, const table_settings& settings) {
+  accept_table(table, table.notes(), settings);
   selection part(table, settings);
-  const bool single = settings.type ? *settings.type == dtype::f32 : table.single_precision();
+  const bool single = reads_as_single(table, settings);
   if (table.is_complex()) {
+    part.report_changes();
     any_matrix values = single ? take_complex_values<float>(part, settings.missing)
                                : take_complex_values<double>(part, settings.missing);
     return {std::move(part), std::move(values), std::nullopt};
   }
-  return real_dataset(std::move(part), single, settings.missing,
-                      settings.model.value_or(model_inputs()).means);
+  return reported_dataset(std::move(part), single, settings.missing,
+                          settings.model.value_or(model_inputs()).means);
 }
 
 dataset dataset::without_rows(const std::string& flag, const std::vector<index_t>& rows,
                               missing_rule rule) const {
   selection rest = part;
   rest.remove_rows(flag, [&](index_t row) { return std::ranges::binary_search(rows, row); });
-  return real_dataset(std::move(rest), is_single(values), rule);
+  return reported_dataset(std::move(rest), is_single(values), rule);
 }
 
 void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {

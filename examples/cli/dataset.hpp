@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "any_matrix.hpp"
-#include "backend.hpp"
 #include "selection.hpp"
 #include "table_flags.hpp"
 
@@ -19,6 +18,7 @@ struct dataset {
   selection part;
   any_matrix values;  ///< Not scanned under `--missing refuse`: the library's first pass finds a NaN.
   std::optional<paraxis::io::shared_matrix<double>> weights;
+  index_t all_rows = part.rows();  ///< More than those, in the outline of a table that is read in pieces.
 
   [[nodiscard]] dtype type() const { return is_single(values) ? dtype::f32 : dtype::f64; }
 
@@ -31,7 +31,16 @@ struct dataset {
   [[nodiscard]] std::vector<std::string> describe(const std::vector<paraxis::warning>& warnings) const;
 };
 
-/// Reads the file, prints notes on what was assumed or left out, and applies the selecting flags.
-dataset load_dataset(const table_settings& settings, const backend_settings& backend);
+/// Prints notes on what was assumed or left out, and applies the selecting flags.
+dataset make_dataset(const paraxis::io::table& table, const table_settings& settings);
+
+// Its steps, which the pieces of a table share.
+
+/// Prints the reader's notes, and refuses complex numbers where they are not expected.
+void accept_table(const paraxis::io::table& table, const std::vector<std::string>& notes,
+                  const table_settings& settings);
+bool reads_as_single(const paraxis::io::table& table, const table_settings& settings);
+/// Reports nothing. Without `means`, any are the selection's own.
+dataset real_dataset(selection part, bool single, missing_rule rule, const std::vector<double>& means = {});
 
 }  // namespace cli

@@ -8,6 +8,7 @@
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
 #include "model_output.hpp"
+#include "open_table.hpp"
 
 namespace cli {
 namespace {

@@ -7,6 +7,8 @@
 #include <system_error>
 
 #include "console.hpp"
+#include "job.hpp"
+#include "memory_size.hpp"
 
 namespace cli {
 namespace {
@@ -40,6 +42,13 @@ std::vector<std::string> images_in(const std::string& folder) {
   return images;
 }
 
+template <class Work>
+auto blaming(const std::string& flag, Work work) try {
+  return work();
+} catch (const paraxis::invalid_input& fault) {
+  refuse(flag, ": ", fault.what());
+}
+
 /// Exactly `Count` whole numbers, with any of the marks between them.
 template <std::size_t Count>
 std::optional<std::array<index_t, Count>> numbers_in(std::string_view text, const char* marks) {
@@ -71,26 +80,43 @@ paraxis::image_shape parse_size(const std::string& text) {
   return {height, width};
 }
 
-index_t image_stack::add(const std::string& flag, const std::vector<std::string>& paths,
-                         const paraxis::io::image_options& options) try {
+index_t image_stack::add(const std::string& flag, const std::vector<std::string>& paths) {
   const index_t before = count();
   for (const std::string& path : paths) {
     std::error_code ignored;
-    for (const std::string& file : fs::is_directory(path, ignored) ? images_in(path) : std::vector{path}) {
-      const paraxis::io::grey_image image = paraxis::io::read_image(file, options);
-      if (!files.empty() && image.shape != shape) {
-        refuse(quote(file), " is ", image.shape.width, " x ", image.shape.height, " pixels, but ",
-               quote(files.front()), " is ", shape.width, " x ", shape.height,
-               "; give them one size with --resize or --crop");
-      }
-      shape = image.shape;
-      files.push_back(file);
-      pixels.insert(pixels.end(), image.pixels.begin(), image.pixels.end());
-    }
+    const auto found =
+        blaming(flag, [&] { return fs::is_directory(path, ignored) ? images_in(path) : std::vector{path}; });
+    files.insert(files.end(), found.begin(), found.end());
   }
+  flags.resize(files.size(), flag);
   return count() - before;
-} catch (const paraxis::invalid_input& fault) {
-  refuse(flag, ": ", fault.what());
+}
+
+void image_stack::read(index_range images, const paraxis::io::image_options& options,
+                       std::optional<index_t> memory) {
+  const auto image_at = [&](index_t i) {
+    return blaming(flags[i], [&] { return paraxis::io::read_image(files[i], options); });
+  };
+  shape = image_at(0).shape;
+  const index_t values = std::ssize(pixels) + (images.end - images.first) * shape.pixels();
+  if (memory && 8 * values > *memory)
+    refuse_beyond_memory("this command", "at least " + size_in_words(8 * values), *memory);
+  for (index_t i = images.first; i < images.end; ++i) {
+    const paraxis::io::grey_image image = image_at(i);
+    if (image.shape != shape) {
+      refuse(flags[i], ": ", quote(files[i]), " is ", image.shape.width, " x ", image.shape.height,
+             " pixels, but ", quote(files.front()), " is ", shape.width, " x ", shape.height,
+             "; give them one size with --resize or --crop");
+    }
+    pixels.insert(pixels.end(), image.pixels.begin(), image.pixels.end());
+  }
+}
+
+index_range share_of(index_range images) {
+  const auto start_of = [&](index_t rank) {
+    return images.first + ((images.end - images.first) * rank + job::size() - 1) / job::size();
+  };
+  return {start_of(job::rank()), start_of(job::rank() + 1)};
 }
 
 flag_group image_flags(paraxis::io::image_options& options) {

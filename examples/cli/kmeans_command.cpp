@@ -2,16 +2,23 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 #include <optional>
 
 #include "centroid_file.hpp"
+#include "class_counts.hpp"
 #include "console.hpp"
 #include "drawings.hpp"
+#include "job.hpp"
 #include "json_result.hpp"
 #include "kmeans_fit.hpp"
 #include "kmeans_summary.hpp"
+#include "loaded_model.hpp"
 #include "matrix_file.hpp"
 #include "model_output.hpp"
+#include "open_table.hpp"
+#include "streamed_results.hpp"
+#include "usable_rows.hpp"
 
 namespace cli {
 namespace {
@@ -35,7 +42,7 @@ json table_keys(const paraxis::cluster_count_score& row) {
 }
 
 json kmeans_keys(const dataset& data, const kmeans_result& result) {
-  json keys{{"rows", data.part.rows()},        {"columns", data.part.variable_names()},
+  json keys{{"rows", data.all_rows},           {"columns", data.part.variable_names()},
             {"clusters", result.sizes.size()}, {"centroids", result.centroids},
             {"sizes", result.sizes},           {"inertia", result.inertia},
             {"iterations", result.iterations}, {"converged", result.converged}};
@@ -54,11 +61,41 @@ cluster_counts counts_for(const kmeans_settings& settings, const std::optional<c
   return counts;
 }
 
-void note_weights(const kmeans_result& result) {
-  const index_t unplaced = std::ranges::count(result.labels, -1);
+void note_weights(const dataset& data, const kmeans_result& result) {
+  const index_t unplaced = data.all_rows - std::reduce(result.sizes.begin(), result.sizes.end());
   if (unplaced > 0)
     print_note(sentence("no cluster for ", count_of(unplaced, "row"), " of weight 0 with unusable values"));
   if (result.truth) print_note("--truth counts each row once, whatever its weight, even 0");
+}
+
+table_needs needs_of(const kmeans_settings& settings) {
+  const bool is_range = settings.counts && settings.counts->is_range;
+  return {is_range ? "a range of -k" : settings.pictures.flag_in_use(), true};
+}
+
+std::vector<int> labels_of(const dataset& piece, const loaded_model& model) {
+  std::vector<int> labels(piece.part.rows(), -1);
+  map_usable_rows(0, piece.part.rows(), [&](index_t first, index_t count) {
+    const row_results found = model.map(middle_rows(piece.values, first, count));
+    std::ranges::copy(std::get<std::vector<int>>(found), labels.begin() + first);
+  });
+  return labels;
+}
+
+/// Labels are found again in one more pass, for their file and for `--truth`.
+kmeans_result fit_in_pieces(table_stream& stream, const kmeans_settings& settings, index_t clusters,
+                            const std::optional<centroid_file>& start, matrix_file& labels_file) {
+  kmeans_result result = fit_kmeans(stream, settings, clusters, start);
+  if (!labels_file.is_wanted() && !settings.table.truth) return result;
+  const loaded_model model(result.model, settings.backend);
+  class_counts counts(clusters, settings.backend.reading_memory());
+  write_results(stream, "labels", labels_file, result_type::labels, {"cluster"}, [&](const dataset& piece) {
+    std::vector<int> labels = labels_of(piece, model);
+    if (settings.table.truth) counts.add(piece.part, labels);
+    return labels;
+  });
+  if (settings.table.truth) result.truth = agreement_of(counts.gather());
+  return result;
 }
 
 void run_kmeans(const kmeans_settings& settings) {
@@ -71,21 +108,29 @@ void run_kmeans(const kmeans_settings& settings) {
     refuse("--plot choose-k needs a range of counts, such as -k 2-10");
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table, settings.backend);
+  const opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  const dataset& data = table.whole ? *table.whole : table.stream->outline();
   std::optional<centroid_file> start;
   if (settings.init_file) start = read_centroids(*settings.init_file, settings.table.reading, data);
-  const kmeans_result result = fit_kmeans(data, settings, counts_for(settings, start), start);
+  const cluster_counts counts = counts_for(settings, start);
+  const kmeans_result result = table.whole
+                                   ? fit_kmeans(data, settings, counts, start)
+                                   : fit_in_pieces(*table.stream, settings, counts.first, start, labels_file);
   const std::vector<std::string> warnings = data.describe(result.warnings);
   for (const std::string& warning : warnings) print_warning(warning);
-  if (data.weights) note_weights(result);
+  if (data.weights) note_weights(data, result);
 
-  if (labels_file.is_wanted()) labels_file.write_integers(result.labels, "cluster", data.part.row_labels());
-  model_file.write(result.model, data, settings.table.missing);
-  draw_kmeans({data, settings.table, settings.backend, settings.pictures, pictures}, result, settings.scale,
-              kmeans_outcome(data.part, settings, result));
+  if (table.whole) {
+    if (labels_file.is_wanted()) labels_file.write_integers(result.labels, "cluster", data.part.row_labels());
+    model_file.write(result.model, data, settings.table.missing);
+    draw_kmeans({data, settings.table, settings.backend, settings.pictures, pictures}, result, settings.scale,
+                kmeans_outcome(data, settings, result));
+  } else {
+    model_file.write(result.model, *table.stream, settings.table.missing);
+  }
   print_result(settings.json ? json_result(kmeans_keys(data, result), settings.backend.kind, data.type(),
                                            warnings, result.fit_seconds)
-                             : summarize_kmeans(data.part, settings, result));
+                             : summarize_kmeans(data, settings, result));
   labels_file.commit();
   model_file.commit();
   pictures.commit();
@@ -104,7 +149,11 @@ command kmeans_command() {
       "  paraxis kmeans embeddings.npy -k 4096 --centroid spherical --starts 1 --backend cuda --json",
       {kmeans_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::planes),
        selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
-      [settings] { run_kmeans(*settings); }};
+      [settings] {
+        job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
+                   [&] { run_kmeans(*settings); });
+      },
+      true};
 }
 
 }  // namespace cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <paraxis/cluster_counts.hpp>
 #include <paraxis/cluster_scores.hpp>
 #include <paraxis/kmeans.hpp>
@@ -12,6 +13,7 @@
 #include "console.hpp"
 #include "load_step.hpp"
 #include "stopwatch.hpp"
+#include "usable_rows.hpp"
 #include "with_backend.hpp"
 
 namespace cli {
@@ -50,18 +52,10 @@ void start_from(const centroid_file& file, Scale scale, paraxis::kmeans_options&
 
 /// Leaves the result's centroids to the caller, which knows the table's units.
 template <class T, class Backend>
-Eigen::MatrixX<T> cluster(paraxis::matrix_view<const T, paraxis::host_space> x, problem& task,
-                          const Backend& backend, kmeans_result& result) {
-  if (task.counts.is_range) {
-    result.table = paraxis::score_cluster_counts(backend, x, task.counts.first, task.counts.last,
-                                                 task.options, task.weights, task.classes);
-    task.options.clusters = best_count(result.table);
-  }
-  paraxis::kmeans<T, Backend> model(task.options, backend);
-  model.fit(x, task.weights);
+Eigen::MatrixX<T> take_results(const paraxis::kmeans<T, Backend>& model, const problem& task,
+                               kmeans_result& result) {
   result.sizes = {model.sizes().begin(), model.sizes().end()};
   result.weights = widen(model.cluster_weights());
-  result.labels = {model.labels().begin(), model.labels().end()};
   result.inertia = model.inertia();
   result.iterations = model.iterations();
   result.converged = model.converged();
@@ -71,34 +65,95 @@ Eigen::MatrixX<T> cluster(paraxis::matrix_view<const T, paraxis::host_space> x, 
 }
 
 template <class T, class Backend>
-kmeans_result fit(const shared_matrix<T>& x, const std::optional<centroid_file>& start, problem& task,
+Eigen::MatrixX<T> cluster(const shared_matrix<T>& x, problem& task, const Backend& backend,
+                          kmeans_result& result) {
+  if (task.counts.is_range) {
+    result.table = paraxis::score_cluster_counts(backend, x.view, task.counts.first, task.counts.last,
+                                                 task.options, task.weights, task.classes);
+    task.options.clusters = best_count(result.table);
+  }
+  paraxis::kmeans<T, Backend> model(task.options, backend);
+  model.fit(x.view, task.weights);
+  result.labels = {model.labels().begin(), model.labels().end()};
+  return take_results(model, task, result);
+}
+
+template <class T, class Backend>
+Eigen::MatrixX<T> cluster(const paraxis::row_source<T>& rows, problem& task, const Backend& backend,
+                          kmeans_result& result) {
+  return take_results(paraxis::kmeans<T, Backend>(task.options, backend).fit(rows), task, result);
+}
+
+/// Fits the scaler, and returns it with the scaled table.
+template <class Scaler, class T>
+auto scale(Scaler scaler, const shared_matrix<T>& x, const problem& task) {
+  const auto scaled = std::make_shared<const Eigen::MatrixX<T>>(scaler.fit_transform(x.view, task.weights));
+  return std::pair(scaler, share(*scaled, scaled));
+}
+
+/// The rows are scaled as they are read, on a thread that leaves the cores and the other ranks to the fit.
+template <template <class, class> class Scaler, class T, class Backend>
+auto scale(Scaler<T, Backend> shared, paraxis::row_source<T> rows, const problem& /*task*/) {
+  const auto scaler =
+      paraxis::io::model_file().add(shared.fit(rows)).template get<Scaler<T, paraxis::serial_backend>>();
+  rows.read = [scaler, read = rows.read](const paraxis::row_buffer<T>& room) {
+    const index_t filled = read(room);
+    map_usable_rows(0, filled, [&](index_t first, index_t count) {
+      const auto run = paraxis::host_view(&room.rows(first, 0), count, room.rows.cols(), paraxis::row_major);
+      scaler.transform(run, run);
+    });
+    return filled;
+  };
+  return std::pair(scaler, rows);
+}
+
+/// `Table` is a `shared_matrix` or a `row_source`.
+template <template <class> class Table, class T, class Backend>
+kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, problem& task,
                   const kmeans_settings& settings, const Backend& backend) {
   kmeans_result result;
-  const auto cluster_scaled = [&](auto scaler) {
-    const Eigen::MatrixX<T> scaled = scaler.fit_transform(x.view, task.weights);
+  const auto cluster_scaled = [&](auto unfitted) {
+    const auto scaled = scale(std::move(unfitted), x, task);
+    const auto& scaler = scaled.first;
     result.warnings = scaler.warnings();
     if (task.is_saved) result.model.add(scaler);
-    const auto scale = [&](const Eigen::MatrixX<T>& given) { return scaler.transform(given); };
-    if (start) start_from<T>(*start, scale, task.options);
-    return scaler.inverse_transform(cluster<T>(share(scaled, nullptr).view, task, backend, result));
+    const auto scale_start = [&](const Eigen::MatrixX<T>& given) { return scaler.transform(given); };
+    if (start) start_from<T>(*start, scale_start, task.options);
+    return scaler.inverse_transform(cluster(scaled.second, task, backend, result));
   };
 
   const stopwatch watch;
+  const paraxis::progress_callback& progress = task.options.progress;
   Eigen::MatrixX<T> centroids;
   if (settings.scale == scaling::minmax) {
     const bool positive = task.options.centroid == centroid_kind::geometric;
     centroids = cluster_scaled(paraxis::minmax_scaler<T, Backend>(
-        {.low = positive ? 1.0 : 0.0, .high = positive ? 10.0 : 1.0}, backend));
+        {.low = positive ? 1.0 : 0.0, .high = positive ? 10.0 : 1.0, .progress = progress}, backend));
   } else if (settings.scale == scaling::standard) {
-    centroids =
-        cluster_scaled(paraxis::standard_scaler<T, Backend>({.ddof = settings.ddof.value_or(1)}, backend));
+    centroids = cluster_scaled(paraxis::standard_scaler<T, Backend>(
+        {.ddof = settings.ddof.value_or(1), .progress = progress}, backend));
   } else {
     if (start) start_from<T>(*start, std::identity(), task.options);
-    centroids = cluster<T>(x.view, task, backend, result);
+    centroids = cluster(x, task, backend, result);
   }
   result.fit_seconds = watch.seconds();
   result.centroids = rows_of(centroids);
   return result;
+}
+
+paraxis::kmeans_options options_of(const kmeans_settings& settings, index_t clusters,
+                                   paraxis::progress_callback progress) {
+  paraxis::kmeans_options options = settings.options;
+  options.clusters = clusters;
+  options.starts = settings.starts.value_or(options.starts);
+  options.seed = settings.backend.seed;
+  options.progress = std::move(progress);
+  return options;
+}
+
+[[noreturn]] void refuse_too_few(const dataset& data, const paraxis::too_few_distinct_rows& fault) {
+  refuse(fault.what(), data.type() == dtype::f32 ? " at the precision of f32" : "",
+         "; ask for fewer with -k");
 }
 
 [[noreturn]] void refuse_entry(const dataset& data, const kmeans_settings& settings,
@@ -129,12 +184,9 @@ void check_kmeans_options(const paraxis::kmeans_options& options) {
 kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, cluster_counts counts,
                          const std::optional<centroid_file>& start) {
   progress_line progress;
-  problem task{settings.options, counts, data.weights ? data.weights->view : paraxis::row_weights(),
-               data.part.classes(), settings.save.has_value()};
-  task.options.clusters = counts.first;
-  task.options.starts = settings.starts.value_or(task.options.starts);
-  task.options.seed = settings.backend.seed;
-  task.options.progress = progress.callback();
+  problem task{options_of(settings, counts.first, progress.callback()), counts,
+               data.weights ? data.weights->view : paraxis::row_weights(), data.part.classes(),
+               settings.save.has_value()};
   try {
     kmeans_result result = with_backend(settings.backend, [&](const auto& backend) {
       return visit_real([&](const auto& x) { return fit(x, start, task, settings, backend); }, data.values);
@@ -150,9 +202,25 @@ kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, c
   } catch (const paraxis::invalid_entry& fault) {
     refuse_entry(data, settings, fault);
   } catch (const paraxis::too_few_distinct_rows& fault) {
-    refuse(fault.what(), data.type() == dtype::f32 ? " at the precision of f32" : "",
-           "; ask for fewer with -k");
+    refuse_too_few(data, fault);
   }
+}
+
+kmeans_result fit_kmeans(table_stream& stream, const kmeans_settings& settings, index_t clusters,
+                         const std::optional<centroid_file>& start) try {
+  const auto fit_rows = [&](const auto& rows, const paraxis::progress_callback& progress) {
+    problem task{options_of(settings, clusters, progress), {clusters, clusters, false}, {}, {}, true};
+    return with_shared_backend(
+        settings.backend, [&](const auto& backend) { return fit(rows, start, task, settings, backend); });
+  };
+  return stream.fit(fit_rows,
+                    [&](const dataset& piece, const auto& fault) { refuse_entry(piece, settings, fault); });
+} catch (const paraxis::too_few_distinct_rows& fault) {
+  refuse_too_few(stream.outline(), fault);
+}
+
+agreement agreement_of(const Eigen::MatrixX<index_t>& counts) {
+  return {counts.rows(), paraxis::matched_accuracy(counts), paraxis::adjusted_rand(counts)};
 }
 
 model_step load_kmeans(const paraxis::io::model_file& file, const backend_settings& backend) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <optional>
 #include <paraxis/algorithms/cluster_count_score.hpp>
 #include <paraxis/core/warning.hpp>
@@ -7,9 +8,9 @@
 #include <vector>
 
 #include "centroid_file.hpp"
-#include "dataset.hpp"
 #include "kmeans_flags.hpp"
 #include "model_step.hpp"
+#include "table_stream.hpp"
 
 // The only code that instantiates `paraxis::kmeans`, which is slow to compile.
 namespace cli {
@@ -42,6 +43,13 @@ void check_kmeans_options(const paraxis::kmeans_options& options);
 
 kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, cluster_counts counts,
                          const std::optional<centroid_file>& start);
+
+/// The result always has its model, and has no labels or `truth`.
+kmeans_result fit_kmeans(table_stream& stream, const kmeans_settings& settings, index_t clusters,
+                         const std::optional<centroid_file>& start);
+
+/// From the rows of each class that have each label.
+agreement agreement_of(const Eigen::MatrixX<index_t>& counts);
 
 model_step load_kmeans(const paraxis::io::model_file& file, const backend_settings& backend);
 model_step load_minmax_scaler(const paraxis::io::model_file& file, const backend_settings& backend);

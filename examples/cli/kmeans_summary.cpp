@@ -22,14 +22,15 @@ int digits_for(const kmeans_result& result, index_t variable) {
   return digits_between(value_of(*least), value_of(*most));
 }
 
-std::string title(const selection& part, const kmeans_settings& settings) {
+std::string title(const dataset& data, const kmeans_settings& settings) {
   const centroid_kind centroid = settings.options.centroid;
-  return sentence("k-means of ", count_of(part.rows(), "row"), " and ",
-                  count_of(part.variables(), settings.scale == scaling::none     ? "variable"
-                                             : settings.scale == scaling::minmax ? "min-max scaled variable"
-                                                                                 : "standardised variable"),
-                  centroid == centroid_kind::mean ? "" : sentence(", with ", name_of(centroid), " centroids"),
-                  settings.options.batch_size ? ", in mini-batches" : "", '\n');
+  return sentence(
+      "k-means of ", count_of(data.all_rows, "row"), " and ",
+      count_of(data.part.variables(), settings.scale == scaling::none     ? "variable"
+                                      : settings.scale == scaling::minmax ? "min-max scaled variable"
+                                                                          : "standardised variable"),
+      centroid == centroid_kind::mean ? "" : sentence(", with ", name_of(centroid), " centroids"),
+      settings.options.batch_size ? ", in mini-batches" : "", '\n');
 }
 
 std::string count_table(const kmeans_result& result) {
@@ -99,16 +100,16 @@ std::string cluster_table(const selection& part, const kmeans_result& result, bo
 
 }  // namespace
 
-std::string kmeans_outcome(const selection& part, const kmeans_settings& settings,
+std::string kmeans_outcome(const dataset& data, const kmeans_settings& settings,
                            const kmeans_result& result) {
-  return title(part, settings) + outcome(part, result);
+  return title(data, settings) + outcome(data.part, result);
 }
 
-std::string summarize_kmeans(const selection& part, const kmeans_settings& settings,
+std::string summarize_kmeans(const dataset& data, const kmeans_settings& settings,
                              const kmeans_result& result) {
-  return sentence(title(part, settings), result.table.empty() ? "" : '\n' + count_table(result) + '\n',
-                  outcome(part, result), '\n',
-                  cluster_table(part, result, settings.table.weights.has_value()),
+  return sentence(title(data, settings), result.table.empty() ? "" : '\n' + count_table(result) + '\n',
+                  outcome(data.part, result), '\n',
+                  cluster_table(data.part, result, settings.table.weights.has_value()),
                   settings.options.centroid == centroid_kind::spherical
                       ? "A spherical centroid is a direction, and may lie far from its rows.\n"
                       : "");

@@ -7,11 +7,10 @@
 namespace cli {
 
 /// A screenful for a person, however large the table. A range of k adds a line for each.
-std::string summarize_kmeans(const selection& part, const kmeans_settings& settings,
+std::string summarize_kmeans(const dataset& data, const kmeans_settings& settings,
                              const kmeans_result& result);
 
 /// Its sentences alone, one a line.
-std::string kmeans_outcome(const selection& part, const kmeans_settings& settings,
-                           const kmeans_result& result);
+std::string kmeans_outcome(const dataset& data, const kmeans_settings& settings, const kmeans_result& result);
 
 }  // namespace cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "cmace_fit.hpp"
 #include "kmeans_fit.hpp"
@@ -27,11 +28,15 @@ const std::map<std::string, step_loader> loaders{{"pca", load_pca},
 
 }  // namespace
 
-loaded_model::loaded_model(const std::string& path, const backend_settings& backend) : file_(path) {
+loaded_model::loaded_model(const std::string& path, const backend_settings& backend)
+    : loaded_model(paraxis::io::model_file(path), backend, quote(path)) {}
+
+loaded_model::loaded_model(paraxis::io::model_file file, const backend_settings& backend,
+                           const std::string& name)
+    : file_(std::move(file)) {
   for (const std::string& kind : file_.kinds()) {
     const auto loader = loaders.find(kind);
-    if (loader == loaders.end())
-      refuse(quote(path), " holds ", quote(kind), ", which does not apply to rows");
+    if (loader == loaders.end()) refuse(name, " holds ", quote(kind), ", which does not apply to rows");
     steps_.push_back(loader->second(file_, backend));
   }
 }

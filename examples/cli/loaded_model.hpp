@@ -16,6 +16,9 @@ class loaded_model {
  public:
   /// The back end must have been started.
   loaded_model(const std::string& path, const backend_settings& backend);
+  /// `name` is for messages.
+  loaded_model(paraxis::io::model_file file, const backend_settings& backend,
+               const std::string& name = "the model");
 
   /// `rows` has the columns of `inputs()`, in the precision of `type()`.
   [[nodiscard]] row_results map(const any_matrix& rows) const;
@@ -24,6 +27,9 @@ class loaded_model {
   [[nodiscard]] std::vector<std::string> kinds() const { return file_.kinds(); }
   [[nodiscard]] dtype type() const;
   [[nodiscard]] bool is_complex() const { return file_.scalar().starts_with("complex"); }
+  [[nodiscard]] bool gives_labels() const {
+    return kinds().back() == "kmeans" || kinds().back().ends_with("_bank");
+  }
   /// Whether it ends in a filter.
   [[nodiscard]] bool takes_images() const;
 

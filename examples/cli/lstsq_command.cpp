@@ -6,6 +6,7 @@
 
 #include "console.hpp"
 #include "matrix_report.hpp"
+#include "open_table.hpp"
 
 namespace cli {
 namespace {

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <exception>
 #include <iostream>
 #include <memory>
@@ -14,6 +15,8 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "eigh_command.hpp"
+#include "interrupts.hpp"
+#include "job.hpp"
 #include "kmeans_command.hpp"
 #include "lstsq_command.hpp"
 #include "outliers_command.hpp"
@@ -46,7 +49,6 @@ void add_command(CLI::App& program, const command& command) {
     for (const flag& flag : group.flags) add_flag(*parser, flag)->group(group.title);
   }
   parser->footer("Examples:\n" + command.examples);
-  parser->callback(command.run);
 }
 
 /// Answers `--save`, which the help does not list.
@@ -59,18 +61,21 @@ command without_model(command plain) {
   return plain;
 }
 
-void run(int argc, char** argv) {
-  const std::vector<command> commands{without_model(stats_command()),
-                                      without_model(outliers_command()),
-                                      pca_command(),
-                                      svd_command(),
-                                      eigh_command(),
-                                      without_model(bidiag_command()),
-                                      without_model(lstsq_command()),
-                                      kmeans_command(),
-                                      cmace_command(),
-                                      apply_command()};
+std::vector<command> all_commands() {
+  return {without_model(stats_command()),
+          without_model(outliers_command()),
+          pca_command(),
+          svd_command(),
+          eigh_command(),
+          without_model(bidiag_command()),
+          without_model(lstsq_command()),
+          kmeans_command(),
+          cmace_command(),
+          apply_command()};
+}
 
+/// Returns null if it has answered `--help` or `--version`.
+const command* parse(const std::vector<command>& commands, int argc, char** argv) {
   CLI::App program(
       "Statistics, principal axes and clusters of tables, decompositions of matrices, and recognition of "
       "images, on CPUs and GPUs.",
@@ -83,8 +88,8 @@ void run(int argc, char** argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
-    program.exit(help_or_version);
-    return;
+    if (job::is_first()) program.exit(help_or_version);
+    return nullptr;
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = program.get_subcommands();
     if (chosen.empty() && argc > 1 && argv[1][0] != '-') {
@@ -96,6 +101,15 @@ void run(int argc, char** argv) {
   }
   if (program.get_subcommands().empty())
     refuse("name a command, as in `paraxis pca FILE`; see `paraxis --help`");
+  return &*std::ranges::find(commands, program.get_subcommands().front()->get_name(), &command::name);
+}
+
+void run(int argc, char** argv) {
+  const std::vector<command> commands = all_commands();
+  const command* chosen = nullptr;
+  job::read_arguments({argv + 1, argv + argc}, [&] { chosen = parse(commands, argc, argv); });
+  if (chosen == nullptr) return;
+  chosen->shares_work ? chosen->run() : job::share({}, "the " + chosen->name + " command", chosen->run);
 }
 
 }  // namespace
@@ -103,6 +117,8 @@ void run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
+  const cli::job::session session;
+  cli::watch_signals();
   try {
     cli::run(argc, argv);
     return cli::done;

@@ -4,6 +4,7 @@
 #include <utility>
 #include <variant>
 
+#include "job.hpp"
 #include "words.hpp"
 
 namespace cli {
@@ -52,6 +53,19 @@ void matrix_file::write_integers(const std::vector<int>& values, const std::stri
   file_->write([&](std::ostream& stream) {
     return is_csv_ ? paraxis::io::write_csv(stream, column, {&name, 1}, row_names)
                    : paraxis::io::write_npy(stream, column);
+  });
+}
+
+void matrix_file::write_in_pieces(result_type type, const std::vector<std::string>& column_names,
+                                  bool has_row_names, const row_producer& produce) {
+  if (!file_) return produce([](const row_results&, const std::vector<std::string>&) {});
+  const result_format format{type, column_names, has_row_names, is_csv_};
+  if (!job::is_first()) return send_pieces(format, produce);
+  output_file& file = *file_;
+  file.write([&](std::ostream& stream) {
+    write_pieces(stream, format, produce, [&] {
+      if (!stream) file.fail();
+    });
   });
 }
 

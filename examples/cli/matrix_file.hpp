@@ -6,6 +6,7 @@
 
 #include "any_matrix.hpp"
 #include "output_file.hpp"
+#include "piece_writer.hpp"
 
 namespace cli {
 
@@ -16,6 +17,7 @@ class matrix_file {
   matrix_file(std::string flag, const std::optional<std::string>& path, const std::string& input);
 
   [[nodiscard]] bool is_wanted() const { return file_.has_value(); }
+  [[nodiscard]] bool takes_row_names() const { return is_csv_; }
 
   void require_apart_from(const matrix_file& other) const;
   /// Refuses CSV for what comes of a complex input.
@@ -29,6 +31,9 @@ class matrix_file {
   /// One column, which CSV heads with `name`.
   void write_integers(const std::vector<int>& values, const std::string& name,
                       const std::vector<std::string>& row_names);
+  /// All ranks call it. `produce` runs even if the file is not wanted.
+  void write_in_pieces(result_type type, const std::vector<std::string>& column_names, bool has_row_names,
+                       const row_producer& produce);
   void commit();
 
  private:

@@ -31,9 +31,10 @@ double orthogonality_of(const Backend& backend, const Eigen::MatrixX<T>& u, cons
   return std::max(paraxis::orthogonality_error(backend, u), paraxis::orthogonality_error(backend, v));
 }
 
-template <class T, class Backend>
+/// `extend(svd, result)` may add to the result.
+template <class T, class Backend, class Extend>
 svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& options, const Backend& backend,
-                   bool with_check, bool with_model) {
+                   Extend extend) {
   using paraxis::svd_method;
   const auto svd = std::make_shared<paraxis::svd<T, Backend>>(options, backend);
   svd_result result;
@@ -54,12 +55,23 @@ svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& option
     result.u = share(svd->u(), svd);
     result.v = share(svd->v(), svd);
   }
-  if (with_model) result.model.add(*svd);
-  if (with_check) {
-    result.check = {residual_of(backend, a, svd->u(), svd->singular_values(), svd->v()),
-                    orthogonality_of(backend, svd->u(), svd->v())};
-  }
+  extend(*svd, result);
   return result;
+}
+
+template <class T>
+shared_matrix<T> read_all(const paraxis::row_source<T>& source) {
+  const index_t step = std::max<index_t>((1 << 20) / source.cols, 1);
+  const auto values = std::make_shared<std::vector<T>>();
+  values->reserve((source.expected_rows.value_or(0) + step) * source.cols);
+  if (source.rewind) source.rewind();
+  index_t rows = 0;
+  for (index_t count = 1; count > 0; rows += count) {
+    values->resize((rows + step) * source.cols);
+    count = source.read(
+        {paraxis::host_view(values->data() + rows * source.cols, step, source.cols, paraxis::row_major)});
+  }
+  return {paraxis::host_view<const T>(values->data(), rows, source.cols, paraxis::row_major), values};
 }
 
 template <class T, class Backend>
@@ -195,8 +207,25 @@ svd_result fit_svd(const dataset& data, paraxis::svd_options options, const back
   options.progress = progress.callback();
   options.seed = backend.seed;
   return on_backend(backend, data, [&](const auto& chosen) {
-    return std::visit([&](const auto& a) { return run_svd(a, options, chosen, with_check, with_model); },
-                      data.values);
+    const auto decompose = [&](const auto& a) {
+      return run_svd(a, options, chosen, [&](const auto& svd, svd_result& result) {
+        if (with_model) result.model.add(svd);
+        if (!with_check) return;
+        result.check = {residual_of(chosen, a, svd.u(), svd.singular_values(), svd.v()),
+                        orthogonality_of(chosen, svd.u(), svd.v())};
+      });
+    };
+    return std::visit(decompose, data.values);
+  });
+}
+
+svd_result fit_svd(table_stream& stream, paraxis::svd_options options, const backend_settings& backend) {
+  options.seed = backend.seed;
+  return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
+    options.progress = progress;
+    const auto a = read_all(rows);
+    return with_shared_backend(
+        backend, [&](const auto& chosen) { return run_svd(a, options, chosen, [](const auto&, auto&) {}); });
   });
 }
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "backend.hpp"
-#include "dataset.hpp"
 #include "model_step.hpp"
+#include "table_stream.hpp"
 
 // The only code that instantiates the library's decompositions. They are slow to compile, and share most of
 // their kernels.
@@ -67,6 +67,8 @@ void check_svd_options(const paraxis::svd_options& options);
 // A check or a model needs the vectors or factors to be asked for too.
 svd_result fit_svd(const dataset& data, paraxis::svd_options options, const backend_settings& backend,
                    bool with_check, bool with_model);
+/// Holds this rank's rows, and gives its rows of U.
+svd_result fit_svd(table_stream& stream, paraxis::svd_options options, const backend_settings& backend);
 eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const backend_settings& backend,
                      bool with_check, bool with_model);
 bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_settings& backend,

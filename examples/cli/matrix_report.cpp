@@ -13,7 +13,7 @@ constexpr index_t last_rows = 5;
 constexpr int value_width = 18;
 
 json all_keys(const dataset& data, const matrix_result& result, const json& own) {
-  json keys{{"rows", data.part.rows()}, {"columns", data.part.variable_names()}};
+  json keys{{"rows", data.all_rows}, {"columns", data.part.variable_names()}};
   keys.update(own);
   if (result.jacobi) keys.update({{"sweeps", result.jacobi->sweeps}, {"off_norm", result.jacobi->off_norm}});
   if (result.check)
@@ -61,7 +61,7 @@ std::string value_table(const std::vector<std::string>& labels, const std::vecto
 }
 
 std::string describe_matrix(const dataset& data) {
-  return sentence("the ", data.part.rows(), " x ", data.part.variables(),
+  return sentence("the ", data.all_rows, " x ", data.part.variables(),
                   is_complex(data.values) ? " complex matrix" : " matrix");
 }
 

@@ -7,11 +7,25 @@
 
 #include "selection.hpp"
 
-// What `--missing` does, for float and double. Each prints a note if it changes anything.
+// What `--missing` does, for float and double. What they change is added to the selection's `changes`.
 namespace cli {
 
 /// Weighted, over the rows of `part`.
 double mean_of_finite(const Eigen::VectorXd& column, const selection& part, const std::string& name);
+
+/// Each variable's weighted mean over its finite cells, and their weight. The pieces of one table add up.
+struct column_means {
+  std::vector<double> means;
+  std::vector<double> weights;
+
+  explicit column_means(index_t variables = 0) : means(variables), weights(variables) {}
+  void add(const column_means& other);
+  /// Refuses a variable that has no mean.
+  void require_all(const selection& part) const;
+};
+
+template <class T>
+column_means finite_means(const selection& part);
 
 /// Removes the rows that have a missing cell from `part`, and returns the values of the rest.
 template <class T>
@@ -23,6 +37,6 @@ std::vector<double> means_of(const selection& part);
 
 /// The values, with each missing cell replaced by its column's mean: a model's if any are given.
 template <class T>
-paraxis::io::shared_matrix<T> fill_with_means(const selection& part, const std::vector<double>& given = {});
+paraxis::io::shared_matrix<T> fill_with_means(selection& part, const std::vector<double>& given = {});
 
 }  // namespace cli

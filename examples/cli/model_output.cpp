@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "console.hpp"
@@ -50,6 +51,11 @@ void model_output::write(paraxis::io::model_file model, const dataset& data, mis
   if (missing == missing_rule::mean)
     note_means(model, is_single(data.values) ? means_of<float>(data.part) : means_of<double>(data.part));
   write(model);
+}
+
+void model_output::write(paraxis::io::model_file model, const table_stream& stream, missing_rule missing) {
+  if (missing == missing_rule::mean) note_means(model, stream.means());
+  write(std::move(model), stream.outline(), missing_rule::refuse);
 }
 
 void model_output::commit() {

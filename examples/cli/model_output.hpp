@@ -5,8 +5,8 @@
 #include <string>
 
 #include "command.hpp"
-#include "dataset.hpp"
 #include "output_file.hpp"
+#include "table_stream.hpp"
 
 namespace cli {
 
@@ -23,6 +23,7 @@ class model_output {
   void write(const paraxis::io::model_file& model);
   /// With the variables' names, and any means that stood in for missing cells.
   void write(paraxis::io::model_file model, const dataset& data, missing_rule missing);
+  void write(paraxis::io::model_file model, const table_stream& stream, missing_rule missing);
   void commit();
 
  private:

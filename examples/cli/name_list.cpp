@@ -15,6 +15,12 @@ std::string_view without_padding(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
+index_t count_in(const std::vector<index_range>& ranges) {
+  index_t count = 0;
+  for (const index_range& range : ranges) count += range.end - range.first;
+  return count;
+}
+
 }  // namespace
 
 std::vector<std::string> row_names(const paraxis::io::table& table) {
@@ -36,69 +42,93 @@ name_list name_list::of_rows(const paraxis::io::table& table) {
   return {"row", table.rows(), row_names(table)};
 }
 
-std::vector<pick> name_list::find_all(std::string_view flag, const std::vector<std::string>& lists) const {
-  std::vector<pick> picks;
+name_list name_list::of_some_rows(index_t count, const places& named) {
+  name_list rows("row", count, {});
+  for (const auto& [place, name] : named) {
+    rows.places_.push_back(place);
+    rows.names_.push_back(name);
+  }
+  return rows;
+}
+
+std::vector<index_range> name_list::find_ranges(std::string_view flag,
+                                                const std::vector<std::string>& lists) const {
+  std::vector<index_range> ranges;
   for (const std::string_view list : lists) {
     const bool is_one_name = !named(list).empty();  // It may hold commas.
     for (std::size_t start = 0; start <= list.size();) {
       const std::size_t end = is_one_name ? list.size() : std::min(list.find(',', start), list.size());
-      const std::vector<pick> found = find_item(flag, without_padding(list.substr(start, end - start)));
-      picks.insert(picks.end(), found.begin(), found.end());
+      const std::vector<index_range> found =
+          find_item(flag, without_padding(list.substr(start, end - start)));
+      ranges.insert(ranges.end(), found.begin(), found.end());
       start = end + 1;
     }
+  }
+  return ranges;
+}
+
+std::vector<pick> name_list::find_all(std::string_view flag, const std::vector<std::string>& lists) const {
+  std::vector<pick> picks;
+  for (const index_range& range : find_ranges(flag, lists)) {
+    for (index_t index = range.first; index < range.end; ++index) picks.push_back({index, range.is_range});
   }
   return picks;
 }
 
 std::vector<bool> name_list::mark_all(std::string_view flag, const std::vector<std::string>& lists) const {
-  std::vector<bool> marked(count_);
-  for (const pick& picked : find_all(flag, lists)) marked[picked.index] = true;
-  return marked;
+  return mark(find_ranges(flag, lists), 0, count_);
 }
 
 index_t name_list::find_one(std::string_view flag, const std::string& item) const {
-  const std::vector<pick> found = find_item(flag, without_padding(item));
-  if (found.size() > 1) {
-    refuse(flag, " takes one ", noun_, ", but ", quote(item), " stands for ", found.size(),
-           "; give its number");
-  }
-  return found.front().index;
+  const std::vector<index_range> found = find_item(flag, without_padding(item));
+  if (const index_t count = count_in(found); count > 1)
+    refuse(flag, " takes one ", noun_, ", but ", quote(item), " stands for ", count, "; give its number");
+  return found.front().first;
 }
 
-std::vector<pick> name_list::named(std::string_view name) const {
-  std::vector<pick> picks;
+std::vector<index_range> name_list::named(std::string_view name) const {
+  std::vector<index_range> ranges;
   for (index_t i = 0; i < std::ssize(names_); ++i) {
-    if (names_[i] == name) picks.push_back({i, false});
+    const index_t place = places_.empty() ? i : places_[i];
+    if (names_[i] == name) ranges.push_back({place, place + 1});
   }
-  return picks;
+  return ranges;
 }
 
-std::vector<pick> name_list::numbered(std::string_view item) const {
+std::vector<index_range> name_list::numbered(std::string_view item) const {
   const std::size_t dash = item.find('-');
   const bool is_range = dash != std::string_view::npos;
   const index_t first = to_number<index_t>(item.substr(0, dash)).value_or(0);
   const index_t last = is_range ? to_number<index_t>(item.substr(dash + 1)).value_or(0) : first;
-  std::vector<pick> picks;
-  if (first < 1 || last > count_) return picks;
-  for (index_t number = first; number <= last; ++number) picks.push_back({number - 1, is_range});
-  return picks;
+  if (first < 1 || last < first || last > count_) return {};
+  return {{first - 1, last, is_range}};
 }
 
-std::vector<pick> name_list::find_item(std::string_view flag, std::string_view item) const {
-  std::vector<pick> by_name = named(item);
+std::vector<index_range> name_list::find_item(std::string_view flag, std::string_view item) const {
+  std::vector<index_range> by_name = named(item);
   if (by_name.empty() && item.starts_with(name_prefix)) by_name = named(item.substr(name_prefix.size()));
-  std::vector<pick> by_number = numbered(item);
+  std::vector<index_range> by_number = numbered(item);
   if (by_name.empty() && by_number.empty()) refuse_unknown(flag, item);
   if (by_name.empty()) return by_number;
-  const bool agree = by_name.size() == 1 && by_number.size() == 1 && by_name[0].index == by_number[0].index;
+  const bool agree =
+      by_name.size() == 1 && count_in(by_number) == 1 && by_name[0].first == by_number[0].first;
   if (by_number.empty() || agree) return by_name;
-  refuse(flag, ": ", item, " is a number, and also the name of ", noun_, ' ', by_name.front().index + 1,
+  refuse(flag, ": ", item, " is a number, and also the name of ", noun_, ' ', by_name.front().first + 1,
          "; write 0", item, " for the number, or ", name_prefix, item, " for the name");
 }
 
 void name_list::refuse_unknown(std::string_view flag, std::string_view item) const {
   refuse(flag, ": the table has no ", noun_, ' ', quote(item), "; its ", noun_, "s are numbered 1-", count_,
-         names_.empty() ? "" : " and named " + some_of(names_));
+         std::ssize(names_) < count_ ? "" : " and named " + some_of(names_));
+}
+
+std::vector<bool> mark(const std::vector<index_range>& ranges, index_t first, index_t count) {
+  std::vector<bool> marked(count);
+  for (const index_range& range : ranges) {
+    for (index_t index = std::max(range.first, first); index < std::min(range.end, first + count); ++index)
+      marked[index - first] = true;
+  }
+  return marked;
 }
 
 }  // namespace cli

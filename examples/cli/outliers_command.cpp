@@ -7,6 +7,7 @@
 #include "console.hpp"
 #include "drawings.hpp"
 #include "json_result.hpp"
+#include "open_table.hpp"
 #include "outlier_flags.hpp"
 #include "stats_fit.hpp"
 #include "stopwatch.hpp"

@@ -4,46 +4,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <system_error>
 
+#include "interrupts.hpp"
+#include "job.hpp"
 #include "words.hpp"
 
 namespace cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The drafts that exist, in a form that a signal handler may read.
-std::array<std::atomic<const char*>, 64> drafts;
-
-void replace_draft(const char* from, const char* to) {
-  auto* slot = std::find(drafts.begin(), drafts.end(), from);
-  if (slot != drafts.end()) *slot = to;
-}
-
-void remove_drafts_and_end(int signal) {
-  for (const auto& draft : drafts) {
-    if (const char* path = draft.load()) unlink(path);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void watch_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
-    // One that the caller ignores, as nohup does, stays ignored.
-    if (std::signal(signal, remove_drafts_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then shows as a failed write.
-}
 
 /// The earlier file's, or else what a new one would get.
 mode_t permissions_for(const fs::path& target) {
@@ -64,6 +38,7 @@ output_file::output_file(const std::string& flag, const std::string& path, const
   std::error_code fault;
   target_ = fs::weakly_canonical(fs::absolute(path), fault);  // A link is written through, not replaced.
   if (fault) refuse_path(fault.message());
+  if (!job::is_first()) return;
   if (fs::equivalent(input == "-" ? "/dev/stdin" : input, target_, fault))
     refuse_path("it is the input file");
   if (fs::exists(target_, fault)) {
@@ -71,20 +46,21 @@ output_file::output_file(const std::string& flag, const std::string& path, const
     if (access(target_.c_str(), W_OK) != 0) refuse_path(std::generic_category().message(errno));
   }
 
-  watch_signals();
   draft_ = target_.parent_path() / ".paraxis-XXXXXX";
   const int descriptor = mkstemp(draft_.data());
   if (descriptor < 0) refuse_path(std::generic_category().message(errno));
-  replace_draft(nullptr, draft_.c_str());
+  remove_if_interrupted(draft_.c_str());
   close(descriptor);
 }
 
 output_file::~output_file() {
+  if (!job::is_first()) return;
   if (!committed_) unlink(draft_.c_str());
-  replace_draft(draft_.c_str(), nullptr);
+  forget_removal(draft_.c_str());
 }
 
 void output_file::write(const std::function<void(std::ostream&)>& contents) {
+  if (!job::is_first()) return;
   std::ofstream stream(draft_, std::ios::binary);
   contents(stream);
   stream.close();
@@ -92,12 +68,14 @@ void output_file::write(const std::function<void(std::ostream&)>& contents) {
 }
 
 void output_file::sync() const {
+  if (!job::is_first()) return;
   const int descriptor = open(draft_.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor < 0 || fsync(descriptor) != 0) fail();
   close(descriptor);
 }
 
 void output_file::commit() {
+  if (!job::is_first()) return;
   chmod(draft_.c_str(), permissions_for(target_));  // Not every file system has permissions.
   if (std::rename(draft_.c_str(), target_.c_str()) != 0) fail();
   committed_ = true;

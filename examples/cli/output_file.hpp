@@ -8,7 +8,8 @@
 namespace cli {
 
 /// A file that appears whole or not at all: it is written under a draft name, and `commit` renames it.
-/// The draft is removed if the run fails or is interrupted first.
+/// The draft is removed if the run fails or is interrupted first. Of several ranks, only the first touches
+/// it.
 class output_file {
  public:
   /// Refuses, before any work is done, a path that cannot be written or that is the input (`-` included).
@@ -24,9 +25,10 @@ class output_file {
   void sync() const;
   void commit();
 
- private:
+  /// For a stream that has just failed.
   [[noreturn]] void fail() const;
 
+ private:
   std::string name_;
   std::filesystem::path target_;
   std::string draft_;

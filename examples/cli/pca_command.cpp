@@ -8,13 +8,17 @@
 #include "console.hpp"
 #include "drawings.hpp"
 #include "interpretation.hpp"
+#include "job.hpp"
 #include "json_result.hpp"
 #include "matrix_file.hpp"
+#include "memory_size.hpp"
 #include "model_output.hpp"
+#include "open_table.hpp"
 #include "outlier_flags.hpp"
 #include "pca_fit.hpp"
 #include "pca_summary.hpp"
 #include "stats_fit.hpp"
+#include "streamed_results.hpp"
 #include "supplements.hpp"
 
 namespace cli {
@@ -110,10 +114,10 @@ paraxis::interpret_options plan_interpretation(const pca_result& fit, const sele
   return options;
 }
 
-json pca_keys(const selection& part, const pca_result& result, const pca_settings& settings,
+json pca_keys(const dataset& data, const pca_result& result, const pca_settings& settings,
               const std::optional<dropped_outliers>& dropped) {
-  json keys{{"rows", part.rows()},
-            {"columns", part.variable_names()},
+  json keys{{"rows", data.all_rows},
+            {"columns", data.part.variable_names()},
             {"mean", result.mean},
             {"scale", result.scale},
             {"rank", result.rank ? json(*result.rank) : json()},
@@ -127,8 +131,8 @@ json pca_keys(const selection& part, const pca_result& result, const pca_setting
   return keys;
 }
 
-std::string summarize(const selection& part, const pca_result& result, const pca_settings& settings) {
-  return summarize_pca(part, result, settings.options.standardize) +
+std::string summarize(const dataset& data, const pca_result& result, const pca_settings& settings) {
+  return summarize_pca(data, result, settings.options.standardize) +
          (result.interpretation && settings.prints_interpretation()
               ? summarize_interpretation(*result.interpretation)
               : "");
@@ -146,38 +150,93 @@ void check_pca_flags(const pca_settings& settings) {
   }
 }
 
-void run_pca(const pca_settings& settings) {
-  check_pca_flags(settings);
-  matrix_file scores_file("--scores", settings.scores, settings.table.file);
-  model_output model_file(settings.save, settings.table.file);
-  picture_files pictures(settings.pictures, kinds, settings.table.file);
-  start_backend(settings.backend);
+table_needs needs_of(const pca_settings& settings) {
+  const table_settings& table = settings.table;
+  const std::initializer_list<std::pair<bool, const char*>> flags{
+      {settings.interpret, "--interpret"},
+      {!table.supplementary.empty(), "--supplementary"},
+      {!table.categories.empty(), "--categories"},
+      {!table.supplementary_rows.empty(), "--supplementary-rows"},
+      {settings.outliers.rule.has_value(), "--drop-outliers"},
+      {settings.options.method == pca_method::gram, "--method gram"}};
+  for (const auto& [is_given, name] : flags) {
+    if (is_given) return {name};
+  }
+  return {settings.pictures.flag_in_use(), settings.scores.has_value()};
+}
 
-  dataset data = load_dataset(settings.table, settings.backend);
+struct pca_files {
+  matrix_file scores;
+  model_output model;
+  picture_files pictures;
+};
+
+std::string printed_result(const dataset& data, const pca_result& result, const pca_settings& settings,
+                           const std::optional<dropped_outliers>& dropped = {}) {
+  return settings.json ? json_result(pca_keys(data, result, settings, dropped), settings.backend.kind,
+                                     data.type(), data.describe(result.warnings), result.fit_seconds)
+                       : summarize(data, result, settings);
+}
+
+std::string run_whole(dataset& data, const pca_settings& settings, pca_files& files) {
   const std::optional<dropped_outliers> dropped = drop_outliers(data, settings);
   interpretation_plan plan;
-  if (settings.prints_interpretation() || pictures.is_wanted())
-    plan = [&](const pca_result& fit) { return plan_interpretation(fit, data.part, settings, pictures); };
-  pca_result result = fit_pca(data, settings.options, settings.backend, scores_file.is_wanted(),
-                              model_file.is_wanted(), plan);
+  if (settings.prints_interpretation() || files.pictures.is_wanted())
+    plan = [&](const pca_result& fit) {
+      return plan_interpretation(fit, data.part, settings, files.pictures);
+    };
+  pca_result result = fit_pca(data, settings.options, settings.backend, files.scores.is_wanted(),
+                              files.model.is_wanted(), plan);
   if (dropped)
     result.warnings.insert(result.warnings.begin(), dropped->found.warnings.begin(),
                            dropped->found.warnings.end());
-  const std::vector<std::string> warnings = data.describe(result.warnings);
-  for (const std::string& warning : warnings) print_warning(warning);
+  for (const std::string& warning : data.describe(result.warnings)) print_warning(warning);
 
-  scores_file.write(result.scores, "PC", data.part.row_labels());
-  model_file.write(result.model, data, settings.table.missing);
-  if (result.interpretation && pictures.is_wanted()) {
-    draw_pca({data, settings.table, settings.backend, settings.pictures, pictures}, *result.interpretation,
-             settings.options.ddof, dropped);
+  files.scores.write(result.scores, "PC", data.part.row_labels());
+  files.model.write(result.model, data, settings.table.missing);
+  if (result.interpretation && files.pictures.is_wanted()) {
+    draw_pca({data, settings.table, settings.backend, settings.pictures, files.pictures},
+             *result.interpretation, settings.options.ddof, dropped);
   }
-  print_result(settings.json ? json_result(pca_keys(data.part, result, settings, dropped),
-                                           settings.backend.kind, data.type(), warnings, result.fit_seconds)
-                             : summarize(data.part, result, settings));
-  scores_file.commit();
-  model_file.commit();
-  pictures.commit();
+  return printed_result(data, result, settings, dropped);
+}
+
+pca_result fit_within_memory(table_stream& stream, const pca_settings& settings) try {
+  return fit_pca(stream, settings.options, settings.backend);
+} catch (const paraxis::out_of_memory& fault) {
+  const auto needed = static_cast<index_t>(fault.bytes_needed());
+  if (!settings.backend.memory || needed <= settings.backend.library_memory()) throw;
+  refuse("--memory is too little for ", count_of(stream.outline().part.variables(), "variable"),
+         ", whose summary alone takes at least ", size_in_words(needed));
+}
+
+std::string run_in_pieces(table_stream& stream, const pca_settings& settings, pca_files& files) {
+  const dataset& outline = stream.outline();
+  const pca_result result = fit_within_memory(stream, settings);
+  for (const std::string& warning : outline.describe(result.warnings)) print_warning(warning);
+
+  if (files.scores.is_wanted()) {
+    const model_step scorer = load_pca(result.model, settings.backend);
+    write_results(stream, "scores", files.scores, numbers_of(outline.type()), scorer.headings,
+                  [&](const dataset& piece) { return scorer.map(piece.values); });
+  }
+  files.model.write(result.model, stream, settings.table.missing);
+  return printed_result(outline, result, settings);
+}
+
+void run_pca(const pca_settings& settings) {
+  check_pca_flags(settings);
+  const std::string& input = settings.table.file;
+  pca_files files{
+      {"--scores", settings.scores, input}, {settings.save, input}, {settings.pictures, kinds, input}};
+  start_backend(settings.backend);
+
+  opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  print_result(table.whole ? run_whole(*table.whole, settings, files)
+                           : run_in_pieces(*table.stream, settings, files));
+  files.scores.commit();
+  files.model.commit();
+  files.pictures.commit();
 }
 
 }  // namespace
@@ -199,7 +258,11 @@ command pca_command() {
            selection_flags(settings->table),
            reading_flags(settings->table),
            backend_flags(settings->backend)},
-          [settings] { run_pca(*settings); }};
+          [settings] {
+            job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
+                       [&] { run_pca(*settings); });
+          },
+          true};
 }
 
 }  // namespace cli

@@ -14,24 +14,38 @@
 namespace cli {
 namespace {
 
+/// Fits it to `rows`.
+template <class Pca, class... Rows>
+pca_result result_of(Pca& pca, const Rows&... rows) {
+  const stopwatch watch;
+  pca.fit(rows...);
+  const double seconds = watch.seconds();
+  return {.mean = widen(pca.mean()),
+          .scale = widen(pca.scale()),
+          .variances = widen(pca.variances()),
+          .variance_ratio = widen(pca.variance_ratio()),
+          .components = rows_of(pca.components()),
+          .rank = pca.rank(),
+          .method = pca.method(),
+          .warnings = pca.warnings(),
+          .fit_seconds = seconds};
+}
+
+template <class T, class Backend>
+pca_result fit(const paraxis::row_source<T>& rows, const paraxis::pca_options& options,
+               const Backend& backend) {
+  paraxis::pca<T, Backend> pca(options, backend);
+  pca_result result = result_of(pca, rows);
+  result.model.add(pca);
+  return result;
+}
+
 template <class T, class Backend>
 pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
                const paraxis::pca_options& options, const Backend& backend, bool with_scores, bool with_model,
                const interpretation_plan& plan) {
   paraxis::pca<T, Backend> pca(options, backend);
-  const stopwatch watch;
-  pca.fit(x.view, weights);
-  const double seconds = watch.seconds();
-
-  pca_result result{.mean = widen(pca.mean()),
-                    .scale = widen(pca.scale()),
-                    .variances = widen(pca.variances()),
-                    .variance_ratio = widen(pca.variance_ratio()),
-                    .components = rows_of(pca.components()),
-                    .rank = pca.rank(),
-                    .method = pca.method(),
-                    .warnings = pca.warnings(),
-                    .fit_seconds = seconds};
+  pca_result result = result_of(pca, x.view, weights);
   if (plan) {
     paraxis::interpret_options wanted = plan(result);
     wanted.weights = weights;
@@ -75,6 +89,14 @@ pca_result fit_pca(const dataset& data, paraxis::pca_options options, const back
   } catch (const paraxis::non_finite_value& fault) {
     data.refuse_cell(fault);
   }
+}
+
+pca_result fit_pca(table_stream& stream, paraxis::pca_options options, const backend_settings& backend) {
+  options.seed = backend.seed;
+  return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
+    options.progress = progress;
+    return with_shared_backend(backend, [&](const auto& chosen) { return fit(rows, options, chosen); });
+  });
 }
 
 model_step load_pca(const paraxis::io::model_file& file, const backend_settings& backend) {

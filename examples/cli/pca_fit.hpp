@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "backend.hpp"
-#include "dataset.hpp"
 #include "model_step.hpp"
+#include "table_stream.hpp"
 
 // The only code that instantiates `paraxis::pca`, which is slow to compile.
 namespace cli {
@@ -45,6 +45,9 @@ void check_pca_options(const paraxis::pca_options& options);
 
 pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
                    bool with_scores, bool with_model, const interpretation_plan& plan);
+
+/// The result always has its model.
+pca_result fit_pca(table_stream& stream, paraxis::pca_options options, const backend_settings& backend);
 
 model_step load_pca(const paraxis::io::model_file& file, const backend_settings& backend);
 

@@ -37,10 +37,10 @@ std::string table_row(const std::string& axis, const std::string& variance, cons
 
 }  // namespace
 
-std::string summarize_pca(const selection& part, const pca_result& result, bool standardized) {
-  const std::vector<std::string> names = part.variable_names();
+std::string summarize_pca(const dataset& data, const pca_result& result, bool standardized) {
+  const std::vector<std::string> names = data.part.variable_names();
   std::string text =
-      sentence("PCA of ", count_of(part.rows(), "row"), " and ",
+      sentence("PCA of ", count_of(data.all_rows, "row"), " and ",
                count_of(std::ssize(names), standardized ? "standardised variable" : "variable"), "; ",
                result.rank ? sentence("rank ", *result.rank) : "randomized, so approximate", "\n\n");
   text += table_row("Axis", "Variance", "Share", "Cumulative", "Largest loadings");

@@ -7,6 +7,6 @@
 namespace cli {
 
 /// A dozen lines for a person, however large the table.
-std::string summarize_pca(const selection& part, const pca_result& result, bool standardized);
+std::string summarize_pca(const dataset& data, const pca_result& result, bool standardized);
 
 }  // namespace cli

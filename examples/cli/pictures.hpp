@@ -27,6 +27,12 @@ struct picture_settings {
   std::optional<index_t> top_rows;
   std::optional<index_t> named_rows;
 
+  /// `--plot` or `--report`, or nothing if neither was given.
+  [[nodiscard]] std::string flag_in_use() const {
+    if (!plots.empty()) return "--plot";
+    return report ? "--report" : "";
+  }
+
   /// The title, or else one made of `subject` and the file's name.
   [[nodiscard]] std::string report_title(const std::string& subject, const std::string& file) const;
 };

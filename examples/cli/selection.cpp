@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "console.hpp"
-#include "name_list.hpp"
 
 namespace cli {
 namespace {
@@ -80,6 +79,29 @@ std::vector<int> number_distinct(index_t rows, KeyOf key_of) {
 }  // namespace
 
 selection::selection(paraxis::io::table table, const table_settings& settings) : table_(std::move(table)) {
+  choose_columns(settings);
+  choose_rows(settings, settings.drop_rows.empty()
+                            ? std::vector<index_range>()
+                            : name_list::of_rows(table_).find_ranges("--drop-rows", settings.drop_rows));
+}
+
+selection selection::of_columns(paraxis::io::table head, const table_settings& settings) {
+  selection part(std::move(head));
+  part.choose_columns(settings);
+  part.rows_.emplace();
+  return part;
+}
+
+selection selection::in_piece(paraxis::io::table piece, const table_settings& settings,
+                              const std::vector<index_range>& dropped) const {
+  selection part = *this;
+  part.table_ = std::move(piece);
+  part.rows_.reset();
+  part.choose_rows(settings, dropped);
+  return part;
+}
+
+void selection::choose_columns(const table_settings& settings) {
   if (settings.weights) weight_column_ = find_numeric("--weights", *settings.weights);
   if (settings.target) target_column_ = find_numeric("--target", *settings.target);
   if (settings.truth) truth_column_ = name_list::of_columns(table_).find_one("--truth", *settings.truth);
@@ -88,7 +110,6 @@ selection::selection(paraxis::io::table table, const table_settings& settings) :
   } else {
     choose_variables(settings);
   }
-  choose_rows(settings);
 }
 
 void selection::choose_variables(const table_settings& settings) {
@@ -113,6 +134,7 @@ void selection::choose_variables(const table_settings& settings) {
     } else {
       if (settings.expected != contents::observations) refuse_lost_entries(table_, column);
       left_out[table_.kind(column)].push_back(column);
+      passed_over_.push_back(column);
     }
   }
   for (const auto& [kind, of_kind] : left_out) note_left_out(table_, of_kind);
@@ -184,10 +206,14 @@ index_t selection::find_numeric(const std::string& flag, const std::string& item
   return column;
 }
 
-void selection::choose_rows(const table_settings& settings) {
-  if (!settings.drop_rows.empty()) {
-    const std::vector<bool> dropped = name_list::of_rows(table_).mark_all("--drop-rows", settings.drop_rows);
-    remove_rows("--drop-rows", [&](index_t row) { return dropped[row]; });
+bool selection::would_use_numbers_in(index_t column) const {
+  return std::ranges::count(variables_, column) + std::ranges::count(passed_over_, column) > 0;
+}
+
+void selection::choose_rows(const table_settings& settings, const std::vector<index_range>& dropped) {
+  if (!dropped.empty()) {
+    const std::vector<bool> is_dropped = mark(dropped, table_.first_row(), table_.rows());
+    remove_rows("--drop-rows", [&](index_t row) { return is_dropped[row]; });
   }
   for (const named_range& kept : settings.keep) {
     const index_t column = find_numeric("--keep", kept.column);
@@ -212,7 +238,7 @@ void selection::choose_rows(const table_settings& settings) {
 void selection::require_complete(const std::string& flag, index_t column, missing_rule rule) {
   const bool is_numeric = table_.kind(column) == column_kind::numeric;
   const auto values = is_numeric ? std::optional(column_values(column)) : std::nullopt;
-  const index_t removed = remove_rows("--missing drop", [&](index_t row) {
+  const auto lacks_value = [&](index_t row) {
     const bool missing =
         values ? std::isnan(values->view(row, 0)) : table_.is_missing_text(table_row(row), column);
     if (missing && rule != missing_rule::drop) {
@@ -220,18 +246,19 @@ void selection::require_complete(const std::string& flag, index_t column, missin
              " needs a value here; pass --missing drop to leave out such rows");
     }
     return missing;
-  });
-  if (removed > 0) print_note(sentence("left out ", count_of(removed, "row"), " without a value for ", flag));
+  };
+  remove_rows("--missing drop", lacks_value, "without a value for " + flag);
 }
 
-index_t selection::remove_rows(const std::string& flag, const std::function<bool(index_t)>& unwanted) {
+index_t selection::remove_rows(const std::string& flag, const std::function<bool(index_t)>& unwanted,
+                               const std::string& reason) {
   std::vector<index_t> kept;
   for (index_t row = 0; row < rows(); ++row) {
     if (!unwanted(row)) kept.push_back(table_row(row));
   }
-  if (kept.empty()) refuse(flag, " leaves no rows");
   const index_t removed = rows() - std::ssize(kept);
   if (removed > 0) rows_ = std::move(kept);
+  changes_.removals.push_back({flag, reason, removed});
   return removed;
 }
 
@@ -295,6 +322,16 @@ std::vector<int> selection::classes() const {
   return number_distinct(rows(), [&](index_t row) { return values.view(row, 0); });
 }
 
+std::vector<std::string> selection::class_names() const {
+  const index_t column = truth_column_.value_or(0);
+  const auto values =
+      table_.kind(column) == column_kind::numeric ? std::optional(column_values(column)) : std::nullopt;
+  std::vector<std::string> names(rows());
+  for (index_t row = 0; row < rows(); ++row)  // Adding 0 turns -0 into 0.
+    names[row] = values ? exactly(values->view(row, 0) + 0.0) : table_.text(table_row(row), column);
+  return names;
+}
+
 bool selection::has_named_variables() const {
   return std::any_of(variables_.begin(), variables_.end(),
                      [&](index_t column) { return table_.name(column) != std::to_string(column + 1); });
@@ -310,10 +347,13 @@ std::vector<std::string> selection::variable_names() const {
 }
 
 std::vector<std::string> selection::row_labels() const {
-  if (!rows_) return row_names(table_);
-  std::vector<std::string> labels;
-  for (const index_t row : *rows_) labels.push_back(table_.row_name(row));
-  return labels;
+  return rows_ ? all_names() : row_names(table_);
+}
+
+std::vector<std::string> selection::all_names() const {
+  std::vector<std::string> names(rows());
+  for (index_t row = 0; row < rows(); ++row) names[row] = table_.row_name(table_row(row));
+  return names;
 }
 
 std::vector<index_t> selection::table_rows() const {

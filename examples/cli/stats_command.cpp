@@ -5,7 +5,9 @@
 
 #include "console.hpp"
 #include "drawings.hpp"
+#include "job.hpp"
 #include "json_result.hpp"
+#include "open_table.hpp"
 #include "stats_fit.hpp"
 #include "stopwatch.hpp"
 #include "text_table.hpp"
@@ -48,7 +50,7 @@ bool needs_correlation(const stats_settings& settings, const dataset& data) {
 }
 
 json stats_keys(const dataset& data, const column_statistics& found) {
-  json keys{{"rows", data.part.rows()},      {"columns", data.part.variable_names()},
+  json keys{{"rows", data.all_rows},         {"columns", data.part.variable_names()},
             {"mean", widen(found.mean)},     {"sd", widen(found.deviation)},
             {"min", widen(found.minimum)},   {"q1", widen(found.lower_quartile)},
             {"median", widen(found.median)}, {"q3", widen(found.upper_quartile)},
@@ -92,20 +94,26 @@ std::string summarize(const dataset& data, const column_statistics& found) {
   add("Q3", found.upper_quartile);
   add("Maximum", found.maximum);
   add("IQR", found.interquartile_range(), true);
-  return sentence("Statistics of ", count_of(data.part.rows(), "row"), " and ",
+  return sentence("Statistics of ", count_of(data.all_rows, "row"), " and ",
                   count_of(data.part.variables(), "variable"), "\n\n", side_by_side(columns),
                   cut_notice(shown, data.part.variables(), "variables"), correlation_table(found, names));
+}
+
+table_needs needs_of(const stats_settings& settings) {
+  return {settings.pictures.flag_in_use(), true};
 }
 
 void run_stats(const stats_settings& settings) {
   picture_files pictures(settings.pictures, kinds, settings.table.file);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table, settings.backend);
-  const bool with_correlation = needs_correlation(settings, data);
+  const opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  const dataset& data = table.whole ? *table.whole : table.stream->outline();
+  const paraxis::describe_options options{.ddof = settings.ddof,
+                                          .correlation = needs_correlation(settings, data)};
   const stopwatch watch;
-  const column_statistics found =
-      describe(data, {.ddof = settings.ddof, .correlation = with_correlation}, settings.backend);
+  const column_statistics found = table.whole ? describe(data, options, settings.backend)
+                                              : describe(*table.stream, options, settings.backend);
   const double seconds = watch.seconds();
   const std::vector<std::string> warnings = data.describe(found.warnings);
   for (const std::string& warning : warnings) print_warning(warning);
@@ -129,7 +137,11 @@ command stats_command() {
       "  paraxis stats big.npy --backend cuda --json",
       {stats_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::variables),
        selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
-      [settings] { run_stats(*settings); }};
+      [settings] {
+        job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
+                   [&] { run_stats(*settings); });
+      },
+      true};
 }
 
 }  // namespace cli

@@ -42,6 +42,15 @@ paraxis::column_statistics describe(const dataset& data, paraxis::describe_optio
                     [&](const auto& chosen, const auto& x) { return paraxis::describe(chosen, x, options); });
 }
 
+paraxis::column_statistics describe(table_stream& stream, paraxis::describe_options options,
+                                    const backend_settings& backend) {
+  return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
+    options.progress = progress;
+    return with_shared_backend(backend,
+                               [&](const auto& chosen) { return paraxis::describe(chosen, rows, options); });
+  });
+}
+
 paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_options options,
                                     const backend_settings& backend) {
   return compute_on(data, options, backend, [&](const auto& chosen, const auto& x) {

@@ -5,13 +5,16 @@
 #include <paraxis/stats/outlier_options.hpp>
 
 #include "backend.hpp"
-#include "dataset.hpp"
+#include "table_stream.hpp"
 
 // The only code that instantiates `describe` and `find_outliers`, which are slow to compile. The weights are
 // the dataset's.
 namespace cli {
 
 paraxis::column_statistics describe(const dataset& data, paraxis::describe_options options,
+                                    const backend_settings& backend);
+
+paraxis::column_statistics describe(table_stream& stream, paraxis::describe_options options,
                                     const backend_settings& backend);
 
 paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_options options,

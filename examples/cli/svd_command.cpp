@@ -3,12 +3,16 @@
 #include <iomanip>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "console.hpp"
 #include "drawings.hpp"
+#include "job.hpp"
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
 #include "model_output.hpp"
+#include "open_table.hpp"
+#include "streamed_results.hpp"
 
 namespace cli {
 namespace {
@@ -75,6 +79,22 @@ std::string summarize(const dataset& data, const svd_result& result) {
                               {{"Singular value", result.singular_values}}));
 }
 
+/// A check and a model need all of U in one place.
+std::string obstacle_of(const svd_settings& settings) {
+  if (settings.check) return "--check";
+  return settings.save ? "--save" : obstacle_to_sharing(settings.table, {});
+}
+
+/// The rows' names come from one more pass.
+void write_shared_u(table_stream& stream, const svd_result& result, matrix_file& file) {
+  index_t first = 0;
+  write_results(stream, "writing", file, numbers_of(stream.outline().type()),
+                numbered("U", std::ssize(result.singular_values)), [&](const dataset& piece) {
+                  const index_t rows = piece.part.rows();
+                  return middle_rows(result.u.value(), std::exchange(first, first + rows), rows);
+                });
+}
+
 void run_svd(const svd_settings& settings) {
   const paraxis::svd_options options = options_of(settings);
   matrix_file u_file("--u", settings.u, settings.table.file);
@@ -84,12 +104,19 @@ void run_svd(const svd_settings& settings) {
   picture_files pictures(settings.pictures, kinds, settings.table.file);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table, settings.backend);
+  const opened_table table = open_table(settings.table, settings.backend, {"this command"});
+  const dataset& data = table.whole ? *table.whole : table.stream->outline();
   u_file.require_format_for(data.values);
   v_file.require_format_for(data.values);
-  const svd_result result = fit_svd(data, options, settings.backend, settings.check, model_file.is_wanted());
+  const svd_result result =
+      table.whole ? fit_svd(data, options, settings.backend, settings.check, model_file.is_wanted())
+                  : fit_svd(*table.stream, options, settings.backend);
 
-  u_file.write(result.u, "U", data.part.row_labels());
+  if (table.whole) {
+    u_file.write(result.u, "U", data.part.row_labels());
+  } else if (u_file.is_wanted()) {
+    write_shared_u(*table.stream, result, u_file);
+  }
   v_file.write(result.v, "V", data.part.variable_labels());
   model_file.write(result.model, data, settings.table.missing);
   draw_singular_values(pictures, settings.pictures, result.singular_values);
@@ -107,11 +134,14 @@ command svd_command() {
   settings->table.expected = contents::real_or_complex_matrix;
   std::vector<flag_group> groups = matrix_flags(svd_flags(*settings), *settings);
   groups.insert(groups.begin() + 1, picture_flags(settings->pictures, kinds, picture_level::plot));
-  return {"svd", "Singular values and vectors of a matrix: A = U S V'",
+  return {"svd",
+          "Singular values and vectors of a matrix: A = U S V'",
           "  paraxis svd matrix.csv --u u.csv --v v.csv --check\n"
           "  paraxis svd graded.csv --method jacobi --plot values.svg\n"
           "  paraxis svd big.npy --backend cuda --method randomized --components 20",
-          std::move(groups), [settings] { run_svd(*settings); }};
+          std::move(groups),
+          [settings] { job::share(settings->backend, obstacle_of(*settings), [&] { run_svd(*settings); }); },
+          true};
 }
 
 }  // namespace cli

@@ -57,6 +57,10 @@ struct table_settings {
   std::optional<std::string> truth;
   missing_rule missing = missing_rule::refuse;
   std::optional<model_inputs> model;
+
+  [[nodiscard]] bool may_remove_rows() const {
+    return !drop_rows.empty() || !keep.empty() || missing == missing_rule::drop;
+  }
 };
 
 flag_group reading_flags(table_settings& settings);

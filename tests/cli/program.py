@@ -42,7 +42,7 @@ def read_npy(path):
     data = path.read_bytes()
     start = 10 + int.from_bytes(data[8:10], "little")
     header = ast.literal_eval(data[10:start].decode())
-    code = {"f4": "f", "f8": "d", "c8": "f", "c16": "d"}[header["descr"][1:]]
+    code = {"i4": "i", "f4": "f", "f8": "d", "c8": "f", "c16": "d"}[header["descr"][1:]]
     values = array.array(code, data[start:]).tolist()
     if header["descr"][1] == "c":
         values = list(map(complex, values[::2], values[1::2]))
@@ -73,8 +73,10 @@ class ProgramTest(unittest.TestCase):
         return self.result_of("pca", *args, **options)
 
     def result_of(self, *args, **options):
+        return self.result_from(self.run_program(*args, "--json", **options))
+
+    def result_from(self, run):
         """The JSON result of a run that must succeed, with what it said under `stderr`."""
-        run = self.run_program(*args, "--json", **options)
         self.assertEqual(run.returncode, 0, run.stderr)
         return json.loads(run.stdout, parse_constant=self.fail) | {"stderr": run.stderr}
 

@@ -1,0 +1,95 @@
+#include "apply_tables.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "open_table.hpp"
+#include "stopwatch.hpp"
+
+namespace cli {
+namespace {
+
+/// Without labels.
+applied_rows apply_to(const loaded_model& model, const dataset& data) try {
+  const stopwatch watch;
+  return {model.map(data.values), data.part.rows(), {}, watch.seconds()};
+} catch (const paraxis::non_finite_value& fault) {
+  data.refuse_cell(fault);
+} catch (const paraxis::invalid_entry& fault) {
+  refuse(data.part.locate(fault.row(), 0),
+         ": spherical clusters need a direction, but the row's length is 0 or out of range; leave it out "
+         "with --drop-rows");
+}
+
+/// `visit` takes each file's number and settings. Among several files, a message says which is at fault.
+void for_each_file(const table_files& files,
+                   const std::function<void(std::size_t, const table_settings&)>& visit) {
+  table_settings table = files.reading;
+  for (std::size_t file = 0; file < files.names.size(); ++file) {
+    table.file = files.names[file];
+    try {
+      visit(file, table);
+    } catch (const paraxis::invalid_input& fault) {
+      if (files.names.size() == 1) throw;
+      refuse("in ", quote(table.file), ": ", fault.what());
+    }
+  }
+}
+
+/// As many as JSON can be made of within that memory.
+index_t rows_to_keep(const loaded_model& model, index_t memory) {
+  constexpr index_t bytes_per_value = 128;
+  return std::max(memory / (bytes_per_value * (std::ssize(model.headings()) + 2)), most_rows_shown);
+}
+
+}  // namespace
+
+applied_rows apply_to_tables(const loaded_model& model, const table_files& files) {
+  std::vector<applied_rows> pieces;
+  for_each_file(files, [&](std::size_t /*file*/, const table_settings& table) {
+    const dataset data = load_dataset(table, files.backend);
+    pieces.push_back(apply_to(model, data));
+    pieces.back().labels = data.part.row_labels();
+  });
+  return joined(pieces);
+}
+
+applied_rows apply_in_pieces(const loaded_model& model, const table_files& files, matrix_file& out,
+                             bool needs_all) {
+  std::vector<std::unique_ptr<table_stream>> streams;
+  bool has_labels = false;
+  for_each_file(files, [&](std::size_t /*file*/, const table_settings& table) {
+    streams.push_back(open_stream(table, files.backend, table.may_remove_rows()));
+    has_labels = has_labels || streams.back()->labels_rows();
+  });
+
+  const index_t room = rows_to_keep(model, files.backend.memory.value_or(0));
+  std::vector<applied_rows> kept;
+  applied_rows all;
+  const auto take = [&](const dataset& piece, const row_writer& write) {
+    applied_rows applied = apply_to(model, piece);
+    if (has_labels) applied.labels = piece.part.all_names();
+    write(applied.results, applied.labels);
+    const bool is_kept = all.count < room;
+    if (!is_kept && needs_all)
+      refuse("--json cannot hold so many results within --memory; write them with --out");
+    all.count += applied.count;
+    all.seconds += applied.seconds;
+    if (is_kept) kept.push_back(std::move(applied));
+  };
+  const result_type type = model.gives_labels() ? result_type::labels : numbers_of(model.type());
+  out.write_in_pieces(type, model.headings(), has_labels, [&](const row_writer& write) {
+    for_each_file(files, [&](std::size_t file, const table_settings& /*table*/) {
+      std::exchange(streams[file], nullptr)->for_each("applying", [&](const dataset& piece) {
+        take(piece, write);
+      });
+    });
+  });
+  applied_rows first = joined(kept);
+  return {std::move(first.results), all.count, std::move(first.labels), all.seconds,
+          first.count == all.count};
+}
+
+}  // namespace cli

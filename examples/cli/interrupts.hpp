@@ -1,0 +1,12 @@
+#pragma once
+
+// What a run leaves behind when a signal, such as Ctrl-C's, ends it: no draft, and no progress line.
+namespace cli {
+
+void watch_signals();
+
+/// The path must stay as it is until it is forgotten.
+void remove_if_interrupted(const char* path);
+void forget_removal(const char* path);
+
+}  // namespace cli

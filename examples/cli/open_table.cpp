@@ -1,0 +1,133 @@
+#include "open_table.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <limits>
+#include <utility>
+
+#include "job.hpp"
+#include "memory_size.hpp"
+#include "scratch_file.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::io::table_reader;
+
+/// The file to read, or a copy of it.
+struct input {
+  std::string path;
+  std::shared_ptr<scratch_file> copy{};
+};
+
+bool is_pipe(const std::string& file) {
+  std::error_code absent;
+  return file == "-" || std::filesystem::is_other(file, absent);
+}
+
+paraxis::io::read_options reading_for(const table_settings& settings, const backend_settings& backend) {
+  paraxis::io::read_options reading = settings.reading;
+  reading.threads = backend.kind == backend_kind::serial ? 1 : backend.threads;
+  return reading;
+}
+
+/// Stops once the copy is surely too large for `whole_need`.
+input copy_of_pipe(const std::string& file, index_t memory, const std::string& whole_need) {
+  constexpr index_t text_per_byte = 8;
+  std::ifstream named;
+  if (file != "-") named.open(file, std::ios::binary);
+  std::istream& pipe = file == "-" ? std::cin : named;
+  if (!pipe) return {file};  // The reader says why.
+
+  const auto copy = std::make_shared<scratch_file>();
+  index_t bytes = 0;
+  progress_line line([&] { return size_in_words(bytes); });
+  for (std::string chunk(1U << 16U, '\0'); pipe.read(chunk.data(), std::ssize(chunk)).gcount() > 0;) {
+    copy->stream().write(chunk.data(), pipe.gcount());
+    copy->flush();
+    bytes += pipe.gcount();
+    if (!whole_need.empty() && bytes / text_per_byte > memory)
+      refuse_beyond_memory(whole_need, "more", memory);
+    line.show({"reading"});
+  }
+  if (pipe.bad()) refuse("the input could not be read to its end");
+  return {copy->path(), copy};
+}
+
+input prepare(const table_settings& settings, const backend_settings& backend, const table_needs& needs) {
+  const bool needs_file = needs.several_passes || !needs.all_rows.empty() || !settings.drop_rows.empty() ||
+                          (settings.missing == missing_rule::mean && !settings.model);
+  if (!needs_file || !is_pipe(settings.file)) return {settings.file};
+  return copy_of_pipe(settings.file, backend.memory.value_or(0), needs.all_rows);
+}
+
+table_reader reader_of(const input& file, const table_settings& settings, const backend_settings& backend) {
+  paraxis::io::read_options reading = reading_for(settings, backend);
+  if (reading.threads == 0) reading.threads = job::threads();
+  const paraxis::io::piece_options pieces{static_cast<std::size_t>(backend.reading_memory()), job::rank(),
+                                          job::size()};
+  return file.path == "-" ? table_reader(std::cin, reading, pieces)
+                          : table_reader(file.path, reading, pieces);
+}
+
+/// Of this rank's part, as numbers.
+double bytes_in_memory(const table_reader& reader, const table_settings& settings) {
+  const paraxis::io::table head = reader.head();
+  const bool single = head.single_precision() && settings.type != dtype::f64;
+  return static_cast<double>(reader.expected_rows().value_or(0)) * static_cast<double>(head.cols()) *
+         (single ? 4 : 8) * (head.is_complex() ? 2 : 1);
+}
+
+dataset read_whole(const input& file, const table_settings& settings, const backend_settings& backend) {
+  const paraxis::io::read_options reading = reading_for(settings, backend);
+  return make_dataset(file.path == "-" ? paraxis::io::read_table(std::cin, reading)
+                                       : paraxis::io::read_table(file.path, reading),
+                      settings);
+}
+
+std::unique_ptr<table_stream> stream_of(table_reader reader, const input& file,
+                                        const table_settings& settings) {
+  accept_table(reader.head(), reader.notes(), settings);
+  if (reader.head().is_complex()) refuse("a complex array cannot be shared among ranks; run without mpirun");
+  return std::make_unique<table_stream>(std::move(reader), settings, file.copy);
+}
+
+}  // namespace
+
+std::string obstacle_to_sharing(const table_settings& settings, const table_needs& needs) {
+  if (!needs.all_rows.empty()) return needs.all_rows;
+  return settings.file == "-" ? "standard input" : "";
+}
+
+opened_table open_table(const table_settings& settings, const backend_settings& backend,
+                        const table_needs& needs) {
+  if (!backend.memory && job::size() == 1) return {read_whole({settings.file}, settings, backend)};
+  const input file = job::size() > 1 ? input{settings.file} : prepare(settings, backend, needs);
+  std::optional<table_reader> reader = reader_of(file, settings, backend);
+  const double bytes = bytes_in_memory(*reader, settings);
+  const index_t memory = backend.memory.value_or(std::numeric_limits<index_t>::max());
+  if (!needs.all_rows.empty() && bytes > static_cast<double>(memory))
+    refuse_beyond_memory(needs.all_rows, "about " + size_in_words(static_cast<index_t>(bytes)), memory);
+
+  // A fit in memory makes copies, so it is chosen freely only with room to spare.
+  const bool is_wide = reader->expected_rows() < reader->head().cols();
+  const bool prefers_whole =
+      !needs.all_rows.empty() || (is_wide ? 1 : 4) * bytes <= static_cast<double>(memory);
+  if (job::size() > 1 || !reader->can_rewind() || !prefers_whole)
+    return {.stream = stream_of(*reader, file, settings)};
+  reader.reset();
+  return {read_whole(file, settings, backend)};
+}
+
+std::unique_ptr<table_stream> open_stream(const table_settings& settings, const backend_settings& backend,
+                                          bool several_passes) {
+  const input file = prepare(settings, backend, {.several_passes = several_passes});
+  return stream_of(reader_of(file, settings, backend), file, settings);
+}
+
+dataset load_dataset(const table_settings& settings, const backend_settings& backend) {
+  return open_table(settings, backend, {"this command"}).whole.value();
+}
+
+}  // namespace cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "backend.hpp"
+#include "table_stream.hpp"
+
+// Chooses between reading a table whole and in pieces, by `--memory` and the ranks.
+namespace cli {
+
+struct table_needs {
+  /// What needs all the rows at once, such as a flag. Empty if nothing does.
+  std::string all_rows{};
+  /// Besides any that the selecting flags need. A pipe is then copied to a temporary file.
+  bool several_passes = false;
+};
+
+/// What keeps the ranks from sharing the table, if anything does.
+std::string obstacle_to_sharing(const table_settings& settings, const table_needs& needs);
+
+struct opened_table {
+  std::optional<dataset> whole{};
+  std::unique_ptr<table_stream> stream{};  ///< In place of `whole`.
+};
+
+/// Prints notes on what was assumed or left out. Refuses a table that must be whole and exceeds `--memory`.
+opened_table open_table(const table_settings& settings, const backend_settings& backend,
+                        const table_needs& needs);
+
+/// Always in pieces.
+std::unique_ptr<table_stream> open_stream(const table_settings& settings, const backend_settings& backend,
+                                          bool several_passes);
+
+/// Always whole.
+dataset load_dataset(const table_settings& settings, const backend_settings& backend);
+
+}  // namespace cli
