@@ -63,7 +63,7 @@ class kmeans {
   /// Each row's nearest centroid, counting from 0.
   template <detail::matrix_input X>
   [[nodiscard]] Eigen::VectorXi predict(const X& x) const {
-    auto labels = detail::eigen_matrix<Eigen::VectorXi>(x.rows(), 1);
+    auto labels = detail::result_matrix<Eigen::VectorXi>(backend_, x.rows(), 1);
     predict(x, labels);
     return labels;
   }
@@ -88,7 +88,7 @@ class kmeans {
   /// n x k: each row's Euclidean distance to each centroid.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
-    auto distances = detail::eigen_matrix<matrix>(x.rows(), centroids().rows());
+    auto distances = detail::result_matrix<matrix>(backend_, x.rows(), centroids().rows());
     transform(x, distances);
     return distances;
   }

@@ -97,7 +97,7 @@ class pca {
   /// The n x k scores: (x - mean) / scale * components', divided by the deviations if whitening.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
-    auto scores = detail::eigen_matrix<matrix>(x.rows(), components().rows());
+    auto scores = detail::result_matrix<matrix>(backend_, x.rows(), components().rows());
     transform(x, scores);
     return scores;
   }
@@ -121,7 +121,7 @@ class pca {
   /// The n x p table, in its own units, that has these scores and lies in the span of the axes.
   template <detail::matrix_input X>
   [[nodiscard]] matrix inverse_transform(const X& scores) const {
-    auto x = detail::eigen_matrix<matrix>(scores.rows(), components().cols());
+    auto x = detail::result_matrix<matrix>(backend_, scores.rows(), components().cols());
     inverse_transform(scores, x);
     return x;
   }

@@ -65,7 +65,7 @@ class scaler {
 
   template <matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
-    auto scaled = eigen_matrix<matrix>(x.rows(), x.cols());
+    auto scaled = result_matrix<matrix>(backend_, x.rows(), x.cols());
     transform(x, scaled);
     return scaled;
   }
@@ -90,7 +90,7 @@ class scaler {
   /// Takes scaled rows, such as centroids, back to the table's units.
   template <matrix_input X>
   [[nodiscard]] matrix inverse_transform(const X& scaled) const {
-    auto x = eigen_matrix<matrix>(scaled.rows(), scaled.cols());
+    auto x = result_matrix<matrix>(backend_, scaled.rows(), scaled.cols());
     inverse_transform(scaled, x);
     return x;
   }
@@ -129,6 +129,7 @@ class scaler {
   using parts = table_parts<T, kernels_of<Backend>>;
 
   [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(parts rows) const {
+    rows.ranks().require_same([&] { return deciding_values(options_); });
     return std::make_shared<const scaler_model<T>>(
         make_scaler_model<T>(summarize_columns(rows, options_.progress), options_));
   }

@@ -89,7 +89,7 @@ class svd {
   /// The x of least norm among those that minimise |A x - b|, for each column of b.
   template <detail::matrix_input B>
   [[nodiscard]] matrix solve(const B& b) const {
-    auto x = detail::eigen_matrix<matrix>(model().cols, b.cols());
+    auto x = detail::result_matrix<matrix>(backend_, model().cols, b.cols());
     solve(b, x);
     return x;
   }

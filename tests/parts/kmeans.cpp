@@ -64,6 +64,21 @@ LARGE_TEST("the same seed gives the same model in memory, under a budget and fro
   }
 }
 
+BACKEND_TEST("a matrix that the back end has no room for can keep its labels on the host",
+             "[kmeans][parts]") {
+  const matrix x = rounded<T>(blobs({700, 3}, 4, 0.5));
+  const auto table = on.table(x);
+  using kernels = detail::kernels_of<Backend>;
+  detail::table_parts<T, kernels> parts({on.kernels(), {}, 20'000}, {table.cref()},
+                                        detail::clustering_needs<kernels>(3));
+  REQUIRE(!parts.is_in_one_piece());
+  const auto model = detail::fit_kmeans(parts, {.clusters = 4, .starts = 2}, true);
+  Eigen::VectorXi copied(x.rows());
+  model.labels.copy_to(on.backend, copied);
+  CHECK(equal(copied, plain_labels(x, numbers(model.centroids).values)));
+  CHECK(equal(model.labels.on_host(on.backend), copied));
+}
+
 BACKEND_TEST("a source that fits the budget is read once, and fitted exactly", "[kmeans][parts]") {
   const matrix x = rounded<T>(blobs({300, 4}, 3, 0.7));
   const auto pipe = table_source<T>(x).once();

@@ -142,7 +142,7 @@ TEST_CASE("a step of k-means sends its sums, however many rows there are", "[.][
   };
   const index_t one_step = bytes_for(900, 3) - bytes_for(300, 2);
   const detail::mpi::place here = detail::mpi::place_in(world());
-  if (here.rank % 2 == 1) CHECK(one_step == 8 * 8 * 101 + 60);
+  if (here.rank % 2 == 1) CHECK(one_step == 8 * 8 * 101 + 64);
 }
 
 }  // namespace

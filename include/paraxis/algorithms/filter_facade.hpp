@@ -69,7 +69,7 @@ class filter_facade {
 
   template <matrix_input X>
   [[nodiscard]] vector score(const X& probes) const {
-    auto scores = eigen_matrix<vector>(probes.rows(), 1);
+    auto scores = result_matrix<vector>(backend_, probes.rows(), 1);
     score(probes, scores);
     return scores;
   }

@@ -116,6 +116,19 @@ void estimate_sizes(kmeans_model<T>& model, index_t rows, bool is_weighted) {
   *std::max_element(model.sizes.begin(), model.sizes.end()) += rows - model.sizes.sum();
 }
 
+/// Rare rows may be missing from a sample, so its faults are not the table's.
+template <class T, class K>
+kmeans_model<T> fit_sample(const site<K>& where, const weighted_rows<T>& sample,
+                           const kmeans_options& options) {
+  try {
+    return fit_exactly(where, sample, options);
+  } catch (const invalid_input&) {
+    fault found = fault::current();
+    found.text += ", to judge by a sample of rows that can be read only once";
+    found.raise();
+  }
+}
+
 /// Rows in a misleading order, as when they are sorted, defeat mini-batches. So a sample is kept too, and its
 /// own clusters win if they are clearly better.
 template <class T, cluster_kernels<T> K>
@@ -123,7 +136,8 @@ kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& 
   const site<K>& where = table.where();
   kmeans_options exact = asked;
   exact.batch_size.reset();
-  const index_t sample_rows = std::max(std::min(table.part_rows(), index_t{1} << 18), 32 * asked.clusters);
+  const index_t sample_rows =
+      where.ranks.largest(std::max(std::min(table.part_rows(), index_t{1} << 18), 32 * asked.clusters));
   running_sample<T> sample(sample_rows, table.cols(),
                            substream(substream(asked.seed, spare_substream), where.ranks.rank()));
   running_centroids<T, K> running(exact);
@@ -139,7 +153,7 @@ kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& 
   require_rows(table, {.rows = where.ranks.sum(positive_rows)});
 
   const weighted_rows<T> drawn = sample.finish();
-  kmeans_model<T> model = fit_exactly(where, drawn, exact);
+  kmeans_model<T> model = fit_sample(where, drawn, exact);
   if (const Eigen::MatrixX<T> centroids = running.finish(where); centroids.size() > 0) {
     kmeans_options unmoved = exact;
     unmoved.initial_centroids = centroids;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "paraxis/core/error.hpp"
+#include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
 
@@ -43,6 +44,15 @@ void validate_scaler(const minmax_scaler_options& options) {
 template <class T>
 void validate_scaler(const standard_scaler_options& options) {
   require(is_finite(options.ddof) && options.ddof >= 0, "ddof must be 0 or more, not ", options.ddof);
+}
+
+/// What the ranks of a distributed call must agree on.
+inline parcel deciding_values(const minmax_scaler_options& options) {
+  return packed(options.low, options.high);
+}
+
+inline parcel deciding_values(const standard_scaler_options& options) {
+  return packed(options.ddof);
 }
 
 }  // namespace detail

@@ -20,8 +20,7 @@ scaled_matrix<S> load_own_rows(const site<K>& where, const matrix_ref<const T>& 
   using R = real_of<S>;
   const resident<T> a(where.k, own);
   const R largest =
-      where.ranks.merged(rows.placing_faults([&] { return largest_finite_part(where.k, a.ref()); }),
-                         [](R& lower, R higher) { lower = std::max(lower, higher); });
+      where.ranks.largest(rows.placing_faults([&] { return largest_finite_part(where.k, a.ref()); }));
   const int exponent = exponent_of(largest) - largest_exponent;
   return {working_copy(where.k, a.ref(), {.scale = power_of_two<R>::to_the(-exponent)}), exponent};
 }
@@ -70,8 +69,7 @@ scaled_matrix<S> sum_over_ranks(const site<K>& where, scaled_matrix<S> own) {
   if (where.ranks.is_alone()) return own;
   const bool is_zero = total_size(column_sizes(where.k, own.values.ref())).largest == 0;
   constexpr int no_exponent = -(1 << 20);
-  const int exponent = where.ranks.merged(is_zero ? no_exponent : own.exponent,
-                                          [](int& lower, int higher) { lower = std::max(lower, higher); });
+  const int exponent = where.ranks.largest(is_zero ? no_exponent : own.exponent);
   if (!is_zero) {
     const auto scale = power_of_two<real_of<S>>::to_the(own.exponent - exponent);
     convert(where.k, own.values.ref(), own.values.ref(), {.scale = scale});

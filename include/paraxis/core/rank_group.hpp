@@ -86,6 +86,11 @@ class rank_group {
     });
   }
 
+  template <class V>
+  [[nodiscard]] V largest(V own) const {
+    return merged(own, [](V& most, V other) { most = std::max(most, other); });
+  }
+
   [[nodiscard]] bool all(bool holds) const { return sum(holds ? 0 : 1) == 0; }
 
   /// End to end, in the order of the ranks.

@@ -18,8 +18,8 @@ struct row_buffer {
 
 /// A table that arrives a few rows at a time, and need never be in memory whole.
 ///
-/// Its functions are called one at a time, but from another thread, while earlier rows are computed on. What
-/// they throw ends the call that is reading them.
+/// Its functions are called one at a time, but mostly from another thread, while earlier rows are computed
+/// on. What they throw ends the call that is reading them.
 template <class T = double>
 struct row_source {
   index_t cols = 0;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "paraxis/core/eigen.hpp"
 #include "paraxis/core/kernels.hpp"
 #include "paraxis/core/rank_group.hpp"
 
@@ -43,6 +44,12 @@ auto on_every_rank(const Backend& backend, Work work) {
   return ranks.together([&] {
     return work(site<kernels_of<Backend>>{local_kernels(backend), ranks, budget_of(backend)});
   });
+}
+
+/// Room for a call's result. A shortage on one rank is raised on all.
+template <class Matrix, class Backend>
+Matrix result_matrix(const Backend& backend, index_t rows, index_t cols) {
+  return ranks_of(backend).together([&] { return eigen_matrix<Matrix>(rows, cols); });
 }
 
 /// Replaces a resident matrix by its sum over the ranks.

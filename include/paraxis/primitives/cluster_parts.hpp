@@ -36,8 +36,8 @@ class cluster_parts {
     all_rows_ = table.all_rows();
     rows_before_ = table.rows_before();
     positive_rows_ = summary.rows;
-    weight_scale_ =
-        std::pow(power_of_two_within(std::sqrt(summary.weight / static_cast<double>(summary.rows))), -2);
+    const double unit = power_of_two_within(std::sqrt(summary.weight / static_cast<double>(summary.rows)));
+    weight_scale_ = std::min(1 / (unit * unit), 0x1p1022);
     for (double& weight : part_weights_) weight *= weight_scale_;
 
     if (reading == row_reading::direction) {

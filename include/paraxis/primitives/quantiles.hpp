@@ -96,12 +96,13 @@ Eigen::MatrixX<detail::scalar_of<X>> quantiles(const Backend& backend, const X& 
                                                const row_weights& weights = {},
                                                const progress_callback& progress = {}) {
   using T = detail::scalar_of<X>;
-  detail::require(!probabilities.empty(), "no probability was given");
-  for (const double probability : probabilities) {
-    detail::require(detail::is_finite(probability) && probability >= 0 && probability <= 1,
-                    "a probability is from 0 to 1, not ", probability);
-  }
   return detail::on_every_rank(backend, [&](const auto& where) -> Eigen::MatrixX<T> {
+    detail::require(!probabilities.empty(), "no probability was given");
+    for (const double probability : probabilities) {
+      detail::require(detail::is_finite(probability) && probability >= 0 && probability <= 1,
+                      "a probability is from 0 to 1, not ", probability);
+    }
+    where.ranks.require_same([&] { return detail::packed(probabilities); });
     const detail::input<T, Backend> values(x);
     const detail::weighted_rows<T> rows{values.ref(), detail::ref_of(weights)};
     detail::table_parts table(where, rows, detail::selection_needs<T>(where, x.cols()));

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "paraxis/core/buffer.hpp"
+#include "paraxis/core/progress.hpp"
 #include "paraxis/core/row_source.hpp"
 #include "paraxis/core/row_weights.hpp"
 
@@ -40,10 +41,12 @@ class row_room {
   [[nodiscard]] index_t capacity() const { return values_.rows(); }
 
   /// Fewer rows than the capacity mean that the source has ended. How it cuts its rows changes nothing.
-  weighted_rows<T> fill_from(const row_source<T>& source) const {
+  weighted_rows<T> fill_from(const row_source<T>& source, const stage& stage = {}) const {
+    const index_t between_reports = ceil_div(index_t{1} << 24, source.cols);
     index_t rows = 0;
     for (index_t count = 1; count > 0 && rows < capacity(); rows += count) {
-      const index_t room = capacity() - rows;
+      stage.report(rows, std::clamp(source.expected_rows.value_or(capacity()), rows + 1, capacity()));
+      const index_t room = std::min(capacity() - rows, between_reports);
       std::span<double> weights;
       if (source.has_weights) weights = {weights_.data() + rows, static_cast<std::size_t>(room)};
       count = source.read({host_view(&values_.ref()(rows, 0), room, source.cols, row_major), weights});

@@ -79,10 +79,9 @@ class table_parts {
     const double room = std::min(source_budget(), physical_memory()) / 2;
     const auto most = static_cast<index_t>(room / bytes_of_a_row()) + 1;
     if (source_->rewind && source_->expected_rows.value_or(0) >= most) return;
-    stage.report(0.0);
     if (source_->rewind) source_->rewind();
     store_ = row_room(*source_, most);
-    held_ = store_.fill_from(*source_);
+    held_ = store_.fill_from(*source_, stage);
     if (held_.values.rows < most) {
       source_ = nullptr;
       take_matrix(held_);
