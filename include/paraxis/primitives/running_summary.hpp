@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <tuple>
@@ -52,7 +53,7 @@ running_summary as_running(const K& k, row_summary summary, const weighting& wei
   const double factor = 1 / (std::sqrt(weights.scale) * running.unit());
   std::vector<double>& entries = is_scatter ? running.scatter : running.rows;
   entries = download(k, summary.matrix.cref());
-  for (double& entry : entries) entry *= is_scatter ? factor * factor : factor;
+  Eigen::ArrayXd::Map(entries.data(), std::ssize(entries)) *= is_scatter ? factor * factor : factor;
   return running;
 }
 
@@ -60,7 +61,7 @@ running_summary as_running(const K& k, row_summary summary, const weighting& wei
 /// diagonal entry of the scatter matrix, times its conditioning.
 inline std::vector<double> add_matrices(running_summary& both, const running_summary& part) {
   const index_t cols = both.cols();
-  std::vector<double> factors(cols);
+  Eigen::ArrayXd factors = Eigen::ArrayXd::Zero(cols);
   std::vector<double> assured(cols);
   for (index_t col = 0; col < cols; ++col) {
     const column_moment& column = part.moments.columns[col];
@@ -68,14 +69,15 @@ inline std::vector<double> add_matrices(running_summary& both, const running_sum
     factors[col] = part.unit() / both.unit() * (both.moments.columns[col].prescale / column.prescale);
     assured[col] = part.conditioning * part.diagonal(col) * factors[col] * factors[col];
   }
+  const auto row_of = [&](auto& entries, index_t row) {
+    return Eigen::ArrayXd::Map(&entries[row * cols], cols);
+  };
   if (!part.scatter.empty()) both.scatter.resize(part.scatter.size());
-  for (index_t row = 0; !part.scatter.empty() && row < cols; ++row) {
-    for (index_t col = 0; col < cols; ++col)
-      both.scatter[row * cols + col] += part.scatter[row * cols + col] * (factors[row] * factors[col]);
-  }
-  for (index_t row = 0; row < part.row_count(); ++row) {
-    for (index_t col = 0; col < cols; ++col) both.rows.push_back(part.rows[row * cols + col] * factors[col]);
-  }
+  for (index_t row = 0; !part.scatter.empty() && row < cols; ++row)
+    row_of(both.scatter, row) += row_of(part.scatter, row) * (factors[row] * factors);
+  const index_t first = both.row_count();
+  both.rows.insert(both.rows.end(), part.rows.begin(), part.rows.end());
+  for (index_t row = first; row < both.row_count(); ++row) row_of(both.rows, row) *= factors;
   if (part.products == precision::single) both.products = precision::single;
   return assured;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
+#include <cstdint>
 #include <exception>
 #include <functional>
 
@@ -80,7 +82,9 @@ inline partition segment_rows(index_t rows, double row_bytes, double partial_byt
   constexpr double negligible_bytes = 4e6;
   constexpr double share_of_table = 0.025;
   const double budget = std::max(negligible_bytes, share_of_table * row_bytes * static_cast<double>(rows));
-  const auto affordable = static_cast<index_t>(budget / partial_bytes);
+  // A power of two keeps the usual numbers of cores busy to the end.
+  const auto affordable =
+      static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(budget / partial_bytes)));
   const index_t worthwhile = std::min(rows / (2 * unit), static_cast<index_t>(row_bytes) * rows >> 17);
   return partition::into(rows, std::min({ceil_div(enough_tasks, tasks_per_segment), affordable, worthwhile}),
                          unit);
