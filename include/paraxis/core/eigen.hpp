@@ -51,8 +51,12 @@ auto view_of(X& x) {
   }
 }
 
+/// Empty for what is no matrix, since Clang works out a return type before it checks a constraint.
 template <class X>
-struct scalar_trait {
+struct scalar_trait {};
+
+template <class X>
+requires(!eigen_dense<X> && matrix_input<std::remove_const_t<X>>) struct scalar_trait<X> {
   using type = std::remove_const_t<typename decltype(view_of(std::declval<X&>()))::element_type>;
 };
 
