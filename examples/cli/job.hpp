@@ -13,7 +13,7 @@ namespace cli::job {
 class session {
  public:
   session();
-  ~session();
+  ~session();  // NOLINT(performance-trivially-destructible): only in a build without MPI.
   session(const session&) = delete;
   session& operator=(const session&) = delete;
 };

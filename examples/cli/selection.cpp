@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <iterator>
+#include <limits>
 #include <map>
 #include <memory>
 #include <utility>
@@ -267,7 +268,8 @@ template <class T>
 paraxis::io::shared_matrix<T> selection::values() const {
   const auto is_empty = [&](index_t column) { return table_.kind(column) == column_kind::empty; };
   if (std::ranges::none_of(variables_, is_empty)) return table_.numbers<T>({rows_, variables_});
-  const auto all = std::make_shared<std::vector<T>>(rows() * variables(), T(NAN));
+  const auto all =
+      std::make_shared<std::vector<T>>(rows() * variables(), std::numeric_limits<float>::quiet_NaN());
   for (index_t variable = 0; variable < variables(); ++variable) {
     if (is_empty(variables_[variable])) continue;
     const auto column = table_.numbers<T>({rows_, std::vector{variables_[variable]}});
