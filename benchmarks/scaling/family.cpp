@@ -15,7 +15,6 @@ namespace {
 using detail::concat;
 
 constexpr double large_file = 10;  // In gigabytes of floats, 100 to a row.
-constexpr double shared_file = 2;
 
 struct program_run {
   double fit_seconds;
@@ -24,12 +23,13 @@ struct program_run {
   double peak_bytes;
 };
 
-/// With 0 ranks there is no mpirun.
-program_run run(const peer_process& python, const std::string& command, double gigabytes, int ranks,
-                const std::string& flags) {
-  const char* named = std::getenv("PARAXIS");
-  const auto reply = python.ask("scaling.run", named != nullptr ? named : PARAXIS_PROGRAM, command, gigabytes,
-                                ranks, ranks > 0 ? 5 : 1, flags);
+/// The environment can name a program that has moved since it was built.
+const char* path_of(const char* variable, const char* built) {
+  const char* named = std::getenv(variable);
+  return named != nullptr ? named : built;
+}
+
+program_run checked(const std::vector<std::string>& reply) {
   const program_run found{std::stod(reply.at(0)), std::stod(reply.at(1)), std::stod(reply.at(2)),
                           std::stod(reply.at(3))};
   if (!(found.error <= 1e-5)) throw std::runtime_error(concat("wrong answer: an error of ", found.error));
@@ -39,7 +39,8 @@ program_run run(const peer_process& python, const std::string& command, double g
 outcome large_row(const peer_process& python, const std::string& command, const std::string& backend,
                   bool has_budget) {
   const program_run found =
-      run(python, command, large_file, 0, "--backend " + backend + (has_budget ? " --memory 256M" : ""));
+      checked(python.ask("scaling.run_program", path_of("PARAXIS", PARAXIS_PROGRAM), command, large_file,
+                         "--backend " + backend + (has_budget ? " --memory 256M" : "")));
   comparison result{.seconds = found.whole_seconds,
                     .error = found.error,
                     .target = "right",
@@ -52,10 +53,13 @@ outcome large_row(const peer_process& python, const std::string& command, const 
   return outcome_of(result);
 }
 
+#ifdef PARAXIS_RANKS_PROGRAM
 outcome ranks_row(const peer_process& python, const std::string& command) {
   constexpr int ranks = 8;
-  const program_run one = run(python, command, shared_file, 1, "--backend serial");
-  const program_run many = run(python, command, shared_file, ranks, "--backend serial");
+  constexpr double shared_file = 2;
+  const char* program = path_of("PARAXIS_RANKS", PARAXIS_RANKS_PROGRAM);
+  const program_run one = checked(python.ask("scaling.run_ranks", program, command, shared_file, 1));
+  const program_run many = checked(python.ask("scaling.run_ranks", program, command, shared_file, ranks));
   const std::vector<char> bytes(static_cast<std::size_t>(shared_file * 1e9), 1);
   return outcome_of(
       {.seconds = many.fit_seconds,
@@ -66,6 +70,7 @@ outcome ranks_row(const peer_process& python, const std::string& command) {
        .notes = concat("against 1 rank; all cores read the table in ", fixed(1e3 * read_seconds(bytes), 0),
                        " ms")});
 }
+#endif
 
 }  // namespace
 
@@ -81,9 +86,11 @@ std::vector<runnable_row> runnable_rows(const peer_process& python) {
       }
     }
   }
+#ifdef PARAXIS_RANKS_PROGRAM
   for (const std::string command : {"pca", "kmeans"})
     rows.push_back(
         {"scaling/cpu/8_ranks/" + command, false, [=, &python] { return ranks_row(python, command); }});
+#endif
   return rows;
 }
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -31,37 +30,41 @@ class ScalingServer:
 
     def __init__(self) -> None:
         self.folder = tempfile.TemporaryDirectory(prefix="paraxis-bench-")
+        self.start = str(Path(self.folder.name, "start.npy"))
 
     def table_of(self, gigabytes: float) -> BigTable:
         rows = BigTable.rows_in(gigabytes)
         if self.table is None or self.table.rows != rows:
             self.table = BigTable(Path(self.folder.name, "table.npy"), rows, len(os.sched_getaffinity(0)))
             self.centroids = self.table.lloyd(STEPS)
-            np.save(Path(self.folder.name, "start.npy"), self.table.start)
+            np.save(self.start, self.table.start)
         return self.table
 
-    def run(self, program: str, command: str, gigabytes: str, ranks: str, runs: str, flags: str) -> list[object]:
-        """The median seconds of the fit and of the whole run, the error, and the peak of resident bytes."""
+    def run_program(self, program: str, command: str, gigabytes: str, flags: str) -> list[object]:
         table = self.table_of(float(gigabytes))
-        launcher = [*LOCAL_RANKS.split(), "--oversubscribe", "-n", ranks] if int(ranks) > 0 else []
-        line = [*launcher, program, command, str(table.path), "--json", *flags.split()]
+        line = [program, command, str(table.path), "--json", *flags.split()]
         if command == "kmeans":
-            line += ["--init", str(table.path.with_name("start.npy")), "--max-iter", str(STEPS), "--tol", "0"]
+            line += ["--init", self.start, "--max-iter", str(STEPS), "--tol", "0"]
+        return self.measure(table, line)
 
-        fits, wholes, errors, peaks = [], [], [], []
-        for _ in range(int(runs)):
-            began = time.perf_counter()
-            done = subprocess.run([sys.executable, "-S", "-c", WITH_PEAK, *line], capture_output=True, text=True)
-            wholes.append(time.perf_counter() - began)
-            if done.returncode != 0:
-                raise RuntimeError(done.stderr)
-            output, peak = done.stdout.rstrip().rsplit("\n", 1)
-            result = json.loads(output)
-            fits.append(result["fit_seconds"])
-            peaks.append(1024 * int(peak))
-            if command == "pca":
-                answer = Answer(np.array(result["variances"]), np.array(result["components"]))
-                errors.append(table.pca.worst_error(answer))
-            else:
-                errors.append(np.abs(result["centroids"] - self.centroids).max())
-        return [statistics.median(fits), statistics.median(wholes), np.max(errors), max(peaks)]
+    def run_ranks(self, program: str, command: str, gigabytes: str, ranks: str) -> list[object]:
+        table = self.table_of(float(gigabytes))
+        launcher = [*LOCAL_RANKS.split(), "--oversubscribe", "-n", ranks]
+        return self.measure(table, [*launcher, program, command, str(table.path), self.start, str(STEPS)])
+
+    def measure(self, table: BigTable, line: list[str]) -> list[object]:
+        """The seconds of the fit and of the whole run, the error, and the peak of resident bytes."""
+        began = time.perf_counter()
+        done = subprocess.run([sys.executable, "-S", "-c", WITH_PEAK, *line], capture_output=True, text=True)
+        seconds = time.perf_counter() - began
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr)
+        output, peak = done.stdout.rstrip().rsplit("\n", 1)
+        result = json.loads(output)
+        if "centroids" in result:
+            error = np.abs(result["centroids"] - self.centroids).max()
+        else:
+            error = table.pca.worst_error(
+                Answer(np.array(result["variances"]), np.array(result["components"]))
+            )
+        return [result["fit_seconds"], seconds, error, 1024 * int(peak)]
