@@ -1,4 +1,5 @@
 #include <mpi.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
@@ -83,8 +84,8 @@ void share(const backend_settings& backend, const std::string& obstacle, const s
     if (is_first()) work();
     return;
   }
-  // Without a limit, a rank holds its rows wherever that spares reading them again.
-  constexpr index_t ample = index_t{1} << 50U;
+  // Without a limit, a rank holds its rows if they fit in its share of the machine.
+  const index_t ample = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / ranks_on_machine;
   with_plain_backend(backend, backend.memory ? backend.library_memory() : ample,
                      [&]<class Backend>(const Backend& local) {
                        const paraxis::distributed<Backend> shared(MPI_COMM_WORLD, local);
