@@ -28,8 +28,7 @@ struct row {
   std::optional<double> target_ratio{};
   std::optional<double> target_memory_share{};  ///< Extra peak memory, over the table's size.
   std::optional<double> target_gb_per_second{};
-  std::optional<double>
-      target_share_of_fit{};  ///< The most time that chunks may take, over that of one `fit`.
+  std::optional<double> target_share_of_fit{};  ///< The chunks' time, over that of one `fit`.
 
   [[nodiscard]] bool is_approximate() const { return options.method == pca_method::randomized; }
 };
