@@ -70,7 +70,9 @@ template <class T, class Use>
 void for_column_tiles(const kernels& k, const session& gpu, const matrix_ref<const T>& x, const stage& stage,
                       Use use) {
   k.require_placed(x);
-  const double room = static_cast<double>(gpu.limits().memory_bytes) / 16;
+  constexpr double trifle = 32e6;  // Asking what is free would slow a small call down.
+  double room = static_cast<double>(gpu.limits().memory_bytes) / 16;
+  if (bytes_of<T>(x.rows + 2 * bins, x.cols) > trifle) room = std::min(room, k.spare_bytes() / 2);
   const auto affordable = static_cast<index_t>(room / (bytes_of<T>(x.rows, 1) + bytes_of<counter>(bins, 1)));
   const partition tiles{x.cols, std::clamp<index_t>(affordable, 1, x.cols)};
   const bool in_place = x.on_device && x.row_stride == 1;
