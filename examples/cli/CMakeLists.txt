@@ -32,6 +32,7 @@ add_executable(paraxis_cli
   matrix_report.cpp
   memory_size.cpp
   missing.cpp
+  model_columns.cpp
   model_notes.cpp
   model_output.cpp
   name_list.cpp

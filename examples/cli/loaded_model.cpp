@@ -61,7 +61,7 @@ bool loaded_model::takes_images() const {
 
 model_inputs loaded_model::inputs() const {
   return {file_.inputs(), file_.info().columns,
-          fills_missing_cells() ? noted_means(file_) : steps_.front().means};
+          fills_missing_cells() ? noted_means(file_) : steps_.front().means, noted_places(file_)};
 }
 
 image_preparation loaded_model::preparation() const {

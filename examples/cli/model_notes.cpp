@@ -48,6 +48,30 @@ std::vector<double> noted_means(const model_file& model) {
   return parse_note(model, "missing_means", parse_means).value_or(std::vector<double>());
 }
 
+void note_places(model_file& model, const column_places& places) {
+  std::string& text = model.info().notes["column_numbers"];
+  for (const index_t column : places.columns) text += sentence(text.empty() ? "" : ",", column + 1);
+  model.info().notes["table_width"] = std::to_string(places.width);
+}
+
+std::optional<column_places> noted_places(const model_file& model) {
+  const auto parse_count = [](const std::string& text) {
+    const index_t count = to_number<index_t>(text).value_or(0);
+    if (count < 1) refuse("not a count");
+    return count;
+  };
+  const auto parse_places = [&](const std::string& text) {
+    column_places places{{}, parse_note(model, "table_width", parse_count).value_or(0)};
+    std::istringstream items(text);
+    for (std::string item; std::getline(items, item, ',');) {
+      if (places.columns.emplace_back(parse_count(item) - 1) >= places.width) refuse("no such column");
+    }
+    if (std::ssize(places.columns) != model.inputs()) refuse("each input needs one column");
+    return places;
+  };
+  return parse_note(model, "column_numbers", parse_places);
+}
+
 void note_preparation(model_file& model, const image_preparation& preparation) {
   auto& notes = model.info().notes;
   if (const auto& crop = preparation.reading.crop)

@@ -21,7 +21,7 @@ class model_output {
   [[nodiscard]] bool is_wanted() const { return file_.has_value(); }
 
   void write(const paraxis::io::model_file& model);
-  /// With the variables' names, and any means that stood in for missing cells.
+  /// With the variables' names and places, and any means that stood in for missing cells.
   void write(paraxis::io::model_file model, const dataset& data, missing_rule missing);
   void write(paraxis::io::model_file model, const table_stream& stream, missing_rule missing);
   void commit();

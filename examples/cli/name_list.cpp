@@ -110,6 +110,10 @@ std::vector<index_range> name_list::find_item(std::string_view flag, std::string
   std::vector<index_range> by_number = numbered(item);
   if (by_name.empty() && by_number.empty()) refuse_unknown(flag, item);
   if (by_name.empty()) return by_number;
+  if (noun_ == "row" && by_name.size() > 1) {
+    refuse(flag, ": rows ", by_name[0].first + 1, " and ", by_name[1].first + 1, " are both named ",
+           quote(item), "; give numbers");
+  }
   const bool agree =
       by_name.size() == 1 && count_in(by_number) == 1 && by_name[0].first == by_number[0].first;
   if (by_number.empty() || agree) return by_name;

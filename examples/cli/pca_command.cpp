@@ -206,8 +206,10 @@ pca_result fit_within_memory(table_stream& stream, const pca_settings& settings)
 } catch (const paraxis::out_of_memory& fault) {
   const auto needed = static_cast<index_t>(fault.bytes_needed());
   if (!settings.backend.memory || needed <= settings.backend.library_memory()) throw;
-  refuse("--memory is too little for ", count_of(stream.outline().part.variables(), "variable"),
-         ", whose summary alone takes at least ", size_in_words(needed));
+  const index_t variables = stream.outline().part.variables();
+  refuse("--memory is too little for ", count_of(variables, "variable"), ", whose summary takes ",
+         size_in_words(8 * variables), " for each row, up to ", size_in_words(8 * variables * variables),
+         ", and must fit in three quarters of it");
 }
 
 std::string run_in_pieces(table_stream& stream, const pca_settings& settings, pca_files& files) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "model_columns.hpp"
 
 namespace cli {
 namespace {
@@ -106,10 +107,12 @@ void selection::choose_columns(const table_settings& settings) {
   if (settings.weights) weight_column_ = find_numeric("--weights", *settings.weights);
   if (settings.target) target_column_ = find_numeric("--target", *settings.target);
   if (settings.truth) truth_column_ = name_list::of_columns(table_).find_one("--truth", *settings.truth);
-  if (settings.model) {
-    match_model(settings, *settings.model);
+  if (!settings.model) return choose_variables(settings);
+  if (auto found = find_model_columns(table_, settings, *settings.model)) {
+    variables_ = std::move(*found);
   } else {
     choose_variables(settings);
+    accept_by_position(table_, variables(), *settings.model);
   }
 }
 
@@ -140,49 +143,6 @@ void selection::choose_variables(const table_settings& settings) {
   }
   for (const auto& [kind, of_kind] : left_out) note_left_out(table_, of_kind);
   if (variables_.empty()) refuse("no column of numbers is left to use as a variable");
-}
-
-void selection::match_model(const table_settings& settings, const model_inputs& model) {
-  bool has_names = false;
-  for (index_t column = 0; column < table_.cols(); ++column)
-    has_names = has_names || table_.name(column) != std::to_string(column + 1);
-  if (has_names && !model.names.empty()) return match_by_name(settings, model.names);
-
-  choose_variables(settings);
-  if (variables() != model.count) {
-    refuse("the model takes ", count_of(model.count, "column"), ", and the table has ", variables(),
-           " of numbers; ", model.names.empty() ? "the model" : "the table", " has no names to match them by",
-           variables() > model.count ? ", so pick them with --columns or --drop" : "");
-  }
-  if (has_names || !model.names.empty())
-    print_note(
-        sentence(has_names ? "the model" : "the table", " has no column names, so columns go by position"));
-}
-
-void selection::match_by_name(const table_settings& settings, const std::vector<std::string>& names) {
-  const name_list columns = name_list::of_columns(table_);
-  const std::vector<bool> dropped = columns.mark_all("--drop", settings.drop);
-  const std::vector<bool> listed = columns.mark_all("--columns", settings.columns);
-  std::multimap<std::string, index_t> offered;
-  for (index_t column = 0; column < table_.cols(); ++column) {
-    if (!dropped[column] && (settings.columns.empty() || listed[column]))
-      offered.emplace(table_.name(column), column);
-  }
-
-  std::vector<std::string> absent;
-  std::ranges::copy_if(names, std::back_inserter(absent),
-                       [&](const auto& name) { return !offered.contains(name); });
-  if (!absent.empty())
-    refuse("the table lacks ", count_of(std::ssize(absent), "column"), " of the model: ", some_of(absent));
-  for (const std::string& name : names) {
-    const auto [first, end] = offered.equal_range(name);
-    if (std::next(first) != end) {
-      refuse("columns ", first->second + 1, " and ", std::next(first)->second + 1, " are both named ",
-             quote(name), "; leave one out by its number, with --drop");
-    }
-    if (table_.kind(first->second) != column_kind::empty) require_numeric(table_, "apply", first->second);
-    variables_.push_back(first->second);
-  }
 }
 
 /// A range may run over columns that are of no use; one that is named may not be such.

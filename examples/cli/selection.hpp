@@ -95,8 +95,6 @@ class selection {
 
   void choose_columns(const table_settings& settings);
   void choose_variables(const table_settings& settings);
-  void match_by_name(const table_settings& settings, const std::vector<std::string>& names);
-  void match_model(const table_settings& settings, const model_inputs& model);
   void choose_supplements(const table_settings& settings, std::vector<bool>& settled);
   void choose_rows(const table_settings& settings, const std::vector<index_range>& dropped);
   void require_complete(const std::string& flag, index_t column, missing_rule rule);

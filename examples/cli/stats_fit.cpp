@@ -18,10 +18,15 @@ bool needs_deviation(const paraxis::outlier_options& options) {
   return options.rule == paraxis::outlier_rule::sigma || options.rule == paraxis::outlier_rule::mahalanobis;
 }
 
+template <class Options>
+void refuse_single_row(const dataset& data, index_t rows, const Options& options) {
+  if (!data.weights && rows == 1 && options.ddof >= 1 && needs_deviation(options))
+    refuse("a standard deviation needs at least 2 rows, and there is 1");
+}
+
 template <class Options, class Compute>
 auto compute_on(const dataset& data, Options& options, const backend_settings& backend, Compute compute) {
-  if (!data.weights && data.part.rows() == 1 && options.ddof >= 1 && needs_deviation(options))
-    refuse("a standard deviation needs at least 2 rows, and there is 1");
+  refuse_single_row(data, data.part.rows(), options);
   progress_line progress;
   options.progress = progress.callback();
   if (data.weights) options.weights = data.weights->view;
@@ -43,12 +48,15 @@ paraxis::column_statistics describe(const dataset& data, paraxis::describe_optio
 }
 
 paraxis::column_statistics describe(table_stream& stream, paraxis::describe_options options,
-                                    const backend_settings& backend) {
+                                    const backend_settings& backend) try {
   return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
     options.progress = progress;
     return with_shared_backend(backend,
                                [&](const auto& chosen) { return paraxis::describe(chosen, rows, options); });
   });
+} catch (const paraxis::invalid_input&) {
+  refuse_single_row(stream.outline(), stream.outline().all_rows, options);
+  throw;
 }
 
 paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_options options,

@@ -31,11 +31,18 @@ enum class contents {
   real_or_complex_matrix,
 };
 
+/// Where a fit's variables stood in its table.
+struct column_places {
+  std::vector<index_t> columns;
+  index_t width = 0;
+};
+
 /// The variables that a saved model takes.
 struct model_inputs {
   index_t count = 0;
-  std::vector<std::string> names;  ///< Empty if they go by position.
-  std::vector<double> means;       ///< For `--missing mean`. Empty if the model has none.
+  std::vector<std::string> names;       ///< Empty if they go by position.
+  std::vector<double> means;            ///< For `--missing mean`. Empty if the model has none.
+  std::optional<column_places> places;  ///< Unless they were all the numeric columns, in order.
 };
 
 /// Which file to read, how, and which part of it to use.

@@ -166,7 +166,9 @@ text_rows text_pass::parse_or_locate_fault(std::string_view text) {
     return parse(text, lines_before_() + line_);
   } catch (const open_quote& fault) {
     refuse(fault.what(),
-           ends_file_ ? "" : ", or the cell runs on into the next part; read the file as one part");
+           ends_file_
+               ? ""
+               : ", or the cell runs on into the next part; read the file as one part, without mpirun");
   }
 }
 

@@ -104,8 +104,40 @@ class Columns(ModelTest):
         wide = self.write("wide.npy", npy_bytes("d", [[7, *row] for row in XY]))
         self.pca(wide, "--drop", 1, *SAVE)
         self.assert_close(self.applied("points.csv"), SCORES)
-        self.assert_fails([*APPLY, wide], "takes 2 columns, and the table has 3", "--drop")
-        self.assert_close(self.applied(wide, "--drop", 1), SCORES)
+        wider = self.write("wider.npy", npy_bytes("d", [[7, 8, *row] for row in XY]))
+        self.assert_fails([*APPLY, wider], "takes 2 columns, and the table has 4", "--drop")
+        self.assert_close(self.applied(wider, "--drop", "1,2"), SCORES)
+
+    def test_a_table_as_wide_as_the_fitted_one_gives_the_same_columns(self):
+        for rows, picks in (([[y, x] for x, y in XY], "2,1"), ([[y, 7, x] for x, y in XY], "3,1")):
+            table = self.write("table.npy", npy_bytes("d", rows))
+            self.pca(table, "--columns", picks, *SAVE)
+            for flags in ([], ["--memory", "1M"], ["--columns", picks]):
+                self.assert_close(self.applied(table, *flags), SCORES)
+        self.assertIn("took columns 3, 1, as the fit did", self.result_of(*APPLY, table)["stderr"])
+        self.assert_close(self.applied(table, "--drop", 2), SCORES)
+        self.assertIn("the fit took 3, 1 of 3", self.result_of(*APPLY, table, "--drop", 3)["stderr"])
+
+        whole = (self.folder / "model").read_bytes()
+        for damaged in (b"4,1", b"0,1", b"311"):
+            self.write("model", whole.replace(b'\\"3,1\\"', b'\\"' + damaged + b'\\"'))
+            self.assert_fails([*APPLY, table], "damaged", "column_numbers")
+
+    def test_letter_case_counts_only_where_it_tells_columns_apart(self):
+        self.assert_close(self.applied(self.table("Y,X\n28,16\n")), SCORES[:1])
+        self.assert_close(self.applied(self.table("Y,X,y\n0,16,28\n")), SCORES[:1])
+        self.pca(self.table(POINTS.replace("x,y", "x,X")), *SAVE)
+        self.assert_close(self.applied(self.table("X,x\n28,16\n")), SCORES[:1])
+        self.assert_fails([*APPLY, self.table("X,z\n28,16\n")], 'lacks 1 column of the model: "x"')
+
+    def test_names_that_are_numbers_are_not_taken_for_a_row(self):
+        for x, y in (("2019", "2020"), ("450.5", "680"), ("2", "1")):
+            self.pca(self.table(POINTS.replace("name,x,y", f"name,{x},{y}")), "--header", *SAVE)
+            for flags in ([], ["--memory", "1M"]):
+                self.assert_fails([*APPLY, self.table(f"{y},{x}\n28,16\n"), *flags], "--header")
+                self.assert_close(self.applied("table.csv", "--header", *flags), SCORES[:1])
+            self.assertEqual(len(self.applied("table.csv", "--no-header")), 2)
+            self.assert_close(self.applied(self.table("16,28\n")), SCORES[:1])
 
     def test_missing_cells_are_refused_dropped_or_filled(self):
         table = self.table("x,y\n16,28\n,25\n4,12\n")

@@ -122,7 +122,11 @@ class Refusals(MemoryTest):
 
     def test_a_summary_must_fit_too(self):
         self.write("wide.npy", npy_header("d", 500, 400) + as_array(ROWS)[128:16_128] * 100)
-        self.assert_fails(["pca", "wide.npy", *LITTLE], "--memory is too little for 400 variables")
+        self.assert_fails(["pca", "wide.npy", *LITTLE], "too little for 400 variables", "up to 1.22M")
+
+    def test_a_name_that_repeats_late_does_not_drop_two_rows(self):
+        self.table(TEXT.replace("\nr8000,", "\nr5,"))
+        self.assert_fails(["pca", "table.csv", "--drop-rows", "r5", *LITTLE], 'both named "r5"')
 
     def test_sizes(self):
         for size in ("2G", "1.5GB", "64m", "1MiB", "1000000"):

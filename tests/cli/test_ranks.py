@@ -125,6 +125,7 @@ class Refusals(RanksTest):
         self.assert_refused_as_in_memory("pca", "absent.csv", ranks=2)
         self.assert_refused_as_in_memory("pca", "table.csv", "--components", "x", ranks=2)
         self.assert_refused_as_in_memory("stats", "table.csv", "--keep", "a=50:", ranks=2)
+        self.assert_refused_as_in_memory("stats", self.write("one.npy", as_array(ROWS[:1])), ranks=2)
 
     def test_ranks_need_the_same_arguments(self):
         run = self.launch("-n", 1, PROGRAM, "pca", "table.csv", ":", "-n", 1, PROGRAM, "pca", "points.csv")
