@@ -94,7 +94,7 @@ BACKEND_TEST("a source that misbehaves ends the call", "[parts]") {
   const Backend cramped = budgeted(on.backend, budget_for(20, 3));
   const matrix x = random_matrix({200, 3});
   const table_source<T> good(x);
-  row_source<T> source = good;
+  table_source<T> source = good;
   source.read = [&](const row_buffer<T>& room) {
     return *good.reads < 90 ? good.read(room) : throw std::out_of_range("lost");
   };

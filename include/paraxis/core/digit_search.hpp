@@ -5,6 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "paraxis/core/index.hpp"
 #include "paraxis/core/number.hpp"
 
 // Radix selection: each pass counts the next byte of the values whose earlier bytes match a wanted one's.
