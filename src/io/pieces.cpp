@@ -1,18 +1,31 @@
 #include "pieces.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include "paraxis/backend/cpu/runtime.hpp"
 #include "records.hpp"
 
+// What `omp parallel` calls, in GCC's runtime and in LLVM's. Weak, so that reading needs neither.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::weak]] void GOMP_parallel(void (*body)(void*), void* data, unsigned threads,
+                                            unsigned flags);
+
 namespace paraxis::detail {
 namespace {
 
+/// OpenMP's idle threads spin on cores that they take to be free. So where a program has OpenMP, reading
+/// between its computations is several times as fast on threads that OpenMP knows of.
 void launch_threads(int threads, const std::function<void(int)>& work) {
+  std::atomic<int> workers = 0;
+  auto join_in = [&] { work(workers++); };
+  if (GOMP_parallel != nullptr)
+    return GOMP_parallel([](void* call) { (*static_cast<decltype(join_in)*>(call))(); }, &join_in, threads,
+                         0);
   std::vector<std::jthread> others;
-  for (int worker = 1; worker < threads; ++worker) others.emplace_back(work, worker);
-  work(0);
+  for (int worker = 1; worker < threads; ++worker) others.emplace_back(join_in);
+  join_in();
 }
 
 }  // namespace
