@@ -15,12 +15,12 @@ extern "C" [[gnu::weak]] void GOMP_parallel(void (*body)(void*), void* data, uns
 namespace paraxis::detail {
 namespace {
 
-/// OpenMP's idle threads spin on cores that they take to be free. So where a program has OpenMP, reading
-/// between its computations is several times as fast on threads that OpenMP knows of.
+thread_local int scopes_between_computations = 0;
+
 void launch_threads(int threads, const std::function<void(int)>& work) {
   std::atomic<int> workers = 0;
   auto join_in = [&] { work(workers++); };
-  if (GOMP_parallel != nullptr)
+  if (scopes_between_computations > 0 && GOMP_parallel != nullptr)
     return GOMP_parallel([](void* call) { (*static_cast<decltype(join_in)*>(call))(); }, &join_in, threads,
                          0);
   std::vector<std::jthread> others;
@@ -29,6 +29,14 @@ void launch_threads(int threads, const std::function<void(int)>& work) {
 }
 
 }  // namespace
+
+between_computations::between_computations() {
+  ++scopes_between_computations;
+}
+
+between_computations::~between_computations() {
+  --scopes_between_computations;
+}
 
 int thread_count(int threads) {
   return threads > 0 ? threads : std::max<int>(std::thread::hardware_concurrency(), 1);

@@ -14,6 +14,15 @@ void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>&
 
 int thread_count(int threads);
 
+/// While one lives, this thread shares its tasks through OpenMP, if the program has it. OpenMP's idle threads
+/// spin on cores that they take to be free, which makes other threads several times as slow.
+struct between_computations {
+  between_computations();
+  ~between_computations();
+  between_computations(const between_computations&) = delete;
+  between_computations& operator=(const between_computations&) = delete;
+};
+
 /// Part of a file's text, cut between lines into pieces that threads can take.
 class text_pieces {
  public:

@@ -5,6 +5,7 @@
 
 #include "formats.hpp"
 #include "npy_reader.hpp"
+#include "pieces.hpp"
 #include "text_reader.hpp"
 
 namespace paraxis::io {
@@ -85,6 +86,7 @@ table table_reader::head() const {
 }
 
 std::optional<table> table_reader::next() {
+  const detail::between_computations scope;
   std::optional<detail::table_data> piece = reader_->next();
   if (!piece) return std::nullopt;
   return table(std::make_shared<const detail::table_data>(std::move(*piece)));
@@ -121,6 +123,7 @@ row_source<T> table_reader::source(const std::optional<std::vector<index_t>>& co
   const auto left = std::make_shared<leftover<T>>();
   if (array && array->stores_rows_of<T>() && (!columns || are_all_in_order(*columns, top.cols()))) {
     source.read = [array](const row_buffer<T>& room) {
+      const detail::between_computations scope;
       return array->read_stored(reinterpret_cast<char*>(room.rows.data()), room.rows.rows());
     };
   } else {
