@@ -9,23 +9,13 @@
 #include <vector>
 
 #include "console.hpp"
+#include "table_columns.hpp"
 
 namespace cli {
 namespace {
 
 using paraxis::io::column_kind;
 using paraxis::io::table;
-
-bool is_named(const table& file, index_t column) {
-  return file.name(column) != std::to_string(column + 1);
-}
-
-bool has_header(const table& file) {
-  for (index_t column = 0; column < file.cols(); ++column) {
-    if (is_named(file, column)) return true;
-  }
-  return false;
-}
 
 /// pandas heads the columns of a bare array 0, 1, 2, ..., which says nothing of what they hold.
 bool counts_from_0(const std::vector<std::string>& names) {
@@ -72,10 +62,7 @@ std::vector<index_t> match_by_name(const table& file, const std::vector<std::str
 }
 
 std::vector<index_t> match_by_place(const table& file, index_t variables) {
-  std::vector<index_t> columns;
-  for (index_t column = 0; column < file.cols(); ++column) {
-    if (file.kind(column) == column_kind::numeric) columns.push_back(column);
-  }
+  std::vector<index_t> columns = numeric_columns(file);
   if (std::ssize(columns) != variables) {
     refuse("it has ", count_of(std::ssize(columns), "column"), " of numbers, but the table has ",
            count_of(variables, "variable"), "; each row is one centroid");

@@ -10,19 +10,13 @@
 
 #include "console.hpp"
 #include "name_list.hpp"
+#include "table_columns.hpp"
 
 namespace cli {
 namespace {
 
 using paraxis::io::column_kind;
 using paraxis::io::table;
-
-bool has_names(const table& table) {
-  for (index_t column = 0; column < table.cols(); ++column) {
-    if (table.name(column) != std::to_string(column + 1)) return true;
-  }
-  return false;
-}
 
 /// An empty column is one whose cells are all missing.
 bool holds_numbers(const table& table, index_t column) {
@@ -96,8 +90,7 @@ void refuse_names_as_data(const table& table, const std::vector<std::string>& na
   }
   if (unseen.empty() || table.rows() == 0) return;
   std::size_t seen = 0;
-  for (index_t column = 0; column < table.cols(); ++column) {
-    if (table.kind(column) != column_kind::numeric) continue;
+  for (const index_t column : numeric_columns(table)) {
     const auto cell = table.numbers<double>({std::vector<index_t>{0}, std::vector{column}});
     if (!std::isnan(cell.view(0, 0))) seen += unseen.erase(cell.view(0, 0));
   }
@@ -119,7 +112,7 @@ std::optional<std::vector<index_t>> find_model_columns(const table& table, const
   if (!model.names.empty()) {
     const bool may_be_named_1_2_3 =
         settings.reading.header == true && to_number<index_t>(model.names.front());
-    if (has_names(table) || may_be_named_1_2_3) return match_by_name(table, settings, model.names);
+    if (has_header(table) || may_be_named_1_2_3) return match_by_name(table, settings, model.names);
   }
   if (!settings.reading.header) refuse_names_as_data(table, model.names);
   if (!model.places || !is_laid_out_as(table, settings, *model.places)) return std::nullopt;
@@ -135,7 +128,7 @@ void accept_by_position(const table& table, index_t columns, const model_inputs&
            " of numbers; ", nameless, " has no names to match them by",
            columns > model.count ? ", so pick them with --columns or --drop" : "");
   }
-  if (!has_names(table) && model.names.empty() && !model.places) return;
+  if (!has_header(table) && model.names.empty() && !model.places) return;
   print_note(sentence(nameless, " has no column names, so columns go by position",
                       model.places ? sentence("; the fit took ", numbers_in_words(model.places->columns),
                                               " of ", model.places->width)

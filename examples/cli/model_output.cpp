@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "missing.hpp"
 #include "model_notes.hpp"
+#include "table_columns.hpp"
 
 namespace cli {
 namespace {
@@ -22,14 +23,6 @@ std::vector<std::string> names_to_save(const selection& part) {
   print_note(sentence("two columns are named ", quote(*repeated),
                       ", so the model is saved without names, and apply will take columns by position"));
   return {};
-}
-
-bool takes_numeric_columns_in_order(const selection& part) {
-  std::vector<index_t> numeric;
-  for (index_t column = 0; column < part.table().cols(); ++column) {
-    if (part.table().kind(column) == paraxis::io::column_kind::numeric) numeric.push_back(column);
-  }
-  return part.variable_columns() == numeric;
 }
 
 }  // namespace
@@ -56,7 +49,7 @@ void model_output::write(const paraxis::io::model_file& model) {
 void model_output::write(paraxis::io::model_file model, const dataset& data, missing_rule missing) {
   if (!file_) return;
   model.info().columns = names_to_save(data.part);
-  if (!takes_numeric_columns_in_order(data.part))
+  if (data.part.variable_columns() != numeric_columns(data.part.table()))
     note_places(model, {data.part.variable_columns(), data.part.table().cols()});
   if (missing == missing_rule::mean)
     note_means(model, is_single(data.values) ? means_of<float>(data.part) : means_of<double>(data.part));

@@ -11,6 +11,7 @@
 
 #include "console.hpp"
 #include "model_columns.hpp"
+#include "table_columns.hpp"
 
 namespace cli {
 namespace {
@@ -296,7 +297,7 @@ std::vector<std::string> selection::class_names() const {
 
 bool selection::has_named_variables() const {
   return std::any_of(variables_.begin(), variables_.end(),
-                     [&](index_t column) { return table_.name(column) != std::to_string(column + 1); });
+                     [&](index_t column) { return is_named(table_, column); });
 }
 
 std::vector<std::string> selection::variable_labels() const {

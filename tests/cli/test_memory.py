@@ -122,7 +122,8 @@ class Refusals(MemoryTest):
 
     def test_a_summary_must_fit_too(self):
         self.write("wide.npy", npy_header("d", 500, 400) + as_array(ROWS)[128:16_128] * 100)
-        self.assert_fails(["pca", "wide.npy", *LITTLE], "too little for 400 variables", "up to 1.22M")
+        refusal = ["--memory is too little for 400 variables", "up to 1.22M"]
+        self.assert_fails(["pca", "wide.npy", *LITTLE], *refusal)
 
     def test_a_name_that_repeats_late_does_not_drop_two_rows(self):
         self.table(TEXT.replace("\nr8000,", "\nr5,"))
