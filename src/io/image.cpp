@@ -38,7 +38,7 @@ io::grey_image resample(const raster& picture, const io::rectangle& part, image_
   return image;
 }
 
-io::grey_image decode(std::string_view bytes, const io::image_options& options) {
+io::grey_image decode_image(std::string_view bytes, const io::image_options& options) {
   const raster picture = is_netpbm(bytes) ? decode_netpbm(bytes) : decode_with_stb(bytes);
   const auto [height, width] = picture.shape;
   const io::rectangle part = options.crop.value_or(io::rectangle{0, 0, width, height});
@@ -60,7 +60,7 @@ paraxis::io::grey_image paraxis::io::read_image(const std::filesystem::path& pat
   if (std::filesystem::is_directory(path, ignored)) detail::refuse(path, " is a folder, not an image");
   const detail::shared_bytes file = detail::load_bytes(path);
   try {
-    return detail::decode(file.view, options);
+    return detail::decode_image(file.view, options);
   } catch (const invalid_input& fault) {
     detail::refuse(path, ": ", fault.what());
   }

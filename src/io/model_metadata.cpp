@@ -15,7 +15,7 @@ namespace paraxis::detail {
 namespace {
 
 /// Empty beyond the last kind.
-std::string_view saved_name(warning_kind kind) {
+std::string_view warning_name(warning_kind kind) {
   switch (kind) {
     case warning_kind::constant_columns:
       return "constant_columns";
@@ -79,7 +79,7 @@ json to_json(const setting_map& settings) {
 json to_json(const std::vector<warning>& warnings) {
   json list = json::array();
   for (const warning& each : warnings) {
-    list.push_back({{"kind", saved_name(each.kind)},
+    list.push_back({{"kind", warning_name(each.kind)},
                     {"message", each.message},
                     {"columns", each.columns},
                     {"rows", each.rows}});
@@ -135,8 +135,8 @@ setting_map settings_at(const safetensors& contents, const std::string& key) {
 warning_kind warning_kind_named(const std::string& name) {
   for (int number = 0;; ++number) {
     const auto kind = static_cast<warning_kind>(number);
-    if (saved_name(kind).empty()) refuse("there is no warning of the kind ", excerpt(name));
-    if (saved_name(kind) == name) return kind;
+    if (warning_name(kind).empty()) refuse("there is no warning of the kind ", excerpt(name));
+    if (warning_name(kind) == name) return kind;
   }
 }
 

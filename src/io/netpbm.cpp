@@ -8,11 +8,11 @@
 namespace paraxis::detail {
 namespace {
 
-constexpr std::string_view spaces = " \t\r\n\v\f";
+constexpr std::string_view netpbm_spaces = " \t\r\n\v\f";
 
 index_t take_number(std::string_view& rest) {
   while (true) {
-    rest.remove_prefix(std::min(rest.find_first_not_of(spaces), rest.size()));
+    rest.remove_prefix(std::min(rest.find_first_not_of(netpbm_spaces), rest.size()));
     if (rest.empty()) refuse_truncated();
     if (rest.front() != '#') break;
     rest.remove_prefix(std::min(rest.find_first_of("\r\n"), rest.size()));
@@ -24,7 +24,7 @@ index_t take_number(std::string_view& rest) {
   return number;
 }
 
-index_t take_bytes(std::string_view& rest, index_t count) {
+index_t take_big_endian(std::string_view& rest, index_t count) {
   index_t number = 0;
   for (const char byte : rest.substr(0, count)) number = 256 * number + static_cast<unsigned char>(byte);
   rest.remove_prefix(count);
@@ -56,7 +56,7 @@ raster decode_netpbm(std::string_view bytes) {
   if (!is_plain) rest.remove_prefix(ends_in_two ? 2 : 1);
 
   const auto take_sample = [&] {
-    const index_t sample = is_plain ? take_number(rest) : take_bytes(rest, depth);
+    const index_t sample = is_plain ? take_number(rest) : take_big_endian(rest, depth);
     if (sample > white) refuse("it is damaged: a pixel is ", sample, ", above its white of ", white);
     return static_cast<unsigned>(sample);
   };
@@ -66,7 +66,7 @@ raster decode_netpbm(std::string_view bytes) {
     const unsigned second = is_colour ? take_sample() : first;
     grey = static_cast<std::uint16_t>(grey_of(first, second, is_colour ? take_sample() : first));
   }
-  const std::size_t more = rest.find_first_not_of(spaces);
+  const std::size_t more = rest.find_first_not_of(netpbm_spaces);
   if (more != std::string_view::npos && !(is_plain && rest[more] == '#'))
     refuse("it holds ", rest.size(), " bytes more than its ", shape.width, " x ", shape.height, " pixels");
   return picture;

@@ -10,10 +10,10 @@
 namespace paraxis::detail {
 namespace {
 
-using numbers = std::vector<double>;
+using number_list = std::vector<double>;
 
-numbers numbers_of(const record& row, std::span<const std::size_t> columns) {
-  numbers values;
+number_list numbers_in(const record& row, std::span<const std::size_t> columns) {
+  number_list values;
   for (const std::size_t column : columns) {
     if (column >= row.cells.size()) break;
     if (const auto value = parse_any_number(row.cells[column])) values.push_back(*value);
@@ -21,30 +21,30 @@ numbers numbers_of(const record& row, std::span<const std::size_t> columns) {
   return values;
 }
 
-bool are_whole(const numbers& values) {
+bool are_whole(const number_list& values) {
   return std::all_of(values.begin(), values.end(), [](double value) { return value == std::floor(value); });
 }
 
-bool are_monotonic(const numbers& values) {
+bool are_monotonic(const number_list& values) {
   return std::adjacent_find(values.begin(), values.end(), std::greater_equal()) == values.end() ||
          std::adjacent_find(values.begin(), values.end(), std::less_equal()) == values.end();
 }
 
-bool are_evenly_spaced(const numbers& values) {
+bool are_evenly_spaced(const number_list& values) {
   const auto uneven = [&](double a, double b) { return b - a != values[1] - values[0]; };
   return are_monotonic(values) && std::adjacent_find(values.begin(), values.end(), uneven) == values.end();
 }
 
-bool are_years(const numbers& values) {
+bool are_years(const number_list& values) {
   const auto is_year = [](double value) { return value >= 1800 && value <= 2100; };
   return are_whole(values) && are_monotonic(values) && std::all_of(values.begin(), values.end(), is_year);
 }
 
 /// Whether each of `first` lies many times its column's range away from the rest of that column.
-bool stands_apart(const numbers& first, const std::vector<numbers>& others) {
+bool stands_apart(const number_list& first, const std::vector<number_list>& others) {
   for (std::size_t i = 0; i < first.size(); ++i) {
-    numbers column;
-    for (const numbers& row : others) {
+    number_list column;
+    for (const number_list& row : others) {
       if (row.size() == first.size()) column.push_back(row[i]);
     }
     if (column.size() < 3) return false;
@@ -57,11 +57,11 @@ bool stands_apart(const numbers& first, const std::vector<numbers>& others) {
 }  // namespace
 
 bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns) {
-  const numbers first = numbers_of(rows.front(), columns);
+  const number_list first = numbers_in(rows.front(), columns);
   if (first.empty() || rows.size() < 2) return false;
-  std::vector<numbers> others;
-  for (const record& row : rows.subspan(1)) others.push_back(numbers_of(row, columns));
-  const auto is_rare = [&](bool (*pattern)(const numbers&)) {
+  std::vector<number_list> others;
+  for (const record& row : rows.subspan(1)) others.push_back(numbers_in(row, columns));
+  const auto is_rare = [&](bool (*pattern)(const number_list&)) {
     return 4 * std::count_if(others.begin(), others.end(), pattern) < std::ssize(others);
   };
 
