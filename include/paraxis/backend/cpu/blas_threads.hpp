@@ -9,9 +9,10 @@ namespace paraxis::detail::cpu {
 struct blas_thread_control {
   int (*get)() = nullptr;
   void (*set)(int) = nullptr;
+  bool is_per_thread = false;  ///< Whether those two speak of the calling thread alone.
 };
 
-/// Holds the BLAS to at most `threads` for a while. That setting belongs to the whole process, so calls that
+/// Holds the BLAS to at most `threads` for a while. Its workers belong to the whole process, so calls that
 /// want the same limit run together, and one that wants another waits for them.
 class blas_thread_limit {
  public:
@@ -20,19 +21,18 @@ class blas_thread_limit {
     state& shared = shared_state();
     std::unique_lock lock(shared.mutex);
     shared.released.wait(lock, [&] { return shared.holders == 0 || shared.limit == threads; });
-    if (shared.holders++ > 0) return;
     shared.limit = threads;
-    shared.original = control_.get();
-    control_.set(std::min(threads, shared.original));
+    if (shared.holders++ > 0 && !control_.is_per_thread) return;
+    original() = control_.get();
+    control_.set(std::min(threads, original()));
   }
 
   ~blas_thread_limit() {
     if (control_.set == nullptr) return;
     state& shared = shared_state();
     const std::lock_guard lock(shared.mutex);
-    if (--shared.holders > 0) return;
-    control_.set(shared.original);
-    shared.released.notify_all();
+    if (--shared.holders == 0 || control_.is_per_thread) control_.set(original());
+    if (shared.holders == 0) shared.released.notify_all();
   }
 
   blas_thread_limit(const blas_thread_limit&) = delete;
@@ -52,7 +52,10 @@ class blas_thread_limit {
     return shared;
   }
 
+  int& original() { return control_.is_per_thread ? own_original_ : shared_state().original; }
+
   blas_thread_control control_;
+  int own_original_ = 0;
 };
 
 }  // namespace paraxis::detail::cpu

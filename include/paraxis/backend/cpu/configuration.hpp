@@ -38,15 +38,25 @@ int LAPACKE_dbdsdc(int, char, char, int, double*, double*, double*, int, double*
 namespace paraxis::detail::cpu {
 inline namespace PARAXIS_CONFIGURATION {
 
+#ifdef PARAXIS_USE_LAPACKE
+/// Which BLAS stands behind LAPACKE is often settled only when the program is loaded.
+inline blas_thread_control loaded_thread_control() {
+  const auto getter = [](const char* name) { return reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, name)); };
+  const auto setter = [](const char* name) {
+    return reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, name));
+  };
+  // An OpenBLAS that is built on OpenMP follows the calling thread's OpenMP setting, whatever its own says.
+  constexpr int built_on_openmp = 2;  // OPENBLAS_OPENMP
+  if (const auto threading = getter("openblas_get_parallel"); threading && threading() == built_on_openmp)
+    return {getter("omp_get_max_threads"), setter("omp_set_num_threads"), true};
+  return {getter("openblas_get_num_threads"), setter("openblas_set_num_threads")};
+}
+#endif
+
 inline const lapack_routines* linked_lapack() {
 #ifdef PARAXIS_USE_LAPACKE
-  // Which BLAS stands behind LAPACKE is often settled only when the program is loaded.
-  static const lapack_routines routines{
-      LAPACKE_dgeqrf,
-      LAPACKE_dorgqr,
-      LAPACKE_dbdsdc,
-      {reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_num_threads")),
-       reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "openblas_set_num_threads"))}};
+  static const lapack_routines routines{LAPACKE_dgeqrf, LAPACKE_dorgqr, LAPACKE_dbdsdc,
+                                        loaded_thread_control()};
   return &routines;
 #else
   return nullptr;

@@ -31,6 +31,20 @@ inline bool is_running() {
   return started != 0 && ended == 0;
 }
 
+/// MPI must be running.
+inline bool serves_this_thread() {
+  int level = MPI_THREAD_SINGLE;
+  int is_main = 0;
+  MPI_Query_thread(&level);
+  MPI_Is_thread_main(&is_main);
+  return is_main != 0 || level >= MPI_THREAD_SERIALIZED;
+}
+
+inline void require_served_thread() {
+  if (!serves_this_thread())
+    throw backend_error("MPI was started on another thread, and without MPI_THREAD_SERIALIZED");
+}
+
 struct place {
   int rank = 0;
   int size = 1;
@@ -40,7 +54,11 @@ inline place place_in(MPI_Comm communicator) {
   if (!is_running())
     throw backend_error(
         "MPI is not running: a distributed back end belongs between MPI_Init and MPI_Finalize");
+  require_served_thread();
   require(communicator != MPI_COMM_NULL, "a distributed back end cannot use MPI_COMM_NULL");
+  int joins_two_groups = 0;
+  check(MPI_Comm_test_inter(communicator, &joins_two_groups), "examine the communicator");
+  require(joins_two_groups == 0, "a distributed back end cannot use an intercommunicator");
   place found;
   check(MPI_Comm_rank(communicator, &found.rank), "number this rank");
   check(MPI_Comm_size(communicator, &found.size), "count the ranks");
@@ -68,7 +86,7 @@ class link : public rank_link {
   }
 
   ~link() override {
-    if (is_running()) MPI_Comm_free(&own_);
+    if (is_running() && serves_this_thread()) MPI_Comm_free(&own_);
   }
 
   link(const link&) = delete;
@@ -99,6 +117,7 @@ class link : public rank_link {
  private:
   static void require_running() {
     if (!is_running()) throw backend_error("MPI has been finalized, so the ranks can no longer meet");
+    require_served_thread();
   }
 
   int piece_bytes_;
