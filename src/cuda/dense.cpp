@@ -14,12 +14,20 @@
 namespace paraxis::detail::cuda {
 namespace {
 
-int narrow(index_t size) {
-  if (size > std::numeric_limits<int>::max()) {
-    throw invalid_input(concat("a size of ", size, " is beyond cuSOLVER's 32-bit sizes"));
+/// A column-major matrix's shape for the routines that count in `int`, their workspace too.
+struct narrow_shape {
+  explicit narrow_shape(const matrix_ref<double>& matrix)
+      : rows(static_cast<int>(matrix.rows)),
+        cols(static_cast<int>(matrix.cols)),
+        stride(static_cast<int>(matrix.col_stride)) {
+    require(matrix.col_stride * matrix.cols <= std::numeric_limits<int>::max(), "a ", matrix.rows, " x ",
+            matrix.cols, " problem is beyond cuSOLVER's 32-bit sizes");
   }
-  return static_cast<int>(size);
-}
+
+  int rows;
+  int cols;
+  int stride;
+};
 
 /// Calls `routine(status)`, where `status` is the device integer that cuSOLVER reports in.
 template <class Routine>
@@ -68,16 +76,15 @@ std::vector<double> eigh_by_cusolver(const session& gpu, const matrix_ref<S>& ma
 buffer<double> factor_qr(const session& gpu, const matrix_ref<double>& matrix) {
   constexpr const char* action = "take a QR factorisation";
   auto* const solver = gpu.resources().solver(gpu.stream());
-  const int rows = narrow(matrix.rows);
-  const int cols = narrow(matrix.cols);
-  const int stride = narrow(matrix.col_stride);
+  const narrow_shape shape(matrix);
   int work_size = 0;
-  check(cusolverDnDgeqrf_bufferSize(solver, rows, cols, matrix.data, stride, &work_size), action);
+  check(cusolverDnDgeqrf_bufferSize(solver, shape.rows, shape.cols, matrix.data, shape.stride, &work_size),
+        action);
   const buffer<double> work = gpu.allocate<double>(1, work_size);
-  buffer<double> factors = gpu.allocate<double>(1, cols);
+  buffer<double> factors = gpu.allocate<double>(1, shape.cols);
   run_checked(gpu, action, [&](int* status) {
-    return cusolverDnDgeqrf(solver, rows, cols, matrix.data, stride, factors.data(), work.data(), work_size,
-                            status);
+    return cusolverDnDgeqrf(solver, shape.rows, shape.cols, matrix.data, shape.stride, factors.data(),
+                            work.data(), work_size, status);
   });
   return factors;
 }
@@ -89,15 +96,15 @@ void kernels::orthonormal_basis(const matrix_ref<double>& matrix) const {
   const buffer<double> factors = factor_qr(*session_, basis.ref());
 
   auto* const solver = session_->resources().solver(session_->stream());
-  const int rows = narrow(matrix.rows);
-  const int cols = narrow(matrix.cols);
+  const narrow_shape shape(basis.ref());
   int work_size = 0;
-  check(cusolverDnDorgqr_bufferSize(solver, rows, cols, cols, basis.data(), rows, factors.data(), &work_size),
+  check(cusolverDnDorgqr_bufferSize(solver, shape.rows, shape.cols, shape.cols, basis.data(), shape.stride,
+                                    factors.data(), &work_size),
         action);
   const buffer<double> work = allocate<double>(1, work_size);
   run_checked(*session_, action, [&](int* status) {
-    return cusolverDnDorgqr(solver, rows, cols, cols, basis.data(), rows, factors.data(), work.data(),
-                            work_size, status);
+    return cusolverDnDorgqr(solver, shape.rows, shape.cols, shape.cols, basis.data(), shape.stride,
+                            factors.data(), work.data(), work_size, status);
   });
   copy(basis.cref(), matrix);
 }

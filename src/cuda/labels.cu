@@ -26,6 +26,7 @@ rows_by_label sort_by_label(const session& gpu, const int* labels, const double*
                                           std::bit_width(static_cast<unsigned>(clusters)), gpu.stream()),
           "sort rows by label");
   };
+  cudaGetLastError();  // CUB would report the program's last error, such as a failed cudaMalloc, as its own.
   sort(nullptr);
   sort(gpu.allocate<char>(static_cast<index_t>(bytes), 1).data());
 

@@ -47,6 +47,7 @@ int device_count() {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Reported here, so the program's own checks need not meet it again.
+  if (status == cudaErrorMemoryAllocation) throw_shortage(concat("CUDA could not ", action));
   throw backend_error(concat("CUDA could not ", action, ": ", cudaGetErrorString(status)));
 }
 
@@ -65,8 +66,10 @@ session::current_device::~current_device() {
   if (device != previous) cudaSetDevice(previous);
 }
 
-session::session(const cuda_backend& backend)
-    : backend_(backend), current_(backend.device), workspace_(workspace::borrow(device())) {}
+session::session(const cuda_backend& backend) : backend_(backend), current_(backend.device) {
+  finish();  // The host reads its matrices out of the stream's order, and earlier work may be writing them.
+  workspace_ = workspace::borrow(device());
+}
 
 session::~session() {
   cudaStreamSynchronize(stream());
@@ -163,6 +166,8 @@ double kernels::spare_bytes() const {
 }
 
 kernels kernels::beside() const {
+  // A new thread starts on GPU 0. The stream would be made there, and returning there would open a context.
+  check(cudaSetDevice(device()), "start the GPU");
   return kernels(cuda_backend{session_->upload_stream(), device()});
 }
 

@@ -58,12 +58,18 @@ void session::send(matrix_ref<const T> from, T* to, cudaStream_t on) const {
   if (driver_copies_well(from)) return queue(from.data, to, size_of(from));
 
   const cpu::runtime threads = copying_threads();
-  for_each_piece(from, [&](const matrix_ref<const T>& piece, index_t offset) {
+  const auto send_piece = [&](const matrix_ref<const T>& piece, index_t offset) {
     const staging_slot slot = workspace_->next_slot();
     cpu::copy(threads, piece, packed_ref(static_cast<T*>(slot.memory), piece.rows, piece.cols));
     queue(slot.memory, to + offset, size_of(piece));
     check(cudaEventRecord(slot.done, on), "copy to the GPU");
-  });
+  };
+  try {
+    for_each_piece(from, send_piece);
+  } catch (...) {
+    cudaStreamSynchronize(on);  // `to` is about to be freed, perhaps in the order of another stream.
+    throw;
+  }
 }
 
 template <class T>

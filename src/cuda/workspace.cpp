@@ -3,9 +3,23 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <stdexcept>
 #include <utility>
 
 namespace paraxis::detail::cuda {
+namespace {
+
+/// cuBLAS and cuSOLVER blame themselves when there is no room for a handle, or for the code of a kernel.
+bool is_nearly_full() {
+  constexpr std::size_t little = std::size_t{256} << 20U;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (cudaMemGetInfo(&free, &total) == cudaSuccess) return free < little;
+  cudaGetLastError();
+  return false;
+}
+
+}  // namespace
 
 struct workspace::registry {
   static registry& instance() {
@@ -71,13 +85,21 @@ cudaEvent_t workspace::ordering_event() {
 }
 
 cusolverDnHandle_t workspace::solver(cudaStream_t stream) {
-  if (solver_ == nullptr) check(cusolverDnCreate(&solver_), "start");
+  if (solver_ == nullptr) {
+    cusolverDnHandle_t made = nullptr;
+    check(cusolverDnCreate(&made), "start");
+    solver_ = made;
+  }
   check(cusolverDnSetStream(solver_, stream), "take the stream");
   return solver_;
 }
 
 cublasHandle_t workspace::blas(cudaStream_t stream) {
-  if (blas_ == nullptr) check(cublasCreate(&blas_), "start");
+  if (blas_ == nullptr) {
+    cublasHandle_t made = nullptr;
+    check(cublasCreate(&made), "start");
+    blas_ = made;
+  }
   check(cublasSetStream(blas_, stream), "take the stream");
   return blas_;
 }
@@ -86,20 +108,40 @@ staging_slot workspace::next_slot() {
   staging_slot& slot = slots_[slots_used_++ % slots_.size()];
   if (slot.done == nullptr)
     check(cudaEventCreateWithFlags(&slot.done, cudaEventDisableTiming), "create an event");
-  if (slot.memory == nullptr) check(cudaMallocHost(&slot.memory, staging_slot::bytes), "pin host memory");
+  if (slot.memory == nullptr) {
+    void* pinned = nullptr;
+    const cudaError_t status = cudaMallocHost(&pinned, staging_slot::bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      throw out_of_memory(staging_slot::bytes, "host");
+    }
+    check(status, "pin host memory");
+    slot.memory = pinned;
+  }
   check(cudaEventSynchronize(slot.done), "finish a copy");
   return slot;
 }
 
+void throw_shortage(const std::string& failure) {
+  out_of_memory shortage(0, "GPU");
+  static_cast<std::runtime_error&>(shortage) = std::runtime_error("out of GPU memory: " + failure);
+  throw out_of_memory(shortage);
+}
+
 void check(cusolverStatus_t status, const char* action) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
-  const char* hint = status == CUSOLVER_STATUS_ALLOC_FAILED ? ": out of GPU memory" : "";
-  throw backend_error(concat("cuSOLVER could not ", action, " (status ", status, ")", hint));
+  const std::string failure = concat("cuSOLVER could not ", action, " (status ", status, ")");
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED || (status != CUSOLVER_STATUS_INVALID_VALUE && is_nearly_full()))
+    throw_shortage(failure);
+  throw backend_error(failure);
 }
 
 void check(cublasStatus_t status, const char* action) {
-  if (status != CUBLAS_STATUS_SUCCESS)
-    throw backend_error(concat("cuBLAS could not ", action, ": ", cublasGetStatusString(status)));
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  const std::string failure = concat("cuBLAS could not ", action, ": ", cublasGetStatusString(status));
+  if (status == CUBLAS_STATUS_ALLOC_FAILED || (status != CUBLAS_STATUS_INVALID_VALUE && is_nearly_full()))
+    throw_shortage(failure);
+  throw backend_error(failure);
 }
 
 }  // namespace paraxis::detail::cuda

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <string>
 
 #include "paraxis/backend/cuda/session.cuh"
 
@@ -57,6 +58,9 @@ class workspace {
   std::array<staging_slot, 4> slots_{};
   std::size_t slots_used_ = 0;
 };
+
+/// For a shortage inside CUDA or its libraries, which do not say how much they wanted.
+[[noreturn]] void throw_shortage(const std::string& failure);
 
 void check(cusolverStatus_t status, const char* action);
 void check(cublasStatus_t status, const char* action);

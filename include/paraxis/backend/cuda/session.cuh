@@ -13,7 +13,7 @@
 // Host code only: any compiler that finds CUDA's headers can read this one.
 namespace paraxis::detail::cuda {
 
-/// Throws `backend_error` unless `status` is a success. `action` completes "CUDA could not ...".
+/// Throws `backend_error` or `out_of_memory` on a failure. `action` completes "CUDA could not ...".
 void check(cudaError_t status, const char* action);
 
 struct device_limits {
