@@ -31,6 +31,7 @@ add_library(paraxis::cuda ALIAS paraxis_cuda)
 set_target_properties(paraxis_cuda PROPERTIES
   EXPORT_NAME cuda
   POSITION_INDEPENDENT_CODE ON
+  UNITY_BUILD OFF
   CUDA_STANDARD 20
   CUDA_STANDARD_REQUIRED ON
   CUDA_RUNTIME_LIBRARY None)  # Linked by name below, which also works where CUDA is not a language.
@@ -44,5 +45,5 @@ target_compile_options(paraxis_cuda
 target_link_libraries(paraxis_cuda
   INTERFACE paraxis::paraxis
   PUBLIC CUDA::cudart
-  PRIVATE paraxis::host_libraries CUDA::cublas CUDA::cusolver)
+  PRIVATE paraxis::host_libraries ${CMAKE_DL_LIBS})  # It loads cuBLAS and cuSOLVER when it needs them.
 paraxis_warnings(paraxis_cuda)

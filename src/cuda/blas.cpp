@@ -14,17 +14,17 @@ namespace {
 template <class S>
 struct blas {
   using scalar = double;
-  static constexpr auto gemm = cublasDgemm_v2_64;
-  static constexpr auto hemv = cublasDsymv_v2_64;
-  static constexpr auto herk = cublasDsyrk_v2_64;
+  static auto gemm() { return PARAXIS_CUBLAS(cublasDgemm_v2_64); }
+  static auto hemv() { return PARAXIS_CUBLAS(cublasDsymv_v2_64); }
+  static auto herk() { return PARAXIS_CUBLAS(cublasDsyrk_v2_64); }
 };
 
 template <>
 struct blas<complex_number<double>> {
   using scalar = cuDoubleComplex;
-  static constexpr auto gemm = cublasZgemm_v2_64;
-  static constexpr auto hemv = cublasZhemv_v2_64;
-  static constexpr auto herk = cublasZherk_v2_64;
+  static auto gemm() { return PARAXIS_CUBLAS(cublasZgemm_v2_64); }
+  static auto hemv() { return PARAXIS_CUBLAS(cublasZhemv_v2_64); }
+  static auto herk() { return PARAXIS_CUBLAS(cublasZherk_v2_64); }
 };
 
 template <class S>
@@ -65,19 +65,19 @@ void blas_product(const session& gpu, const operand<S>& a, const operand<S>& b, 
   const S beta(how.adds ? 1 : 0);
   const blas_layout left = layout_of(a);
   const blas_layout right = layout_of(b);
-  check(
-      blas<S>::gemm(gpu.resources().blas(gpu.stream()), left.operation, right.operation, out.rows, out.cols,
-                    a.values.cols, native(&alpha), native(a.values.data), left.stride, native(b.values.data),
-                    right.stride, native(&beta), native(out.data), leading_dimension(out)),
-      "multiply two matrices");
+  check(blas<S>::gemm()(gpu.resources().blas(gpu.stream()), left.operation, right.operation, out.rows,
+                        out.cols, a.values.cols, native(&alpha), native(a.values.data), left.stride,
+                        native(b.values.data), right.stride, native(&beta), native(out.data),
+                        leading_dimension(out)),
+        "multiply two matrices");
 }
 
 template <class S>
 void blas_hermitian_product(const session& gpu, const matrix_ref<const S>& a, const S* x, S* y) {
   const S one(1);
   const S zero(0);
-  check(blas<S>::hemv(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_LOWER, a.rows, native(&one),
-                      native(a.data), leading_dimension(a), native(x), 1, native(&zero), native(y), 1),
+  check(blas<S>::hemv()(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_LOWER, a.rows, native(&one),
+                        native(a.data), leading_dimension(a), native(x), 1, native(&zero), native(y), 1),
         "multiply a symmetric matrix by a vector");
 }
 
@@ -86,10 +86,10 @@ void blas_upper_inner_products(const session& gpu, const matrix_ref<const S>& co
                                const matrix_ref<S>& out) {
   const double one = 1;
   const double zero = 0;
-  check(blas<S>::herk(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_UPPER,
-                      is_complex<S> ? CUBLAS_OP_C : CUBLAS_OP_T, columns.cols, columns.rows, &one,
-                      native(columns.data), leading_dimension(columns), &zero, native(out.data),
-                      leading_dimension(out)),
+  check(blas<S>::herk()(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_UPPER,
+                        is_complex<S> ? CUBLAS_OP_C : CUBLAS_OP_T, columns.cols, columns.rows, &one,
+                        native(columns.data), leading_dimension(columns), &zero, native(out.data),
+                        leading_dimension(out)),
         "multiply a matrix by its adjoint");
 }
 

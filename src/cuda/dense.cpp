@@ -62,11 +62,12 @@ std::vector<double> eigh_by_cusolver(const session& gpu, const matrix_ref<S>& ma
   };
   std::size_t device_bytes = 0;
   std::size_t host_bytes = 0;
-  check(call(cusolverDnXsyevd_bufferSize, &device_bytes, &host_bytes), action);
+  check(call(PARAXIS_CUSOLVER(cusolverDnXsyevd_bufferSize), &device_bytes, &host_bytes), action);
   const allocation device_work = gpu.allocate_bytes(static_cast<double>(device_bytes));
   const buffer<char> host_work = host_buffer<char>(1, static_cast<index_t>(host_bytes));
   run_checked(gpu, action, [&](int* status) {
-    return call(cusolverDnXsyevd, device_work.get(), device_bytes, host_work.data(), host_bytes, status);
+    return call(PARAXIS_CUSOLVER(cusolverDnXsyevd), device_work.get(), device_bytes, host_work.data(),
+                host_bytes, status);
   });
   return gpu.read(values);
 }
@@ -78,13 +79,14 @@ buffer<double> factor_qr(const session& gpu, const matrix_ref<double>& matrix) {
   auto* const solver = gpu.resources().solver(gpu.stream());
   const narrow_shape shape(matrix);
   int work_size = 0;
-  check(cusolverDnDgeqrf_bufferSize(solver, shape.rows, shape.cols, matrix.data, shape.stride, &work_size),
+  check(PARAXIS_CUSOLVER(cusolverDnDgeqrf_bufferSize)(solver, shape.rows, shape.cols, matrix.data,
+                                                      shape.stride, &work_size),
         action);
   const buffer<double> work = gpu.allocate<double>(1, work_size);
   buffer<double> factors = gpu.allocate<double>(1, shape.cols);
   run_checked(gpu, action, [&](int* status) {
-    return cusolverDnDgeqrf(solver, shape.rows, shape.cols, matrix.data, shape.stride, factors.data(),
-                            work.data(), work_size, status);
+    return PARAXIS_CUSOLVER(cusolverDnDgeqrf)(solver, shape.rows, shape.cols, matrix.data, shape.stride,
+                                              factors.data(), work.data(), work_size, status);
   });
   return factors;
 }
@@ -98,13 +100,13 @@ void kernels::orthonormal_basis(const matrix_ref<double>& matrix) const {
   auto* const solver = session_->resources().solver(session_->stream());
   const narrow_shape shape(basis.ref());
   int work_size = 0;
-  check(cusolverDnDorgqr_bufferSize(solver, shape.rows, shape.cols, shape.cols, basis.data(), shape.stride,
-                                    factors.data(), &work_size),
+  check(PARAXIS_CUSOLVER(cusolverDnDorgqr_bufferSize)(solver, shape.rows, shape.cols, shape.cols,
+                                                      basis.data(), shape.stride, factors.data(), &work_size),
         action);
   const buffer<double> work = allocate<double>(1, work_size);
   run_checked(*session_, action, [&](int* status) {
-    return cusolverDnDorgqr(solver, shape.rows, shape.cols, shape.cols, basis.data(), shape.stride,
-                            factors.data(), work.data(), work_size, status);
+    return PARAXIS_CUSOLVER(cusolverDnDorgqr)(solver, shape.rows, shape.cols, shape.cols, basis.data(),
+                                              shape.stride, factors.data(), work.data(), work_size, status);
   });
   copy(basis.cref(), matrix);
 }

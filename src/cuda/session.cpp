@@ -47,7 +47,7 @@ int device_count() {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Reported here, so the program's own checks need not meet it again.
-  if (status == cudaErrorMemoryAllocation) throw_shortage(concat("CUDA could not ", action));
+  if (status == cudaErrorMemoryAllocation) throw out_of_memory("GPU", concat("CUDA could not ", action));
   throw backend_error(concat("CUDA could not ", action, ": ", cudaGetErrorString(status)));
 }
 

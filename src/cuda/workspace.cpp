@@ -3,23 +3,9 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
-#include <stdexcept>
 #include <utility>
 
 namespace paraxis::detail::cuda {
-namespace {
-
-/// cuBLAS and cuSOLVER blame themselves when there is no room for a handle, or for the code of a kernel.
-bool is_nearly_full() {
-  constexpr std::size_t little = std::size_t{256} << 20U;
-  std::size_t free = 0;
-  std::size_t total = 0;
-  if (cudaMemGetInfo(&free, &total) == cudaSuccess) return free < little;
-  cudaGetLastError();
-  return false;
-}
-
-}  // namespace
 
 struct workspace::registry {
   static registry& instance() {
@@ -87,20 +73,20 @@ cudaEvent_t workspace::ordering_event() {
 cusolverDnHandle_t workspace::solver(cudaStream_t stream) {
   if (solver_ == nullptr) {
     cusolverDnHandle_t made = nullptr;
-    check(cusolverDnCreate(&made), "start");
+    check(PARAXIS_CUSOLVER(cusolverDnCreate)(&made), "start");
     solver_ = made;
   }
-  check(cusolverDnSetStream(solver_, stream), "take the stream");
+  check(PARAXIS_CUSOLVER(cusolverDnSetStream)(solver_, stream), "take the stream");
   return solver_;
 }
 
 cublasHandle_t workspace::blas(cudaStream_t stream) {
   if (blas_ == nullptr) {
     cublasHandle_t made = nullptr;
-    check(cublasCreate(&made), "start");
+    check(PARAXIS_CUBLAS(cublasCreate_v2)(&made), "start");
     blas_ = made;
   }
-  check(cublasSetStream(blas_, stream), "take the stream");
+  check(PARAXIS_CUBLAS(cublasSetStream_v2)(blas_, stream), "take the stream");
   return blas_;
 }
 
@@ -120,28 +106,6 @@ staging_slot workspace::next_slot() {
   }
   check(cudaEventSynchronize(slot.done), "finish a copy");
   return slot;
-}
-
-void throw_shortage(const std::string& failure) {
-  out_of_memory shortage(0, "GPU");
-  static_cast<std::runtime_error&>(shortage) = std::runtime_error("out of GPU memory: " + failure);
-  throw out_of_memory(shortage);
-}
-
-void check(cusolverStatus_t status, const char* action) {
-  if (status == CUSOLVER_STATUS_SUCCESS) return;
-  const std::string failure = concat("cuSOLVER could not ", action, " (status ", status, ")");
-  if (status == CUSOLVER_STATUS_ALLOC_FAILED || (status != CUSOLVER_STATUS_INVALID_VALUE && is_nearly_full()))
-    throw_shortage(failure);
-  throw backend_error(failure);
-}
-
-void check(cublasStatus_t status, const char* action) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  const std::string failure = concat("cuBLAS could not ", action, ": ", cublasGetStatusString(status));
-  if (status == CUBLAS_STATUS_ALLOC_FAILED || (status != CUBLAS_STATUS_INVALID_VALUE && is_nearly_full()))
-    throw_shortage(failure);
-  throw backend_error(failure);
 }
 
 }  // namespace paraxis::detail::cuda

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
-#include <cusolverDn.h>
 
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <string>
 
+#include "libraries.hpp"
 #include "paraxis/backend/cuda/session.cuh"
 
 namespace paraxis::detail::cuda {
@@ -58,11 +56,5 @@ class workspace {
   std::array<staging_slot, 4> slots_{};
   std::size_t slots_used_ = 0;
 };
-
-/// For a shortage inside CUDA or its libraries, which do not say how much they wanted.
-[[noreturn]] void throw_shortage(const std::string& failure);
-
-void check(cusolverStatus_t status, const char* action);
-void check(cublasStatus_t status, const char* action);
 
 }  // namespace paraxis::detail::cuda

@@ -136,7 +136,11 @@ class out_of_memory : public error {
       : error("out of " + memory + " memory: " + detail::describe_bytes(bytes_needed) + " needed"),
         bytes_needed_(bytes_needed) {}
 
-  /// A double, since an impossible size may not fit in 64 bits.
+  /// For a shortage inside another library, which does not say how much it wanted.
+  out_of_memory(const std::string& memory, const std::string& failure)
+      : error("out of " + memory + " memory: " + failure), bytes_needed_(0) {}
+
+  /// 0 if it is not known. A double, since an impossible size may not fit in 64 bits.
   [[nodiscard]] double bytes_needed() const noexcept { return bytes_needed_; }
 
  private:

@@ -1,0 +1,52 @@
+#include "libraries.hpp"
+
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
+#include <cstddef>
+#include <string>
+
+#include "paraxis/core/error.hpp"
+
+namespace paraxis::detail::cuda {
+namespace {
+
+/// cuBLAS and cuSOLVER blame themselves when there is no room for a handle, or for the code of a kernel.
+bool is_nearly_full() {
+  constexpr std::size_t little = std::size_t{256} << 20U;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (cudaMemGetInfo(&free, &total) == cudaSuccess) return free < little;
+  cudaGetLastError();
+  return false;
+}
+
+}  // namespace
+
+void* find_routine(library in, const char* name) {
+  const std::string file = in == library::blas ? concat("libcublas.so.", CUBLAS_VER_MAJOR)
+                                               : concat("libcusolver.so.", CUSOLVER_VER_MAJOR);
+  void* const loaded = dlopen(file.c_str(), RTLD_LAZY);
+  void* const routine = loaded != nullptr ? dlsym(loaded, name) : nullptr;
+  if (routine == nullptr) throw backend_error(concat("this needs CUDA's ", file, ": ", dlerror()));
+  return routine;
+}
+
+void check(cusolverStatus_t status, const char* action) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  const std::string failure = concat("cuSOLVER could not ", action, " (status ", status, ")");
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED || (status != CUSOLVER_STATUS_INVALID_VALUE && is_nearly_full()))
+    throw out_of_memory("GPU", failure);
+  throw backend_error(failure);
+}
+
+void check(cublasStatus_t status, const char* action) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  const std::string failure =
+      concat("cuBLAS could not ", action, ": ", PARAXIS_CUBLAS(cublasGetStatusString)(status));
+  if (status == CUBLAS_STATUS_ALLOC_FAILED || (status != CUBLAS_STATUS_INVALID_VALUE && is_nearly_full()))
+    throw out_of_memory("GPU", failure);
+  throw backend_error(failure);
+}
+
+}  // namespace paraxis::detail::cuda
