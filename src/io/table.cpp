@@ -66,8 +66,14 @@ class cell_picker {
     if (!data.total_rows.empty() || !data.bad_cells.empty()) refuse_faults();
   }
 
+  template <class T>
+  [[nodiscard]] shared_matrix<T> pick() const {
+    return std::visit([this](const auto& values) { return this->pick_from<T>(values); }, data_.values);
+  }
+
+ private:
   template <class T, class Stored>
-  [[nodiscard]] shared_matrix<T> pick(const shared_matrix<Stored>& all) const {
+  [[nodiscard]] shared_matrix<T> pick_from(const shared_matrix<Stored>& all) const {
     if constexpr (std::is_same_v<T, Stored>) {
       const auto gap = [](index_t a, index_t b) { return b != a + 1; };
       if (!rows_ && !slots_.empty() &&
@@ -85,7 +91,6 @@ class cell_picker {
     }
   }
 
- private:
   [[nodiscard]] std::vector<index_t> numeric_columns() const {
     std::vector<index_t> columns;
     for (index_t column = 0; column < source_.cols(); ++column) {
@@ -258,8 +263,7 @@ bool table::is_missing_text(index_t row, index_t column) const {
 
 template <class T>
 shared_matrix<T> table::numbers(const selection& part) const {
-  const cell_picker picker(*this, *data_, part);
-  return std::visit([&](const auto& values) { return picker.pick<T>(values); }, data_->values);
+  return cell_picker(*this, *data_, part).pick<T>();
 }
 
 template shared_matrix<float> table::numbers(const selection&) const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats.hpp"
+#include "leftover.hpp"
 #include "npy_reader.hpp"
 #include "pieces.hpp"
 #include "text_reader.hpp"
@@ -34,38 +35,6 @@ std::shared_ptr<detail::piece_reader> open_reader(Source& source, const read_opt
       std::make_shared<const detail::text_file>(detail::open_text(input, options, pieces.memory)),
       pieces.part, pieces.parts);
 }
-
-/// What is left of the piece that a source is handing out.
-template <class T>
-class leftover {
- public:
-  [[nodiscard]] index_t rows() const { return piece_ ? piece_->view.rows() - used_ : 0; }
-
-  void hold(std::optional<shared_matrix<T>> piece) {
-    piece_ = std::move(piece);
-    used_ = 0;
-  }
-
-  /// These return how many rows they took.
-  index_t skip(index_t wanted) {
-    const index_t count = std::min(wanted, rows());
-    used_ += count;
-    return count;
-  }
-
-  index_t copy(matrix_view<T, host_space> room, index_t first) {
-    const index_t count = std::min(room.rows() - first, rows());
-    for (index_t row = 0; piece_ && row < count; ++row) {
-      for (index_t col = 0; col < room.cols(); ++col)
-        room.data()[(first + row) * room.cols() + col] = piece_->view(used_ + row, col);
-    }
-    return skip(count);
-  }
-
- private:
-  std::optional<shared_matrix<T>> piece_;
-  index_t used_ = 0;
-};
 
 bool are_all_in_order(const std::vector<index_t>& columns, index_t count) {
   return std::ssize(columns) == count &&
@@ -120,7 +89,7 @@ row_source<T> table_reader::source(const std::optional<std::vector<index_t>>& co
   for (index_t column = 0; columns && column < top.cols(); ++column) ignore(column);
 
   const auto array = std::dynamic_pointer_cast<npy_reader>(reader_);
-  const auto left = std::make_shared<leftover<T>>();
+  const auto left = std::make_shared<detail::leftover<T>>();
   if (array && array->stores_rows_of<T>() && (!columns || are_all_in_order(*columns, top.cols()))) {
     source.read = [array](const row_buffer<T>& room) {
       const detail::between_computations scope;
