@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <utility>
@@ -44,24 +45,23 @@ class buffer {
   matrix_ref<T> ref_;
 };
 
-template <std::size_t Alignment>
-allocation aligned_host_memory(double bytes) {
-  const double padded = std::ceil(bytes / Alignment) * Alignment;
-  void* memory = with_host_memory(
-      bytes, [&] { return ::operator new (static_cast<std::size_t>(padded), std::align_val_t{Alignment}); });
+/// Aligned by hand: the allocator's own aligned blocks bypass its caches, and cost a small call a quarter of
+/// its time.
+inline allocation aligned_host_memory(double bytes, std::size_t alignment) {
+  const double padded = std::ceil(bytes / static_cast<double>(alignment)) * static_cast<double>(alignment);
+  void* whole = with_host_memory(
+      bytes, [&] { return ::operator new(static_cast<std::size_t>(padded) + alignment - 1); });
+  void* memory = static_cast<char*>(whole) + -reinterpret_cast<std::uintptr_t>(whole) % alignment;
   // A large block gains little from its last huge page, which may be nearly empty.
   prefer_huge_pages(memory, bytes > 4 * huge_page ? bytes : padded);
-  return {memory, {[](void* released, void* /*owner*/) {
-            ::operator delete (released, std::align_val_t{Alignment});
-          }}};
+  return {memory, {[](void* /*memory*/, void* owner) { ::operator delete(owner); }, whole}};
 }
 
 /// Takes whole cache lines, or whole huge pages if it is large.
 template <class T>
 buffer<T> host_buffer(index_t rows, index_t cols, storage_order order = row_major) {
   const double bytes = bytes_of<T>(rows, cols);
-  return {bytes < huge_page ? aligned_host_memory<64>(bytes) : aligned_host_memory<huge_page>(bytes), rows,
-          cols, order, false};
+  return {aligned_host_memory(bytes, bytes < huge_page ? 64 : huge_page), rows, cols, order, false};
 }
 
 }  // namespace paraxis::detail
