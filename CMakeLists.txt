@@ -22,6 +22,7 @@ option(PARAXIS_BUILD_BENCHMARKS "Build paraxis_bench" OFF)
 option(PARAXIS_USE_OPENMP "Use OpenMP where it is found" ON)
 option(PARAXIS_USE_LAPACKE "Use LAPACKE where it is found" ON)
 option(PARAXIS_WARNINGS_AS_ERRORS "Make a warning in paraxis' own code an error" OFF)
+option(PARAXIS_SANITIZE "Check memory and undefined behaviour as paraxis' own code runs" OFF)
 option(PARAXIS_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
@@ -29,6 +30,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # CUDA's libraries are seldom on the loader's path.
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/modules)
+
+if(PARAXIS_SANITIZE)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined>
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-recover=all>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/warnings.cmake)

@@ -8,7 +8,9 @@ Usage: ./build.sh COMMAND
   demo                  build the example, print the PCA of Fisher's Iris, and write its report
   test [CTEST FLAGS]    build and run the tests
   browser               test the HTML reports in a headless Chromium
+  sanitize [FLAGS]      run the library's tests and the fuzzers, built by Clang with sanitizers
   install PREFIX        install the library and the paraxis program
+  package [FLAGS]       pack them as a .tar.gz, or with -G DEB as a .deb
   bench [BENCH FLAGS]   time paraxis against scikit-learn, faiss, PyTorch, NumPy and pandas
   lint                  run clang-format, clang-tidy, ruff and mypy
 
@@ -25,7 +27,8 @@ jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 library_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev)
 lapack_packages=(libopenblas-dev liblapacke-dev)
 program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
-test_packages=(catch2 git python3)
+test_packages=(catch2 git python3 python3-venv)
+sanitize_packages=(clang libclang-rt-dev libomp-dev)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
 bench_packages=(libbenchmark-dev python3 python3-venv)
 lint_packages=(clang-format clang-tidy libomp-dev)
@@ -48,6 +51,7 @@ has_package() {
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
+    clang) command -v clang++ ;;
     cmake | git | python3 | clang-format | clang-tidy) command -v "$1" ;;
     libopenmpi-dev) command -v mpicxx ;;
     openmpi-bin) command -v mpirun ;;
@@ -83,7 +87,7 @@ need_venv() {
   echo "$*" >"$venv/requirements"
 }
 
-configure() { cmake --preset "$1" -DPARAXIS_BUILD_CUDA="${PARAXIS_CUDA:-AUTO}"; }
+configure() { cmake --preset "$1" -DPARAXIS_BUILD_CUDA="${PARAXIS_CUDA:-AUTO}" "${@:2}"; }
 build() { cmake --build --preset "$1" --parallel "$jobs" "${@:2}"; }
 
 run_demo() {
@@ -98,9 +102,18 @@ run_demo() {
 
 run_test() {
   need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}"
-  configure test
+  need_venv build/test-venv numpy safetensors
+  configure test -DPython3_EXECUTABLE="$root/build/test-venv/bin/python"
   build test
   ctest --preset test --parallel "$jobs" "$@"
+}
+
+run_sanitize() {
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+    "${sanitize_packages[@]}"
+  PARAXIS_CUDA=OFF configure sanitize
+  build sanitize
+  ctest --preset sanitize --parallel "$jobs" "$@"
 }
 
 # Debian's Selenium is for Debian's own Python, whatever else is on the PATH.
@@ -112,11 +125,20 @@ run_browser() {
   PARAXIS=$root/build/test/paraxis PYTHONPATH=tests/cli /usr/bin/python3 -B tests/browser/test_reports.py
 }
 
-run_install() {
-  local prefix=$1
+build_product() {
   need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}"
   configure install
   build install
+}
+
+run_package() {
+  build_product
+  cpack --config build/install/CPackConfig.cmake -B build/package "$@"
+}
+
+run_install() {
+  local prefix=$1
+  build_product
   local install=("$(command -v cmake)" --install build/install --prefix "$prefix")
   if mkdir -p "$prefix" 2>/dev/null && [[ -w $prefix ]]; then "${install[@]}"; else as_root "${install[@]}"; fi
 }
@@ -131,9 +153,9 @@ run_bench() {
   build/bench/benchmarks/paraxis_bench --python="$root/build/bench-venv/bin/python" "$@"
 }
 
-# Our own C++ files in the compile commands: not nvcc's, and not generated ones.
+# The unity build's units, and the sources outside them: not nvcc's, and not generated ones.
 tidy_sources() {
-  sed -n 's/^ *"file": "\(.*\.cpp\)".*/\1/p' build/lint/compile_commands.json | grep -vF /build/lint/ | sort -u
+  sed -n 's/^ *"file": "\(.*\.c[px][px]\)".*/\1/p' build/lint/compile_commands.json | grep -v '/build/lint/.*\.cpp$' | sort -u
 }
 
 run_lint() {
@@ -151,7 +173,7 @@ run_lint() {
   "$tools/ruff" format --diff || failed+=("ruff format")
   "$tools/mypy" || failed+=(mypy)
 
-  say "running clang-tidy on $(tidy_sources | wc -l) files"
+  say "running clang-tidy on $(tidy_sources | wc -l) units"
   tidy_sources | tr '\n' '\0' |
     xargs -0 -n 1 -P "$jobs" clang-tidy -p build/lint --quiet --extra-arg=-fno-caret-diagnostics ||
     failed+=(clang-tidy)
@@ -164,7 +186,7 @@ run_lint() {
 }
 
 case ${1:-}:$# in
-  demo:1 | browser:1 | lint:1 | test:* | bench:*) ;;
+  demo:1 | browser:1 | lint:1 | test:* | sanitize:* | package:* | bench:*) ;;
   install:2) [[ $2 == /* ]] || set -- install "$PWD/$2" ;;
   -h:1 | --help:1 | help:1)
     usage

@@ -25,3 +25,7 @@ install(
     cmake/host-libraries.cmake
   DESTINATION ${package_dir})
 install(DIRECTORY cmake/modules DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/packaging.cmake)
+endif()

@@ -2,7 +2,9 @@
 function(paraxis_warnings target)
   set(cxx -Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
     # Option aggregates are meant to be given only some of their fields.
-    -Wno-missing-field-initializers)
+    -Wno-missing-field-initializers
+    # In a unity build, GCC takes every source for a header.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   set(cuda -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers)
   if(PARAXIS_WARNINGS_AS_ERRORS)
     list(APPEND cxx -Werror)

@@ -1,9 +1,10 @@
 include(${PROJECT_SOURCE_DIR}/cmake/testing.cmake)
 
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-list(FILTER support EXCLUDE REGEX "/main\\.cpp$")
+set(kernels support/cpu_backends.cpp support/scalar_rig.cpp)
+file(GLOB references CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
+list(REMOVE_ITEM references ${kernels} support/main.cpp)
 file(GLOB cases CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp stats/*.cpp
-  parts/*.cpp ranks/*.cpp)
+  parts/*.cpp ranks/*.cpp robustness/*.cpp)
 if(NOT TARGET paraxis::mpi)
   list(FILTER cases EXCLUDE REGEX "/ranks/[^/]*$")
 endif()
@@ -11,39 +12,54 @@ if(TARGET paraxis::io)
   list(APPEND cases models/refusals.cpp models/round_trips.cpp)
 endif()
 
-# The time goes into the kernels and the references, which support/ compiles once with the build's own flags.
-# The cases need no speed. They come last, so that the linker keeps the optimised copy of an inline function.
-set_source_files_properties(${cases} PROPERTIES COMPILE_OPTIONS -O0)
-paraxis_add_test(paraxis_tests SOURCES ${support} ${cases} LIBRARIES paraxis::paraxis)
-target_include_directories(paraxis_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
-if(TARGET paraxis::io)
-  target_link_libraries(paraxis_tests PRIVATE paraxis::io)
-  set_property(SOURCE models/refusals.cpp models/round_trips.cpp
-    PROPERTY COMPILE_DEFINITIONS PARAXIS_MODELS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/models")
-endif()
+add_library(paraxis_test_rig INTERFACE)
+target_include_directories(paraxis_test_rig INTERFACE ${PROJECT_SOURCE_DIR}/examples)
+target_compile_definitions(paraxis_test_rig INTERFACE PARAXIS_MODELS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/models")
+target_link_libraries(paraxis_test_rig INTERFACE paraxis_test_support paraxis::paraxis
+  $<TARGET_NAME_IF_EXISTS:paraxis::cuda> $<TARGET_NAME_IF_EXISTS:paraxis::io> $<TARGET_NAME_IF_EXISTS:paraxis::mpi>)
 if(TARGET paraxis::cuda)
-  target_link_libraries(paraxis_tests PRIVATE paraxis::cuda)
-  target_compile_definitions(paraxis_tests PRIVATE PARAXIS_TEST_CUDA)
+  target_compile_definitions(paraxis_test_rig INTERFACE PARAXIS_TEST_CUDA)
 else()
   paraxis_add_skipped_test("paraxis_tests: the GPU cases" "built without CUDA")
 endif()
 
+# The time goes into the kernels and the references, which are compiled once with the build's own flags.
+foreach(part IN ITEMS kernels references)
+  add_library(paraxis_test_${part} OBJECT ${${part}})
+  target_link_libraries(paraxis_test_${part} PRIVATE paraxis_test_rig)
+  paraxis_warnings(paraxis_test_${part})
+endforeach()
+# The references are not under test. With GCC, Eigen allocates differently under a sanitizer, so all must have it.
+if(PARAXIS_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_compile_options(paraxis_test_references PRIVATE -fno-sanitize=all)
+endif()
+
+# The cases need no speed. They come last, so that the linker keeps the optimised copy of an inline function.
+paraxis_add_test(paraxis_tests
+  SOURCES $<TARGET_OBJECTS:paraxis_test_kernels> $<TARGET_OBJECTS:paraxis_test_references> ${cases}
+  LIBRARIES paraxis_test_rig)
+target_compile_options(paraxis_tests PRIVATE -O0)
+set_target_properties(paraxis_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
+
 if(TARGET paraxis::mpi)
-  target_link_libraries(paraxis_tests PRIVATE paraxis::mpi)
   add_subdirectory(ranks)
 else()
   paraxis_add_skipped_test("mpi: local ranks" "built without MPI")
 endif()
-
-paraxis_add_header_test(paraxis_headers)
-
 if(TARGET paraxis_io)
   add_subdirectory(io)
 endif()
+
+# What follows tests how paraxis is built and used, which sanitizers would only repeat.
+if(PARAXIS_SANITIZE)
+  return()
+endif()
+
 if(TARGET paraxis_cli)
   add_subdirectory(cli)
 endif()
 add_subdirectory(docs)
+add_subdirectory(headers)
 add_subdirectory(package)
 
 if(TARGET example_pca)

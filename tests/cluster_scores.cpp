@@ -104,10 +104,6 @@ verdict agree(const numbers& actual, const numbers& expected) {
   return near(actual, expected, 1e-13, 1e-11);
 }
 
-Eigen::VectorXi random_labels(index_t rows, int count) {
-  return whole_numbers({rows, 1}, 0, count - 1, 5).cast<int>();
-}
-
 /// Clusters that overlap, and are exact in `T`.
 template <class T>
 matrix table_around(const Eigen::VectorXi& labels, index_t cols) {

@@ -12,8 +12,6 @@ namespace paraxis::test {
 namespace {
 
 constexpr image_shape small{5, 7};
-constexpr correntropy_method both_methods[] = {correntropy_method::factored, correntropy_method::direct};
-
 using bytes = Eigen::MatrixX<std::uint8_t>;
 using bytes_by_rows = Eigen::Matrix<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 

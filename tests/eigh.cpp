@@ -7,7 +7,7 @@
 namespace paraxis::test {
 namespace {
 
-constexpr std::array every_method{eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal};
+constexpr std::array every_eigh_method{eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal};
 
 template <class T, class Backend>
 exact checked_eigenvalues(const Backend& backend, const Eigen::MatrixX<T>& a, eigh_options options) {
@@ -30,7 +30,7 @@ SCALAR_TEST(all, "every eigh method factorises hard matrices", "[eigh]") {
       CAPTURE(kind);
       const auto a = hermitian<T>(kind, size, turn + size);
       next_ordering(options.ordering);
-      for (const eigh_method method : every_method) {
+      for (const eigh_method method : every_eigh_method) {
         options.method = method;
         checked_eigenvalues(backend, a, options);
       }
@@ -52,7 +52,7 @@ SCALAR_TEST(real, "eigh finds the second difference's known eigenvalues", "[eigh
     if (i > 0) a(i, i - 1) = a(i - 1, i) = -1;
     expected(i) = 2 + 2 * std::cos(std::numbers::pi_v<long double> * (i + 1) / (size + 1));
   }
-  const eigh_options options{.method = every_method[turn / 3 % 3]};
+  const eigh_options options{.method = every_eigh_method[turn / 3 % 3]};
   CHECK(close(checked_eigenvalues(backend, a.as<T>(), options), expected, promised_error<T>({size, size})));
 }
 
@@ -111,7 +111,7 @@ LARGE_SCALAR_TEST(only_double, "every eigh method factorises the STCollection", 
   for (const collected_matrix& item : st_collection()) {
     if (!item.is_symmetric) continue;
     CAPTURE(item.name);
-    for (const eigh_method method : every_method) {
+    for (const eigh_method method : every_eigh_method) {
       const exact values = checked_eigenvalues(backend, item.values, {.method = method});
       if (!item.eigenvalues.empty()) CHECK(close(values, numbers(item.eigenvalues).values, 1e-13));
     }

@@ -68,3 +68,10 @@ else()
   target_sources(paraxis_cli PRIVATE job_alone.cpp)
 endif()
 paraxis_warnings(paraxis_cli)
+
+# In a unity build, the sources that share kernels share a unit.
+get_target_property(sources paraxis_cli SOURCES)
+set_target_properties(paraxis_cli PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP commands)
+set_source_files_properties(class_counts.cpp cmace_fit.cpp interpretation.cpp kmeans_fit.cpp matrix_fit.cpp missing.cpp
+  pca_fit.cpp stats_fit.cpp PROPERTIES UNITY_GROUP fits)

@@ -21,7 +21,7 @@
 namespace cli {
 namespace {
 
-const std::vector<std::string> kinds{"roc"};
+const std::vector<std::string> cmace_plots{"roc"};
 
 struct trial {
   index_t trained;
@@ -143,7 +143,7 @@ std::string summary_of(const trial& done, const cmace_settings& settings) {
 void run_cmace(const cmace_settings& settings) {
   check_cmace_flags(settings);
   model_output model_file(settings.save, "");
-  picture_files pictures(settings.pictures, kinds, "");
+  picture_files pictures(settings.pictures, cmace_plots, "");
   if (pictures.wants("roc") && settings.impostors.empty())
     refuse("--plot draws a ROC curve, which needs --impostors");
   start_backend(settings.backend);
@@ -169,7 +169,7 @@ command cmace_command() {
           "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 "
           "--shifts 2\n"
           "  paraxis cmace --train ann/ --test ann-new/ --impostors others/ --plot roc.svg --report ann.html",
-          {cmace_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::report),
+          {cmace_flags(*settings), picture_flags(settings->pictures, cmace_plots, picture_level::report),
            image_flags(settings->reading), backend_flags(settings->backend)},
           [settings] {
             job::share(settings->backend, settings->noise_db ? "--noise-db" : "",

@@ -23,7 +23,7 @@
 namespace cli {
 namespace {
 
-const std::vector<std::string> kinds{"clusters", "choose-k"};
+const std::vector<std::string> kmeans_plots{"clusters", "choose-k"};
 
 json or_null(std::optional<double> value) {
   return value ? json(*value) : json();
@@ -103,7 +103,7 @@ void run_kmeans(const kmeans_settings& settings) {
   check_kmeans_options(settings.options);
   matrix_file labels_file("--labels", settings.labels, settings.table.file);
   model_output model_file(settings.save, settings.table.file);
-  picture_files pictures(settings.pictures, kinds, settings.table.file);
+  picture_files pictures(settings.pictures, kmeans_plots, settings.table.file);
   if (pictures.wants("choose-k") && !(settings.counts && settings.counts->is_range))
     refuse("--plot choose-k needs a range of counts, such as -k 2-10");
   start_backend(settings.backend);
@@ -147,7 +147,7 @@ command kmeans_command() {
       "  paraxis kmeans sensors.csv -k 2-10 --scale standard --labels labels.csv\n"
       "  paraxis kmeans sensors.csv -k 2-10 --plot clusters.svg --plot choose-k:k.svg --report k.html\n"
       "  paraxis kmeans embeddings.npy -k 4096 --centroid spherical --starts 1 --backend cuda --json",
-      {kmeans_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::planes),
+      {kmeans_flags(*settings), picture_flags(settings->pictures, kmeans_plots, picture_level::planes),
        selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
       [settings] {
         job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),

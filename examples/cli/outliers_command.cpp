@@ -20,7 +20,7 @@ using paraxis::outlier_list;
 using paraxis::outlier_rule;
 
 constexpr index_t most_rows = 20;
-const std::vector<std::string> kinds{"boxes"};
+const std::vector<std::string> outliers_plots{"boxes"};
 
 struct outliers_settings {
   outlier_settings outliers;
@@ -97,7 +97,7 @@ void run_outliers(outliers_settings& settings) {
   outlier_settings& outliers = settings.outliers;
   if (!outliers.rule) outliers.rule = outliers.ranges.empty() ? outlier_rule::iqr : outlier_rule::range;
   outliers.check("--rule", settings.table);
-  picture_files pictures(settings.pictures, kinds, settings.table.file);
+  picture_files pictures(settings.pictures, outliers_plots, settings.table.file);
   start_backend(settings.backend);
 
   const dataset data = load_dataset(settings.table, settings.backend);
@@ -126,7 +126,7 @@ command outliers_command() {
       "  paraxis outliers decathlon.csv --drop Rank,Points\n"
       "  paraxis outliers rice.arff --rule mahalanobis --report odd.html\n"
       "  paraxis outliers patients.csv --range age=0:110 --range mass=2:300 --json",
-      {outliers_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::variables),
+      {outliers_flags(*settings), picture_flags(settings->pictures, outliers_plots, picture_level::variables),
        selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
       [settings] { run_outliers(*settings); }};
 }

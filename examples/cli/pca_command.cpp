@@ -27,7 +27,8 @@ namespace {
 using paraxis::eigh_method;
 using paraxis::pca_method;
 
-const std::vector<std::string> kinds{"overview", "plane", "circle", "biplot", "scree", "residuals", "boxes"};
+const std::vector<std::string> pca_plots{"overview", "plane",     "circle", "biplot",
+                                         "scree",    "residuals", "boxes"};
 
 struct pca_settings {
   paraxis::pca_options options;
@@ -230,7 +231,7 @@ void run_pca(const pca_settings& settings) {
   check_pca_flags(settings);
   const std::string& input = settings.table.file;
   pca_files files{
-      {"--scores", settings.scores, input}, {settings.save, input}, {settings.pictures, kinds, input}};
+      {"--scores", settings.scores, input}, {settings.save, input}, {settings.pictures, pca_plots, input}};
   start_backend(settings.backend);
 
   opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
@@ -256,7 +257,7 @@ command pca_command() {
            interpretation_flags(*settings),
            {"Outliers",
             outlier_flags("--drop-outliers", "Leave out the rows that this rule flags", settings->outliers)},
-           picture_flags(settings->pictures, kinds, picture_level::planes),
+           picture_flags(settings->pictures, pca_plots, picture_level::planes),
            selection_flags(settings->table),
            reading_flags(settings->table),
            backend_flags(settings->backend)},

@@ -19,7 +19,7 @@ using paraxis::column_statistics;
 
 constexpr index_t most_variables = 30;
 constexpr index_t most_correlated = 12;
-const std::vector<std::string> kinds{"boxes"};
+const std::vector<std::string> stats_plots{"boxes"};
 
 struct stats_settings {
   double ddof = 1;
@@ -104,7 +104,7 @@ table_needs needs_of(const stats_settings& settings) {
 }
 
 void run_stats(const stats_settings& settings) {
-  picture_files pictures(settings.pictures, kinds, settings.table.file);
+  picture_files pictures(settings.pictures, stats_plots, settings.table.file);
   start_backend(settings.backend);
 
   const opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
@@ -135,7 +135,7 @@ command stats_command() {
       "  paraxis stats decathlon.csv\n"
       "  paraxis stats survey.csv --missing drop --plot boxes.svg --report survey.html\n"
       "  paraxis stats big.npy --backend cuda --json",
-      {stats_flags(*settings), picture_flags(settings->pictures, kinds, picture_level::variables),
+      {stats_flags(*settings), picture_flags(settings->pictures, stats_plots, picture_level::variables),
        selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
       [settings] {
         job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),

@@ -19,7 +19,7 @@ namespace {
 
 using paraxis::svd_method;
 
-const std::vector<std::string> kinds{"singular-values"};
+const std::vector<std::string> svd_plots{"singular-values"};
 
 struct svd_settings : matrix_settings {
   paraxis::svd_options options;
@@ -101,7 +101,7 @@ void run_svd(const svd_settings& settings) {
   matrix_file v_file("--v", settings.v, settings.table.file);
   u_file.require_apart_from(v_file);
   model_output model_file(settings.save, settings.table.file);
-  picture_files pictures(settings.pictures, kinds, settings.table.file);
+  picture_files pictures(settings.pictures, svd_plots, settings.table.file);
   start_backend(settings.backend);
 
   const opened_table table = open_table(settings.table, settings.backend, {"this command"});
@@ -133,7 +133,7 @@ command svd_command() {
   const auto settings = std::make_shared<svd_settings>();
   settings->table.expected = contents::real_or_complex_matrix;
   std::vector<flag_group> groups = matrix_flags(svd_flags(*settings), *settings);
-  groups.insert(groups.begin() + 1, picture_flags(settings->pictures, kinds, picture_level::plot));
+  groups.insert(groups.begin() + 1, picture_flags(settings->pictures, svd_plots, picture_level::plot));
   return {"svd",
           "Singular values and vectors of a matrix: A = U S V'",
           "  paraxis svd matrix.csv --u u.csv --v v.csv --check\n"

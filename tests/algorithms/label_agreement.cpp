@@ -10,10 +10,6 @@
 namespace paraxis::test {
 namespace {
 
-Eigen::VectorXi random_labels(index_t rows, int count, int seed) {
-  return whole_numbers({rows, 1}, 0, count - 1, seed).cast<int>();
-}
-
 /// Tries every pairing of the labels below `count`.
 double naive_accuracy(const Eigen::VectorXi& classes, const Eigen::VectorXi& labels, int count) {
   Eigen::MatrixXi table = Eigen::MatrixXi::Zero(count, count);

@@ -15,6 +15,6 @@ foreach(script IN LISTS scripts)
   string(REPLACE "test_" "cli: " name ${module})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "PARAXIS=$<TARGET_FILE:paraxis_cli>;PARAXIS_SHARED_DIR=${PARAXIS_SHARED_DIR};PARAXIS_MPIRUN=${launcher}"
+    ENVIRONMENT "PARAXIS=$<TARGET_FILE:paraxis_cli>;PARAXIS_SHARED_DIR=${PARAXIS_SHARED_DIR};PARAXIS_MPIRUN=${launcher};${paraxis_local_mpi}"
     SKIP_RETURN_CODE ${paraxis_skip_status})
 endforeach()

@@ -2,10 +2,12 @@
 
 set(environment
   CMAKE=${CMAKE_COMMAND}
+  CPACK=${CMAKE_CPACK_COMMAND}
   CMAKE_GENERATOR=Ninja
   CXX=${CMAKE_CXX_COMPILER}
   SOURCE_DIR=${PROJECT_SOURCE_DIR}
   BINARY_DIR=${PROJECT_BINARY_DIR}
+  UNPACKED=${CMAKE_CURRENT_BINARY_DIR}/unpacked
   ${paraxis_local_mpi})
 if(TARGET paraxis::cuda)
   list(APPEND environment CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/..)
@@ -22,20 +24,30 @@ function(add_package_test name needed_target)
 endfunction()
 
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-add_package_test("a bare compiler and Eigen" paraxis::paraxis bare_compiler ${eigen_include})
-add_package_test("Eigen row-major by default" paraxis::paraxis bare_compiler ${eigen_include} -DEIGEN_DEFAULT_TO_ROW_MAJOR)
+add_package_test("the README's program and command" paraxis::paraxis readme ${eigen_include})
+add_package_test("no OpenMP, and Eigen row-major" paraxis::paraxis bare_compiler ${eigen_include} -DEIGEN_DEFAULT_TO_ROW_MAJOR)
 add_package_test("FetchContent" paraxis::paraxis fetch_content)
 add_package_test("FetchContent links cuda" paraxis::cuda fetch_content_cuda)
-if(PARAXIS_INSTALL)
-  add_package_test("find_package" paraxis::paraxis find_package)
-  add_package_test("find_package with io" paraxis::io find_package io)
-  add_package_test("find_package with cuda" paraxis::cuda find_package cuda)
-  add_package_test("find_package with mpi" paraxis::mpi find_package mpi)
-  add_package_test("find_package names a missing component" paraxis::paraxis missing_component)
+
+function(add_installed_test name)
+  add_package_test("${name}" ${ARGN})
+  set_tests_properties("package: ${name}" PROPERTIES FIXTURES_REQUIRED unpacked)
+endfunction()
+
+if(PARAXIS_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  add_package_test("CPack's archive" paraxis::paraxis unpack)
+  set_tests_properties("package: CPack's archive" PROPERTIES FIXTURES_SETUP unpacked)
+  add_installed_test("find_package" paraxis::paraxis find_package)
+  add_installed_test("find_package with io" paraxis::io find_package io)
+  add_installed_test("find_package with cuda" paraxis::cuda find_package cuda)
+  add_installed_test("find_package with mpi" paraxis::mpi find_package mpi)
+  add_installed_test("find_package names a missing component" paraxis::paraxis missing_component)
+  add_installed_test("the manual's CMake" paraxis::io manual)
 endif()
 
 # Never built: it gives clang-tidy and editors the users' programs' compile commands.
 add_library(package_programs OBJECT EXCLUDE_FROM_ALL use_cpu.cpp use_cuda.cpp use_io.cpp)
+set_target_properties(package_programs PROPERTIES UNITY_BUILD OFF)
 target_include_directories(package_programs PRIVATE ${PROJECT_SOURCE_DIR}/examples/data)
 target_link_libraries(package_programs PRIVATE paraxis::paraxis)
 if(TARGET paraxis::mpi)

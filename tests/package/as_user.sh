@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds and runs a user's program against paraxis, in a temporary folder outside the checkout.
 #
-#   as_user.sh CHECK [ARGUMENT...] with CMAKE, CXX, SOURCE_DIR and BINARY_DIR in the environment
+#   as_user.sh CHECK [ARGUMENT...] with CMAKE, CPACK, CXX, SOURCE_DIR, BINARY_DIR and UNPACKED in the environment
 set -euo pipefail
 
 fail() {
@@ -10,9 +10,16 @@ fail() {
 }
 
 configure_installed() {
-  "$CMAKE" --install "$BINARY_DIR" --prefix "$PWD/staged" >/dev/null
-  mv staged prefix # The package must work wherever it is moved.
-  "$CMAKE" -S installed -B build -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCOMPONENTS="$1"
+  "$CMAKE" -S installed -B build -DCMAKE_PREFIX_PATH="$UNPACKED" -DCOMPONENTS="$1"
+}
+
+# Leaves the package at UNPACKED, for the checks that find it.
+check_unpack() {
+  "$CPACK" --config "$BINARY_DIR/CPackConfig.cmake" -B archive
+  tar -xf archive/*.tar.gz
+  rm -rf "$UNPACKED"
+  mv paraxis-* "$UNPACKED"
+  if [[ -e $BINARY_DIR/paraxis ]]; then "$UNPACKED/bin/paraxis" --version; fi
 }
 
 # Runs use_COMPONENT, or use_cpu where no component is named.
@@ -29,11 +36,15 @@ check_missing_component() {
 }
 
 # Commits the sources as they stand, so that the test needs no clean checkout, nor a checkout at all.
-configure_fetched() {
+make_repository() {
   git init --quiet --initial-branch=main repository
   cp -R "$SOURCE_DIR"/{CMakeLists.txt,LICENSE,benchmarks,cmake,examples,include,src,tests} repository
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm Sources
+}
+
+configure_fetched() {
+  make_repository
   "$CMAKE" -S fetched -B build -DURL="file://$PWD/repository" --no-warn-unused-cli "$@" \
     -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,CLI11,benchmark,nlohmann_json}=ON
 }
@@ -45,16 +56,39 @@ check_fetch_content() {
   if find build/_deps/paraxis-build -name '*.o' | grep .; then fail "paraxis compiled what nobody links"; fi
 }
 
-# Links alone: one virtual architecture is quick to compile.
+# The library takes minutes to compile. One of its sources stands for the rest, and the link takes the one built before.
 check_fetch_content_cuda() {
   configure_fetched -DCMAKE_CUDA_ARCHITECTURES=80-virtual
-  "$CMAKE" --build build --target use_cuda
+  ninja -C build _deps/paraxis-build/CMakeFiles/paraxis_cuda.dir/src/cuda/entries.cu.o
+  cp "$BINARY_DIR/libparaxis_cuda.a" build/_deps/paraxis-build
+  (cd build && ninja -t commands use_cuda | grep use_cuda | sh -e && test -x use_cuda)
 }
 
 check_bare_compiler() {
   cp -R "$SOURCE_DIR/include" .
   "$CXX" -std=c++20 -I include -I "$@" use_cpu.cpp -o use_cpu
   ./use_cpu
+}
+
+# The README's first program, by the README's command.
+check_readme() {
+  cp -R "$SOURCE_DIR/include" .
+  awk '/^```$/ && on { exit } on; /^```cpp$/ { on = 1 }' "$SOURCE_DIR/README.md" >app.cpp
+  read -ra command < <(grep -o 'g++ -std[^`]*' "$SOURCE_DIR/README.md")
+  "$CXX" "${command[@]:1}" -I "$1"
+  ./a.out
+}
+
+# Each block of CMake in the manual, after a project's opening lines.
+check_manual() {
+  make_repository
+  awk '/^```$/ { on = 0 } on { print >("block" n ".cmake") } /^```cmake$/ { on = 1; ++n }' "$SOURCE_DIR"/{README,docs/*}.md
+  for block in block*.cmake; do
+    mkdir "$block.d"
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(app CXX)' 'add_executable(app ../use_cpu.cpp)' |
+      cat - "$block" | sed "s|<this repository's URL>|file://$PWD/repository|" >"$block.d/CMakeLists.txt"
+    "$CMAKE" -S "$block.d" -B "$block.d/build" -DCMAKE_PREFIX_PATH="$UNPACKED" -DPARAXIS_BUILD_CUDA=OFF --no-warn-unused-cli
+  done
 }
 
 folder=$(mktemp -d)

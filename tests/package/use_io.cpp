@@ -1,16 +1,9 @@
+#include <cstdlib>
 #include <paraxis/io/read.hpp>
 #include <sstream>
 
-#include "iris_check.hpp"
-
 int main() {
-  std::stringstream text;
-  text << "sepal length, sepal width, petal length, petal width\n";
-  for (int i = 0; i < iris::rows * iris::cols; ++i)
-    text << iris::values[i] << ((i + 1) % iris::cols == 0 ? '\n' : ',');
-
-  const auto flowers = paraxis::io::read_table(text).numbers<double>();
-  paraxis::pca<> pca;
-  pca.fit(flowers.view);
-  return check_iris(pca.variances());
+  std::stringstream text("x;y\n1,5;2\n3;4,25\n");
+  const auto numbers = paraxis::io::read_table(text).numbers<double>();
+  return numbers.view(0, 0) == 1.5 && numbers.view(1, 1) == 4.25 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

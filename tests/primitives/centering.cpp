@@ -18,7 +18,7 @@ matrix standardized(matrix x, const vector& mean, const vector& scale) {
 
 /// A difference, a reciprocal and a product in double, then one rounding to T and one of the reference.
 template <class T>
-constexpr double error = 2 * epsilon<double> + epsilon<T> / 2;
+constexpr double mapping_error = 2 * epsilon<double> + epsilon<T> / 2;
 
 BACKEND_TEST("center_and_scale fills a result, a view or the table itself", "[centering]") {
   index_t turn = 0;
@@ -30,13 +30,13 @@ BACKEND_TEST("center_and_scale fills a result, a view or the table itself", "[ce
     for (const layout how : layouts_in_turn(turn++)) {
       CAPTURE(size, how);
       const auto table = on.table(x, how);
-      CHECK(near(center_and_scale(on.backend, table, mean, scale), expected, 0.0, error<T>));
+      CHECK(near(center_and_scale(on.backend, table, mean, scale), expected, 0.0, mapping_error<T>));
       const auto out = on.output(size, every_layout[turn]);
       center_and_scale(on.backend, table, mean, scale, out);
-      CHECK(near(out.read(), expected, 0.0, error<T>));
+      CHECK(near(out.read(), expected, 0.0, mapping_error<T>));
       CHECK(equal(table.read(), x));
       center_and_scale(on.backend, table, mean, scale, table);
-      CHECK(near(table.read(), expected, 0.0, error<T>));
+      CHECK(near(table.read(), expected, 0.0, mapping_error<T>));
     }
   }
 }
@@ -64,7 +64,7 @@ BACKEND_TEST("center_and_scale gives any result that is in range", "[centering]"
   const vector mean{{-huge, 2 * tiny, huge, -huge, -0.2 * huge, 0}};
   const vector scale{{huge, 2 * tiny, tiny, 4, -1.5, 0.75}};
   CHECK(near(center_and_scale(on.backend, on.table(x), mean, scale), standardized(x, mean, scale), 0.0,
-             error<T>));
+             mapping_error<T>));
 }
 
 BACKEND_TEST("center_and_scale refuses what it cannot compute", "[centering]") {

@@ -6,8 +6,6 @@
 namespace paraxis::test {
 namespace {
 
-constexpr correntropy_method both_methods[] = {correntropy_method::factored, correntropy_method::direct};
-
 TEST_CASE("the Gaussian kernel is the normal density", "[correntropy]") {
   CHECK(near(gaussian_kernel(0, 1), 0.3989422804014327, 1e-16));
   CHECK(near(gaussian_kernel(-20, 10), 0.005399096651318806, 1e-17));

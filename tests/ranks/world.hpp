@@ -54,4 +54,4 @@ inline bool is_same_on_every_rank(const numbers& own) {
 
 }  // namespace paraxis::test
 
-#define RANKS_TEST(name) PARAXIS_CASES(one_cpu, PARAXIS_BODY_AT(__LINE__), name, "[.][mpi]")
+#define RANKS_TEST(name) PARAXIS_CASES(one_cpu, PARAXIS_BODY(__COUNTER__), name, "[.][mpi]")

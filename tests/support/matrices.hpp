@@ -41,6 +41,11 @@ matrix random_matrix(shape size, std::uint64_t seed = 1);
 /// Uniform on low, ..., high.
 matrix whole_numbers(shape size, int low, int high, std::uint64_t seed = 1);
 
+/// Uniform on 0, ..., count - 1.
+inline Eigen::VectorXi random_labels(index_t rows, int count, std::uint64_t seed = 5) {
+  return whole_numbers({rows, 1}, 0, count - 1, seed).cast<int>();
+}
+
 /// Between 0.25 and 2.25 and exact in float, but 0 in every seventh row.
 vector random_weights(index_t rows, std::uint64_t seed = 1);
 

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "paraxis/core/image_shape.hpp"
+#include "paraxis/primitives/correntropy_sums.hpp"
 #include "support/matrices.hpp"
 
 // Correlation filters as they are defined, by plain sums and dense inverses in long double.
 namespace paraxis::test {
+
+inline constexpr correntropy_method both_methods[] = {correntropy_method::factored,
+                                                      correntropy_method::direct};
 
 /// Smooth pictures with some grain, one a row, in whole grey levels.
 matrix grey_images(index_t count, image_shape size, std::uint64_t seed = 1);

@@ -131,9 +131,9 @@ void run_on_gpu(Body body) {
   template <class T, class Backend, class Space>                    \
   void body(const rig<T, Backend, Space>& on)
 #define PARAXIS_PASTE(left, right) left##right
-#define PARAXIS_BODY_AT(line) PARAXIS_PASTE(test_body_, line)
+#define PARAXIS_BODY(number) PARAXIS_PASTE(test_body_, number)
 
 // These belong in an unnamed namespace within paraxis::test.
-#define BACKEND_TEST(name, tags) PARAXIS_CASES(everything, PARAXIS_BODY_AT(__LINE__), name, tags)
-#define RESIDENT_TEST(name, tags) PARAXIS_CASES(resident_doubles, PARAXIS_BODY_AT(__LINE__), name, tags)
-#define LARGE_TEST(name, tags) PARAXIS_CASES(one_cpu, PARAXIS_BODY_AT(__LINE__), name, tags "[large]")
+#define BACKEND_TEST(name, tags) PARAXIS_CASES(everything, PARAXIS_BODY(__COUNTER__), name, tags)
+#define RESIDENT_TEST(name, tags) PARAXIS_CASES(resident_doubles, PARAXIS_BODY(__COUNTER__), name, tags)
+#define LARGE_TEST(name, tags) PARAXIS_CASES(one_cpu, PARAXIS_BODY(__COUNTER__), name, tags "[large]")

@@ -107,6 +107,6 @@ PARAXIS_DECOMPOSITIONS(extern template, cuda::kernels)
 
 // These belong in an unnamed namespace within paraxis::test. `which` is one of `scalars`.
 #define SCALAR_TEST(which, name, tags) \
-  PARAXIS_SCALAR_CASES(which, every_cpu(), PARAXIS_BODY_AT(__LINE__), name, tags)
+  PARAXIS_SCALAR_CASES(which, every_cpu(), PARAXIS_BODY(__COUNTER__), name, tags)
 #define LARGE_SCALAR_TEST(which, name, tags) \
-  PARAXIS_SCALAR_CASES(which, {openmp_cpu()}, PARAXIS_BODY_AT(__LINE__), name, tags "[large]")
+  PARAXIS_SCALAR_CASES(which, {openmp_cpu()}, PARAXIS_BODY(__COUNTER__), name, tags "[large]")
