@@ -57,9 +57,13 @@ int orientation_in(std::string_view exif) {
 }
 
 image_header read_png(const fields& field) {
-  constexpr index_t last_chunk = 0x49454e44;  // IEND
-  constexpr index_t exif_chunk = 0x65584966;  // eXIf
+  constexpr index_t header_chunk = 0x49484452;  // IHDR
+  constexpr index_t last_chunk = 0x49454e44;    // IEND
+  constexpr index_t exif_chunk = 0x65584966;    // eXIf
   image_header header{{field(20, 4), field(16, 4)}};
+  // stb_image would find the true size further on, and decode that.
+  if (field(12, 4) != header_chunk)
+    refuse("it is damaged, or of a kind that is not supported (no IHDR at its start)");
   require_workable(header.shape);
   for (index_t at = 8; field(at + 4, 4) != last_chunk; at += field(at, 4) + 12) {
     if (field(at + 4, 4) == exif_chunk)
@@ -83,7 +87,10 @@ image_header read_jpeg(const fields& field) {
     const index_t length = field(at + 2, 2);
     const std::string_view segment = field.bytes.substr(at + 4, std::max<index_t>(length - 2, 0));
     const bool starts_frame = marker / 16 == 0xc && (marker % 4 != 0 || marker == 0xc0);
-    if (starts_frame) header.shape = {field(at + 5, 2), field(at + 7, 2)};
+    if (starts_frame) {
+      header.shape = {field(at + 5, 2), field(at + 7, 2)};
+      require_workable(header.shape);  // Of each frame, since stb_image decodes the first.
+    }
     if (marker == application_1 && segment.starts_with(exif))
       header.orientation = orientation_in(segment.substr(exif.size()));
     at += 2 + length;

@@ -115,6 +115,17 @@ TEST_CASE("an image above 100 megapixels is refused from its header") {
   CHECK_REFUSES(read(file), "above the limit of 100 megapixels");
 }
 
+TEST_CASE("a small size in a header does not hide a huge one") {
+  std::string jpeg = encode(format::jpeg, 3, 1, six_samples());
+  const std::size_t frame = jpeg.find("\xff\xc0");
+  jpeg.insert(frame, jpeg.substr(frame, 19).replace(5, 4, "\x40\0\x40\0"s));
+  CHECK_REFUSES(read(jpeg), "above the limit of 100 megapixels");
+
+  std::string png = encode(format::png, 3, 1, six_samples()).replace(16, 8, "\0\0\x40\0\0\0\x40\0"s);
+  png.insert(8, "\0\0\0\x08"s + "CgBI" + "\0\0\0\1\0\0\0\1"s + "none");
+  CHECK_REFUSES(read(png), "no IHDR at its start");
+}
+
 TEST_CASE("what is no image is refused with the cause") {
   CHECK_REFUSES(read(""), "the file is empty");
   CHECK_REFUSES(read("GIF89a"), "it is not a BMP, PGM, PPM, PNG or JPEG image");
