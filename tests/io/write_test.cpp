@@ -1,4 +1,6 @@
 #include <array>
+#include <cerrno>
+#include <fstream>
 #include <limits>
 #include <paraxis/io/write.hpp>
 #include <sstream>
@@ -72,6 +74,29 @@ TEST_CASE("an array is written in the view's order, without its padding") {
   CHECK(stream.str().size() == 128 + 4 * sizeof(double));
   CHECK(cells_of(parse(stream.str())) ==
         (order == row_major ? grid{{1, 2.5}, {4, 5}} : grid{{1, 4}, {2.5, 5}}));
+}
+
+TEST_CASE("a full disk shows in the stream's state, and its cause in errno") {
+  const index_t rows = GENERATE(1, 10'000);  // Within the stream's buffer, and beyond it.
+  const std::vector<double> values(2 * rows, 0.5);
+  const auto view = host_view(values.data(), rows, 2, column_major);
+  const auto check_write = [](auto write) {
+    std::ofstream full("/dev/full", std::ios::in);  // This mode never creates a file.
+    if (!full) skip("there is no /dev/full");
+    errno = 0;
+    write(full);
+    const bool has_failed = !full.flush();
+    const int cause = errno;
+    CHECK(has_failed);
+    CHECK(cause == ENOSPC);
+  };
+  check_write([&](std::ostream& full) { io::write_csv(full, view); });
+  check_write([&](std::ostream& full) { io::write_npy(full, view); });
+  check_write([&](std::ostream& full) {
+    io::npy_writer<double> writer(full, 2);
+    writer.write(view);
+    writer.finish();
+  });
 }
 
 }  // namespace

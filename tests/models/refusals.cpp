@@ -142,6 +142,17 @@ TEST_CASE("a model's parts must agree with each other", "[models]") {
                               "not all of its kind");
 }
 
+TEST_CASE("an svd without values cannot claim a matrix that has some", "[models]") {
+  // Its values become tensors that a reader skips, and empty ones take their names.
+  file_parts hollow("svd-values");
+  for (const std::string name : {"singular_values", "scaled_values"}) {
+    hollow.change(
+        '"' + name + '"',
+        detail::concat('"', name, R"(":{"dtype":"F64","shape":[0],"data_offsets":[0,0]},"old_)", name, '"'));
+  }
+  CHECK_REFUSES(opened<svd<>>(hollow.bytes()), "cannot have 0 of 0 singular values");
+}
+
 TEST_CASE("values that no fit gives are refused", "[models]") {
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -182,23 +193,38 @@ TEST_CASE("a failed save keeps the earlier file, and leaves nothing else", "[mod
   CHECK_REFUSES(io::save(model, path, {.columns = {"a", "b", "c", "\xff"}}), "not UTF-8");
   CHECK_FAILS(io::save(model, scratch.path), error, "not a regular file");
   CHECK_FAILS(io::save(model, scratch.path / "absent" / "model"), error, "No such file");
+  CHECK(bytes_in(path) == "earlier");
+  CHECK(scratch.entries() == 1);
+}
 
+TEST_CASE("a disk that fills at any stage of a save is named, and the earlier file stays", "[models]") {
+  const io::model_file model(fixture("pca-float64"));
+  const scratch_folder scratch;
+  const fs::path& path = scratch.holding("earlier");
+  const rlim_t room = GENERATE_REF(as<rlim_t>(), 0, 100, bytes_in(model).size() - 1);
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit tight{100, usual.rlim_max};
+  const rlimit tight{room, usual.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   std::string fault;
   setrlimit(RLIMIT_FSIZE, &tight);  // It holds for the test's own report too, so nothing is checked under it.
   try {
-    io::save(model, path);
+    model.save(path);
   } catch (const error& full) {
     fault = full.what();
   }
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
-  CHECK_THAT(fault, contains("File too large"));
+  CHECK_THAT(fault, contains("model.safetensors\": File too large"));
   CHECK(bytes_in(path) == "earlier");
   CHECK(scratch.entries() == 1);
+}
+
+TEST_CASE("a model written to a full disk fails its stream", "[models]") {
+  std::ofstream full("/dev/full", std::ios::in);  // This mode never creates a file.
+  if (!full) skip("there is no /dev/full");
+  io::model_file(fixture("pca-float64")).write(full);
+  CHECK(full.flush().fail());
 }
 
 TEST_CASE("a save goes through a link, keeps permissions, and spares a file that is open", "[models]") {

@@ -74,7 +74,9 @@ struct saved_layout<svd<T, Backend>> : facade_layout<svd<T, Backend>, T> {
     file.result("exponent", model.exponent);
     const auto& found = model.scaled_values;
     const index_t kept = model.values.size();
-    require(kept <= std::ssize(found) && std::ssize(found) <= std::min(model.rows, model.cols), "a ",
+    const index_t most = std::min(model.rows, model.cols);
+    // Without a value, the vectors would take no bytes that vouch for the matrix's size.
+    require(kept <= std::ssize(found) && std::ssize(found) <= most && (kept > 0 || most == 0), "a ",
             model.rows, " x ", model.cols, " matrix cannot have ", kept, " of ", found.size(),
             " singular values");
     require(std::ranges::is_sorted(found, std::greater()) && (found.empty() || found.back() >= 0),
