@@ -14,10 +14,22 @@ namespace {
 
 using io::column_kind;
 
-index_t count_rows(line_cursor cursor, index_t most) {
-  index_t rows = 0;
-  for (arff_line line; rows < most && line.read(cursor);) ++rows;
+struct row_counts {
+  index_t all = 0;
+  index_t sparse = 0;
+};
+
+row_counts count_rows(line_cursor cursor, index_t most) {
+  row_counts rows;
+  for (arff_line line; rows.all < most && line.read(cursor); ++rows.all) rows.sparse += line.at('{') ? 1 : 0;
   return rows;
+}
+
+/// The text that `{}` stands for. A few such bytes in a file can take any amount of memory.
+index_t implied_text_bytes(const std::vector<arff_attribute>& attributes) {
+  index_t bytes = 0;
+  for (const arff_attribute& attribute : attributes) bytes += std::ssize(attribute.first_value);
+  return bytes;
 }
 
 /// The lines after `@data`, stored as their attributes declare.
@@ -33,10 +45,14 @@ class row_reader {
       columns_[i].kind = is_numeric(i) ? column_kind::numeric : column_kind::category;
       if (is_numeric(i)) columns_[i].slot = numeric_columns_++;
     }
-    const index_t rows = count_rows(cursor, most_rows);
-    with_host_memory(bytes_of<double>(rows, numeric_columns_),
-                     [&] { values_.reserve(static_cast<std::size_t>(rows * numeric_columns_)); });
-    while (lines_.size() < most_rows && line_.read(cursor_)) read_row();
+    const row_counts rows = count_rows(cursor, most_rows);
+    // A cell of text takes as much as a number, besides its characters.
+    const double bytes = bytes_of<double>(rows.all, std::ssize(columns_)) +
+                         bytes_of<char>(rows.sparse, implied_text_bytes(attributes_));
+    with_host_memory(bytes, [&] {
+      values_.reserve(static_cast<std::size_t>(rows.all * numeric_columns_));
+      while (lines_.size() < most_rows && line_.read(cursor_)) read_row();
+    });
   }
 
   /// Empty columns and row names are told from these rows.
@@ -228,7 +244,9 @@ table_data read_arff(line_cursor start, const io::read_options& options) {
 
 row_parser open_arff(line_cursor top, index_t most_cells, const io::read_options& options) {
   const std::vector<arff_attribute> attributes = read_arff_header(top);
-  const index_t most_rows = std::max<index_t>(most_cells / std::ssize(attributes), 1);
+  const index_t cells_each =
+      std::ssize(attributes) + implied_text_bytes(attributes) / index_t{sizeof(double)};
+  const index_t most_rows = std::max<index_t>(most_cells / cells_each, 1);
   text_rows head = row_reader(attributes, top, most_rows).judge();
   note_unused(options, head.data.notes);
   std::vector<column_kind> kinds(attributes.size());

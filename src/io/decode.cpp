@@ -33,9 +33,18 @@ bool is_ascii(std::string_view text) {
   return (bits & 0x8080808080808080U) == 0;
 }
 
+/// glibc's iconv lets numbers past Unicode's last, U+10FFFF, pass for characters.
+std::string_view within_unicode(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (static_cast<unsigned char>(text[at]) >= 0xF4 && text.substr(at, 2) >= "\xF4\x90")
+      return text.substr(0, at);
+  }
+  return text;
+}
+
 /// NULs may pad a cell. One before a digit is valid UTF-8, but would make a number read as text.
 std::size_t valid_length(std::string_view text) {
-  if (!is_ascii(text)) text = text.substr(0, decoder("UTF-8").convert(text, nullptr));
+  if (!is_ascii(text)) text = within_unicode(text.substr(0, decoder("UTF-8").convert(text, nullptr)));
   for (std::size_t nul = text.find('\0'); nul != std::string_view::npos; nul = text.find('\0', nul + 1)) {
     if (nul + 1 < text.size() && is_digit(text[nul + 1])) return nul;
   }
@@ -75,7 +84,7 @@ void require_text(const shared_bytes& text, index_t line, const std::string& enc
   }
 }
 
-shared_bytes decode(shared_bytes bytes, const std::string& encoding, int threads) {
+shared_bytes decode(shared_bytes bytes, const std::string& encoding) {
   if (!is_utf8(encoding)) {
     std::string text;
     if (decoder(encoding).convert(bytes.view, &text) < bytes.view.size()) refuse_encoding({text}, encoding);
@@ -83,7 +92,6 @@ shared_bytes decode(shared_bytes bytes, const std::string& encoding, int threads
   }
   if (bytes.view.starts_with(byte_order_mark)) bytes.view.remove_prefix(byte_order_mark.size());
   if (bytes.view.ends_with(dos_ending)) bytes.view.remove_suffix(1);
-  require_text(bytes, 1, encoding, threads);
   return bytes;
 }
 

@@ -37,7 +37,7 @@ class decoder {
 /// Refuses what is not UTF-8. The text starts on `line` of a file in `encoding`.
 void require_text(const shared_bytes& text, index_t line, const std::string& encoding, int threads);
 
-/// The bytes as valid UTF-8, without a byte-order mark.
-shared_bytes decode(shared_bytes bytes, const std::string& encoding, int threads);
+/// The bytes as UTF-8, without a byte-order mark. They have yet to pass `require_text`.
+shared_bytes decode(shared_bytes bytes, const std::string& encoding);
 
 }  // namespace paraxis::detail

@@ -75,6 +75,8 @@ reading read_rows(const shared_bytes& file, line_cursor start, const io::read_op
   note_repeated_name(table.names, notes);
 
   text_rows rows = read_body({file, table, separator, format.value_or(number_format()), options.threads});
+  // Only now are lines such as "#x" known to be comments.
+  if (rows.census.rows == 0) refuse("the table has a header but no rows");
   rows.data.notes = std::move(notes);
   find_names_and_totals(rows.data, options);
   const bool lacks_header = table.names.empty() && !options.header.has_value();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "formats.hpp"
 #include "size_limits.hpp"
 
 namespace paraxis::detail {
@@ -155,7 +156,9 @@ std::vector<record> read_sample(line_cursor start, char separator) {
 char find_separator(line_cursor& start, const io::read_options& options) {
   const std::optional<char> declared = take_separator_line(start);
   if (options.separator) return *options.separator;
-  return declared ? *declared : guess_separator(start, options.decimal);
+  if (!declared) return guess_separator(start, options.decimal);
+  check_separator(*declared, "the separator after sep=");
+  return *declared;
 }
 
 std::optional<number_format> find_number_format(std::span<const record> rows, char separator,

@@ -5,14 +5,19 @@
 
 namespace paraxis::detail {
 
+void check_separator(char separator, std::string_view name) {
+  constexpr std::string_view reserved = "\"\r\n0123456789.+-";
+  if (reserved.find(separator) != std::string_view::npos)
+    refuse(name, " cannot be a quote, a line ending or part of a number");
+  // One byte of a longer character would leave the others in the cells.
+  if (static_cast<unsigned char>(separator) >= 0x80) refuse(name, " must be an ASCII character");
+}
+
 void check_options(const io::read_options& options) {
   if (options.skip_rows < 0) refuse("--skip-rows cannot be negative");
   if (options.threads < 0) refuse("--threads cannot be negative");
   if (options.decimal && *options.decimal != '.' && *options.decimal != ',') refuse("--decimal is . or ,");
-  constexpr std::string_view reserved = "\"\r\n0123456789.+-";
-  if (options.separator && reserved.find(*options.separator) != std::string_view::npos) {
-    refuse("--separator cannot be a quote, a line ending or part of a number");
-  }
+  if (options.separator) check_separator(*options.separator, "--separator");
 }
 
 bool is_array(std::string_view top, const io::read_options& options) {

@@ -6,6 +6,9 @@
 
 namespace paraxis::detail {
 
+/// `name` says in a message where it was given.
+void check_separator(char separator, std::string_view name);
+
 void check_options(const io::read_options& options);
 
 /// Tells a NumPy array from text by a file's first bytes, and refuses other formats by name.

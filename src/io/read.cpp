@@ -17,9 +17,10 @@ namespace {
 table_data read_contents(shared_bytes file, const io::read_options& options) {
   if (is_array(file.view, options)) return read_npy(file);
   require_line_fits(line_cursor{file.view.substr(0, longest_line + 1)}.take().size(), 1);
-  const shared_bytes text = decode(std::move(file), options.encoding, options.threads);
+  const shared_bytes text = decode(std::move(file), options.encoding);
   line_cursor start{text.view};
   while (start.line <= options.skip_rows && !start.rest.empty()) start.take();
+  require_text({start.rest, text.owner, text.is_mapped}, start.line, options.encoding, options.threads);
   return is_arff(start) ? read_arff(start, options) : read_delimited(text, start, options);
 }
 

@@ -92,5 +92,23 @@ TEST_CASE("impossible options are refused") {
   check_refusal("1\n", {"--decimal"}, {.decimal = ';'});
 }
 
+TEST_CASE("a header with only comments below it is no table") {
+  check_refusal("2019,2020\n#x\n", {"a header but no rows"}, {.header = true});
+  check_refusal("\t2019\t2020\n#1\n", {"a header but no rows"});
+}
+
+TEST_CASE("a sep= line is held to the rules of --separator") {
+  check_refusal("sep=.\n1.5.2\n3.4.1\n", {"sep=", "part of a number"});
+  check_refusal("sep=§\n1§2\n3§5\n", {"sep=", "ASCII"});
+  check_refusal("1§2\n3§5\n", {"--separator", "ASCII"}, {.separator = '\xC2'});
+  CHECK(parse("sep=§\n1,2\n3,5\n", {.separator = ','}).rows() == 2);
+}
+
+TEST_CASE("a number past Unicode's last is not a character") {
+  for (const std::string name : {"\xF4\x90\x80\x80", "\xF8\x88\x80\x80\x80"})
+    check_refusal("n,a\nx,1\n" + name + ",2\n", {"line 3 is not UTF-8"});
+  CHECK(parse("\U0010FFFF,a\n1,2\n").name(0) == "\U0010FFFF");
+}
+
 }  // namespace
 }  // namespace paraxis::test

@@ -252,5 +252,21 @@ TEST_CASE("a file that changes between passes is refused") {
   CHECK_THROWS_WITH(reader.rewind(), contains("changed while it was being read"));
 }
 
+TEST_CASE("skipped lines need not be UTF-8, whole or in pieces") {
+  check_like_whole("Ao\xFBt\na,b\n1,2\n3,5\n", {.skip_rows = 1});
+  check_refused_like_whole("Ao\xFBt\na,b\n1,2\n\xFB,5\n", {.skip_rows = 1});
+}
+
+TEST_CASE("the text that sparse rows stand for counts as memory") {
+  const auto sparse = [](int letters, int rows) {
+    return "@relation r\n@attribute a real\n@attribute c {" + std::string(letters, 'x') + "}\n@data\n" +
+           repeated("{}\n", rows);
+  };
+  CHECK_FAILS(parse(sparse(20'000'000, 1'000'000)), out_of_memory, "20 TB needed");
+  std::istringstream stream(sparse(4000, 1000));
+  io::table_reader reader(stream, {}, {little});
+  while (const auto piece = reader.next()) REQUIRE(piece->rows() <= 4);
+}
+
 }  // namespace
 }  // namespace paraxis::test
