@@ -12,6 +12,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "outcome.hpp"
+
 namespace paraxis::bench {
 
 temporary_folder::temporary_folder() {
@@ -74,6 +76,8 @@ std::vector<std::string> peer_process::exchange(const std::string& request) cons
         fields.back() += letter;
       } else if (fields.front() == "ok") {
         return {fields.begin() + 1, fields.end()};
+      } else if (fields.front() == "absent") {
+        throw absent_peer(fields.back());
       } else {
         throw std::runtime_error("the peers' script says: " + fields.back());
       }

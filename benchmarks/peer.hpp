@@ -35,7 +35,8 @@ class peer_process {
   peer_process(const peer_process&) = delete;
   peer_process& operator=(const peer_process&) = delete;
 
-  /// Calls "family.method" with these arguments, and returns its results. Throws if it fails.
+  /// Calls "family.method" with these arguments, and returns its results. Throws if it fails: `absent_peer`
+  /// if for want of a library.
   template <class... Arguments>
   [[nodiscard]] std::vector<std::string> ask(const char* method, const Arguments&... arguments) const {
     return exchange(detail::concat(method, detail::concat('\t', arguments)..., '\n'));
@@ -58,7 +59,7 @@ class peer_process {
 /// A schedule as an argument of a request.
 inline std::string argument_of(const schedule& plan) {
   return detail::concat(plan.rest_seconds, ' ', plan.warm_up_runs, ' ', plan.warm_up_seconds, ' ',
-                        plan.timed_runs, ' ', plan.timed_seconds);
+                        plan.timed_runs, ' ', plan.timed_seconds, ' ', plan.most_seconds);
 }
 
 }  // namespace paraxis::bench

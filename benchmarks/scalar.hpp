@@ -8,6 +8,10 @@ constexpr int size_of(scalar type) {
   return type == scalar::f32 ? 4 : 8;
 }
 
+constexpr const char* short_name_of(scalar type) {
+  return type == scalar::f32 ? "f32" : "f64";
+}
+
 constexpr const char* numpy_name_of(scalar type) {
   return type == scalar::f32 ? "float32" : "float64";
 }

@@ -5,11 +5,11 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "backends.hpp"
 #include "cmace/images.hpp"
-#include "comparison.hpp"
 #include "families.hpp"
-#include "machine.hpp"
-#include "report.hpp"
+#include "memory.hpp"
+#include "words.hpp"
 
 #ifdef PARAXIS_BENCH_CUDA
 #include "cuda_calls.hpp"
@@ -18,15 +18,15 @@
 namespace paraxis::bench::cmace_family {
 namespace {
 
-using detail::concat;
-
 constexpr double sigma = 10;
-constexpr index_t most_images = 200;
 constexpr image_shape face{64, 64};
-constexpr schedule long_runs{.warm_up_runs = 1, .timed_runs = 3};
 
-template <class Backend>
-constexpr bool is_gpu = detail::kernels_of<Backend>::on_device;
+struct row {
+  place where = place::cpu;
+  index_t training_images = 0;
+  index_t probes = 0;
+  schedule plan{};
+};
 
 double checked(double error) {
   if (!(error <= 1e-9)) throw std::runtime_error(concat("wrong answer: a score is off by ", error));
@@ -54,78 +54,90 @@ double gap_to_peer(const peer_process& python, const Filter& filter) {
   return gap;
 }
 
-/// Untimed, it only makes the peer's model, where that is missing.
-std::vector<std::string> peer_fit(const peer_process& python, const images& x, bool is_timed) {
-  return python.ask("cmace.fit", send(python, x), x.cols(), sigma, all_threads(),
-                    is_timed ? argument_of(long_runs) : "");
+/// Without a schedule, it only makes the peer's model, where that is missing.
+std::vector<std::string> peer_fit(const peer_process& python, const images& x, const std::string& plan = "") {
+  return python.ask("cmace.fit", send(python, x), x.cols(), sigma, all_threads(), plan);
+}
+
+template <class Filter>
+least_work fit_work(const Filter& filter, const images& x) {
+  return cmace_fit_work(static_cast<double>(x.rows()), static_cast<double>(x.cols()),
+                        static_cast<double>(filter.rank().value_or(0)));
 }
 
 template <class Backend>
-outcome fit_row(const peer_process& python, const Backend& backend) {
-  const images x = draw_images(most_images, face, 1);
+outcome fit_row(const peer_process& python, const row& job, const Backend& backend) {
+  const images x = draw_images(job.training_images, face, 1);
   cmace<double, Backend> filter({.sigma = sigma}, backend);
-  const double bytes = is_gpu<Backend> ? 0 : fresh_peak_bytes([&] { filter.fit(x); }).value_or(0);
-  comparison result{.seconds = median_seconds([&] { filter.fit(x); }), .error = miss_of_targets(filter, x)};
-  const std::vector<std::string> reply = peer_fit(python, x, !is_gpu<Backend>);
-  result.notes = concat("rank ", filter.rank().value_or(0), "; scores within ",
-                        scientific(gap_to_peer(python, filter)), " of NumPy's");
-  if constexpr (is_gpu<Backend>) {
-    result.target = "20 ms";
-    result.verdict = yes_or_no(result.seconds <= 0.02);
-  } else {
-    const peer_run peer{std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)};
-    result.peer = peer;
-    result.target = "3x, 1 GB";
-    result.verdict =
-        peer.handicap.empty() ? yes_or_no(peer.seconds >= 3 * result.seconds && bytes < 1e9) : "void";
-    result.notes += concat("; extra memory ", fixed(bytes / 1e6, 0), " MB; ", reply.at(4));
+  outcome result{.peak_bytes = peak_bytes_of(job.where, [&] { filter.fit(x); })};
+  result.seconds = median_seconds([&] { filter.fit(x); }, job.plan);
+  result.error = miss_of_targets(filter, x);
+  result.work = fit_work(filter, x);
+
+  const std::vector<std::string> reply =
+      peer_fit(python, x, job.where == place::cpu ? argument_of(job.plan) : "");
+  result.notes = {concat("rank ", filter.rank().value_or(0)),
+                  concat("scores within ", scientific(gap_to_peer(python, filter)), " of NumPy's")};
+  if (on_gpu(job.where)) result.conditions.push_back(at_most("20 ms", result.seconds, 0.02));
+  if (job.where == place::cpu) {
+    result.peers.push_back(
+        {"NumPy, SciPy", std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)});
+    result.target_ratio = 3;
+    result.conditions.push_back(at_most("1 GB", result.peak_bytes, 1e9));
+    result.notes.push_back(reply.at(4));
   }
-  return outcome_of(result);
+  return result;
 }
 
-template <class Backend>
-outcome score_row(const peer_process& python, const Backend& backend) {
-  const images x = draw_images(most_images, face, 1);
-  const images probes = draw_images(is_gpu<Backend> ? 200'000 : 20'000, face, 3);
-  const auto count = static_cast<double>(probes.rows());
-  cmace<double, Backend> filter({.sigma = sigma}, backend);
-  filter.fit(x);
-  Eigen::VectorXd scores(probes.rows());
-  comparison result{.seconds = median_seconds([&] { filter.score(probes, scores); })};
-  if constexpr (is_gpu<Backend>) {
-    result.notes =
-        concat(fixed(count / result.seconds / 1e6, 2), " million a second from host memory; resident, ");
-    const device_matrix<std::uint8_t> resident(probes);
-    device_matrix<double> out(probes.rows(), 1, row_major);
-    result.seconds = median_seconds([&] { filter.score(resident, out); });
-    scores = out.to_host();
-    result.target = "5M/s";
-    result.verdict = yes_or_no(count / result.seconds >= 5e6);
-  }
-  result.notes += concat(fixed(count / result.seconds / 1e6, 2), " million images a second");
-  result.gb_per_second = static_cast<double>(probes.size()) / result.seconds / 1e9;
-
-  std::ignore = peer_fit(python, x, false);
+double checked_sample(const peer_process& python, const images& probes, const Eigen::VectorXd& scores) {
   const auto sample = Eigen::seqN(0, 2000, probes.rows() / 2000);
   const std::vector<std::string> theirs =
       python.ask("cmace.scores", send(python, probes(sample, Eigen::all)));
+  double gap = 0;
   for (index_t i = 0; i < sample.size(); ++i)
-    result.error = std::max(result.error, checked(std::abs(scores[sample[i]] - std::stod(theirs.at(i)))));
-  if constexpr (!is_gpu<Backend>) {
-    const auto reply =
-        python.ask("cmace.look_up", send(python, probes), all_threads(), argument_of(long_runs));
-    const peer_run peer{std::stod(reply.at(0)), 0, reply.at(1), reply.at(2)};
-    result.peer = peer;
-    result.target = "5x";
-    result.verdict = peer.handicap.empty() ? yes_or_no(peer.seconds >= 5 * result.seconds) : "void";
-    result.notes += "; " + reply.at(3);
+    gap = std::max(gap, checked(std::abs(scores[sample[i]] - std::stod(theirs.at(i)))));
+  return gap;
+}
+
+template <class Backend>
+outcome score_row(const peer_process& python, const row& job, const Backend& backend) {
+  const images x = draw_images(job.training_images, face, 1);
+  const images probes = draw_images(job.probes, face, 3);
+  const auto count = static_cast<double>(job.probes);
+  cmace<double, Backend> filter({.sigma = sigma}, backend);
+  filter.fit(x);
+
+  outcome result{.work = cmace_score_work(count, static_cast<double>(face.pixels()))};
+  const auto time = [&](const auto& in, auto& out) {
+    result.peak_bytes = peak_bytes_of(job.where, [&] { filter.score(in, out); });
+    result.seconds = median_seconds([&] { filter.score(in, out); }, job.plan);
+    return fixed(count / result.seconds / 1e6, 2) + " million a second";
+  };
+  Eigen::VectorXd scores(job.probes);
+  result.notes = {concat(job.probes, " images"), time(probes, scores)};
+  if constexpr (is_gpu<Backend>) {
+    result.notes.back() += " from host memory";
+    device_matrix<double> out(job.probes, 1, row_major);
+    result.notes.push_back(time(device_matrix<std::uint8_t>(probes), out) + " resident");
+    scores = out.to_host();
+    result.conditions.push_back({"5 million a second", count / result.seconds >= 5e6});
   }
-  return outcome_of(result);
+
+  std::ignore = peer_fit(python, x);
+  result.error = checked_sample(python, probes, scores);
+  if (job.where == place::cpu) {
+    const auto reply =
+        python.ask("cmace.look_up", send(python, probes), all_threads(), argument_of(job.plan));
+    result.peers.push_back({"NumPy", std::stod(reply.at(0)), std::nullopt, reply.at(1), reply.at(2)});
+    result.target_ratio = 5;
+    result.notes.push_back(reply.at(3));
+  }
+  return result;
 }
 
 /// A fit from host memory, by the stages that it reports, and then the scoring of its own images.
 template <class Backend>
-outcome stages_row(const Backend& backend, index_t count, image_shape shape) {
+outcome stages_row(place where, const Backend& backend, index_t count, image_shape shape) {
   using clock = std::chrono::steady_clock;
   const images x = draw_images(count, shape, 1);
   std::map<std::string, std::vector<double>, std::less<>> times;
@@ -154,7 +166,7 @@ outcome stages_row(const Backend& backend, index_t count, image_shape shape) {
     error = miss_of_targets(filter.fit(x), x);
     enter("");
   };
-  const double bytes = fresh_peak_bytes(fit_and_score).value_or(0);
+  outcome result{.peak_bytes = peak_bytes_of(where, fit_and_score)};
   if (!is_large || is_gpu<Backend>) {
     times.clear();
     median_seconds(fit_and_score, is_large
@@ -162,45 +174,59 @@ outcome stages_row(const Backend& backend, index_t count, image_shape shape) {
                                       : schedule{.rest_seconds = 0, .timed_runs = 3, .timed_seconds = 0.1});
   }
 
-  outcome shown{.notes =
-                    concat(name_of(filter.method()), "; targets within ", scientific(error),
-                           is_gpu<Backend> ? "" : concat("; extra memory ", fixed(bytes / 1e6, 0), " MB"))};
+  result.error = error;
+  result.work = fit_work(filter, x);
+  result.notes.emplace_back(name_of(filter.method()));
   for (const std::string name : {"load", "lags", "inverse", "matrix", "filter", "score"}) {
     std::vector<double>& each = times[name];
     std::ranges::sort(each);
     const double median = each.at(each.size() / 2);
-    shown.seconds += name == "score" ? 0 : median;
-    shown.headings.push_back(name + " ms");
-    shown.cells.push_back(fixed(1e3 * median, 2));
+    result.seconds += name == "score" ? 0 : median;
+    result.notes.push_back(name + ' ' + milliseconds(median));
   }
-  shown.headings.insert(shown.headings.begin(), "fit ms");
-  shown.cells.insert(shown.cells.begin(), fixed(1e3 * shown.seconds, 2));
-  return shown;
+  return result;
 }
 
-template <class Backend>
-void add_rows(std::vector<runnable_row>& rows, const peer_process& python, Backend backend) {
-  const auto add = [&](const std::string& name, auto run) {
-    rows.push_back({concat("cmace/", is_gpu<Backend> ? "gpu/" : "cpu/", name), is_gpu<Backend>, run});
+void add_stage_rows(std::vector<runnable_row>& rows, place where) {
+  const auto add = [&](const char* folder, index_t count, image_shape shape, bool is_default) {
+    const auto run = [=] {
+      return with_backend(where,
+                          [&](const auto& backend) { return stages_row(where, backend, count, shape); });
+    };
+    rows.push_back(
+        {concat("cmace/", folder_of(where), folder, count, 'x', shape.pixels()), where, is_default, run});
   };
-  add("fit/200x4096", [&python, backend] { return fit_row(python, backend); });
-  add("score/4096", [&python, backend] { return score_row(python, backend); });
   for (const image_shape shape : {face, image_shape{16, 16}}) {
-    for (const index_t count : {1, 5, 20, 50, 100, 200})
-      add(concat("stages/", count, 'x', shape.pixels()), [=] { return stages_row(backend, count, shape); });
+    for (const index_t count : {1, 5, 20, 50, 100, 200}) add("/stages/", count, shape, false);
   }
-  for (const image_shape shape : {image_shape{112, 92}, image_shape{256, 256}})
-    add(concat("large/200x", shape.pixels()), [=] { return stages_row(backend, most_images, shape); });
+  add("/large/", 200, {112, 92}, true);
+  add("/large/", 200, {256, 256}, false);
 }
 
 }  // namespace
 
-std::vector<runnable_row> runnable_rows(const peer_process& python) {
+std::vector<runnable_row> runnable_rows(const run_setup& setup) {
+  const peer_process& python = setup.python;
+  const index_t shrinking = setup.is_quick ? 10 : 1;
   std::vector<runnable_row> rows;
-  add_rows(rows, python, openmp_backend{.threads = all_threads()});
-#ifdef PARAXIS_BENCH_CUDA
-  add_rows(rows, python, cuda_backend{});
-#endif
+  for (const place where : {place::cpu, place::serial, place::gpu_from_host}) {
+    const row job{where, 200 / shrinking, 0, setup.plan()};
+    const auto run = [job, &python] {
+      return with_backend(job.where, [&](const auto& backend) { return fit_row(python, job, backend); });
+    };
+    rows.push_back({concat("cmace/", folder_of(where), "/fit/", job.training_images, 'x', face.pixels()),
+                    where, true, run});
+  }
+  for (const place where : {place::cpu, place::gpu}) {
+    const row job{where, 200 / shrinking, (on_gpu(where) ? 200'000 : 20'000) / shrinking, setup.plan()};
+    const auto run = [job, &python] {
+      return with_backend(job.where, [&](const auto& backend) { return score_row(python, job, backend); });
+    };
+    rows.push_back({concat("cmace/", folder_of(where), "/score/", face.pixels()), where, true, run});
+  }
+  if (setup.is_quick) return rows;
+  add_stage_rows(rows, place::cpu);
+  add_stage_rows(rows, place::gpu_from_host);
   return rows;
 }
 

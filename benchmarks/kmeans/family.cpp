@@ -1,17 +1,13 @@
-#include <iomanip>
 #include <memory>
 #include <stdexcept>
 
-#include "comparison.hpp"
 #include "families.hpp"
 #include "kmeans/ours.hpp"
 #include "kmeans/python_peers.hpp"
-#include "report.hpp"
+#include "words.hpp"
 
 namespace paraxis::bench::kmeans_family {
 namespace {
-
-using detail::concat;
 
 /// A peer's rounding, or its seeding, may lead it to a slightly better minimum.
 constexpr double inertia_slack = 0.01;
@@ -22,96 +18,63 @@ struct test_bed {
   std::optional<table> data{};
 };
 
-/// How many steps the row's times stand for, so that a side that stopped early is compared per step.
-double steps_shown(const row& job, const our_run& ours) {
-  return job.timed == task::gpu_step ? 1 : static_cast<double>(ours.steps);
-}
-
-std::string six_digits(double value) {
-  return concat(std::scientific, std::setprecision(5), value);
-}
-
-std::string notes_of(const row& job, const our_run& ours, const std::optional<peer_fit>& peer) {
-  std::string notes;
-  if (job.timed == task::gpu_step) {
-    notes = concat("whole fit ", fixed(1e3 * ours.fit_seconds / static_cast<double>(ours.steps), 3),
-                   " ms a step; assign_and_update ", fixed(1e3 * ours.fused_call_seconds, 3), " ms");
-  } else if (ours.extra_bytes) {
-    notes = concat("extra memory ", fixed(*ours.extra_bytes / 1e6, 1), " MB, or ",
-                   fixed(*ours.extra_bytes / static_cast<double>(job.data.rows), 1), " bytes a row");
+outcome outcome_of(const row& job, const our_run& ours) {
+  outcome result{.seconds = ours.fit_seconds,
+                 .error = ours.error,
+                 .peak_bytes = ours.peak_bytes,
+                 .target_ratio = job.target_ratio};
+  const auto steps = static_cast<double>(ours.steps);
+  if (job.is_default_fit) {
+    result.notes.push_back(concat("the best start took ", ours.steps, " steps"));
+    return result;  // Its work depends on how soon each start converges.
+  }
+  if (job.times_one_step()) {
+    result.seconds = ours.step_seconds;
+    result.notes.push_back(concat("one step; a whole fit takes ", milliseconds(ours.fit_seconds / steps),
+                                  " a step, and assign_and_update ", milliseconds(ours.fused_call_seconds)));
   } else {
-    notes = "extra memory unknown";
+    result.steps = steps;
+    result.notes.push_back(concat(ours.steps, " steps"));
   }
-
-  const std::string steps = concat(ours.steps, " steps", peer ? concat(" against ", peer->steps) : "");
-  if (job.timed == task::default_fit) {
-    notes += "; the best start took " + steps;
-  } else if (ours.steps != timed_steps || (peer && peer->steps != timed_steps)) {
-    notes += "; stopped early, so compared per step: " + steps;
-  }
-  if (peer) notes += "; " + peer->notes;
-  if (peer && !peer->handicap.empty()) notes += "; " + peer->handicap;
-  return notes;
+  result.work =
+      lloyd_work(job.data.type, static_cast<double>(job.data.rows), static_cast<double>(job.data.cols),
+                 static_cast<double>(job.clusters), result.steps, on_gpu(job.where));
+  return result;
 }
 
-outcome outcome_of(const row& job, const our_run& ours, const std::optional<peer_fit>& peer) {
-  const bool counts_steps = job.timed != task::default_fit;
-  const double seconds = job.timed == task::gpu_step ? ours.step_seconds : ours.fit_seconds;
-  // Nominal rates: as if every step read the whole table and measured every distance.
-  const double giga_steps = steps_shown(job, ours) / seconds / 1e9;
-  const double gb_per_second = giga_steps * static_cast<double>(job.data.bytes());
-  const double gflops = giga_steps * static_cast<double>(2 * job.data.rows * job.data.cols * job.clusters);
-
-  outcome shown{
-      .seconds = seconds, .counters = {{"inertia", ours.inertia}}, .notes = notes_of(job, ours, peer)};
-  const auto add = [&](const char* heading, const std::string& cell) {
-    shown.headings.emplace_back(heading);
-    shown.cells.push_back(cell);
-  };
-  const int decimals = job.timed == task::gpu_step ? 3 : 1;
-  add(job.timed == task::gpu_step ? "our step ms" : "our fit ms", fixed(1e3 * seconds, decimals));
-  if (counts_steps) {
-    add("GB/s", fixed(gb_per_second, 1));
-    add("GFLOP/s", fixed(gflops, 0));
+peer_run compared(peer_fit peer, const row& job, const our_run& ours, outcome& result) {
+  if (!(ours.inertia <= (1 + inertia_slack) * peer.inertia)) {
+    throw std::runtime_error(
+        concat("wrong answer: an inertia of ", ours.inertia, " against the peer's ", peer.inertia));
   }
-  add("our inertia", six_digits(ours.inertia));
-  if (!peer) return shown;
+  result.notes.push_back(concat("our inertia is ", fixed(ours.inertia / peer.inertia, 5), " of that of ",
+                                peer.run.name, peer.method));
+  if (job.is_default_fit) return peer.run;
 
-  const double peer_seconds =
-      peer->seconds * (counts_steps ? steps_shown(job, ours) / static_cast<double>(peer->steps) : 1);
-  const double ratio = peer_seconds / seconds;
-  add("peer inertia", six_digits(peer->inertia));
-  add("peer ms", fixed(1e3 * peer_seconds, decimals));
-  add("ratio", fixed(ratio, 2) + "x");
-  if (job.target_ratio) {
-    add("target", concat(*job.target_ratio, "x"));
-    add("met", peer->handicap.empty() ? yes_or_no(ratio >= *job.target_ratio) : "void");
-  }
-  shown.counters["peer_ms"] = 1e3 * peer_seconds;
-  shown.counters["peer_inertia"] = peer->inertia;
-  shown.peers.push_back(peer->description);
-  return shown;
+  if (peer.steps != ours.steps)
+    result.notes.push_back(concat("it took ", peer.steps, " steps, so its time is scaled"));
+  peer.run.seconds *= result.steps / static_cast<double>(peer.steps);
+  return peer.run;
 }
 
-outcome run(const row& job, test_bed& bed) {
+outcome measure(const row& job, test_bed& bed) {
   const table& data = bed.data && bed.data->spec() == job.data ? *bed.data : bed.data.emplace(job.data);
   const our_run ours = run_ours(job, data);
-  const std::optional<peer_fit> peer = bed.peers.time(job, data);
-  if (peer && !(ours.inertia <= (1 + inertia_slack) * peer->inertia)) {
-    throw std::runtime_error(
-        concat("wrong answer: an inertia of ", ours.inertia, " against the peer's ", peer->inertia));
+  outcome result = outcome_of(job, ours);
+  for (const char* peer : peers_of(job)) {
+    result.add_peer(
+        [&] { return compared(bed.peers.time(peer, job, data, ours.first_means), job, ours, result); });
   }
-  return outcome_of(job, ours, peer);
+  return result;
 }
 
 }  // namespace
 
-std::vector<runnable_row> runnable_rows(const peer_process& python) {
-  const auto bed = std::make_shared<test_bed>(test_bed{python_peers(python)});
+std::vector<runnable_row> runnable_rows(const run_setup& setup) {
+  const auto bed = std::make_shared<test_bed>(test_bed{python_peers(setup.python)});
   std::vector<runnable_row> rows;
-  for (const row& job : all_rows()) {
-    rows.push_back(
-        {"kmeans/" + job.name(), job.timed == task::gpu_step, [job, bed] { return run(job, *bed); }});
+  for (const row& job : all_rows(setup.is_quick)) {
+    rows.push_back({job.name, job.where, job.is_default, [job, bed] { return measure(job, *bed); }});
   }
   return rows;
 }

@@ -83,25 +83,29 @@ void require_nearest(const table& data, const centroid_rows& centroids, const Ei
   const index_t rows = data.spec().rows;
   require_right(labels.size() == rows && labels.minCoeff() >= 0 && labels.maxCoeff() < centroids.rows(),
                 "a label is missing or out of range");
-  const index_t searches = std::clamp(search_terms / centroids.size(), fewest_searches, rows);
+  const index_t searches = std::min(std::max(search_terms / centroids.size(), fewest_searches), rows);
   const index_t wrong =
       data.visit([&](const auto& x) { return wrong_labels(x, centroids, labels, rows / searches); });
   require_right(wrong == 0, wrong, " of some ", searches, " rows have a nearer centroid than their label's");
 }
 
-void require_means(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels) {
-  const centroid_rows means =
-      data.visit([&](const auto& x) { return means_of(x, labels, centroids.rows()); });
-  // Every table's values are of the order of 1.
-  const double error = (centroids - means).cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
-  require_right(error <= tolerance_of(data), "a centroid is ", error, " from the mean of its rows");
+centroid_rows exact_means(const table& data, const Eigen::VectorXi& labels, index_t clusters) {
+  return data.visit([&](const auto& x) { return means_of(x, labels, clusters); });
 }
 
-void require_inertia(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels,
-                     double inertia) {
+double checked_means(const table& data, const centroid_rows& centroids, const centroid_rows& exact) {
+  // Every table's values are of the order of 1.
+  const double error = (centroids - exact).cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
+  require_right(error <= tolerance_of(data), "a centroid is ", error, " from the mean of its rows");
+  return error;
+}
+
+double checked_inertia(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels,
+                       double inertia) {
   const double exact = data.visit([&](const auto& x) { return inertia_of(x, centroids, labels); });
   const double error = std::abs(inertia / exact - 1);
   require_right(error <= tolerance_of(data), "the inertia has a relative error of ", error);
+  return error;
 }
 
 }  // namespace paraxis::bench::kmeans_family

@@ -4,7 +4,7 @@
 
 #include "kmeans/table.hpp"
 
-// Naive loops in double, which share nothing with the library. Each throws where an answer is wrong.
+// Naive loops in double, which share nothing with the library. Each check throws where an answer is wrong.
 namespace paraxis::bench::kmeans_family {
 
 using centroid_rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -12,9 +12,13 @@ using centroid_rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eige
 /// Of every row where that is cheap, else of thousands. Call it first: the others trust the labels' range.
 void require_nearest(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels);
 
-void require_means(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels);
+centroid_rows exact_means(const table& data, const Eigen::VectorXi& labels, index_t clusters);
 
-void require_inertia(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels,
-                     double inertia);
+/// The largest gap in any coordinate.
+double checked_means(const table& data, const centroid_rows& centroids, const centroid_rows& exact);
+
+/// Its relative error.
+double checked_inertia(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels,
+                       double inertia);
 
 }  // namespace paraxis::bench::kmeans_family

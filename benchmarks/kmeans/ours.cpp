@@ -5,8 +5,8 @@
 #include <paraxis/primitives/assignment.hpp>
 #include <stdexcept>
 
-#include "kmeans/judge.hpp"
-#include "machine.hpp"
+#include "backends.hpp"
+#include "memory.hpp"
 
 #ifdef PARAXIS_BENCH_CUDA
 #include "cuda_calls.hpp"
@@ -32,39 +32,55 @@ centroid_rows widened(const Eigen::MatrixX<T>& centroids) {
   return centroids.template cast<double>();
 }
 
-template <class Model, class View>
-our_run time_fit(Model model, const View& x, const row& job, const table& data) {
-  const double seconds = median_seconds([&] { model.fit(x); }, job.plan());
-  const centroid_rows centroids = widened(model.centroids());
-  require_nearest(data, centroids, model.labels());
-  require_inertia(data, centroids, model.labels(), model.inertia());
-  return {.fit_seconds = seconds, .steps = model.iterations(), .inertia = model.inertia()};
+/// `labels` and `moved` are those of one step from `start`.
+our_run judge_first_step(const table& data, const centroid_rows& start, const Eigen::VectorXi& labels,
+                         std::initializer_list<centroid_rows> moved) {
+  require_nearest(data, start, labels);
+  our_run run{.first_means = exact_means(data, labels, start.rows())};
+  for (const centroid_rows& centroids : moved)
+    run.error = std::max(run.error, checked_means(data, centroids, run.first_means));
+  return run;
 }
 
-template <class T>
-our_run run_on_cpu(const row& job, const table& data, const host_table<T>& x) {
-  using model = kmeans<T, openmp_backend>;
-  const openmp_backend cpu{.threads = all_threads()};
+template <class Model, class View>
+void time_fit(our_run& run, Model model, const View& x, const row& job, const table& data) {
+  const auto fit = [&] {
+    model.fit(x);
+    if (job.where == place::gpu_from_host) static_cast<void>(model.labels());
+  };
+  run.peak_bytes = peak_bytes_of(job.where, fit);
+  run.fit_seconds = median_seconds(fit, job.plan);
+  run.steps = model.iterations();
+  run.inertia = model.inertia();
+
+  const centroid_rows centroids = widened(model.centroids());
+  require_nearest(data, centroids, model.labels());
+  const double inertia_error = checked_inertia(data, centroids, model.labels(), model.inertia());
+  if (job.is_default_fit) run.error = inertia_error;
+}
+
+template <class T, class Backend>
+our_run run_from_host(const row& job, const table& data, const Backend& backend, const host_table<T>& x) {
+  using model = kmeans<T, Backend>;
   const Eigen::MatrixX<T> start = starting_centroids_of(job, x);
 
   Eigen::VectorXi labels(x.rows());
-  const auto update = assign_and_update(cpu, x, start, host_view(labels.data(), x.rows(), 1, row_major));
-  require_nearest(data, widened(start), labels);
-  require_means(data, widened(update.centroids), labels);
-  require_means(data, widened(model(steps_from(start, 1), cpu).fit(x).centroids()), labels);
+  const auto update = assign_and_update(backend, x, start, host_view(labels.data(), x.rows(), 1, row_major));
+  our_run run = judge_first_step(
+      data, widened(start), labels,
+      {widened(update.centroids), widened(model(steps_from(start, 1), backend).fit(x).centroids())});
 
-  const kmeans_options options = job.timed == task::default_fit ? kmeans_options{.clusters = job.clusters}
-                                                                : steps_from(start, timed_steps);
-  const std::optional<double> extra_bytes = fresh_peak_bytes([&] { model(options, cpu).fit(x); });
-  our_run run = time_fit(model(options, cpu), x, job, data);
-  run.extra_bytes = extra_bytes;
+  const kmeans_options options =
+      job.is_default_fit ? kmeans_options{.clusters = job.clusters} : steps_from(start, timed_steps);
+  time_fit(run, model(options, backend), x, job, data);
   return run;
 }
 
 #ifdef PARAXIS_BENCH_CUDA
 template <class T>
-our_run run_on_gpu(const row& job, const table& data, const host_table<T>& on_host) {
+our_run run_resident(const row& job, const table& data, const host_table<T>& on_host) {
   using model = kmeans<T, cuda_backend>;
+  const cuda_backend gpu = gpu_backend_of(job.where);
   const device_matrix<T> resident(on_host);
   const auto x = resident.view();
   const Eigen::MatrixX<T> start = starting_centroids_of(job, on_host);
@@ -74,20 +90,19 @@ our_run run_on_gpu(const row& job, const table& data, const host_table<T>& on_ho
   wait_for_gpu();
   centroid_update<T> update;
   const double fused_call_seconds =
-      median_seconds([&] { update = assign_and_update(cuda_backend{}, x, start, labels_out); }, job.plan());
+      median_seconds([&] { update = assign_and_update(gpu, x, start, labels_out); }, job.plan);
   Eigen::VectorXi labels(x.rows());
   resident_labels.copy_to(labels.data());
-  require_nearest(data, widened(start), labels);
-  require_means(data, widened(update.centroids), labels);
 
-  model brief(steps_from(start, 1));
-  model longer(steps_from(start, 1 + timed_steps));
-  const double brief_seconds = median_seconds([&] { brief.fit(x); }, job.plan());
-  const double longer_seconds = median_seconds([&] { longer.fit(x); }, job.plan());
-  require_means(data, widened(brief.centroids()), labels);
+  model brief(steps_from(start, 1), gpu);
+  model longer(steps_from(start, 1 + timed_steps), gpu);
+  const double brief_seconds = median_seconds([&] { brief.fit(x); }, job.plan);
+  const double longer_seconds = median_seconds([&] { longer.fit(x); }, job.plan);
+  our_run run =
+      judge_first_step(data, widened(start), labels, {widened(update.centroids), widened(brief.centroids())});
   if (longer_seconds <= brief_seconds) throw std::runtime_error("noise hides the time of a step");
 
-  our_run run = time_fit(model(steps_from(start, timed_steps)), x, job, data);
+  time_fit(run, model(steps_from(start, timed_steps), gpu), x, job, data);
   run.step_seconds = (longer_seconds - brief_seconds) / static_cast<double>(longer.iterations() - 1);
   run.fused_call_seconds = fused_call_seconds;
   return run;
@@ -99,9 +114,9 @@ our_run run_on_gpu(const row& job, const table& data, const host_table<T>& on_ho
 our_run run_ours(const row& job, const table& data) {
   return data.visit([&](const auto& x) {
 #ifdef PARAXIS_BENCH_CUDA
-    if (job.timed == task::gpu_step) return run_on_gpu(job, data, x);
+    if (job.times_one_step()) return run_resident(job, data, x);
 #endif
-    return run_on_cpu(job, data, x);
+    return with_backend(job.where, [&](const auto& backend) { return run_from_host(job, data, backend, x); });
   });
 }
 

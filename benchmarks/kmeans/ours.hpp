@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kmeans/judge.hpp"
 #include "kmeans/rows.hpp"
 #include "kmeans/table.hpp"
 
@@ -11,9 +12,11 @@ struct our_run {
   double fit_seconds = 0;
   index_t steps = 0;  ///< Of that fit.
   double inertia = 0;
-  std::optional<double> extra_bytes{};  ///< On the CPU: how far a fit raises the peak of memory.
-  double step_seconds = 0;              ///< On the GPU: what one more step adds to a fit.
-  double fused_call_seconds = 0;        ///< On the GPU: one `assign_and_update`.
+  double error = 0;             ///< Of the centroids after one step, or of a default fit's inertia.
+  centroid_rows first_means{};  ///< The exact centroids after one step.
+  std::optional<double> peak_bytes{};
+  double step_seconds = 0;        ///< On a resident table: what one more step adds to a fit.
+  double fused_call_seconds = 0;  ///< On a resident table: one `assign_and_update`.
 };
 
 /// Times paraxis on a row. Throws where its answer is wrong.

@@ -7,37 +7,30 @@
 #include "machine.hpp"
 
 namespace paraxis::bench::kmeans_family {
-namespace {
 
-bool peers_are_wanted() {
+std::vector<const char*> peers_of(const row& job) {
   const char* setting = std::getenv("PARAXIS_BENCH_PEERS");
-  return setting == nullptr || std::string_view(setting) != "0";
+  if (!job.has_peers || (setting != nullptr && std::string_view(setting) == "0")) return {};
+  if (on_gpu(job.where)) return {job.peer_uses_tf32 ? "PyTorch in tf32" : "PyTorch"};
+  if (job.is_default_fit || job.data.type == scalar::f64) return {"scikit-learn"};  // faiss has only floats.
+  return {"scikit-learn", "faiss"};
 }
 
-std::vector<std::string> ask(const peer_process& python, const row& job) {
-  const std::string plan = argument_of(job.plan());
-  if (job.timed == task::default_fit)
-    return python.ask("kmeans.default_fit", job.clusters, all_threads(), plan);
-
+peer_fit python_peers::time(const char* peer, const row& job, const table& data,
+                            const centroid_rows& first_means) {
+  if (loaded_ != data.spec()) load(data);
   std::string start;
   for (const index_t i : starting_rows(job.data.rows, job.clusters)) start += detail::concat(i, ' ');
-  if (job.timed == task::cpu_steps)
-    return python.ask("kmeans.cpu_steps", start, timed_steps, all_threads(), plan);
-  return python.ask("kmeans.gpu_steps", start, timed_steps, job.peer_uses_tf32 ? "tf32" : "full", plan);
-}
-
-}  // namespace
-
-std::optional<peer_fit> python_peers::time(const row& job, const table& data) {
-  if (!peers_are_wanted()) return std::nullopt;
-  if (loaded_ != data.spec()) load(data);
-  const std::vector<std::string> reply = ask(python_, job);
-  return peer_fit{std::stod(reply.at(0)),
-                  std::stol(reply.at(1)),
-                  std::stod(reply.at(2)),
-                  reply.at(3),
-                  reply.at(4),
-                  reply.at(5)};
+  const std::vector<std::string> reply =
+      job.is_default_fit
+          ? python_.ask("kmeans.default_fit", job.clusters, all_threads(), argument_of(job.plan))
+          : python_.ask("kmeans.steps", peer, start,
+                        python_.share(std::span(first_means.data(), first_means.size())), timed_steps,
+                        all_threads(), argument_of(job.plan));
+  return {{peer, std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)},
+          std::stol(reply.at(4)),
+          std::stod(reply.at(5)),
+          reply.at(6)};
 }
 
 void python_peers::load(const table& data) {

@@ -5,32 +5,32 @@
 #include <vector>
 
 #include "kmeans/table.hpp"
+#include "place.hpp"
 #include "timing.hpp"
 
 namespace paraxis::bench::kmeans_family {
 
 inline constexpr index_t timed_steps = 20;
 
-enum class task {
-  cpu_steps,   ///< A whole fit of `timed_steps` from given centroids.
-  gpu_step,    ///< One step on a resident table.
-  default_fit  ///< Ten starts with their seeding, on the CPU.
-};
-
-/// One line of the report.
+/// One line of the report. It times a fit of `timed_steps` from given centroids, unless it says otherwise.
 struct row {
-  task timed = task::cpu_steps;
+  std::string name;
   table_spec data;
   index_t clusters = 0;
-  std::optional<double> target_ratio{};
-  bool peer_uses_tf32 = false;
-  bool is_between = false;  ///< A shape between those that have targets.
+  place where = place::cpu;
+  schedule plan{};
+  bool is_default = true;
+  bool is_default_fit = false;  ///< Ten starts with their seeding.
 
-  [[nodiscard]] std::string name() const;
-  [[nodiscard]] schedule plan() const;
+  bool has_peers = false;
+  bool peer_uses_tf32 = false;
+  std::optional<double> target_ratio{};
+
+  /// On a resident table, a row times what one more step adds to a fit.
+  [[nodiscard]] bool times_one_step() const { return on_gpu(where) && where != place::gpu_from_host; }
 };
 
 /// Rows that share a table are adjacent, so that each table is made once.
-std::vector<row> all_rows();
+std::vector<row> all_rows(bool is_quick);
 
 }  // namespace paraxis::bench::kmeans_family

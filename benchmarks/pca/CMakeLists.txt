@@ -1,1 +1,1 @@
-target_sources(paraxis_bench PRIVATE family.cpp measure.cpp ours.cpp python_peers.cpp rows.cpp table.cpp)
+target_sources(paraxis_bench PRIVATE family.cpp iris.cpp ours.cpp python_peers.cpp rows.cpp table.cpp)

@@ -5,7 +5,8 @@
 #include <limits>
 #include <paraxis/paraxis.hpp>
 
-#include "machine.hpp"
+#include "backends.hpp"
+#include "memory.hpp"
 #include "timing.hpp"
 
 namespace paraxis::bench::pca_family {
@@ -58,38 +59,54 @@ double device_bytes_of(const row& job, const Backend& backend, const host_table<
   return before - least;
 }
 
+template <class T, class Backend, class View>
+void time_transform(our_run& run, const row& job, const pca<T, Backend>& model, const View& x,
+                    const host_table<T>& on_host) {
+  const auto time = [&](const auto& out) {
+    const auto call = [&] { model.transform(x, out); };
+    run.peak_bytes = peak_bytes_of(job.where, call);
+    run.seconds = median_seconds(call, job.plan);
+  };
+  const index_t axes = model.components().rows();
+  std::vector<T> storage(x.rows() * axes);
+  const auto scores = host_view(storage.data(), x.rows(), axes, row_major);
+  if constexpr (std::same_as<typename View::space, device_space>) {
+    device_matrix<T> resident(x.rows(), axes, row_major);
+    time(resident.view());
+    resident.copy_to(scores);
+  } else {
+    time(scores);
+  }
+  run.scores_error = scores_error(model, on_host, host_table<T>(scores));
+}
+
 /// `x` is the table `on_host`, wherever the row wants it.
 template <class T, class Backend, class View>
 our_run run_on(const row& job, const Backend& backend, const View& x, const host_table<T>& on_host) {
   pca<T, Backend> model(job.options, backend);
+  const auto fit = [&] {
+    model.fit(x);
+    if (job.where == place::gpu_from_host) static_cast<void>(model.components());
+  };
   our_run run;
-  run.extra_bytes = extra_peak_bytes([&] { model.fit(x); });
-
-  const index_t axes = model.components().rows();
+  run.peak_bytes = peak_bytes_of(job.where, fit);
   if (job.times_transform) {
-    std::vector<T> storage(x.rows() * axes);
-    const auto scores = host_view(storage.data(), x.rows(), axes, row_major);
-    if constexpr (std::same_as<typename View::space, device_space>) {
-      device_matrix<T> resident(x.rows(), axes, row_major);
-      run.seconds = median_seconds([&] { model.transform(x, resident.view()); });
-      resident.copy_to(scores);
-    } else {
-      run.seconds = median_seconds([&] { model.transform(x, scores); });
-    }
-    run.scores_error = scores_error(model, on_host, host_table<T>(scores));
+    time_transform(run, job, model, x, on_host);
   } else {
-    run.seconds = median_seconds([&] { model.fit(x); });
+    run.seconds = median_seconds(fit, job.plan);
   }
   if (job.chunk_rows > 0) {
+    const auto fit_chunks = [&] { model = fit_by_chunks(job, backend, on_host); };
     run.fit_seconds = run.seconds;
-    run.seconds = median_seconds([&] { model = fit_by_chunks(job, backend, on_host); });
+    run.peak_bytes = peak_bytes_of(job.where, fit_chunks);
+    run.seconds = median_seconds(fit_chunks, job.plan);
   }
-  if constexpr (detail::kernels_of<Backend>::on_device) {
+  if constexpr (is_gpu<Backend>) {
     if (job.memory_budget > 0) run.device_bytes = device_bytes_of(job, backend, on_host);
   }
 
   run.method = name_of(model.method());
-  for (index_t axis = 0; axis < axes; ++axis) {
+  for (index_t axis = 0; axis < model.components().rows(); ++axis) {
     run.answer.push_back(model.variances()(axis));
     for (index_t j = 0; j < x.cols(); ++j) run.answer.push_back(model.components()(axis, j));
   }
@@ -97,23 +114,23 @@ our_run run_on(const row& job, const Backend& backend, const View& x, const host
 }
 
 template <class T>
-our_run run_as(const row& job, const host_table<T>& x, int threads) {
-#ifdef PARAXIS_BENCH_CUDA
-  const cuda_backend gpu{.fp64_tensor_cores = job.fp64_tensor_cores, .memory_budget = job.memory_budget};
-  if (job.where == place::gpu_from_host) return run_on(job, gpu, x, x);
-  if (job.where == place::gpu) {
-    const device_matrix<T> resident(x);
-    return run_on(job, gpu, resident.view(), x);
-  }
-#endif
-  return run_on(job, openmp_backend{.threads = threads}, x, x);
+our_run run_as(const row& job, const host_table<T>& x) {
+  return with_backend(job.where, [&]<class Backend>(Backend backend) {
+    backend.memory_budget = job.memory_budget;
+    if constexpr (is_gpu<Backend>) {
+      if (job.where != place::gpu_from_host) {
+        const device_matrix<T> resident(x);
+        return run_on(job, backend, resident.view(), x);
+      }
+    }
+    return run_on(job, backend, x, x);
+  });
 }
 
 }  // namespace
 
-our_run run_ours(const row& job, const table& data, int threads) {
-  if (data.spec().type == scalar::f32) return run_as(job, data.view<float>(), threads);
-  return run_as(job, data.view<double>(), threads);
+our_run run_ours(const row& job, const table& data) {
+  return data.spec().type == scalar::f32 ? run_as(job, data.view<float>()) : run_as(job, data.view<double>());
 }
 
 }  // namespace paraxis::bench::pca_family

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace paraxis::bench::pca_family {
 
 struct our_run {
   double seconds = 0;
-  double extra_bytes = 0;   ///< How far the first fit raised the peak of host memory.
+  std::optional<double> peak_bytes;
   double scores_error = 0;  ///< Of a transform, against the same model applied in double.
   double fit_seconds = 0;   ///< Beside partial fits.
   double device_bytes = 0;  ///< The most that a fit under a budget held.
@@ -18,7 +19,6 @@ struct our_run {
   std::vector<double> answer;  ///< For each axis, its variance and then its entries.
 };
 
-/// Times paraxis on a row. `threads` counts on the CPU only.
-our_run run_ours(const row& job, const table& data, int threads);
+our_run run_ours(const row& job, const table& data);
 
 }  // namespace paraxis::bench::pca_family

@@ -5,7 +5,7 @@
 namespace paraxis::bench::pca_family {
 namespace {
 
-const char* name_of(rival peer) {
+const char* server_name_of(rival peer) {
   if (peer == rival::scikit_learn) return "scikit_learn";
   if (peer == rival::incremental) return "incremental";
   return peer == rival::torch_gram ? "torch_gram" : "torch_lowrank";
@@ -20,9 +20,9 @@ const char* measure_of(const row& job) {
 peer_run python_peers::time(const row& job, const table& data, int threads) {
   if (loaded_ != data.spec()) load(data, job);
   const std::vector<std::string> reply =
-      python_.ask("pca.time", name_of(job.against), threads, measure_of(job),
-                  argument_of(job.against == rival::incremental ? single_run : schedule{}));
-  return {std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)};
+      python_.ask("pca.time", server_name_of(job.against), threads, measure_of(job),
+                  argument_of(job.against == rival::incremental ? single_run : job.plan));
+  return {reply.at(0), std::stod(reply.at(1)), std::stod(reply.at(2)), reply.at(3), reply.at(4)};
 }
 
 double python_peers::error_of(std::span<const double> answer, const row& job, const table& data) {
@@ -35,9 +35,9 @@ double python_peers::error_of(std::span<const double> answer, const row& job, co
 void python_peers::load(const table& data, const row& job) {
   const table_spec& spec = data.spec();
   loaded_.reset();
-  std::ignore = python_.ask("pca.load", python_.share(data.bytes()), spec.values.rows, spec.values.cols,
-                            numpy_name_of(spec.type), spec.order == row_major ? "C" : "F",
-                            job.where == place::cpu ? "cpu" : "gpu");
+  std::ignore =
+      python_.ask("pca.load", python_.share(data.bytes()), spec.values.rows, spec.values.cols,
+                  numpy_name_of(spec.type), spec.order == row_major ? "C" : "F", folder_of(job.where));
   loaded_ = spec;
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "comparison.hpp"
+#include "outcome.hpp"
 #include "pca/rows.hpp"
 #include "pca/table.hpp"
 #include "peer.hpp"

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "pca/table.hpp"
+#include "place.hpp"
+#include "timing.hpp"
 
 namespace paraxis::bench::pca_family {
-
-enum class place { cpu, gpu, gpu_from_host };
 
 enum class rival { none, scikit_learn, incremental, torch_gram, torch_lowrank, our_one_thread };
 
@@ -20,9 +20,10 @@ struct row {
   place where = place::cpu;
   pca_options options{};
   bool times_transform = false;  ///< In place of the fit.
-  bool fp64_tensor_cores = true;
-  index_t chunk_rows = 0;  ///< If set, `partial_fit` takes so many at a time.
+  index_t chunk_rows = 0;        ///< If set, `partial_fit` takes so many at a time.
   index_t memory_budget = 0;
+  schedule plan{};
+  bool is_default = true;
 
   rival against = rival::none;
   std::optional<double> target_ratio{};
@@ -34,6 +35,6 @@ struct row {
 };
 
 /// Rows that share a table are adjacent, so that each table is made once.
-std::vector<row> all_rows();
+std::vector<row> all_rows(bool is_quick);
 
 }  // namespace paraxis::bench::pca_family

@@ -5,7 +5,6 @@ target_sources(paraxis_bench PRIVATE family.cpp)
 target_compile_definitions(paraxis_bench PRIVATE PARAXIS_PROGRAM="$<TARGET_FILE:paraxis_cli>")
 
 if(TARGET paraxis::mpi)
-  find_package(nlohmann_json REQUIRED)
   add_executable(paraxis_bench_ranks ranks.cpp)
   target_include_directories(paraxis_bench_ranks PRIVATE ..)
   target_link_libraries(paraxis_bench_ranks PRIVATE paraxis::io paraxis::mpi nlohmann_json::nlohmann_json)

@@ -4,15 +4,12 @@
 #include <stdexcept>
 #include <vector>
 
-#include "comparison.hpp"
 #include "families.hpp"
 #include "machine.hpp"
-#include "report.hpp"
+#include "words.hpp"
 
 namespace paraxis::bench::scaling_family {
 namespace {
-
-using detail::concat;
 
 constexpr double large_file = 10;  // In gigabytes of floats, 100 to a row.
 
@@ -36,21 +33,25 @@ program_run checked(const std::vector<std::string>& reply) {
   return found;
 }
 
-outcome large_row(const peer_process& python, const std::string& command, const std::string& backend,
-                  bool has_budget) {
-  const program_run found =
-      checked(python.ask("scaling.run_program", path_of("PARAXIS", PARAXIS_PROGRAM), command, large_file,
-                         "--backend " + backend + (has_budget ? " --memory 256M" : "")));
-  comparison result{.seconds = found.whole_seconds,
-                    .error = found.error,
-                    .target = "right",
-                    .verdict = "yes",
-                    .notes = concat("the whole run; peak memory ", fixed(found.peak_bytes / 1e6, 0), " MB")};
-  if (has_budget) {
-    result.target = "400 MB";
-    result.verdict = yes_or_no(found.peak_bytes < 400e6);
-  }
-  return outcome_of(result);
+/// The shapes are those of peers/scaling/.
+least_work work_of(const std::string& command, double gigabytes, place where) {
+  const double rows = gigabytes * 1e9 / 400;
+  return command == "pca" ? pca_work(scalar::f32, rows, 100)
+                          : lloyd_work(scalar::f32, rows, 100, 8, 5, on_gpu(where));
+}
+
+outcome large_row(const peer_process& python, const std::string& command, place where, bool has_budget) {
+  const std::string flags =
+      concat("--backend ", on_gpu(where) ? "cuda" : "openmp", has_budget ? " --memory 256M" : "");
+  const program_run found = checked(
+      python.ask("scaling.run_program", path_of("PARAXIS", PARAXIS_PROGRAM), command, large_file, flags));
+  outcome result{.seconds = found.whole_seconds,
+                 .error = found.error,
+                 .peak_bytes = found.peak_bytes,
+                 .work = work_of(command, large_file, where),
+                 .notes = {"a whole run of the program, and all of its memory on the host"}};
+  if (has_budget) result.conditions.push_back(at_most("400 MB", found.peak_bytes, 400e6));
+  return result;
 }
 
 #ifdef PARAXIS_RANKS_PROGRAM
@@ -60,36 +61,39 @@ outcome ranks_row(const peer_process& python, const std::string& command) {
   const char* program = path_of("PARAXIS_RANKS", PARAXIS_RANKS_PROGRAM);
   const program_run one = checked(python.ask("scaling.run_ranks", program, command, shared_file, 1));
   const program_run many = checked(python.ask("scaling.run_ranks", program, command, shared_file, ranks));
-  const std::vector<char> bytes(static_cast<std::size_t>(shared_file * 1e9), 1);
-  return outcome_of(
-      {.seconds = many.fit_seconds,
-       .error = many.error,
-       .peer = peer_run{one.fit_seconds, one.error},
-       .target = "6x",
-       .verdict = all_threads() < 2 * ranks ? "void" : yes_or_no(one.fit_seconds >= 6 * many.fit_seconds),
-       .notes = concat("against 1 rank; all cores read the table in ", fixed(1e3 * read_seconds(bytes), 0),
-                       " ms")});
+  return {.seconds = many.fit_seconds,
+          .error = many.error,
+          .work = work_of(command, shared_file, place::cpu),
+          .threads = ranks,
+          .target_ratio = 6,
+          .peers = {{.name = "our 1 rank",
+                     .seconds = one.fit_seconds,
+                     .error = one.error,
+                     .handicap = all_threads() < 2 * ranks ? "the target is for 16 cores" : "",
+                     .is_ours = true}}};
 }
 #endif
 
 }  // namespace
 
-std::vector<runnable_row> runnable_rows(const peer_process& python) {
+/// Making and judging the files takes most of a minute, so none is a default row.
+std::vector<runnable_row> runnable_rows(const run_setup& setup) {
+  const peer_process& python = setup.python;
   std::vector<runnable_row> rows;
+  if (setup.is_quick) return rows;
   for (const std::string command : {"pca", "kmeans"}) {
-    for (const bool is_gpu : {false, true}) {
+    for (const place where : {place::cpu, place::gpu_from_host}) {
       for (const bool has_budget : {true, false}) {
         rows.push_back(
-            {concat("scaling/", is_gpu ? "gpu" : "cpu", "/10GB/", command, has_budget ? "/256M" : "/whole"),
-             is_gpu,
-             [=, &python] { return large_row(python, command, is_gpu ? "cuda" : "openmp", has_budget); }});
+            {concat("scaling/", folder_of(where), "/10GB/", command, has_budget ? "/256M" : "/whole"), where,
+             false, [=, &python] { return large_row(python, command, where, has_budget); }});
       }
     }
   }
 #ifdef PARAXIS_RANKS_PROGRAM
   for (const std::string command : {"pca", "kmeans"})
-    rows.push_back(
-        {"scaling/cpu/8_ranks/" + command, false, [=, &python] { return ranks_row(python, command); }});
+    rows.push_back({"scaling/cpu/8_ranks/" + command, place::cpu, false,
+                    [=, &python] { return ranks_row(python, command); }});
 #endif
   return rows;
 }

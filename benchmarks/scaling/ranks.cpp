@@ -4,6 +4,7 @@
 //   mpirun paraxis_bench_ranks kmeans TABLE.npy START.npy STEPS
 
 #include <iostream>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <paraxis/backend/distributed.hpp>
 #include <paraxis/io/read.hpp>
@@ -21,7 +22,10 @@ using backend = distributed<serial_backend>;
 using table = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // By runs alone, so that all ranks make as many.
-constexpr schedule seven_runs{.warm_up_seconds = 0, .timed_runs = 7, .timed_seconds = 0};
+constexpr schedule seven_runs{.warm_up_seconds = 0,
+                              .timed_runs = 7,
+                              .timed_seconds = 0,
+                              .most_seconds = std::numeric_limits<double>::infinity()};
 
 table read_part(const std::string& path, int part, int parts) {
   const auto file = io::read_table(path).numbers<float>();

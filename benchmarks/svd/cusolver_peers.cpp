@@ -181,7 +181,7 @@ peer_answer time_gebrd(cusolverDnHandle_t solver, const problem& data, const sch
   return {seconds, std::move(answer)};
 }
 
-std::string description() {
+std::string cusolver_description() {
   const auto part = [](libraryPropertyType which) {
     int number = 0;
     require_success(cusolverGetProperty(which, &number), "cusolverGetProperty");
@@ -201,7 +201,7 @@ peer_answer time_cusolver(rival routine, const problem& data, const schedule& pl
     if (routine == rival::gesvdj_batched) return time_gesvdj_batched(solver.get(), data, plan);
     return time_gebrd(solver.get(), data, plan, routine == rival::gebrd_and_orgbr);
   }();
-  result.description = description();
+  result.description = cusolver_description();
   return result;
 }
 

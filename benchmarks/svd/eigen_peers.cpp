@@ -5,7 +5,7 @@
 namespace paraxis::bench::svd_family {
 namespace {
 
-std::string description() {
+std::string eigen_description() {
   return detail::concat("Eigen ", native::eigen_version(), " at -O3 with ", native::instruction_sets(),
                         " on ", all_threads(), " threads");
 }
@@ -21,7 +21,7 @@ peer_answer time_eigen_bdcsvd(const problem& data, const schedule& plan) {
   const double seconds = median_seconds(
       [&] { native::bdcsvd(data.entries.data(), spec.rows, spec.cols, u.data(), values.data(), v.data()); },
       plan);
-  return {seconds, {u, values, v}, description()};
+  return {seconds, {u, values, v}, eigen_description()};
 }
 
 peer_answer time_eigen_jacobi_loop(const problem& data, const schedule& plan) {
@@ -35,8 +35,9 @@ peer_answer time_eigen_jacobi_loop(const problem& data, const schedule& plan) {
   std::vector<float> v(a.size());
   const double seconds = median_seconds(
       [&] { native::jacobi_loop(a.data(), spec.count, u.data(), values.data(), v.data()); }, plan);
-  return {
-      seconds, {{u.begin(), u.end()}, {values.begin(), values.end()}, {v.begin(), v.end()}}, description()};
+  return {seconds,
+          {{u.begin(), u.end()}, {values.begin(), values.end()}, {v.begin(), v.end()}},
+          eigen_description()};
 }
 
 }  // namespace paraxis::bench::svd_family

@@ -1,100 +1,72 @@
-#include <algorithm>
-
-#include "comparison.hpp"
 #include "families.hpp"
-#include "report.hpp"
 #include "svd/judge.hpp"
 #include "svd/measure.hpp"
+#include "words.hpp"
 
 namespace paraxis::bench::svd_family {
 namespace {
 
-using detail::concat;
-
-std::string verdict_of(const row& job, const measurement& ours, const std::optional<peer_run>& peer) {
-  if (!job.target_ratio && !job.target_workspace) return "";
-  if (peer && !peer->handicap.empty()) return "void";
-  if (job.target_ratio && peer && peer->seconds / ours.seconds < *job.target_ratio) return yes_or_no(false);
-  if (!job.target_workspace) return yes_or_no(true);
-  return ours.workspace ? yes_or_no(*ours.workspace <= *job.target_workspace) : "void";
+least_work work_of(const row& job) {
+  const problem_spec& spec = job.data;
+  const auto cols = static_cast<double>(spec.cols);
+  if (job.timed == operation::jacobi_eigh) return eigh_work(spec.type, cols);
+  if (job.timed != operation::svd)
+    return bidiagonalize_work(spec.type, cols, job.timed == operation::bidiagonalize_with_factors);
+  return svd_work(spec.type, static_cast<double>(spec.rows), cols, static_cast<double>(spec.count));
 }
 
-std::string notes_of(const row& job, const measurement& ours, const std::vector<peer_run>& peers) {
-  std::string notes = ours.method;
-  if (ours.sweeps > 0) notes += concat(", ", ours.sweeps, " sweeps");
-  if (ours.workspace) {
-    notes +=
-        concat("; workspace ", fixed(*ours.workspace, 1), " copies (target ", *job.target_workspace, ")");
-  } else if (job.target_workspace) {
-    notes += "; this system cannot measure the workspace";
-  }
-  for (std::size_t i = 0; i < peers.size(); ++i) {
-    notes += concat("; ", name_of(job.against[i]));
-    if (peers.size() > 1)
-      notes += concat(' ', fixed(1e3 * peers[i].seconds, 0), " ms, error ", scientific(peers[i].error));
-    if (job.peer_sample) notes += concat(" timed on ", *job.peer_sample, " matrices and scaled");
-    if (peers[i].error > error_bound(job.data)) notes += " (outside our error bound)";
-  }
-  return notes;
+/// In copies of the matrix. A GPU's peak already leaves the results out.
+std::optional<double> workspace_of(const row& job, const measurement& ours) {
+  if (!ours.peak_bytes) return std::nullopt;
+  const problem_spec& spec = job.data;
+  const index_t results = on_gpu(job.where) ? 0 : (spec.rows + spec.cols + 1) * spec.rank();
+  return (*ours.peak_bytes / size_of(spec.type) - static_cast<double>(results)) /
+         static_cast<double>(spec.entries());
 }
 
-/// A handicap of any one carries over, since without it that one might have been the fastest.
-std::optional<peer_run> fastest_of(const std::vector<peer_run>& peers) {
-  if (peers.empty()) return std::nullopt;
-  peer_run fastest = std::ranges::min(peers, {}, &peer_run::seconds);
-  for (const peer_run& peer : peers) {
-    if (!peer.handicap.empty()) fastest.handicap = peer.handicap;
-  }
-  return fastest;
+void compare_with_round_robin(outcome& result, row job, const problem& data) {
+  job.options.ordering = pair_ordering::round_robin;
+  const measurement other = measure_ours(job, data);
+  result.peers.push_back(
+      {.name = "our round_robin", .seconds = other.seconds, .error = other.error, .is_ours = true});
+  result.notes.push_back(concat(other.sweeps, " sweeps by round_robin"));
 }
 
-outcome compare_with_peers(const row& job, const peer_process& python) {
+outcome compare_with_peers(row job, const peer_process& python) {
+  if (job.compares_orderings) job.options.ordering = pair_ordering::cyclic;
   const problem data = make_problem(job.data);
   const measurement ours = measure_ours(job, data);
-  std::vector<peer_run> peers;
-  peers.reserve(job.against.size());
-  for (const rival peer : job.against) peers.push_back(measure_peer(peer, job, data, python));
-
-  const std::optional<peer_run> fastest = fastest_of(peers);
-  outcome shown = outcome_of({.seconds = ours.seconds,
-                              .error = ours.error,
-                              .peer = fastest,
-                              .target = job.target_ratio ? concat(*job.target_ratio, "x") : "",
-                              .verdict = verdict_of(job, ours, fastest),
-                              .notes = notes_of(job, ours, peers)});
-  for (const peer_run& peer : peers) shown.peers.push_back(peer.description);
-  if (ours.sweeps > 0) shown.counters["sweeps"] = ours.sweeps;
-  if (ours.workspace) shown.counters["workspace"] = *ours.workspace;
-  return shown;
-}
-
-/// The row's own time is the sum of the two.
-outcome compare_orderings(row job) {
-  const problem data = make_problem(job.data);
-  outcome shown;
-  for (const pair_ordering ordering : {pair_ordering::cyclic, pair_ordering::round_robin}) {
-    job.options.ordering = ordering;
-    const measurement run = measure_ours(job, data);
-    const std::string name(name_of(ordering));
-    shown.seconds += run.seconds;
-    shown.counters.insert(
-        {{name + "_ms", 1e3 * run.seconds}, {name + "_sweeps", run.sweeps}, {name + "_error", run.error}});
-    shown.headings.insert(shown.headings.end(), {name + " ms", "sweeps", "error"});
-    shown.cells.insert(shown.cells.end(),
-                       {fixed(1e3 * run.seconds, 3), concat(run.sweeps), scientific(run.error)});
+  outcome result{.seconds = ours.seconds,
+                 .error = ours.error,
+                 .peak_bytes = ours.peak_bytes,
+                 .work = work_of(job),
+                 .target_ratio = job.target_ratio,
+                 .notes = {ours.method}};
+  if (ours.sweeps > 0) result.notes.push_back(concat(ours.sweeps, " sweeps"));
+  if (job.target_workspace) {
+    const std::optional<double> workspace = workspace_of(job, ours);
+    result.conditions.push_back(
+        at_most(concat(*job.target_workspace, " copies"), workspace, *job.target_workspace));
+    if (workspace) result.notes.push_back(concat("a workspace of ", fixed(*workspace, 1), " copies"));
   }
-  return shown;
+
+  if (job.compares_orderings) compare_with_round_robin(result, job, data);
+  for (const rival peer : job.against) result.add_peer([&] { return measure_peer(peer, job, data, python); });
+  for (const peer_run& peer : result.peers) {
+    if (job.peer_sample)
+      result.notes.push_back(concat(peer.name, " is timed on ", *job.peer_sample, " matrices, and scaled"));
+    if (peer.error > error_bound(job.data)) result.notes.push_back(peer.name + " is outside our error bound");
+  }
+  return result;
 }
 
 }  // namespace
 
-std::vector<runnable_row> runnable_rows(const peer_process& python) {
+std::vector<runnable_row> runnable_rows(const run_setup& setup) {
   std::vector<runnable_row> rows;
-  for (const row& job : all_rows()) {
-    const auto run = [job, &python] {
-      return job.compares_orderings ? compare_orderings(job) : compare_with_peers(job, python);
-    };
-    rows.push_back({job.name, job.where == place::gpu, run});
+  for (const row& job : all_rows(setup.is_quick)) {
+    rows.push_back({job.name, job.where, job.is_default,
+                    [job, &python = setup.python] { return compare_with_peers(job, python); }});
   }
   return rows;
 }

@@ -12,14 +12,14 @@ namespace paraxis::bench::svd_family {
 namespace {
 
 /// The code behind the rows of one place.
-struct site {
+struct routines {
   our_run (*run_ours)(const row&, const problem&);
   multiplier multiply;
 };
 
-site site_of([[maybe_unused]] place where) {
+routines routines_of([[maybe_unused]] place where) {
 #ifdef PARAXIS_BENCH_CUDA
-  if (where == place::gpu) return {run_ours_on_gpu, multiply_by_cublas};
+  if (on_gpu(where)) return {run_ours_on_gpu, multiply_by_cublas};
 #endif
   return {run_ours_on_cpu, native::multiply};
 }
@@ -47,22 +47,22 @@ peer_answer time_peer(rival peer, const problem& data, const schedule& plan, con
 }  // namespace
 
 measurement measure_ours(const row& job, const problem& data) {
-  const site here = site_of(job.where);
+  const routines here = routines_of(job.where);
   const our_run run = here.run_ours(job, data);
   const double error = error_of(run.answer, data, here.multiply);
   if (!(error <= error_bound(data.spec))) {
     throw std::runtime_error(
         detail::concat("wrong answer: an error of ", error, ", above ", error_bound(data.spec)));
   }
-  return {run.seconds, error, run.method, run.sweeps, run.workspace};
+  return {run.seconds, error, run.method, run.sweeps, run.peak_bytes};
 }
 
 peer_run measure_peer(rival peer, const row& job, const problem& data, const peer_process& python) {
   const problem share = data.leading(job.peer_sample.value_or(data.spec.count));
   const peer_answer run = time_peer(peer, share, job.plan, python);
   const double scale = static_cast<double>(data.spec.count) / static_cast<double>(share.spec.count);
-  return {scale * run.seconds, error_of(run.answer, share, site_of(job.where).multiply), run.description,
-          run.handicap};
+  return {name_of(peer), scale * run.seconds, error_of(run.answer, share, routines_of(job.where).multiply),
+          run.description, run.handicap};
 }
 
 }  // namespace paraxis::bench::svd_family

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "comparison.hpp"
+#include "outcome.hpp"
 #include "peer.hpp"
 #include "svd/problem.hpp"
 #include "svd/rows.hpp"
@@ -15,7 +15,7 @@ struct measurement {
   double error = 0;
   std::string method;
   int sweeps = 0;
-  std::optional<double> workspace;
+  std::optional<double> peak_bytes;
 };
 
 /// Throws where our answer is wrong.

@@ -13,7 +13,7 @@ struct our_run {
   factors answer{};
   std::string method{};
   int sweeps = 0;
-  std::optional<double> workspace{};  ///< In copies of the matrix, if the row asks and the system can tell.
+  std::optional<double> peak_bytes{};
 };
 
 our_run run_ours_on_cpu(const row& job, const problem& data);

@@ -6,11 +6,10 @@
 #include <paraxis/svd.hpp>
 #include <stdexcept>
 
-#include "machine.hpp"
+#include "memory.hpp"
 #include "svd/ours.hpp"
 
-// Times paraxis on any back end. `a` is the problem in that back end's memory, with its matrices side by
-// side.
+// Times paraxis on any back end. `a` is the problem in that back end's memory, as `view_of` lays it out.
 namespace paraxis::bench::svd_family {
 
 template <class Matrix>
@@ -18,18 +17,23 @@ std::vector<double> in_double(const Matrix& packed) {
   return {packed.data(), packed.data() + packed.size()};
 }
 
+/// A row that can afford only one call has no figure for memory.
+inline our_run time_calls(const row& job, const std::function<void()>& call) {
+  our_run run;
+  if (job.plan.timed_runs > 1) run.peak_bytes = peak_bytes_of(job.where, call);
+  run.seconds = median_seconds(call, job.plan);
+  return run;
+}
+
 template <class T, class Backend, class Space>
 our_run time_svd(const row& job, const Backend& backend, const matrix_view<const T, Space>& a) {
   svd<T, Backend> solver(job.options, backend);
-  our_run run;
-  if (job.target_workspace && job.where == place::cpu) {
-    if (const std::optional<double> bytes = fresh_peak_bytes([&] { solver.compute(a); })) {
-      const index_t results = solver.u().size() + solver.singular_values().size() + solver.v().size();
-      run.workspace =
-          (*bytes / sizeof(T) - static_cast<double>(results)) / static_cast<double>(job.data.entries());
-    }
-  }
-  run.seconds = median_seconds([&] { solver.compute(a); }, job.plan);
+  our_run run = time_calls(job, [&] {
+    solver.compute(a);
+    if (job.where != place::gpu_from_host) return;
+    static_cast<void>(solver.u());  // Asking for them brings them to the host.
+    static_cast<void>(solver.v());
+  });
   run.answer = {in_double(solver.u()), in_double(solver.singular_values()), in_double(solver.v())};
   run.method = name_of(solver.method());
   run.sweeps = solver.sweeps();
@@ -39,25 +43,26 @@ our_run time_svd(const row& job, const Backend& backend, const matrix_view<const
 template <class T, class Backend, class Space>
 our_run time_batch(const row& job, const Backend& backend, const matrix_view<const T, Space>& a) {
   const problem_spec& spec = job.data;
-  const batch_view<const T, Space> batch({a.data(), spec.rows, spec.cols, column_major}, spec.count);
+  const batch_view<const T, Space> batch({a.data(), spec.rows, spec.cols, job.order}, spec.count);
   batched_svd<T, Backend> solver({}, backend);
-  const double seconds = median_seconds([&] { solver.compute(batch); }, job.plan);
+  our_run run = time_calls(job, [&] { solver.compute(batch); });
   if (solver.failures() > 0) throw std::runtime_error(detail::concat(solver.failures(), " matrices failed"));
 
   Eigen::MatrixX<T> u(spec.rows, spec.rank() * spec.count);
   Eigen::MatrixX<T> v(spec.cols, spec.rank() * spec.count);
   solver.u(u);
   solver.v(v);
-  return {seconds, {in_double(u), in_double(solver.singular_values()), in_double(v)}, "jacobi"};
+  run.answer = {in_double(u), in_double(solver.singular_values()), in_double(v)};
+  run.method = "jacobi";
+  return run;
 }
 
 template <class Backend, class View>
 our_run time_bidiagonalize(const row& job, const Backend& backend, const View& a) {
   const bool times_factors = job.timed == operation::bidiagonalize_with_factors;
   std::optional<bidiagonal_form<double, Backend>> form;
-  our_run run{.method = times_factors ? "with factors" : "without factors"};
-  run.seconds =
-      median_seconds([&] { form = bidiagonalize(backend, a, {.factors = times_factors}); }, job.plan);
+  our_run run = time_calls(job, [&] { form = bidiagonalize(backend, a, {.factors = times_factors}); });
+  run.method = times_factors ? "with factors" : "without factors";
   run.answer.diagonal = in_double(form->diagonal());
   run.answer.superdiagonal = in_double(form->superdiagonal());
 
@@ -71,11 +76,11 @@ our_run time_bidiagonalize(const row& job, const Backend& backend, const View& a
 template <class Backend, class View>
 our_run time_jacobi_eigh(const row& job, const Backend& backend, const View& a) {
   eigh<double, Backend> solver({.method = eigh_method::jacobi}, backend);
-  const double seconds = median_seconds([&] { solver.compute(a); }, job.plan);
-  return {seconds,
-          {in_double(solver.eigenvectors()), in_double(solver.eigenvalues())},
-          std::string(name_of(solver.method())),
-          solver.sweeps()};
+  our_run run = time_calls(job, [&] { solver.compute(a); });
+  run.answer = {in_double(solver.eigenvectors()), in_double(solver.eigenvalues())};
+  run.method = name_of(solver.method());
+  run.sweeps = solver.sweeps();
+  return run;
 }
 
 /// Each instantiation is slow to compile, so only those that some row needs are here.
@@ -93,8 +98,11 @@ our_run time_ours(const row& job, const Backend& backend, const matrix_view<cons
   return job.data.count > 1 ? time_batch(job, backend, a) : time_svd(job, backend, a);
 }
 
+/// All of a row's matrices as one: side by side if they are stored by columns, and else one below the other.
 template <class T>
-matrix_view<const T, host_space> side_by_side(const std::vector<T>& entries, const problem_spec& spec) {
+matrix_view<const T, host_space> view_of(const std::vector<T>& entries, const row& job) {
+  const problem_spec& spec = job.data;
+  if (job.order == row_major) return {entries.data(), spec.rows * spec.count, spec.cols, row_major};
   return {entries.data(), spec.rows, spec.cols * spec.count, column_major};
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <optional>
-#include <paraxis/core/index.hpp>
+#include <paraxis/core/view.hpp>
 #include <vector>
 
 #include "scalar.hpp"
@@ -28,8 +28,17 @@ struct problem {
   std::vector<double> entries;
 
   template <class T>
-  [[nodiscard]] std::vector<T> entries_as() const {
-    return {entries.begin(), entries.end()};
+  [[nodiscard]] std::vector<T> entries_as(storage_order order = column_major) const {
+    if (order == column_major) return {entries.begin(), entries.end()};
+    std::vector<T> by_rows;
+    by_rows.reserve(entries.size());
+    for (index_t first = 0; first < spec.entries(); first += spec.rows * spec.cols) {
+      for (index_t row = 0; row < spec.rows; ++row) {
+        for (index_t col = 0; col < spec.cols; ++col)
+          by_rows.push_back(entries[first + col * spec.rows + row]);
+      }
+    }
+    return by_rows;
   }
 
   /// The first `count` matrices.

@@ -5,12 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "place.hpp"
 #include "svd/problem.hpp"
 #include "timing.hpp"
 
 namespace paraxis::bench::svd_family {
-
-enum class place { cpu, gpu };
 
 /// What is timed. A problem of many matrices makes `svd` a batch.
 enum class operation { svd, bidiagonalize, bidiagonalize_with_factors, jacobi_eigh };
@@ -39,15 +38,17 @@ struct row {
   operation timed = operation::svd;
   svd_options options{};
   schedule plan{};
+  storage_order order = column_major;
+  bool is_default = true;
 
   std::vector<rival> against{};  ///< The fastest one counts.
   std::optional<double> target_ratio{};
   std::optional<index_t>
       peer_sample{};  ///< The peer gets only this many matrices, and its time is scaled up.
   std::optional<double> target_workspace{};  ///< Extra peak memory less the results, in copies of the matrix.
-  bool compares_orderings = false;           ///< Runs both pair orderings, and no peer.
+  bool compares_orderings = false;           ///< Our `round_robin` takes the place of a peer.
 };
 
-std::vector<row> all_rows();
+std::vector<row> all_rows(bool is_quick);
 
 }  // namespace paraxis::bench::svd_family

@@ -6,21 +6,19 @@
 #include <paraxis/io/read.hpp>
 #include <stdexcept>
 
-#include "comparison.hpp"
 #include "families.hpp"
 #include "machine.hpp"
-#include "report.hpp"
+#include "memory.hpp"
+#include "words.hpp"
 
 namespace paraxis::bench::csv_family {
 namespace {
 
-using detail::concat;
-
-constexpr std::size_t file_bytes = 1'000'000'000;
 constexpr schedule long_runs{.warm_up_runs = 0, .warm_up_seconds = 0, .timed_runs = 3};
 
 struct file_form {
   const char* name;
+  std::size_t bytes;
   index_t cols;
   bool is_export;  ///< With quoted row names, a category and three decimals, as a spreadsheet has.
 
@@ -33,10 +31,10 @@ struct file_form {
 /// Returns the file's path.
 std::string write_file(const peer_process& python, const file_form& form, index_t& rows) {
   std::string text = form.is_export ? "name,kind," : "";
-  text.reserve(file_bytes + 10'000);
+  text.reserve(form.bytes + 10'000);
   for (index_t col = 1; col <= form.cols; ++col) text += concat('v', col, col < form.cols ? ',' : '\n');
   std::array<char, 32> digits{};
-  for (rows = 0; text.size() < file_bytes; ++rows) {
+  for (rows = 0; text.size() < form.bytes; ++rows) {
     if (form.is_export)
       text += "\"item " + std::to_string(rows) + (rows % 3 == 0 ? "\",north," : "\",south,");
     for (index_t col = 0; col < form.cols; ++col) {
@@ -73,32 +71,45 @@ outcome read_row(const peer_process& python, const file_form& form) {
   const auto read_and_check = [&] {
     sum = checked_sum(io::read_table(path, {.threads = all_threads()}), form, rows);
   };
-  const double memory =
-      fresh_peak_bytes(read_and_check).value_or(0) / static_cast<double>(rows * form.cols * sizeof(double));
-  comparison result{.seconds = time_on(all_threads()), .target = "2x, 1.5x"};
-  result.gb_per_second = file_bytes / result.seconds / 1e9;
-  result.notes = concat("memory ", memory > 0 ? fixed(memory, 2) + "x the matrix" : "unknown",
-                        "; on one thread ", fixed(1e3 * time_on(1), 0), " ms");
+  const auto text_bytes = static_cast<double>(form.bytes);
+  const auto matrix_bytes = static_cast<double>(rows * form.cols * sizeof(double));
+  outcome result{.peak_bytes = peak_bytes_of(place::cpu, read_and_check),
+                 .work = {.bytes = text_bytes + matrix_bytes},
+                 .target_ratio = 2};
+  result.seconds = time_on(all_threads());
+  result.conditions.push_back(at_most("memory 1.5 matrices", result.peak_bytes, 1.5 * matrix_bytes));
+  if (result.peak_bytes)
+    result.notes.push_back(fixed(*result.peak_bytes / matrix_bytes, 2) + " matrices of memory");
+  result.notes.push_back("on one thread " + milliseconds(time_on(1)));
+  table.reset();
 
-  const std::vector<std::string> reply = python.ask("tables.read_csv", path, argument_of(long_runs));
-  if (reply.empty()) {
-    result.notes += "; pandas is absent";
-  } else {
-    const peer_run peer{std::stod(reply.at(0)), std::abs(std::stod(reply.at(1)) / sum - 1), reply.at(2)};
-    result.peer = peer;
-    result.verdict = yes_or_no(peer.seconds >= 2 * result.seconds && memory > 0 && memory <= 1.5);
-    result.notes += reply.size() > 3 ? reply[3] : "";
+  for (const std::string engine : {"c", "pyarrow"}) {
+    try {
+      const std::vector<std::string> reply =
+          python.ask("tables.read_csv", path, engine, argument_of(long_runs));
+      if (reply.size() == 1) {
+        result.notes.push_back(reply.front());
+      } else {
+        result.peers.push_back({"pandas, " + engine + " engine", std::stod(reply.at(0)),
+                                std::abs(std::stod(reply.at(1)) / sum - 1), reply.at(2)});
+      }
+    } catch (const absent_peer& missing) {
+      result.absent.emplace_back(missing.what());
+    }
   }
-  return outcome_of(result);
+  return result;
 }
 
 }  // namespace
 
-std::vector<runnable_row> runnable_rows(const peer_process& python) {
+std::vector<runnable_row> runnable_rows(const run_setup& setup) {
+  const std::size_t bytes = setup.is_quick ? 50'000'000 : 1'000'000'000;
   std::vector<runnable_row> rows;
-  for (const file_form form : {file_form{"doubles", 100, false}, file_form{"export", 20, true}})
-    rows.push_back(
-        {concat("csv/cpu/", form.name, "/1GB"), false, [&python, form] { return read_row(python, form); }});
+  for (const file_form form :
+       {file_form{"doubles", bytes, 100, false}, file_form{"export", bytes, 20, true}}) {
+    rows.push_back({concat("csv/cpu/", form.name, setup.is_quick ? "/50MB" : "/1GB"), place::cpu, true,
+                    [&python = setup.python, form] { return read_row(python, form); }});
+  }
   return rows;
 }
 

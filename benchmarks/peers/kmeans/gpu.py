@@ -63,19 +63,22 @@ class Lloyd:
         return sum(float(gap.square_().sum()) for gap in gaps)
 
 
-def fastest_fit(lloyd: Lloyd, steps: int, schedule: str, name: str) -> Fit:
+def fastest_fit(lloyd: Lloyd, steps: int, schedule: str) -> tuple[Array, Fit]:
     ways: dict[str, Totals] = {"a one-hot product": by_one_hot, "index_add_": by_index_add}
     way = min(ways, key=lambda each: lloyd.trial_seconds(ways[each]))
+    lloyd.fit(ways[way], 1)
+    first = lloyd.centroids.cpu().numpy()
     seconds = median_seconds(lambda: lloyd.fit(ways[way], steps), schedule)
     chunks = f" in {len(lloyd.chunks)} chunks" if len(lloyd.chunks) > 1 else ""
     description = f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}"
-    return Fit(f"{name} with {way}{chunks}", seconds, steps, lloyd.inertia(), description)
+    return first, Fit(seconds, steps, lloyd.inertia(), description, f" with {way}{chunks}")
 
 
-def torch_fit(table: Array, start: Array, steps: int, schedule: str, *, tf32: bool) -> Fit:
+def torch_fit(table: Array, start: Array, steps: int, schedule: str, *, tf32: bool) -> tuple[Array, Fit]:
+    """The centroids after one step, and the timed fit."""
     torch.set_float32_matmul_precision("high" if tf32 else "highest")
     try:
-        return fastest_fit(Lloyd(table, start), steps, schedule, "PyTorch in tf32" if tf32 else "PyTorch")
+        return fastest_fit(Lloyd(table, start), steps, schedule)
     finally:
         torch.set_float32_matmul_precision("highest")
         torch.cuda.empty_cache()  # The other side needs the memory for its next row.

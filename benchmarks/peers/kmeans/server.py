@@ -1,21 +1,19 @@
 """The requests of the k-means rows. `start` lists the rows that are the starting centroids."""
 
-from importlib.util import find_spec
-
 import numpy as np
 
 from arrays import Array, take_file
-from kmeans.cpu import faiss_fit, scikit_learn_fit
+from kmeans.cpu import faiss_steps, scikit_learn_default, scikit_learn_steps
 from kmeans.fit import Fit
 from machine import blas_handicap, shortage_of_cores
 
 
-def reply_of(fit: Fit, handicap: str, notes: str) -> list[object]:
-    return [fit.seconds, fit.steps, fit.inertia, fit.description, handicap, notes]
+def reply_of(fit: Fit, error: float, handicap: str) -> list[object]:
+    return [fit.seconds, error, fit.description, handicap, fit.steps, fit.inertia, fit.method]
 
 
-def cpu_handicap(threads: str) -> str:
-    return blas_handicap() or shortage_of_cores(int(threads))
+def cpu_handicap(threads: str, of_faiss: bool = False) -> str:
+    return blas_handicap(of_faiss) or shortage_of_cores(int(threads))
 
 
 class KmeansServer:
@@ -28,37 +26,24 @@ class KmeansServer:
         return []
 
     def default_fit(self, clusters: str, threads: str, schedule: str) -> list[object]:
-        fit = scikit_learn_fit(self.table, int(threads), schedule, n_clusters=int(clusters), n_init=10)
-        return reply_of(fit, cpu_handicap(threads), fit.name)
+        reported, fit = scikit_learn_default(self.table, int(clusters), int(threads), schedule)
+        return reply_of(fit, abs(reported / fit.inertia - 1), cpu_handicap(threads))
 
-    def cpu_steps(self, start: str, steps: str, threads: str, schedule: str) -> list[object]:
-        """The faster, per step, of scikit-learn and faiss."""
-        centroids = self._rows(start)
-        options = {
-            "n_clusters": len(centroids),
-            "init": centroids,
-            "n_init": 1,
-            "max_iter": int(steps),
-            "tol": 0,
-        }
-        fits = [scikit_learn_fit(self.table, int(threads), schedule, **options)]
-        absent = []
-        if self.table.dtype != np.float32:
-            absent.append("faiss has no f64")
-        elif find_spec("faiss") is None:
-            absent.append("faiss is not installed")
+    def steps(
+        self, peer: str, start: str, means: str, steps: str, threads: str, schedule: str
+    ) -> list[object]:
+        """The file `means` holds the exact centroids after one step."""
+        exact = take_file(means, "float64")
+        job = self.table, self._rows(start), int(steps), schedule
+        if peer.startswith("PyTorch"):
+            from kmeans.gpu import torch_fit
+
+            first, fit = torch_fit(*job, tf32=peer.endswith("tf32"))
+            handicap = ""
         else:
-            fits.append(faiss_fit(self.table, int(threads), schedule, centroids, int(steps)))
-
-        best, *slower = sorted(fits, key=lambda fit: fit.seconds / fit.steps)
-        others = [f"{fit.name} took {1e3 * fit.seconds:.1f} ms for {fit.steps} steps" for fit in slower]
-        return reply_of(best, cpu_handicap(threads), "; ".join([best.name, *others, *absent]))
-
-    def gpu_steps(self, start: str, steps: str, products: str, schedule: str) -> list[object]:
-        from kmeans.gpu import torch_fit
-
-        fit = torch_fit(self.table, self._rows(start), int(steps), schedule, tf32=products == "tf32")
-        return reply_of(fit, "", fit.name)
+            first, fit = {"scikit-learn": scikit_learn_steps, "faiss": faiss_steps}[peer](*job, int(threads))
+            handicap = cpu_handicap(threads, of_faiss=peer == "faiss")
+        return reply_of(fit, float(np.abs(first.ravel() - exact).max()), handicap)
 
     def _rows(self, listed: str) -> Array:
         return np.ascontiguousarray(self.table[[int(row) for row in listed.split()]])

@@ -13,6 +13,8 @@ from pca.reference import Answer
 class Peer(ABC):
     """Made from a table before the clock starts. Only `fit` is timed."""
 
+    name: str
+
     @abstractmethod
     def __init__(self, table: Array) -> None: ...
 
@@ -31,6 +33,8 @@ class Peer(ABC):
 
 
 class ScikitLearn(Peer):
+    name = "scikit-learn"
+
     def __init__(self, table: Array) -> None:
         from sklearn.decomposition import PCA
 
@@ -57,6 +61,8 @@ class ScikitLearn(Peer):
 
 
 class Incremental(ScikitLearn):
+    name = "IncrementalPCA"
+
     def __init__(self, table: Array) -> None:
         from sklearn.decomposition import IncrementalPCA
 
@@ -91,6 +97,8 @@ class TorchPeer(Peer):
 
 
 class TorchGram(TorchPeer):
+    name = "PyTorch"
+
     def solve(self) -> tuple[Any, Any]:
         centred = self.table - self.table.mean(dim=0)
         squares, axes = self.torch.linalg.eigh(centred.T @ centred)
@@ -98,6 +106,8 @@ class TorchGram(TorchPeer):
 
 
 class TorchLowRank(TorchPeer):
+    name = "PyTorch pca_lowrank"
+
     def solve(self) -> tuple[Any, Any]:
         _, singular_values, axes = self.torch.pca_lowrank(self.table, q=20, niter=4)
         return singular_values**2 / (len(self.table) - 1), axes

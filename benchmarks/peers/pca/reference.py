@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def reference_of(table: Array, *, on_gpu: bool) -> Reference:
         centred = (table - table.mean(axis=0, dtype=np.float64)) / math.sqrt(rows - 1)
         variances = np.linalg.svd(centred, compute_uv=False)[:-1] ** 2
         return Reference(variances, lambda axes: axes @ centred.T @ centred)
-    covariance, ascending = gpu_covariance(table) if on_gpu else cpu_covariance(table)
+    covariance, ascending = gpu_covariance(table) if on_gpu and find_spec("torch") else cpu_covariance(table)
     return Reference(ascending[::-1], lambda axes: axes @ covariance)
 
 

@@ -28,10 +28,10 @@ class PcaServer:
         return [getattr(self.reference, measure)(Answer(values[:, 0], values[:, 1:]))]
 
     def time(self, name: str, threads: str, measure: str, schedule: str) -> list[object]:
-        """The median time, the error, a description, and any reason why the time does not count."""
+        """A name, the median time, the error, a description, and any reason why the time does not count."""
         peer = PEERS[name](self.table)
         with threadpool_limits(int(threads)):
             median = median_seconds(peer.fit, schedule)
             description = peer.description()
         error = getattr(self.reference, measure)(peer.answer())
-        return [median, error, description, peer.handicap() or shortage_of_cores(int(threads))]
+        return [peer.name, median, error, description, peer.handicap() or shortage_of_cores(int(threads))]

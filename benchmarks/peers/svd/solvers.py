@@ -135,4 +135,9 @@ class Torch(Peer):
         return ""
 
 
-PEERS: dict[str, type[Peer]] = {"gesdd": Gesdd, "gejsv": Gejsv, "numpy": NumPy, "torch": Torch}
+PEERS: dict[str, type[Peer]] = {
+    "LAPACK gesdd": Gesdd,
+    "LAPACK gejsv": Gejsv,
+    "NumPy": NumPy,
+    "PyTorch": Torch,
+}

@@ -1,0 +1,5 @@
+target_sources(paraxis_bench PRIVATE cpu.cpp)
+if(TARGET paraxis::cuda)
+  target_sources(paraxis_bench PRIVATE gpu.cpp)
+  target_link_libraries(paraxis_bench PRIVATE CUDA::cublas)
+endif()

@@ -1,0 +1,1 @@
+"""Turns the results of paraxis_bench into a page and a chart."""
