@@ -38,6 +38,8 @@ namespace detail {
 template <class T, class Backend, class Options>
 class batch_solver {
   static_assert(portable_scalar<T>, "paraxis: batches work in float or double, real or complex");
+  static_assert(any_backend<Backend>,
+                "paraxis: a batch needs a back end, such as openmp_backend, as its second template argument");
 
  public:
   using real = real_of<T>;

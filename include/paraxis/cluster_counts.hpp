@@ -20,7 +20,7 @@ namespace paraxis {
 ///
 /// Spherical fits are scored on rows of length 1. Known `classes`, one `int` a row on the host, are compared
 /// with the labels without regard to the weights.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 std::vector<cluster_count_score> score_cluster_counts(const Backend& backend, const X& x, index_t first,
                                                       index_t last, kmeans_options options = {},
                                                       const row_weights& weights = {},

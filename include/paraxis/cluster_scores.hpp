@@ -36,7 +36,7 @@ inline double adjusted_rand(const Eigen::MatrixX<index_t>& counts) {
 
 /// The mean of (b - a) / max(a, b), where a is a row's mean distance to the rest of its cluster, and b to the
 /// nearest other cluster. A row that is alone scores 0. From -1 to 1, and higher is better.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 double silhouette(const Backend& backend, const X& x, const detail::label_list& labels,
                   const silhouette_options& options = {}) {
   detail::require(options.sample_size.value_or(1) >= 1, "the sample size must be at least 1, not ",
@@ -49,7 +49,7 @@ double silhouette(const Backend& backend, const X& x, const detail::label_list& 
 }
 
 /// The variance between clusters over that within them, each by its degrees of freedom. Higher is better.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 double calinski_harabasz(const Backend& backend, const X& x, const detail::label_list& labels,
                          const row_weights& weights = {}) {
   const auto ratio_of = [](const auto& k, const auto& rows) {
@@ -66,7 +66,7 @@ double calinski_harabasz(const Backend& backend, const X& x, const detail::label
 
 /// The mean over clusters of the largest (r + s) / d, where r and s are its and another cluster's mean
 /// distances from their means, which are d apart. Lower is better.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 double davies_bouldin(const Backend& backend, const X& x, const detail::label_list& labels,
                       const row_weights& weights = {}) {
   return detail::score_labels(detail::backend_traits<Backend>::kernels(backend),

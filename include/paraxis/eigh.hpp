@@ -22,6 +22,9 @@ template <class T = double, class Backend = default_backend>
 class eigh {
   static_assert(detail::decomposable<T, Backend>,
                 "paraxis: eigh works in float or double, real or complex, and on a CPU in long double");
+  static_assert(!detail::decomposable<T, Backend> ||
+                    detail::decomposition_kernels<detail::kernels_of<Backend>, detail::working_of<T>>,
+                "paraxis: eigh needs a back end, such as openmp_backend, as its second template argument");
 
  public:
   using real = detail::real_of<T>;

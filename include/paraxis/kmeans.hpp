@@ -27,8 +27,8 @@ namespace paraxis {
 template <class T = double, class Backend = default_backend>
 class kmeans {
   static_assert(detail::real_scalar<T>, "paraxis: kmeans works in float or double");
-  static_assert(detail::cluster_kernels<detail::kernels_of<Backend>, T>,
-                "paraxis: this back end cannot run kmeans");
+  static_assert(!detail::real_scalar<T> || detail::cluster_kernels<detail::kernels_of<Backend>, T>,
+                "paraxis: kmeans needs a back end, such as openmp_backend, as its second template argument");
 
  public:
   using matrix = Eigen::MatrixX<T>;

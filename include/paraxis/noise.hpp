@@ -13,7 +13,7 @@ namespace paraxis {
 
 /// The images, one a row, with white Gaussian noise. Each one's variance over its noise's is `snr_db` in
 /// decibels. Nothing is rounded or clipped.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixXd add_noise(const Backend& backend, const X& images, double snr_db, std::uint64_t seed = 0) {
   detail::require(detail::is_finite(snr_db) && snr_db >= -300,
                   "the signal-to-noise ratio must be finite, and -300 dB or more, not ", snr_db);

@@ -28,8 +28,8 @@ namespace paraxis {
 template <class T = double, class Backend = default_backend>
 class pca {
   static_assert(detail::real_scalar<T>, "paraxis: pca works in float or double");
-  static_assert(detail::dense_kernels<detail::kernels_of<Backend>, T>,
-                "paraxis: this back end cannot run pca");
+  static_assert(!detail::real_scalar<T> || detail::dense_kernels<detail::kernels_of<Backend>, T>,
+                "paraxis: pca needs a back end, such as openmp_backend, as its second template argument");
 
  public:
   using matrix = Eigen::MatrixX<T>;

@@ -37,6 +37,9 @@ struct random_projection_options {
 template <class T = double, class Backend = default_backend>
 class random_projection {
   static_assert(detail::real_scalar<T>, "paraxis: random_projection works in float or double");
+  static_assert(
+      detail::any_backend<Backend>,
+      "paraxis: random_projection needs a back end, such as openmp_backend, as its second template argument");
 
  public:
   using matrix = Eigen::MatrixX<T>;

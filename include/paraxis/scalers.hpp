@@ -29,7 +29,9 @@ namespace detail {
 template <class Derived, class Options, class T, class Backend>
 class scaler {
   static_assert(real_scalar<T>, "paraxis: a scaler works in float or double");
-  static_assert(mapping_kernels<kernels_of<Backend>, T>, "paraxis: this back end cannot run a scaler");
+  static_assert(
+      !real_scalar<T> || mapping_kernels<kernels_of<Backend>, T>,
+      "paraxis: a scaler needs a back end, such as openmp_backend, as its second template argument");
 
  public:
   using matrix = Eigen::MatrixX<T>;

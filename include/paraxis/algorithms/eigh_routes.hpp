@@ -16,11 +16,6 @@ namespace paraxis::detail {
 template <class K, class S>
 concept decomposition_kernels = condensed_kernels<K, S> && jacobi_kernels<K, S>;
 
-template <class T, class Backend>
-concept decomposable = (portable_scalar<T> ||
-                        (std::same_as<T, long double> && !kernels_of<Backend>::on_device)) &&
-                       decomposition_kernels<kernels_of<Backend>, working_of<T>>;
-
 template <class R>
 struct eigenvalues_found {
   std::vector<R> values;  ///< Descending.

@@ -24,7 +24,9 @@ namespace paraxis::detail {
 template <class Filter, class T, class Backend, class Options, class Model>
 class filter_facade {
   static_assert(real_scalar<T>, "paraxis: a filter's results are float or double");
-  static_assert(filter_kernels<kernels_of<Backend>>, "paraxis: this back end cannot run filters");
+  static_assert(
+      filter_kernels<kernels_of<Backend>>,
+      "paraxis: a filter needs a back end, such as openmp_backend, as its second template argument");
 
  public:
   using options_type = Options;

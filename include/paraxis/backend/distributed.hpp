@@ -22,6 +22,9 @@ namespace paraxis {
 /// of its own or none. All get the same model, or the same exception.
 template <class Backend = default_backend>
 class distributed {
+  static_assert(detail::any_backend<Backend>,
+                "paraxis: distributed wraps a back end, such as openmp_backend");
+
  public:
   /// Every rank of the communicator constructs it. Where `local` names no GPU or number of threads, a
   /// machine's GPUs and cores are dealt out among its ranks.

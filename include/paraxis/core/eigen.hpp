@@ -91,13 +91,19 @@ auto eigen_ref(X& x) {
   return matrix_ref<element>{x.data(), x.rows(), x.cols(), x.rowStride(), x.colStride()};
 }
 
-template <class T, class Backend, class View>
-auto checked_ref(const View& view) {
-  static_assert(std::same_as<std::remove_const_t<typename View::element_type>, T>,
-                "paraxis: this view's scalar type is not the one that the call works in");
-  static_assert(std::same_as<typename View::space, host_space> || kernels_of<Backend>::on_device,
+// After a failed assertion, these skip the code that would add errors of its own.
+
+template <class T, class Backend, class Element, class Space>
+auto checked_ref(const matrix_view<Element, Space>& view) {
+  constexpr bool matches = std::same_as<std::remove_const_t<Element>, T>;
+  static_assert(matches, "paraxis: this view's scalar type is not the one that the call works in");
+  static_assert(std::same_as<Space, host_space> || kernels_of<Backend>::on_device,
                 "paraxis: a CPU back end cannot reach device memory; use cuda_backend");
-  return ref_of(view);
+  if constexpr (matches) {
+    return ref_of(view);
+  } else {
+    return matrix_ref<T>{};
+  }
 }
 
 /// A user's matrix, in place. Only an expression that has no memory of its own is evaluated.
@@ -106,20 +112,19 @@ class any_input {
  public:
   template <matrix_input X>
   explicit any_input(const X& x) {
-    if constexpr (eigen_dense<X>) {
+    if constexpr (!eigen_dense<X>) {
+      ref_ = checked_ref<T, Backend>(view_of(x));
+    } else if constexpr (!std::same_as<typename X::Scalar, T>) {
       static_assert(std::same_as<typename X::Scalar, T>,
                     "paraxis: this matrix's scalar type is not the one that the call works in; "
                     "use .cast<T>(), or name its type, as in pca<float>");
-      if constexpr (eigen_stored<X>) {
-        ref_ = eigen_ref(x);
-      } else {
-        evaluated_ = host_buffer<T>(x.rows(), x.cols(), column_major);
-        Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>>(evaluated_.data(),
-                                                                                      x.rows(), x.cols()) = x;
-        ref_ = evaluated_.cref();
-      }
+    } else if constexpr (eigen_stored<X>) {
+      ref_ = eigen_ref(x);
     } else {
-      ref_ = checked_ref<T, Backend>(view_of(x));
+      evaluated_ = host_buffer<T>(x.rows(), x.cols(), column_major);
+      Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>>(evaluated_.data(),
+                                                                                    x.rows(), x.cols()) = x;
+      ref_ = evaluated_.cref();
     }
   }
 
@@ -138,13 +143,31 @@ class input : public any_input<T, Backend> {
   using any_input<T, Backend>::any_input;
 };
 
+template <class T, class Backend>
+concept decomposable = portable_scalar<T> ||(std::same_as<T, long double> && !kernels_of<Backend>::on_device);
+
+template <class X, class Backend>
+struct decomposed_trait {
+  using type = scalar_of<X>;
+  static_assert(decomposable<type, Backend>,
+                "paraxis: the scalar type must be float or double, real or complex, or on a CPU long double");
+};
+
+/// `scalar_of`, for the calls that take what the decompositions do.
+template <class X, class Backend>
+using decomposed_scalar = typename decomposed_trait<X, Backend>::type;
+
 template <class T, class Backend, class Out>
 matrix_ref<T> output(Out& out) {
   using element = std::remove_pointer_t<decltype(out.data())>;
-  static_assert(!std::is_const_v<element>, "paraxis: an output cannot be const");
-  if constexpr (eigen_dense<Out>) {
-    static_assert(std::same_as<std::remove_const_t<element>, T>,
-                  "paraxis: this output's scalar type is not the one that the call works in");
+  if constexpr (std::is_const_v<element>) {
+    static_assert(!std::is_const_v<element>, "paraxis: an output cannot be const");
+    return {};
+  } else if constexpr (!std::same_as<element, T>) {
+    static_assert(std::same_as<element, T>,
+                  "paraxis: this output's scalar type is not the one that the call gives; labels are int");
+    return {};
+  } else if constexpr (eigen_dense<Out>) {
     return eigen_ref(out);
   } else {
     return checked_ref<T, Backend>(view_of(out));

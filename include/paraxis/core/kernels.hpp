@@ -10,13 +10,23 @@
 
 namespace paraxis::detail {
 
+/// The kernels of what is no back end. They meet no concept, so a facade refuses them in its own words.
+struct no_kernels {
+  static constexpr bool on_device = false;
+};
+
 /// Each back end specialises this with `static auto kernels(const Backend&)`. The object that it returns
 /// serves one call, and meets the concepts of the primitives that the call uses.
 template <class Backend>
-struct backend_traits;
+struct backend_traits {
+  static no_kernels kernels(const Backend&);
+};
 
 template <class Backend>
 using kernels_of = decltype(backend_traits<Backend>::kernels(std::declval<const Backend&>()));
+
+template <class Backend>
+concept any_backend = !std::same_as<kernels_of<Backend>, no_kernels>;
 
 /// A back end that adds other processes to its `local()` one.
 template <class Backend>

@@ -33,12 +33,16 @@ class row_weights {
       throw invalid_input(
           detail::concat("row weights must be a vector, not ", weights.rows(), " x ", weights.cols()));
     }
-    if constexpr (detail::eigen_dense<X>) {
+    using scalar = detail::scalar_of<X>;
+    constexpr bool is_real =
+        detail::eigen_dense<X> ? !detail::is_complex<scalar> : detail::real_scalar<scalar>;
+    static_assert(is_real, "paraxis: row weights are real, and in a view float or double");
+    if constexpr (is_real && detail::eigen_dense<X>) {
       copy_ = std::make_shared<detail::buffer<double>>(detail::host_buffer<double>(weights.size(), 1));
       Eigen::Map<Eigen::MatrixXd>(copy_->data(), weights.rows(), weights.cols()) =
           weights.template cast<double>();
       ref_ = copy_->cref();
-    } else {
+    } else if constexpr (is_real) {
       const auto vector = detail::ref_of(detail::view_of(weights)).read_only();
       ref_ = vector.cols == 1 ? vector : vector.transposed();
     }

@@ -9,8 +9,9 @@
 namespace paraxis {
 
 /// The largest magnitude in Q'Q - I.
-template <class Backend, detail::matrix_input Q, class T = detail::scalar_of<Q>>
+template <detail::any_backend Backend, detail::matrix_input Q>
 double orthogonality_error(const Backend& backend, const Q& q) {
+  using T = detail::decomposed_scalar<Q, Backend>;
   using S = detail::working_of<T>;
   const auto k = detail::backend_traits<Backend>::kernels(backend);
   const auto [columns, exponent] = detail::load_scaled(k, detail::any_input<T, Backend>(q).ref());
@@ -24,9 +25,10 @@ double orthogonality_error(const Backend& backend, const Q& q) {
 
 /// |A - U M V'| / |A| in the Frobenius norm, or |U M V'| if A is zero. `middle` is M, or its diagonal as one
 /// column.
-template <class Backend, detail::matrix_input A, detail::matrix_input U, detail::eigen_dense Middle,
-          detail::matrix_input V, class T = detail::scalar_of<A>>
+template <detail::any_backend Backend, detail::matrix_input A, detail::matrix_input U,
+          detail::eigen_dense Middle, detail::matrix_input V>
 double relative_residual(const Backend& backend, const A& a, const U& u, const Middle& middle, const V& v) {
+  using T = detail::decomposed_scalar<A, Backend>;
   const bool is_diagonal = middle.cols() == 1 && v.cols() != 1;
   detail::require(u.rows() == a.rows() && v.rows() == a.cols() && u.cols() == middle.rows() &&
                       v.cols() == (is_diagonal ? middle.rows() : middle.cols()),

@@ -52,8 +52,8 @@ centroid_update<T> moved_centroids(const K& k, const rows_and_centroids<T, K>& g
 
 /// Fills a vector of `int` with each row's nearest centroid, and another with its distance. Nearest means by
 /// the direct sum of squares in double, and the first of equally near ones.
-template <class Backend, detail::matrix_input X, detail::matrix_input Centroids, detail::matrix_output Labels,
-          detail::matrix_output Distances>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
+          detail::matrix_output Labels, detail::matrix_output Distances>
 void assign_rows(const Backend& backend, const X& x, const Centroids& centroids, Labels&& labels,
                  Distances&& distances) {
   using T = detail::scalar_of<X>;
@@ -75,7 +75,7 @@ void assign_rows(const Backend& backend, const X& x, const Centroids& centroids,
   roots.deliver(k);
 }
 
-template <class Backend, detail::matrix_input X, detail::matrix_input Centroids>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
 assignment<detail::scalar_of<X>> assign_rows(const Backend& backend, const X& x, const Centroids& centroids) {
   using T = detail::scalar_of<X>;
   assignment<T> result{detail::eigen_matrix<Eigen::VectorXi>(x.rows(), 1),
@@ -85,7 +85,8 @@ assignment<detail::scalar_of<X>> assign_rows(const Backend& backend, const X& x,
 }
 
 /// Moves each centroid to the mean of the rows that `labels`, a vector of `int`, gives it.
-template <class Backend, detail::matrix_input X, detail::matrix_input Labels, detail::matrix_input Centroids>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Labels,
+          detail::matrix_input Centroids>
 centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, const X& x,
                                                        const Labels& labels, const Centroids& centroids,
                                                        const row_weights& weights = {}) {
@@ -107,7 +108,7 @@ centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, c
   });
 }
 
-template <class Backend, detail::matrix_input X, detail::matrix_input Centroids>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
 centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, const X& x,
                                                        const std::vector<int>& labels,
                                                        const Centroids& centroids,
@@ -117,7 +118,8 @@ centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, c
 }
 
 /// Both at once: fills `labels` from the given centroids, and returns the moved ones.
-template <class Backend, detail::matrix_input X, detail::matrix_input Centroids, detail::matrix_output Labels>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
+          detail::matrix_output Labels>
 centroid_update<detail::scalar_of<X>> assign_and_update(const Backend& backend, const X& x,
                                                         const Centroids& centroids, Labels&& labels,
                                                         const row_weights& weights = {}) {
@@ -134,7 +136,8 @@ centroid_update<detail::scalar_of<X>> assign_and_update(const Backend& backend, 
 }
 
 /// Fills `out`, n x k, with each row's Euclidean distance to each centroid.
-template <class Backend, detail::matrix_input X, detail::matrix_input Centroids, detail::matrix_output Out>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
+          detail::matrix_output Out>
 void centroid_distances(const Backend& backend, const X& x, const Centroids& centroids, Out&& out) {
   using input = detail::input<detail::scalar_of<X>, Backend>;
   detail::write_distances(detail::backend_traits<Backend>::kernels(backend), input(x).ref(),
@@ -142,7 +145,7 @@ void centroid_distances(const Backend& backend, const X& x, const Centroids& cen
                           {});
 }
 
-template <class Backend, detail::matrix_input X, detail::matrix_input Centroids>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
 Eigen::MatrixX<detail::scalar_of<X>> centroid_distances(const Backend& backend, const X& x,
                                                         const Centroids& centroids) {
   auto result = detail::eigen_matrix<Eigen::MatrixX<detail::scalar_of<X>>>(x.rows(), centroids.rows());

@@ -70,8 +70,8 @@ void require_finite_result(const K& k, const matrix_ref<const T>& x, const std::
 
 /// Fills `out`, a view or an Eigen matrix of x's shape, with (x - mean) / scale. `out` may be `x` itself.
 /// `mean` and `scale` are Eigen vectors with an entry per column, and may be more precise than `x`.
-template <class Backend, detail::matrix_input X, detail::eigen_dense Mean, detail::eigen_dense Scale,
-          detail::matrix_output Out>
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
+          detail::eigen_dense Scale, detail::matrix_output Out>
 void center_and_scale(const Backend& backend, const X& x, const Mean& mean, const Scale& scale, Out&& out) {
   using T = detail::scalar_of<X>;
   const detail::input<T, Backend> table(x);
@@ -90,7 +90,8 @@ void center_and_scale(const Backend& backend, const X& x, const Mean& mean, cons
   detail::write_finite(k, detail::mapped_table<T>{from, resident_maps.data()}, to);
 }
 
-template <class Backend, detail::matrix_input X, detail::eigen_dense Mean, detail::eigen_dense Scale>
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
+          detail::eigen_dense Scale>
 Eigen::MatrixX<detail::scalar_of<X>> center_and_scale(const Backend& backend, const X& x, const Mean& mean,
                                                       const Scale& scale) {
   auto result = detail::eigen_matrix<Eigen::MatrixX<detail::scalar_of<X>>>(x.rows(), x.cols());
@@ -99,12 +100,13 @@ Eigen::MatrixX<detail::scalar_of<X>> center_and_scale(const Backend& backend, co
 }
 
 /// Fills `out` with x - mean.
-template <class Backend, detail::matrix_input X, detail::eigen_dense Mean, detail::matrix_output Out>
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
+          detail::matrix_output Out>
 void center(const Backend& backend, const X& x, const Mean& mean, Out&& out) {
   center_and_scale(backend, x, mean, Eigen::VectorXd::Ones(x.cols()), out);
 }
 
-template <class Backend, detail::matrix_input X, detail::eigen_dense Mean>
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean>
 Eigen::MatrixX<detail::scalar_of<X>> center(const Backend& backend, const X& x, const Mean& mean) {
   return center_and_scale(backend, x, mean, Eigen::VectorXd::Ones(x.cols()));
 }

@@ -60,7 +60,7 @@ class column_moments {
 };
 
 /// Every column's sum, mean, variance, minimum and maximum, from one pass over `x`.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, const X& x,
                                                     const row_weights& weights = {},
                                                     const progress_callback& progress = {}) {
@@ -72,7 +72,7 @@ column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, cons
   });
 }
 
-template <class Backend, class T>
+template <detail::any_backend Backend, class T>
 column_moments<T> reduce_columns(const Backend& backend, const row_source<T>& source,
                                  const progress_callback& progress = {}) {
   return detail::on_every_rank(backend, [&](const auto& where) {

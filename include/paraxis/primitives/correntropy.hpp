@@ -52,26 +52,26 @@ std::vector<double> compare_signals(const Backend& backend, const A& a, const B&
 }  // namespace detail
 
 /// The mean over n of the kernel at a[n] - b[n], for two vectors.
-template <class Backend, detail::matrix_input A, detail::matrix_input B>
+template <detail::any_backend Backend, detail::matrix_input A, detail::matrix_input B>
 double correntropy(const Backend& backend, const A& a, const B& b, double sigma) {
   return detail::compare_signals(backend, a, b, sigma)[0] * detail::kernel_width{sigma}.peak();
 }
 
 /// The correntropy-induced metric: the root of the kernel's peak less the correntropy.
-template <class Backend, detail::matrix_input A, detail::matrix_input B>
+template <detail::any_backend Backend, detail::matrix_input A, detail::matrix_input B>
 double correntropy_metric(const Backend& backend, const A& a, const B& b, double sigma) {
   return std::sqrt(detail::compare_signals(backend, a, b, sigma)[1] * detail::kernel_width{sigma}.peak());
 }
 
 /// (4 / 3Nd)^0.2 times the sample standard deviation of all N x d values.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 double silverman_width(const Backend& backend, const X& x) {
   const auto k = detail::backend_traits<Backend>::kernels(backend);
   return detail::silverman_width_of(detail::read_images<Backend>(k, x));
 }
 
 /// v(l) for l below d: the mean over the N rows of the sum over n of the kernel at x[n] - x[n + l].
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::VectorXd autocorrentropy(const Backend& backend, const X& x, double sigma,
                                 const correntropy_options& options = {}) {
   detail::require_width(sigma, options.tolerance);
@@ -86,7 +86,7 @@ Eigen::VectorXd autocorrentropy(const Backend& backend, const X& x, double sigma
 
 /// T(a, b), with an entry for each row of `a` and each of `b`: the sum over k and l of the kernel at
 /// a[k] - b[l], times entry (k, l) of the inverse of the Toeplitz matrix of the vector `v`.
-template <class Backend, detail::matrix_input A, detail::matrix_input B, detail::matrix_input V>
+template <detail::any_backend Backend, detail::matrix_input A, detail::matrix_input B, detail::matrix_input V>
 Eigen::MatrixXd correntropy_matrix(const Backend& backend, const A& a, const B& b, const V& v, double sigma,
                                    const correntropy_options& options = {}) {
   detail::require_width(sigma, options.tolerance);

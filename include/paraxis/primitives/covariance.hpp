@@ -96,25 +96,25 @@ Eigen::MatrixX<scalar_of<X>> pairs(const Backend& backend, const X& x, pair_stat
 }  // namespace detail
 
 /// The covariances of x's columns, from one pass over it.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixX<detail::scalar_of<X>> covariance(const Backend& backend, const X& x,
                                                 const covariance_options& options = {}) {
   return detail::pairs(backend, x, detail::pair_statistic::covariance, options);
 }
 
-template <class Backend, detail::matrix_input X, detail::matrix_output Out>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_output Out>
 void covariance(const Backend& backend, const X& x, Out&& out, const covariance_options& options = {}) {
   detail::write_pairs(backend, x, detail::pair_statistic::covariance, options, out);
 }
 
 /// Pearson's correlations. A constant column has none: its row and column hold 0, on the diagonal too.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixX<detail::scalar_of<X>> correlation(const Backend& backend, const X& x,
                                                  const covariance_options& options = {}) {
   return detail::pairs(backend, x, detail::pair_statistic::correlation, options);
 }
 
-template <class Backend, detail::matrix_input X, detail::matrix_output Out>
+template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_output Out>
 void correlation(const Backend& backend, const X& x, Out&& out, const covariance_options& options = {}) {
   detail::write_pairs(backend, x, detail::pair_statistic::correlation, options, out);
 }

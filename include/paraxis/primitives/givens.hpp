@@ -85,9 +85,10 @@ givens<T> make_jacobi_rotation(T a, T b, T d) {
 }
 
 /// For each pair of rows, the rotation that clears the second one's entry in `column`.
-template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
-std::vector<givens<T>> make_givens(const Backend& backend, const X& a, const std::vector<index_pair>& pairs,
-                                   index_t column) {
+template <detail::any_backend Backend, detail::matrix_input X>
+std::vector<givens<detail::scalar_of<X>>> make_givens(const Backend& backend, const X& a,
+                                                      const std::vector<index_pair>& pairs, index_t column) {
+  using T = detail::decomposed_scalar<X, Backend>;
   detail::require(column >= 0 && column < a.cols(), "there is no column ", column, " among ", a.cols());
   detail::require_disjoint(pairs, a.rows(), "rows");
   const detail::any_input<T, Backend> matrix(a);
@@ -106,14 +107,14 @@ std::vector<givens<T>> make_givens(const Backend& backend, const X& a, const std
 
 /// Turns disjoint pairs of columns all at once, in place. `a` is a view, a `device_matrix` or an Eigen
 /// matrix.
-template <class Backend, detail::matrix_output A, class T>
+template <detail::any_backend Backend, detail::matrix_output A, class T>
 void rotate_columns(const Backend& backend, A&& a, const std::vector<index_pair>& pairs,
                     const std::vector<givens<T>>& rotations) {
   detail::rotate_columns(detail::backend_traits<Backend>::kernels(backend), detail::output<T, Backend>(a),
                          pairs, rotations, "columns");
 }
 
-template <class Backend, detail::matrix_output A, class T>
+template <detail::any_backend Backend, detail::matrix_output A, class T>
 void rotate_rows(const Backend& backend, A&& a, const std::vector<index_pair>& pairs,
                  const std::vector<givens<T>>& rotations) {
   detail::rotate_columns(detail::backend_traits<Backend>::kernels(backend),

@@ -76,15 +76,17 @@ void apply_householder_block(const K& k, const householder_block<T>& block, cons
 }  // namespace detail
 
 /// The min(m, n) reflectors of an m x n matrix's QR factorisation.
-template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
-householder_block<T> make_householder_block(const Backend& backend, const X& a) {
+template <detail::any_backend Backend, detail::matrix_input X>
+householder_block<detail::scalar_of<X>> make_householder_block(const Backend& backend, const X& a) {
+  using T = detail::decomposed_scalar<X, Backend>;
   return detail::make_householder_block(detail::backend_traits<Backend>::kernels(backend),
                                         detail::any_input<T, Backend>(a).ref());
 }
 
 /// `x` is a row or a column. If it is already real and zero past its first entry, H is the identity.
-template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
-householder<T> make_householder(const Backend& backend, const X& x) {
+template <detail::any_backend Backend, detail::matrix_input X>
+householder<detail::scalar_of<X>> make_householder(const Backend& backend, const X& x) {
+  using T = detail::decomposed_scalar<X, Backend>;
   detail::require(std::min<index_t>(x.rows(), x.cols()) == 1,
                   "a reflector is made from a vector, not from a ", x.rows(), " x ", x.cols(), " matrix");
   const detail::any_input<T, Backend> vector(x);
@@ -95,13 +97,13 @@ householder<T> make_householder(const Backend& backend, const X& x) {
 }
 
 /// In place, by matrix products. `a` is a view, a `device_matrix` or an Eigen matrix.
-template <class Backend, class T, detail::matrix_output A>
+template <detail::any_backend Backend, class T, detail::matrix_output A>
 void apply_householder(const Backend& backend, const householder_block<T>& block, A&& a, reflection how) {
   detail::apply_householder_block(detail::backend_traits<Backend>::kernels(backend), block,
                                   detail::output<T, Backend>(a), how);
 }
 
-template <class Backend, class T, detail::matrix_output A>
+template <detail::any_backend Backend, class T, detail::matrix_output A>
 void apply_householder(const Backend& backend, const householder<T>& reflector, A&& a, reflection how) {
   detail::require(reflector.vector.size() > 0 && reflector.vector[0] == T{1},
                   "a reflector's vector must start with 1");

@@ -30,8 +30,9 @@ inline std::vector<std::vector<index_pair>> pair_steps(pair_ordering ordering, i
 }
 
 /// The Frobenius norm of everything but the diagonal. No square needs to be in range.
-template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
-detail::real_of<T> off_diagonal_norm(const Backend& backend, const X& a) {
+template <detail::any_backend Backend, detail::matrix_input X>
+detail::real_of<detail::scalar_of<X>> off_diagonal_norm(const Backend& backend, const X& a) {
+  using T = detail::decomposed_scalar<X, Backend>;
   const auto k = detail::backend_traits<Backend>::kernels(backend);
   const detail::any_input<T, Backend> given(a);
   const detail::resident<T> matrix(k, given.ref());
@@ -65,14 +66,14 @@ bool sweep_in_place(const K& k, const matrix_ref<T>& a, const matrix_ref<T>& v, 
 
 /// One sweep of the one-sided method, in place: it visits every pair of a's columns, rotates those that are
 /// not orthogonal within rounding, and turns v's columns alike. Returns whether it rotated any.
-template <class Backend, detail::matrix_output A, detail::matrix_output V>
+template <detail::any_backend Backend, detail::matrix_output A, detail::matrix_output V>
 bool jacobi_sweep(const Backend& backend, A&& a, V&& v, pair_ordering ordering = pair_ordering::round_robin) {
-  using T = detail::scalar_of<std::remove_cvref_t<A>>;
+  using T = detail::decomposed_scalar<std::remove_cvref_t<A>, Backend>;
   return detail::sweep_in_place(detail::backend_traits<Backend>::kernels(backend),
                                 detail::output<T, Backend>(a), detail::output<T, Backend>(v), ordering);
 }
 
-template <class Backend, detail::matrix_output A>
+template <detail::any_backend Backend, detail::matrix_output A>
 bool jacobi_sweep(const Backend& backend, A&& a, pair_ordering ordering = pair_ordering::round_robin) {
   Eigen::MatrixX<detail::scalar_of<std::remove_cvref_t<A>>> nothing(0, a.cols());
   return jacobi_sweep(backend, a, nothing, ordering);

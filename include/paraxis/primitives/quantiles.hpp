@@ -90,7 +90,7 @@ row_needs selection_needs(const site<K>& where, index_t cols) {
 
 /// A row for each probability, in [0, 1], and a column for each of x's. Exact, and linear between neighbours
 /// in order, as NumPy's and R's are by default. A whole weight acts as that many copies of its row.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixX<detail::scalar_of<X>> quantiles(const Backend& backend, const X& x,
                                                const std::vector<double>& probabilities,
                                                const row_weights& weights = {},

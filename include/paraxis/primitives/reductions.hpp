@@ -137,19 +137,21 @@ class tridiagonal_form {
   Backend backend_;
 };
 
-template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
-bidiagonal_form<T, Backend> bidiagonalize(const Backend& backend, const X& a,
-                                          const reduction_options& options = {}) {
-  static_assert(std::floating_point<T>, "paraxis: bidiagonalize takes a real matrix");
+template <detail::any_backend Backend, detail::matrix_input X>
+bidiagonal_form<detail::scalar_of<X>, Backend> bidiagonalize(const Backend& backend, const X& a,
+                                                             const reduction_options& options = {}) {
+  using T = detail::decomposed_scalar<X, Backend>;
+  static_assert(!detail::is_complex<T>, "paraxis: bidiagonalize takes a real matrix");
   return {detail::condense(detail::backend_traits<Backend>::kernels(backend),
                            detail::any_input<T, Backend>(a).ref(), false, options),
           backend};
 }
 
 /// Both triangles are read, and must agree within rounding.
-template <class Backend, detail::matrix_input X, class T = detail::scalar_of<X>>
-tridiagonal_form<T, Backend> tridiagonalize(const Backend& backend, const X& a,
-                                            const reduction_options& options = {}) {
+template <detail::any_backend Backend, detail::matrix_input X>
+tridiagonal_form<detail::scalar_of<X>, Backend> tridiagonalize(const Backend& backend, const X& a,
+                                                               const reduction_options& options = {}) {
+  using T = detail::decomposed_scalar<X, Backend>;
   return {detail::condense(detail::backend_traits<Backend>::kernels(backend),
                            detail::any_input<T, Backend>(a).ref(), true, options),
           backend};

@@ -33,7 +33,7 @@ struct row_needs {
 /// A table as a series of parts: each rank's rows, and of those as many at a time as the budget allows.
 /// A table in one piece is used where it lies. Otherwise parts are resident, and the next one is read and
 /// copied while this one is worked on.
-template <class T, memory_kernels K>
+template <class T, class K>
 class table_parts {
  public:
   using visitor = std::function<void(const table_part<T>&)>;

@@ -60,7 +60,7 @@ column_statistics describe_table(table_parts<T, K>& table, const describe_option
 }  // namespace detail
 
 /// Each column's mean, deviation, extremes and quartiles, and the correlations, in double for any table.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 column_statistics describe(const Backend& backend, const X& x, const describe_options& options = {}) {
   using T = detail::scalar_of<X>;
   return detail::on_every_rank(backend, [&](const auto& where) {
@@ -72,7 +72,7 @@ column_statistics describe(const Backend& backend, const X& x, const describe_op
 }
 
 /// Unless the rows fit in memory, exact quartiles read them again for each byte of a `T`.
-template <class Backend, class T>
+template <detail::any_backend Backend, class T>
 column_statistics describe(const Backend& backend, const row_source<T>& source,
                            const describe_options& options = {}) {
   return detail::on_every_rank(backend, [&](const auto& where) {

@@ -108,7 +108,7 @@ void flag_distant_rows(const K& k, const matrix_ref<const T>& x, const weighting
 }  // namespace detail
 
 /// The rows of `x` that are odd by one rule.
-template <class Backend, detail::matrix_input X>
+template <detail::any_backend Backend, detail::matrix_input X>
 outlier_list find_outliers(const Backend& backend, const X& x, const outlier_options& options = {}) {
   detail::validate(options);
   const detail::input<detail::scalar_of<X>, Backend> table(x);
