@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
     return 1;
   }
   std::cout.precision(4);
-  std::cout << "Standardised, the first plane holds " << 100 * axes.cumulative_shares[1]
+  std::cout << "Standardised, the first plane holds " << 100 * axes.cumulative_variance_ratio[1]
             << "% of the variance. See it in\n"
             << path.string() << '\n';
 }

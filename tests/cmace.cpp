@@ -39,7 +39,7 @@ BACKEND_TEST("CMACE scores are their definition, by either method", "[cmace]") {
         cmace<T, Backend> filter({.sigma = sigma, .method = method}, on.backend);
         filter.fit(on.table(x, how).view());
         CHECK(filter.method() == method);
-        CHECK(filter.rank().has_value() == (method == correntropy_method::factored));
+        CHECK(filter.kernel_rank().has_value() == (method == correntropy_method::factored));
         CHECK(near(filter.score(on.table(x, how).view()), 1.0, 1e-11));
         const auto out = on.output({probes.rows(), 1}, how);
         filter.score(on.table(probes, how).view(), out.view());

@@ -73,7 +73,7 @@ void add_outliers(plot::report& page, const dataset& data, const paraxis::outlie
 /// Distances say nothing unless the rows outnumber the dimensions.
 void add_usual_outliers(plot::report& page, const drawing_job& job, const paraxis::pca_interpretation& pca) {
   add_outliers(page, job.data, find_outliers(job.data, {}, job.backend));
-  if (job.data.part.rows() > job.data.part.variables() + 1 && pca.shares[0] > 0)
+  if (job.data.part.rows() > job.data.part.variables() + 1 && pca.variance_ratio[0] > 0)
     add_outliers(
         page, job.data,
         find_outliers(job.data, {.rule = paraxis::outlier_rule::mahalanobis, .ddof = usual_ddof(job.data)},
@@ -132,7 +132,7 @@ void draw_pca(const drawing_job& job, const paraxis::pca_interpretation& pca, do
   job.files.write("circle", [&] { return plot::correlation_circle(pca, alone); });
   job.files.write("biplot", [&] { return plot::biplot(pca, alone); });
   job.files.write("residuals", [&] { return plot::residuals(pca, alone); });
-  job.files.write("scree", [&] { return plot::scree(pca.shares, {job.pictures.title}); });
+  job.files.write("scree", [&] { return plot::scree(pca.variance_ratio, {job.pictures.title}); });
   if (!job.files.wants("boxes") && !job.files.wants(picture_files::report)) return;
 
   const auto statistics =

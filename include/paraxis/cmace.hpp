@@ -23,7 +23,7 @@ class cmace
   /// Never `automatic`.
   [[nodiscard]] correntropy_method method() const { return this->model().method(); }
   /// The number of terms in the kernel's factoring. The direct method has none.
-  [[nodiscard]] std::optional<index_t> rank() const { return this->model().rank(); }
+  [[nodiscard]] std::optional<index_t> kernel_rank() const { return this->model().rank(); }
 };
 
 }  // namespace paraxis

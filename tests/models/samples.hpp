@@ -166,7 +166,8 @@ std::vector<double> answers_of(const random_projection<T, Backend>& model) {
 template <class T, class Backend>
 std::vector<double> answers_of(const cmace<T, Backend>& model) {
   return listed(model.score(sample_values<T>(3, sample_image.pixels(), 7)),
-                model.search(sample_values<T>(3, 4, 8)).scores, model.sigma(), model.rank().value_or(0));
+                model.search(sample_values<T>(3, 4, 8)).scores, model.sigma(),
+                model.kernel_rank().value_or(0));
 }
 
 template <class T, class Backend>

@@ -46,7 +46,7 @@ BACKEND_TEST("rows and variables are placed as their definitions say", "[interpr
     CHECK(near(found.rows.q_residual, (z - scores * axes).rowwise().squaredNorm(), 0.0, 30 * tolerance));
     CHECK(near(found.variables.cosines(), naive_correlations(x, scores), tolerance));
     CHECK(near(found.variables.contributions(), axes.transpose().cwiseAbs2(), tolerance));
-    CHECK(near(found.cumulative_shares[6], 1, tolerance));
+    CHECK(near(found.cumulative_variance_ratio[6], 1, tolerance));
   }
 }
 

@@ -14,18 +14,19 @@
 namespace paraxis::detail::drawing {
 
 inline std::string inertia_section(const pca_interpretation& pca) {
-  html_table table("Inertia by axis." + cut_note(pca.shares.size()));
+  html_table table("Inertia by axis." + cut_note(pca.variance_ratio.size()));
   table.add_headings({"Axis", "Variance", "Share", "Cumulative"});
-  for (index_t axis = 0; axis < std::min<index_t>(pca.shares.size(), most_table_rows); ++axis) {
+  for (index_t axis = 0; axis < std::min<index_t>(pca.variance_ratio.size(), most_table_rows); ++axis) {
     table.add_row(markup("Dim ", axis + 1),
                   {to_scale(pca.variances[axis], std::min(pca.variances[0], 1e3 * pca.variances[axis]), 5),
-                   percentage(pca.shares[axis]), percentage(pca.cumulative_shares[axis])});
+                   percentage(pca.variance_ratio[axis]), percentage(pca.cumulative_variance_ratio[axis])});
   }
   return element("p", markup("A PCA of ", counted(pca.rows.size(), "row"), " and ",
                              counted(pca.variables.size(),
                                      pca.standardized ? "standardised variable" : "variable"),
                              pca.standardized ? "." : ", in their own units.")) +
-         beside(captioned(plot::scree(pca.shares), "Each axis's share of the variance."), table.html());
+         beside(captioned(plot::scree(pca.variance_ratio), "Each axis's share of the variance."),
+                table.html());
 }
 
 /// The plane's axes, and the first others that make three.

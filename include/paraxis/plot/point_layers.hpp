@@ -138,7 +138,7 @@ inline const categorical_variable* first_groups(const pca_interpretation& pca) {
 }
 
 inline std::string axis_title(const pca_interpretation& pca, index_t axis) {
-  return markup("Dim ", axis + 1, " (", percentage(pca.shares[axis]), ')');
+  return markup("Dim ", axis + 1, " (", percentage(pca.variance_ratio[axis]), ')');
 }
 
 inline void require_plane(const pca_interpretation& pca, axis_pair axes) {

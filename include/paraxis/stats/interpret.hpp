@@ -52,8 +52,9 @@ inline point_set fitted_variables(const Eigen::MatrixXd& axes, const Eigen::Vect
 template <class Model>
 void take_inertia(const Model& model, pca_interpretation& found) {
   found.variances = model.deviations().template cast<double>().cwiseAbs2();
-  found.cumulative_shares = found.shares = model.variance_ratio().template cast<double>();
-  std::partial_sum(found.shares.begin(), found.shares.end(), found.cumulative_shares.begin());
+  found.cumulative_variance_ratio = found.variance_ratio = model.variance_ratio().template cast<double>();
+  std::partial_sum(found.variance_ratio.begin(), found.variance_ratio.end(),
+                   found.cumulative_variance_ratio.begin());
 }
 
 }  // namespace detail

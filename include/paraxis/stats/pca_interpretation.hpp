@@ -67,8 +67,8 @@ struct pca_interpretation {
 
   /// The inertia of every axis of the model, however many the points are placed on.
   Eigen::VectorXd variances{};
-  Eigen::VectorXd shares{};
-  Eigen::VectorXd cumulative_shares{};
+  Eigen::VectorXd variance_ratio{};
+  Eigen::VectorXd cumulative_variance_ratio{};
 
   row_set rows{};
   point_set variables{};
