@@ -30,7 +30,7 @@ Options titled(Options options, const picture_settings& pictures) {
 plot::box_options box_options_of(const drawing_job& job, double factor = 1.5) {
   const selection& part = job.data.part;
   return {part.variable_names(), hidden_variables(part, job.pictures, part.variable_columns()),
-          job.data.weights ? Eigen::VectorXd(as_eigen(*job.data.weights)) : Eigen::VectorXd(), factor};
+          job.data.weights ? job.data.weights->view : paraxis::row_weights(), factor};
 }
 
 void write_boxes(const drawing_job& job, const paraxis::column_statistics& statistics, double factor = 1.5) {

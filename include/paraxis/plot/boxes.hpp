@@ -5,9 +5,11 @@
 #include <cmath>
 #include <set>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "paraxis/core/names.hpp"
+#include "paraxis/core/row_weights.hpp"
 #include "paraxis/plot/axis.hpp"
 #include "paraxis/plot/host_table.hpp"
 #include "paraxis/stats/column_statistics.hpp"
@@ -17,8 +19,8 @@ namespace paraxis::plot {
 struct box_options {
   std::vector<std::string> names{};  ///< Of the variables.
   std::vector<index_or_name> hidden_variables{};
-  Eigen::VectorXd weights{};  ///< Those of the statistics, if any: a row of weight 0 is not drawn.
-  double factor = 1.5;        ///< Whiskers end at the last value within this many interquartile ranges.
+  row_weights weights{};  ///< Those of the statistics, if any: a row of weight 0 is not drawn.
+  double factor = 1.5;    ///< Whiskers end at the last value within this many interquartile ranges.
   std::string title{};
 };
 
@@ -99,13 +101,25 @@ inline figure stack_boxes(const std::vector<box_plot>& boxes, const std::vector<
   return stacked;
 }
 
+inline std::vector<bool> weightless_rows(const row_weights& weights, index_t rows) {
+  std::vector<bool> is_weightless(rows);
+  const auto mark = [&](const auto* given) {
+    if (given == nullptr) return;
+    require(!given->on_device, "plots and reports read weights on the host");
+    require(given->rows == rows, "there are ", given->rows, " weights for ", rows, " rows");
+    for (index_t row = 0; row < rows; ++row) is_weightless[row] = (*given)(row, 0) == 0;
+  };
+  mark(std::get_if<matrix_ref<const float>>(&ref_of(weights)));
+  mark(std::get_if<matrix_ref<const double>>(&ref_of(weights)));
+  return is_weightless;
+}
+
 inline figure boxes_figure(const host_table& x, const column_statistics& statistics,
                            const plot::box_options& options) {
   require(statistics.median.size() == x.cols(), "the table has ", x.cols(),
           " columns, but the statistics are of ", statistics.median.size());
   require_names(options.names, x.cols(), "variable");
-  require(options.weights.size() == 0 || options.weights.size() == x.rows(), "there are ",
-          options.weights.size(), " weights for ", x.rows(), " rows");
+  const std::vector<bool> is_skipped = weightless_rows(options.weights, x.rows());
   const auto name_of = [&](index_t col) { return name_at(options.names, col); };
   std::vector<bool> is_hidden(x.cols());
   for (const index_t col : find_picks(options.hidden_variables, x.cols(), "variable", name_of))
@@ -123,7 +137,7 @@ inline figure boxes_figure(const host_table& x, const column_statistics& statist
   }
   require(!shown.empty(), "every variable is hidden");
   for (index_t row = 0; row < x.rows(); ++row) {
-    if (options.weights.size() > 0 && options.weights[row] == 0) continue;
+    if (is_skipped[row]) continue;
     for (std::size_t i = 0; i < shown.size(); ++i) boxes[i].add(x(row, shown[i]));
   }
 
