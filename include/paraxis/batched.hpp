@@ -43,8 +43,6 @@ class batch_solver {
 
  public:
   using real = real_of<T>;
-  using matrix_map = Eigen::Map<const column_major_matrix<T>>;
-  using value_matrix = column_major_matrix<real>;
 
   [[nodiscard]] index_t count() const { return model().count(); }
   [[nodiscard]] const std::vector<batch_status>& statuses() const { return model().statuses; }
@@ -59,6 +57,9 @@ class batch_solver {
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
 
  protected:
+  using matrix_map = Eigen::Map<const column_major_matrix<T>>;
+  using value_matrix = column_major_matrix<real>;
+
   batch_solver() = default;
 
   batch_solver(Options options, Backend backend)

@@ -51,7 +51,7 @@ void check_merged(const rig<T, Backend, Space>& on, const hard_table& table,
     const row_summary merged =
         by == reduction::full_products ? as_scatter(k, running) : as_triangle(k, running);
 
-    const column_moments<double> moments(merged.moments);
+    const column_moments<double> moments = detail::moments_from(merged.moments);
     CHECK(merged.moments.rows == x.rows() - (table.weights.array() == 0).count());
     CHECK(near(moments.weight(), expected.weight, 0.0, error));
     CHECK(near(moments.mean(), expected.mean, affine(expected.deviation, error), 2 * epsilon<double>));

@@ -8,6 +8,12 @@ namespace paraxis::detail {
 
 /// Every facade's friend, through which a model is saved and restored.
 struct facade_access {
+  /// For a result whose constructor takes internal types.
+  template <class Result, class... Parts>
+  static Result make(Parts&&... parts) {
+    return Result(std::forward<Parts>(parts)...);
+  }
+
   /// Throws `not_fitted` if there is none.
   template <class Facade>
   static const auto& model(const Facade& facade) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/primitives/merge_moments.hpp"
@@ -17,8 +18,6 @@ template <class T>
 class column_moments {
  public:
   using vector = Eigen::VectorX<T>;
-
-  explicit column_moments(detail::column_summary summary) : summary_(std::move(summary)) {}
 
   /// The number of rows, or the sum of their weights.
   [[nodiscard]] double weight() const { return summary_.weight; }
@@ -49,7 +48,11 @@ class column_moments {
   }
 
  private:
+  friend struct detail::facade_access;
+
   using moment = detail::column_moment;
+
+  explicit column_moments(detail::column_summary summary) : summary_(std::move(summary)) {}
 
   template <class Entry>
   [[nodiscard]] vector each(Entry entry) const {
@@ -58,6 +61,15 @@ class column_moments {
 
   detail::column_summary summary_;
 };
+
+namespace detail {
+
+template <class T = double>
+column_moments<T> moments_from(column_summary summary) {
+  return facade_access::make<column_moments<T>>(std::move(summary));
+}
+
+}  // namespace detail
 
 /// Every column's sum, mean, variance, minimum and maximum, from one pass over `x`.
 template <detail::any_backend Backend, detail::matrix_input X>
@@ -68,7 +80,7 @@ column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, cons
   return detail::on_every_rank(backend, [&](const auto& where) {
     const detail::input<T, Backend> table(x);
     auto parts = detail::parts_of(where, table.ref(), detail::ref_of(weights));
-    return column_moments<T>(detail::summarize_columns(parts, progress));
+    return detail::moments_from<T>(detail::summarize_columns(parts, progress));
   });
 }
 
@@ -77,7 +89,7 @@ column_moments<T> reduce_columns(const Backend& backend, const row_source<T>& so
                                  const progress_callback& progress = {}) {
   return detail::on_every_rank(backend, [&](const auto& where) {
     detail::table_parts parts(where, source, {});
-    return column_moments<T>(detail::summarize_columns(parts, progress));
+    return detail::moments_from<T>(detail::summarize_columns(parts, progress));
   });
 }
 

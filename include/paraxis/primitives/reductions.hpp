@@ -5,6 +5,7 @@
 #include <concepts>
 #include <vector>
 
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/core/stored_matrix.hpp"
 #include "paraxis/primitives/condensed.hpp"
 #include "paraxis/primitives/scaled_matrix.hpp"
@@ -68,9 +69,6 @@ reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool
 template <class T, class Backend>
 class bidiagonal_form {
  public:
-  bidiagonal_form(detail::reduction_result<T> result, Backend backend)
-      : result_(std::move(result)), backend_(std::move(backend)) {}
-
   [[nodiscard]] const Eigen::VectorX<T>& diagonal() const { return result_.diagonal; }
   [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const { return result_.beside; }
 
@@ -100,6 +98,11 @@ class bidiagonal_form {
   }
 
  private:
+  friend struct detail::facade_access;
+
+  bidiagonal_form(detail::reduction_result<T> result, Backend backend)
+      : result_(std::move(result)), backend_(std::move(backend)) {}
+
   detail::reduction_result<T> result_;
   Backend backend_;
 };
@@ -109,9 +112,6 @@ template <class T, class Backend>
 class tridiagonal_form {
  public:
   using real = detail::real_of<T>;
-
-  tridiagonal_form(detail::reduction_result<T> result, Backend backend)
-      : result_(std::move(result)), backend_(std::move(backend)) {}
 
   [[nodiscard]] const Eigen::VectorX<real>& diagonal() const { return result_.diagonal; }
   [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const { return result_.beside; }
@@ -133,6 +133,11 @@ class tridiagonal_form {
   }
 
  private:
+  friend struct detail::facade_access;
+
+  tridiagonal_form(detail::reduction_result<T> result, Backend backend)
+      : result_(std::move(result)), backend_(std::move(backend)) {}
+
   detail::reduction_result<T> result_;
   Backend backend_;
 };
@@ -142,9 +147,10 @@ bidiagonal_form<detail::scalar_of<X>, Backend> bidiagonalize(const Backend& back
                                                              const reduction_options& options = {}) {
   using T = detail::decomposed_scalar<X, Backend>;
   static_assert(!detail::is_complex<T>, "paraxis: bidiagonalize takes a real matrix");
-  return {detail::condense(detail::backend_traits<Backend>::kernels(backend),
-                           detail::any_input<T, Backend>(a).ref(), false, options),
-          backend};
+  return detail::facade_access::make<bidiagonal_form<T, Backend>>(
+      detail::condense(detail::backend_traits<Backend>::kernels(backend),
+                       detail::any_input<T, Backend>(a).ref(), false, options),
+      backend);
 }
 
 /// Both triangles are read, and must agree within rounding.
@@ -152,9 +158,10 @@ template <detail::any_backend Backend, detail::matrix_input X>
 tridiagonal_form<detail::scalar_of<X>, Backend> tridiagonalize(const Backend& backend, const X& a,
                                                                const reduction_options& options = {}) {
   using T = detail::decomposed_scalar<X, Backend>;
-  return {detail::condense(detail::backend_traits<Backend>::kernels(backend),
-                           detail::any_input<T, Backend>(a).ref(), true, options),
-          backend};
+  return detail::facade_access::make<tridiagonal_form<T, Backend>>(
+      detail::condense(detail::backend_traits<Backend>::kernels(backend),
+                       detail::any_input<T, Backend>(a).ref(), true, options),
+      backend);
 }
 
 }  // namespace paraxis

@@ -39,7 +39,7 @@ column_statistics describe_table(table_parts<T, K>& table, const describe_option
                                                      : summarize_columns(table, options.progress);
   found.rows = summary.rows;
   found.weight = summary.weight;
-  const column_moments<double> moments(summary);
+  const column_moments<double> moments = moments_from(summary);
   found.mean = moments.mean();
   found.deviation = moments.deviation(options.ddof);
   found.minimum = moments.minimum();

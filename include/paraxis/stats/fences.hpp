@@ -80,7 +80,7 @@ template <class T, order_kernels<T> K>
 void set_fences(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                 const outlier_options& options, outlier_list& found) {
   const column_summary summary = summarize_columns(k, x, weights, options.progress);
-  const column_moments<double> moments(summary);
+  const column_moments<double> moments = moments_from(summary);
   if (options.rule == outlier_rule::range) {
     found.fences = given_fences<T>(options.ranges, x.cols);
   } else if (options.rule == outlier_rule::iqr) {

@@ -75,7 +75,7 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   const detail::weighting weights = detail::weigh_table(k, table.ref(), detail::ref_of(options.weights));
   detail::require_fit(options, x.rows(), x.cols());
   const detail::column_summary summary = detail::summarize_columns(k, table.ref(), weights, fit.progress);
-  const column_moments<double> moments(summary);
+  const column_moments<double> moments = detail::moments_from(summary);
   detail::require_fitted_rows(moments, model.mean());
 
   const index_t nonzero = (model.deviations().array() > 0).count();

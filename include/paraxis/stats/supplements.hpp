@@ -61,7 +61,7 @@ point_set place_variables(const K& k, const Eigen::MatrixXd& values, const pca_i
     Eigen::MatrixXd correlation;
     try {
       table_parts<double, K> table({k}, weighted_rows<double>{eigen_ref(joined).read_only(), weights}, {});
-      const column_moments<double> moments(correlate(table, {}, correlation));
+      const column_moments<double> moments = moments_from(correlate(table, {}, correlation));
       set.distances.segment(first, count) = moments.deviation(ddof).head(count);
     } catch (const non_finite_value& fault) {
       throw invalid_entry(fault.row(), first + fault.column(),
