@@ -42,6 +42,8 @@ class batch_solver {
                 "paraxis: a batch needs a back end, such as openmp_backend, as its second template argument");
 
  public:
+  using options_type = Options;
+  using backend_type = Backend;
   using real = real_of<T>;
 
   [[nodiscard]] index_t count() const { return model().count(); }

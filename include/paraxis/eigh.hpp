@@ -27,6 +27,8 @@ class eigh {
                 "paraxis: eigh needs a back end, such as openmp_backend, as its second template argument");
 
  public:
+  using options_type = eigh_options;
+  using backend_type = Backend;
   using real = detail::real_of<T>;
   using matrix = Eigen::MatrixX<T>;
   using vector = Eigen::VectorX<real>;

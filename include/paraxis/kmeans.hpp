@@ -31,6 +31,8 @@ class kmeans {
                 "paraxis: kmeans needs a back end, such as openmp_backend, as its second template argument");
 
  public:
+  using options_type = kmeans_options;
+  using backend_type = Backend;
   using matrix = Eigen::MatrixX<T>;
 
   kmeans() = default;
@@ -73,8 +75,8 @@ class kmeans {
   void predict(const X& x, Out&& labels) const {
     detail::on_every_rank(backend_, [&](const site& where) {
       const detail::matrix_ref<int> out = detail::output<int, Backend>(labels);
-      detail::map_parts(where, input(x).ref(), out.rows == 1 && out.cols == x.rows() ? out.transposed() : out,
-                        needs(x.cols()), options_.progress, "predict", labeller(where));
+      detail::map_parts(where, input(x).ref(), detail::as_column(out, x.rows()), needs(x.cols()),
+                        options_.progress, "predict", labeller(where));
     });
   }
 
@@ -114,7 +116,7 @@ class kmeans {
   /// A model keeps none if it was loaded, or fitted to a source or beyond a memory budget.
   [[nodiscard]] const Eigen::VectorXi& labels() const { return kept_labels().on_host(backend_); }
 
-  /// Fills an n x 1 host or device view of `int`.
+  /// Fills a host or device view of `int`, or an Eigen vector of the right size.
   template <detail::matrix_output Out>
   void labels(Out&& out) const {
     kept_labels().copy_to(backend_, out);

@@ -32,6 +32,8 @@ class pca {
                 "paraxis: pca needs a back end, such as openmp_backend, as its second template argument");
 
  public:
+  using options_type = pca_options;
+  using backend_type = Backend;
   using matrix = Eigen::MatrixX<T>;
   using vector = Eigen::VectorX<T>;
 

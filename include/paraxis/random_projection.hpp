@@ -42,6 +42,8 @@ class random_projection {
       "paraxis: random_projection needs a back end, such as openmp_backend, as its second template argument");
 
  public:
+  using options_type = random_projection_options;
+  using backend_type = Backend;
   using matrix = Eigen::MatrixX<T>;
 
   random_projection() = default;

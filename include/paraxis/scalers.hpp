@@ -34,6 +34,8 @@ class scaler {
       "paraxis: a scaler needs a back end, such as openmp_backend, as its second template argument");
 
  public:
+  using options_type = Options;
+  using backend_type = Backend;
   using matrix = Eigen::MatrixX<T>;
   using vector = Eigen::VectorX<T>;
 

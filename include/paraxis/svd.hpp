@@ -32,6 +32,8 @@ class svd {
                 "paraxis: svd needs a back end, such as openmp_backend, as its second template argument");
 
  public:
+  using options_type = svd_options;
+  using backend_type = Backend;
   using real = detail::real_of<T>;
   using matrix = Eigen::MatrixX<T>;
   using vector = Eigen::VectorX<real>;

@@ -14,39 +14,6 @@
 namespace paraxis::detail {
 namespace {
 
-/// Empty beyond the last kind.
-std::string_view warning_name(warning_kind kind) {
-  switch (kind) {
-    case warning_kind::constant_columns:
-      return "constant_columns";
-    case warning_kind::null_axes:
-      return "null_axes";
-    case warning_kind::ill_conditioned:
-      return "ill_conditioned";
-    case warning_kind::out_of_range:
-      return "out_of_range";
-    case warning_kind::negligible_columns:
-      return "negligible_columns";
-    case warning_kind::small_total_weight:
-      return "small_total_weight";
-    case warning_kind::rank_deficient:
-      return "rank_deficient";
-    case warning_kind::iteration_limit:
-      return "iteration_limit";
-    case warning_kind::redundant_images:
-      return "redundant_images";
-    case warning_kind::blank_images:
-      return "blank_images";
-    case warning_kind::too_few_rows:
-      return "too_few_rows";
-    case warning_kind::no_spread:
-      return "no_spread";
-    case warning_kind::estimated:
-      return "estimated";
-  }
-  return {};
-}
-
 /// The parts of a file's only model go by their own names.
 std::string prefix_for(const std::string& kind, std::size_t models) {
   return models == 1 ? "" : kind + '.';
@@ -79,7 +46,7 @@ json to_json(const setting_map& settings) {
 json to_json(const std::vector<warning>& warnings) {
   json list = json::array();
   for (const warning& each : warnings) {
-    list.push_back({{"kind", warning_name(each.kind)},
+    list.push_back({{"kind", name_of(each.kind)},
                     {"message", each.message},
                     {"columns", each.columns},
                     {"rows", each.rows}});
@@ -135,8 +102,8 @@ setting_map settings_at(const safetensors& contents, const std::string& key) {
 warning_kind warning_kind_named(const std::string& name) {
   for (int number = 0;; ++number) {
     const auto kind = static_cast<warning_kind>(number);
-    if (warning_name(kind).empty()) refuse("there is no warning of the kind ", excerpt(name));
-    if (warning_name(kind) == name) return kind;
+    if (name_of(kind).empty()) refuse("there is no warning of the kind ", excerpt(name));
+    if (name_of(kind) == name) return kind;
   }
 }
 

@@ -76,14 +76,14 @@ class filter_facade {
     return scores;
   }
 
-  /// Fills an n x 1 host or device view, or an Eigen vector of the right size.
+  /// Fills a host or device view, or an Eigen vector of the right size.
   template <matrix_input X, matrix_output Out>
   void score(const X& probes, Out&& scores) const {
     on_every_rank(backend_, [&](const auto& where) {
       rank_rows(where.ranks, probes.rows()).placing_faults([&] {
         if (probes.rows() == 0 && !where.ranks.is_alone()) return;
         require_pixels(probes.rows(), probes.cols());
-        const matrix_ref<T> out = output<T, Backend>(scores);
+        const matrix_ref<T> out = as_column(output<T, Backend>(scores), probes.rows());
         require_shape(out, probes.rows(), 1, "the scores");
         deliver(where.k,
                 score_probes(where.k, model(), image_input<X, Backend>(probes).ref(), options_).cref(), out);

@@ -44,6 +44,11 @@ enum class svd_vectors {
   full,  ///< U is m x m, and V is n x n.
 };
 
+constexpr std::string_view name_of(svd_vectors vectors) {
+  constexpr std::string_view names[] = {"none", "thin", "full"};
+  return names[static_cast<int>(vectors)];
+}
+
 struct svd_options {
   svd_method method = svd_method::automatic;
   svd_vectors vectors = svd_vectors::thin;

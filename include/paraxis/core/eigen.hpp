@@ -174,6 +174,12 @@ matrix_ref<T> output(Out& out) {
   }
 }
 
+/// A vector's output may be a row or a column.
+template <class T>
+matrix_ref<T> as_column(const matrix_ref<T>& out, index_t size) {
+  return out.rows == 1 && out.cols == size ? out.transposed() : out;
+}
+
 template <class T>
 void require_shape(const matrix_ref<T>& matrix, index_t rows, index_t cols, std::string_view name) {
   if (matrix.rows == rows && matrix.cols == cols) return;

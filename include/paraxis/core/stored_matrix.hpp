@@ -51,7 +51,8 @@ class stored_matrix {
 
   template <class Backend, class Out>
   void copy_to(const Backend& backend, Out& out) const {
-    const matrix_ref<T> to = output<T, Backend>(out);
+    matrix_ref<T> to = output<T, Backend>(out);
+    if constexpr (Matrix::ColsAtCompileTime == 1) to = as_column(to, ref_.rows);
     require_shape(to, ref_.rows, ref_.cols, "the output");
     const auto k = local_kernels(backend);
     copy_matrix(k, ref_.read_only(), to);

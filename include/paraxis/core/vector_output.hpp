@@ -11,8 +11,8 @@ template <class V>
 class vector_output {
  public:
   template <memory_kernels K>
-  vector_output(const K& k, const matrix_ref<V>& out, index_t size, std::string_view name) : out_(out) {
-    if (out.rows == 1 && out.cols == size) out_ = out.transposed();
+  vector_output(const K& k, const matrix_ref<V>& out, index_t size, std::string_view name)
+      : out_(as_column(out, size)) {
     require_shape(out_, size, 1, name);
     k.require_placed(out_.read_only());
     if (out.on_device != K::on_device || out_.row_stride != 1) copy_ = k.template allocate<V>(size, 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "paraxis/core/index.hpp"
@@ -22,6 +23,39 @@ enum class warning_kind {
   no_spread,           ///< Columns that vary, but whose interquartile range is 0.
   estimated,           ///< k-means saw each row only once.
 };
+
+/// Empty beyond the last kind.
+constexpr std::string_view name_of(warning_kind kind) {
+  switch (kind) {
+    case warning_kind::constant_columns:
+      return "constant_columns";
+    case warning_kind::null_axes:
+      return "null_axes";
+    case warning_kind::ill_conditioned:
+      return "ill_conditioned";
+    case warning_kind::out_of_range:
+      return "out_of_range";
+    case warning_kind::negligible_columns:
+      return "negligible_columns";
+    case warning_kind::small_total_weight:
+      return "small_total_weight";
+    case warning_kind::rank_deficient:
+      return "rank_deficient";
+    case warning_kind::iteration_limit:
+      return "iteration_limit";
+    case warning_kind::redundant_images:
+      return "redundant_images";
+    case warning_kind::blank_images:
+      return "blank_images";
+    case warning_kind::too_few_rows:
+      return "too_few_rows";
+    case warning_kind::no_spread:
+      return "no_spread";
+    case warning_kind::estimated:
+      return "estimated";
+  }
+  return {};
+}
 
 /// Something that the caller should know about a result that was still computed.
 struct warning {

@@ -17,16 +17,6 @@
 // Options and small results, to and from what JSON can hold.
 namespace paraxis::detail {
 
-template <class Enum>
-constexpr std::string_view saved_name(Enum value) {
-  return name_of(value);
-}
-
-constexpr std::string_view saved_name(svd_vectors vectors) {
-  constexpr std::string_view names[] = {"none", "thin", "full"};
-  return names[static_cast<int>(vectors)];
-}
-
 /// Specialised for each enum that is saved. Its values count from 0 to this one.
 template <class Enum>
 inline constexpr std::nullptr_t last_value = nullptr;
@@ -34,7 +24,7 @@ inline constexpr std::nullptr_t last_value = nullptr;
 template <class Value>
 setting to_setting(const Value& value) {
   if constexpr (std::is_enum_v<Value>) {
-    return std::string(saved_name(value));
+    return std::string(name_of(value));
   } else if constexpr (std::same_as<Value, image_shape>) {
     return std::vector{value.height, value.width};
   } else if constexpr (std::integral<Value> && !std::same_as<Value, bool>) {
