@@ -57,6 +57,9 @@ RESIDENT_TEST("CMACE takes targets, regularization and white noise", "[cmace]") 
   cmace<double, Backend> loose({.sigma = 20, .regularization = 0.1, .white_noise = 0.3}, on.backend);
   CHECK(near(loose.fit(x, targets).score(probes), plain_cmace_scores(x, probes, 20, {targets, 0.1, 0.3}),
              1e-12));
+  Eigen::RowVectorXd in_a_row(probes.rows());
+  loose.score(probes, in_a_row);
+  CHECK(equal(in_a_row.transpose(), loose.score(probes)));
 }
 
 RESIDENT_TEST("8-bit images score as their values in double do", "[cmace]") {

@@ -111,6 +111,9 @@ BACKEND_TEST("predict and transform measure new rows against the centroids", "[k
   CHECK(equal(pairs.col(0), -7));
   model.predict(on.table(x).view(), pairs.col(0));
   CHECK(equal(pairs, model.labels().replicate(1, 2)));
+  Eigen::RowVectorXi in_a_row(200);
+  model.labels(in_a_row);
+  CHECK(equal(in_a_row.transpose(), model.labels()));
 }
 
 BACKEND_TEST("scaling a table by a power of two scales its centroids and nothing else", "[kmeans]") {

@@ -5,7 +5,6 @@
 #include <paraxis/plot.hpp>
 #include <sstream>
 
-#include "as_eigen.hpp"
 #include "console.hpp"
 #include "hiding.hpp"
 #include "pca_fit.hpp"

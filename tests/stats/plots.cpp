@@ -1,8 +1,10 @@
 #include <string>
 #include <vector>
 
+#include "paraxis/plot/boxes.hpp"
 #include "paraxis/plot/planes.hpp"
 #include "paraxis/plot/residuals.hpp"
+#include "paraxis/stats/describe.hpp"
 #include "paraxis/stats/interpret.hpp"
 #include "support/rig.hpp"
 
@@ -69,6 +71,15 @@ TEST_CASE("a named supplementary row has a mark, in a density too", "[plots]") {
     CHECK(dots_in(plot::principal_plane(axes, {.named_rows = 3})) == dots);
     CHECK(dots_in(plot::residuals(axes, {.named_rows = 3})) == dots);
   }
+}
+
+TEST_CASE("box plots take the weights that describe took", "[plots]") {
+  matrix x = people();
+  x.row(4) *= 100;
+  const std::vector<double> weights{1, 1, 1, 1, 0};
+  const column_statistics statistics = describe(openmp_cpu(), x, {.weights = weights});
+  CHECK(plot::boxes(x, statistics, {.weights = weights}) == plot::boxes(x.topRows(4), statistics));
+  CHECK_REFUSES(plot::boxes(x.topRows(4), statistics, {.weights = weights}), "5 weights for 4 rows");
 }
 
 TEST_CASE("a plot refuses points and axes that do not exist", "[plots]") {
