@@ -74,12 +74,12 @@ TEST_CASE("a named supplementary row has a mark, in a density too", "[plots]") {
 }
 
 TEST_CASE("box plots take the weights that describe took", "[plots]") {
-  matrix x = people();
-  x.row(4) *= 100;
-  const std::vector<double> weights{1, 1, 1, 1, 0};
+  const Eigen::VectorXd x{{0, 1, 2, 3, 100, 50}};
+  const std::vector<double> weights{1, 1, 1, 1, 1, 0};
   const column_statistics statistics = describe(openmp_cpu(), x, {.weights = weights});
-  CHECK(plot::boxes(x, statistics, {.weights = weights}) == plot::boxes(x.topRows(4), statistics));
-  CHECK_REFUSES(plot::boxes(x.topRows(4), statistics, {.weights = weights}), "5 weights for 4 rows");
+  CHECK(plot::boxes(x, statistics, {.weights = weights}) == plot::boxes(x.topRows(5), statistics));
+  CHECK(plot::boxes(x, statistics) != plot::boxes(x.topRows(5), statistics));
+  CHECK_REFUSES(plot::boxes(x.topRows(5), statistics, {.weights = weights}), "6 weights for 5 rows");
 }
 
 TEST_CASE("a plot refuses points and axes that do not exist", "[plots]") {
