@@ -62,7 +62,7 @@ std::vector<std::string> peer_fit(const peer_process& python, const images& x, c
 template <class Filter>
 least_work fit_work(const Filter& filter, const images& x) {
   return cmace_fit_work(static_cast<double>(x.rows()), static_cast<double>(x.cols()),
-                        static_cast<double>(filter.rank().value_or(0)));
+                        static_cast<double>(filter.kernel_rank().value_or(0)));
 }
 
 template <class Backend>
@@ -76,7 +76,7 @@ outcome fit_row(const peer_process& python, const row& job, const Backend& backe
 
   const std::vector<std::string> reply =
       peer_fit(python, x, job.where == place::cpu ? argument_of(job.plan) : "");
-  result.notes = {concat("rank ", filter.rank().value_or(0)),
+  result.notes = {concat("rank ", filter.kernel_rank().value_or(0)),
                   concat("scores within ", scientific(gap_to_peer(python, filter)), " of NumPy's")};
   if (on_gpu(job.where)) result.conditions.push_back(at_most("20 ms", result.seconds, 0.02));
   if (job.where == place::cpu) {
