@@ -1,0 +1,149 @@
+// A table is read whole, as a stream in pieces, and as a file in parts. The three must agree.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "fuzz.hpp"
+#include "paraxis/io/table_reader.hpp"
+
+namespace paraxis::fuzz {
+namespace {
+
+constexpr std::size_t least_memory = 1U << 16U;
+
+/// An input that ends in DEL and one more byte takes its options from that byte.
+io::read_options take_options(std::string_view& input) {
+  io::read_options options{.threads = 1};
+  if (input.size() < 2 || input[input.size() - 2] != '\x7f') return options;
+  const unsigned bits = static_cast<unsigned char>(input.back());
+  input.remove_suffix(2);
+  if (const unsigned header = bits % 3; header > 0) options.header = header == 1;
+  if (const unsigned decimal = bits / 3 % 3; decimal > 0) options.decimal = " .,"[decimal];
+  if (const unsigned separator = bits / 9 % 4; separator > 0) options.separator = "?, ;"[separator];
+  options.skip_rows = bits / 36 % 2;
+  options.encoding = std::array{"UTF-8", "UTF-8", "latin1", "utf-16"}[bits / 72];
+  options.keep_totals = bits / 72 == 1;
+  return options;
+}
+
+/// Whether no character is cut apart, or is past Unicode's last.
+bool has_whole_characters(std::string_view text) {
+  int owed = 0;
+  for (const unsigned char byte : text) {
+    const int ones = std::countl_one(byte);
+    if ((ones == 1) != (owed > 0) || byte > 0xF4) return false;
+    owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
+  }
+  return owed == 0;
+}
+
+/// All that a caller can learn from one way of reading.
+struct outcome {
+  std::vector<io::column_kind> kinds;
+  std::vector<std::string> labels;
+  std::vector<std::uint64_t> numbers;
+  std::string refusal;
+
+  void add(const io::table& piece) {
+    if (piece.rows() == 0) fail("a table has no rows");
+    kinds.clear();
+    for (index_t col = 0; col < piece.cols(); ++col) {
+      kinds.push_back(piece.kind(col));
+      if (piece.first_row() == 0) labels.push_back(piece.name(col));
+    }
+    for (index_t row = 0; row < piece.rows(); ++row) add_labels(piece, row);
+    is_accepted([&] { return piece.numbers<float>(); });
+    const auto values = piece.numbers<std::complex<double>>();
+    for (index_t row = 0; row < values.view.rows(); ++row) {
+      for (index_t col = 0; col < values.view.cols(); ++col) {
+        for (const double part : {values.view(row, col).real(), values.view(row, col).imag()})
+          numbers.push_back(std::bit_cast<std::uint64_t>(part));
+      }
+    }
+  }
+
+  void add(io::table_reader reader) {
+    if (reader.expected_rows().value_or(0) < 0) fail("a negative number of rows is expected");
+    while (const auto piece = reader.next()) add(*piece);
+  }
+
+  void add_labels(const io::table& piece, index_t row) {
+    // Naming a place is slow, and a wrong line number would show in later rows too.
+    if ((piece.first_row() + row) % 16 == 1) labels.push_back(piece.locate(row, 0));
+    for (index_t col = 0; col < piece.cols(); ++col) {
+      if (kinds[col] != io::column_kind::numeric) labels.emplace_back(piece.text(row, col));
+    }
+  }
+};
+
+template <class Read>
+outcome outcome_of(Read read) {
+  outcome seen;
+  try {
+    read(seen);
+  } catch (const invalid_input& refusal) {
+    seen.refusal = refusal.what();
+  }
+  return seen;
+}
+
+/// The refusals that docs/files.md allows to reading in pieces alone.
+bool is_limit_of_pieces(std::string_view refusal) {
+  constexpr std::array limits{"runs on into the next part", "Fortran order", "one row of the array",
+                              "settle its kind", "seems to give the table's size"};
+  return std::ranges::any_of(
+      limits, [&](const char* limit) { return refusal.find(limit) != std::string_view::npos; });
+}
+
+/// Beyond the head, the first rows may show other kinds of column than all of them do.
+void require_agreement(const outcome& whole, const outcome& pieces, bool is_all_head) {
+  if (is_limit_of_pieces(pieces.refusal) || (!is_all_head && whole.kinds != pieces.kinds)) return;
+  if (whole.refusal.empty() != pieces.refusal.empty())
+    fail("whole: [" + whole.refusal + "], but in pieces: [" + pieces.refusal + ']');
+  if (!whole.refusal.empty()) return;
+  if (whole.kinds != pieces.kinds) fail("the pieces have other kinds of column");
+  if (whole.labels != pieces.labels) fail("the pieces have other names, text or line numbers");
+  if (whole.numbers != pieces.numbers) fail("the pieces have other numbers");
+}
+
+void compare_readings(const std::string& bytes, const io::read_options& options, bool is_all_head) {
+  const outcome whole = outcome_of([&](outcome& seen) {
+    std::istringstream stream(bytes);
+    seen.add(io::read_table(stream, options));
+  });
+  if (!std::ranges::all_of(whole.labels, has_whole_characters)) fail("a name or a cell is not UTF-8");
+  const auto read_stream = [&](outcome& seen) {
+    std::istringstream stream(bytes);
+    seen.add(io::table_reader(stream, options, {least_memory}));
+  };
+  const auto read_parts = [&](outcome& seen) {
+    const std::filesystem::path file = file_holding(bytes);
+    for (const int part : {0, 1}) seen.add(io::table_reader(file, options, {least_memory, part, 2}));
+  };
+  require_agreement(whole, outcome_of(read_stream), is_all_head);
+  if (whole.refusal.empty()) require_agreement(whole, outcome_of(read_parts), is_all_head);
+}
+
+}  // namespace
+
+void check_table(std::string_view input) {
+  const io::read_options options = take_options(input);
+  compare_readings(std::string(input), options, true);
+}
+
+/// The first form feed becomes so many letters that what follows lies beyond the head.
+void check_long_table(std::string_view input) {
+  const io::read_options options = take_options(input);
+  std::string bytes(input);
+  if (const std::size_t gap = bytes.find('\f'); gap != std::string::npos)
+    compare_readings(bytes.replace(gap, 1, 1U << 18U, 'x'), options, false);
+}
+
+}  // namespace paraxis::fuzz
