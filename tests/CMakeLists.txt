@@ -60,6 +60,7 @@ if(TARGET paraxis_cli)
 endif()
 add_subdirectory(docs)
 add_subdirectory(headers)
+add_subdirectory(misuse)
 add_subdirectory(package)
 
 if(TARGET example_pca)

@@ -4,9 +4,6 @@
 set(include ${PROJECT_SOURCE_DIR}/include)
 file(GLOB public CONFIGURE_DEPENDS RELATIVE ${include}
   ${include}/paraxis/*.hpp ${include}/paraxis/backend/*.hpp ${include}/paraxis/io/*.hpp)
-file(STRINGS ${include}/paraxis/paraxis.hpp primitives REGEX "/primitives/")
-list(TRANSFORM primitives REPLACE "#include \"(.*)\"" "\\1")
-list(APPEND public ${primitives})
 file(GLOB_RECURSE all CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.hpp)
 if(NOT TARGET paraxis::mpi)
   list(FILTER public EXCLUDE REGEX "/backend/distributed")

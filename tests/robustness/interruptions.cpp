@@ -42,8 +42,7 @@ void check_recovery(const job& each, tripwire& wire, const progress_callback& pr
   undisturbed.fit(second);
   const answers later = undisturbed.ask(probes);
   const index_t events = wire.seen();
-  // One kernel does all of its work here, and makes no report.
-  if (each.name != "eigh by automatic") CHECK(events > 0);
+  CHECK(events > 0);
 
   const index_t turns = std::min(events, most);
   for (index_t turn = 0; turn < turns; ++turn) {

@@ -23,7 +23,11 @@ struct eigh_model {
 template <class T, class K>
 eigh_model<T> make_eigh_model(const K& k, const matrix_ref<const T>& matrix, const eigh_options& options) {
   const auto [a, exponent] = load_hermitian(k, matrix);
+  // The quickest route is one kernel, which makes no reports of its own.
+  const stage whole(options.progress, "eigenvalues");
+  whole.report(0.0);
   const auto found = solve_eigh(k, a.ref(), options);
+  whole.report(1.0);
   eigh_model<T> model{found.method, found.report};
   model.values = unscaled_values<real_of<T>>(found.values, exponent, "eigenvalues", model.warnings);
   if (options.vectors) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -44,13 +45,29 @@ kernels_of<Backend> local_kernels(const Backend& backend) {
   }
 }
 
+/// Between any spaces and storage orders that the back end can reach.
+template <class K, class T>
+concept copy_kernel = requires(const K& k, matrix_ref<const T> from, matrix_ref<T> to) {
+  k.copy(from, to);
+};
+
+/// What a back end adds if its memory is not the host's.
+template <class K>
+concept device_kernels = requires(const K& k, double bytes) {
+  { k.allocate_lasting(bytes) } -> std::same_as<allocation>;  // It may outlive the call.
+  { k.spare_bytes() } -> std::same_as<double>;
+  { k.beside() } -> std::same_as<K>;  // For another thread, whose copies overlap this one's work.
+};
+
 /// "Resident" memory is the back end's own: the host's for a CPU, the device's for a GPU.
 template <class K>
-concept memory_kernels = requires(const K& k, index_t size, matrix_ref<const double> from,
-                                  matrix_ref<double> to) {
+concept memory_kernels = std::copy_constructible<K> && copy_kernel<K, double> && copy_kernel<K, float> &&
+    copy_kernel<K, int> && copy_kernel<K, std::uint8_t> &&
+    requires(const K& k, index_t size, matrix_ref<const double> from) {
   { K::on_device } -> std::convertible_to<bool>;
   { k.template allocate<double>(size, size, row_major) } -> std::same_as<buffer<double>>;
-  k.copy(from, to);        // Between any spaces and storage orders that the back end can reach.
+  k.template allocate<double>(size, size);  // By rows.
+  requires !K::on_device || device_kernels<K>;
   k.require_placed(from);  // Throws unless it lies in the memory that it claims to.
   k.finish();              // Waits for everything asked so far.
 };

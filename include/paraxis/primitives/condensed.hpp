@@ -9,8 +9,19 @@
 // Blocked Householder reductions to bidiagonal and tridiagonal form, in place.
 namespace paraxis::detail {
 
+/// As `dense_kernels` has it, but a device's takes any scalar, and can skip the vectors.
 template <class K, class S>
-concept condensed_kernels = matrix_kernels<K, S> &&
+concept eigh_kernel = requires(const K& k, matrix_ref<S> matrix, bool wants_vectors) {
+  requires K::on_device;
+  k.eigh(matrix, wants_vectors);
+}
+|| requires(const K& k, matrix_ref<double> matrix) {
+  requires !K::on_device;
+  k.eigh(matrix);
+};
+
+template <class K, class S>
+concept condensed_kernels = matrix_kernels<K, S> && eigh_kernel<K, S> &&
     requires(const K& k, std::vector<real_of<S>> line, matrix_ref<real_of<S>> vectors) {
   // These replace the diagonal by its eigenvalues or singular values, in any order. The matrix is scaled to
   // about 1. Vectors fill square working matrices, unless those are empty.
