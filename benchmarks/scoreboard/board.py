@@ -25,15 +25,14 @@ def summary_of(rows: list[Row]) -> str:
     compared = [row for row in rows if has_rival(row) and not is_void(row)]
     losses = [row for row in compared if is_loss(row)]
     verdicts = [verdict for row in rows if (verdict := verdict_of(row))]
-    counts = (
-        f"- paraxis is the faster in {len(compared) - len(losses)} of the {len(compared)} rows with a peer."
-    )
-    if verdicts:
-        counts += f" Of the {len(verdicts)} rows with targets, {verdicts.count('yes')} meet them all."
-    missed = [row for row in rows if verdict_of(row) == "no"]
-    return "\n".join(
-        filter(None, [counts, names("Slower than a peer", losses), names("Short of a target", missed)])
-    )
+    wins = len(compared) - len(losses)
+    lines = [
+        f"- paraxis is the faster in {wins} of {len(compared)} rows with a peer." if compared else "",
+        names("Slower than a peer", losses),
+        f"- {verdicts.count('yes')} of {len(verdicts)} rows with targets meet them all." if verdicts else "",
+        names("Short of a target", [row for row in rows if verdict_of(row) == "no"]),
+    ]
+    return "\n".join(filter(None, lines))
 
 
 def board_line(row: Row) -> list[str]:

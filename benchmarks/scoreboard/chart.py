@@ -10,7 +10,7 @@ from scoreboard.results import Results, Row, family_of
 from scoreboard.verdicts import best_peer, has_rival, is_loss, is_void, verdict_of
 
 WIDTH, MARGIN, TOP, LINE, BAR = 1040, 16, 122, 18, 11
-PEER_LEFT, RATIO_LEFT, RATIO_RIGHT, SHARE_LEFT, SHARE_RIGHT = 310, 500, 810, 880, 985
+PEER_LEFT, RATIO_LEFT, RATIO_RIGHT, SHARE_LEFT, SHARE_RIGHT = 310, 480, 790, 875, 977
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 FASTER, MISSED, SLOWER, VOID = "#0072b2", "#e69f00", "#d55e00", "#aaaaaa"
