@@ -71,7 +71,7 @@ class model_mutator {
     return *std::next(range.begin(), random_() % range.size());
   }
 
-  /// Of one axis or setting, or of most that are alike, so that the parts may still agree.
+  /// Changes most settings that are alike, so that the parts may still agree.
   void replace_in_metadata(const std::string& from, const std::string& to) {
     for (auto& [key, text] : contents_.metadata) {
       if (key.ends_with("inputs") && text == from) text = to;

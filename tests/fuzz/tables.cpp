@@ -105,6 +105,8 @@ bool is_limit_of_pieces(std::string_view refusal) {
 /// Beyond the head, the first rows may show other kinds of column than all of them do.
 void require_agreement(const outcome& whole, const outcome& pieces, bool is_all_head) {
   if (is_limit_of_pieces(pieces.refusal) || (!is_all_head && whole.kinds != pieces.kinds)) return;
+  // A part does not see the decimal mark that an earlier part shows.
+  if (!is_all_head && pieces.refusal.find("could come before decimals") != std::string::npos) return;
   if (whole.refusal.empty() != pieces.refusal.empty())
     fail("whole: [" + whole.refusal + "], but in pieces: [" + pieces.refusal + ']');
   if (!whole.refusal.empty()) return;
