@@ -13,6 +13,7 @@ add_library(paraxis_io STATIC
   decode.cpp
   delimited.cpp
   dialect.cpp
+  distinct.cpp
   formats.cpp
   image.cpp
   image_header.cpp

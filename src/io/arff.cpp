@@ -7,6 +7,7 @@
 
 #include "arff_header.hpp"
 #include "arff_line.hpp"
+#include "distinct.hpp"
 #include "paraxis/core/memory.hpp"
 
 namespace paraxis::detail {
@@ -191,7 +192,7 @@ class row_reader {
   void find_row_names() {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (attributes_[i].type != arff_type::text || !has_value_[i]) continue;
-      if (all_distinct(columns_[i].text)) set_kind(i, column_kind::row_names);
+      if (all_distinct(columns_[i].text, 1)) set_kind(i, column_kind::row_names);
       return;
     }
   }

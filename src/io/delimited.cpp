@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <future>
 #include <optional>
 #include <unordered_set>
 #include <utility>
 
 #include "body.hpp"
 #include "dialect.hpp"
+#include "distinct.hpp"
 #include "layout.hpp"
 #include "records.hpp"
 #include "totals.hpp"
@@ -18,16 +18,12 @@ namespace {
 
 using io::column_kind;
 
-/// Each search is a pass over the rows, so for a long table they run side by side.
 void find_names_and_totals(table_data& data, const io::read_options& options) {
-  const bool in_parallel = options.threads != 1 && data.lines.size() > 100'000;
-  auto totals = std::async(in_parallel ? std::launch::async : std::launch::deferred, [&] {
-    return options.keep_totals ? std::vector<index_t>() : total_finder().find(data, true);
-  });
+  if (!options.keep_totals) data.total_rows = total_finder(options.threads).find(data, true);
   const auto first_text = first_text_column(data.columns);
-  const bool has_names = first_text != data.columns.end() &&
-                         (first_text->kind == column_kind::row_names || all_distinct(first_text->text));
-  data.total_rows = totals.get();
+  const bool has_names =
+      first_text != data.columns.end() &&
+      (first_text->kind == column_kind::row_names || all_distinct(first_text->text, options.threads));
   if (!has_names) return;
   first_text->kind = column_kind::row_names;
   data.names_column = first_text - data.columns.begin();

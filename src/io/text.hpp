@@ -1,15 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "paraxis/core/error.hpp"
+#include "paraxis/core/memory.hpp"
 
 namespace paraxis::detail {
 
@@ -37,6 +36,8 @@ class string_list {
   void reserve_times(std::size_t factor) {
     characters_.reserve(characters_.size() * (factor + factor / 2));
     ends_.reserve(ends_.size() * (factor + factor / 8));
+    prefer_huge_pages(characters_.data(), static_cast<double>(characters_.capacity()));
+    prefer_huge_pages(ends_.data(), bytes_of<std::size_t>(static_cast<index_t>(ends_.capacity()), 1));
   }
 
   void clear() {
@@ -48,27 +49,6 @@ class string_list {
   std::string characters_;
   std::vector<std::size_t> ends_;
 };
-
-/// Equal strings have equal hashes, so only those whose hash shares a bit of a table are compared. For
-/// millions of names that is far lighter than a set of them all.
-inline bool all_distinct(const string_list& strings) {
-  const auto distinct_up_to = [&](std::size_t count) {
-    const std::size_t bits = std::bit_ceil(16 * count + 1);
-    std::vector<std::size_t> places(count);
-    for (std::size_t i = 0; i < count; ++i)
-      places[i] = std::hash<std::string_view>()(strings[i]) & (bits - 1);
-    std::vector<bool> is_taken(bits);
-    std::vector<bool> is_shared(bits);
-    for (const std::size_t place : places) (is_taken[place] ? is_shared : is_taken)[place] = true;
-    std::vector<std::pair<std::size_t, std::string_view>> suspects;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (is_shared[places[i]]) suspects.emplace_back(places[i], strings[i]);
-    }
-    std::sort(suspects.begin(), suspects.end());
-    return std::adjacent_find(suspects.begin(), suspects.end()) == suspects.end();
-  };
-  return distinct_up_to(std::min<std::size_t>(strings.size(), 1000)) && distinct_up_to(strings.size());
-}
 
 // Unlike <cctype>, these ignore the locale.
 constexpr bool is_digit(char c) {

@@ -53,7 +53,7 @@ std::optional<table_data> text_reader::next() {
   if (range_.begin == range_.end) return std::nullopt;
   if (!pass_) {
     pass_.emplace(*file_, range_, [lines = origin_.lines_before_part] { return lines.get(); });
-    totals_ = {};
+    totals_ = total_finder();
     ahead_ = pass_->next();
   }
   if (!ahead_) return std::nullopt;

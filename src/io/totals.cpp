@@ -5,6 +5,9 @@
 #include <cmath>
 #include <utility>
 
+#include "paraxis/core/partition.hpp"
+#include "pieces.hpp"
+
 namespace paraxis::detail {
 namespace {
 
@@ -57,6 +60,51 @@ void add_rows(column_sums& sums, number_view values, index_t first, index_t end)
   for (index_t row = first; row < end; ++row) sums.add(row_of(values, row));
 }
 
+/// What `scan(first, end)` finds in each block of rows, in order.
+template <class Scan>
+auto scan_blocks(index_t rows, int threads, Scan scan) {
+  const partition blocks{rows, 1 << 15};
+  std::vector<decltype(scan(0, 0))> found(blocks.count());
+  share_tasks(blocks.count(), threads, [&](index_t block) {
+    found[block] = scan(blocks.first(block), blocks.first(block) + blocks.size(block));
+  });
+  return found;
+}
+
+column_sums sums_of(number_view values, index_t rows, int threads) {
+  const auto sum_block = [&](index_t first, index_t end) {
+    column_sums sums;
+    add_rows(sums, values, first, end);
+    return sums;
+  };
+  column_sums all;
+  for (const column_sums& block : scan_blocks(rows, threads, sum_block)) all.add(block);
+  return all;
+}
+
+struct labelled_total {
+  index_t row;
+  bool is_sure;  ///< Otherwise it must also add up.
+};
+
+std::vector<labelled_total> labelled_totals(const string_list& labels, std::string_view above_first,
+                                            bool is_first_column, int threads) {
+  const auto search_block = [&](index_t first, index_t end) {
+    std::vector<labelled_total> found;
+    for (index_t row = first; row < end; ++row) {
+      const std::string_view label = labels[row];
+      const bool is_sure = (is_first_column && is_summary_label(label)) ||
+                           summarises(label, row > 0 ? labels[row - 1] : above_first);
+      if (is_sure || mentions_total(label)) found.push_back({row, is_sure});
+    }
+    return found;
+  };
+  std::vector<labelled_total> all;
+  for (const auto& block : scan_blocks(static_cast<index_t>(labels.size()), threads, search_block))
+    all.insert(all.end(), block.begin(), block.end());
+  return all;
+}
+
 /// Whether most of a row's numbers are far larger than any in the other rows of its piece, or in the head.
 bool towers(const table_data& piece, index_t row, const table_data& head) {
   const std::span<const double> values = row_of(numbers_of(piece), row);
@@ -84,6 +132,14 @@ void column_sums::add(std::span<const double> row, int times) {
     if (!std::isfinite(row[col])) continue;
     sums_[col].total += times * row[col];
     sums_[col].terms += row[col] != 0 ? times : 0;
+  }
+}
+
+void column_sums::add(const column_sums& other) {
+  sums_.resize(std::max(sums_.size(), other.sums_.size()));
+  for (std::size_t col = 0; col < other.sums_.size(); ++col) {
+    sums_[col].total += other.sums_[col].total;
+    sums_[col].terms += other.sums_[col].terms;
   }
 }
 
@@ -117,7 +173,7 @@ std::vector<index_t> total_finder::find(const table_data& piece, bool is_last) {
   rows_ += values.rows();
   const bool may_have_sum = is_last && rows_ >= 4;
   const index_t fewest_matches = rows_ > 10 ? 1 : 2;  // One match in a short table may be chance.
-  add_rows(all_, values, 0, last);
+  all_.add(sums_of(values, last, threads_));
   const bool ends_in_sum = may_have_sum && all_.matches(row_of(values, last), 3) >= fewest_matches;
   all_.add(row_of(values, last));
   if (ends_in_sum) found.insert(last);
@@ -146,22 +202,16 @@ void total_finder::find_labelled(const table_data& piece, std::size_t column, bo
   group& open = groups_[column];
   column_sums sums = open.sums.value_or(all_);
   index_t summed = 0;
-  std::string_view above = open.last_label;
-  for (index_t row = 0; row < values.rows(); ++row) {
-    const std::string_view label = labels[row];
-    const auto adds_up_group = [&] {
+  for (const auto [row, is_sure] : labelled_totals(labels, open.last_label, is_first, threads_)) {
+    if (!is_sure) {
       add_rows(sums, values, std::exchange(summed, row), row);
-      return sums.matches(row_of(values, row), 1) > 0;
-    };
-    if ((is_first && is_summary_label(label)) || summarises(label, above) ||
-        (mentions_total(label) && adds_up_group())) {
-      found.insert(row);
-      open.sums = sums = {};
-      summed = row + 1;
+      if (sums.matches(row_of(values, row), 1) == 0) continue;
     }
-    above = label;
+    found.insert(row);
+    open.sums = sums = {};
+    summed = row + 1;
   }
-  open.last_label = above;
+  open.last_label = labels[labels.size() - 1];
   if (!open.sums) return;
   add_rows(sums, values, summed, values.rows());
   open.sums = std::move(sums);

@@ -13,6 +13,7 @@ namespace paraxis::detail {
 class column_sums {
  public:
   void add(std::span<const double> row, int times = 1);
+  void add(const column_sums& other);
 
   /// How many of a row's numbers are these sums, or 0 unless most are.
   [[nodiscard]] index_t matches(std::span<const double> row, index_t fewest_terms) const;
@@ -30,6 +31,9 @@ class column_sums {
 /// that adds up the others.
 class total_finder {
  public:
+  /// `threads` is 0 for one on every core.
+  explicit total_finder(int threads = 1) : threads_(threads) {}
+
   /// Takes a table, or its pieces in order. The rows count within the piece, and ascend. A total in a first
   /// row that has gone by is refused.
   std::vector<index_t> find(const table_data& piece, bool is_last);
@@ -44,6 +48,7 @@ class total_finder {
   void find_labelled(const table_data& piece, std::size_t column, bool is_first, std::set<index_t>& found);
   [[nodiscard]] bool starts_with_sum() const;
 
+  int threads_;
   index_t rows_ = 0;
   column_sums all_;
   std::vector<double> first_row_;

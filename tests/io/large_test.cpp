@@ -45,6 +45,21 @@ TEST_CASE("a long file reads the same on any number of threads") {
   }
 }
 
+TEST_CASE("a repeated name or a total is found wherever it lies in a long file") {
+  constexpr int rows = 66'000;
+  const auto with = [](int odd_row, const std::string& odd_line) {
+    std::string text = "name,a\n";
+    for (int row = 0; row < rows; ++row)
+      text += row == odd_row ? odd_line : "r" + std::to_string(row) + ',' + std::to_string(row + 1) + '\n';
+    return text;
+  };
+  const io::read_options threaded{.threads = 3};
+  CHECK(parse(with(-1, ""), threaded).kind(0) == io::column_kind::row_names);
+  CHECK(parse(with(rows - 1, "r4096,1\n"), threaded).kind(0) == io::column_kind::category);
+  CHECK_THAT(refusal_of(with(32'768, "r32767 Average,1\n"), threaded), contains("line 32770 "));
+  CHECK_THAT(refusal_of(with(rows - 1, "all,2177967000\n"), threaded), contains("line 66001 "));
+}
+
 TEST_CASE("a quoted cell may span the cut between pieces, whatever it holds") {
   std::string text = long_table(30'000, [](int) { return ""; });
   const std::size_t at = text.find('\n', 2'000'000) + 1;
