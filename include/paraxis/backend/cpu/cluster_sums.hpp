@@ -64,6 +64,14 @@ class cluster_sums {
  private:
   static index_t stride_for(index_t cols) { return cols < 4 ? 4 : round_up(cols + 1, 8); }
 
+  /// The processor cannot follow many columns at once by itself.
+  static void fetch_columns(const matrix_ref<const T>& block) {
+    for (index_t col = 0; col < block.cols; ++col) {
+      for (index_t row = 0; row < block.rows; row += panels<T>::width)
+        __builtin_prefetch(&block(row, col), 0, 2);
+    }
+  }
+
   void add_block(index_t first, index_t count, index_t strip, const int* labels, const partial_sums& partial,
                  int worker) const {
     const cluster_table<T> block = table_.block(first, strips_.first(strip), count, strips_.size(strip));
@@ -77,6 +85,8 @@ class cluster_sums {
       return add(block.values);
 
     const matrix_ref<double> staged{&staged_.ref()(worker, 0), count, block.cols(), round_up(stride_, 8), 1};
+    if (block.values.row_stride == 1 && first + 2 * count <= table_.rows())
+      fetch_columns(table_.values.block(first + count, strips_.first(strip), count, block.cols()));
     if (is_plain) {
       load_panels(runtime_.simd, unmapped(block.values),
                   panels<double>::by_rows(staged.data, staged.row_stride));

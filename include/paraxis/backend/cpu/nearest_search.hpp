@@ -123,6 +123,11 @@ class nearest_search {
     last_centroids_.assign(centroids.data, centroids.data + clusters_ * table_.cols());
   }
 
+  /// Picking a row out of a column-major table costs about as much as scoring it against 64 centroids.
+  [[nodiscard]] bool is_quicker_to_score_all(index_t open, index_t count) const {
+    return table_.values.row_stride == 1 && count * (clusters_ + 8) < open * (clusters_ + 64);
+  }
+
   void label_block(index_t first, index_t count, int* labels, int worker) const {
     index_t chosen[block_rows];
     index_t open = 0;
@@ -137,6 +142,7 @@ class nearest_search {
         chosen[open] = first + i;
         open += known.distance >= std::numeric_limits<float>::min() ? 0 : 1;
       }
+      if (is_quicker_to_score_all(open, count)) open = count;
     }
     for (index_t done = 0; done < open; done += height_) {
       if (filter_.group == 1) {

@@ -10,12 +10,13 @@ namespace paraxis::detail::cpu {
 
 inline constexpr index_t tallest_tile = 48;
 
-/// Whether the rows are packed, and have so few columns that there are kernels for each number.
+/// Whether there are so few columns that there are kernels for each number, and the rows are packed or the
+/// columns contiguous.
 template <class T>
 bool has_short_rows(const cluster_table<T>& table) {
   const matrix_ref<const T>& x = table.values;
-  return x.cols <= 8 && x.row_stride == x.cols && (x.col_stride == 1 || x.cols == 1) &&
-         table.lengths == nullptr;
+  const bool suits = x.col_stride == 1 ? x.row_stride == x.cols : x.row_stride == 1;
+  return x.cols <= 8 && suits && table.lengths == nullptr;
 }
 
 /// Up to a tile of a table's rows, in ascending order.

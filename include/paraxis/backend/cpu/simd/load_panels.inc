@@ -7,9 +7,19 @@ template <class P, class T>
   return load<P>(from);
 }
 
-/// Copies up to a strip of columns as they are, with zeros to their right.
+/// Whole vectors of the first `count` rows, of which the lanes past the last column become 0.
 template <class P, class T>
-void gather_strip(matrix_ref<const T> from, P* to, index_t to_stride) {
+void gather_narrow_rows(matrix_ref<const T> from, index_t count, P* to, index_t to_stride) {
+  vec<P> lane{};
+  for (int i = 0; i < lanes<P>; ++i) lane[i] = static_cast<P>(i);
+  const auto is_column = lane < static_cast<P>(from.cols);
+  for (index_t row = 0; row < count; ++row)
+    store(to + row * to_stride, is_column ? load_strip<P>(from.data + row * from.row_stride) : vec<P>{});
+}
+
+/// Copies up to a strip of columns as they are, with zeros to their right. `cols_beyond` more follow it.
+template <class P, class T>
+void gather_strip(matrix_ref<const T> from, index_t cols_beyond, P* to, index_t to_stride) {
   index_t row = 0;
   if (from.cols == lanes<P> && from.col_stride == 1) {
     for (; row < from.rows; ++row)
@@ -19,13 +29,18 @@ void gather_strip(matrix_ref<const T> from, P* to, index_t to_stride) {
       vec<P> square[lanes<P>];
       PARAXIS_UNROLL
       for (int i = 0; i < lanes<P>; ++i) {
-        __builtin_prefetch(from.data + (i + lanes<P>)*from.col_stride + row, 0, 2);
+        // Fetching a column that is not there would cost a walk of the page tables.
+        if (i < cols_beyond) __builtin_prefetch(from.data + (i + lanes<P>)*from.col_stride + row, 0, 2);
         square[i] = i < from.cols ? load<P>(from.data + i * from.col_stride + row) : vec<P>{};
       }
       transpose<P>(square);
       PARAXIS_UNROLL
       for (int i = 0; i < lanes<P>; ++i) store(to + (row + i) * to_stride, square[i]);
     }
+  } else if (from.col_stride == 1 && from.cols > 0 && from.row_stride > 0) {
+    // A vector of the last rows would reach past the table's end.
+    row = std::max<index_t>(from.rows - ceil_div(lanes<P> - from.cols, from.row_stride), 0);
+    gather_narrow_rows(from, row, to, to_stride);
   }
   for (index_t i = row; i < from.rows; ++i) store(to + i * to_stride, vec<P>{});
   for (index_t col = 0; col < from.cols; ++col) {
@@ -128,7 +143,7 @@ void load_panels(isa /*tag*/, const mapped_table<T>& block, const panels<P>& to,
       map_strip(strip, packed, to.row_stride, strip_totals);
       continue;
     }
-    gather_strip(strip.values, packed, to.row_stride);
+    gather_strip(strip.values, block.cols() - col - width, packed, to.row_stride);
     if (maps_strips && width > 0) {
       const matrix_ref<const P> gathered{packed, strip.rows(), width, to.row_stride, 1};
       map_strip(mapped_table<P>{gathered, strip.columns, strip.row_factors}, packed, to.row_stride,

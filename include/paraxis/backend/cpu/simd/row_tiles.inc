@@ -57,8 +57,10 @@ template <class T>
       store(to + col * tile_height<T>, load<T>(from));
     }
   } else if (x.col_stride != 1 || is_at_an_end) {
-    for (int i = 0; i < lanes<T>; ++i) {
-      for (index_t col = 0; col < x.cols; ++col) to[col * tile_height<T> + i] = x(rows[place + i], col);
+    for (int i = 0; i < lanes<T>; ++i) starts[i] = x.data + rows[place + i] * x.row_stride;
+    for (index_t col = 0; col < x.cols; ++col) {
+      PARAXIS_UNROLL
+      for (int i = 0; i < lanes<T>; ++i) to[col * tile_height<T> + i] = starts[i][col * x.col_stride];
     }
   } else if (is_run) {
     PARAXIS_UNROLL
@@ -113,7 +115,8 @@ void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows,
       pack_short_rows<5, T>, pack_short_rows<6, T>, pack_short_rows<7, T>, pack_short_rows<8, T>};
   const matrix_ref<const T>& x = table.values;
   const bool is_whole_run = rows.chosen == nullptr && rows.count == tile_height<T>;
-  if (has_short_rows(table) && is_whole_run) return short_kernels[x.cols - 1](&x(rows.first, 0), tile);
+  if (has_short_rows(table) && x.row_stride == x.cols && is_whole_run)
+    return short_kernels[x.cols - 1](&x(rows.first, 0), tile);
   pack_any_rows(table, rows, tile);
 }
 

@@ -1,14 +1,20 @@
-// Labels packed rows of a few columns against a few centroids, without leaving the registers.
+// Labels rows of a few columns against a few centroids, without leaving the registers.
 
-/// `pack_tile` and `score_tile` in one. Returns whether every label is surely right.
+/// `pack_tile` and `score_tile` in one. Returns whether every label is surely right. The rows
+/// are packed if `col_stride` is 1, and otherwise the columns are contiguous.
 template <int Cols, class T>
-[[gnu::always_inline]] inline bool race_short_rows(const T* rows, const T (&origin)[Cols], T scale,
-                                                   const centroid_filter<T>& filter, int* labels) {
+[[gnu::always_inline]] inline bool race_short_rows(const T* rows, index_t col_stride, const T (&origin)[Cols],
+                                                   T scale, const centroid_filter<T>& filter, int* labels) {
   vec<T> values[tile_vectors][Cols];
   vec<T> squared_lengths[tile_vectors] = {};
   PARAXIS_UNROLL
   for (index_t i = 0; i < tile_vectors; ++i) {
-    load_short_rows(rows + i * Cols * lanes<T>, values[i]);
+    if (col_stride == 1) {
+      load_short_rows(rows + i * Cols * lanes<T>, values[i]);
+    } else {
+      PARAXIS_UNROLL
+      for (int col = 0; col < Cols; ++col) values[i][col] = load<T>(rows + col * col_stride + i * lanes<T>);
+    }
     PARAXIS_UNROLL
     for (int col = 0; col < Cols; ++col) {
       values[i][col] = (values[i][col] - origin[col]) * scale;
@@ -56,7 +62,8 @@ index_t label_short_rows(const cluster_table<T>& table, centroid_filter<T> filte
   const T* rows = &table.values(first, 0);
   index_t done = 0;
   while (done + tile_height<T> <= count &&
-         race_short_rows(rows + done * Cols, origin, scale, filter, labels + done))
+         race_short_rows(rows + done * table.values.row_stride, table.values.col_stride, origin, scale,
+                         filter, labels + done))
     done += tile_height<T>;
   return done;
 }
