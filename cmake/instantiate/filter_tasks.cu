@@ -17,6 +17,7 @@ template void kernels::for_entries(index_t, index_t, const cut_windows<std::uint
 template void kernels::for_entries(index_t, index_t, const divide_by_power&) const;
 template void kernels::for_entries(index_t, index_t, const fill_gaussian&) const;
 template void kernels::for_entries(index_t, index_t, const fill_roots&) const;
+template void kernels::for_entries(index_t, index_t, const finish_lattice&) const;
 template void kernels::for_entries(index_t, index_t, const fold_each_row&) const;
 template void kernels::for_entries(index_t, index_t, const fourier_pass&) const;
 template void kernels::for_entries(index_t, index_t, const match_spectrum&) const;
@@ -24,12 +25,13 @@ template void kernels::for_entries(index_t, index_t, const scale_pixels<double, 
 template void kernels::for_entries(index_t, index_t, const scale_pixels<double, float>&) const;
 template void kernels::for_entries(index_t, index_t, const scale_pixels<float, double>&) const;
 template void kernels::for_entries(index_t, index_t, const scale_pixels<std::uint8_t, double>&) const;
+template void kernels::for_entries(index_t, index_t, const start_lattice&) const;
 template void kernels::for_entries(index_t, index_t, const tabulate_bumps&) const;
 template void kernels::for_entries(index_t, index_t, const widen_filter&) const;
 
+template void kernels::for_items(index_t, const advance_lattice&) const;
 template void kernels::for_items(index_t, const compare_rows&) const;
 template void kernels::for_items(index_t, const gather_bumps&) const;
-template void kernels::for_items(index_t, const invert_toeplitz&) const;
 template void kernels::for_items(index_t, const measure_images&) const;
 template void kernels::for_items(index_t, const measure_peaks&) const;
 template void kernels::for_items(index_t, const sum_kernel_by_diagonal&) const;

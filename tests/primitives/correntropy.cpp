@@ -72,6 +72,30 @@ RESIDENT_TEST("a looser tolerance bounds the kernel's error", "[correntropy]") {
   }
 }
 
+RESIDENT_TEST("the factors of V's inverse hold across the edges of steps and segments", "[correntropy]") {
+  const auto k = on.kernels();
+  for (const index_t size : {1, 2, 128, 129, 130, 768, 769, 897, 1700}) {
+    CAPTURE(size);
+    // A sum of fading waves is positive definite, and has no short predictor.
+    std::vector<double> v(size);
+    for (index_t lag = 0; lag < size; ++lag) {
+      const auto l = static_cast<double>(lag);
+      v[lag] = 1 / std::sqrt(1 + l) + std::cos(0.7 * l) * std::exp(-l / 400);
+    }
+    const placed<double> factors(shape{2, size}, {row_major}, k.on_device);
+    detail::factor_inverse(k, detail::upload(k, v).data(), 1.0, factors.ref());
+    const matrix found = factors.read();
+    double worst = 0;
+    for (index_t row = 0; row < size; ++row) {
+      double entry = row == 0 ? -1 : 0;  // L's first column times its first entry is the inverse's.
+      for (index_t col = 0; col < size; ++col) entry += v[std::abs(row - col)] * found(0, col) * found(0, 0);
+      worst = std::max(worst, std::abs(entry));
+      CHECK(found(1, row) == (row == 0 ? 0 : found(0, size - row)));
+    }
+    CHECK(worst < 1e-12);
+  }
+}
+
 RESIDENT_TEST("T refuses a v that is not one", "[correntropy][errors]") {
   const matrix x = random_matrix({2, 3});
   for (const vector& v : {vector{{1, 1, 1}}, vector{{1, 2, 0}}, vector{{0, 0, 0}}, vector{{-1, 0, 0}}})

@@ -62,12 +62,26 @@ inline correntropy_method resolve(correntropy_method asked, const pixel_range& r
   return fits && factored <= direct ? correntropy_method::factored : correntropy_method::direct;
 }
 
-/// The inverse of V, a symmetric Toeplitz matrix, from the factors of `invert_toeplitz`.
+/// The inverse of V, a symmetric Toeplitz matrix, as the factors of `finish_lattice`.
 template <filter_kernels K>
 void factor_inverse(const K& k, const double* column, double diagonal_gain,
                     const matrix_ref<double>& factors) {
-  const buffer<double> scratch = k.template allocate<double>(4, factors.cols);
-  k.for_items(1, invert_toeplitz{column, diagonal_gain, scratch.ref(), factors});
+  const index_t size = factors.cols;
+  const buffer<double> room = k.template allocate<double>(2, 2 * size + 1);
+  const auto lattice_at = [&](double* start) {
+    return toeplitz_lattice{start, start + size, start + 2 * size, size};
+  };
+  toeplitz_lattice now = lattice_at(room.data());
+  toeplitz_lattice next = lattice_at(room.data() + room.cols());
+  const index_t segments = ceil_div(size, advance_lattice::segment);
+  const buffer<double> scratch = k.template allocate<double>(2 * segments, advance_lattice::width);
+
+  k.for_entries(size, 1, start_lattice{column, diagonal_gain, now});
+  for (index_t order = 1; order < size; order += advance_lattice::steps) {
+    k.for_items(segments, advance_lattice{now, next, order, scratch.ref()});
+    std::swap(now, next);
+  }
+  k.for_entries(size, 1, finish_lattice{column, diagonal_gain, now, factors});
   require(download(k, factors.read_only().block(0, 0, 1, 1)).front() > 0,
           "the Toeplitz matrix of v is not positive definite");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "paraxis/core/matrix_ref.hpp"
@@ -28,48 +29,99 @@ PARAXIS_HOST_DEVICE void mix_pairs(const Team& team, double* x, double* y, index
   y[i] += k * x0;
 }
 
-/// Writes the inverse of a symmetric Toeplitz matrix as L L' - U U' (Gohberg and Semencul, 1972), where L and
-/// U are lower triangular Toeplitz matrices. Schur's recursion finds each reflection, and Levinson's applies
-/// it. There is one item.
-struct invert_toeplitz {
-  const double* column;
-  double diagonal_gain;        ///< What the matrix's diagonal is multiplied by.
-  matrix_ref<double> scratch;  ///< Four rows.
-  /// The first columns of L and of U, as rows. L's diagonal is 0 unless the matrix is positive definite.
-  matrix_ref<double> factors;
+/// Schur's and Levinson's recursions, which take the same step: (x[i], y[i]) <- (x[i] + k y[i - 1], y[i - 1]
+/// + k x[i]). Up to the order reached, x and y hold Levinson's predictor and its reverse. Beyond it they hold
+/// Schur's generators, whose next x gives the next reflection k.
+struct toeplitz_lattice {
+  static constexpr double least_error = 1e-14;
 
-  [[nodiscard]] constexpr index_t length() const { return factors.cols; }
+  double* x;
+  double* y;
+  double* error;  ///< Of the predictor, as a share of the diagonal.
+  index_t size;
+};
+
+struct start_lattice {
+  const double* column;
+  double diagonal_gain;  ///< What the matrix's diagonal is multiplied by.
+  toeplitz_lattice lattice;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t i, index_t /*col*/) const {
+    const double diagonal = column[0] * diagonal_gain;
+    lattice.x[i] = lattice.y[i] = i == 0 ? 1 : column[i] / diagonal;
+    if (i == 0) *lattice.error = diagonal > 0 ? 1 : 0;
+  }
+};
+
+/// Takes `steps` steps at once. An item is a segment. A step carries values one place to the right, so an
+/// item needs only the `steps` entries that give the reflections, and as many to its left. It works on copies
+/// of all three, end to end.
+struct advance_lattice {
+  static constexpr index_t steps = 128;
+  static constexpr index_t segment = 768;
+  static constexpr index_t width = 2 * steps + segment;
+
+  toeplitz_lattice from;
+  toeplitz_lattice to;
+  index_t order;               ///< That of the first step.
+  matrix_ref<double> scratch;  ///< Two rows of `width` for each item.
+
+  [[nodiscard]] static constexpr index_t length() { return steps * width; }
 
   template <class Team>
-  PARAXIS_HOST_DEVICE void operator()(index_t /*item*/, const Team& team) const {
-    const index_t size = length();
-    const double diagonal = column[0] * diagonal_gain;
-    double* const ahead = &scratch(0, 0);
-    double* const behind = &scratch(1, 0);
-    double* const predictor = &scratch(2, 0);
-    double* const reversed = &scratch(3, 0);
-    for (const index_t i : share(team, size)) {
-      ahead[i] = behind[i] = column[i] / diagonal;
-      predictor[i] = i == 0 ? 1 : 0;
-      reversed[i] = i == size - 1 ? 1 : 0;
+  PARAXIS_HOST_DEVICE void operator()(index_t item, const Team& team) const {
+    double* const x = &scratch(2 * item, 0);
+    double* const y = &scratch(2 * item + 1, 0);
+    const index_t origin = item * segment - 2 * steps;
+    const index_t end = std::min(index_t{width}, from.size - origin);
+    for (const index_t place : share(team, end)) {
+      const index_t i = place + (place < steps ? order : origin);
+      const bool exists = i >= 0 && i < from.size;
+      x[place] = exists ? from.x[i] : 0;
+      y[place] = exists ? from.y[i] : 0;
     }
     team.sync();
 
-    constexpr double least_error = 1e-14;
-    double error = diagonal > 0 ? 1 : 0;
-    for (index_t order = 1; order < size && error > least_error; ++order) {
-      const double reflection = -ahead[order] / error;
+    // y's entries stay where they lie, so after each step they pair with the x one place further on.
+    double error = *from.error;
+    index_t taken = 0;
+    for (; taken < steps && order + taken < from.size && error > toeplitz_lattice::least_error; ++taken) {
+      const double reflection = -x[taken] / error;
       error *= (1 - reflection) * (1 + reflection);
-      mix_pairs(team, ahead + order + 1, behind + 1, size - 1 - order, reflection);
-      mix_pairs(team, predictor, reversed + size - 1 - order, order + 1, reflection);
+      const index_t first = taken + 1;
+      const index_t place = order + taken - origin;
+      const index_t handed_over = place >= steps && place < end ? place : end;  // From Schur to Levinson.
+      mix_pairs(team, x + first, y, handed_over - first, reflection);
+      if (handed_over < end) {
+        if (team.rank() == 0) x[place] = reflection * y[place - first];
+        mix_pairs(team, x + place + 1, y + place + 1 - first, end - place - 1, reflection);
+      }
       team.sync();
     }
 
-    const double scale = error > least_error ? 1 / std::sqrt(error * diagonal) : 0;
-    for (const index_t i : share(team, size)) {
-      factors(0, i) = predictor[i] * scale;
-      factors(1, i) = i == 0 ? 0 : predictor[size - i] * scale;
+    for (const index_t i : share(team, end - 2 * steps)) {
+      to.x[item * segment + i] = x[2 * steps + i];
+      to.y[item * segment + i] = y[2 * steps + i - taken];
     }
+    if (item == 0 && team.rank() == 0) *to.error = error;
+  }
+};
+
+/// Writes the inverse of a symmetric Toeplitz matrix as L L' - U U' (Gohberg and Semencul, 1972), where L and
+/// U are lower triangular Toeplitz matrices.
+struct finish_lattice {
+  const double* column;
+  double diagonal_gain;
+  toeplitz_lattice lattice;
+  /// The first columns of L and of U, as rows. L's diagonal is 0 unless the matrix is positive definite.
+  matrix_ref<double> factors;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t i, index_t /*col*/) const {
+    const double error = *lattice.error;
+    const double scale =
+        error > toeplitz_lattice::least_error ? 1 / std::sqrt(error * (column[0] * diagonal_gain)) : 0;
+    factors(0, i) = lattice.x[i] * scale;
+    factors(1, i) = i == 0 ? 0 : lattice.x[lattice.size - i] * scale;
   }
 };
 
