@@ -11,7 +11,7 @@ Usage: ./build.sh COMMAND
   sanitize [FLAGS]      run the library's tests and the fuzzers, built by Clang with sanitizers
   install PREFIX        install the library and the paraxis program
   package [FLAGS]       pack them as a .tar.gz, or with -G DEB as a .deb
-  bench [BENCH FLAGS]   time paraxis against scikit-learn, faiss, PyTorch, NumPy and pandas
+  bench [FLAGS]         time paraxis beside its peers, and write the scoreboard; try --quick or --filter REGEX
   lint                  run clang-format, clang-tidy, ruff and mypy
 
 On Debian and Ubuntu, each command first installs the packages that it lacks. Builds go under build/.

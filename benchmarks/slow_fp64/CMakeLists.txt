@@ -1,0 +1,5 @@
+if(TARGET paraxis::cuda)
+  add_executable(paraxis_bench_float_jobs float_jobs.cpp)
+  target_link_libraries(paraxis_bench_float_jobs PRIVATE paraxis::cuda)
+  paraxis_warnings(paraxis_bench_float_jobs)
+endif()
