@@ -48,6 +48,7 @@ else()
 endif()
 if(TARGET paraxis_io)
   add_subdirectory(io)
+  add_subdirectory(fuzz)
 endif()
 
 # What follows tests how paraxis is built and used, which sanitizers would only repeat.

@@ -191,8 +191,9 @@ SCALAR_TEST(only_double, "refinement that runs out of rounds is finished by swee
   const auto a = hard<T>(hardness::ill_conditioned, {50, 37});
   const auto k = detail::backend_traits<Backend>::kernels(backend);
   auto [working, exponent] = detail::load_scaled(k, detail::eigen_ref(a));
-  const auto found =
-      detail::svd_refinement<T, decltype(k)>(k, std::move(working), detail::wanted_vectors::both).run(0);
+  const auto found = detail::svd_refinement<T, detail::kernels_of<Backend>>(k, std::move(working),
+                                                                            detail::wanted_vectors::both)
+                         .run(0);
   matrix u(50, 37);
   matrix v(37, 37);
   k.copy(found.u.cref(), detail::eigen_ref(u));

@@ -14,7 +14,7 @@ bool is_readable(const void* byte) {
   std::array<int, 2> ends{};
   REQUIRE(pipe(ends.data()) == 0);
   const bool is_written = write(ends[1], byte, 1) == 1;
-  for (const int end : ends) close(end);
+  for (const int end : ends) ::close(end);
   return is_written;
 }
 
