@@ -46,6 +46,15 @@ BACKEND_TEST("qr_triangle gives an upper triangle R with R'R = Z'Z", "[kernels]"
   }
 }
 
+LARGE_TEST("qr_triangle merges the triangles of many rows, with columns that repeat", "[kernels]") {
+  for (const shape size : {shape{70'001, 3}, {9001, 17}, {4001, 100}, {2101, 256}, {601, 257}}) {
+    CAPTURE(size);
+    matrix x = rounded<T>(random_matrix(size));
+    for (index_t col = 2; col < size.cols; col += 2) std::copy_n(&x(0, 0), size.rows, &x(0, col));
+    check_triangle(triangle_of(on.kernels(), detail::unmapped(on.table(x).cref())), cross_product(x, x), x);
+  }
+}
+
 BACKEND_TEST("qr_triangle reads a transposed table", "[kernels]") {
   for (const shape size : {shape{1, 5}, {3, 9001}, {17, 4}, {33, 700}, {65, 129}}) {
     const sample table = make_sample<T>(size, reading::mapped_and_weighted, map_terms::all, size.cols);

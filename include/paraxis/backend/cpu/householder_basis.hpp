@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/padded_rows.hpp"
-#include "paraxis/backend/cpu/reflector.hpp"
+#include "paraxis/core/reflector.hpp"
 
 namespace paraxis::detail::cpu {
 

@@ -12,10 +12,10 @@
 
 #include "paraxis/backend/cpu/bracket.hpp"
 #include "paraxis/backend/cpu/panels.hpp"
-#include "paraxis/backend/cpu/reflector.hpp"
 #include "paraxis/backend/cpu/row_tiles.hpp"
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/operand.hpp"
+#include "paraxis/core/reflector.hpp"
 #include "paraxis/core/scalar.hpp"
 #include "paraxis/core/signals.hpp"
 #include "paraxis/core/simd_level.hpp"

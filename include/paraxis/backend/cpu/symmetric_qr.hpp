@@ -5,7 +5,7 @@
 
 #include "paraxis/backend/cpu/implicit_qr.hpp"
 #include "paraxis/backend/cpu/padded_rows.hpp"
-#include "paraxis/backend/cpu/reflector.hpp"
+#include "paraxis/core/reflector.hpp"
 
 namespace paraxis::detail::cpu {
 

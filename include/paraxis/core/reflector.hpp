@@ -2,7 +2,9 @@
 
 #include <cmath>
 
-namespace paraxis::detail::cpu {
+#include "paraxis/core/number.hpp"
+
+namespace paraxis::detail {
 
 /// The Householder reflector I - tau v v' that turns (pivot, tail) into (beta, 0). v is (1, scale * tail).
 struct reflector {
@@ -11,11 +13,11 @@ struct reflector {
   double scale;
 
   /// Callers scale their data to about 1, so a tail whose squares near underflow is rounding noise.
-  static reflector of(double pivot, double tail_squares) {
+  PARAXIS_HOST_DEVICE static reflector of(double pivot, double tail_squares) {
     if (tail_squares < 1e-280) return {pivot, 0, 0};
     const double beta = -std::copysign(std::sqrt(pivot * pivot + tail_squares), pivot);
     return {beta, (beta - pivot) / beta, 1 / (pivot - beta)};
   }
 };
 
-}  // namespace paraxis::detail::cpu
+}  // namespace paraxis::detail
