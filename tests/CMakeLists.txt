@@ -39,7 +39,7 @@ paraxis_add_test(paraxis_tests
   SOURCES $<TARGET_OBJECTS:paraxis_test_kernels> $<TARGET_OBJECTS:paraxis_test_references> ${cases}
   LIBRARIES paraxis_test_rig)
 target_compile_options(paraxis_tests PRIVATE -O0)
-set_target_properties(paraxis_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
+set_target_properties(paraxis_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
 
 if(TARGET paraxis::mpi)
   add_subdirectory(ranks)
