@@ -46,14 +46,14 @@ class buffer {
 };
 
 /// Aligned by hand: the allocator's own aligned blocks bypass its caches, and cost a small call a quarter of
-/// its time.
+/// its time. `alignment` is a power of two.
 inline allocation aligned_host_memory(double bytes, std::size_t alignment) {
-  const double padded = std::ceil(bytes / static_cast<double>(alignment)) * static_cast<double>(alignment);
-  void* whole = with_host_memory(
-      bytes, [&] { return ::operator new(static_cast<std::size_t>(padded) + alignment - 1); });
-  void* memory = static_cast<char*>(whole) + -reinterpret_cast<std::uintptr_t>(whole) % alignment;
+  const std::size_t slack = alignment - 1;
+  const auto padded = [&] { return (static_cast<std::size_t>(bytes) + slack) & ~slack; };
+  void* whole = with_host_memory(bytes, [&] { return ::operator new(padded() + slack); });
+  void* memory = static_cast<char*>(whole) + (-reinterpret_cast<std::uintptr_t>(whole) & slack);
   // A large block gains little from its last huge page, which may be nearly empty.
-  prefer_huge_pages(memory, bytes > 4 * huge_page ? bytes : padded);
+  prefer_huge_pages(memory, bytes > 4 * huge_page ? bytes : static_cast<double>(padded()));
   return {memory, {[](void* /*memory*/, void* owner) { ::operator delete(owner); }, whole}};
 }
 

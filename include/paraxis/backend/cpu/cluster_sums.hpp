@@ -76,13 +76,14 @@ class cluster_sums {
                  int worker) const {
     const cluster_table<T> block = table_.block(first, strips_.first(strip), count, strips_.size(strip));
     const double* base = base_.data() + strips_.first(strip);
-    const auto add = [&](const auto& rows) {
-      with_simd(runtime_.simd, [&](auto isa) { add_rows(isa, rows, base, block.weights, labels, partial); });
+    const auto add = [&](const auto& rows, index_t ahead) {
+      with_simd(runtime_.simd,
+                [&](auto isa) { add_rows(isa, rows, ahead, base, block.weights, labels, partial); });
     };
     const bool is_plain = block.lengths == nullptr && !block.sums_logs;
     const bool can_read_past_rows = (table_.rows() - first - count) * block.values.row_stride >= 8;
     if (is_plain && (block.values.col_stride == 1 || block.cols() == 1) && can_read_past_rows)
-      return add(block.values);
+      return add(block.values, count * block.values.row_stride);
 
     const matrix_ref<double> staged{&staged_.ref()(worker, 0), count, block.cols(), round_up(stride_, 8), 1};
     if (block.values.row_stride == 1 && first + 2 * count <= table_.rows())
@@ -96,7 +97,7 @@ class cluster_sums {
           staged(row, col) = block.sums_logs ? block.summand(block(row, col), col) : block(row, col);
       }
     }
-    add(staged.read_only());
+    add(staged.read_only(), 0);  // What lies beyond is another thread's, and fetching it would stall both.
   }
 
   void merge(double* sums) const {

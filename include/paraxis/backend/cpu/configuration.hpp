@@ -47,7 +47,8 @@ inline blas_thread_control loaded_thread_control() {
   };
   // An OpenBLAS that is built on OpenMP follows the calling thread's OpenMP setting, whatever its own says.
   constexpr int built_on_openmp = 2;  // OPENBLAS_OPENMP
-  if (const auto threading = getter("openblas_get_parallel"); threading && threading() == built_on_openmp)
+  if (const auto threading = getter("openblas_get_parallel");
+      threading != nullptr && threading() == built_on_openmp)
     return {getter("omp_get_max_threads"), setter("omp_set_num_threads"), true};
   return {getter("openblas_get_num_threads"), setter("openblas_set_num_threads")};
 }

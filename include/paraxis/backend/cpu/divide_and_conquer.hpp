@@ -31,8 +31,8 @@ class joined_halves {
       z.push_back(kept.z);
     }
     const secular_equation<R> equation(runtime_, std::move(poles), std::move(z));
-    for (index_t j = 0; j < std::ssize(kept_); ++j) d_[kept_[j].index] = equation.value(j);
     turn_vectors(equation);
+    for (index_t j = 0; j < std::ssize(kept_); ++j) d_[j] = equation.value(j);
   }
 
  private:
@@ -71,7 +71,20 @@ class joined_halves {
     return true;
   }
 
-  /// Multiplies the kept columns by the update's vectors, skipping their halves of zeros.
+  /// Once the kept columns are copied, the others take their places at the back, and leave the front free.
+  void move_others_back() const {
+    const index_t count = std::ssize(kept_);
+    std::vector<bool> is_kept(q_.cols);
+    for (const column& kept : kept_) is_kept[kept.index] = true;
+    for (index_t front = 0, back = count; front < count; ++front) {
+      if (is_kept[front]) continue;
+      while (!is_kept[back]) ++back;
+      d_[back] = d_[front];
+      std::copy_n(&q_(0, front), q_.rows, &q_(0, back++));
+    }
+  }
+
+  /// Fills the front of `q` with the kept columns times the update's vectors, skipping their halves of zeros.
   void turn_vectors(const secular_equation<R>& equation) const {
     const index_t count = std::ssize(kept_);
     const auto count_of = [&](rows filled) -> index_t {
@@ -89,14 +102,14 @@ class joined_halves {
       if (kept.filled != rows::upper)
         std::copy_n(&q_(half_, kept.index), lower.rows(), &lower.ref()(0, place - first_lower));
     }
+    move_others_back();
 
     const partition panels = partition::into(count, ceil_div(count, 96), 8);
-    const buffer<R> scratch =
-        host_buffer<R>(runtime_.workers_for(panels.count()), (count + q_.rows) * panels.piece);
+    const buffer<R> scratch = host_buffer<R>(runtime_.workers_for(panels.count()), count * panels.piece);
     runtime_.for_each(panels.count(), {}, [&](index_t panel, int worker) {
       const index_t width = panels.size(panel);
       const matrix_ref<R> weights = packed_ref(&scratch.ref()(worker, 0), count, width, column_major);
-      const matrix_ref<R> turned = packed_ref(weights.data + count * width, q_.rows, width, column_major);
+      const matrix_ref<R> turned = q_.middle_cols(panels.first(panel), width);
       for (index_t j = 0; j < width; ++j)
         equation.write_vector(panels.first(panel) + j, places, &weights(0, j));
       const runtime alone{runtime_.simd};
@@ -104,8 +117,6 @@ class joined_halves {
               turned.middle_rows(0, half_), assigning);
       product(alone, as_is(lower.ref()), as_is(weights.corner(first_lower, 0)), turned.corner(half_, 0),
               assigning);
-      for (index_t j = 0; j < width; ++j)
-        std::copy_n(&turned(0, j), q_.rows, &q_(0, kept_[panels.first(panel) + j].index));
     });
   }
 
@@ -138,7 +149,7 @@ void divide_and_conquer(const runtime& runtime, std::vector<R>& d, const std::ve
     const auto rotate = [&](index_t i, index_t j, rotation<R> turn) {
       for (index_t row = first; row < last; ++row) turn.apply(q(row, first + i), q(row, first + j));
     };
-    tridiagonal_qr(values, {e.begin() + first, e.begin() + last - 1}, rotate, negligible);
+    tridiagonal_qr(values, {e.begin() + first, e.begin() + (last - 1)}, rotate, negligible);
     std::copy(values.begin(), values.end(), d.begin() + first);
   });
 

@@ -99,6 +99,31 @@ __device__ void add_own_row(const cluster_table<T>& table, const row_tile<T>& ti
   }
 }
 
+/// For long rows in few clusters, without weights: a cluster's rows are summed in registers, two columns to a
+/// lane.
+template <class T>
+__device__ void add_by_cluster(const cluster_table<T>& table, const row_tile<T>& tile, int own_label,
+                               int clusters, double* sums) {
+  const int cols = tile.cols();
+  for (int cluster = 0; cluster < clusters; ++cluster, sums += cols + 1) {
+    const unsigned members = __ballot_sync(whole_warp, own_label == cluster);
+    if (lane_index() == 0) sums[cols] += __popc(members);
+    for (int left = lane_index(); left < cols; left += 2 * warp_size) {
+      const int right = std::min(left + warp_size, cols - 1);
+      const bool has_base = std::same_as<T, double>;
+      const double2 base = has_base ? double2{table.base[left], table.base[right]} : double2{};
+      double2 sum{};
+      for (unsigned rest = members; rest != 0; rest &= rest - 1) {
+        const T* row = &tile(__ffs(static_cast<int>(rest)) - 1, 0);
+        sum.x += row[left] - base.x;
+        sum.y += row[right] - base.y;
+      }
+      sums[left] += sum.x;
+      if (left + warp_size < cols) sums[right] += sum.y;
+    }
+  }
+}
+
 /// Each lane owns a column of one copy of the sums, so no two ever add to the same place.
 template <class T>
 __device__ void add_tile(const cluster_table<T>& table, const row_tile<T>& tile, int own_label,
@@ -192,6 +217,9 @@ __global__ void __launch_bounds__(block_threads, 4)
     if (weight == 0) label = no_cluster;
     if (layout.copies == warp_size) {
       add_own_row(table, tile, label, weight, sums + warp * layout.sums_in_warp());
+    } else if (Cols == 0 && layout.copies == 1 && layout.cols >= warp_size && layout.clusters <= 8 &&
+               table.weights == nullptr && !table.sums_logs) {
+      add_by_cluster(table, tile, label, layout.clusters, sums + warp * layout.sums_in_warp());
     } else if (layout.copies > 0) {
       add_tile(table, tile, label, weight, layout.copies, sums + warp * layout.sums_in_warp());
     }

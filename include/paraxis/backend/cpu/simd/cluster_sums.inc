@@ -1,10 +1,10 @@
 // Kernels over labelled rows: their clusters' sums, and their distances.
 
 /// `Vectors` is how many whole ones a row has, or -1 if only `rows` knows. The processor would otherwise wait
-/// for memory while it labels the next rows, so this fetches them.
+/// for memory while it labels the next rows, so this fetches the entries that lie `ahead` of these.
 template <int Lanes, int Vectors, bool Weighted, class From>
-[[gnu::noinline]] void add_rows(matrix_ref<const From> rows, const double* base, const double* weights,
-                                const int* labels, partial_sums sums) {
+[[gnu::noinline]] void add_rows(matrix_ref<const From> rows, index_t ahead, const double* base,
+                                const double* weights, const int* labels, partial_sums sums) {
   using values = vec<double, Lanes>;
   const auto summands = [&](const From* row, index_t col) __attribute__((always_inline)) {
     const values stored = load<double, Lanes>(row + col);
@@ -12,7 +12,6 @@ template <int Lanes, int Vectors, bool Weighted, class From>
     return stored - load<double, Lanes>(base + col);
   };
   const index_t whole = (Vectors >= 0 ? Vectors : rows.cols / Lanes) * Lanes;
-  const index_t ahead = rows.rows * rows.row_stride;
   values lane{};
   for (int i = 0; i < Lanes; ++i) lane[i] = i;
   const auto is_column = lane < static_cast<double>(rows.cols - whole);
@@ -56,8 +55,8 @@ template <int Lanes, int Vectors, bool Weighted, class From>
 
 /// Reads as many values of each row, and of `base`, as `sums.stride`.
 template <class From>
-void add_rows(isa /*tag*/, const matrix_ref<const From>& rows, const double* base, const double* weights,
-              const int* labels, const partial_sums& sums) {
+void add_rows(isa /*tag*/, const matrix_ref<const From>& rows, index_t ahead, const double* base,
+              const double* weights, const int* labels, const partial_sums& sums) {
   constexpr int wide = lanes<double>;
   constexpr int narrow = std::min(4, wide);
   const auto kernel = [&]() -> decltype(&add_rows<wide, -1, false, From>) {
@@ -69,7 +68,7 @@ void add_rows(isa /*tag*/, const matrix_ref<const From>& rows, const double* bas
     if (rows.cols < index_t{3} * wide) return add_rows<wide, 2, false, From>;
     return add_rows<wide, -1, false, From>;
   }();
-  kernel(rows, base, weights, labels, sums);
+  kernel(rows, ahead, base, weights, labels, sums);
 }
 
 /// A row's squared distance to a point, both contiguous.
