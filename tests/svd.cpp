@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "support/scalar_rig.hpp"
@@ -50,7 +51,7 @@ SCALAR_TEST(all, "every svd method factorises hard matrices of any shape", "[svd
   }
 }
 
-SCALAR_TEST(only_double, "svd factorises matrices that LAPACK or the blocked routes take", "[svd]") {
+SCALAR_TEST(only_double, "svd factorises matrices that the blocked routes take", "[svd]") {
   const shape size = turn % 2 == 0 ? shape{211, 205} : shape{110, 530};
   for (const hardness kind : kinds_for(size, turn)) {
     const auto a = hard<T>(kind, size);
@@ -58,6 +59,30 @@ SCALAR_TEST(only_double, "svd factorises matrices that LAPACK or the blocked rou
       CAPTURE(size, kind, name_of(method));
       check_svd(svd<T, Backend>({.method = method}, backend).compute(a), a);
     }
+  }
+}
+
+LARGE_SCALAR_TEST(real, "bidiagonal joins halves that repeat, vanish or come apart", "[svd]") {
+  constexpr index_t size = 131;
+  const auto check_bands = [&](auto diagonal, auto above) {
+    matrix bands = filled({size, size}, 0);
+    for (index_t i = 0; i < size; ++i) {
+      bands(i, i) = diagonal(i);
+      if (i > 0) bands(i - 1, i) = above(i);
+    }
+    const Eigen::MatrixX<T> a = bands.cast<T>();
+    check_svd(svd<T, Backend>({.method = svd_method::bidiagonal}, backend).compute(a), a);
+  };
+  const auto constant = [](double value) { return std::function([value](index_t) { return value; }); };
+  const std::function<double(index_t)> patterns[] = {
+      constant(0),
+      constant(1),
+      constant(-1e-15),
+      [](index_t i) { return i % 4 == 0 ? 0 : -0.5; },
+      [](index_t i) { return i < 60 ? 1 : 1e-30; },
+      [](index_t i) { return std::pow(0.7, static_cast<double>(i % 65)); }};
+  for (const auto& diagonal : patterns) {
+    for (const auto& above : patterns) check_bands(diagonal, above);
   }
 }
 

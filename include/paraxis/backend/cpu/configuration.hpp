@@ -30,7 +30,6 @@
 extern "C" {
 int LAPACKE_dgeqrf(int, int, int, double*, int, double*);
 int LAPACKE_dorgqr(int, int, int, int, double*, int, const double*);
-int LAPACKE_dbdsdc(int, char, char, int, double*, double*, double*, int, double*, int, double*, int*);
 }
 // NOLINTEND(readability-identifier-naming, readability-named-parameter, readability-redundant-declaration)
 #endif
@@ -56,8 +55,7 @@ inline blas_thread_control loaded_thread_control() {
 
 inline const lapack_routines* linked_lapack() {
 #ifdef PARAXIS_USE_LAPACKE
-  static const lapack_routines routines{LAPACKE_dgeqrf, LAPACKE_dorgqr, LAPACKE_dbdsdc,
-                                        loaded_thread_control()};
+  static const lapack_routines routines{LAPACKE_dgeqrf, LAPACKE_dorgqr, loaded_thread_control()};
   return &routines;
 #else
   return nullptr;

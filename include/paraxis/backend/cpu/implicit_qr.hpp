@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "paraxis/core/error.hpp"
+#include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/rotation.hpp"
 
 // Implicit QR steps on tridiagonal and bidiagonal matrices that are scaled to about 1. `d` is the diagonal,
@@ -24,6 +25,16 @@ struct radial_rotation {
     const R radius = squares > R{1e-280} ? std::sqrt(squares) : std::hypot(x, y);
     if (radius < std::numeric_limits<R>::min()) return {givens_rotation(x, y), radius};
     return {{x / radius, y / radius}, radius};
+  }
+};
+
+/// Applies each rotation that it is given to two columns. An empty matrix forgets them.
+template <class R>
+struct column_turner {
+  matrix_ref<R> q;
+
+  void operator()(index_t i, index_t j, rotation<R> turn) const {
+    for (index_t row = 0; row < q.rows; ++row) turn.apply(q(row, i), q(row, j));
   }
 };
 
@@ -88,8 +99,8 @@ class bidiagonal_qr {
   bidiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate_left, Rotate rotate_right)
       : d_(d), e_(std::move(e)), left_(rotate_left), right_(rotate_right) {}
 
-  void run() {
-    const R negligible = rounding_of_rows(d_, e_);
+  /// `negligible` is the rounding of the matrix, or of a larger one that it is part of.
+  void run(R negligible) {
     deflate(e_, std::ssize(d_), negligible, "singular value decomposition", [&](index_t first, index_t last) {
       index_t zero = last;
       while (zero >= first && std::abs(d_[zero]) > negligible) --zero;

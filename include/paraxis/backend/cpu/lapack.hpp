@@ -16,7 +16,6 @@ namespace paraxis::detail::cpu {
 struct lapack_routines {
   int (*dgeqrf)(int, int, int, double*, int, double*);
   int (*dorgqr)(int, int, int, int, double*, int, const double*);
-  int (*dbdsdc)(int, char, char, int, double*, double*, double*, int, double*, int, double*, int*);
   blas_thread_control threads;
 };
 
@@ -44,25 +43,6 @@ inline void lapack_basis(const runtime& runtime, const matrix_ref<double>& matri
   check_lapack(runtime.lapack->dorgqr(lapack_column_major, rows, cols, cols, basis.data(), rows, taus.data()),
                "dorgqr", bytes);
   copy(runtime, basis.cref(), matrix);
-}
-
-/// Returns false where LAPACK gives up, which it does on rare matrices. Vectors are column-major.
-inline bool lapack_bidiagonal(const runtime& runtime, std::vector<double>& diagonal,
-                              std::vector<double> above, const matrix_ref<double>& u,
-                              const matrix_ref<double>& v) {
-  if (u.rows >= 26'000) return false;  // Its workspace would not have a 32-bit length.
-  const blas_thread_limit limit(runtime.lapack->threads, runtime.threads);
-  std::vector<double> values = diagonal;
-  if (runtime.lapack->dbdsdc(lapack_column_major, 'U', 'I', static_cast<int>(u.rows), values.data(),
-                             above.data(), u.data, static_cast<int>(u.col_stride), v.data,
-                             static_cast<int>(v.col_stride), nullptr, nullptr) != 0) {
-    return false;
-  }
-  for (index_t col = 0; col < v.cols; ++col) {
-    for (index_t row = 0; row < col; ++row) std::swap(v(row, col), v(col, row));
-  }
-  diagonal = std::move(values);
-  return true;
 }
 
 }  // namespace paraxis::detail::cpu

@@ -12,7 +12,12 @@
 
 namespace paraxis::detail::cpu {
 
-/// The eigenproblem of diag(poles) + z z', where the poles ascend and differ, and z has no zero.
+enum class secular_problem {
+  eigenvalues,      ///< Of diag(poles) + z z'.
+  singular_values,  ///< Of diag(poles) with z for its first row. The first pole is 0, and all count squared.
+};
+
+/// The poles ascend and differ, and z has no zero.
 ///
 /// Each root is held as a step from its nearer pole, so that its distance from every pole is accurate.
 /// Vectors come from the z for which these roots are exact, as Gu and Eisenstat advise, which keeps them
@@ -20,8 +25,12 @@ namespace paraxis::detail::cpu {
 template <class R>
 class secular_equation {
  public:
-  secular_equation(const runtime& runtime, std::vector<R> poles, std::vector<R> z)
-      : size_(std::ssize(poles)), poles_(std::move(poles)), z_(std::move(z)), roots_(size_) {
+  secular_equation(const runtime& runtime, secular_problem problem, std::vector<R> poles, std::vector<R> z)
+      : is_squared_(problem == secular_problem::singular_values),
+        size_(std::ssize(poles)),
+        poles_(std::move(poles)),
+        z_(std::move(z)),
+        roots_(size_) {
     const auto for_each_index = [&](auto body) {
       runtime.for_rows(size_, 8 * size_, [&](index_t first, index_t count) {
         for (index_t i = first; i < first + count; ++i) body(i);
@@ -31,18 +40,22 @@ class secular_equation {
     for_each_index([&](index_t i) {
       R squares = -distance(i, roots_[i]);
       for (index_t j = 0; j < size_; ++j)
-        squares *= j == i ? 1 : distance(i, roots_[j]) / (poles_[i] - poles_[j]);
+        squares *= j == i ? 1 : distance(i, roots_[j]) / gap(poles_[i], poles_[j]);
       z_[i] = std::copysign(std::sqrt(squares), z_[i]);
     });
   }
 
-  [[nodiscard]] R value(index_t j) const { return roots_[j].origin + roots_[j].step; }
+  [[nodiscard]] R value(index_t j) const {
+    const auto [origin, step] = roots_[j];
+    return is_squared_ ? std::sqrt(origin * origin + step) : origin + step;
+  }
 
-  /// Entry i goes to out[places[i]].
-  void write_vector(index_t j, const std::vector<index_t>& places, R* out) const {
+  /// Entry i goes to out[places[i]]. Only singular values have left vectors.
+  void write_vector(index_t j, bool is_left, const std::vector<index_t>& places, R* out) const {
     R squares = 0;
     for (index_t i = 0; i < size_; ++i) {
-      const R entry = out[places[i]] = z_[i] / distance(i, roots_[j]);
+      R& entry = out[places[i]] = z_[i] / distance(i, roots_[j]);
+      if (is_left) entry = i == 0 ? -1 : poles_[i] * entry;
       squares += entry * entry;
     }
     const R factor = 1 / std::sqrt(squares);
@@ -61,7 +74,8 @@ class secular_equation {
     R slope = 0;
   };
 
-  [[nodiscard]] R distance(index_t pole, root x) const { return (poles_[pole] - x.origin) - x.step; }
+  [[nodiscard]] R gap(R a, R b) const { return (a - b) * (is_squared_ ? a + b : 1); }
+  [[nodiscard]] R distance(index_t pole, root x) const { return gap(poles_[pole], x.origin) - x.step; }
 
   [[nodiscard]] terms terms_of(index_t first, index_t last, root x) const {
     terms result;
@@ -90,8 +104,8 @@ class secular_equation {
     constexpr R epsilon = std::numeric_limits<R>::epsilon();
     const bool is_last = j + 1 == size_;
     R low = 0;
-    R high =
-        is_last ? 2 * std::inner_product(z_.begin(), z_.end(), z_.begin(), R{0}) : poles_[j + 1] - poles_[j];
+    R high = is_last ? 2 * std::inner_product(z_.begin(), z_.end(), z_.begin(), R{0})
+                     : gap(poles_[j + 1], poles_[j]);
     root x{poles_[j], high / 2};
     for (int round = 0; round < 400; ++round) {
       const terms below = terms_of(0, j + 1, x);
@@ -110,9 +124,10 @@ class secular_equation {
       // Halving takes over from a model that strays, or that is slow.
       x.step = next > low && next < high && (round < 16 || round % 2 == 0) ? next : (low + high) / 2;
     }
-    throw not_converged("the symmetric eigenproblem did not converge");
+    throw not_converged("the secular equation did not converge");
   }
 
+  bool is_squared_;
   index_t size_;
   std::vector<R> poles_;
   std::vector<R> z_;
