@@ -3,7 +3,7 @@
 template void kernels::for_entries(index_t, index_t, const copy_entries<S, S>&) const;
 template void kernels::for_entries(index_t, index_t, const fill_diagonal<S>&) const;
 template void kernels::for_entries(index_t, index_t, const make_hermitian<S>&) const;
-template void kernels::for_entries(index_t, index_t, const move_blocks<S>&) const;
+template void kernels::for_items(index_t, const move_blocks<S>&) const;
 
 template void kernels::for_items(index_t, const choose_pivot<S>&) const;
 template void kernels::for_items(index_t, const downdate_norms<S>&) const;

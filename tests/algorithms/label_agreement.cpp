@@ -48,8 +48,8 @@ TEST_CASE("agreement matches a search of every pairing and a count of every pair
     const int label_count = 2 + seed / 7 % 6;
     const index_t rows = 13 + seed / 42 * 9;
     CAPTURE(seed, class_count, label_count, rows);
-    const Eigen::VectorXi classes = random_labels(rows, class_count, 2 * seed);
-    const Eigen::VectorXi labels = random_labels(rows, label_count, 2 * seed + 1);
+    const Eigen::VectorXi classes = random_labels(rows, class_count, 2ULL * seed);
+    const Eigen::VectorXi labels = random_labels(rows, label_count, 2ULL * seed + 1);
     CHECK(matched_accuracy(classes, labels) ==
           naive_accuracy(classes, labels, std::max(class_count, label_count)));
     CHECK(near(adjusted_rand(classes, labels), naive_adjusted_rand(classes, labels), 1e-14));

@@ -85,12 +85,12 @@ class sweeper {
   [[nodiscard]] bool both_sides(const block_step<S>& first, const matrix_ref<S>& a, const matrix_ref<S>& u,
                                 const matrix_ref<S>& v, const threshold& worth) const {
     return each_step(first, [&](const block_step<S>& step) {
-      k_.for_entries(step.slot_size, step.slots(), move_blocks<S>{a, step, false});
+      k_.for_items(step.slots(), move_blocks<S>{a, step, false});
       k_.sweep_pairs(step, worth);
       k_.turn_pairs(a, step, pair_side::right);
       k_.turn_pairs(a.transposed(), step, pair_side::left_of_transpose);
       // The products leave rounding errors where the sweep has exact zeros.
-      k_.for_entries(step.slot_size, step.slots(), move_blocks<S>{a, step, true});
+      k_.for_items(step.slots(), move_blocks<S>{a, step, true});
       k_.turn_pairs(u, step, pair_side::left);
       k_.turn_pairs(v, step, pair_side::right);
     });

@@ -108,29 +108,32 @@ struct block_step {
   }
 };
 
-/// Copies each pair's diagonal block out of a square matrix, or back. The grid is `slot_size` x slots.
+/// Copies each pair's diagonal block out of a square matrix, or back. An item is a slot.
 template <class S>
 struct move_blocks {
   matrix_ref<S> square;
   block_step<S> step;
   bool puts_back;
 
-  PARAXIS_HOST_DEVICE void operator()(index_t entry, index_t slot) const {
+  [[nodiscard]] static constexpr index_t length() { return block_step<S>::slot_size; }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void operator()(index_t slot, const Team& team) const {
     const block_pair pair = step.pair(slot);
-    const index_t row = entry % widest_pair;
-    const index_t col = entry / widest_pair;
-    if (std::max(row, col) >= pair.size) return;
+    if (pair.size == 0) return;
     const matrix_ref<S> block = step.matrix(step.blocks, slot);
-    S& small = block(row, col);
-    if (puts_back) {
-      const std::uint8_t* order = step.states[slot].order;
-      square(pair[row], pair[col]) = block(order[row], order[col]);
-    } else if (step.left != nullptr || row < col) {
-      small = square(pair[row], pair[col]);
-    } else {
-      small = row == col ? static_cast<S>(real_part(square(pair[row], pair[row])))
-                         : conjugate(square(pair[col], pair[row]));
-    }
+    const std::uint8_t* order = step.states[slot].order;
+    share_grid(team, pair.size, pair.size, [&](index_t row, index_t col) {
+      if (puts_back) {
+        square(pair[row], pair[col]) = block(order[row], order[col]);
+      } else if (step.left != nullptr) {
+        block(row, col) = square(pair[row], pair[col]);
+      } else if (row <= col) {
+        const S entry = square(pair[row], pair[col]);
+        block(col, row) = conjugate(entry);
+        block(row, col) = row == col ? static_cast<S>(real_part(entry)) : entry;
+      }
+    });
   }
 };
 
