@@ -83,8 +83,7 @@ need_venv() {
   [[ $(cat "$venv/requirements" 2>/dev/null) != "$*" ]] || return 0
   say "installing $* in $venv"
   python3 -m venv "$venv"
-  "$venv/bin/python" -m pip install --quiet "$@"
-  echo "$*" >"$venv/requirements"
+  "$venv/bin/python" -m pip install --quiet "$@" && echo "$*" >"$venv/requirements"
 }
 
 configure() { cmake --preset "$1" -DPARAXIS_BUILD_CUDA="${PARAXIS_CUDA:-AUTO}" "${@:2}"; }
@@ -102,7 +101,7 @@ run_demo() {
 
 run_test() {
   need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}"
-  need_venv build/test-venv numpy safetensors
+  need_venv build/test-venv numpy safetensors || say "going on; the test of the manual's Python will be skipped"
   configure test -DPython3_EXECUTABLE="$root/build/test-venv/bin/python"
   build test
   ctest --preset test --parallel "$jobs" "$@"
