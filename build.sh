@@ -13,6 +13,7 @@ Usage: ./build.sh COMMAND
   package [FLAGS]       pack them as a .tar.gz, or with -G DEB as a .deb
   bench [FLAGS]         time paraxis beside its peers, and write the scoreboard; try --quick or --filter REGEX
   lint                  run clang-format, clang-tidy, ruff and mypy
+  tools                 install the packages of test, browser, sanitize and lint, and do nothing else
 
 On Debian and Ubuntu, each command first installs the packages that it lacks. Builds go under build/.
 
@@ -27,7 +28,7 @@ jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 library_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev)
 lapack_packages=(libopenblas-dev liblapacke-dev)
 program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
-test_packages=(catch2 git python3 python3-venv)
+test_packages=(catch2 git python3 python3-venv librsvg2-bin)
 sanitize_packages=(clang libclang-rt-dev libomp-dev)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
 bench_packages=(libbenchmark-dev python3 python3-venv)
@@ -88,6 +89,11 @@ need_venv() {
 
 configure() { cmake --preset "$1" -DPARAXIS_BUILD_CUDA="${PARAXIS_CUDA:-AUTO}" "${@:2}"; }
 build() { cmake --build --preset "$1" --parallel "$jobs" "${@:2}"; }
+
+run_tools() {
+  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+    "${browser_packages[@]}" "${sanitize_packages[@]}" "${bench_packages[@]}" "${lint_packages[@]}"
+}
 
 run_demo() {
   need_packages "${library_packages[@]}"
@@ -185,7 +191,7 @@ run_lint() {
 }
 
 case ${1:-}:$# in
-  demo:1 | browser:1 | lint:1 | test:* | sanitize:* | package:* | bench:*) ;;
+  demo:1 | browser:1 | lint:1 | tools:1 | test:* | sanitize:* | package:* | bench:*) ;;
   install:2) [[ $2 == /* ]] || set -- install "$PWD/$2" ;;
   -h:1 | --help:1 | help:1)
     usage

@@ -1,6 +1,8 @@
 # Compiles and runs the manual's C++. A page's first block is a whole program, and its other blocks go on
 # where that one's main ends.
 
+set(CMAKE_UNITY_BUILD OFF)  # Which keeps these generated sources from clang-tidy.
+
 # Sets `includes` and `body` from a page. Blocks that need the GPU part are left out where it is not built.
 function(read_program page)
   file(READ ${page} text)

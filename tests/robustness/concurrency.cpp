@@ -16,6 +16,7 @@ namespace {
 void check_together(const std::vector<answers>& expected, const std::function<answers(int)>& work) {
   std::latch start(std::ssize(expected));
   std::vector<std::future<std::vector<answers>>> results;
+  results.reserve(expected.size());
   for (int thread = 0; thread < std::ssize(expected); ++thread) {
     results.push_back(std::async(std::launch::async, [&, thread] {
       start.arrive_and_wait();

@@ -85,7 +85,8 @@ void add_pcas(job_list<Backend>& list, shape table) {
 
   const auto stream_rows = []<class Space>(auto& model, matrix_view<const double, Space> x) {
     if constexpr (std::same_as<Space, host_space>) {
-      model.fit(table_source<double>(Eigen::Map<const matrix>(x.data(), x.rows(), x.cols())));
+      const table_source<double> source{Eigen::Map<const matrix>(x.data(), x.rows(), x.cols())};
+      model.fit(source);
     } else {
       model.fit(x);  // A source gives only host rows.
     }
