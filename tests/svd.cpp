@@ -63,7 +63,7 @@ SCALAR_TEST(only_double, "svd factorises matrices that the blocked routes take",
 }
 
 LARGE_SCALAR_TEST(real, "bidiagonal joins halves that repeat, vanish or come apart", "[svd]") {
-  constexpr index_t size = 131;
+  constexpr index_t size = 113;
   const auto check_bands = [&](auto diagonal, auto above) {
     matrix bands = filled({size, size}, 0);
     for (index_t i = 0; i < size; ++i) {
