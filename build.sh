@@ -25,7 +25,7 @@ USAGE
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
-library_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev)
+library_packages=(g++ cmake make ninja-build libeigen3-dev libboost-dev)
 lapack_packages=(libopenblas-dev liblapacke-dev)
 program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
 test_packages=(catch2 git python3 python3-venv librsvg2-bin)
@@ -53,7 +53,7 @@ has_package() {
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
     clang) command -v clang++ ;;
-    cmake | git | python3 | clang-format | clang-tidy) command -v "$1" ;;
+    cmake | make | git | python3 | clang-format | clang-tidy) command -v "$1" ;;
     libopenmpi-dev) command -v mpicxx ;;
     openmpi-bin) command -v mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;

@@ -1,4 +1,4 @@
-# `cpack` makes an archive that works wherever it is unpacked, and `cpack -G DEB` a package for this Debian or Ubuntu.
+# `cpack` makes an archive to unpack in any folder, and `cpack -G DEB` a package for this Debian or Ubuntu.
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_VENDOR paraxis)
@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "PCA, SVD, k-means and correntropy filters: a C++20 library, and a program for tables.")
 
 # What users' own builds need. These bring the libraries that the program loads, but for CUDA's.
-set(depends libeigen3-dev libboost-dev libstdc++6 libgomp1)
+set(depends libeigen3-dev libboost-dev libc6 libstdc++6 libgomp1)
 if(LAPACKE IN_LIST paraxis_host_libraries)
   list(APPEND depends liblapacke-dev libopenblas-dev)
 endif()
