@@ -20,6 +20,7 @@ PUBLIC_DATA = {
     "rice.arff": "tables/Rice_Cammeo_Osmancik.arff",
     **{f"s{number}": f"faces/orl/s{number}" for number in range(5, 9)},
 }
+NEEDING_DATA = [*PUBLIC_DATA, "plane.svg"]
 OTHER_PROGRAMS = ["mpirun", "rsvg-convert", "pdflatex"]
 
 
@@ -51,7 +52,7 @@ class Manual(ProgramTest):
             (self.folder / name).symlink_to(DATA / path)
 
     def shell(self, command):
-        if any(name in command.split() and not (self.folder / name).exists() for name in PUBLIC_DATA):
+        if any(name in command.split() and not (self.folder / name).exists() for name in NEEDING_DATA):
             self.skipTest(f"{DATA} is absent")
         program = command.split()[0]
         if program in OTHER_PROGRAMS and not shutil.which(program):
