@@ -21,6 +21,11 @@ bool is_nearly_full() {
   return false;
 }
 
+[[noreturn]] void fail(const std::string& failure, bool lacked_memory, bool refused_argument) {
+  if (lacked_memory || (!refused_argument && is_nearly_full())) throw out_of_memory("GPU", failure);
+  throw backend_error(failure);
+}
+
 }  // namespace
 
 void* find_routine(library in, const char* name) {
@@ -34,19 +39,14 @@ void* find_routine(library in, const char* name) {
 
 void check(cusolverStatus_t status, const char* action) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
-  const std::string failure = concat("cuSOLVER could not ", action, " (status ", status, ")");
-  if (status == CUSOLVER_STATUS_ALLOC_FAILED || (status != CUSOLVER_STATUS_INVALID_VALUE && is_nearly_full()))
-    throw out_of_memory("GPU", failure);
-  throw backend_error(failure);
+  fail(concat("cuSOLVER could not ", action, " (status ", status, ")"),
+       status == CUSOLVER_STATUS_ALLOC_FAILED, status == CUSOLVER_STATUS_INVALID_VALUE);
 }
 
 void check(cublasStatus_t status, const char* action) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  const std::string failure =
-      concat("cuBLAS could not ", action, ": ", PARAXIS_CUBLAS(cublasGetStatusString)(status));
-  if (status == CUBLAS_STATUS_ALLOC_FAILED || (status != CUBLAS_STATUS_INVALID_VALUE && is_nearly_full()))
-    throw out_of_memory("GPU", failure);
-  throw backend_error(failure);
+  fail(concat("cuBLAS could not ", action, ": ", PARAXIS_CUBLAS(cublasGetStatusString)(status)),
+       status == CUBLAS_STATUS_ALLOC_FAILED, status == CUBLAS_STATUS_INVALID_VALUE);
 }
 
 }  // namespace paraxis::detail::cuda

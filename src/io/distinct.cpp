@@ -8,7 +8,6 @@
 #include <span>
 #include <unordered_set>
 
-#include "paraxis/core/partition.hpp"
 #include "pieces.hpp"
 
 // A set of millions of names would be slow and large. Their hashes are dealt into buckets that fit a cache,
@@ -81,13 +80,11 @@ bool all_distinct(const string_list& strings, int threads) {
     return false;
   if (strings.size() <= few) return true;
 
-  const partition rows{static_cast<index_t>(strings.size()), 1 << 16};
-  std::vector<dealt_hashes> blocks(rows.count());
-  share_tasks(rows.count(), threads, [&](index_t block) {
-    blocks[block] = {strings, rows.first(block), rows.size(block)};
-  });
+  const std::vector<dealt_hashes> blocks =
+      scan_blocks(static_cast<index_t>(strings.size()), threads,
+                  [&](index_t first, index_t end) { return dealt_hashes(strings, first, end - first); });
   std::vector<std::vector<std::size_t>> repeated(hash_buckets);
-  share_tasks(hash_buckets, rows.count() > 1 ? threads : 1,
+  share_tasks(hash_buckets, blocks.size() > 1 ? threads : 1,
               [&](index_t bucket) { repeated[bucket] = repeated_hashes(blocks, bucket); });
   if (std::ranges::all_of(repeated, [](const auto& hashes) { return hashes.empty(); })) return true;
   return suspects_differ(strings, strings.size(), [&](std::string_view text) {

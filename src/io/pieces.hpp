@@ -5,12 +5,23 @@
 #include <vector>
 
 #include "bytes.hpp"
-#include "paraxis/core/index.hpp"
+#include "paraxis/core/partition.hpp"
 
 namespace paraxis::detail {
 
 /// Calls `work(task)` in any order. `threads` is 0 for one on every core.
 void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>& work);
+
+/// What `scan(first, end)` finds in each block of rows, in order.
+template <class Scan>
+auto scan_blocks(index_t rows, int threads, Scan scan) {
+  const partition blocks{rows, 1 << 15};
+  std::vector<decltype(scan(0, 0))> found(blocks.count());
+  share_tasks(blocks.count(), threads, [&](index_t block) {
+    found[block] = scan(blocks.first(block), blocks.first(block) + blocks.size(block));
+  });
+  return found;
+}
 
 int thread_count(int threads);
 

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "paraxis/core/partition.hpp"
 #include "pieces.hpp"
 
 namespace paraxis::detail {
@@ -58,17 +57,6 @@ std::span<const double> row_of(number_view values, index_t row) {
 
 void add_rows(column_sums& sums, number_view values, index_t first, index_t end) {
   for (index_t row = first; row < end; ++row) sums.add(row_of(values, row));
-}
-
-/// What `scan(first, end)` finds in each block of rows, in order.
-template <class Scan>
-auto scan_blocks(index_t rows, int threads, Scan scan) {
-  const partition blocks{rows, 1 << 15};
-  std::vector<decltype(scan(0, 0))> found(blocks.count());
-  share_tasks(blocks.count(), threads, [&](index_t block) {
-    found[block] = scan(blocks.first(block), blocks.first(block) + blocks.size(block));
-  });
-  return found;
 }
 
 column_sums sums_of(number_view values, index_t rows, int threads) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -8,12 +9,20 @@
 
 namespace paraxis::detail {
 
+/// The places of `count` keys, in the order that sorts them. Ties keep theirs.
+template <class R, class Precedes>
+std::vector<index_t> order_by(const R* keys, index_t count, Precedes precedes) {
+  std::vector<index_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](index_t a, index_t b) { return precedes(keys[a], keys[b]); });
+  return order;
+}
+
 /// Sorts `keys` downwards, and says where each one came from.
 template <class R>
 std::vector<index_t> sort_descending(std::vector<R>& keys) {
-  std::vector<index_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](index_t a, index_t b) { return keys[a] > keys[b]; });
+  std::vector<index_t> order = order_by(keys.data(), std::ssize(keys), std::greater{});
   const std::vector<R> unsorted = keys;
   std::transform(order.begin(), order.end(), keys.begin(), [&](index_t from) { return unsorted[from]; });
   return order;

@@ -12,15 +12,15 @@ template <class R>
 void solve_tridiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& beside,
                        const matrix_ref<R>& z) {
   if (!z.empty()) return divide_tridiagonal(runtime, diagonal, beside, z);
-  tridiagonal_qr(diagonal, beside, column_turner<R>{}, rounding_of_rows(diagonal, beside));
+  const auto forget = [](index_pair /*pair*/, rotation<R> /*turn*/) {};
+  tridiagonal_qr(diagonal, beside, forget, rounding_of_rows(diagonal, beside));
 }
 
 template <class R>
 void solve_bidiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& above,
                       const matrix_ref<R>& u, const matrix_ref<R>& v) {
   if (!u.empty()) return divide_bidiagonal(runtime, diagonal, above, u, v);
-  bidiagonal_qr(diagonal, above, column_turner<R>{}, column_turner<R>{})
-      .run(rounding_of_rows(diagonal, above));
+  bidiagonal_qr<R>(diagonal, above, {}, {}).run(rounding_of_rows(diagonal, above));
   for (R& value : diagonal) value = std::abs(value);
 }
 

@@ -72,8 +72,10 @@ void divide_tridiagonal(const runtime& runtime, std::vector<R>& d, const std::ve
   for_entries(runtime, q.rows, q.cols, fill_diagonal<R>{q});
   tree.for_leaves(runtime, [&](index_t first, index_t count) {
     std::vector<R> values = part_of(d, first, count);
-    tridiagonal_qr(values, part_of(e, first, count - 1),
-                   column_turner<R>{q.block(first, first, count, count)}, negligible);
+    const auto gather = [&](index_pair pair, rotation<R> turn) {
+      rotate_columns(solo{}, turn, q.block(first, first, count, count), pair);
+    };
+    tridiagonal_qr(values, part_of(e, first, count - 1), gather, negligible);
     std::copy(values.begin(), values.end(), d.begin() + first);
   });
   tree.for_joins(runtime, [&](const cpu::runtime& team, index_t first, index_t half, index_t count) {
@@ -96,8 +98,7 @@ void divide_bidiagonal(const runtime& runtime, std::vector<R>& d, const std::vec
   tree.for_leaves(runtime, [&](index_t first, index_t count) {
     const matrix_ref<R> left = u.block(first, first, count, count);
     std::vector<R> values = part_of(d, first, count);
-    bidiagonal_qr(values, part_of(e, first, count - 1), column_turner<R>{left},
-                  column_turner<R>{v.block(first, first, count, count)})
+    bidiagonal_qr(values, part_of(e, first, count - 1), left, v.block(first, first, count, count))
         .run(negligible);
     for (index_t col = 0; col < count; ++col) {
       for (index_t row = 0; values[col] < 0 && row < count; ++row) left(row, col) = -left(row, col);

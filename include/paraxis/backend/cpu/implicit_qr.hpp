@@ -9,9 +9,10 @@
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/rotation.hpp"
+#include "paraxis/tasks/small_jacobi.hpp"
 
 // Implicit QR steps on tridiagonal and bidiagonal matrices that are scaled to about 1. `d` is the diagonal,
-// and e[i] joins rows i and i + 1. Each rotation is passed on as `rotate(first, second, rotation)`.
+// and e[i] joins rows i and i + 1.
 namespace paraxis::detail::cpu {
 
 template <class R>
@@ -25,16 +26,6 @@ struct radial_rotation {
     const R radius = squares > R{1e-280} ? std::sqrt(squares) : std::hypot(x, y);
     if (radius < std::numeric_limits<R>::min()) return {givens_rotation(x, y), radius};
     return {{x / radius, y / radius}, radius};
-  }
-};
-
-/// Applies each rotation that it is given to two columns. An empty matrix forgets them.
-template <class R>
-struct column_turner {
-  matrix_ref<R> q;
-
-  void operator()(index_t i, index_t j, rotation<R> turn) const {
-    for (index_t row = 0; row < q.rows; ++row) turn.apply(q(row, i), q(row, j));
   }
 };
 
@@ -70,7 +61,8 @@ R shift_below(R a, R b, R c) {
   return b * b / (half_gap + std::copysign(std::hypot(half_gap, b), half_gap));
 }
 
-/// Leaves the eigenvalues in `d`. `rounding` is that of the matrix, or of a larger one that it is part of.
+/// Leaves the eigenvalues in `d`, and calls `rotate(pair, rotation)` for each rotation. `rounding` is that of
+/// the matrix, or of a larger one that it is part of.
 template <class R, class Rotate>
 void tridiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate, R rounding) {
   deflate(e, std::ssize(d), rounding / 16, "symmetric eigenproblem", [&](index_t first, index_t last) {
@@ -87,17 +79,18 @@ void tridiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate, R roundi
         bulge = turn.sine * e[i + 1];
         e[i + 1] *= turn.cosine;
       }
-      rotate(i, i + 1, turn);
+      rotate(index_pair{i, i + 1}, turn);
     }
   });
 }
 
 /// Golub and Kahan's method, which leaves the singular values in `d`, with signs.
-template <class R, class Rotate>
+template <class R>
 class bidiagonal_qr {
  public:
-  bidiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate_left, Rotate rotate_right)
-      : d_(d), e_(std::move(e)), left_(rotate_left), right_(rotate_right) {}
+  /// The columns of `left` and `right` gather the rotations. Both may be empty.
+  bidiagonal_qr(std::vector<R>& d, std::vector<R> e, const matrix_ref<R>& left, const matrix_ref<R>& right)
+      : d_(d), e_(std::move(e)), left_(left), right_(right) {}
 
   /// `negligible` is the rounding of the matrix, or of a larger one that it is part of.
   void run(R negligible) {
@@ -111,6 +104,10 @@ class bidiagonal_qr {
   }
 
  private:
+  static void gather(const matrix_ref<R>& side, index_pair pair, rotation<R> turn) {
+    if (!side.empty()) rotate_columns(solo{}, turn, side, pair);
+  }
+
   void chase_bulge(index_t first, index_t last) {
     // Of the last 2 x 2 block of B'B.
     const R upper = squared(d_[last - 1]) + (last - 1 > first ? squared(e_[last - 2]) : 0);
@@ -123,14 +120,14 @@ class bidiagonal_qr {
       bulge = 0;
       columns.turn.apply(d_[i], e_[i]);
       columns.turn.apply(bulge, d_[i + 1]);
-      right_(i, i + 1, columns.turn);
+      gather(right_, {i, i + 1}, columns.turn);
 
       const auto rows = radial_rotation<R>::of(d_[i], bulge);
       d_[i] = rows.radius;
       bulge = 0;
       rows.turn.apply(e_[i], d_[i + 1]);
       if (i + 1 < last) rows.turn.apply(bulge, e_[i + 1]);
-      left_(i, i + 1, rows.turn);
+      gather(left_, {i, i + 1}, rows.turn);
       x = e_[i];
     }
   }
@@ -142,7 +139,7 @@ class bidiagonal_qr {
       const auto [turn, radius] = radial_rotation<R>::of(d_[i], std::exchange(stray, R{0}));
       d_[i] = radius;
       if (i < last) turn.apply(e_[i], stray);
-      left_(i, row, turn);
+      gather(left_, {i, row}, turn);
     }
   }
 
@@ -152,14 +149,14 @@ class bidiagonal_qr {
       const auto [turn, radius] = radial_rotation<R>::of(d_[i], std::exchange(stray, R{0}));
       d_[i] = radius;
       if (i > first) turn.apply(e_[i - 1], stray);
-      right_(i, col, turn);
+      gather(right_, {i, col}, turn);
     }
   }
 
   std::vector<R>& d_;
   std::vector<R> e_;
-  Rotate left_;
-  Rotate right_;
+  matrix_ref<R> left_;
+  matrix_ref<R> right_;
 };
 
 }  // namespace paraxis::detail::cpu

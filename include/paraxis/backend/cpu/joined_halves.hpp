@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
 #include <utility>
 #include <vector>
 
 #include "paraxis/backend/cpu/implicit_qr.hpp"
 #include "paraxis/backend/cpu/product.hpp"
 #include "paraxis/backend/cpu/secular.hpp"
+#include "paraxis/core/order.hpp"
 
 namespace paraxis::detail::cpu {
 
@@ -29,7 +30,7 @@ class joined_halves {
   /// `coupling` has been taken off the two diagonal entries that it joined.
   void join_tridiagonal(R coupling) {
     const R root = std::sqrt(std::abs(coupling));
-    for (const index_t i : ascending()) {
+    for (const index_t i : order_by(d_, count_, std::less{})) {
       const column next = column_at(i, root, std::copysign(root, coupling));
       if (root * std::abs(next.z) > negligible_) keep(next, 0);
     }
@@ -42,12 +43,12 @@ class joined_halves {
     column null{half_ - 1, column_at(half_ - 1, diagonal, above).z, rows::both};
     if (ends_in_zero) {
       const auto [turn, radius] = radial_rotation<R>::of(null.z, column_at(--count_, diagonal, above).z);
-      column_turner<R>{sides_[0]}(null.index, count_, turn);
+      rotate_columns(solo{}, turn, sides_[0], {null.index, count_});
       null.z = radius;
     }
     null.z = std::copysign(std::max(std::abs(null.z), negligible_), null.z);
     kept_.push_back(null);
-    for (const index_t i : ascending()) {
+    for (const index_t i : order_by(d_, count_, std::less{})) {
       const column next = column_at(i, diagonal, above);
       if (i == null.index || std::abs(next.z) <= negligible_) continue;
       d_[i] = std::max(d_[i], negligible_);  // Apart from the pole at 0.
@@ -65,13 +66,6 @@ class joined_halves {
     rows filled;
   };
 
-  [[nodiscard]] std::vector<index_t> ascending() const {
-    std::vector<index_t> order(count_);
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](index_t a, index_t b) { return d_[a] < d_[b]; });
-    return order;
-  }
-
   [[nodiscard]] column column_at(index_t i, R upper_gain, R lower_gain) const {
     return i < half_ ? column{i, upper_gain * sides_[0](half_ - 1, i), rows::upper}
                      : column{i, lower_gain * sides_[0](half_, i), rows::lower};
@@ -88,7 +82,7 @@ class joined_halves {
     const auto [turn, radius] = radial_rotation<R>::of(next.z, earlier.z);
     const R gap = d_[next.index] - d_[earlier.index];
     if (std::abs(gap * turn.cosine * turn.sine) > negligible_) return false;
-    for (const matrix_ref<R>& q : sides_) column_turner<R>{q}(next.index, earlier.index, turn);
+    for (const matrix_ref<R>& q : sides_) rotate_columns(solo{}, turn, q, {next.index, earlier.index});
     d_[next.index] -= gap * turn.sine * turn.sine;
     d_[earlier.index] += gap * turn.sine * turn.sine;
     next = {next.index, radius, next.filled == earlier.filled ? next.filled : rows::both};

@@ -20,8 +20,8 @@ class symmetric_qr {
         beside_(size_),
         basis_(padded_rows::identity(size_, size_)) {
     tridiagonalize(padded_rows(matrix));
-    const auto rotate = [&](index_t first, index_t second, rotation<double> turn) {
-      vectors_.rotate(turn.cosine, turn.sine, basis_[first], basis_[second], basis_.length());
+    const auto rotate = [&](index_pair pair, rotation<double> turn) {
+      vectors_.rotate(turn.cosine, turn.sine, basis_[pair.first], basis_[pair.second], basis_.length());
     };
     tridiagonal_qr(diagonal_, beside_, rotate, rounding_of_rows(diagonal_, beside_));
   }

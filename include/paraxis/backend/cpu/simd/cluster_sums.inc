@@ -12,9 +12,7 @@ template <int Lanes, int Vectors, bool Weighted, class From>
     return stored - load<double, Lanes>(base + col);
   };
   const index_t whole = (Vectors >= 0 ? Vectors : rows.cols / Lanes) * Lanes;
-  values lane{};
-  for (int i = 0; i < Lanes; ++i) lane[i] = i;
-  const auto is_column = lane < static_cast<double>(rows.cols - whole);
+  const auto is_column = first_lanes<double, Lanes>(rows.cols - whole);
   const values one = 1 - values{};
 
   const auto add_row = [&](index_t row, double* copy) __attribute__((always_inline)) {

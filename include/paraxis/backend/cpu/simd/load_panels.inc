@@ -10,9 +10,7 @@ template <class P, class T>
 /// Whole vectors of the first `count` rows, of which the lanes past the last column become 0.
 template <class P, class T>
 void gather_narrow_rows(matrix_ref<const T> from, index_t count, P* to, index_t to_stride) {
-  vec<P> lane{};
-  for (int i = 0; i < lanes<P>; ++i) lane[i] = static_cast<P>(i);
-  const auto is_column = lane < static_cast<P>(from.cols);
+  const auto is_column = first_lanes<P>(from.cols);
   for (index_t row = 0; row < count; ++row)
     store(to + row * to_stride, is_column ? load_strip<P>(from.data + row * from.row_stride) : vec<P>{});
 }

@@ -41,6 +41,14 @@ template <class P>
   return value - vec<P>{};
 }
 
+/// A mask of the first `count` lanes.
+template <class P, int Lanes = lanes<P>>
+[[gnu::always_inline]] inline auto first_lanes(index_t count) {
+  vec<P, Lanes> lane{};
+  for (int i = 0; i < Lanes; ++i) lane[i] = static_cast<P>(i);
+  return lane < static_cast<P>(count);
+}
+
 /// `b` where either is NaN.
 template <class P>
 [[gnu::always_inline]] inline vec<P> smaller(vec<P> a, vec<P> b) {
