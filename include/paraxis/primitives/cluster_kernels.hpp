@@ -5,6 +5,7 @@
 #include "paraxis/core/cluster_table.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/mapping.hpp"
+#include "paraxis/primitives/task_kernels.hpp"
 #include "paraxis/tasks/clusters.hpp"
 
 namespace paraxis::detail {
@@ -12,7 +13,7 @@ namespace paraxis::detail {
 /// Everything is resident, and points are packed by rows. Squared distances carry the table's
 /// `distance_scale` twice. A row of weight 0, or labelled `no_cluster`, is in no sum.
 template <class K, class T>
-concept cluster_kernels = mapping_kernels<K, T> &&
+concept cluster_kernels = mapping_kernels<K, T> && task_kernels<K> &&
     requires(const K& k, cluster_table<T> table, index_t clusters, bool is_repeated, nearest_job<T> job,
              const int* labels, matrix_ref<const T> points, matrix_ref<double> sums, double* squares,
              matrix_ref<T> out, seed_trials<T> trials, stage pass, move_centroids<T> move,

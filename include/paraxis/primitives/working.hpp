@@ -4,9 +4,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "paraxis/core/kernels.hpp"
 #include "paraxis/core/operand.hpp"
 #include "paraxis/core/order.hpp"
+#include "paraxis/primitives/task_kernels.hpp"
 #include "paraxis/tasks/columns.hpp"
 #include "paraxis/tasks/entries.hpp"
 
@@ -14,12 +14,9 @@
 namespace paraxis::detail {
 
 template <class K, class S>
-concept matrix_kernels = memory_kernels<K> &&
-    requires(const K& k, index_t size, fill_diagonal<S> entry_task, measure_columns<S> item_task,
-             operand<S> factor, matrix_ref<const S> columns, matrix_ref<S> out, vector_product<S> job) {
-  // These two run any task of tasks/.
-  k.for_entries(size, size, entry_task);
-  k.for_items(size, item_task);
+concept matrix_kernels = task_kernels<K> &&
+    requires(const K& k, operand<S> factor, matrix_ref<const S> columns, matrix_ref<S> out,
+             vector_product<S> job) {
   // Each matrix has contiguous columns or rows. Only a transposed one, or a vector, may be conjugated.
   k.product(factor, factor, out, adding);
   // Two at once. Neither reads what the other writes.

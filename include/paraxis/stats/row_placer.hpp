@@ -7,13 +7,14 @@
 
 #include "paraxis/algorithms/pca_model.hpp"
 #include "paraxis/primitives/pieces.hpp"
+#include "paraxis/primitives/task_kernels.hpp"
 #include "paraxis/stats/pca_interpretation.hpp"
 #include "paraxis/tasks/row_measures.hpp"
 
 namespace paraxis::detail {
 
 /// Places any rows on a PCA's leading axes. It works in units of the first deviation, where squares are safe.
-template <memory_kernels K>
+template <task_kernels K>
 class row_placer {
  public:
   /// `axes` has one a column, and `deviations` is 0 for a null one.
