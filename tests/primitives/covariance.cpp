@@ -59,6 +59,25 @@ BACKEND_TEST("covariance and correlation agree with sums in long double", "[cova
   }
 }
 
+BACKEND_TEST("each narrow width has its covariances, with and without weights", "[covariance]") {
+  constexpr index_t rows = 6421;
+  static const std::vector<pair_case> cases = [] {
+    std::vector<pair_case> narrow;
+    for (index_t cols = 1; cols <= 9; ++cols) {
+      narrow.emplace_back(ordinary_table<T>({rows, cols}));
+      narrow.emplace_back(ordinary_table<T>({rows / 2, cols}), random_weights(rows / 2));
+    }
+    return narrow;
+  }();
+  index_t turn = 0;
+  for (const pair_case& expected : cases) {
+    for (const layout how : layouts_in_turn(turn++ / 2)) {
+      CAPTURE(expected.x.rows(), expected.x.cols(), how);
+      check_pairs(on, expected, how);
+    }
+  }
+}
+
 BACKEND_TEST("covariance and correlation are right on tables that defeat simpler formulas", "[covariance]") {
   for (const hard_table& table : hard_tables<T>()) {
     INFO(table.name);

@@ -5,6 +5,7 @@
 
 #include "paraxis/backend/cuda/chunks.cuh"
 #include "paraxis/backend/cuda/merge_totals.cuh"
+#include "paraxis/backend/cuda/narrow_gram.cuh"
 #include "paraxis/backend/cuda/pipeline.cuh"
 
 // Z'Z, from the lower triangle of tiles.
@@ -60,9 +61,10 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
 }
 
 /// Sums the segments' lower triangles, and a folded one's diagonal blocks, into both triangles of `out`.
-inline void add_triangles(const session& gpu, matrix_ref<const double> partials, gram_plan plan,
-                          matrix_ref<double> out, bool keeps_earlier) {
-  const auto terms = static_cast<int>(plan.segments.count() * plan.fold);
+inline void add_triangles(const session& gpu, matrix_ref<const double> partials, matrix_ref<double> out,
+                          bool keeps_earlier) {
+  const auto terms = static_cast<int>(partials.rows / out.rows);
+  const auto fold = static_cast<int>(partials.cols / out.cols);
   const int lanes = terms >= warp_size && out.rows <= 256 ? warp_size : 1;
   for_each_entry(gpu, out.rows * out.cols, lanes, [=] __device__(index_t entry, index_t lane) {
     const index_t row = entry / out.cols;
@@ -71,18 +73,16 @@ inline void add_triangles(const session& gpu, matrix_ref<const double> partials,
     double sum = 0;
 #pragma unroll 4
     for (auto term = static_cast<int>(lane); term < terms; term += lanes) {
-      sum += partials(term * out.rows + row, term % plan.fold * out.cols + col);
+      sum += partials(term * out.rows + row, term % fold * out.cols + col);
     }
     for (int gap = lanes / 2; gap > 0; gap /= 2) sum += __shfl_xor_sync(whole_warp, sum, gap);
     if (lane == 0) out(row, col) = out(col, row) = keeps_earlier ? out(row, col) + sum : sum;
   });
 }
 
-/// Writes Z'Z for a resident Z, and its totals but for their squares if `totals` is given, or adds them to
-/// those of earlier rows.
+/// For a resident Z.
 template <class Engine, class T>
-void gram_resident(const session& gpu, const mapped_table<T>& z, const matrix_ref<double>& out,
-                   column_total* totals, bool keeps_earlier) {
+gram_parts tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
   using line = pipeline<Engine>;
   constexpr index_t tile_width = Engine::a_slab::width;
   const auto kernel = z.is_transposed ? gram_kernel<T, Engine, true> : gram_kernel<T, Engine, false>;
@@ -96,22 +96,24 @@ void gram_resident(const session& gpu, const mapped_table<T>& z, const matrix_re
                          bytes_of<double>(width, width), tiles > 1)};
 
   const index_t segments = plan.segments.count();
-  const auto partials = gpu.allocate<double>(segments * width, width);
-  const auto partial_totals = gpu.allocate<column_total>(segments * loader_threads / tile_width, width);
-  launch(gpu, kernel, {segments * tiles, line::threads, line::shared_bytes}, z, plan, partials.ref(),
-         partial_totals.ref());
-  add_triangles(gpu, partials.cref(), plan, out, keeps_earlier);
-  if (totals == nullptr) return;
-  merge_totals(gpu, packed_ref(partial_totals.data(), partial_totals.rows() * fold, z.cols()), totals,
-               keeps_earlier);
+  gram_parts parts{gpu.allocate<double>(segments * width, width),
+                   gpu.allocate<column_total>(segments * loader_threads / tile_width * fold, z.cols())};
+  launch(gpu, kernel, {segments * tiles, line::threads, line::shared_bytes}, z, plan, parts.triangles.ref(),
+         packed_ref(parts.totals.data(), parts.totals.rows() / fold, width));
+  return parts;
 }
 
+/// Writes Z'Z, and its totals but for their squares if `totals` is given.
 template <class T>
 void gram_of_chunks(const session& gpu, const mapped_table<T>& z, precision products,
                     const matrix_ref<double>& out, column_total* totals, const stage& stage) {
-  with_engine<T, square_engines>(gpu, products, [&](auto engine) {
+  const bool is_narrow = !z.is_transposed && z.cols() <= widest_narrow_gram;
+  with_engine<T, square_engines>(gpu, products, [&]<class Engine>(std::type_identity<Engine>) {
     read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
-      gram_resident<typename decltype(engine)::type>(gpu, chunk, out, totals, first > 0);
+      const gram_parts parts =
+          is_narrow ? narrow_gram_parts(gpu, chunk) : tiled_gram_parts<Engine>(gpu, chunk);
+      add_triangles(gpu, parts.triangles.cref(), out, first > 0);
+      if (totals != nullptr) merge_totals(gpu, parts.totals.cref(), totals, first > 0);
     });
   });
 }
