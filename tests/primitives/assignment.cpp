@@ -13,6 +13,19 @@ void check_labels(const rig<T, Backend, Space>& on, const matrix& x, const matri
   CHECK(equal(found.labels, plain_labels(x, centroids)));
 }
 
+/// From the first rows as centroids.
+template <class T, class Backend, class Space>
+void check_step(const rig<T, Backend, Space>& on, const matrix& x, index_t clusters, layout how) {
+  CAPTURE(clusters, how);
+  const matrix centroids = x.topRows(clusters);
+  const Eigen::VectorXi expected = plain_labels(x, centroids);
+  Eigen::VectorXi labels(x.rows());
+  const auto update =
+      assign_and_update(on.backend, on.table(x, how).view(), on.table(centroids).view(), labels);
+  CHECK(equal(labels, expected));
+  CHECK(near(update.centroids, plain_centroids(x, expected, centroids), sum_error(x.rows()), epsilon<T>));
+}
+
 // A few centroids in few columns, many in few, and many in many.
 constexpr clustering_shape one_of_each[] = {{{333, 3}, 6}, {{300, 7}, 290}, {{290, 40}, 75}};
 
@@ -67,21 +80,23 @@ BACKEND_TEST("centroids move to their rows' weighted means, in one pass or two",
   }
 }
 
-BACKEND_TEST("short packed rows of every width are labelled and summed", "[assignment]") {
-  for (index_t cols = 1; cols <= 9; ++cols) {
-    for (const index_t clusters : {3, 13}) {
-      CAPTURE(cols, clusters);
-      const matrix x = rounded<T>(random_matrix({411, cols}));
-      const matrix centroids = x.topRows(clusters);
-      const Eigen::VectorXi expected = plain_labels(x, centroids);
-      Eigen::VectorXi labels(x.rows());
-      const auto update =
-          assign_and_update(on.backend, on.table(x, {row_major}).view(), on.table(centroids).view(), labels);
-      CHECK(equal(labels, expected));
-      CHECK(near(update.centroids, plain_centroids(x, expected, centroids, {}), sum_error(x.rows()),
-                 epsilon<T>));
-    }
+BACKEND_TEST("packed rows of every width are labelled and summed", "[assignment]") {
+  for (const index_t cols : {1, 2, 3, 4, 5, 6, 7, 8, 9, 17, 18, 20, 34}) {
+    const matrix x = rounded<T>(random_matrix({411, cols}));
+    CAPTURE(cols);
+    check_step(on, x, 3, {row_major});
+    check_step(on, x, 13, {row_major});
   }
+}
+
+BACKEND_TEST("packed rows need not start on a vector's boundary", "[assignment]") {
+  const matrix x = rounded<T>(random_matrix({100, 17}));
+  const auto whole = on.table(x, {row_major});
+  const matrix_view<const T, Space> rest(whole.view().data() + 17, 99, 17, row_major);
+  const matrix centroids = x.topRows(3);
+  Eigen::VectorXi labels(99);
+  assign_and_update(on.backend, rest, on.table(centroids).view(), labels);
+  CHECK(equal(labels, plain_labels(x.bottomRows(99), centroids)));
 }
 
 BACKEND_TEST("the first of equally near centroids wins", "[assignment]") {
@@ -166,15 +181,13 @@ BACKEND_TEST("the primitives name what is wrong with their arguments", "[assignm
 }
 
 LARGE_TEST("long tables are labelled and summed whole", "[assignment]") {
-  for (const auto& [size, clusters] :
-       {clustering_shape{{500'003, 3}, 7}, {{40'001, 2}, 1100}, {{9001, 70}, 300}}) {
-    CAPTURE(size, clusters);
-    const matrix x = rounded<T>(blobs(size, 5, 0.3));
-    const matrix centroids = x.topRows(clusters);
-    Eigen::VectorXi labels(size.rows);
-    const auto update = assign_and_update(on.backend, on.table(x).view(), on.table(centroids).view(), labels);
-    CHECK(equal(labels, plain_labels(x, centroids)));
-    CHECK(near(update.centroids, plain_centroids(x, labels, centroids), sum_error(size.rows), epsilon<T>));
+  for (const auto& [size, clusters] : {clustering_shape{{500'003, 3}, 7},
+                                       {{40'001, 2}, 1100},
+                                       {{9001, 70}, 300},
+                                       {{70'001, 38}, 40},
+                                       {{135'001, 46}, 5}}) {
+    CAPTURE(size);
+    check_step(on, rounded<T>(blobs(size, 5, 0.3)), clusters, {});
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <cuda_pipeline.h>
 
+#include <cstdint>
+
 #include "paraxis/backend/cuda/launch.cuh"
 #include "paraxis/core/cluster_table.hpp"
 
@@ -12,13 +14,12 @@ namespace paraxis::detail::cuda {
 template <class T>
 class row_tile {
  public:
-  /// With an odd stride, a column lies in all banks.
-  static constexpr int size_for(int cols) { return warp_size * (cols | 1); }
+  static constexpr int size_for(int cols) { return warp_size * stride_for(cols); }
 
   __device__ row_tile(T* memory, int cols) : values_(memory), cols_(cols) {}
 
   [[nodiscard]] __device__ int cols() const { return cols_; }
-  [[nodiscard]] __device__ int stride() const { return cols_ | 1; }
+  [[nodiscard]] __device__ int stride() const { return stride_for(cols_); }
   __device__ T& operator()(int row, int col) const { return values_[row * stride() + col]; }
 
   /// Starts to fetch `rows` rows. The tile's others are left as they are.
@@ -29,7 +30,7 @@ class row_tile {
     const T* corner = &from(first_row, first_col);
     __syncwarp();  // The tile before this one may still be read.
     if (from.col_stride == 1 && from.row_stride == cols_ && rows == warp_size) {
-      fetch_packed(corner + lane);
+      fetch_packed(corner);
     } else if (from.col_stride != 1) {
       for (int col = 0; col < cols_ && lane < rows; ++col)
         fetch_value(lane, col, corner + lane * from.row_stride + col * from.col_stride);
@@ -64,8 +65,19 @@ class row_tile {
   }
 
  private:
-  __device__ void fetch_packed(const T* own_source) const {
-    const unsigned padding_share = cols_ % 2 == 0 ? ~0U / cols_ + 1 : 0;
+  /// With an odd stride, a column lies in all banks. Long rows make do with half, to be fetched in wide runs.
+  static constexpr int stride_for(int cols) { return cols > 16 && cols % 4 == 2 ? cols : cols | 1; }
+
+  __device__ void fetch_packed(const T* source) const {
+    constexpr int run = sizeof(float4) / sizeof(T);
+    if (cols_ > 16 && stride() == cols_ && reinterpret_cast<std::uintptr_t>(source) % sizeof(float4) == 0) {
+#pragma unroll 4
+      for (int i = lane_index() * run; i < warp_size * cols_; i += warp_size * run)
+        __pipeline_memcpy_async(values_ + i, source + i, sizeof(float4));
+      return;
+    }
+    const unsigned padding_share = stride() > cols_ ? ~0U / cols_ + 1 : 0;
+    const T* own_source = source + lane_index();
     T* own_place = values_ + lane_index();
 #pragma unroll 8
     for (int turn = 0; turn < cols_; ++turn) {

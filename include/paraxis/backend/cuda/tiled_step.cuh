@@ -11,7 +11,7 @@
 // Labels and sums in one read of the table, where the centroids and a warp's sums fit in shared memory.
 namespace paraxis::detail::cuda {
 
-/// How a block's shared memory is laid out: the centroids, each warp's sums, and each warp's tile.
+/// How a block's shared memory is laid out: the centroids, each warp's tile, and each warp's sums.
 template <class T>
 struct step_layout {
   int cols = 0;
@@ -182,7 +182,7 @@ __device__ void write_block_sums(const step_layout<T>& layout, const double* sum
 
 /// `Cols` is 0 unless the number of columns is known as this is compiled.
 template <class T, int Cols>
-__global__ void __launch_bounds__(block_threads, 4)
+__global__ void __launch_bounds__(widest_team, 1)
     tiled_step_kernel(cluster_table<T> table, step_layout<T> layout, nearest_job<T> job, const int* given,
                       double* partials) {
   if (job.status != nullptr && job.status->state != lloyd_state::running) return;
@@ -190,8 +190,8 @@ __global__ void __launch_bounds__(block_threads, 4)
   const int warp = warp_index();
   const int lane = lane_index();
   auto* staged = shared_memory<four_of<T>>();
-  auto* sums = reinterpret_cast<double*>(staged + layout.groups * layout.cols);
-  auto* tiles = reinterpret_cast<T*>(sums + layout.warps * layout.sums_in_warp());
+  auto* tiles = reinterpret_cast<T*>(staged + layout.groups * layout.cols);
+  auto* sums = reinterpret_cast<double*>(tiles + layout.warps * row_tile<T>::size_for(layout.cols));
   const row_tile<T> tile(tiles + warp * row_tile<T>::size_for(layout.cols), layout.cols);
   stage_centroids(job.centroids, layout, staged);
   for (int i = threadIdx.x; i < layout.warps * layout.sums_in_warp(); i += blockDim.x) sums[i] = 0;
@@ -273,7 +273,8 @@ class tiled_step {
               : std::max<index_t>(std::min(warp_size / (table.cols() + 1), sums_worth_copying / entries), 1));
     }
     if (layout.centroid_bytes() + layout.warp_bytes() > room) return {};
-    layout.warps = warps_that_fill(layout, room);
+    const index_t tiles_each = ceil_div(table.rows(), index_t{warp_size} * gpu.limits().multiprocessors);
+    layout.warps = warps_that_fill(layout, room, tiles_each);
     return tiled_step(gpu, table, layout);
   }
 
@@ -295,16 +296,19 @@ class tiled_step {
     if (layout.copies > 0) partials_ = gpu.allocate<double>(layout.entries(), shape_.blocks);
   }
 
-  /// The size of block with which a multiprocessor holds the most warps.
-  static int warps_that_fill(const step_layout<T>& layout, std::size_t room) {
+  /// The size of block with which a multiprocessor holds the most warps. A large one shares its centroids and
+  /// so leaves room for more, but must not leave multiprocessors without tiles.
+  static int warps_that_fill(const step_layout<T>& layout, std::size_t room, index_t tiles_each) {
     constexpr std::size_t reserved = 1024;  // By the driver, for each block.
-    constexpr std::size_t enough = 32;
+    constexpr std::size_t enough = 32;      // And as many as there are registers for.
     const auto resident = [&](int warps) {
-      return std::min(enough, (room + reserved) /
-                                  (reserved + layout.centroid_bytes() + warps * layout.warp_bytes()) * warps);
+      const std::size_t block_bytes = reserved + layout.centroid_bytes() + warps * layout.warp_bytes();
+      return std::min(enough / warps, (room + reserved) / block_bytes) * warps;
     };
     int best = block_threads / warp_size;
-    for (int warps = best - 1; warps > 0; --warps) best = resident(warps) > resident(best) ? warps : best;
+    const index_t most = std::clamp<index_t>(tiles_each, best, widest_team / warp_size);
+    for (auto warps = static_cast<int>(most); warps > 0; --warps)
+      best = resident(warps) > resident(best) ? warps : best;
     return best;
   }
 
