@@ -18,6 +18,7 @@
 #include "interrupts.hpp"
 #include "job.hpp"
 #include "kmeans_command.hpp"
+#include "likely_meant.hpp"
 #include "lstsq_command.hpp"
 #include "outliers_command.hpp"
 #include "pca_command.hpp"
@@ -74,6 +75,27 @@ std::vector<command> all_commands() {
           apply_command()};
 }
 
+[[noreturn]] void refuse_command(const std::string& word, const std::vector<command>& commands) {
+  std::vector<std::string> names(commands.size());
+  std::ranges::transform(commands, names.begin(), &command::name);
+  const auto meant = likely_meant(word, names);
+  refuse(
+      "there is no command ", quote(word), "; ",
+      meant ? "did you mean " + *meant + "?" : "name one, as in `paraxis pca FILE`, or see `paraxis --help`");
+}
+
+void refuse_mistyped_flags(const CLI::App& parser) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : parser.get_options()) {
+    if (option->nonpositional() && !option->get_group().empty()) names.push_back(option->get_name());
+  }
+  for (const std::string& argument : parser.remaining()) {
+    const std::string word = argument.substr(0, argument.find('='));
+    if (const auto meant = likely_meant(word, names))
+      refuse(parser.get_name(), " has no flag ", word, "; did you mean ", *meant, "?");
+  }
+}
+
 /// Returns null if it has answered `--help` or `--version`.
 const command* parse(const std::vector<command>& commands, int argc, char** argv) {
   CLI::App program(
@@ -92,10 +114,8 @@ const command* parse(const std::vector<command>& commands, int argc, char** argv
     return nullptr;
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = program.get_subcommands();
-    if (chosen.empty() && argc > 1 && argv[1][0] != '-') {
-      refuse("there is no command ", quote(argv[1]),
-             "; name one, as in `paraxis pca FILE`, or see `paraxis --help`");
-    }
+    if (chosen.empty() && argc > 1 && argv[1][0] != '-') refuse_command(argv[1], commands);
+    if (!chosen.empty()) refuse_mistyped_flags(*chosen.front());
     refuse(error.what(), "; see `paraxis ", chosen.empty() ? "" : chosen.front()->get_name() + " ",
            "--help`");
   }

@@ -140,6 +140,24 @@ class Usage(ProgramTest):
         self.assert_fails(["pca"], "FILE")
         self.assert_fails(["pca", "absent.csv"], "absent.csv", "No such file")
 
+    def test_a_slip_of_the_keys_is_refused_with_the_name_meant(self):
+        for words, meant in [
+            ("pac points.csv", "pca"),
+            ("k-means points.csv", "kmeans"),
+            ("pca points.csv --standardise", "--standardize"),
+            ("pca --n-components 2 points.csv", "--components"),
+            ("pca points.csv --component=2", "--components"),
+            ("pca points.csv -json", "--json"),
+            ("kmeans points.csv --culsters 2", "--clusters"),
+        ]:
+            with self.subTest(words):
+                self.assert_fails(words.split(), f"did you mean {meant}?")
+
+    def test_no_name_is_suggested_for_a_word_unlike_any(self):
+        for words in ["fit points.csv", "pca points.csv --scale", "stats points.csv --safe", "pca points.csv x"]:
+            with self.subTest(words):
+                self.assert_fails(words.split(), "--help`")
+
     def test_bad_flags_are_refused_before_the_file_is_opened(self):
         for flags, cause in [
             ("--nonsense", "--nonsense"),
