@@ -25,13 +25,15 @@ if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake learned it in 3.25.2.
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()
 
-file(GLOB cuda_sources CONFIGURE_DEPENDS cmake/instantiate/*.cu src/cuda/*.cu src/cuda/*.cpp)
-add_library(paraxis_cuda STATIC ${cuda_sources})
+file(GLOB kernel_sources CONFIGURE_DEPENDS cmake/instantiate/*.cu src/cuda/*.cu)
+file(GLOB host_sources CONFIGURE_DEPENDS src/cuda/*.cpp)
+set_source_files_properties(${host_sources} PROPERTIES UNITY_GROUP host)  # The kernels stay apart in any build.
+add_library(paraxis_cuda STATIC ${kernel_sources} ${host_sources})
 add_library(paraxis::cuda ALIAS paraxis_cuda)
 set_target_properties(paraxis_cuda PROPERTIES
   EXPORT_NAME cuda
   POSITION_INDEPENDENT_CODE ON
-  UNITY_BUILD OFF
+  UNITY_BUILD_MODE GROUP
   CUDA_STANDARD 20
   CUDA_STANDARD_REQUIRED ON
   CUDA_RUNTIME_LIBRARY None)  # Linked by name below, which also works where CUDA is not a language.

@@ -63,6 +63,7 @@ add_subdirectory(docs)
 add_subdirectory(headers)
 add_subdirectory(misuse)
 add_subdirectory(package)
+add_subdirectory(small_programs)
 
 if(TARGET example_pca)
   add_test(NAME "examples: pca prints the variances of Iris" COMMAND example_pca)

@@ -44,13 +44,3 @@ if(PARAXIS_INSTALL AND PROJECT_IS_TOP_LEVEL)
   add_installed_test("find_package names a missing component" paraxis::paraxis missing_component)
   add_installed_test("the manual's CMake" paraxis::io manual)
 endif()
-
-# Never built: it gives clang-tidy and editors the users' programs' compile commands.
-add_library(package_programs OBJECT EXCLUDE_FROM_ALL use_cpu.cpp use_cuda.cpp use_io.cpp)
-set_target_properties(package_programs PROPERTIES UNITY_BUILD OFF)
-target_include_directories(package_programs PRIVATE ${PROJECT_SOURCE_DIR}/examples/data)
-target_link_libraries(package_programs PRIVATE paraxis::paraxis)
-if(TARGET paraxis::mpi)
-  target_sources(package_programs PRIVATE use_mpi.cpp)
-  target_link_libraries(package_programs PRIVATE paraxis::mpi)
-endif()
