@@ -20,7 +20,7 @@ namespace paraxis::detail {
 
 /// Unlike std::complex, it works on a GPU, and multiplies without a library call.
 template <class R>
-struct alignas(2 * sizeof(R)) complex_number {
+struct alignas(sizeof(R) < 8 ? 8 : 16) complex_number {
   complex_number() = default;
   constexpr complex_number(R real, R imaginary = 0) : re(real), im(imaginary) {}
 

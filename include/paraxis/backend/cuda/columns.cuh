@@ -1,13 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 #include <vector>
 
 #include "paraxis/backend/cuda/chunks.cuh"
 #include "paraxis/backend/cuda/launch.cuh"
-#include "paraxis/backend/cuda/merge_totals.cuh"
+#include "paraxis/backend/cuda/totals.cuh"
 
 // Single passes over a table that form no products.
 namespace paraxis::detail::cuda {
@@ -39,17 +38,11 @@ struct column_plan {
 template <class T>
 __device__ column_total total_rows(const mapped_table<T>& table, index_t col, index_t first, index_t end,
                                    int step) {
-  const column_map map = table.columns != nullptr ? table.columns[col] : column_map{};
-  double sum = 0;
+  running_total<T> total(table.columns, col);
   double squares = 0;
-  T minimum = std::numeric_limits<T>::max();
-  T maximum = -minimum;
   const auto add = [&](T value, double factor) {
-    const double mapped = map(value) * factor;
-    sum += mapped * factor;
+    const double mapped = total.add(value, factor);
     squares += mapped * mapped;
-    minimum = fmin(minimum, value);
-    maximum = fmax(maximum, value);
   };
 
   const T* from = &table.values(first, col);
@@ -72,7 +65,7 @@ __device__ column_total total_rows(const mapped_table<T>& table, index_t col, in
     const double factor = table.row_factors != nullptr ? table.row_factors[first] : 1.0;
     if (factor != 0) add(*from, factor);
   }
-  return {sum, squares, minimum, maximum};
+  return total.with_squares(squares);
 }
 
 template <class T>

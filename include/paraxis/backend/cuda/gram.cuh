@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "paraxis/backend/cuda/chunks.cuh"
-#include "paraxis/backend/cuda/merge_totals.cuh"
+#include "paraxis/backend/cuda/gram_parts.cuh"
 #include "paraxis/backend/cuda/narrow_gram.cuh"
 #include "paraxis/backend/cuda/pipeline.cuh"
+#include "paraxis/backend/cuda/totals.cuh"
 
 // Z'Z, from the lower triangle of tiles.
 namespace paraxis::detail::cuda {
@@ -60,26 +61,6 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
   }
 }
 
-/// Sums the segments' lower triangles, and a folded one's diagonal blocks, into both triangles of `out`.
-inline void add_triangles(const session& gpu, matrix_ref<const double> partials, matrix_ref<double> out,
-                          bool keeps_earlier) {
-  const auto terms = static_cast<int>(partials.rows / out.rows);
-  const auto fold = static_cast<int>(partials.cols / out.cols);
-  const int lanes = terms >= warp_size && out.rows <= 256 ? warp_size : 1;
-  for_each_entry(gpu, out.rows * out.cols, lanes, [=] __device__(index_t entry, index_t lane) {
-    const index_t row = entry / out.cols;
-    const index_t col = entry % out.cols;
-    if (col > row) return;
-    double sum = 0;
-#pragma unroll 4
-    for (auto term = static_cast<int>(lane); term < terms; term += lanes) {
-      sum += partials(term * out.rows + row, term % fold * out.cols + col);
-    }
-    for (int gap = lanes / 2; gap > 0; gap /= 2) sum += __shfl_xor_sync(whole_warp, sum, gap);
-    if (lane == 0) out(row, col) = out(col, row) = keeps_earlier ? out(row, col) + sum : sum;
-  });
-}
-
 /// For a resident Z.
 template <class Engine, class T>
 gram_parts tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
@@ -107,13 +88,14 @@ gram_parts tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
 template <class T>
 void gram_of_chunks(const session& gpu, const mapped_table<T>& z, precision products,
                     const matrix_ref<double>& out, column_total* totals, const stage& stage) {
-  const bool is_narrow = !z.is_transposed && z.cols() <= widest_narrow_gram;
-  with_engine<T, square_engines>(gpu, products, [&]<class Engine>(std::type_identity<Engine>) {
-    read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
-      const gram_parts parts =
-          is_narrow ? narrow_gram_parts(gpu, chunk) : tiled_gram_parts<Engine>(gpu, chunk);
+  read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
+    const auto add = [&](const gram_parts& parts) {
       add_triangles(gpu, parts.triangles.cref(), out, first > 0);
       if (totals != nullptr) merge_totals(gpu, parts.totals.cref(), totals, first > 0);
+    };
+    if (!z.is_transposed && z.cols() <= widest_narrow_gram) return add(narrow_gram_parts(gpu, chunk));
+    with_engine<T, square_engines>(gpu, products, [&]<class Engine>(std::type_identity<Engine>) {
+      add(tiled_gram_parts<Engine>(gpu, chunk));
     });
   });
 }

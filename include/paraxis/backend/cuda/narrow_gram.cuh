@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
+#include "paraxis/backend/cuda/gram_parts.cuh"
 #include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/backend/cuda/totals.cuh"
 #include "paraxis/core/mapped_table.hpp"
 #include "paraxis/core/partition.hpp"
 
@@ -25,11 +26,7 @@ template <class T, int Cols>
 class narrow_sums {
  public:
   __device__ explicit narrow_sums(const column_map* maps) {
-    each_column([&](int col) {
-      maps_[col] = maps != nullptr ? maps[col] : column_map{};
-      minimum_[col] = std::numeric_limits<T>::max();
-      maximum_[col] = std::numeric_limits<T>::lowest();
-    });
+    each_column([&](int col) { totals_[col] = {maps, col}; });
   }
 
   template <class Body>
@@ -40,12 +37,7 @@ class narrow_sums {
 
   __device__ void add(const T (&row)[Cols], double factor) {
     double mapped[Cols];
-    each_column([&](int col) {
-      mapped[col] = maps_[col](row[col]) * factor;
-      sums_[col] += mapped[col] * factor;
-      minimum_[col] = fmin(minimum_[col], row[col]);
-      maximum_[col] = fmax(maximum_[col], row[col]);
-    });
+    each_column([&](int col) { mapped[col] = totals_[col].add(row[col], factor); });
     each_pair([&](int i, int j) { products_[i][j] += mapped[i] * mapped[j]; });
   }
 
@@ -57,8 +49,7 @@ class narrow_sums {
       if (warp.rank() == 0) triangle[i * Cols + j] = product;
     });
     each_column([&](int col) {
-      const column_total total{team_sum(warp, sums_[col]), 0, -team_max(warp, -minimum_[col]),
-                               team_max(warp, maximum_[col])};
+      const column_total total = merged_over_warp(totals_[col].with_squares(0));
       if (warp.rank() == 0) totals[col] = total;
     });
   }
@@ -73,11 +64,8 @@ class narrow_sums {
     });
   }
 
-  column_map maps_[Cols];
+  running_total<T> totals_[Cols];
   double products_[Cols][Cols] = {};
-  double sums_[Cols] = {};
-  T minimum_[Cols];
-  T maximum_[Cols];
 };
 
 /// A block takes a segment of the rows, and writes a square of `partials` and a row of `totals`.
@@ -121,12 +109,6 @@ __global__ void __launch_bounds__(block_threads)
   partials[blockIdx.x * Cols * Cols + entry] = product;
   if (entry % Cols == 0) totals[blockIdx.x * Cols + entry / Cols] = total;
 }
-
-/// Lower triangles, one below another, and a row of totals for each.
-struct gram_parts {
-  buffer<double> triangles;
-  buffer<column_total> totals;
-};
 
 /// For a resident Z that is not transposed.
 template <class T>

@@ -65,12 +65,15 @@ class row_tile {
   }
 
  private:
+  static constexpr bool is_long(int cols) { return cols > 16; }
+
   /// With an odd stride, a column lies in all banks. Long rows make do with half, to be fetched in wide runs.
-  static constexpr int stride_for(int cols) { return cols > 16 && cols % 4 == 2 ? cols : cols | 1; }
+  static constexpr int stride_for(int cols) { return is_long(cols) && cols % 4 == 2 ? cols : cols | 1; }
 
   __device__ void fetch_packed(const T* source) const {
     constexpr int run = sizeof(float4) / sizeof(T);
-    if (cols_ > 16 && stride() == cols_ && reinterpret_cast<std::uintptr_t>(source) % sizeof(float4) == 0) {
+    if (is_long(cols_) && stride() == cols_ &&
+        reinterpret_cast<std::uintptr_t>(source) % sizeof(float4) == 0) {
 #pragma unroll 4
       for (int i = lane_index() * run; i < warp_size * cols_; i += warp_size * run)
         __pipeline_memcpy_async(values_ + i, source + i, sizeof(float4));
