@@ -27,6 +27,43 @@ BACKEND_TEST("dependent columns lower the rank, and their axes have no variance"
   }
 }
 
+BACKEND_TEST("columns that depend on others but for their rounding lower the rank, however far from zero",
+             "[pca][rank]") {
+  const double far = std::same_as<T, float> ? 1e4 : 1e9;
+  for (const shape size : {shape{6, 4}, {700, 5}, {300, 33}, {9, 12}, {9, 400}}) {
+    const matrix exact = product(random_matrix({size.rows, 3}), random_matrix({3, size.cols}, 2));
+    for (const double offset : {1e3, far}) {
+      CAPTURE(size, offset);
+      const matrix x = rounded<T>(affine(exact, 1, offset));
+      CHECK(fit(on, x, {.components = 1}).rank() == 3);
+      CHECK(fit(on, x, {.standardize = true}, random_weights(size.rows)).rank() == 3);
+      CHECK(fit(on, x, {.variance_share = 1}).components().rows() == 3);
+      CHECK(pca<T, Backend>({}, on.backend).partial_fit(on.table(x)).rank() == 3);
+      CHECK(fit(on, x, {.method = pca_method::qr, .rank_tolerance = 0}).rank() > 3);
+
+      for (const pca_method method : {pca_method::automatic, pca_method::randomized}) {
+        const auto whitened = fit(on, x, {.components = 4, .whiten = true, .method = method});
+        CHECK(warning_of(whitened, warning_kind::null_axes));
+        CHECK(equal(whitened.transform(on.table(affine(x, 1, 0.25))).col(3), 0.0));
+      }
+    }
+  }
+}
+
+BACKEND_TEST("a true axis counts towards the rank, however near it is to the rounding of far columns",
+             "[pca][rank]") {
+  const double step = 0x1p20 * epsilon<T>;  // Between neighbouring numbers at 2^20.
+  matrix x = whole_numbers({200, 3}, 0, 1000);
+  x.col(2) = x.col(0) + whole_numbers({200, 1}, -8, 8, 2);
+  CHECK(fit(on, affine(x, step, 0x1p20)).rank() == 3);
+  CHECK(fit(on, affine(whole_numbers({200, 3}, 0, 1), step, 0x1p20)).rank() == 3);
+
+  // The other columns' axes owe nothing to the far one's rounding.
+  x = affine(random_matrix({200, 3}), step / 10);
+  x.col(0) = affine(whole_numbers({200, 1}, 0, 100), step, 0x1p20);
+  CHECK(fit(on, x).rank() == 3);
+}
+
 BACKEND_TEST("columns below the rank's cut keep their variances, with a warning", "[pca][rank]") {
   matrix x = ordinary_table<T>({2000, 3});
   x.col(1) *= 0x1p45;
@@ -112,7 +149,7 @@ BACKEND_TEST("a table of equal rows has orthonormal axes without variance", "[pc
     for (const pca_method method : every_method) {
       CAPTURE(size, name_of(method));
       const auto model = fit(on, x, {.components = 3, .whiten = true, .method = method});
-      CHECK(model.rank().value_or(0) == 0);
+      if (model.method() != pca_method::randomized) CHECK(model.rank() == 0);
       CHECK(equal(model.variances(), 0.0));
       CHECK(equal(model.variance_ratio(), 0.0));
       CHECK(has_orthonormal_columns(model.components().transpose(), factorization_error(9) + epsilon<T>));

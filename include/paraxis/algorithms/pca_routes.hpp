@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <utility>
 #include <vector>
 
+#include "paraxis/algorithms/input_rounding.hpp"
 #include "paraxis/algorithms/pca_metric.hpp"
 #include "paraxis/algorithms/pca_options.hpp"
 #include "paraxis/algorithms/pca_rules.hpp"
@@ -54,6 +56,28 @@ inline eigh_options solver_of(const pca_options& options) {
   return {.method = options.eigensolver, .progress = options.progress};
 }
 
+/// Takes out of the rank the last axes whose variance the rounding of a table of `T` explains. `direction_of`
+/// brings an axis to the host, and is seldom needed.
+template <class T>
+void discount_rounding(pca_solution& solution, const pca_options& options,
+                       const std::function<std::vector<double>(index_t axis)>& direction_of) {
+  if (options.rank_tolerance) return;
+  const input_rounding rounding(solution.moments, solution.metric, std::numeric_limits<T>::epsilon());
+  const auto is_rounding = [&](index_t axis) {
+    const double variance = solution.axes.values[axis];
+    return variance <= rounding.total() &&
+           (variance <= rounding.gathered_after(axis) || variance <= rounding.along(direction_of(axis)));
+  };
+  while (solution.rank > 1 && is_rounding(solution.rank - 1)) solution.rules.limit_rank(--solution.rank);
+}
+
+template <class T, memory_kernels K>
+void discount_rounding(const K& k, pca_solution& solution, const pca_options& options) {
+  discount_rounding<T>(solution, options, [&](index_t axis) {
+    return download(k, solution.axes.vectors.cref().middle_rows(axis, 1));
+  });
+}
+
 /// PCA of whatever rows were reduced to `summary`. `products` says how a scatter matrix was formed.
 template <class T, dense_kernels<T> K>
 pca_solution solve_summary(const K& k, row_summary summary, precision products, const pca_options& options) {
@@ -67,6 +91,7 @@ pca_solution solve_summary(const K& k, row_summary summary, precision products, 
                     spectrum_of_gram(k, std::move(summary.matrix), solver_of(options)),
                     gram_accuracy::of(products));
   }
+  discount_rounding<T>(k, solution, options);
   return solution;
 }
 
@@ -124,6 +149,11 @@ void solve_by_rows(const K& k, const mapped_table<Z>& z, const pca_options& opti
   if (!solution.settled && options.method != pca_method::gram) {
     solution.accept(pca_method::qr, spectrum_by_qr(k, columns, {options.progress, "QR"}));
   }
+  discount_rounding<T>(solution, options, [&](index_t axis) {
+    const buffer<double> direction = k.template allocate<double>(z.cols(), 1);
+    left_vectors(k, columns, solution.axes, direction.ref(), {}, axis);
+    return download(k, direction.cref());
+  });
 
   buffer<double> axes = k.template allocate<double>(solution.kept(), z.cols());
   left_vectors(k, columns, solution.axes, axes.ref().transposed(), {options.progress, "axes"});
@@ -156,6 +186,7 @@ pca_solution solve_randomized(const K& k, const matrix_ref<const T>& x, const we
                          fastest_precision(k, x, weights.rows)};
   solution.accept(pca_method::randomized,
                   randomized_spectrum(k, table.z(), plan, {options.progress, "subspace iteration"}));
+  discount_rounding<T>(k, solution, options);
   return solution;
 }
 

@@ -25,12 +25,16 @@ class pca_rules {
     const index_t cols = std::ssize(moments.columns);
     axes_ = std::min(moments.rows - 1, cols);
     possible_ = std::min<index_t>(moments.rows - 1, cols - std::ssize(metric.constant_columns()));
+    highest_rank_ = possible_;
     const double rounding =
         static_cast<double>(std::max(moments.rows, cols)) * std::numeric_limits<double>::epsilon();
     cut_ = rank_cut(moments.rows, cols, epsilon, options.rank_tolerance);
     // By the narrowest column, since a tall QR keeps each column's digits however small it is.
     noise_ = metric.narrowest() * std::min(cut_, rounding) * std::min(cut_, rounding);
   }
+
+  /// Rules out this axis and those after it, whatever their variances.
+  void limit_rank(index_t axes) { highest_rank_ = axes; }
 
   /// Zeroes the variances that centring or a constant column rules out, and those that only rounding made.
   void tidy(std::vector<double>& variances) const {
@@ -75,7 +79,7 @@ class pca_rules {
 
  private:
   [[nodiscard]] index_t count_above(const std::vector<double>& variances, double level) const {
-    const auto end = variances.begin() + std::min<index_t>(possible_, std::ssize(variances));
+    const auto end = variances.begin() + std::min<index_t>(highest_rank_, std::ssize(variances));
     return std::count_if(variances.begin(), end, [&](double variance) { return variance > level; });
   }
 
@@ -84,8 +88,9 @@ class pca_rules {
   double total_;
   index_t axes_;
   index_t possible_;  // The highest rank that the shape and the constant columns allow.
-  double cut_;        // As a share of the first deviation.
-  double noise_;      // A variance up to this is reported as 0.
+  index_t highest_rank_;
+  double cut_;    // As a share of the first deviation.
+  double noise_;  // A variance up to this is reported as 0.
 };
 
 }  // namespace paraxis::detail

@@ -75,15 +75,16 @@ spectrum spectrum_by_qr(const K& k, const mapped_table<T>& z, const stage& stage
   return spectrum_of_triangle(k, std::move(triangle), stage);
 }
 
-/// Fills `left` with Z's leading left singular vectors, Z v / sigma; the one for a zero sigma is zero.
+/// Fills `left` with Z's left singular vectors, Z v / sigma, from the `first` on. That of a zero sigma is
+/// zero.
 template <class T, dense_kernels<T> K>
 void left_vectors(const K& k, const mapped_table<T>& z, const spectrum& right, const matrix_ref<double>& left,
-                  const stage& stage = {}) {
+                  const stage& stage = {}, index_t first = 0) {
   std::vector<double> reciprocals(left.cols);
   for (index_t i = 0; i < left.cols; ++i)
-    reciprocals[i] = right.values[i] > 0 ? 1 / std::sqrt(right.values[i]) : 0;
+    reciprocals[i] = right.values[first + i] > 0 ? 1 / std::sqrt(right.values[first + i]) : 0;
   const buffer<column_map> maps = upload(k, scaling_maps(reciprocals));
-  multiply_finite(k, z, right.vectors.cref().middle_rows(0, left.cols).transposed(), precision::full,
+  multiply_finite(k, z, right.vectors.cref().middle_rows(first, left.cols).transposed(), precision::full,
                   maps.data(), left, stage);
 }
 
