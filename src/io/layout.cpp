@@ -59,6 +59,7 @@ class layout_finder {
     const std::string_view above = pass_lines_above();
     if (header) {
       take_names(sample_[*header]);
+      if (options_.header != true) check_second_header();
     } else {
       check_titles(sample_.first(first));
       if (options_.header != false) take_names_from_comment(above);
@@ -179,6 +180,20 @@ class layout_finder {
              "; if it is not part of the table, pass --skip-rows ", row.start.line,
              "; otherwise correct it, or check --separator, --decimal and --header");
     }
+  }
+
+  /// A merged cell is saved as a name and blanks, or as that name over and over.
+  void check_second_header() const {
+    const std::vector<std::string>& names = table_.names;
+    const auto continues_name = [&](std::size_t column) {
+      return column > numeric_.front() && (names[column].empty() || names[column] == names[column - 1]);
+    };
+    if (std::ranges::none_of(numeric_, continues_name) || !looks_like_second_header(table_.rows, numeric_))
+      return;
+    const auto& start = table_.rows.front().start;
+    refuse("line ", start.line, " (", excerpt(line_cursor(start).take()),
+           ") could be a second row of names, below merged ones; if so, pass --header --skip-rows ",
+           start.line - 1, ", and if it is data, just --header");
   }
 
   void take_names(const record& header) {

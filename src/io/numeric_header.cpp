@@ -35,9 +35,19 @@ bool are_evenly_spaced(const number_list& values) {
   return are_monotonic(values) && std::adjacent_find(values.begin(), values.end(), uneven) == values.end();
 }
 
+/// Such as 1, 2, 3, 1, 2, 3.
+bool repeat_a_run(const number_list& values) {
+  if (values.empty()) return false;
+  const auto again = std::find(values.begin() + 1, values.end(), values.front());
+  const auto period = again - values.begin();
+  return period > 1 && again != values.end() && std::ssize(values) % period == 0 &&
+         std::equal(again, values.end(), values.begin());
+}
+
 bool are_years(const number_list& values) {
   const auto is_year = [](double value) { return value >= 1800 && value <= 2100; };
-  return are_whole(values) && are_monotonic(values) && std::all_of(values.begin(), values.end(), is_year);
+  return are_whole(values) && (are_monotonic(values) || repeat_a_run(values)) &&
+         std::all_of(values.begin(), values.end(), is_year);
 }
 
 /// Whether each of `first` lies many times its column's range away from the rest of that column.
@@ -74,6 +84,12 @@ bool looks_like_numeric_header(std::span<const record> rows, std::span<const std
   const bool counts_from_zero = first[0] == 0 && first[1] == 1;
   if (first.size() >= (counts_from_zero ? 3 : 4) && is_rare(are_evenly_spaced)) return true;
   return counts_from_zero && (rows.front().cells[0].empty() || is_rare(are_whole));
+}
+
+bool looks_like_second_header(std::span<const record> rows, std::span<const std::size_t> columns) {
+  const auto repeats = [&](const record& row) { return repeat_a_run(numbers_in(row, columns)); };
+  const bool repeats_rarely = 4 * (std::ranges::count_if(rows, repeats) - 1) < std::ssize(rows) - 1;
+  return (repeats(rows.front()) && repeats_rarely) || looks_like_numeric_header(rows, columns);
 }
 
 }  // namespace paraxis::detail

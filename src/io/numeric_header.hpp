@@ -11,4 +11,7 @@ namespace paraxis::detail {
 /// while those of the other rows do not.
 bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns);
 
+/// The same for a row below merged names, where the labels may also start again under each.
+bool looks_like_second_header(std::span<const record> rows, std::span<const std::size_t> columns);
+
 }  // namespace paraxis::detail

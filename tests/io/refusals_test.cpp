@@ -53,6 +53,29 @@ TEST_CASE("rows that are not observations are not read as such") {
   CHECK_THAT(repeated_header, contains("--drop-rows 3") && !contains("--skip-rows"));
 }
 
+TEST_CASE("a spreadsheet's closing statistics are not read as observations") {
+  const std::string top = "n,a,b\nAl,1,4\nBo,7,6\nCy,2,3\n";
+  check_refusal(top + "Average,3.3,4.3\nStd. dev.,3.2,1.5\n", {"--drop-rows 4,5,"});
+  check_refusal(top + "Median,2,4\nMax,7,6\nStDev,3.2,1.5\nCount,3,3\n", {"--drop-rows 4,5,6,7,"});
+  check_refusal(top + "MIN,1,3\nMAX,7,6\n", {"--drop-rows 4,5,"});
+  check_refusal(top + "Mittelwert,3.3,4.3\n", {"--drop-rows 4,"});
+  CHECK(parse(top + "Max,5,5\n").numbers<double>().view.rows() == 4);
+  CHECK(parse("bound,a\nmin,1\nmax,5\ntypical,3\nmin,2\nmax,7\n").numbers<double>().view.rows() == 5);
+}
+
+TEST_CASE("a second row of names below merged ones is not read as data") {
+  const std::string merged = GENERATE(",Height,Height,Weight,Weight\n", "Who,Height,,Weight,\n");
+  const std::string second = GENERATE(",2023,2024,2023,2024\n", "Name,1,2,1,2\n", "Name,0.5,10,0.5,10\n");
+  const std::string rows = "A,1,2,3,5\nB,2,5,3,1\nC,7,2,4,4\n";
+  check_refusal("Title\n" + merged + second + rows,
+                {"line 3", "second row of names", "--header --skip-rows 2"});
+  CHECK(parse(merged + second + rows, {.skip_rows = 1, .header = true}).rows() == 3);
+  CHECK(parse(merged + second + rows, {.header = true}).rows() == 4);
+  CHECK(parse(merged + rows).rows() == 3);
+  CHECK(parse("n,a,b,c,d\nZ,1,2,1,2\n" + rows).rows() == 4);
+  check_refusal("2023,2024,2023,2024\n1,2,3,5\n2,5,3,1\n", {"line 1", "--header", "--no-header"});
+}
+
 TEST_CASE("a row of the wrong length or with an open quote is named") {
   check_refusal("a,b\n1,2\n3\n4,4\n", {"line 3", "has 1 cell", "2 columns"});
   check_refusal("a,b,c\n1,2\n3,5\n4,4\n", {"line 1 has 3 cells", "below it have 2"});
