@@ -39,7 +39,8 @@ between_computations::~between_computations() {
 }
 
 int thread_count(int threads) {
-  return threads > 0 ? threads : std::max<int>(std::thread::hardware_concurrency(), 1);
+  return threads > 0 ? std::min(threads, cpu::most_threads)
+                     : std::max<int>(std::thread::hardware_concurrency(), 1);
 }
 
 void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>& work) {

@@ -12,6 +12,7 @@ namespace {
 TEST_CASE("a CPU back end refuses what it cannot do", "[cpu]") {
   const matrix x = random_matrix({3, 2});
   CHECK_REFUSES(reduce_columns(openmp_backend{.threads = -1}, x), "the number of threads cannot be negative");
+  CHECK_REFUSES(reduce_columns(openmp_backend{.threads = 100000}, x), "at most 4096 threads, not 100000");
   CHECK_REFUSES(reduce_columns(serial_backend{}, x, device_view(x.data(), 3, 1, row_major)),
                 "a CPU back end cannot read weights in device memory");
   for (const simd_level simd : {simd_level::avx2, simd_level::avx512}) {

@@ -69,6 +69,7 @@ inline runtime serial_runtime(simd_level simd) {
 /// `threads` is 0 for OpenMP's default.
 inline runtime threaded_runtime(simd_level simd, int threads) {
   if (threads < 0) throw invalid_input(concat("the number of threads cannot be negative, and is ", threads));
+  require(threads <= most_threads, "there can be at most ", most_threads, " threads, not ", threads);
   runtime result = serial_runtime(simd);
 #ifdef _OPENMP
   result.threads = threads > 0 ? threads : omp_get_max_threads();

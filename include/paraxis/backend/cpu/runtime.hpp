@@ -17,6 +17,9 @@ namespace paraxis::detail::cpu {
 
 struct lapack_routines;
 
+/// More than any machine has cores. OpenMP ends the program, or crashes, if it cannot start a team.
+inline constexpr int most_threads = 4096;
+
 /// Runs `work(worker)` on up to `threads` threads. Worker 0 is the calling thread.
 using team_launcher = void (*)(int threads, const std::function<void(int)>& work);
 
