@@ -53,7 +53,9 @@ class plane {
     };
     for (const label& each : draw_arrows(canvas, pca_, options_, arrows, {ink, ink}, where))
       canvas.add_label(each);
-    draw_rows(canvas, rows, first_groups(pca_), {"Category centre", blue, 25});
+    const categorical_variable* groups = first_groups(pca_);
+    // Blue names would pass for the first group's.
+    draw_rows(canvas, rows, groups, {"Category centre", groups != nullptr ? grey : blue, 25});
     canvas.add_note(markup("Arrows are the variables' coordinates times ", significant(stretch, 3), '.'));
     return std::move(canvas).finish();
   }
