@@ -52,25 +52,29 @@ void add_command(CLI::App& program, const command& command) {
   parser->footer("Examples:\n" + command.examples);
 }
 
-/// Answers `--save`, which the help does not list.
-command without_model(command plain) {
-  const auto refuse_save = [name = plain.name](const std::string&) {
-    refuse("--save is for pca, kmeans, cmace, svd and eigh; ", name,
-           " has no model to apply, and --json prints its results");
-  };
-  plain.groups.push_back({"", {{"--save", "MODEL", "", refuse_save}}});
+/// Answers another command's flag, which the help does not list.
+command refusing(command plain, std::string name, std::string value_name, const std::string& advice) {
+  const auto refuse_flag = [advice](const std::string&) { refuse(advice); };
+  plain.groups.push_back({"", {{std::move(name), std::move(value_name), "", refuse_flag}}});
   return plain;
+}
+
+command without_model(const command& plain) {
+  return refusing(plain, "--save", "MODEL",
+                  sentence("--save is for pca, kmeans, cmace, svd and eigh; ", plain.name,
+                           " has no model to apply, and --json prints its results"));
 }
 
 std::vector<command> all_commands() {
   return {without_model(stats_command()),
           without_model(outliers_command()),
-          pca_command(),
+          refusing(pca_command(), "--scale", "KIND", "--scale is for kmeans; pca has --standardize"),
           svd_command(),
           eigh_command(),
           without_model(bidiag_command()),
           without_model(lstsq_command()),
-          kmeans_command(),
+          refusing(kmeans_command(), "--standardize", "",
+                   "--standardize is for pca; kmeans has --scale standard"),
           cmace_command(),
           apply_command()};
 }
@@ -84,15 +88,21 @@ std::vector<command> all_commands() {
       meant ? "did you mean " + *meant + "?" : "name one, as in `paraxis pca FILE`, or see `paraxis --help`");
 }
 
-void refuse_mistyped_flags(const CLI::App& parser) {
+/// Returns if no flag is at fault. CLI11's own words for these are hard to follow.
+void refuse_wrong_flags(const CLI::App& parser) {
   std::vector<std::string> names;
   for (const CLI::Option* option : parser.get_options()) {
     if (option->nonpositional() && !option->get_group().empty()) names.push_back(option->get_name());
+    const bool takes_one = option->get_items_expected_max() == 1 &&
+                           option->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw;
+    if (takes_one && option->count() > 1) refuse(option->get_name(), " is given more than once");
   }
   for (const std::string& argument : parser.remaining()) {
     const std::string word = argument.substr(0, argument.find('='));
-    if (const auto meant = likely_meant(word, names))
-      refuse(parser.get_name(), " has no flag ", word, "; did you mean ", *meant, "?");
+    if (word.size() < 2 || word[0] != '-' || word == "--") continue;
+    const auto meant = likely_meant(word, names);
+    refuse(parser.get_name(), " has no flag ", word, "; ",
+           meant ? "did you mean " + *meant + "?" : "see `paraxis " + parser.get_name() + " --help`");
   }
 }
 
@@ -115,7 +125,7 @@ const command* parse(const std::vector<command>& commands, int argc, char** argv
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = program.get_subcommands();
     if (chosen.empty() && argc > 1 && argv[1][0] != '-') refuse_command(argv[1], commands);
-    if (!chosen.empty()) refuse_mistyped_flags(*chosen.front());
+    if (!chosen.empty()) refuse_wrong_flags(*chosen.front());
     refuse(error.what(), "; see `paraxis ", chosen.empty() ? "" : chosen.front()->get_name() + " ",
            "--help`");
   }

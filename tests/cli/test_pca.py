@@ -153,17 +153,21 @@ class Usage(ProgramTest):
             with self.subTest(words):
                 self.assert_fails(words.split(), f"did you mean {meant}?")
 
+    def test_the_other_commands_word_for_standardising_is_answered(self):
+        self.assert_fails(["pca", "points.csv", "--scale", "standard"], "pca has --standardize")
+        self.assert_fails(["kmeans", "points.csv", "-k", "2", "--standardize"], "kmeans has --scale standard")
+
     def test_no_name_is_suggested_for_a_word_unlike_any(self):
-        for words in ["fit points.csv", "pca points.csv --scale", "stats points.csv --safe", "pca points.csv x"]:
+        for words in ["fit points.csv", "pca points.csv --solve", "stats points.csv --safe", "pca points.csv x"]:
             with self.subTest(words):
                 self.assert_fails(words.split(), "--help`")
 
     def test_bad_flags_are_refused_before_the_file_is_opened(self):
         for flags, cause in [
-            ("--nonsense", "--nonsense"),
+            ("--nonsense 2", "pca has no flag --nonsense; see"),
             ("--components 0", "--components"),
             ("--components 1.5", "whole number"),
-            ("--components 1 --components 2", "--components"),
+            ("--components 1 --components 2", "--components is given more than once"),
             ("--components 1 --variance 0.5", "not both"),
             ("--variance 95", "at most 1"),
             ("--variance nan", "--variance"),
