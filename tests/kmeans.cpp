@@ -21,6 +21,14 @@ BACKEND_TEST("Iris falls into its three known clusters", "[kmeans]") {
   check_agreement(model, x);
 }
 
+BACKEND_TEST("fit_transform gives each row's distances to the centroids that it finds", "[kmeans]") {
+  kmeans<T, Backend> model({.clusters = 2, .initial_centroids = matrix{{0}, {9}}}, on.backend);
+  const matrix distances =
+      numbers(model.fit_transform(on.table(matrix{{0}, {4}, {10}}), vector{{3, 1, 1}})).values;
+  CHECK(equal(model.centroids(), matrix{{1}, {10}}));
+  CHECK(equal(distances, matrix{{1, 10}, {3, 6}, {9, 0}}));
+}
+
 BACKEND_TEST("steps are those of plain Lloyd", "[kmeans]") {
   index_t turn = 0;
   for (const clustering_shape& problem : clustering_shapes) {

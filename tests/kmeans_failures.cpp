@@ -13,7 +13,7 @@ TEST_CASE("k-means options that no table could meet are refused at once", "[kmea
   };
   CHECK_REFUSES(with({.clusters = 0}), "the number of clusters must be at least 1, not 0");
   CHECK_REFUSES(with({.starts = 0}), "the number of starts must be at least 1");
-  CHECK_REFUSES(with({.max_iterations = 0}), "the most iterations must be at least 1");
+  CHECK_REFUSES(with({.max_iterations = 0}), "max_iterations must be at least 1");
   CHECK_REFUSES(with({.batch_size = 0}), "the batch size must be at least 1");
   for (const double bad : {-1.0, infinity, not_a_number})
     CHECK_REFUSES(with({.tol = bad}), "tol must be 0 or more");

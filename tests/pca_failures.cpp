@@ -128,6 +128,16 @@ BACKEND_TEST("a fit can be cancelled at any report, and leaves the earlier model
   }
 }
 
+TEST_CASE("a progress callback may return nothing, or be empty", "[pca][progress]") {
+  const matrix x = random_matrix({20, 4});
+  double latest = 0;
+  CHECK(pca<>({.progress = [&](const progress& now) { latest = now.fraction; }}).fit(x).is_fitted());
+  CHECK(latest == 1);
+  CHECK(!progress_callback(nullptr));
+  CHECK(!progress_callback(std::function<bool(const progress&)>()));
+  CHECK(!progress_callback(std::function<void(const progress&)>()));
+}
+
 BACKEND_TEST("progress comes on the caller's thread, and its exceptions pass through", "[pca][progress]") {
   const auto x = on.table(ordinary_table<T>({20000, 5}));
   std::set<std::thread::id> threads;

@@ -9,6 +9,10 @@
 namespace paraxis::test {
 namespace {
 
+TEST_CASE("a mask of bools picks the rows to fit", "[pca][input]") {
+  CHECK(equal(pca<>().fit(matrix{{1}, {100}, {3}}, std::vector{true, false, true}).mean(), 2.0));
+}
+
 TEST_CASE("pca takes any dense Eigen expression", "[pca][input]") {
   const matrix x = ordinary_table<double>({30, 8});
   const auto check = [](const char* name, const auto& expression) {

@@ -84,6 +84,14 @@ BACKEND_TEST("a bank names the best match, or rejects", "[bank]") {
   x.row(5) = x.row(2) / 2;
   CHECK_REFUSES(linear.fit(x, labels), "training image 5 repeats image 2");
   CHECK(linear.classes().size() == 3);
+
+  CHECK(linear.warnings().empty());
+  x.row(5) = x.row(2);
+  const std::vector<warning> warnings = linear.fit(x, labels).warnings();
+  REQUIRE(warnings.size() == 1);
+  CHECK(warnings[0].kind == warning_kind::redundant_images);
+  CHECK(warnings[0].message.starts_with("in class 7, "));
+  CHECK(warnings[0].rows == std::vector<index_t>{2});
 }
 
 }  // namespace

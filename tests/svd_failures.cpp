@@ -82,6 +82,8 @@ TEST_CASE("svd refuses options and questions that make no sense", "[svd]") {
   CHECK_REFUSES(solver({.components = 2}, cpu).compute(a).null_space(), "only 2 components");
   CHECK_REFUSES(solver({}, cpu).compute(a).approximation(4), "from 0 to 3");
   CHECK_REFUSES(solver({}, cpu).compute(a).solve(random_matrix({1, 5})), "pass it as a column");
+  CHECK_FAILS(least_squares(cpu, a, filled({5, 1}, not_a_number)), non_finite_value,
+              "the right-hand side has NaN or infinity at row 0");
   CHECK_REFUSES(least_squares(cpu, a, random_matrix({4, 1})), "has 4 rows, but the matrix has 5");
   matrix wrong(3, 3);
   CHECK_REFUSES(solver({}, cpu).compute(a).u(wrong), "must be 5 x 3");

@@ -25,7 +25,7 @@ pca_result result_of(Pca& pca, const Rows&... rows) {
           .variances = widen(pca.variances()),
           .variance_ratio = widen(pca.variance_ratio()),
           .components = rows_of(pca.components()),
-          .rank = pca.rank(),
+          .rank = pca.method() == paraxis::pca_method::randomized ? std::nullopt : std::optional(pca.rank()),
           .method = pca.method(),
           .warnings = pca.warnings(),
           .fit_seconds = seconds};

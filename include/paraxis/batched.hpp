@@ -47,7 +47,8 @@ class batch_solver {
   using real = real_of<T>;
 
   [[nodiscard]] index_t count() const { return model().count(); }
-  [[nodiscard]] const std::vector<batch_status>& statuses() const { return model().statuses; }
+  [[nodiscard]] const std::vector<batch_status>& statuses() const& { return model().statuses; }
+  [[nodiscard]] std::vector<batch_status> statuses() const&& { return statuses(); }
 
   /// How many matrices have a status other than `done`.
   [[nodiscard]] index_t failures() const {
@@ -108,31 +109,38 @@ class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options>
       : base(std::move(options), std::move(backend)) {}
 
   template <class Element, class Space>
-  batched_svd& compute(const batch_view<Element, Space>& batch) {
+  batched_svd& compute(const batch_view<Element, Space>& batch) & {
     this->solve(batch, false, this->options().vectors);
     return *this;
   }
+  template <class Element, class Space>
+  batched_svd compute(const batch_view<Element, Space>& batch) && {
+    return std::move(compute(batch));
+  }
 
   /// A column for each matrix.
-  [[nodiscard]] const typename base::value_matrix& singular_values() const {
+  [[nodiscard]] const typename base::value_matrix& singular_values() const& {
     return this->model().values.on_host(this->backend());
   }
+  [[nodiscard]] typename base::value_matrix singular_values() const&& { return singular_values(); }
   template <detail::matrix_output Out>
   void singular_values(Out&& out) const {
     this->model().values.copy_to(this->backend(), out);
   }
 
-  [[nodiscard]] typename base::matrix_map u(index_t index) const {
+  [[nodiscard]] typename base::matrix_map u(index_t index) const& {
     return this->with_vectors().vectors_of(this->model().u, index, this->backend());
   }
+  [[nodiscard]] Eigen::MatrixX<T> u(index_t index) const&& { return u(index); }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
     this->with_vectors().u.copy_to(this->backend(), out);
   }
 
-  [[nodiscard]] typename base::matrix_map v(index_t index) const {
+  [[nodiscard]] typename base::matrix_map v(index_t index) const& {
     return this->with_vectors().vectors_of(this->model().v, index, this->backend());
   }
+  [[nodiscard]] Eigen::MatrixX<T> v(index_t index) const&& { return v(index); }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
     this->with_vectors().v.copy_to(this->backend(), out);
@@ -150,23 +158,29 @@ class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_option
       : base(std::move(options), std::move(backend)) {}
 
   template <class Element, class Space>
-  batched_eigh& compute(const batch_view<Element, Space>& batch) {
+  batched_eigh& compute(const batch_view<Element, Space>& batch) & {
     this->solve(batch, true, this->options().vectors ? svd_vectors::thin : svd_vectors::none);
     return *this;
   }
+  template <class Element, class Space>
+  batched_eigh compute(const batch_view<Element, Space>& batch) && {
+    return std::move(compute(batch));
+  }
 
   /// A column for each matrix.
-  [[nodiscard]] const typename base::value_matrix& eigenvalues() const {
+  [[nodiscard]] const typename base::value_matrix& eigenvalues() const& {
     return this->model().values.on_host(this->backend());
   }
+  [[nodiscard]] typename base::value_matrix eigenvalues() const&& { return eigenvalues(); }
   template <detail::matrix_output Out>
   void eigenvalues(Out&& out) const {
     this->model().values.copy_to(this->backend(), out);
   }
 
-  [[nodiscard]] typename base::matrix_map eigenvectors(index_t index) const {
+  [[nodiscard]] typename base::matrix_map eigenvectors(index_t index) const& {
     return this->with_vectors().vectors_of(this->model().v, index, this->backend());
   }
+  [[nodiscard]] Eigen::MatrixX<T> eigenvectors(index_t index) const&& { return eigenvectors(index); }
   template <detail::matrix_output Out>
   void eigenvectors(Out&& out) const {
     this->with_vectors().v.copy_to(this->backend(), out);

@@ -41,18 +41,22 @@ class eigh {
   }
 
   template <detail::matrix_input X>
-  eigh& compute(const X& a) {
+  eigh& compute(const X& a) & {
     model_ = std::make_shared<const model_type>(
         detail::make_eigh_model(detail::backend_traits<Backend>::kernels(backend_),
                                 detail::any_input<T, Backend>(a).ref(), options_));
     return *this;
   }
+  template <detail::matrix_input X>
+  eigh compute(const X& a) && {
+    return std::move(compute(a));
+  }
 
   /// In descending order.
-  [[nodiscard]] const vector& eigenvalues() const { return model().values; }
+  [[nodiscard]] const vector& eigenvalues() const& { return model().values; }
 
   /// Orthonormal, one a column. Each one's entry of largest magnitude is real and positive.
-  [[nodiscard]] const matrix& eigenvectors() const { return vectors().on_host(backend_); }
+  [[nodiscard]] const matrix& eigenvectors() const& { return vectors().on_host(backend_); }
 
   /// Fills a host or device view, or an Eigen matrix of the right shape.
   template <detail::matrix_output Out>
@@ -66,7 +70,12 @@ class eigh {
   [[nodiscard]] int sweeps() const { return model().report.sweeps; }
   /// The share of the Frobenius norm that those sweeps left off the diagonal.
   [[nodiscard]] double off_norm() const { return model().report.off_norm; }
-  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
+  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] vector eigenvalues() const&& { return eigenvalues(); }
+  [[nodiscard]] matrix eigenvectors() const&& { return eigenvectors(); }
+  [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const eigh_options& options() const noexcept { return options_; }

@@ -31,7 +31,7 @@ class filter_bank {
 
   /// `labels` has each image's class, which is 0 or more. A failed fit leaves the earlier bank as it was.
   template <detail::matrix_input X>
-  filter_bank& fit(const X& images, const detail::label_list& labels) {
+  filter_bank& fit(const X& images, const detail::label_list& labels) & {
     const auto of_image = labels.on_host();
     detail::require(std::ssize(of_image) == images.rows(), "there are ", of_image.size(), " labels for ",
                     images.rows(), " images");
@@ -58,6 +58,10 @@ class filter_bank {
     filters_ = std::move(filters);
     return *this;
   }
+  template <detail::matrix_input X>
+  filter_bank fit(const X& images, const detail::label_list& labels) && {
+    return std::move(fit(images, labels));
+  }
 
   /// A row for each probe, and a column for each of `classes()`.
   template <detail::matrix_input X>
@@ -82,16 +86,30 @@ class filter_bank {
   }
 
   /// The distinct labels, in ascending order.
-  [[nodiscard]] const std::vector<int>& classes() const {
+  [[nodiscard]] const std::vector<int>& classes() const& {
     require_fitted();
     return classes_;
   }
 
   /// In that order. The rows in their warnings count within their classes.
-  [[nodiscard]] const std::vector<Filter>& filters() const {
+  [[nodiscard]] const std::vector<Filter>& filters() const& {
     require_fitted();
     return filters_;
   }
+
+  /// Those of all the filters, each with its class in its message. Their rows count within that class.
+  [[nodiscard]] std::vector<warning> warnings() const {
+    std::vector<warning> all;
+    for (std::size_t i = 0; i < filters().size(); ++i) {
+      for (const warning& own : filters_[i].warnings())
+        all.emplace_back(own).message.insert(0, detail::concat("in class ", classes_[i], ", "));
+    }
+    return all;
+  }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] std::vector<int> classes() const&& { return classes(); }
+  [[nodiscard]] std::vector<Filter> filters() const&& { return filters(); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return !filters_.empty(); }
   [[nodiscard]] const options_type& options() const noexcept { return untrained_.options(); }

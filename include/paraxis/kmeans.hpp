@@ -43,7 +43,7 @@ class kmeans {
   }
 
   template <detail::matrix_input X>
-  kmeans& fit(const X& x, const row_weights& weights = {}) {
+  kmeans& fit(const X& x, const row_weights& weights = {}) & {
     model_ = detail::on_every_rank(backend_, [&](const site& where) {
       const input table(x);
       parts rows(where, {table.ref(), detail::ref_of(weights)}, needs(x.cols()));
@@ -52,14 +52,28 @@ class kmeans {
     });
     return *this;
   }
+  template <detail::matrix_input X>
+  kmeans fit(const X& x, const row_weights& weights = {}) && {
+    return std::move(fit(x, weights));
+  }
 
   /// Exact if the source can be read again, or fits in memory. Otherwise it is mini-batch k-means.
-  kmeans& fit(const row_source<T>& source) {
+  kmeans& fit(const row_source<T>& source) & {
     model_ = detail::on_every_rank(backend_, [&](const site& where) {
       parts rows(where, source, needs(source.cols));
       return std::make_shared<const model_type>(detail::fit_kmeans(rows, options_, false));
     });
     return *this;
+  }
+  kmeans fit(const row_source<T>& source) && { return std::move(fit(source)); }
+
+  /// The n x k distances of the rows that it fits.
+  template <detail::matrix_input X>
+  [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
+    kmeans fitted(options_, backend_);
+    matrix distances = fitted.fit(x, weights).transform(x);
+    model_ = std::move(fitted.model_);
+    return distances;
   }
 
   /// Each row's nearest centroid, counting from 0.
@@ -111,10 +125,10 @@ class kmeans {
   }
 
   /// k x d.
-  [[nodiscard]] const matrix& centroids() const { return model().centroids; }
+  [[nodiscard]] const matrix& centroids() const& { return model().centroids; }
   /// What `predict` gives for the rows that were fitted; -1 for a row of weight 0 that it would refuse.
   /// A model keeps none if it was loaded, or fitted to a source or beyond a memory budget.
-  [[nodiscard]] const Eigen::VectorXi& labels() const { return kept_labels().on_host(backend_); }
+  [[nodiscard]] const Eigen::VectorXi& labels() const& { return kept_labels().on_host(backend_); }
 
   /// Fills a host or device view of `int`, or an Eigen vector of the right size.
   template <detail::matrix_output Out>
@@ -125,14 +139,21 @@ class kmeans {
   /// The weighted sum of each row's squared distance to its centroid.
   [[nodiscard]] double inertia() const { return model().inertia; }
   /// How many rows have each label. None is 0.
-  [[nodiscard]] const Eigen::VectorX<index_t>& sizes() const { return model().sizes; }
+  [[nodiscard]] const Eigen::VectorX<index_t>& sizes() const& { return model().sizes; }
   /// The sum of those rows' weights.
-  [[nodiscard]] const Eigen::VectorXd& cluster_weights() const { return model().weights; }
+  [[nodiscard]] const Eigen::VectorXd& cluster_weights() const& { return model().weights; }
   /// The steps of the start that was kept.
   [[nodiscard]] index_t iterations() const { return model().iterations; }
   /// Whether that start came to rest within `max_iterations`.
   [[nodiscard]] bool converged() const { return model().converged; }
-  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
+  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] matrix centroids() const&& { return centroids(); }
+  [[nodiscard]] Eigen::VectorXi labels() const&& { return labels(); }
+  [[nodiscard]] Eigen::VectorX<index_t> sizes() const&& { return sizes(); }
+  [[nodiscard]] Eigen::VectorXd cluster_weights() const&& { return cluster_weights(); }
+  [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const kmeans_options& options() const noexcept { return options_; }

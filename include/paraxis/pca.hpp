@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -45,41 +44,55 @@ class pca {
   }
 
   template <detail::matrix_input X>
-  pca& fit(const X& x, const row_weights& weights = {}) {
+  pca& fit(const X& x, const row_weights& weights = {}) & {
     return adopt(detail::on_every_rank(
         backend_, [&](const site& where) { return fitted_to(parts_of(where, input(x).ref(), weights)); }));
   }
+  template <detail::matrix_input X>
+  pca fit(const X& x, const row_weights& weights = {}) && {
+    return std::move(fit(x, weights));
+  }
 
   /// Reads the source once.
-  pca& fit(const row_source<T>& source) {
+  pca& fit(const row_source<T>& source) & {
     return adopt(detail::on_every_rank(backend_, [&](const site& where) {
       return fitted_to({where, source, {}});
     }));
   }
+  pca fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
   /// Adds any number of rows to those of earlier calls. The model is then that of all of them, to rounding.
   template <detail::matrix_input X>
-  pca& partial_fit(const X& x, const row_weights& weights = {}) {
+  pca& partial_fit(const X& x, const row_weights& weights = {}) & {
     partial_ = detail::on_every_rank(
         backend_, [&](const site& where) { return extended_by(parts_of(where, input(x).ref(), weights)); });
     return *this;
   }
+  template <detail::matrix_input X>
+  pca partial_fit(const X& x, const row_weights& weights = {}) && {
+    return std::move(partial_fit(x, weights));
+  }
 
-  pca& partial_fit(const row_source<T>& source) {
+  pca& partial_fit(const row_source<T>& source) & {
     partial_ = detail::on_every_rank(backend_, [&](const site& where) {
       return extended_by({where, source, {}});
     });
     return *this;
   }
+  pca partial_fit(const row_source<T>& source) && { return std::move(partial_fit(source)); }
 
   /// Adds the rows that another model's `partial_fit` has seen. This one's options hold.
   template <class OtherBackend>
-  pca& merge(const pca<T, OtherBackend>& other) {
+  pca& merge(const pca<T, OtherBackend>& other) & {
     const detail::running_summary& added = other.rows_so_far();
     partial_ = std::make_shared<const partial_type>(
         detail::merge_summaries<T>(detail::local_kernels(backend_), rows_so_far(), added),
         detail::plan_for(options_));
     return *this;
+  }
+  template <class OtherBackend>
+  pca merge(const pca<T, OtherBackend>& other) && {
+    return std::move(merge(other));
   }
 
   /// The n x k scores of the rows that it fits.
@@ -142,21 +155,34 @@ class pca {
   }
 
   /// k x p, an axis a row, orthonormal. Each one's entry of largest magnitude is positive.
-  [[nodiscard]] const matrix& components() const { return model().components; }
+  [[nodiscard]] const matrix& components() const& { return model().components; }
   /// Along each axis, in descending order.
-  [[nodiscard]] const vector& variances() const { return model().variances; }
+  [[nodiscard]] const vector& variances() const& { return model().variances; }
   /// The variances' square roots, which are in range even where the variances are not.
-  [[nodiscard]] const vector& deviations() const { return model().deviations; }
+  [[nodiscard]] const vector& deviations() const& { return model().deviations; }
   /// Each axis's share of the whole table's variance.
-  [[nodiscard]] const vector& variance_ratio() const { return model().variance_ratio; }
-  [[nodiscard]] const vector& mean() const { return model().mean; }
+  [[nodiscard]] const vector& variance_ratio() const& { return model().variance_ratio; }
+  [[nodiscard]] const vector& mean() const& { return model().mean; }
   /// What each centred column is divided by: its deviation if standardising, over the root of its weight.
-  [[nodiscard]] const vector& scale() const { return model().scale; }
-  /// Of the whole centred table, however few axes are kept. A randomized fit has none.
-  [[nodiscard]] std::optional<index_t> rank() const { return model().rank; }
+  [[nodiscard]] const vector& scale() const& { return model().scale; }
+  /// Of the whole centred table, however few axes are kept. A randomized fit has none, and throws.
+  [[nodiscard]] index_t rank() const {
+    detail::require(model().rank.has_value(),
+                    "a randomized pca sees only the leading axes, so it has no rank");
+    return *model().rank;
+  }
   /// The method that gave the result; never `automatic`.
   [[nodiscard]] pca_method method() const { return model().method; }
-  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
+  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] matrix components() const&& { return components(); }
+  [[nodiscard]] vector variances() const&& { return variances(); }
+  [[nodiscard]] vector deviations() const&& { return deviations(); }
+  [[nodiscard]] vector variance_ratio() const&& { return variance_ratio(); }
+  [[nodiscard]] vector mean() const&& { return mean(); }
+  [[nodiscard]] vector scale() const&& { return scale(); }
+  [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   /// After `partial_fit`, whether there have been enough rows for a model.
   [[nodiscard]] bool is_fitted() const noexcept {

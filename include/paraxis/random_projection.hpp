@@ -56,7 +56,7 @@ class random_projection {
 
   /// Draws the matrix. Only the table's number of columns matters.
   template <detail::matrix_input X>
-  random_projection& fit(const X& x) {
+  random_projection& fit(const X& x) & {
     detail::require(x.cols() >= 1, "the table has no columns");
     const auto k = kernels();
     auto draws = detail::lasting_buffer<double>(k, x.cols(), options_.components);
@@ -66,6 +66,10 @@ class random_projection {
     k.finish();
     model_ = std::make_shared<const detail::buffer<double>>(std::move(draws));
     return *this;
+  }
+  template <detail::matrix_input X>
+  random_projection fit(const X& x) && {
+    return std::move(fit(x));
   }
 
   template <detail::matrix_input X>

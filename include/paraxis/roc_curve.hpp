@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <functional>
 #include <limits>
 #include <ranges>
@@ -26,11 +27,15 @@ class roc_curve {
   /// Each is a range of numbers, such as an Eigen vector or a `std::vector`.
   template <class Genuine = std::vector<double>, class Impostors = std::vector<double>>
   roc_curve(const Genuine& genuine, const Impostors& impostors) {
+    static_assert(std::integral<std::ranges::range_value_t<Genuine>> ==
+                      std::integral<std::ranges::range_value_t<Impostors>>,
+                  "paraxis: roc_curve takes the scores of each of two classes, not classes and scores");
     trace(descending(genuine, "genuine"), descending(impostors, "impostor"));
   }
 
   /// From accepting nothing, at a threshold of infinity, down through each distinct score.
-  [[nodiscard]] const std::vector<roc_point>& points() const noexcept { return points_; }
+  [[nodiscard]] const std::vector<roc_point>& points() const& noexcept { return points_; }
+  [[nodiscard]] std::vector<roc_point> points() const&& { return points(); }
 
   /// The chance that a genuine probe outscores an impostor, with a tie as a half.
   [[nodiscard]] double area() const noexcept { return area_; }

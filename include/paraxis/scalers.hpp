@@ -40,17 +40,22 @@ class scaler {
   using vector = Eigen::VectorX<T>;
 
   template <matrix_input X>
-  Derived& fit(const X& x, const row_weights& weights = {}) {
+  Derived& fit(const X& x, const row_weights& weights = {}) & {
     model_ = on_every_rank(backend_, [&](const place& where) {
       return fitted_to(parts_of(where, table(x).ref(), ref_of(weights)));
     });
     return static_cast<Derived&>(*this);
   }
+  template <matrix_input X>
+  Derived fit(const X& x, const row_weights& weights = {}) && {
+    return std::move(fit(x, weights));
+  }
 
-  Derived& fit(const row_source<T>& source) {
+  Derived& fit(const row_source<T>& source) & {
     model_ = on_every_rank(backend_, [&](const place& where) { return fitted_to({where, source, {}}); });
     return static_cast<Derived&>(*this);
   }
+  Derived fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
   /// Scales every row, so even those of weight 0 must be finite.
   template <matrix_input X>
@@ -107,7 +112,8 @@ class scaler {
     });
   }
 
-  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
+  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
+  [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const Options& options() const noexcept { return options_; }
@@ -178,8 +184,12 @@ class minmax_scaler : public detail::scaler<minmax_scaler<T, Backend>, minmax_sc
       : minmax_scaler::scaler(std::move(options), std::move(backend)) {}
 
   /// Of each column, over the rows of positive weight.
-  [[nodiscard]] const Eigen::VectorX<T>& minimum() const { return this->model().minimum; }
-  [[nodiscard]] const Eigen::VectorX<T>& maximum() const { return this->model().maximum; }
+  [[nodiscard]] const Eigen::VectorX<T>& minimum() const& { return this->model().minimum; }
+  [[nodiscard]] const Eigen::VectorX<T>& maximum() const& { return this->model().maximum; }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] Eigen::VectorX<T> minimum() const&& { return minimum(); }
+  [[nodiscard]] Eigen::VectorX<T> maximum() const&& { return maximum(); }
 };
 
 /// Gives each column a mean of 0 and a variance of 1. A constant column is only shifted, to 0.
@@ -193,9 +203,13 @@ class standard_scaler
       : standard_scaler::scaler(std::move(options), std::move(backend)) {}
 
   /// Rounded to `T`. The transforms use more digits.
-  [[nodiscard]] const Eigen::VectorX<T>& mean() const { return this->model().mean; }
+  [[nodiscard]] const Eigen::VectorX<T>& mean() const& { return this->model().mean; }
   /// What each centred column is divided by: its deviation, or 1 if it is constant.
-  [[nodiscard]] const Eigen::VectorX<T>& scale() const { return this->model().scale; }
+  [[nodiscard]] const Eigen::VectorX<T>& scale() const& { return this->model().scale; }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] Eigen::VectorX<T> mean() const&& { return mean(); }
+  [[nodiscard]] Eigen::VectorX<T> scale() const&& { return scale(); }
 };
 
 }  // namespace paraxis

@@ -46,7 +46,7 @@ class svd {
   }
 
   template <detail::matrix_input X>
-  svd& compute(const X& a) {
+  svd& compute(const X& a) & {
     model_ = detail::on_every_rank(backend_, [&](const auto& where) {
       if constexpr (detail::spans_ranks<Backend>) {
         return std::make_shared<const model_type>(detail::make_svd_model(where, input(a).ref(), options_));
@@ -56,19 +56,23 @@ class svd {
     });
     return *this;
   }
+  template <detail::matrix_input X>
+  svd compute(const X& a) && {
+    return std::move(compute(a));
+  }
 
   /// In descending order.
-  [[nodiscard]] const vector& singular_values() const { return model().values; }
+  [[nodiscard]] const vector& singular_values() const& { return model().values; }
 
   /// m x k, or m x m if full.
-  [[nodiscard]] const matrix& u() const { return with_vectors().u.on_host(backend_); }
+  [[nodiscard]] const matrix& u() const& { return with_vectors().u.on_host(backend_); }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
     with_vectors().u.copy_to(backend_, out);
   }
 
   /// n x k, or n x n if full. Each column's entry of largest magnitude is real and positive.
-  [[nodiscard]] const matrix& v() const { return with_vectors().v.on_host(backend_); }
+  [[nodiscard]] const matrix& v() const& { return with_vectors().v.on_host(backend_); }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
     with_vectors().v.copy_to(backend_, out);
@@ -156,7 +160,13 @@ class svd {
   /// The share of the Frobenius norm that those sweeps left off the diagonal: of the matrix itself for
   /// `two_sided`, and of its columns' cosines for `jacobi`.
   [[nodiscard]] double off_norm() const { return model().report.off_norm; }
-  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings; }
+  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] vector singular_values() const&& { return singular_values(); }
+  [[nodiscard]] matrix u() const&& { return u(); }
+  [[nodiscard]] matrix v() const&& { return v(); }
+  [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const svd_options& options() const noexcept { return options_; }

@@ -286,7 +286,7 @@ std::string table::locate(index_t row, index_t column) const {
   return describe_row(*data_, row) + ", " + describe_column(*data_, column);
 }
 
-const std::vector<std::string>& table::notes() const {
+const std::vector<std::string>& table::notes() const& {
   return data_->notes;
 }
 

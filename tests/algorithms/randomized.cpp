@@ -36,7 +36,7 @@ BACKEND_TEST("the randomized method finds the leading axes of a falling spectrum
       check_leading_axes(model, reference_pca::of(x, {}, weights), error);
       CHECK(has_orthonormal_columns(model.components().transpose(), error));
       CHECK(model.method() == pca_method::randomized);
-      CHECK(!model.rank());
+      CHECK_REFUSES(model.rank(), "has no rank");
       CHECK(model.warnings().empty());
     }
   }

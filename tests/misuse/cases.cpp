@@ -65,6 +65,14 @@ void wrong_scalar_for_an_output(const kmeans<>& model, Eigen::VectorXd& out) {
   model.labels(out);  // error: this output's scalar type is not the one
 }
 
+double long_labels(const std::vector<long>& labels) {
+  return adjusted_rand(labels, {0, 1});  // error: labels are of type int
+}
+
+roc_curve classes_and_scores(const std::vector<int>& classes, const Eigen::VectorXd& scores) {
+  return {classes, scores};  // error: roc_curve takes the scores of each of two classes
+}
+
 void no_back_end(const MatrixXd& x) {
   pca<double, int>().fit(x);         // error: pca needs a back end
   kmeans<double, int>().fit(x);      // error: kmeans needs a back end

@@ -136,7 +136,7 @@ template <class T, class Backend>
 std::vector<double> answers_of(const pca<T, Backend>& model) {
   const Eigen::MatrixX<T> scores = model.transform(sample_values<T>(2, 4, 6));
   return listed(scores, model.inverse_transform(scores), model.components(), model.mean(), model.scale(),
-                model.variances(), model.deviations(), model.variance_ratio(), model.rank().value_or(-1));
+                model.variances(), model.deviations(), model.variance_ratio(), model.rank());
 }
 
 template <class T, class Backend>

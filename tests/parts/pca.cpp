@@ -119,7 +119,7 @@ BACKEND_TEST("a refused chunk leaves a partial model as it was", "[pca][parts]")
   pca<T, Backend> model({.components = 2}, on.backend);
   model.partial_fit(on.table(x.topRows(2)));
   CHECK(!model.is_fitted());
-  CHECK_REFUSES(model.components(), "2 rows of 3 columns have at most 1");
+  CHECK_FAILS(model.components(), not_fitted, "at least 3 rows, and partial_fit has seen 2");
 
   matrix bad = x;
   bad(17, 1) = not_a_number;

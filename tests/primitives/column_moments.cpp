@@ -123,7 +123,8 @@ BACKEND_TEST("bad weights are refused", "[moments][weights]") {
   CHECK_REFUSES(with(matrix{{1, 1}}), "there are 2 weights for 3 rows");
   CHECK_REFUSES(with(matrix(0, 1)), "there are 0 weights for 3 rows");
   CHECK_REFUSES(with(filled({3, 2}, 1)), "row weights must be a vector, not 3 x 2");
-  CHECK_REFUSES(with(matrix{{1, -0.5, 1}}), "weights cannot be negative, and one is -0.5");
+  CHECK_REFUSES(with(matrix{{1, -0.5, 1}}),
+                "cannot be negative, and that of row 1 (counting from 0) is -0.5");
   CHECK_REFUSES(with(matrix{{1, 1, not_a_number}}),
                 "the weight of row 2 (counting from 0) is NaN or infinite");
   CHECK_REFUSES(with(matrix{{1, infinity, 1}}), "the weight of row 1 (counting from 0) is NaN or infinite");

@@ -43,7 +43,7 @@ class filter_facade {
 
   /// Each image will score its target: 1 by default, and 0 for a known impostor.
   template <matrix_input X>
-  Filter& fit(const X& images, const std::vector<double>& targets = {}) {
+  Filter& fit(const X& images, const std::vector<double>& targets = {}) & {
     model_ = on_every_rank(backend_, [&](const auto& where) {
       validate(options_);
       const image_input<X, Backend> own(images);
@@ -58,15 +58,23 @@ class filter_facade {
     });
     return static_cast<Filter&>(*this);
   }
+  template <matrix_input X>
+  Filter fit(const X& images, const std::vector<double>& targets = {}) && {
+    return std::move(fit(images, targets));
+  }
 
   template <matrix_input X, eigen_dense Targets>
-  Filter& fit(const X& images, const Targets& targets) {
+  Filter& fit(const X& images, const Targets& targets) & {
     ranks_of(backend_).together([&] {
       require(std::min(targets.rows(), targets.cols()) == 1 || (targets.size() == 0 && images.rows() == 0),
               "targets must be a vector, not ", targets.rows(), " x ", targets.cols());
     });
     const Eigen::MatrixXd values = targets.template cast<double>();
     return fit(images, std::vector<double>(values.data(), values.data() + values.size()));
+  }
+  template <matrix_input X, eigen_dense Targets>
+  Filter fit(const X& images, const Targets& targets) && {
+    return std::move(fit(images, targets));
   }
 
   template <matrix_input X>
@@ -116,7 +124,8 @@ class filter_facade {
     return result;
   }
 
-  [[nodiscard]] const std::vector<warning>& warnings() const { return model().warnings(); }
+  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings(); }
+  [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const Options& options() const noexcept { return options_; }
   [[nodiscard]] const Backend& backend() const noexcept { return backend_; }

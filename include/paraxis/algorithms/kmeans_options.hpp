@@ -80,8 +80,7 @@ inline void validate(const kmeans_options& options) {
   require(options.clusters >= 1, "the number of clusters must be at least 1, not ", options.clusters);
   require(options.clusters <= most_clusters, "there can be at most ", most_clusters, " clusters");
   require(options.starts >= 1, "the number of starts must be at least 1, not ", options.starts);
-  require(options.max_iterations >= 1, "the most iterations must be at least 1, not ",
-          options.max_iterations);
+  require(options.max_iterations >= 1, "max_iterations must be at least 1, not ", options.max_iterations);
   require(is_finite(options.tol) && options.tol >= 0, "tol must be 0 or more, and finite, not ", options.tol);
   require(options.batch_size.value_or(1) >= 1, "the batch size must be at least 1, not ",
           options.batch_size.value_or(1));

@@ -51,6 +51,16 @@ scaled_matrix<S> load_weighted(const K& k, const matrix_ref<const T>& matrix, co
   return loaded;
 }
 
+/// The same, but that a fault's message tells b from A.
+template <class T, class K>
+auto load_right_hand_side(const K& k, const matrix_ref<const T>& targets, const weighting& weights) try {
+  return load_weighted(k, targets, weights);
+} catch (const non_finite_value&) {
+  fault in_targets = fault::current();
+  in_targets.text.insert(0, "the right-hand side has ");
+  in_targets.raise();
+}
+
 /// The solution of least norm with column j of `a` times factors[j], given back in a's own units.
 template <class T, class S, class K>
 fitted_columns<S> solve_in_units(const K& k, const matrix_ref<S>& a, const std::vector<real_of<S>>& factors,
@@ -103,7 +113,7 @@ least_squares_result<T> solve_least_squares(const K& k, const matrix_ref<const T
   require_right_hand_side(targets.rows, targets.cols, matrix.rows);
   const weighting weights = weigh_rows(k, ref_of(options.weights), matrix.rows);
   const scaled_matrix<S> a = load_weighted(k, matrix, weights);
-  const scaled_matrix<S> b = load_weighted(k, targets, weights);
+  const scaled_matrix<S> b = load_right_hand_side(k, targets, weights);
 
   // Neither the rank nor the fit depends on the columns' units, so they are made alike.
   std::vector<R> factors = norms_of(column_sizes(k, a.values.ref()));

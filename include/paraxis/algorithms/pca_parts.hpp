@@ -101,6 +101,7 @@ class partial_pca {
 
   template <class Backend>
   [[nodiscard]] const pca_model<T>& model(const Backend& backend, const pca_options& given) const {
+    if (!is_solvable(given)) refuse_early_question(given);
     const std::lock_guard lock(mutex_);
     if (!model_) {
       pca_options options = given;
@@ -113,6 +114,16 @@ class partial_pca {
   }
 
  private:
+  [[noreturn]] void refuse_early_question(const pca_options& options) const {
+    const column_summary& seen = summary_.moments;
+    const index_t needed = options.components.value_or(1) + 1;
+    throw not_fitted(concat("this pca has no model yet: it needs ",
+                            seen.rows < needed
+                                ? concat("at least ", needed, " rows, and partial_fit has seen ", seen.rows)
+                                : concat("a total weight above its ddof of ", options.ddof,
+                                         ", and partial_fit has seen ", seen.weight)));
+  }
+
   running_summary summary_;
   reduction_plan plan_;
   mutable std::mutex mutex_;

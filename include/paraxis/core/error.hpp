@@ -47,8 +47,8 @@ class invalid_input : public error {
 /// Data that is wrong at one entry. Rows and columns count from 0.
 class invalid_entry : public invalid_input {
  public:
-  invalid_entry(index_t row, index_t column, const std::string& message)
-      : invalid_input(message + " (counting from 0)"), row_(row), column_(column) {}
+  invalid_entry(index_t row, index_t column, const std::string& message, const std::string& advice = "")
+      : invalid_input(message + " (counting from 0)" + advice), row_(row), column_(column) {}
 
   [[nodiscard]] index_t row() const noexcept { return row_; }
   [[nodiscard]] index_t column() const noexcept { return column_; }
@@ -71,7 +71,8 @@ class asymmetric_matrix : public invalid_entry {
   asymmetric_matrix(index_t row, index_t column, const std::string& property)
       : invalid_entry(row, column,
                       detail::concat("the matrix is not ", property, ": entry (", row, ", ", column,
-                                     ") does not match entry (", column, ", ", row, ")")) {}
+                                     ") does not match entry (", column, ", ", row, ")"),
+                      "; if rounding is the cause, pass (a + a.adjoint()) / 2") {}
 };
 
 /// More clusters were asked for than the table has distinct rows of positive weight.

@@ -20,6 +20,12 @@ class label_list {
   label_list(std::initializer_list<int> labels) : copy_(labels) {}
   label_list(const std::vector<int>& labels) : borrowed_(packed_ref(labels.data(), std::ssize(labels), 1)) {}
 
+  template <class Other>
+  label_list(const std::vector<Other>& /*labels*/) {
+    static_assert(std::same_as<Other, int>,
+                  "paraxis: labels are of type int; copy them into a std::vector<int>");
+  }
+
   template <matrix_input X>
   label_list(const X& labels) {
     static_assert(std::same_as<scalar_of<X>, int>, "paraxis: labels are of type int; use .cast<int>()");

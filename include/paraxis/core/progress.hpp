@@ -1,7 +1,11 @@
 #pragma once
 
+#include <concepts>
+#include <cstddef>
 #include <functional>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
 #include "paraxis/core/error.hpp"
 
@@ -12,8 +16,34 @@ struct progress {
   double fraction = 0;     ///< How much of that pass is done, from 0 to 1.
 };
 
-/// Runs on the thread that made the call. Returning false ends the call with `cancelled`.
-using progress_callback = std::function<bool(const progress&)>;
+/// Any function of a `progress`, or none. It runs on the thread that made the call. If it returns false, the
+/// call ends with `cancelled`; it may also return nothing.
+class progress_callback {
+ public:
+  progress_callback() = default;
+  progress_callback(std::nullptr_t /*none*/) {}
+
+  template <class Watch>
+  requires(!std::same_as<Watch, progress_callback> && std::invocable<Watch&, const progress&>)
+      progress_callback(Watch watch) {
+    if constexpr (!std::is_void_v<std::invoke_result_t<Watch&, const progress&>>) {
+      call_ = std::move(watch);
+    } else if (std::function<void(const progress&)> tell = std::move(watch)) {
+      call_ = [tell = std::move(tell)](const progress& now) {
+        tell(now);
+        return true;
+      };
+    }
+  }
+
+  explicit operator bool() const noexcept { return static_cast<bool>(call_); }
+
+  /// Whether to go on.
+  bool operator()(const progress& now) const { return !call_ || call_(now); }
+
+ private:
+  std::function<bool(const progress&)> call_;
+};
 
 namespace detail {
 
@@ -28,7 +58,7 @@ class stage {
   }
 
   void report(double fraction) const {
-    if (callback_ != nullptr && *callback_ && !(*callback_)({name_, fraction})) throw cancelled();
+    if (callback_ != nullptr && !(*callback_)({name_, fraction})) throw cancelled();
   }
 
   void report(index_t done, index_t total) const {

@@ -53,6 +53,9 @@ class row_weights {
   row_weights(const std::vector<Real>& weights)
       : row_weights(Eigen::Map<const Eigen::VectorX<Real>>(weights.data(), std::ssize(weights))) {}
 
+  /// A mask: the rows that are true count once.
+  row_weights(const std::vector<bool>& mask) : row_weights(std::vector<double>(mask.begin(), mask.end())) {}
+
  private:
   friend const detail::weights_ref& detail::ref_of(const row_weights& weights);
 

@@ -40,14 +40,16 @@ class model_file {
   /// The facades' names, such as "pca", in the order of use. A `filter_bank` is "cmace_bank" or "mace_bank".
   [[nodiscard]] std::vector<std::string> kinds() const;
   /// "float32", "float64", "complex64" or "complex128".
-  [[nodiscard]] const std::string& scalar() const { return first().scalar; }
+  [[nodiscard]] const std::string& scalar() const& { return first().scalar; }
+  [[nodiscard]] std::string scalar() const&& { return scalar(); }
   /// How many columns or pixels the first model takes.
   [[nodiscard]] index_t inputs() const { return first().inputs; }
   /// Of the format that the file was written in.
   [[nodiscard]] int version() const { return version_; }
 
-  [[nodiscard]] const model_info& info() const { return info_; }
-  [[nodiscard]] model_info& info() { return info_; }
+  [[nodiscard]] const model_info& info() const& { return info_; }
+  [[nodiscard]] model_info& info() & { return info_; }
+  [[nodiscard]] model_info info() const&& { return info_; }
 
   /// The file appears whole or not at all. A failure throws, and leaves any earlier file as it was.
   void save(const std::filesystem::path& path) const;

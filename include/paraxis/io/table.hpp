@@ -83,7 +83,8 @@ class table {
   [[nodiscard]] std::string locate(index_t row, index_t column) const;
 
   /// What the reader assumed or skipped, in sentences for a person.
-  [[nodiscard]] const std::vector<std::string>& notes() const;
+  [[nodiscard]] const std::vector<std::string>& notes() const&;
+  [[nodiscard]] std::vector<std::string> notes() const&& { return notes(); }
 
  private:
   std::shared_ptr<const detail::table_data> data_;

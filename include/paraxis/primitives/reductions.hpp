@@ -69,8 +69,8 @@ reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool
 template <class T, class Backend>
 class bidiagonal_form {
  public:
-  [[nodiscard]] const Eigen::VectorX<T>& diagonal() const { return result_.diagonal; }
-  [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const { return result_.beside; }
+  [[nodiscard]] const Eigen::VectorX<T>& diagonal() const& { return result_.diagonal; }
+  [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const& { return result_.beside; }
 
   /// B as a dense matrix.
   [[nodiscard]] Eigen::MatrixX<T> b() const {
@@ -82,20 +82,28 @@ class bidiagonal_form {
   }
 
   /// Orthonormal columns, one for each row of B.
-  [[nodiscard]] const Eigen::MatrixX<T>& u() const { return result_.with_factors().of_all.on_host(backend_); }
+  [[nodiscard]] const Eigen::MatrixX<T>& u() const& {
+    return result_.with_factors().of_all.on_host(backend_);
+  }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
     result_.with_factors().of_all.copy_to(backend_, out);
   }
 
   /// Orthonormal columns, one for each column of B.
-  [[nodiscard]] const Eigen::MatrixX<T>& v() const {
+  [[nodiscard]] const Eigen::MatrixX<T>& v() const& {
     return result_.with_factors().of_the_rest.on_host(backend_);
   }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
     result_.with_factors().of_the_rest.copy_to(backend_, out);
   }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] Eigen::VectorX<T> diagonal() const&& { return diagonal(); }
+  [[nodiscard]] Eigen::VectorX<T> superdiagonal() const&& { return superdiagonal(); }
+  [[nodiscard]] Eigen::MatrixX<T> u() const&& { return u(); }
+  [[nodiscard]] Eigen::MatrixX<T> v() const&& { return v(); }
 
  private:
   friend struct detail::facade_access;
@@ -113,8 +121,8 @@ class tridiagonal_form {
  public:
   using real = detail::real_of<T>;
 
-  [[nodiscard]] const Eigen::VectorX<real>& diagonal() const { return result_.diagonal; }
-  [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const { return result_.beside; }
+  [[nodiscard]] const Eigen::VectorX<real>& diagonal() const& { return result_.diagonal; }
+  [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const& { return result_.beside; }
 
   /// T as a dense matrix.
   [[nodiscard]] Eigen::MatrixX<real> t() const {
@@ -124,13 +132,18 @@ class tridiagonal_form {
     return dense;
   }
 
-  [[nodiscard]] const Eigen::MatrixX<T>& q() const {
+  [[nodiscard]] const Eigen::MatrixX<T>& q() const& {
     return result_.with_factors().of_the_rest.on_host(backend_);
   }
   template <detail::matrix_output Out>
   void q(Out&& out) const {
     result_.with_factors().of_the_rest.copy_to(backend_, out);
   }
+
+  // A temporary gives copies, which outlive it.
+  [[nodiscard]] Eigen::VectorX<real> diagonal() const&& { return diagonal(); }
+  [[nodiscard]] Eigen::VectorX<real> off_diagonal() const&& { return off_diagonal(); }
+  [[nodiscard]] Eigen::MatrixX<T> q() const&& { return q(); }
 
  private:
   friend struct detail::facade_access;

@@ -52,8 +52,15 @@ weighting weigh_column(const K& k, const matrix_ref<const W>& weights, index_t r
           concat("the weight of row ", bad->row, " (counting from 0) is NaN or infinite"), bad->row}
         .raise();
   }
-  if (totals.minimum < 0)
-    throw invalid_input(concat("weights cannot be negative, and one is ", totals.minimum));
+  if (totals.minimum < 0) {
+    std::vector<W> all(rows);
+    k.copy(column.ref(), packed_ref(all.data(), rows, 1));
+    const index_t row = std::ranges::find_if(all, [](W weight) { return weight < 0; }) - all.begin();
+    fault{fault::type::invalid_entry,
+          concat("weights cannot be negative, and that of row ", row, " (counting from 0) is ", all[row]),
+          row}
+        .raise();
+  }
   const double unit = power_of_two_within(std::sqrt(totals.maximum));
   if (power_of_two_within(totals.maximum) == 0) return {};
 

@@ -79,7 +79,8 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   detail::require_fitted_rows(moments, model.mean());
 
   const index_t nonzero = (model.deviations().array() > 0).count();
-  const index_t live = std::min({axes, nonzero, model.rank().value_or(axes)});
+  const bool knows_rank = model.method() != pca_method::randomized;
+  const index_t live = std::min({axes, nonzero, knows_rank ? model.rank() : axes});
   Eigen::VectorXd deviations = model.deviations().head(axes).template cast<double>();
   deviations.tail(axes - live).setZero();
   const Eigen::MatrixXd directions = model.components().topRows(axes).transpose().template cast<double>();
@@ -90,7 +91,7 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   found.rows = placer.place(table.ref(), {fit.progress, "coordinates"});
   found.rows.masses = detail::masses_of(k, weights, x.rows());
   // What the fitted rows have beyond the rank is rounding.
-  for (index_t row = 0; model.rank().value_or(axes + 1) <= axes && row < x.rows(); ++row) {
+  for (index_t row = 0; knows_rank && model.rank() <= axes && row < x.rows(); ++row) {
     if (found.rows.masses[row] == 0) continue;
     found.rows.coordinates.row(row).tail(axes - live).setZero();
     found.rows.q_residual[row] = 0;
