@@ -54,7 +54,7 @@ BACKEND_TEST("a true axis counts towards the rank, however near it is to the rou
              "[pca][rank]") {
   const double step = 0x1p20 * epsilon<T>;  // Between neighbouring numbers at 2^20.
   matrix x = whole_numbers({200, 3}, 0, 1000);
-  x.col(2) = x.col(0) + whole_numbers({200, 1}, -8, 8, 2);
+  x.col(2) = x.col(0) + whole_numbers({200, 1}, 0, 3, 2);
   CHECK(fit(on, affine(x, step, 0x1p20)).rank() == 3);
   CHECK(fit(on, affine(whole_numbers({200, 3}, 0, 1), step, 0x1p20)).rank() == 3);
 

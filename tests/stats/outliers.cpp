@@ -116,6 +116,21 @@ BACKEND_TEST("Mahalanobis distances ignore units and redundant columns", "[outli
   }
 }
 
+BACKEND_TEST("a total's rounding adds little to a Mahalanobis distance, but one wrong total stands out",
+             "[outliers]") {
+  const double far = std::same_as<T, float> ? 0x1p14 : 0x1p34;
+  const matrix parts = rounded<T>(affine(random_matrix({5000, 2}), 500, 1.25 * far));
+  matrix x(5000, 3);
+  x << parts, rounded<T>(parts.rowwise().sum());
+  const auto clean = find_outliers(on.backend, on.table(x), {outlier_rule::mahalanobis});
+  CHECK(clean.rank == 2);
+  CHECK(clean.rows.empty());
+  CHECK(near(clean.squared_distances, naive_distances(parts), 0.3));
+
+  x(123, 2) += 16 * 2 * far * epsilon<T>;  // 16 units in its last place.
+  CHECK(find_outliers(on.backend, on.table(x), {outlier_rule::mahalanobis}).rows == indices{123});
+}
+
 TEST_CASE("an outlier rule says when it cannot work", "[outliers]") {
   const auto find = [](shape size, const outlier_options& options) {
     return find_outliers(serial_cpu(), random_matrix(size), options);

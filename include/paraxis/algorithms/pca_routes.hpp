@@ -50,6 +50,7 @@ struct pca_solution {
   pca_method method = pca_method::automatic;
   index_t rank = 0;  ///< For `randomized`, of the kept axes only.
   bool settled = false;
+  index_t rounding_axes = 0;  ///< Those after the rank whose variance is that of the table's rounding.
 };
 
 inline eigh_options solver_of(const pca_options& options) {
@@ -65,10 +66,13 @@ void discount_rounding(pca_solution& solution, const pca_options& options,
   const input_rounding rounding(solution.moments, solution.metric, std::numeric_limits<T>::epsilon());
   const auto is_rounding = [&](index_t axis) {
     const double variance = solution.axes.values[axis];
-    return variance <= rounding.total() &&
-           (variance <= rounding.gathered_after(axis) || variance <= rounding.along(direction_of(axis)));
+    return variance <= rounding.ceiling() &&
+           (variance <= rounding.limit(axis) || variance <= rounding.limit(axis, direction_of(axis)));
   };
-  while (solution.rank > 1 && is_rounding(solution.rank - 1)) solution.rules.limit_rank(--solution.rank);
+  while (solution.rank > 1 && is_rounding(solution.rank - 1)) {
+    solution.rules.limit_rank(--solution.rank);
+    ++solution.rounding_axes;
+  }
 }
 
 template <class T, memory_kernels K>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <tuple>
 #include <variant>
 #include <vector>
@@ -69,6 +70,21 @@ void flag_cells(const K& k, const matrix_ref<const T>& x, const weighting& weigh
   for (const index_t row : found.rows) found.counts.push_back(static_cast<index_t>(counts[row]));
 }
 
+/// An axis that holds only rounding is divided by what that could be at most. Rounding then adds next to
+/// nothing to a distance, but the one row in a million whose total is wrong still stands out.
+template <class T, memory_kernels K>
+std::vector<column_map> whitening_maps(const K& k, const pca_solution& pca) {
+  const input_rounding rounding(pca.moments, pca.metric, std::numeric_limits<T>::epsilon());
+  std::vector<column_map> maps(pca.rank + pca.rounding_axes);
+  for (index_t axis = 0; axis < std::ssize(maps); ++axis) {
+    const double variance =
+        axis < pca.rank ? pca.axes.values[axis]
+                        : 4 * rounding.limit(axis, download(k, pca.axes.vectors.cref().middle_rows(axis, 1)));
+    maps[axis].factor = 1 / pca.metric.deviation_of(variance);
+  }
+  return maps;
+}
+
 /// Whitens along the principal axes of the standardised table, so that neither the columns' units nor a
 /// singular covariance matter.
 template <class T, dense_kernels<T> K>
@@ -80,15 +96,14 @@ void flag_distant_rows(const K& k, const matrix_ref<const T>& x, const weighting
   const double alpha = found.alpha.emplace(options.alpha.value_or(0.001));
   found.rank = pca.rank;
   require(pca.rank > 0, "Mahalanobis distances need a column that is not constant");
-  std::vector<column_map> whitening(pca.rank);
-  for (index_t axis = 0; axis < pca.rank; ++axis)
-    whitening[axis].factor = 1 / pca.metric.deviation_of(pca.axes.values[axis]);
+  const std::vector<column_map> whitening = whitening_maps<T>(k, pca);
   const buffer<column_map> before = upload(k, pca.metric.maps());
   const buffer<column_map> after = upload(k, whitening);
-  const matrix_ref<const double> axes = pca.axes.vectors.cref().middle_rows(0, pca.rank).transposed();
+  const matrix_ref<const double> axes =
+      pca.axes.vectors.cref().middle_rows(0, std::ssize(whitening)).transposed();
   found.squared_distances =
       measure_each_row(k, x, {options.progress, "distances"}, [&](const auto& piece, double* out) {
-        const buffer<double> scores = k.template allocate<double>(piece.rows, pca.rank);
+        const buffer<double> scores = k.template allocate<double>(piece.rows, axes.cols);
         // Only a row of weight 0 can fail to be finite.
         std::ignore = k.multiply(mapped_table<T>{piece, before.data()}, axes, precision::full, after.data(),
                                  scores.ref(), {});
