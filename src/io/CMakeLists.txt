@@ -33,6 +33,7 @@ add_library(paraxis_io STATIC
   safetensors.cpp
   stb_decoder.cpp
   subset.cpp
+  summary_labels.cpp
   table.cpp
   table_reader.cpp
   text_file.cpp

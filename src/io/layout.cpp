@@ -59,7 +59,7 @@ class layout_finder {
     const std::string_view above = pass_lines_above();
     if (header) {
       take_names(sample_[*header]);
-      if (options_.header != true) check_second_header();
+      if (options_.header != true && has_second_header()) refuse_second_header();
     } else {
       check_titles(sample_.first(first));
       if (options_.header != false) take_names_from_comment(above);
@@ -182,14 +182,24 @@ class layout_finder {
     }
   }
 
-  /// A merged cell is saved as a name and blanks, or as that name over and over.
-  void check_second_header() const {
+  /// A merged cell is saved as a name and blanks, or as that name over and over. Replicates share a name too,
+  /// so then it takes more to doubt the row below.
+  [[nodiscard]] bool has_second_header() const {
     const std::vector<std::string>& names = table_.names;
-    const auto continues_name = [&](std::size_t column) {
-      return column > numeric_.front() && (names[column].empty() || names[column] == names[column - 1]);
-    };
-    if (std::ranges::none_of(numeric_, continues_name) || !looks_like_second_header(table_.rows, numeric_))
-      return;
+    const std::span<const record> rows = table_.rows;
+    const auto later = std::span(numeric_).subspan(1);
+    const bool has_blanks = std::ranges::any_of(later, [&](std::size_t i) { return names[i].empty(); });
+    const bool has_repeats =
+        std::ranges::any_of(later, [&](std::size_t i) { return names[i] == names[i - 1]; });
+    if (rows.size() < 2 || (!has_blanks && !has_repeats)) return false;
+    const bool lacks_row_name =
+        first_column_is_text() && rows[0].cells[0].empty() && !rows[1].cells[0].empty();
+    if (lacks_row_name || looks_like_years(rows, numeric_)) return true;
+    return has_blanks &&
+           (looks_like_repeated_labels(rows, numeric_) || looks_like_numeric_header(rows, numeric_));
+  }
+
+  [[noreturn]] void refuse_second_header() const {
     const auto& start = table_.rows.front().start;
     refuse("line ", start.line, " (", excerpt(line_cursor(start).take()),
            ") could be a second row of names, below merged ones; if so, pass --header --skip-rows ",

@@ -64,6 +64,15 @@ bool stands_apart(const number_list& first, const std::vector<number_list>& othe
   return true;
 }
 
+/// Whether the first row's numbers have a pattern that is rare among the other rows.
+bool only_first_shows(bool (*pattern)(const number_list&), std::span<const record> rows,
+                      std::span<const std::size_t> columns) {
+  const auto shows = [&](const record& row) { return pattern(numbers_in(row, columns)); };
+  const std::span<const record> others = rows.subspan(1);
+  return !numbers_in(rows.front(), columns).empty() && shows(rows.front()) &&
+         4 * std::ranges::count_if(others, shows) < std::ssize(others);
+}
+
 }  // namespace
 
 bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns) {
@@ -76,7 +85,7 @@ bool looks_like_numeric_header(std::span<const record> rows, std::span<const std
   };
 
   // The looser a pattern, the longer the run that it takes to rule out chance.
-  if (are_years(first) && is_rare(are_years)) return true;
+  if (looks_like_years(rows, columns)) return true;
   if (first.size() >= 8 && are_monotonic(first) && is_rare(are_monotonic)) return true;
   if (first.size() >= 3 && are_whole(first) && are_monotonic(first) && is_rare(are_whole)) return true;
   if (first.size() >= 3 && are_monotonic(first) && stands_apart(first, others)) return true;
@@ -86,10 +95,12 @@ bool looks_like_numeric_header(std::span<const record> rows, std::span<const std
   return counts_from_zero && (rows.front().cells[0].empty() || is_rare(are_whole));
 }
 
-bool looks_like_second_header(std::span<const record> rows, std::span<const std::size_t> columns) {
-  const auto repeats = [&](const record& row) { return repeat_a_run(numbers_in(row, columns)); };
-  const bool repeats_rarely = 4 * (std::ranges::count_if(rows, repeats) - 1) < std::ssize(rows) - 1;
-  return (repeats(rows.front()) && repeats_rarely) || looks_like_numeric_header(rows, columns);
+bool looks_like_years(std::span<const record> rows, std::span<const std::size_t> columns) {
+  return only_first_shows(are_years, rows, columns);
+}
+
+bool looks_like_repeated_labels(std::span<const record> rows, std::span<const std::size_t> columns) {
+  return only_first_shows(repeat_a_run, rows, columns);
 }
 
 }  // namespace paraxis::detail

@@ -10,45 +10,6 @@
 namespace paraxis::detail {
 namespace {
 
-bool is_label_among(std::string_view label, std::span<const std::string_view> words) {
-  if (label.empty() || is_digit(label.back())) return false;  // Most of millions of names.
-  if (label.ends_with(':') || label.ends_with('.')) label.remove_suffix(1);
-  return is_one_of(label, words);
-}
-
-bool is_summary_label(std::string_view label) {
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"total",      "totals",       "subtotal", "grand total", "sum",
-       "mean",       "average",      "avg",      "median",      "stdev",
-       "stddev",     "std dev",      "std. dev", "st. dev",     "standard deviation",
-       "totaux",     "somme",        "moyenne",  "summe",       "gesamt",
-       "mittelwert", "durchschnitt", "totale",   "totaal",      "gemiddelde",
-       "promedio"});
-  return is_label_among(label, words);
-}
-
-/// These are also names of people, places and classes.
-bool could_be_statistic(std::string_view label) {
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"min", "max", "minimum", "maximum", "range", "count", "sd", "std", "sem", "variance", "var"});
-  return is_label_among(label, words);
-}
-
-/// The first of the rows, such as "Min" and "Max", that close a table with its statistics, or else its end.
-/// It takes two, whose labels no other row has.
-std::size_t start_of_statistics(const string_list& labels) {
-  const auto closes = [&](std::size_t row) {
-    if (!is_summary_label(labels[row]) && !could_be_statistic(labels[row])) return false;
-    for (std::size_t above = 0; above < row; ++above) {
-      if (labels[above] == labels[row]) return false;
-    }
-    return true;
-  };
-  std::size_t start = labels.size();
-  while (start > 0 && closes(start - 1)) --start;
-  return labels.size() - start >= 2 ? start : labels.size();
-}
-
 /// Such as "North Total" or "Subtotal north", but also "Total Recall".
 bool mentions_total(std::string_view label) {
   const auto begins = [&](std::string_view word) {
@@ -182,11 +143,7 @@ std::vector<index_t> total_finder::find(const table_data& piece, bool is_last) {
   groups_.resize(piece.columns.size());
   for (std::size_t column = labels; column < piece.columns.size(); ++column)
     find_labelled(piece, column, column == labels, found);
-  if (is_last && labels < piece.columns.size()) {
-    const string_list& names = piece.columns[labels].text;
-    for (std::size_t row = start_of_statistics(names); row < names.size(); ++row)
-      found.insert(static_cast<index_t>(row));
-  }
+  if (labels < piece.columns.size()) find_closing(piece.columns[labels].text, is_last, found);
   for (const bad_cell& cell : piece.bad_cells) {
     if (is_summary_label(cell.text) || mentions_total(cell.text)) found.insert(cell.row);
   }
@@ -209,6 +166,18 @@ std::vector<index_t> total_finder::find(const table_data& piece, bool is_last) {
     found.insert(0);
   }
   return {found.begin(), found.end()};
+}
+
+void total_finder::find_closing(const string_list& labels, bool is_last, std::set<index_t>& found) {
+  if (!is_last) return closing_.pass(labels);
+  const index_t count = closing_.count(labels);
+  const index_t size = std::ssize(labels);
+  if (count > size) {
+    refuse("the last ", count, " rows look like statistics of the others; leave them out with --drop-rows ",
+           rows_ + size - count + 1, '-', rows_ + size,
+           " --keep-totals, or pass just --keep-totals if they are observations");
+  }
+  for (index_t row = size - count; row < size; ++row) found.insert(row);
 }
 
 bool total_finder::starts_with_sum() const {
@@ -248,7 +217,7 @@ bool may_depend_on_other_parts(const table_data& piece, const table_data& head, 
     }
     if (column.text.size() == 0) continue;
     if (piece.origin.rows_within_part == 0 && could_summarise(column.text[0])) return true;
-    if (ends_file && could_be_statistic(column.text[column.text.size() - 1])) return true;
+    if (ends_file && could_name_statistic(column.text[column.text.size() - 1])) return true;
   }
   return (starts_file && towers(piece, 0, head)) ||
          (ends_file && towers(piece, piece.lines.size() - 1, head));

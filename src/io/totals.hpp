@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "summary_labels.hpp"
 #include "table_data.hpp"
 
 namespace paraxis::detail {
@@ -34,8 +35,8 @@ class total_finder {
   /// `threads` is 0 for one on every core.
   explicit total_finder(int threads = 1) : threads_(threads) {}
 
-  /// Takes a table, or its pieces in order. The rows count within the piece, and ascend. A total in a first
-  /// row that has gone by is refused.
+  /// Takes a table, or its pieces in order. The rows count within the piece, and ascend. A first row's
+  /// total or a closing statistic that has gone by is refused.
   std::vector<index_t> find(const table_data& piece, bool is_last);
 
  private:
@@ -46,6 +47,7 @@ class total_finder {
   };
 
   void find_labelled(const table_data& piece, std::size_t column, bool is_first, std::set<index_t>& found);
+  void find_closing(const string_list& labels, bool is_last, std::set<index_t>& found);
   [[nodiscard]] bool starts_with_sum() const;
 
   int threads_;
@@ -53,6 +55,7 @@ class total_finder {
   column_sums all_;
   std::vector<double> first_row_;
   std::vector<group> groups_;
+  closing_statistics closing_;
 };
 
 /// Whether a piece of one part of a file could hold a total that only the other parts would show.

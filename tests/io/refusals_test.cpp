@@ -59,21 +59,30 @@ TEST_CASE("a spreadsheet's closing statistics are not read as observations") {
   check_refusal(top + "Median,2,4\nMax,7,6\nStDev,3.2,1.5\nCount,3,3\n", {"--drop-rows 4,5,6,7,"});
   check_refusal(top + "MIN,1,3\nMAX,7,6\n", {"--drop-rows 4,5,"});
   check_refusal(top + "Mittelwert,3.3,4.3\n", {"--drop-rows 4,"});
+  check_refusal(top + "Median,2,4\n", {"--drop-rows 4,"});
+  check_refusal(top + "Mean,3.3,4.3\nSD,3.2,1.5\nN,3,3\n", {"--drop-rows 4,5,6,"});
+  check_refusal(top + "count,3,3\nmean,3,4\nstd,3,2\nmin,1,3\n25%,1,3\n50%,2,4\n75%,4,5\nmax,7,6\n",
+                {"--drop-rows 4,5,6,7,8,9,10,11,"});
+  CHECK(parse("nerve,a\nUlnar,1\nMedian,5\nUlnar,3\nMedian,2\n").numbers<double>().view.rows() == 4);
   CHECK(parse(top + "Max,5,5\n").numbers<double>().view.rows() == 4);
   CHECK(parse("bound,a\nmin,1\nmax,5\ntypical,3\nmin,2\nmax,7\n").numbers<double>().view.rows() == 5);
 }
 
 TEST_CASE("a second row of names below merged ones is not read as data") {
-  const std::string merged = GENERATE(",Height,Height,Weight,Weight\n", "Who,Height,,Weight,\n");
-  const std::string second = GENERATE(",2023,2024,2023,2024\n", "Name,1,2,1,2\n", "Name,0.5,10,0.5,10\n");
-  const std::string rows = "A,1,2,3,5\nB,2,5,3,1\nC,7,2,4,4\n";
-  check_refusal("Title\n" + merged + second + rows,
-                {"line 3", "second row of names", "--header --skip-rows 2"});
-  CHECK(parse(merged + second + rows, {.skip_rows = 1, .header = true}).rows() == 3);
-  CHECK(parse(merged + second + rows, {.header = true}).rows() == 4);
-  CHECK(parse(merged + rows).rows() == 3);
-  CHECK(parse("n,a,b,c,d\nZ,1,2,1,2\n" + rows).rows() == 4);
+  const std::string names = GENERATE(",Height,Height,Weight,Weight\n,2023,2024,2023,2024\n",
+                                     "what,Height,Height,Weight,Weight\nyear,2023,2024,2023,2024\n",
+                                     ",Height,,Weight,\nName,1,2,1,2\n", "Who,Height,,Weight,\n,0,5,0,10\n");
+  const std::string table = names + "A,1,2,3,5\nB,2,5,3,1\nC,7,2,4,4\n";
+  check_refusal("Title\n" + table, {"line 3", "second row of names", "--header --skip-rows 2"});
+  CHECK(parse(table, {.skip_rows = 1, .header = true}).rows() == 3);
+  CHECK(parse(table, {.header = true}).rows() == 4);
   check_refusal("2023,2024,2023,2024\n1,2,3,5\n2,5,3,1\n", {"line 1", "--header", "--no-header"});
+}
+
+TEST_CASE("a first row below replicates' or missing names is data") {
+  const std::string top = GENERATE("gene,ctrl,ctrl,trt,trt\nZ,21000,22500,23800,25100\n",
+                                   "gene,ctrl,ctrl,trt,trt\nZ,0,1,0,1\n", "n,a,,b,\nZ,4,1,1,3\n");
+  CHECK(parse(top + "A,1,2,3,5\nB,2,5,3,1\nC,7,2,4,4\n").rows() == 4);
 }
 
 TEST_CASE("a row of the wrong length or with an open quote is named") {

@@ -135,6 +135,17 @@ TEST_CASE("totals are found across pieces and parts") {
   check_refused("name,a,b\nall,3000,6000\n" + lines_of(ones), "--drop-rows 1 --keep-totals");
 }
 
+TEST_CASE("closing statistics are judged alike wherever a piece ends") {
+  const std::string padding(2 * little, ' ');  // A row with it is about a piece by itself.
+  const auto plain = [](int row) { return detail::concat('r', row, ",1,", row % 2 == 0 ? 1 : -1); };
+  const std::string top = "name,a,b\n" + lines_of(plain);
+  check_refused_like_whole(top + "Minimum,1,-1\nMaximum,1,1\n");
+  check_refused(top + "Minimum,1,-1" + padding + "\nMaximum,1,1" + padding + padding + '\n',
+                "--drop-rows 3001");
+  const auto bounds = [](int row) { return detail::concat(row % 2 == 0 ? "min," : "max,", row % 7); };
+  check_like_whole("bound,a\n" + lines_of(bounds) + "min,2" + padding + "\nmax,3\n");
+}
+
 TEST_CASE("what the head only suggests is checked further down") {
   const auto turning = [](const char* early, const char* late) {
     return "a,b,c\n" +
