@@ -4,6 +4,7 @@
 #include <charconv>
 #include <functional>
 #include <limits>
+#include <map>
 #include <optional>
 #include <paraxis/core/error.hpp>
 #include <string>
@@ -26,7 +27,7 @@ struct flag {
 };
 
 struct flag_group {
-  std::string title;  ///< An empty one hides the flags from the help.
+  std::string title;
   std::vector<flag> flags;
 };
 
@@ -37,6 +38,7 @@ struct command {
   std::vector<flag_group> groups;
   std::function<void()> run;
   bool shares_work = false;  ///< Whether `run` calls `job::share`. Otherwise the first rank runs it alone.
+  std::map<std::string, std::string> foreign_flags{};  ///< Other commands' flags, and what to say to each.
 };
 
 /// The whole text as a decimal number: 010 is ten, and NaN is nothing.

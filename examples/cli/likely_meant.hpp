@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -25,9 +26,10 @@ inline bool is_within(std::size_t slips, std::string_view a, std::string_view b)
 }
 
 /// The name nearest to a mistyped word, if one is near. Short names are too alike to allow two slips.
-inline std::optional<std::string> likely_meant(std::string_view word, const std::vector<std::string>& names) {
+inline std::optional<std::string> likely_meant(std::string word, const std::vector<std::string>& names) {
+  for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const std::size_t most_slips = word.size() < 10 ? 1 : 2;
-  for (std::size_t slips = 1; slips <= most_slips; ++slips) {
+  for (std::size_t slips = 0; slips <= most_slips; ++slips) {
     for (const std::string& name : names) {
       if (is_within(slips, word, name)) return name;
     }

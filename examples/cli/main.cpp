@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <exception>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <new>
 #include <paraxis/core/error.hpp>
@@ -52,29 +53,32 @@ void add_command(CLI::App& program, const command& command) {
   parser->footer("Examples:\n" + command.examples);
 }
 
-/// Answers another command's flag, which the help does not list.
-command refusing(command plain, std::string name, std::string value_name, const std::string& advice) {
-  const auto refuse_flag = [advice](const std::string&) { refuse(advice); };
-  plain.groups.push_back({"", {{std::move(name), std::move(value_name), "", refuse_flag}}});
+command answering(command plain, const std::string& flag, const std::string& advice) {
+  plain.foreign_flags[flag] = flag + advice;
   return plain;
 }
 
 command without_model(const command& plain) {
-  return refusing(plain, "--save", "MODEL",
-                  sentence("--save is for pca, kmeans, cmace, svd and eigh; ", plain.name,
-                           " has no model to apply, and --json prints its results"));
+  return answering(plain, "--save",
+                   " is for pca, kmeans, cmace, svd and eigh; " + plain.name +
+                       " has no model to apply, and --json prints its results");
+}
+
+command without_weights(const command& plain) {
+  return answering(
+      plain, "--weights",
+      " is for pca and lstsq only; here, multiply each row by the square root of its weight first");
 }
 
 std::vector<command> all_commands() {
   return {without_model(stats_command()),
           without_model(outliers_command()),
-          refusing(pca_command(), "--scale", "KIND", "--scale is for kmeans; pca has --standardize"),
-          svd_command(),
-          eigh_command(),
-          without_model(bidiag_command()),
+          answering(pca_command(), "--scale", " is for kmeans; pca has --standardize"),
+          without_weights(svd_command()),
+          without_weights(eigh_command()),
+          without_weights(without_model(bidiag_command())),
           without_model(lstsq_command()),
-          refusing(kmeans_command(), "--standardize", "",
-                   "--standardize is for pca; kmeans has --scale standard"),
+          answering(kmeans_command(), "--standardize", " is for pca; kmeans has --scale standard"),
           cmace_command(),
           apply_command()};
 }
@@ -88,22 +92,33 @@ std::vector<command> all_commands() {
       meant ? "did you mean " + *meant + "?" : "name one, as in `paraxis pca FILE`, or see `paraxis --help`");
 }
 
+std::string pointer_to_help(const CLI::App& parser) {
+  return "see `paraxis " + (parser.get_parent() != nullptr ? parser.get_name() + " " : "") + "--help`";
+}
+
 /// Returns if no flag is at fault. CLI11's own words for these are hard to follow.
-void refuse_wrong_flags(const CLI::App& parser) {
+void refuse_wrong_flags(const CLI::App& parser,
+                        const std::map<std::string, std::string>& foreign_flags = {}) {
   std::vector<std::string> names;
   for (const CLI::Option* option : parser.get_options()) {
-    if (option->nonpositional() && !option->get_group().empty()) names.push_back(option->get_name());
+    if (option->nonpositional()) names.push_back(option->get_name());
     const bool takes_one = option->get_items_expected_max() == 1 &&
                            option->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw;
     if (takes_one && option->count() > 1) refuse(option->get_name(), " is given more than once");
   }
+  for (const auto& foreign : foreign_flags) names.push_back(foreign.first);
   for (const std::string& argument : parser.remaining()) {
     const std::string word = argument.substr(0, argument.find('='));
     if (word.size() < 2 || word[0] != '-' || word == "--") continue;
     const auto meant = likely_meant(word, names);
+    if (meant && foreign_flags.contains(*meant)) refuse(foreign_flags.at(*meant));
     refuse(parser.get_name(), " has no flag ", word, "; ",
-           meant ? "did you mean " + *meant + "?" : "see `paraxis " + parser.get_name() + " --help`");
+           meant ? "did you mean " + *meant + "?" : pointer_to_help(parser));
   }
+}
+
+const command& command_of(const CLI::App& parser, const std::vector<command>& commands) {
+  return *std::ranges::find(commands, parser.get_name(), &command::name);
 }
 
 /// Returns null if it has answered `--help` or `--version`.
@@ -125,13 +140,13 @@ const command* parse(const std::vector<command>& commands, int argc, char** argv
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = program.get_subcommands();
     if (chosen.empty() && argc > 1 && argv[1][0] != '-') refuse_command(argv[1], commands);
-    if (!chosen.empty()) refuse_wrong_flags(*chosen.front());
-    refuse(error.what(), "; see `paraxis ", chosen.empty() ? "" : chosen.front()->get_name() + " ",
-           "--help`");
+    refuse_wrong_flags(program);
+    if (!chosen.empty()) refuse_wrong_flags(*chosen[0], command_of(*chosen[0], commands).foreign_flags);
+    refuse(error.what(), "; ", pointer_to_help(chosen.empty() ? program : *chosen[0]));
   }
   if (program.get_subcommands().empty())
     refuse("name a command, as in `paraxis pca FILE`; see `paraxis --help`");
-  return &*std::ranges::find(commands, program.get_subcommands().front()->get_name(), &command::name);
+  return &command_of(*program.get_subcommands().front(), commands);
 }
 
 void run(int argc, char** argv) {

@@ -16,12 +16,6 @@ std::vector<flag_group> matrix_flags(flag_group own, matrix_settings& settings) 
   std::vector<flag_group> groups = weighted_matrix_flags(std::move(own), settings);
   for (flag_group& group : groups)
     std::erase_if(group.flags, [](const flag& common) { return common.name == "--weights"; });
-  const auto refuse_weights = [](const std::string&) {
-    refuse(
-        "--weights is for pca and lstsq only; here, multiply each row by the square root of its weight "
-        "first");
-  };
-  groups.push_back({"", {{"--weights", "COLUMN", "", refuse_weights}}});
   return groups;
 }
 

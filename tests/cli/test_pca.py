@@ -143,6 +143,8 @@ class Usage(ProgramTest):
     def test_a_slip_of_the_keys_is_refused_with_the_name_meant(self):
         for words, meant in [
             ("pac points.csv", "pca"),
+            ("PCA points.csv", "pca"),
+            ("--verison", "--version"),
             ("k-means points.csv", "kmeans"),
             ("pca points.csv --standardise", "--standardize"),
             ("pca --n-components 2 points.csv", "--components"),
@@ -155,10 +157,11 @@ class Usage(ProgramTest):
 
     def test_the_other_commands_word_for_standardising_is_answered(self):
         self.assert_fails(["pca", "points.csv", "--scale", "standard"], "pca has --standardize")
-        self.assert_fails(["kmeans", "points.csv", "-k", "2", "--standardize"], "kmeans has --scale standard")
+        self.assert_fails(["pca", "points.csv", "--scale"], "pca has --standardize")
+        self.assert_fails(["kmeans", "points.csv", "-k", "2", "--standardise"], "kmeans has --scale standard")
 
     def test_no_name_is_suggested_for_a_word_unlike_any(self):
-        for words in ["fit points.csv", "pca points.csv --solve", "stats points.csv --safe", "pca points.csv x"]:
+        for words in ["fit points.csv", "pca points.csv --solve", "pca points.csv x"]:
             with self.subTest(words):
                 self.assert_fails(words.split(), "--help`")
 
