@@ -133,7 +133,7 @@ TEST_CASE("a progress callback may return nothing, or be empty", "[pca][progress
   double latest = 0;
   CHECK(pca<>({.progress = [&](const progress& now) { latest = now.fraction; }}).fit(x).is_fitted());
   CHECK(latest == 1);
-  CHECK(!progress_callback(nullptr));
+  CHECK((progress_callback(nullptr) == nullptr));
   CHECK(!progress_callback(std::function<bool(const progress&)>()));
   CHECK(!progress_callback(std::function<void(const progress&)>()));
 }

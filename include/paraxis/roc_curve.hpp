@@ -29,7 +29,8 @@ class roc_curve {
   roc_curve(const Genuine& genuine, const Impostors& impostors) {
     static_assert(std::integral<std::ranges::range_value_t<Genuine>> ==
                       std::integral<std::ranges::range_value_t<Impostors>>,
-                  "paraxis: roc_curve takes the scores of each of two classes, not classes and scores");
+                  "paraxis: roc_curve takes the scores of each of two classes, both whole or both real; not "
+                  "classes and scores");
     trace(descending(genuine, "genuine"), descending(impostors, "impostor"));
   }
 

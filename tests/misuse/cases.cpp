@@ -73,6 +73,10 @@ roc_curve classes_and_scores(const std::vector<int>& classes, const Eigen::Vecto
   return {classes, scores};  // error: roc_curve takes the scores of each of two classes
 }
 
+progress_callback status_for_an_answer() {
+  return [](const progress& /*now*/) { return 0; };  // error: a progress callback returns a bool
+}
+
 void no_back_end(const MatrixXd& x) {
   pca<double, int>().fit(x);         // error: pca needs a back end
   kmeans<double, int>().fit(x);      // error: kmeans needs a back end

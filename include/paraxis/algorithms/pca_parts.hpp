@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -117,11 +118,11 @@ class partial_pca {
   [[noreturn]] void refuse_early_question(const pca_options& options) const {
     const column_summary& seen = summary_.moments;
     const index_t needed = options.components.value_or(1) + 1;
-    throw not_fitted(concat("this pca has no model yet: it needs ",
-                            seen.rows < needed
-                                ? concat("at least ", needed, " rows, and partial_fit has seen ", seen.rows)
-                                : concat("a total weight above its ddof of ", options.ddof,
-                                         ", and partial_fit has seen ", seen.weight)));
+    const std::string lack = seen.rows < needed
+                                 ? concat("at least ", needed, " rows, and partial_fit has seen ", seen.rows)
+                                 : concat("a total weight above its ddof of ", options.ddof,
+                                          ", and partial_fit has seen ", seen.weight);
+    throw not_fitted("this pca has no model yet: it needs " + lack);
   }
 
   running_summary summary_;

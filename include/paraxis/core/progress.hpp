@@ -26,7 +26,10 @@ class progress_callback {
   template <class Watch>
   requires(!std::same_as<Watch, progress_callback> && std::invocable<Watch&, const progress&>)
       progress_callback(Watch watch) {
-    if constexpr (!std::is_void_v<std::invoke_result_t<Watch&, const progress&>>) {
+    using answer = std::invoke_result_t<Watch&, const progress&>;
+    static_assert(std::is_void_v<answer> || std::same_as<std::remove_cvref_t<answer>, bool>,
+                  "paraxis: a progress callback returns a bool, for whether to go on, or nothing");
+    if constexpr (!std::is_void_v<answer>) {
       call_ = std::move(watch);
     } else if (std::function<void(const progress&)> tell = std::move(watch)) {
       call_ = [tell = std::move(tell)](const progress& now) {
@@ -37,6 +40,7 @@ class progress_callback {
   }
 
   explicit operator bool() const noexcept { return static_cast<bool>(call_); }
+  bool operator==(std::nullptr_t /*none*/) const noexcept { return !call_; }
 
   /// Whether to go on.
   bool operator()(const progress& now) const { return !call_ || call_(now); }
