@@ -1,57 +1,57 @@
 #include "summary_labels.hpp"
 
 #include <array>
-#include <span>
+#include <cstdint>
 
 namespace paraxis::detail {
 namespace {
 
-constexpr auto summary_words = std::to_array<std::string_view>({"total",
-                                                                "totals",
-                                                                "subtotal",
-                                                                "grand total",
-                                                                "sum",
-                                                                "mean",
-                                                                "average",
-                                                                "stdev",
-                                                                "stddev",
-                                                                "std dev",
-                                                                "std. dev",
-                                                                "st. dev",
-                                                                "standard deviation",
-                                                                "totaux",
-                                                                "somme",
-                                                                "moyenne",
-                                                                "summe",
-                                                                "gesamt",
-                                                                "mittelwert",
-                                                                "durchschnitt",
-                                                                "totale",
-                                                                "totaal",
-                                                                "gemiddelde",
-                                                                "promedio"});
+/// Words in any letter case. Most of millions of names are ruled out by their first letter and length.
+template <std::size_t Count>
+class word_list {
+ public:
+  constexpr word_list(const std::array<std::string_view, Count>& words) : words_(words) {
+    for (const std::string_view word : words) lengths_by_initial_[initial_of(word)] |= length_bit(word);
+  }
+
+  [[nodiscard]] bool has(std::string_view label) const {
+    if (label.ends_with(':') || label.ends_with('.')) label.remove_suffix(1);
+    return !label.empty() && (lengths_by_initial_[initial_of(label)] & length_bit(label)) != 0 &&
+           is_one_of(label, words_);
+  }
+
+ private:
+  /// The same for both cases of a letter.
+  static constexpr std::size_t initial_of(std::string_view word) {
+    return static_cast<unsigned char>(word.front()) % 32U;
+  }
+  static constexpr std::uint32_t length_bit(std::string_view word) { return 1U << word.size() % 32U; }
+
+  std::array<std::string_view, Count> words_;
+  std::array<std::uint32_t, 32> lengths_by_initial_{};
+};
+
+// clang-format off
+constexpr word_list<24> summary_words{{
+    "total", "totals", "subtotal", "grand total", "sum", "mean", "average",
+    "stdev", "stddev", "std dev", "std. dev", "st. dev", "standard deviation",
+    "totaux", "somme", "moyenne", "summe", "gesamt", "mittelwert", "durchschnitt",
+    "totale", "totaal", "gemiddelde", "promedio"}};
+// clang-format on
 
 /// One of these is enough in the last row. The rest need company.
-constexpr auto likely_words = std::to_array<std::string_view>({"median", "avg"});
-constexpr auto possible_words =
-    std::to_array<std::string_view>({"min", "max", "minimum", "maximum", "range", "count", "n", "sd", "std",
-                                     "sem", "variance", "var", "iqr", "25%", "50%", "75%"});
-
-bool is_label_among(std::string_view label, std::span<const std::string_view> words) {
-  if (label.empty() || is_digit(label.back())) return false;  // Most of millions of names.
-  if (label.ends_with(':') || label.ends_with('.')) label.remove_suffix(1);
-  return is_one_of(label, words);
-}
+constexpr word_list<2> likely_words{{"median", "avg"}};
+constexpr word_list<16> possible_words{{"min", "max", "minimum", "maximum", "range", "count", "n", "sd",
+                                        "std", "sem", "variance", "var", "iqr", "25%", "50%", "75%"}};
 
 }  // namespace
 
 bool is_summary_label(std::string_view label) {
-  return is_label_among(label, summary_words);
+  return summary_words.has(label);
 }
 
 bool could_name_statistic(std::string_view label) {
-  return is_summary_label(label) || is_label_among(label, likely_words) ||
-         is_label_among(label, possible_words);
+  return summary_words.has(label) || likely_words.has(label) || possible_words.has(label);
 }
 
 void closing_statistics::pass(const string_list& labels) {
@@ -63,8 +63,7 @@ void closing_statistics::pass(const string_list& labels) {
 
 index_t closing_statistics::count(const string_list& labels) const {
   const index_t run = run_at_end(labels);
-  const bool is_enough =
-      run > 1 || (labels.size() > 0 && is_label_among(labels[labels.size() - 1], likely_words));
+  const bool is_enough = run > 1 || (labels.size() > 0 && likely_words.has(labels[labels.size() - 1]));
   return is_enough ? run : 0;
 }
 
