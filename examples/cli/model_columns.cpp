@@ -1,7 +1,6 @@
 #include "model_columns.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <iterator>
 #include <map>
@@ -21,11 +20,6 @@ using paraxis::io::table;
 /// An empty column is one whose cells are all missing.
 bool holds_numbers(const table& table, index_t column) {
   return table.kind(column) == column_kind::numeric || table.kind(column) == column_kind::empty;
-}
-
-std::string in_lower_case(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return name;
 }
 
 std::string numbers_in_words(const std::vector<index_t>& columns) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <concepts>
 #include <cstddef>
@@ -60,6 +61,11 @@ inline std::string spoken(const std::string& name) {
 /// In characters, not in the bytes of their UTF-8.
 inline index_t width_of(const std::string& text) {
   return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+}
+
+inline std::string in_lower_case(std::string name) {
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return name;
 }
 
 /// In any letter case.

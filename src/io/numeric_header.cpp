@@ -64,43 +64,51 @@ bool stands_apart(const number_list& first, const std::vector<number_list>& othe
   return true;
 }
 
-/// Whether the first row's numbers have a pattern that is rare among the other rows.
-bool only_first_shows(bool (*pattern)(const number_list&), std::span<const record> rows,
-                      std::span<const std::size_t> columns) {
-  const auto shows = [&](const record& row) { return pattern(numbers_in(row, columns)); };
-  const std::span<const record> others = rows.subspan(1);
-  return !numbers_in(rows.front(), columns).empty() && shows(rows.front()) &&
-         4 * std::ranges::count_if(others, shows) < std::ssize(others);
-}
+using pattern = bool (*)(const number_list&);
+
+/// The numbers of a first row, and of the rows below it.
+struct numbers_by_row {
+  numbers_by_row(std::span<const record> rows, std::span<const std::size_t> columns)
+      : first(numbers_in(rows.front(), columns)) {
+    for (const record& row : rows.subspan(1)) others.push_back(numbers_in(row, columns));
+  }
+
+  [[nodiscard]] bool is_rare(pattern holds) const {
+    return 4 * std::ranges::count_if(others, holds) < std::ssize(others);
+  }
+  [[nodiscard]] bool only_first(pattern holds) const {
+    return !first.empty() && holds(first) && is_rare(holds);
+  }
+
+  number_list first;
+  std::vector<number_list> others;
+};
 
 }  // namespace
 
 bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns) {
-  const number_list first = numbers_in(rows.front(), columns);
+  const numbers_by_row numbers(rows, columns);
+  const number_list& first = numbers.first;
   if (first.empty() || rows.size() < 2) return false;
-  std::vector<number_list> others;
-  for (const record& row : rows.subspan(1)) others.push_back(numbers_in(row, columns));
-  const auto is_rare = [&](bool (*pattern)(const number_list&)) {
-    return 4 * std::count_if(others.begin(), others.end(), pattern) < std::ssize(others);
-  };
 
   // The looser a pattern, the longer the run that it takes to rule out chance.
-  if (looks_like_years(rows, columns)) return true;
-  if (first.size() >= 8 && are_monotonic(first) && is_rare(are_monotonic)) return true;
-  if (first.size() >= 3 && are_whole(first) && are_monotonic(first) && is_rare(are_whole)) return true;
-  if (first.size() >= 3 && are_monotonic(first) && stands_apart(first, others)) return true;
+  if (numbers.only_first(are_years)) return true;
+  if (first.size() >= 8 && numbers.only_first(are_monotonic)) return true;
+  if (first.size() >= 3 && are_whole(first) && are_monotonic(first) && numbers.is_rare(are_whole))
+    return true;
+  if (first.size() >= 3 && are_monotonic(first) && stands_apart(first, numbers.others)) return true;
   if (first.size() < 2 || !are_evenly_spaced(first)) return false;
   const bool counts_from_zero = first[0] == 0 && first[1] == 1;
-  if (first.size() >= (counts_from_zero ? 3 : 4) && is_rare(are_evenly_spaced)) return true;
-  return counts_from_zero && (rows.front().cells[0].empty() || is_rare(are_whole));
+  if (first.size() >= (counts_from_zero ? 3 : 4) && numbers.is_rare(are_evenly_spaced)) return true;
+  return counts_from_zero && (rows.front().cells[0].empty() || numbers.is_rare(are_whole));
 }
 
 bool looks_like_years(std::span<const record> rows, std::span<const std::size_t> columns) {
-  return only_first_shows(are_years, rows, columns);
+  return numbers_by_row(rows, columns).only_first(are_years);
 }
 
 bool looks_like_repeated_labels(std::span<const record> rows, std::span<const std::size_t> columns) {
-  return only_first_shows(repeat_a_run, rows, columns);
+  return numbers_by_row(rows, columns).only_first(repeat_a_run);
 }
 
 }  // namespace paraxis::detail
