@@ -1,4 +1,4 @@
-"""How near a row comes to what its hardware can do, as measured in the row's own run."""
+"""How near a row comes to what its hardware can do, at the best rates that any run measured."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ class Limit(NamedTuple):
 
 
 def rates_of(row: Row) -> Rates | None:
-    limits = row.run.limits
+    limits = row.best_limits
     if row.place.startswith("gpu"):
         return limits.get("gpu")
     one, every = limits["serial"], limits["cpu"]

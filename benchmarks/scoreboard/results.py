@@ -55,6 +55,7 @@ class Work:
 @dataclass(frozen=True)
 class Row:
     run: Run
+    best_limits: dict[str, Rates]
     name: str
     place: str
     threads: int
@@ -74,9 +75,18 @@ class Row:
 @dataclass
 class Results:
     runs: list[Run] = field(default_factory=list)
+    best_limits: dict[str, Rates] = field(default_factory=dict)  # Every row shares these.
     by_name: dict[str, Row] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)  # Each row's reason.
     skipped: dict[str, str] = field(default_factory=dict)
+
+    def add_run(self, run: Run) -> None:
+        """Other work on the machine can only lower a limit, so the highest reading is the truest."""
+        self.runs.append(run)
+        for part, rates in run.limits.items():
+            best = self.best_limits.setdefault(part, {})
+            for name, rate in rates.items():
+                best[name] = max(rate, best.get(name, 0))
 
     def add(self, run: Run, record: dict[str, Any]) -> None:
         name = record["name"]
@@ -88,7 +98,7 @@ class Results:
                 "conditions": [Condition(**each) for each in record["conditions"]],
                 "peers": [Peer(**each) for each in record["peers"]],
             }
-            self.by_name[name] = Row(run, **record | parts)
+            self.by_name[name] = Row(run, self.best_limits, **record | parts)
             return
         self.by_name.pop(name, None)
         if "failed" in record:
@@ -131,7 +141,7 @@ def read_results(paths: list[Path]) -> Results:
             # What follows the last line end is nothing, or a row that was cut off.
             header, *records = map(json.loads, path.read_bytes().split(b"\n")[:-1])
             run = Run(**header)
-            results.runs.append(run)
+            results.add_run(run)
             require_alike(results.runs[0], run, path)
             for record in records:
                 results.add(run, record)
