@@ -26,8 +26,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 library_packages=(g++ cmake make ninja-build libeigen3-dev libboost-dev)
-lapack_packages=(libopenblas-dev liblapacke-dev)
-program_packages=(libcsv-dev libstb-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
+program_packages=(libcsv-dev zlib1g-dev libstb-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
 test_packages=(catch2 git python3 python3-venv librsvg2-bin)
 sanitize_packages=(clang libclang-rt-dev libomp-dev)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
@@ -91,7 +90,7 @@ configure() { cmake --preset "$1" -DPARAXIS_BUILD_CUDA="${PARAXIS_CUDA:-AUTO}" "
 build() { cmake --build --preset "$1" --parallel "$jobs" "${@:2}"; }
 
 run_tools() {
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
     "${browser_packages[@]}" "${sanitize_packages[@]}" "${bench_packages[@]}" "${lint_packages[@]}"
 }
 
@@ -106,7 +105,7 @@ run_demo() {
 }
 
 run_test() {
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}"
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}"
   need_venv build/test-venv numpy safetensors || say "going on; the test of the manual's Python will be skipped"
   configure test -DPython3_EXECUTABLE="$root/build/test-venv/bin/python"
   build test
@@ -114,7 +113,7 @@ run_test() {
 }
 
 run_sanitize() {
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
     "${sanitize_packages[@]}"
   PARAXIS_CUDA=OFF configure sanitize
   build sanitize
@@ -123,7 +122,7 @@ run_sanitize() {
 
 # Debian's Selenium is for Debian's own Python, whatever else is on the PATH.
 run_browser() {
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
     "${browser_packages[@]}"
   configure test
   build test --target paraxis_cli
@@ -131,7 +130,7 @@ run_browser() {
 }
 
 build_product() {
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}"
+  need_packages "${library_packages[@]}" "${program_packages[@]}"
   configure install
   build install
 }
@@ -150,7 +149,7 @@ run_install() {
 
 run_bench() {
   local peers=(faiss-cpu numpy pandas pyarrow scipy 'scikit-learn>=1.5' threadpoolctl)
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${bench_packages[@]}"
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${bench_packages[@]}"
   configure bench
   build bench
   if [[ ${PARAXIS_CUDA:-} != OFF ]] && nvidia-smi --list-gpus >/dev/null 2>&1; then peers+=(torch); fi
@@ -165,7 +164,7 @@ tidy_sources() {
 
 run_lint() {
   local tools=build/lint-venv/bin failed=()
-  need_packages "${library_packages[@]}" "${lapack_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
     "${bench_packages[@]}" "${lint_packages[@]}"
   need_venv build/lint-venv ruff==0.17.8 mypy==2.5.0 numpy
   configure lint

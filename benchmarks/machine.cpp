@@ -1,6 +1,5 @@
 #include "machine.hpp"
 
-#include <dlfcn.h>
 #include <omp.h>
 
 #include <fstream>
@@ -10,21 +9,15 @@
 
 #ifdef PARAXIS_BENCH_CUDA
 #include <cuda_runtime_api.h>
+#include <algorithm>
+#include <cstdlib>
+#include <paraxis/core/resources.hpp>
 #endif
 
 #include "words.hpp"
 
 namespace paraxis::bench {
 namespace {
-
-std::string our_blas() {
-#ifdef PARAXIS_USE_LAPACKE
-  const auto configuration = reinterpret_cast<const char* (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_config"));
-  return configuration != nullptr ? configuration() : "LAPACKE, on a BLAS other than OpenBLAS";
-#else
-  return "no BLAS";
-#endif
-}
 
 std::string our_compilers() {
 #ifdef __clang__
@@ -49,7 +42,7 @@ std::optional<std::string> find_gpu() {
 }  // namespace
 
 int all_threads() {
-  return omp_get_max_threads();
+  return std::min(omp_get_max_threads(), detail::default_threads());
 }
 
 std::string cpu_name() {
@@ -70,9 +63,14 @@ const std::optional<std::string>& gpu_name() {
   return name;
 }
 
+const char* program_path(const char* variable, const char* built) {
+  const char* named = std::getenv(variable);
+  return named != nullptr ? named : built;
+}
+
 std::string our_software() {
   return concat("paraxis ", version, " on its ", name_of(best_simd_level()), " kernels, built by ",
-                our_compilers(), "; ", our_blas());
+                our_compilers());
 }
 
 }  // namespace paraxis::bench

@@ -1,5 +1,7 @@
 # paraxis::cuda: the CUDA back end, compiled for float and double so that its users need no nvcc.
 
+include(${CMAKE_CURRENT_LIST_DIR}/nvcc.cmake)
+
 set(oldest_cuda 12.0)  # The first with C++20.
 
 if(PARAXIS_BUILD_CUDA STREQUAL "AUTO")
@@ -15,10 +17,21 @@ endif()
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})  # It need not be on the PATH.
 endif()
+
+if(PARAXIS_BUILD_CUDA STREQUAL "AUTO")
+  paraxis_try_nvcc(complaint)
+  if(complaint)
+    message(STATUS "paraxis: nvcc cannot compile here, so no paraxis::cuda. It says: ${complaint}")
+    return()
+  endif()
+endif()
+
+paraxis_choose_architectures(architectures)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75 80 90)
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 endif()
 enable_language(CUDA)
+message(STATUS "paraxis: CUDA architectures ${architectures}")
 
 if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake learned it in 3.25.2.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
@@ -34,6 +47,7 @@ set_target_properties(paraxis_cuda PROPERTIES
   EXPORT_NAME cuda
   POSITION_INDEPENDENT_CODE ON
   UNITY_BUILD_MODE GROUP
+  CUDA_ARCHITECTURES "${architectures}"
   CUDA_STANDARD 20
   CUDA_STANDARD_REQUIRED ON
   CUDA_RUNTIME_LIBRARY None)  # Linked by name below, which also works where CUDA is not a language.

@@ -1,12 +1,11 @@
-# Defines paraxis::host_libraries, which carries OpenMP and LAPACKE where they are wanted and found, and lists
-# those in paraxis_host_libraries. The installed package calls this again, for the user's compiler.
+# Defines paraxis::host_libraries, which carries threads, and OpenMP where it is wanted and found, and lists the
+# latter in paraxis_host_libraries. The installed package calls this again, for the user's compiler.
 function(paraxis_find_host_libraries)
   if(NOT TARGET paraxis::host_libraries)
     add_library(paraxis::host_libraries INTERFACE IMPORTED)
   endif()
   find_package(Threads QUIET REQUIRED)
   set(libraries Threads::Threads)
-  set(definitions "")
   set(found "")
 
   if(PARAXIS_USE_OPENMP)
@@ -17,17 +16,6 @@ function(paraxis_find_host_libraries)
     endif()
   endif()
 
-  if(PARAXIS_USE_LAPACKE)
-    find_package(LAPACKE QUIET MODULE)
-    if(LAPACKE_FOUND)
-      list(APPEND libraries LAPACKE::LAPACKE ${CMAKE_DL_LIBS})
-      list(APPEND definitions PARAXIS_USE_LAPACKE)
-      list(APPEND found LAPACKE)
-    endif()
-  endif()
-
-  set_target_properties(paraxis::host_libraries PROPERTIES
-    INTERFACE_LINK_LIBRARIES "${libraries}"
-    INTERFACE_COMPILE_DEFINITIONS "${definitions}")
+  set_target_properties(paraxis::host_libraries PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
   set(paraxis_host_libraries "${found}" PARENT_SCOPE)
 endfunction()

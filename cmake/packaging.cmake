@@ -13,11 +13,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "PCA, SVD, k-means and correntropy filters:
 
 # What users' own builds need. These bring the libraries that the program loads, but for CUDA's.
 set(depends libeigen3-dev libboost-dev libc6 libstdc++6 libgomp1)
-if(LAPACKE IN_LIST paraxis_host_libraries)
-  list(APPEND depends liblapacke-dev libopenblas-dev)
-endif()
 if(io IN_LIST paraxis_components)
-  list(APPEND depends libcsv-dev)
+  list(APPEND depends libcsv-dev zlib1g-dev)
 endif()
 if(mpi IN_LIST paraxis_components)
   list(APPEND depends libopenmpi-dev)

@@ -78,7 +78,7 @@ Eigen::ArrayXd cross_validate(Filter filter, const images& clean, const split& r
     for (int subject = 0; subject < subjects; ++subject) {
       std::vector<int> own = rows[subject];
       own.erase(own.begin() + fold);
-      filter.fit(clean(own, Eigen::all));
+      filter.fit(clean(own, Eigen::indexing::all));
       for (int i = 0; i < areas.size(); ++i) {
         Eigen::VectorXd scores = filter.with_shifts(i * step).score(left_out);
         std::swap(scores[0], scores[subject]);
@@ -107,7 +107,7 @@ template <class Filter, class Images>
 Eigen::Array3d mean_areas(Filter filter, const std::array<Images, 3>& versions, const split& rows) {
   Eigen::Array3d areas = Eigen::Array3d::Zero();
   for (int subject = 0; subject < subjects; ++subject) {
-    filter.fit(versions[0](rows[subject], Eigen::all));
+    filter.fit(versions[0](rows[subject], Eigen::indexing::all));
     for (int version = 0; version < areas.size(); ++version) {
       const Eigen::VectorXd scores = filter.score(versions[version]);
       std::vector<double> genuine;

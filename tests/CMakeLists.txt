@@ -9,7 +9,7 @@ if(NOT TARGET paraxis::mpi)
   list(FILTER cases EXCLUDE REGEX "/ranks/[^/]*$")
 endif()
 if(TARGET paraxis::io)
-  list(APPEND cases models/refusals.cpp models/round_trips.cpp)
+  list(APPEND cases models/damage.cpp models/refusals.cpp models/round_trips.cpp)
 endif()
 
 add_library(paraxis_test_rig INTERFACE)

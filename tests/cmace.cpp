@@ -124,7 +124,7 @@ RESIDENT_TEST("a repeated training image adds nothing, or is named", "[cmace][er
     CHECK(filter.warnings()[0].rows == std::vector<index_t>{3});
     CHECK(filter.warnings()[1].kind == warning_kind::blank_images);
     CHECK(filter.warnings()[1].rows == std::vector<index_t>{2});
-    matrix near_twins = x(std::vector{0, 1, 1}, Eigen::all);
+    matrix near_twins = x(std::vector{0, 1, 1}, Eigen::indexing::all);
     near_twins(2, 7) += 1;
     CHECK(filter.fit(near_twins).warnings().empty());
     CHECK(filter.fit(near_twins, {1, 1, 0}).warnings().at(0).kind == warning_kind::ill_conditioned);

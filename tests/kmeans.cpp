@@ -67,9 +67,15 @@ BACKEND_TEST("a start ends once its centroids shift by little, or at the limit",
     CAPTURE(tol);
     matrix centroids = x.topRows(6);
     index_t steps = 0;
-    for (double shift = infinity; shift > tol * variance; ++steps) {
+    for (bool is_at_rest = false; !is_at_rest; ++steps) {
       const matrix before = std::exchange(centroids, plain_lloyd<T>(x, centroids, 1));
-      shift = (centroids - before).squaredNorm();
+      const vector shifts = (centroids - before).rowwise().squaredNorm();
+      is_at_rest = shifts.sum() <= tol * variance;
+      for (index_t i = 0; i < 6; ++i) {
+        vector gaps = (centroids.rowwise() - centroids.row(i)).rowwise().squaredNorm();
+        gaps[i] = infinity;
+        is_at_rest = is_at_rest && shifts[i] <= tol * gaps.minCoeff() / (4 * 2);
+      }
     }
     const auto model = clustered(on, x, {.clusters = 6, .initial_centroids = x.topRows(6), .tol = tol});
     CHECK(model.iterations() == steps);

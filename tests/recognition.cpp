@@ -70,7 +70,7 @@ BACKEND_TEST("a bank names the best match, or rejects", "[bank]") {
   CHECK(bank.classes() == std::vector{2, 7, 40});
   CHECK(bank.filters()[0].sigma() == bank.filters()[2].sigma());
   cmace<T, Backend> alone({.sigma = bank.filters()[0].sigma()}, on.backend);
-  CHECK(equal(bank.score(x).col(0), alone.fit(x(std::vector{1, 4}, Eigen::all)).score(x)));
+  CHECK(equal(bank.score(x).col(0), alone.fit(x(std::vector{1, 4}, Eigen::indexing::all)).score(x)));
 
   matrix probes(3, size.pixels());
   probes << add_noise(on.backend, x.middleRows(3, 2), 30), grey_images(1, size, 9);

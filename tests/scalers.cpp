@@ -173,8 +173,8 @@ TEST_CASE("scalers extend beyond what they were fitted to", "[scalers]") {
   CHECK(equal(standard.fit(x).transform(later), matrix{{3, 2}}));
   CHECK(equal(standard.scale(), vector{{2, 1}}));
   CHECK(standard.transform(matrix(0, 2)).rows() == 0);
-  CHECK(standard.fit(x, std::vector{0.35, 0.35, 0.35}).warnings().back().kind ==
-        warning_kind::small_total_weight);
+  CHECK(standard_scaler<>({.ddof = 2.9}).fit(x).warnings().back().kind == warning_kind::small_total_weight);
+  CHECK_REFUSES(standard.fit(x, std::vector{0.35, 0.35, 0.35}), "shares of 1");
 }
 
 TEST_CASE("scalers refuse what they cannot do", "[scalers]") {

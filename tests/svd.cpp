@@ -266,11 +266,11 @@ BACKEND_TEST("randomized finds the leading triplets of a falling spectrum", "[sv
   CHECK(orthonormal(solver.compute(on.table(filled({8, 3}, 0))).u(), promised_error<T>({8, 3})));
 }
 
-TEST_CASE("without LAPACK, an svd has the same bits on any number of threads", "[svd]") {
+TEST_CASE("an svd has the same bits on any number of threads", "[svd]") {
   const matrix a = random_matrix({420, 400});
   for (const svd_method method : {svd_method::automatic, svd_method::jacobi, svd_method::bidiagonal}) {
     const auto vectors = [&](int threads) {
-      return svd<double, cpu_backend>({.method = method}, cpu_without_lapack(threads, simd_level::automatic))
+      return svd<double, cpu_backend>({.method = method}, openmp_cpu(threads, simd_level::automatic))
           .compute(a)
           .u();
     };

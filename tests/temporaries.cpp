@@ -2,7 +2,9 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/io/model_file.hpp"
 #include "paraxis/paraxis.hpp"
+#include "paraxis/plot.hpp"
 #include "support/rig.hpp"
 
 // A facade without a name ends with its expression, so nothing that it gives may refer to it.
@@ -35,7 +37,39 @@ static_assert(
                ASKED(random_projection<>, fit(matrix())), ASKED(filter_bank<>, fit(matrix(), {})),
                ASKED(filter_bank<>, classes()), ASKED(filter_bank<>, filters()), ASKED(roc_curve, points())>);
 
+template <class... Facades>
+constexpr bool give_settings_by_value =
+    are_values<ASKED(Facades, options())..., ASKED(Facades, backend())...>;
+
+static_assert(
+    give_settings_by_value<pca<>, kmeans<>, svd<>, eigh<>, batched_svd<>, batched_eigh<>, standard_scaler<>,
+                           minmax_scaler<>, cmace<>, mace<>, filter_bank<>, random_projection<>>);
+static_assert(are_values<ASKED(plot::report, add_text("")), ASKED(plot::report, add_notes({})),
+                         ASKED(io::model_file, add(pca<>())), ASKED(starting_centroids, values())>);
+
 #undef ASKED
+
+TEST_CASE("an optional count compares as a plain optional does", "[temporaries]") {
+  constexpr optional_count none;
+  constexpr optional_count two = 2;
+  constexpr std::optional<index_t> plain = two;
+  STATIC_REQUIRE(none == std::nullopt && none == std::optional<index_t>() && none == optional_count() &&
+                 none != two);
+  STATIC_REQUIRE(two == 2 && 2 == two && two == plain && plain == two && two > 1 && two != 3 &&
+                 two != std::nullopt);
+  STATIC_REQUIRE(optional_count(std::optional<int>(2)) == two &&
+                 optional_count(std::optional<int>()) == none);
+}
+
+#ifdef PARAXIS_TEST_CUDA
+TEST_CASE("a temporary device matrix lasts as long as its view", "[temporaries][cuda]") {
+  require_gpu();
+  const auto x = device_matrix<double>(matrix{{1}, {3}, {9}}).view();
+  const row_weights weights = device_matrix<double>(matrix{{1}, {1}, {0}});
+  const device_matrix<double> in_their_place(filled({3, 1}, 77));
+  CHECK(equal(reduce_columns(cuda_backend{}, x, weights).mean(), 2));
+}
+#endif
 
 BACKEND_TEST("what a temporary gives outlives it", "[temporaries]") {
   const auto x = on.table(matrix{{0, 3}, {0, 3}, {8, 3}, {8, 3}});

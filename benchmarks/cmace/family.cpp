@@ -92,7 +92,7 @@ outcome fit_row(const peer_process& python, const row& job, const Backend& backe
 double checked_sample(const peer_process& python, const images& probes, const Eigen::VectorXd& scores) {
   const auto sample = Eigen::seqN(0, 2000, probes.rows() / 2000);
   const std::vector<std::string> theirs =
-      python.ask("cmace.scores", send(python, probes(sample, Eigen::all)));
+      python.ask("cmace.scores", send(python, probes(sample, Eigen::indexing::all)));
   double gap = 0;
   for (index_t i = 0; i < sample.size(); ++i)
     gap = std::max(gap, checked(std::abs(scores[sample[i]] - std::stod(theirs.at(i)))));

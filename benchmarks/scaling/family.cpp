@@ -1,6 +1,5 @@
 // The paraxis program on files beyond its budget or beyond 2^31 elements, and on several ranks.
 
-#include <cstdlib>
 #include <stdexcept>
 #include <vector>
 
@@ -20,12 +19,6 @@ struct program_run {
   double peak_bytes;
 };
 
-/// The environment can name a program that has moved since it was built.
-const char* path_of(const char* variable, const char* built) {
-  const char* named = std::getenv(variable);
-  return named != nullptr ? named : built;
-}
-
 program_run checked(const std::vector<std::string>& reply) {
   const program_run found{std::stod(reply.at(0)), std::stod(reply.at(1)), std::stod(reply.at(2)),
                           std::stod(reply.at(3))};
@@ -43,8 +36,8 @@ least_work work_of(const std::string& command, double gigabytes, place where) {
 outcome large_row(const peer_process& python, const std::string& command, place where, bool has_budget) {
   const std::string flags =
       concat("--backend ", on_gpu(where) ? "cuda" : "openmp", has_budget ? " --memory 256M" : "");
-  const program_run found = checked(
-      python.ask("scaling.run_program", path_of("PARAXIS", PARAXIS_PROGRAM), command, large_file, flags));
+  const program_run found = checked(python.ask(
+      "scaling.run_program", program_path("PARAXIS", PARAXIS_PROGRAM), command, large_file, flags));
   outcome result{.seconds = found.whole_seconds,
                  .error = found.error,
                  .peak_bytes = found.peak_bytes,
@@ -58,7 +51,7 @@ outcome large_row(const peer_process& python, const std::string& command, place 
 outcome ranks_row(const peer_process& python, const std::string& command) {
   constexpr int ranks = 8;
   constexpr double shared_file = 2;
-  const char* program = path_of("PARAXIS_RANKS", PARAXIS_RANKS_PROGRAM);
+  const char* program = program_path("PARAXIS_RANKS", PARAXIS_RANKS_PROGRAM);
   const program_run one = checked(python.ask("scaling.run_ranks", program, command, shared_file, 1));
   const program_run many = checked(python.ask("scaling.run_ranks", program, command, shared_file, ranks));
   return {.seconds = many.fit_seconds,

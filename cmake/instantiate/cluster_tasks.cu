@@ -10,6 +10,7 @@ template void kernels::for_entries(index_t, index_t, const adopt_nearer&) const;
 template void kernels::for_entries(index_t, index_t, const fill_values<double>&) const;
 template void kernels::for_entries(index_t, index_t, const fill_values<int>&) const;
 template void kernels::for_entries(index_t, index_t, const fill_values<lloyd_status>&) const;
+template void kernels::for_entries(index_t, index_t, const pick_rows&) const;
 
 template void kernels::for_items(index_t, const find_farthest&) const;
 template void kernels::for_items(index_t, const find_outside<int>&) const;

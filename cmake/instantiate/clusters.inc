@@ -9,12 +9,13 @@ template bool kernels::point_distances(const cluster_table<T>&, const matrix_ref
                                        const matrix_ref<T>&) const;
 template void kernels::try_seeds(const cluster_table<T>&, const seed_trials<T>&) const;
 
-template void kernels::for_entries(index_t, index_t, const sample_rows<T>&) const;
+template void kernels::for_entries(index_t, index_t, const gather_rows<T>&) const;
 template void kernels::for_entries(index_t, index_t, const take_roots<T>&) const;
 
 template void kernels::for_items(index_t, const draw_rows<T>&) const;
 template void kernels::for_items(index_t, const find_outside<T>&) const;
 template void kernels::for_items(index_t, const keep_best_trial<T>&) const;
+template void kernels::for_items(index_t, const limit_shifts<T>&) const;
 template void kernels::for_items(index_t, const measure_lengths<T>&) const;
 template void kernels::for_items(index_t, const move_centroids<T>&) const;
 template void kernels::for_items(index_t, const take_farthest<T>&) const;

@@ -26,6 +26,7 @@ add_executable(paraxis_cli
   loaded_model.cpp
   lstsq_command.cpp
   main.cpp
+  mapped_input.cpp
   matrix_file.cpp
   matrix_fit.cpp
   matrix_flags.cpp

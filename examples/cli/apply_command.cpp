@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <memory>
 #include <optional>
-#include <system_error>
 
 #include "apply_tables.hpp"
 #include "as_eigen.hpp"
@@ -13,6 +11,7 @@
 #include "image_files.hpp"
 #include "loaded_model.hpp"
 #include "matrix_file.hpp"
+#include "open_table.hpp"
 #include "stopwatch.hpp"
 
 namespace cli {
@@ -111,11 +110,8 @@ bool is_named_as_table(const std::string& file) {
 
 void check_inputs(const apply_settings& settings) {
   if (std::ranges::count(settings.files, "-") > 1) refuse("standard input can be read only once");
-  std::error_code absent;
-  for (const std::string& file : settings.files) {
-    if (settings.out && std::filesystem::equivalent(file == "-" ? "/dev/stdin" : file, *settings.out, absent))
-      refuse("--out: cannot write ", quote(*settings.out), ": it is an input file");
-  }
+  output_file::require_none_is(settings.model);
+  for (const std::string& file : settings.files) output_file::require_none_is(file);
 }
 
 std::string summarize(const loaded_model& model, const applied_rows& applied, bool are_images) {
@@ -153,8 +149,8 @@ applied_rows apply_and_write(const loaded_model& model, const apply_settings& se
 }
 
 void run_apply(const apply_settings& settings) {
+  matrix_file out("--out", settings.out);
   check_inputs(settings);
-  matrix_file out("--out", settings.out, settings.model);
   start_backend(settings.backend);
   const loaded_model model(settings.model, settings.backend);
   if (settings.table.type.value_or(model.type()) != model.type())
@@ -176,7 +172,7 @@ command apply_command() {
           "  paraxis pca old.csv --components 2 --save axes.safetensors\n"
           "  paraxis apply axes.safetensors new.csv --out scores.csv\n"
           "  paraxis apply ann.safetensors photos/ --json",
-          apply_flags(*settings), [settings] { run_apply(*settings); }};
+          apply_flags(*settings), [settings] { with_second_reading([&] { run_apply(*settings); }); }};
 }
 
 }  // namespace cli

@@ -1,9 +1,8 @@
 #include "backend.hpp"
 
-#include <paraxis/backend/cuda.hpp>
-
 #include "console.hpp"
 #include "memory_size.hpp"
+#include "with_backend.hpp"
 
 namespace cli {
 namespace {
@@ -11,9 +10,16 @@ namespace {
 using paraxis::backend_error;
 using paraxis::simd_level;
 
-void start_gpu() {
+/// This rank's own.
+void start_gpu([[maybe_unused]] const backend_settings& settings) {
 #ifdef PARAXIS_CLI_CUDA
-  if (!paraxis::cuda_available()) throw backend_error("--backend cuda found no usable GPU");
+  try {
+    with_backend(settings, []<class Backend>([[maybe_unused]] const Backend& chosen) {
+      if constexpr (std::same_as<Backend, paraxis::cuda_backend>) paraxis::detail::cuda::start(chosen);
+    });
+  } catch (const backend_error& fault) {
+    throw backend_error(sentence("--backend cuda found no usable GPU: ", fault.what()));
+  }
 #else
   throw backend_error("--backend cuda cannot run: this paraxis was built without CUDA");
 #endif
@@ -31,7 +37,8 @@ flag_group backend_flags(backend_settings& settings) {
       "Computing",
       {choice_flag<backend_kind>("--backend", "Where to compute (default openmp)", settings.kind,
                                  {backend_kind::serial, backend_kind::openmp, backend_kind::cuda}),
-       number_flag<int>("--threads", "N", "Threads for openmp (default: every core)", settings.threads, 1),
+       number_flag<int>("--threads", "N", "Threads for openmp (default: every core that it may use)",
+                        settings.threads, 1),
        choice_flag<simd_level>(
            "--simd", "The CPU's instruction set (default: the best that it has)", settings.simd,
            {simd_level::automatic, simd_level::baseline, simd_level::avx2, simd_level::avx512}),
@@ -44,7 +51,7 @@ void start_backend(const backend_settings& settings) {
     print_note(sentence("--threads has no effect on --backend ", name_of(settings.kind)));
   }
   if (settings.kind == backend_kind::cuda) {
-    start_gpu();
+    start_gpu(settings);
     if (settings.simd != simd_level::automatic) print_note("--simd has no effect on --backend cuda");
   } else if (!paraxis::simd_supported(settings.simd)) {
     throw backend_error(sentence("--simd ", name_of(settings.simd), " cannot run on this processor"));

@@ -31,9 +31,8 @@ std::string summarize(const dataset& data, const bidiag_result& result) {
 
 void run_bidiag(const bidiag_settings& settings) {
   note_unused_seed(settings.backend);
-  matrix_file u_file("--u", settings.u, settings.table.file);
-  matrix_file v_file("--v", settings.v, settings.table.file);
-  u_file.require_apart_from(v_file);
+  matrix_file u_file("--u", settings.u);
+  matrix_file v_file("--v", settings.v);
   start_backend(settings.backend);
 
   const dataset data = load_dataset(settings.table, settings.backend);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "console.hpp"
+#include "output_file.hpp"
 #include "table_columns.hpp"
 
 namespace cli {
@@ -97,6 +98,7 @@ centroid_file read_centroids(const std::string& path, paraxis::io::read_options 
   reading.skip_rows = 0;
   const std::string prefix = "--init " + quote(path) + ": ";
   try {
+    output_file::require_none_is(path);
     const table file = paraxis::io::read_table(path, reading);
     for (const std::string& note : file.notes()) print_note(prefix + note);
     if (reading.header.value_or(false) && has_header(file))

@@ -142,8 +142,8 @@ std::string summary_of(const trial& done, const cmace_settings& settings) {
 
 void run_cmace(const cmace_settings& settings) {
   check_cmace_flags(settings);
-  model_output model_file(settings.save, "");
-  picture_files pictures(settings.pictures, cmace_plots, "");
+  model_output model_file(settings.save);
+  picture_files pictures(settings.pictures, cmace_plots);
   if (pictures.wants("roc") && settings.impostors.empty())
     refuse("--plot draws a ROC curve, which needs --impostors");
   start_backend(settings.backend);

@@ -8,8 +8,10 @@
 #include <iostream>
 #include <system_error>
 #include <tuple>
+#include <utility>
 
 #include "job.hpp"
+#include "mapped_input.hpp"
 #include "words.hpp"
 
 namespace cli {
@@ -17,12 +19,23 @@ namespace {
 
 constexpr std::string_view wipe_line = "\r\x1B[K";
 
-void print_message(std::string_view label, std::string_view message) {
-  wipe_progress();
-  if (job::is_first()) std::cerr << sentence("paraxis: ", label, ": ", printable(message), '\n');
+std::string line_of(std::string_view label, std::string_view message) {
+  return sentence("paraxis: ", label, ": ", printable(message), '\n');
 }
 
 std::vector<std::string> remarks;
+std::vector<std::string> earlier_remarks;
+
+void print_line(const std::string& line) {
+  wipe_progress();
+  if (job::is_first()) std::cerr << line;
+}
+
+void print_remark(std::string_view label, std::string_view message, std::string remark) {
+  if (std::ranges::count(earlier_remarks, remark) == 0) print_line(line_of(label, message));
+  remarks.push_back(std::move(remark));
+}
+
 std::atomic<bool> is_progress_shown = false;
 
 bool shows_progress() {
@@ -44,23 +57,35 @@ std::string printable(std::string_view text) {
 }
 
 void print_result(std::string_view text) {
+  require_unchanged_input();
   if (job::is_first() && !(std::cout << text << std::flush)) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
 }
 
 void print_note(std::string_view message) {
-  print_message("note", message);
-  remarks.emplace_back(message);
+  print_remark("note", message, std::string(message));
 }
 
 void print_warning(std::string_view message) {
-  print_message("warning", message);
-  remarks.push_back(sentence("warning: ", message));
+  print_remark("warning", message, sentence("warning: ", message));
+}
+
+std::string error_line(std::string_view message) {
+  return line_of("error", message);
 }
 
 void print_error(std::string_view message) {
-  print_message("error", message);
+  print_line(error_line(message));
+}
+
+void run_again(const std::function<void()>& work) {
+  earlier_remarks = std::exchange(remarks, {});
+  work();
+  for (const std::string& remark : earlier_remarks) {
+    if (std::ranges::count(remarks, remark) == 0)
+      print_line(line_of("note", "on a second reading, this does not hold: " + remark));
+  }
 }
 
 progress_line::~progress_line() {

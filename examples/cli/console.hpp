@@ -10,6 +10,8 @@
 
 namespace cli {
 
+enum exit_status { done = 0, failure = 1, bad_input = 2 };
+
 /// With spaces for control characters, so that a name can neither break a line nor drive the terminal.
 std::string printable(std::string_view text);
 
@@ -22,6 +24,12 @@ void print_result(std::string_view text);
 void print_note(std::string_view message);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
+/// What `print_error` would print.
+std::string error_line(std::string_view message);
+
+/// For work that has made remarks already. They are not printed twice, and any that do not recur are taken
+/// back.
+void run_again(const std::function<void()>& work);
 
 /// The notes and warnings that have been printed.
 const std::vector<std::string>& remarks_so_far();

@@ -39,9 +39,7 @@ std::string exactly(std::complex<T> value) {
 
 template <class View>
 std::string explain(const View& values, index_t row, index_t variable) {
-  if (!std::isnan(values(row, variable))) {
-    return "the value is infinite; correct it, or leave it out with --drop or --drop-rows";
-  }
+  if (!std::isnan(values(row, variable))) return infinite_cell_advice;
   bool whole_row = values.cols() > 1;
   for (index_t other = 0; other < values.cols(); ++other)
     whole_row = whole_row && std::isnan(values(row, other));
@@ -66,7 +64,9 @@ bool reads_as_single(const paraxis::io::table& table, const table_settings& sett
 dataset real_dataset(selection part, bool single, missing_rule rule, const std::vector<double>& means) {
   any_matrix values = single ? take_values<float>(part, rule, means) : take_values<double>(part, rule, means);
   auto weights = part.weights();
-  return {std::move(part), std::move(values), std::move(weights)};
+  dataset data{std::move(part), std::move(values), std::move(weights)};
+  data.is_filled = data.part.changes().filled_cells > 0;
+  return data;
 }
 
 dataset make_dataset(const paraxis::io::table& table, const table_settings& settings) {
@@ -81,6 +81,13 @@ dataset make_dataset(const paraxis::io::table& table, const table_settings& sett
   }
   return reported_dataset(std::move(part), single, settings.missing,
                           settings.model.value_or(model_inputs()).means);
+}
+
+dataset dataset::with_gaps() const {
+  if (!is_filled) return *this;
+  dataset unfilled = real_dataset(part, is_single(values), missing_rule::refuse);
+  unfilled.has_gaps = true;
+  return unfilled;
 }
 
 dataset dataset::without_rows(const std::string& flag, const std::vector<index_t>& rows,

@@ -19,8 +19,13 @@ struct dataset {
   any_matrix values;  ///< Not scanned under `--missing refuse`: the library's first pass finds a NaN.
   std::optional<paraxis::io::shared_matrix<double>> weights;
   index_t all_rows = part.rows();  ///< More than those, in the outline of a table that is read in pieces.
+  bool is_filled = false;          ///< Whether means stand in for some cells.
+  bool has_gaps = false;           ///< Whether those cells are NaN instead, which is then no fault.
 
   [[nodiscard]] dtype type() const { return is_single(values) ? dtype::f32 : dtype::f64; }
+
+  /// Without what `--missing mean` filled in, for judging which values are odd.
+  [[nodiscard]] dataset with_gaps() const;
 
   /// `rows` are ascending. Means that stand in for missing cells are taken again.
   [[nodiscard]] dataset without_rows(const std::string& flag, const std::vector<index_t>& rows,

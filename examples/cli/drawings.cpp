@@ -5,6 +5,7 @@
 #include <paraxis/plot.hpp>
 #include <sstream>
 
+#include "as_eigen.hpp"
 #include "console.hpp"
 #include "hiding.hpp"
 #include "pca_fit.hpp"
@@ -18,6 +19,10 @@ namespace plot = paraxis::plot;
 template <class Draw>
 auto with_values(const dataset& data, Draw draw) {
   return visit_real([&](const auto& x) { return draw(x.view); }, data.values);
+}
+
+drawing_job with_data(const drawing_job& job, const dataset& data) {
+  return {data, job.table, job.backend, job.pictures, job.files};
 }
 
 template <class Options>
@@ -63,16 +68,23 @@ void add_statistics(plot::report& page, const drawing_job& job, const paraxis::c
                     double factor = 1.5) {
   with_values(job.data,
               [&](const auto& x) { page.add_statistics(x, statistics, box_options_of(job, factor)); });
+  if (job.data.has_gaps)
+    page.add_text("Missing cells count only in the correlations, as their columns' means.");
 }
 
 void add_outliers(plot::report& page, const dataset& data, const paraxis::outlier_list& found) {
   with_values(data, [&](const auto& x) { page.add_outliers(x, found, data.part.names()); });
 }
 
+index_t complete_rows(const dataset& data) {
+  const auto count = [](const auto& x) { return (!as_eigen(x).array().isNaN().rowwise().any()).count(); };
+  return data.has_gaps ? visit_real(count, data.values) : data.part.rows();
+}
+
 /// Distances say nothing unless the rows outnumber the dimensions.
 void add_usual_outliers(plot::report& page, const drawing_job& job, const paraxis::pca_interpretation& pca) {
   add_outliers(page, job.data, find_outliers(job.data, {}, job.backend));
-  if (job.data.part.rows() > job.data.part.variables() + 1 && pca.variance_ratio[0] > 0)
+  if (complete_rows(job.data) > job.data.part.variables() + 1 && pca.variance_ratio[0] > 0)
     add_outliers(
         page, job.data,
         find_outliers(job.data, {.rule = paraxis::outlier_rule::mahalanobis, .ddof = usual_ddof(job.data)},
@@ -106,7 +118,13 @@ paraxis::pca_interpretation principal_axes(const drawing_job& job, const kmeans_
 
 }  // namespace
 
-void draw_statistics(const drawing_job& job, const paraxis::column_statistics& statistics) {
+void draw_statistics(const drawing_job& job, const paraxis::column_statistics& statistics, double ddof) {
+  if (job.data.is_filled && job.files.is_wanted()) {
+    const dataset given = job.data.with_gaps();
+    const auto found =
+        describe(given, {.ddof = ddof, .correlation = statistics.correlation.size() > 0}, job.backend);
+    return draw_statistics(with_data(job, given), found, ddof);
+  }
   write_boxes(job, statistics);
   write_report(job, "Statistics", [&](plot::report& page) { add_statistics(page, job, statistics); });
 }
@@ -134,13 +152,14 @@ void draw_pca(const drawing_job& job, const paraxis::pca_interpretation& pca, do
   job.files.write("scree", [&] { return plot::scree(pca.variance_ratio, {job.pictures.title}); });
   if (!job.files.wants("boxes") && !job.files.wants(picture_files::report)) return;
 
-  const auto statistics =
-      describe(job.data, {.ddof = ddof, .correlation = suits_report(job.data)}, job.backend);
-  write_boxes(job, statistics);
+  const dataset given = job.data.with_gaps();
+  const drawing_job unfilled = with_data(job, given);
+  const auto statistics = describe(given, {.ddof = ddof, .correlation = suits_report(given)}, job.backend);
+  write_boxes(unfilled, statistics);
   write_report(job, "PCA", [&](plot::report& page) {
     with_values(job.data, [&](const auto& x) { page.add_pca(x, pca, options); });
-    add_statistics(page, job, statistics);
-    if (!dropped) return add_usual_outliers(page, job, pca);
+    add_statistics(page, unfilled, statistics);
+    if (!dropped) return add_usual_outliers(page, unfilled, pca);
     add_outliers(page, dropped->before, dropped->found);
     if (!dropped->found.rows.empty()) page.add_text("These rows were left out of all that is above.");
   });

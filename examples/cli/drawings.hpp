@@ -13,7 +13,8 @@
 #include "kmeans_fit.hpp"
 #include "pictures.hpp"
 
-// Each command's plots and report. Only drawings.cpp compiles the library's plots.
+// Each command's plots and report. Only drawings.cpp compiles the library's plots. Boxes and outliers go
+// by the cells that the table had, without any that were filled in.
 namespace cli {
 
 /// What every drawing of a table needs.
@@ -31,7 +32,7 @@ struct dropped_outliers {
   paraxis::outlier_list found;
 };
 
-void draw_statistics(const drawing_job& job, const paraxis::column_statistics& statistics);
+void draw_statistics(const drawing_job& job, const paraxis::column_statistics& statistics, double ddof);
 void draw_outliers(const drawing_job& job, const paraxis::outlier_list& outliers);
 void draw_pca(const drawing_job& job, const paraxis::pca_interpretation& pca, double ddof,
               const std::optional<dropped_outliers>& dropped);

@@ -75,8 +75,8 @@ void run_eigh(const eigh_settings& settings) {
                                 .vectors = settings.vectors || settings.save || settings.check};
   settings.jacobi.apply_to(options, options.method == eigh_method::jacobi);
   note_unused_seed(settings.backend);
-  matrix_file vectors_file("--vectors", settings.vectors, settings.table.file);
-  model_output model_file(settings.save, settings.table.file);
+  matrix_file vectors_file("--vectors", settings.vectors);
+  model_output model_file(settings.save);
   start_backend(settings.backend);
 
   const dataset data = load_dataset(settings.table, settings.backend);

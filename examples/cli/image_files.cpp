@@ -9,6 +9,7 @@
 #include "console.hpp"
 #include "job.hpp"
 #include "memory_size.hpp"
+#include "output_file.hpp"
 
 namespace cli {
 namespace {
@@ -86,6 +87,7 @@ index_t image_stack::add(const std::string& flag, const std::vector<std::string>
     std::error_code ignored;
     const auto found =
         blaming(flag, [&] { return fs::is_directory(path, ignored) ? images_in(path) : std::vector{path}; });
+    for (const std::string& file : found) output_file::require_none_is(file);
     files.insert(files.end(), found.begin(), found.end());
   }
   flags.resize(files.size(), flag);

@@ -4,7 +4,10 @@
 // For a program built without MPI.
 namespace cli::job {
 
-session::session() = default;
+session::session() {
+  launcher::take_its_cores();
+}
+
 session::~session() = default;
 
 void read_arguments(const std::vector<std::string>& /*arguments*/, const std::function<void()>& parse) {

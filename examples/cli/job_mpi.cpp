@@ -1,10 +1,8 @@
 #include <mpi.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
 #include <numeric>
-#include <thread>
 
 #include "console.hpp"
 #include "job.hpp"
@@ -16,7 +14,7 @@ namespace {
 
 int world_rank = 0;
 int world_size = 1;
-int ranks_on_machine = 1;
+paraxis::detail::mpi::node_place machine;
 bool has_started = false;
 
 /// The shared back end's `together`, while there is one.
@@ -44,15 +42,13 @@ std::vector<std::string> gather_from_world(const std::string& own) {
 }  // namespace
 
 session::session() {
+  launcher::take_its_cores();
   if (!launcher::started_several()) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
   MPI_Comm_size(MPI_COMM_WORLD, &world_size);
-  MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-  MPI_Comm_size(machine, &ranks_on_machine);
-  MPI_Comm_free(&machine);
+  machine = paraxis::detail::mpi::place_on_node(MPI_COMM_WORLD);
   has_started = true;
 }
 
@@ -85,7 +81,7 @@ void share(const backend_settings& backend, const std::string& obstacle, const s
     return;
   }
   // Without a limit, a rank holds its rows if they fit in its share of the machine.
-  const index_t ample = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / ranks_on_machine;
+  const index_t ample = static_cast<index_t>(paraxis::detail::usable_memory()) / machine.size;
   with_plain_backend(backend, backend.memory ? backend.library_memory() : ample,
                      [&]<class Backend>(const Backend& local) {
                        const paraxis::distributed<Backend> shared(MPI_COMM_WORLD, local);
@@ -108,8 +104,7 @@ int size() {
 }
 
 int threads() {
-  return size() == 1 ? 0
-                     : std::max(static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_machine, 1);
+  return size() == 1 || paraxis::detail::threads_in_environment() > 0 ? 0 : machine.cores;
 }
 
 void together(const std::function<void()>& work) {

@@ -101,9 +101,9 @@ kmeans_result fit_in_pieces(table_stream& stream, const kmeans_settings& setting
 void run_kmeans(const kmeans_settings& settings) {
   check_kmeans_flags(settings);
   check_kmeans_options(settings.options);
-  matrix_file labels_file("--labels", settings.labels, settings.table.file);
-  model_output model_file(settings.save, settings.table.file);
-  picture_files pictures(settings.pictures, kmeans_plots, settings.table.file);
+  matrix_file labels_file("--labels", settings.labels);
+  model_output model_file(settings.save);
+  picture_files pictures(settings.pictures, kmeans_plots);
   if (pictures.wants("choose-k") && !(settings.counts && settings.counts->is_range))
     refuse("--plot choose-k needs a range of counts, such as -k 2-10");
   start_backend(settings.backend);
@@ -150,8 +150,8 @@ command kmeans_command() {
       {kmeans_flags(*settings), picture_flags(settings->pictures, kmeans_plots, picture_level::planes),
        selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
       [settings] {
-        job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
-                   [&] { run_kmeans(*settings); });
+        share_table(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
+                    [&] { run_kmeans(*settings); });
       },
       true};
 }

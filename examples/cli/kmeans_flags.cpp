@@ -42,14 +42,9 @@ void set_init(kmeans_settings& settings, const std::string& text) {
   }
 }
 
-void check_init_file(const kmeans_settings& settings, const std::string& file) {
+void check_init_file(const kmeans_settings& settings) {
   if (settings.counts && settings.counts->is_range) {
     refuse("--init FILE sets the number of clusters, so -k cannot be a range");
-  }
-  std::error_code fault;
-  for (const auto& [flag, path] : {std::pair{"--labels", settings.labels}, {"--save", settings.save}}) {
-    if (path && std::filesystem::equivalent(*path, file, fault))
-      refuse(flag, ": cannot write ", quote(*path), ": it is the file of --init");
   }
   if (settings.starts > 1) print_note("--starts has no effect on --init FILE, which is one start");
 }
@@ -94,7 +89,7 @@ flag_group kmeans_flags(kmeans_settings& settings) {
 
 void check_kmeans_flags(const kmeans_settings& settings) {
   if (settings.init_file) {
-    check_init_file(settings, *settings.init_file);
+    check_init_file(settings);
   } else if (!settings.counts) {
     refuse("kmeans needs -k K, the number of clusters, or a range to compare, such as -k 2-10");
   }

@@ -21,6 +21,7 @@
 #include "kmeans_command.hpp"
 #include "likely_meant.hpp"
 #include "lstsq_command.hpp"
+#include "mapped_input.hpp"
 #include "outliers_command.hpp"
 #include "pca_command.hpp"
 #include "stats_command.hpp"
@@ -28,8 +29,6 @@
 
 namespace cli {
 namespace {
-
-enum exit_status { done = 0, failure = 1, bad_input = 2 };
 
 CLI::Option* add_flag(CLI::App& parser, const flag& flag) {
   if (flag.value_name.empty())
@@ -154,7 +153,12 @@ void run(int argc, char** argv) {
   const command* chosen = nullptr;
   job::read_arguments({argv + 1, argv + argc}, [&] { chosen = parse(commands, argc, argv); });
   if (chosen == nullptr) return;
-  chosen->shares_work ? chosen->run() : job::share({}, "the " + chosen->name + " command", chosen->run);
+  try {
+    chosen->shares_work ? chosen->run() : job::share({}, "the " + chosen->name + " command", chosen->run);
+  } catch (const std::exception&) {
+    require_unchanged_input();
+    throw;
+  }
 }
 
 }  // namespace

@@ -9,18 +9,12 @@
 
 namespace cli {
 
-matrix_file::matrix_file(std::string flag, const std::optional<std::string>& path, const std::string& input)
-    : flag_(std::move(flag)) {
+matrix_file::matrix_file(std::string flag, const std::optional<std::string>& path) : flag_(std::move(flag)) {
   if (!path) return;
   is_csv_ = has_ending(*path, ".csv");
   if (!is_csv_ && !has_ending(*path, ".npy"))
     refuse(flag_, " takes a name that ends in .csv or .npy, not ", quote(*path));
-  file_.emplace(flag_, *path, input);
-}
-
-void matrix_file::require_apart_from(const matrix_file& other) const {
-  if (file_ && other.file_ && file_->target() == other.file_->target())
-    refuse(flag_, " and ", other.flag_, " name the same file");
+  file_.emplace(flag_, *path);
 }
 
 void matrix_file::require_format_for(const any_matrix& input) const {
@@ -62,11 +56,7 @@ void matrix_file::write_in_pieces(result_type type, const std::vector<std::strin
   const result_format format{type, column_names, has_row_names, is_csv_};
   if (!job::is_first()) return send_pieces(format, produce);
   output_file& file = *file_;
-  file.write([&](std::ostream& stream) {
-    write_pieces(stream, format, produce, [&] {
-      if (!stream) file.fail();
-    });
-  });
+  file.write([&](std::ostream& stream) { write_pieces(stream, format, produce, [&] { file.check(); }); });
 }
 
 void matrix_file::commit() {

@@ -14,12 +14,11 @@ namespace cli {
 class matrix_file {
  public:
   /// Refuses, before any work is done, a path that cannot be written.
-  matrix_file(std::string flag, const std::optional<std::string>& path, const std::string& input);
+  matrix_file(std::string flag, const std::optional<std::string>& path);
 
   [[nodiscard]] bool is_wanted() const { return file_.has_value(); }
   [[nodiscard]] bool takes_row_names() const { return is_csv_; }
 
-  void require_apart_from(const matrix_file& other) const;
   /// Refuses CSV for what comes of a complex input.
   void require_format_for(const any_matrix& input) const;
 

@@ -119,16 +119,6 @@ bidiag_result run_bidiag(const shared_matrix<T>& a, const paraxis::reduction_opt
   return result;
 }
 
-template <class T>
-shared_matrix<T> after_ones(const shared_matrix<T>& x) {
-  const auto wider = std::make_shared<Eigen::MatrixX<T>>(x.view.rows(), x.view.cols() + 1);
-  for (index_t row = 0; row < wider->rows(); ++row) {
-    for (index_t col = 0; col < wider->cols(); ++col)
-      (*wider)(row, col) = col == 0 ? 1 : x.view(row, col - 1);
-  }
-  return share(*wider, wider);
-}
-
 template <class T, class Backend>
 lstsq_result run_lstsq(const shared_matrix<T>& a, const selection& part,
                        const paraxis::least_squares_options& options, const Backend& backend) {
@@ -139,20 +129,20 @@ lstsq_result run_lstsq(const shared_matrix<T>& a, const selection& part,
   result.fit_seconds = watch.seconds();
 
   result.coefficients = widen(fit.solution.col(0));
+  if (options.intercept) result.coefficients.insert(result.coefficients.begin(), fit.intercepts[0]);
   result.rank = fit.rank;
   result.residual_norm = fit.residual_norms[0];
   result.warnings = fit.warnings;
   return result;
 }
 
-/// `with_backend`, with faults in the matrix reported by their place in the file. The library's matrix has
-/// `added_columns` before the file's.
+/// `with_backend`, with faults in the matrix reported by their place in the file.
 template <class Work>
-auto on_backend(const backend_settings& backend, const dataset& data, Work work, index_t added_columns = 0) {
+auto on_backend(const backend_settings& backend, const dataset& data, Work work) {
   try {
     return with_backend(backend, work);
   } catch (const paraxis::non_finite_value& fault) {
-    data.refuse_cell({fault.row(), fault.column() - added_columns});
+    data.refuse_cell(fault);
   } catch (const paraxis::asymmetric_matrix& fault) {
     data.refuse_asymmetry(fault);
   }
@@ -251,16 +241,14 @@ bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_s
 lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<double> rank_tolerance,
                        const backend_settings& backend) {
   progress_line progress;
-  const paraxis::least_squares_options options{data.weights ? data.weights->view : paraxis::row_weights(),
-                                               rank_tolerance, progress.callback()};
-  const auto solve = [&](const auto& chosen) {
-    return visit_real(
-        [&](const auto& x) {
-          return run_lstsq(with_intercept ? after_ones(x) : x, data.part, options, chosen);
-        },
-        data.values);
-  };
-  return on_backend(backend, data, solve, with_intercept ? 1 : 0);
+  const paraxis::least_squares_options options{
+      .weights = data.weights ? data.weights->view : paraxis::row_weights(),
+      .rank_tolerance = rank_tolerance,
+      .intercept = with_intercept,
+      .progress = progress.callback()};
+  return on_backend(backend, data, [&](const auto& chosen) {
+    return visit_real([&](const auto& x) { return run_lstsq(x, data.part, options, chosen); }, data.values);
+  });
 }
 
 model_step load_svd(const paraxis::io::model_file& file, const backend_settings& backend) {

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <memory>
 #include <paraxis/backend/serial.hpp>
-#include <paraxis/primitives/column_moments.hpp>
-#include <tuple>
+#include <paraxis/primitives/missing.hpp>
 #include <utility>
 
+#include "any_matrix.hpp"
 #include "as_eigen.hpp"
 
 namespace cli {
@@ -39,17 +39,20 @@ void count_empty_rows(const Table& table, selection& part) {
   }
 }
 
-Eigen::VectorXd weights_of(const selection& part) {
+paraxis::row_weights weights_of(const selection& part) {
   const auto given = part.weights();
-  return given ? Eigen::VectorXd(as_eigen(*given)) : Eigen::VectorXd::Ones(part.rows());
+  return given ? given->view : paraxis::row_weights();
 }
 
-/// The library skips rows of weight 0, whatever they hold.
-std::pair<double, double> mean_and_weight(const Eigen::VectorXd& column, Eigen::VectorXd weights) {
-  weights = column.array().isFinite().select(weights, 0);
-  if (weights.isZero(0)) return {0, 0};
-  const auto moments = paraxis::reduce_columns(paraxis::serial_backend{}, column, weights);
-  return {moments.mean()[0], moments.weight()};
+/// Filling is part of reading, whichever back end fits the table.
+constexpr paraxis::serial_backend reading_backend;
+
+template <class T>
+column_means means_in(const shared_matrix<T>& values, const selection& part) try {
+  const auto found = paraxis::present_means(reading_backend, values.view, weights_of(part));
+  return {widen(found.means), widen(found.weights)};
+} catch (const paraxis::non_finite_value& fault) {
+  refuse(part.locate(fault.row(), fault.column()), ": ", infinite_cell_advice);
 }
 
 [[noreturn]] void refuse_without_mean(const std::string& name) {
@@ -58,16 +61,21 @@ std::pair<double, double> mean_and_weight(const Eigen::VectorXd& column, Eigen::
 
 }  // namespace
 
-double mean_of_finite(const Eigen::VectorXd& column, const selection& part, const std::string& name) {
-  const auto [mean, weight] = mean_and_weight(column, weights_of(part));
-  if (weight == 0) refuse_without_mean(name);
-  return mean;
+double mean_of_present(const Eigen::VectorXd& column, const selection& part, const std::string& name) {
+  const auto found = paraxis::present_means(reading_backend, column, weights_of(part));
+  if (found.weights[0] == 0) refuse_without_mean(name);
+  return found.means[0];
+}
+
+Eigen::MatrixXd filled_with(const Eigen::MatrixXd& values, const Eigen::VectorXd& means) {
+  return paraxis::fill_missing(reading_backend, values, means);
 }
 
 void column_means::add(const column_means& other) {
   for (std::size_t i = 0; i < means.size(); ++i) {
-    std::tie(means[i], weights[i]) = mean_and_weight(Eigen::Vector2d(means[i], other.means[i]),
-                                                     Eigen::Vector2d(weights[i], other.weights[i]));
+    if (other.weights[i] == 0) continue;
+    weights[i] += other.weights[i];
+    means[i] = std::lerp(means[i], other.means[i], other.weights[i] / weights[i]);
   }
 }
 
@@ -77,14 +85,8 @@ void column_means::require_all(const selection& part) const {
 }
 
 template <class T>
-column_means finite_means(const selection& part) {
-  const shared_matrix<T> values = part.values<T>();
-  const Eigen::VectorXd weights = weights_of(part);
-  column_means found(part.variables());
-  for (index_t i = 0; i < part.variables(); ++i)
-    std::tie(found.means[i], found.weights[i]) =
-        mean_and_weight(as_eigen(values).col(i).template cast<double>(), weights);
-  return found;
+column_means present_means(const selection& part) {
+  return means_in(part.values<T>(), part);
 }
 
 template <class T>
@@ -94,13 +96,13 @@ shared_matrix<T> drop_incomplete_rows(selection& part) {
   const index_t removed = part.remove_rows(
       "--missing drop", [&](index_t row) { return table.row(row).hasNaN(); }, "with missing cells");
   if (removed == 0) return values;
-  values.owner.reset();  // Spares holding two copies.
+  values = {{nullptr, 0, 0, paraxis::row_major}, nullptr};  // Spares holding two copies.
   return part.values<T>();
 }
 
 template <class T>
 std::vector<double> means_of(const selection& part) {
-  const column_means found = finite_means<T>(part);
+  const column_means found = present_means<T>(part);
   found.require_all(part);
   return found.means;
 }
@@ -113,24 +115,18 @@ shared_matrix<T> fill_with_means(selection& part, const std::vector<double>& giv
   if (missing == 0) return values;
 
   count_empty_rows(table, part);
-  const std::vector<std::string> names = part.variable_names();
-  const auto filled = std::make_shared<Eigen::MatrixX<T>>(table);
-  for (index_t variable = 0; variable < table.cols(); ++variable) {
-    auto column = filled->col(variable);
-    if (!column.hasNaN()) continue;
-    const double mean = given.empty() ? mean_of_finite(column.template cast<double>(), part, names[variable])
-                                      : given[variable];
-    column = column.array().isNaN().select(static_cast<T>(mean), column);
-  }
+  const column_means found = given.empty() ? means_in(values, part) : column_means{given};
+  found.require_all(part);
+  const auto filled = std::make_shared<const Eigen::MatrixX<T>>(paraxis::fill_missing(
+      reading_backend, values.view, Eigen::VectorXd::Map(found.means.data(), table.cols())));
   part.changes().filled_cells += missing;
-  return {paraxis::host_view<const T>(filled->data(), table.rows(), table.cols(), paraxis::column_major),
-          filled};
+  return share(*filled, filled);
 }
 
 template shared_matrix<float> drop_incomplete_rows(selection&);
 template shared_matrix<double> drop_incomplete_rows(selection&);
-template column_means finite_means<float>(const selection&);
-template column_means finite_means<double>(const selection&);
+template column_means present_means<float>(const selection&);
+template column_means present_means<double>(const selection&);
 template std::vector<double> means_of<float>(const selection&);
 template std::vector<double> means_of<double>(const selection&);
 template shared_matrix<float> fill_with_means(selection&, const std::vector<double>&);

@@ -10,22 +10,30 @@
 // What `--missing` does, for float and double. What they change is added to the selection's `changes`.
 namespace cli {
 
-/// Weighted, over the rows of `part`.
-double mean_of_finite(const Eigen::VectorXd& column, const selection& part, const std::string& name);
+inline constexpr const char* infinite_cell_advice =
+    "the value is infinite; correct it, or leave it out with --drop or --drop-rows";
 
-/// Each variable's weighted mean over its finite cells, and their weight. The pieces of one table add up.
+/// Weighted, over the rows of `part`.
+double mean_of_present(const Eigen::VectorXd& column, const selection& part, const std::string& name);
+
+Eigen::MatrixXd filled_with(const Eigen::MatrixXd& values, const Eigen::VectorXd& means);
+
+/// Each variable's weighted mean over the cells that it has, and their weight. The pieces of one table add
+/// up.
 struct column_means {
   std::vector<double> means;
-  std::vector<double> weights;
+  std::vector<double> weights{};
 
-  explicit column_means(index_t variables = 0) : means(variables), weights(variables) {}
+  static column_means none(index_t variables) {
+    return {std::vector<double>(variables), std::vector<double>(variables)};
+  }
   void add(const column_means& other);
   /// Refuses a variable that has no mean.
   void require_all(const selection& part) const;
 };
 
 template <class T>
-column_means finite_means(const selection& part);
+column_means present_means(const selection& part);
 
 /// Removes the rows that have a missing cell from `part`, and returns the values of the rest.
 template <class T>

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "console.hpp"
+#include "job.hpp"
 #include "missing.hpp"
 #include "model_notes.hpp"
 #include "table_columns.hpp"
@@ -31,19 +34,23 @@ flag save_flag(std::optional<std::string>& path) {
   return text_flag("--save", "MODEL", "Write the model to a safetensors file, for `paraxis apply`", path);
 }
 
-model_output::model_output(const std::optional<std::string>& path, const std::string& input) {
+model_output::model_output(const std::optional<std::string>& path) {
   if (!path) return;
-  // This also keeps it apart from the run's other files.
   constexpr std::array of_results{".csv", ".npy", ".svg", ".html", ".htm"};
   if (std::ranges::any_of(of_results, [&](const char* ending) { return has_ending(*path, ending); }))
     refuse("--save writes a model, so give it a name such as model.safetensors, not ", quote(*path));
-  file_.emplace("--save", *path, input);
+  file_.emplace("--save", *path);
+  // In `--save *.tsv`, a shell makes the first table its value.
+  std::error_code absent;
+  if (job::is_first() && std::filesystem::file_size(*path, absent) > 0 && !absent &&
+      !paraxis::io::is_model_file(*path))
+    refuse("--save: cannot write ", quote(*path),
+           ": it is not a paraxis model, and may be an input file; remove it first, or choose another name");
 }
 
 void model_output::write(const paraxis::io::model_file& model) {
   if (!file_) return;
   file_->write([&](std::ostream& stream) { model.write(stream); });
-  file_->sync();
 }
 
 void model_output::write(paraxis::io::model_file model, const dataset& data, missing_rule missing) {

@@ -15,8 +15,8 @@ flag save_flag(std::optional<std::string>& path);
 /// The file that `--save` names. If the flag was not given, it does nothing.
 class model_output {
  public:
-  /// Refuses, before any work is done, a path that cannot be written.
-  model_output(const std::optional<std::string>& path, const std::string& input);
+  /// Refuses, before any work is done, a path that cannot be written or that holds anything but a model.
+  explicit model_output(const std::optional<std::string>& path);
 
   [[nodiscard]] bool is_wanted() const { return file_.has_value(); }
 

@@ -1,19 +1,27 @@
 #include "open_table.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <limits>
 #include <utility>
 
+#include "gather.hpp"
 #include "job.hpp"
+#include "mapped_input.hpp"
 #include "memory_size.hpp"
+#include "output_file.hpp"
 #include "scratch_file.hpp"
 
 namespace cli {
 namespace {
 
 using paraxis::io::table_reader;
+
+bool was_misled = false;     ///< By the first rows of a file that this rank has read in pieces.
+bool has_read_pipe = false;  ///< The work cannot then run again.
+bool surveys = false;
 
 /// The file to read, or a copy of it.
 struct input {
@@ -28,6 +36,7 @@ bool is_pipe(const std::string& file) {
 
 paraxis::io::read_options reading_for(const table_settings& settings, const backend_settings& backend) {
   paraxis::io::read_options reading = settings.reading;
+  reading.map_arrays = true;
   reading.threads = backend.kind == backend_kind::serial ? 1 : backend.threads;
   return reading;
 }
@@ -66,7 +75,7 @@ table_reader reader_of(const input& file, const table_settings& settings, const 
   paraxis::io::read_options reading = reading_for(settings, backend);
   if (reading.threads == 0) reading.threads = job::threads();
   const paraxis::io::piece_options pieces{static_cast<std::size_t>(backend.reading_memory()), job::rank(),
-                                          job::size()};
+                                          job::size(), surveys};
   return file.path == "-" ? table_reader(std::cin, reading, pieces)
                           : table_reader(file.path, reading, pieces);
 }
@@ -81,16 +90,21 @@ double bytes_in_memory(const table_reader& reader, const table_settings& setting
 
 dataset read_whole(const input& file, const table_settings& settings, const backend_settings& backend) {
   const paraxis::io::read_options reading = reading_for(settings, backend);
-  return make_dataset(file.path == "-" ? paraxis::io::read_table(std::cin, reading)
-                                       : paraxis::io::read_table(file.path, reading),
-                      settings);
+  const paraxis::io::table table = file.path == "-" ? paraxis::io::read_table(std::cin, reading)
+                                                    : paraxis::io::read_table(file.path, reading);
+  watch_input(table, settings.file);
+  return make_dataset(table, settings);
 }
 
 std::unique_ptr<table_stream> stream_of(table_reader reader, const input& file,
                                         const table_settings& settings) {
   accept_table(reader.head(), reader.notes(), settings);
   if (reader.head().is_complex()) refuse("a complex array cannot be shared among ranks; run without mpirun");
-  return std::make_unique<table_stream>(std::move(reader), settings, file.copy);
+  has_read_pipe = has_read_pipe || is_pipe(settings.file);
+  const std::shared_ptr<const void> at_its_end(nullptr, [reader, copy = file.copy](const void* /*nothing*/) {
+    was_misled = was_misled || reader.needs_survey();
+  });
+  return std::make_unique<table_stream>(std::move(reader), settings, at_its_end);
 }
 
 }  // namespace
@@ -100,8 +114,22 @@ std::string obstacle_to_sharing(const table_settings& settings, const table_need
   return settings.file == "-" ? "standard input" : "";
 }
 
+void with_second_reading(const std::function<void()>& work) try {
+  job::together(work);
+} catch (const paraxis::invalid_input&) {
+  if (std::ranges::count(job::gather_values(was_misled && !has_read_pipe), true) == 0) throw;
+  surveys = true;
+  run_again(work);
+}
+
+void share_table(const backend_settings& backend, const std::string& obstacle,
+                 const std::function<void()>& work) {
+  job::share(backend, obstacle, [&] { with_second_reading(work); });
+}
+
 opened_table open_table(const table_settings& settings, const backend_settings& backend,
                         const table_needs& needs) {
+  output_file::require_none_is(settings.file);
   if (!backend.memory && job::size() == 1) return {read_whole({settings.file}, settings, backend)};
   const input file = job::size() > 1 ? input{settings.file} : prepare(settings, backend, needs);
   std::optional<table_reader> reader = reader_of(file, settings, backend);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,6 +20,14 @@ struct table_needs {
 
 /// What keeps the ranks from sharing the table, if anything does.
 std::string obstacle_to_sharing(const table_settings& settings, const table_needs& needs);
+
+/// Runs a command's `work`. If that is refused because the first rows of a table in pieces misled, it runs
+/// again after a survey of the whole file, so that the outcome is that of reading the table whole.
+void with_second_reading(const std::function<void()>& work);
+
+/// `job::share`, with that second reading.
+void share_table(const backend_settings& backend, const std::string& obstacle,
+                 const std::function<void()>& work);
 
 struct opened_table {
   std::optional<dataset> whole{};

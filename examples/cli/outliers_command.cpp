@@ -97,10 +97,10 @@ void run_outliers(outliers_settings& settings) {
   outlier_settings& outliers = settings.outliers;
   if (!outliers.rule) outliers.rule = outliers.ranges.empty() ? outlier_rule::iqr : outlier_rule::range;
   outliers.check("--rule", settings.table);
-  picture_files pictures(settings.pictures, outliers_plots, settings.table.file);
+  picture_files pictures(settings.pictures, outliers_plots);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table, settings.backend);
+  const dataset data = load_dataset(settings.table, settings.backend).with_gaps();
   const stopwatch watch;
   const outlier_list found =
       find_outliers(data, outliers.options_for(data.part, settings.ddof), settings.backend);

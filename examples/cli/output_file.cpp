@@ -1,14 +1,9 @@
 #include "output_file.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
+#include <filesystem>
 #include <system_error>
+#include <utility>
+#include <vector>
 
 #include "interrupts.hpp"
 #include "job.hpp"
@@ -17,73 +12,55 @@
 namespace cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// The earlier file's, or else what a new one would get.
-mode_t permissions_for(const fs::path& target) {
-  struct stat earlier {};
-  if (stat(target.c_str(), &earlier) == 0) return earlier.st_mode & 0777U;
-  const mode_t mask = umask(0);
-  umask(mask);
-  return 0666U & ~mask;
-}
+std::vector<const output_file*> open_outputs;
 
 }  // namespace
 
-output_file::output_file(const std::string& flag, const std::string& path, const std::string& input)
-    : name_(path) {
-  const auto refuse_path = [&](const std::string& why) {
-    refuse(flag, ": cannot write ", quote(path), ": ", why);
-  };
-  std::error_code fault;
-  target_ = fs::weakly_canonical(fs::absolute(path), fault);  // A link is written through, not replaced.
-  if (fault) refuse_path(fault.message());
+output_file::output_file(std::string flag, std::string path)
+    : flag_(std::move(flag)), name_(std::move(path)) {
   if (!job::is_first()) return;
-  if (fs::equivalent(input == "-" ? "/dev/stdin" : input, target_, fault))
-    refuse_path("it is the input file");
-  if (fs::exists(target_, fault)) {
-    if (!fs::is_regular_file(target_)) refuse_path("it is not a regular file");
-    if (access(target_.c_str(), W_OK) != 0) refuse_path(std::generic_category().message(errno));
+  try {
+    file_.emplace(name_);
+  } catch (const paraxis::invalid_input& fault) {
+    refuse(flag_, ": ", fault.what());
   }
-
-  draft_ = target_.parent_path() / ".paraxis-XXXXXX";
-  const int descriptor = mkstemp(draft_.data());
-  if (descriptor < 0) refuse_path(std::generic_category().message(errno));
-  remove_if_interrupted(draft_.c_str());
-  close(descriptor);
+  for (const output_file* other : open_outputs) {
+    if (!other->file_ || other->file_->target() != file_->target()) continue;
+    if (other->flag_ == flag_) refuse(flag_, " names ", quote(name_), " twice");
+    refuse(other->flag_, " and ", flag_, " name the same file");
+  }
+  open_outputs.push_back(this);
+  remove_if_interrupted(file_->draft().c_str());
 }
 
 output_file::~output_file() {
-  if (!job::is_first()) return;
-  if (!committed_) unlink(draft_.c_str());
-  forget_removal(draft_.c_str());
+  if (!file_) return;
+  std::erase(open_outputs, this);
+  forget_removal(file_->draft().c_str());
 }
 
 void output_file::write(const std::function<void(std::ostream&)>& contents) {
-  if (!job::is_first()) return;
-  std::ofstream stream(draft_, std::ios::binary);
-  contents(stream);
-  stream.close();
-  if (!stream) fail();
+  if (!file_) return;
+  contents(file_->stream());
+  file_->sync();
 }
 
-void output_file::sync() const {
-  if (!job::is_first()) return;
-  const int descriptor = open(draft_.c_str(), O_WRONLY | O_CLOEXEC);
-  if (descriptor < 0 || fsync(descriptor) != 0) fail();
-  close(descriptor);
+void output_file::check() const {
+  if (file_) file_->check();
 }
 
 void output_file::commit() {
-  if (!job::is_first()) return;
-  chmod(draft_.c_str(), permissions_for(target_));  // Not every file system has permissions.
-  if (std::rename(draft_.c_str(), target_.c_str()) != 0) fail();
-  committed_ = true;
+  if (file_) file_->commit();
 }
 
-void output_file::fail() const {
-  const int cause = errno;
-  throw std::system_error(cause, std::generic_category(), "cannot write " + quote(name_));
+void output_file::require_none_is(const std::string& input) {
+  for (const output_file* output : open_outputs) {
+    std::error_code absent;
+    if (output->file_ &&
+        std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output->file_->target(), absent))
+      refuse(output->flag_, ": cannot write ", quote(output->name_), ": it is the input file ", quote(input),
+             ", and an input file is never replaced");
+  }
 }
 
 }  // namespace cli

@@ -1,38 +1,36 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <optional>
+#include <paraxis/io/atomic_file.hpp>
 #include <string>
 
 namespace cli {
 
-/// A file that appears whole or not at all: it is written under a draft name, and `commit` renames it.
-/// The draft is removed if the run fails or is interrupted first. Of several ranks, only the first touches
-/// it.
+/// The `atomic_file` that a flag names. Its draft is removed if a signal ends the run. Of several ranks, only
+/// the first touches it.
 class output_file {
  public:
-  /// Refuses, before any work is done, a path that cannot be written or that is the input (`-` included).
-  output_file(const std::string& flag, const std::string& path, const std::string& input);
+  /// Refuses, before any work is done, a path that cannot be written or that another flag has taken.
+  output_file(std::string flag, std::string path);
   ~output_file();
   output_file(const output_file&) = delete;
   output_file& operator=(const output_file&) = delete;
 
-  [[nodiscard]] const std::filesystem::path& target() const { return target_; }
-
+  /// It is on the disk afterwards, so that `commit` has nothing left that could fail for want of room.
   void write(const std::function<void(std::ostream&)>& contents);
-  /// Waits until what was written is on the disk.
-  void sync() const;
+  /// Throws if a write has failed.
+  void check() const;
   void commit();
 
-  /// For a stream that has just failed.
-  [[noreturn]] void fail() const;
+  /// Every input passes here before it is read, once the outputs are open. `-` is standard input.
+  static void require_none_is(const std::string& input);
 
  private:
+  std::string flag_;
   std::string name_;
-  std::filesystem::path target_;
-  std::string draft_;
-  bool committed_ = false;
+  std::optional<paraxis::io::atomic_file> file_;
 };
 
 }  // namespace cli

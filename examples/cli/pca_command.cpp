@@ -88,9 +88,10 @@ flag_group interpretation_flags(pca_settings& settings) {
 /// Says which rows go, by the first few names.
 std::optional<dropped_outliers> drop_outliers(dataset& data, const pca_settings& settings) {
   if (!settings.outliers.rule) return std::nullopt;
+  const dataset given = data.with_gaps();
   dropped_outliers dropped{
-      data,
-      find_outliers(data, settings.outliers.options_for(data.part, settings.options.ddof), settings.backend)};
+      given, find_outliers(given, settings.outliers.options_for(data.part, settings.options.ddof),
+                           settings.backend)};
   const std::vector<index_t>& rows = dropped.found.rows;
   print_note(sentence("left out ", count_of(std::ssize(rows), "outlier"), " by the ",
                       name_of(dropped.found.rule), " rule", rows.empty() ? "" : ": ",
@@ -229,9 +230,7 @@ std::string run_in_pieces(table_stream& stream, const pca_settings& settings, pc
 
 void run_pca(const pca_settings& settings) {
   check_pca_flags(settings);
-  const std::string& input = settings.table.file;
-  pca_files files{
-      {"--scores", settings.scores, input}, {settings.save, input}, {settings.pictures, pca_plots, input}};
+  pca_files files{{"--scores", settings.scores}, model_output(settings.save), {settings.pictures, pca_plots}};
   start_backend(settings.backend);
 
   opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
@@ -262,8 +261,8 @@ command pca_command() {
            reading_flags(settings->table),
            backend_flags(settings->backend)},
           [settings] {
-            job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
-                       [&] { run_pca(*settings); });
+            share_table(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
+                        [&] { run_pca(*settings); });
           },
           true};
 }

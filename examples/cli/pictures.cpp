@@ -70,8 +70,7 @@ flag_group picture_flags(picture_settings& settings, const std::vector<std::stri
   return {"Pictures", std::move(flags)};
 }
 
-picture_files::picture_files(const picture_settings& settings, const std::vector<std::string>& kinds,
-                             const std::string& input) {
+picture_files::picture_files(const picture_settings& settings, const std::vector<std::string>& kinds) {
   if (settings.plots.size() > 50) refuse("--plot can be given at most 50 times");
   for (const std::string& plot : settings.plots) {
     const std::size_t end = plot.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
@@ -79,22 +78,20 @@ picture_files::picture_files(const picture_settings& settings, const std::vector
     const std::string kind = has_kind ? plot.substr(0, end) : kinds.front();
     if (std::ranges::find(kinds, kind) == kinds.end())
       refuse("--plot: there is no kind ", quote(kind), " here, only ", joined(kinds));
-    add(kind, has_kind ? plot.substr(end + 1) : plot, input);
+    add(kind, has_kind ? plot.substr(end + 1) : plot);
   }
-  if (settings.report) add(report, *settings.report, input);
+  if (settings.report) add(report, *settings.report);
   if (files_.empty() && shapes_pictures(settings))
     print_note("the flags that shape pictures have no effect without --plot or --report");
 }
 
-void picture_files::add(const std::string& kind, const std::string& path, const std::string& input) {
+void picture_files::add(const std::string& kind, const std::string& path) {
   const char* flag = kind == report ? "--report" : "--plot";
   const bool fits =
       kind == report ? has_ending(path, ".html") || has_ending(path, ".htm") : has_ending(path, ".svg");
   if (!fits)
     refuse(flag, " takes a name that ends in ", kind == report ? ".html" : ".svg", ", not ", quote(path));
-  const std::filesystem::path& target = files_.emplace_back(kind, flag, path, input).file.target();
-  if (std::ranges::count_if(files_, [&](const picture& each) { return each.file.target() == target; }) > 1)
-    refuse(flag, " names ", quote(path), " twice");
+  files_.emplace_back(kind, flag, path);
 }
 
 bool picture_files::wants(const std::string& kind) const {

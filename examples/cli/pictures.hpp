@@ -48,8 +48,7 @@ class picture_files {
  public:
   /// Refuses, before any work is done, an unknown kind and a path that cannot be written. A plot without a
   /// kind is of the first.
-  picture_files(const picture_settings& settings, const std::vector<std::string>& kinds,
-                const std::string& input);
+  picture_files(const picture_settings& settings, const std::vector<std::string>& kinds);
 
   [[nodiscard]] bool is_wanted() const { return !files_.empty(); }
   [[nodiscard]] bool wants(const std::string& kind) const;
@@ -62,14 +61,14 @@ class picture_files {
 
  private:
   struct picture {
-    picture(std::string of_kind, const std::string& flag, const std::string& path, const std::string& input)
-        : kind(std::move(of_kind)), file(flag, path, input) {}
+    picture(std::string of_kind, const std::string& flag, const std::string& path)
+        : kind(std::move(of_kind)), file(flag, path) {}
 
     std::string kind;
     output_file file;
   };
 
-  void add(const std::string& kind, const std::string& path, const std::string& input);
+  void add(const std::string& kind, const std::string& path);
 
   std::list<picture> files_;
 };

@@ -104,7 +104,7 @@ table_needs needs_of(const stats_settings& settings) {
 }
 
 void run_stats(const stats_settings& settings) {
-  picture_files pictures(settings.pictures, stats_plots, settings.table.file);
+  picture_files pictures(settings.pictures, stats_plots);
   start_backend(settings.backend);
 
   const opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
@@ -118,7 +118,8 @@ void run_stats(const stats_settings& settings) {
   const std::vector<std::string> warnings = data.describe(found.warnings);
   for (const std::string& warning : warnings) print_warning(warning);
 
-  draw_statistics({data, settings.table, settings.backend, settings.pictures, pictures}, found);
+  draw_statistics({data, settings.table, settings.backend, settings.pictures, pictures}, found,
+                  settings.ddof);
   print_result(settings.json ? json_result(stats_keys(data, found), settings.backend.kind, data.type(),
                                            warnings, seconds)
                              : summarize(data, found));
@@ -138,8 +139,8 @@ command stats_command() {
       {stats_flags(*settings), picture_flags(settings->pictures, stats_plots, picture_level::variables),
        selection_flags(settings->table), reading_flags(settings->table), backend_flags(settings->backend)},
       [settings] {
-        job::share(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
-                   [&] { run_stats(*settings); });
+        share_table(settings->backend, obstacle_to_sharing(settings->table, needs_of(*settings)),
+                    [&] { run_stats(*settings); });
       },
       true};
 }

@@ -29,6 +29,7 @@ auto compute_on(const dataset& data, Options& options, const backend_settings& b
   refuse_single_row(data, data.part.rows(), options);
   progress_line progress;
   options.progress = progress.callback();
+  options.skip_missing = data.has_gaps;
   if (data.weights) options.weights = data.weights->view;
   try {
     return with_backend(backend, [&](const auto& chosen) {
@@ -67,7 +68,8 @@ paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_option
 }
 
 double usual_ddof(const dataset& data) {
-  return (data.weights ? as_eigen(*data.weights).sum() : static_cast<double>(data.part.rows())) < 2 ? 0 : 1;
+  const double total = data.weights ? as_eigen(*data.weights).sum() : static_cast<double>(data.part.rows());
+  return paraxis::detail::are_shares(total) ? 0 : 1;
 }
 
 }  // namespace cli

@@ -19,23 +19,21 @@ Eigen::MatrixXd complete_values(const table& table, const std::vector<index_t>& 
   if (rows.empty() || columns.empty()) return {};
   Eigen::MatrixXd values = as_eigen(table.numbers<double>({rows, columns}));
   index_t filled = 0;
+  Eigen::VectorXd means = Eigen::VectorXd::Zero(values.cols());
   for (index_t col = 0; col < values.cols(); ++col) {
-    std::optional<double> mean;
     for (index_t row = 0; row < values.rows(); ++row) {
       if (std::isfinite(values(row, col))) continue;
       const auto place = [&] { return table.locate(rows[row], columns[col]); };
       if (std::isinf(values(row, col))) refuse(place(), ": the value is infinite");
       if (rule == missing_rule::refuse)
         refuse(place(), ": the value is missing; pass --missing mean to fill it in");
-      if (!mean) mean = mean_of(values, col);
-      values(row, col) = *mean;
       ++filled;
     }
+    if (values.col(col).hasNaN()) means[col] = mean_of(values, col);
   }
-  if (filled > 0)
-    print_note(
-        sentence("filled ", count_of(filled, "missing supplementary cell"), " with the column's mean"));
-  return values;
+  if (filled == 0) return values;
+  print_note(sentence("filled ", count_of(filled, "missing supplementary cell"), " with the column's mean"));
+  return filled_with(values, means);
 }
 
 /// Levels are in the order of their first rows. Numbers are named with their column.
@@ -78,7 +76,7 @@ paraxis::interpret_options supplements_of(const selection& part, missing_rule ru
   for (const index_t column : part.supplementary_columns()) names.push_back(table.name(column));
   options.supplementary_variables.values = complete_values(
       table, rows, part.supplementary_columns(), rule, [&](const Eigen::MatrixXd& values, index_t col) {
-        return mean_of_finite(values.col(col), part, names[col]);
+        return mean_of_present(values.col(col), part, names[col]);
       });
 
   for (const index_t column : part.category_columns())

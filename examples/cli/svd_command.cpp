@@ -97,11 +97,10 @@ void write_shared_u(table_stream& stream, const svd_result& result, matrix_file&
 
 void run_svd(const svd_settings& settings) {
   const paraxis::svd_options options = options_of(settings);
-  matrix_file u_file("--u", settings.u, settings.table.file);
-  matrix_file v_file("--v", settings.v, settings.table.file);
-  u_file.require_apart_from(v_file);
-  model_output model_file(settings.save, settings.table.file);
-  picture_files pictures(settings.pictures, svd_plots, settings.table.file);
+  matrix_file u_file("--u", settings.u);
+  matrix_file v_file("--v", settings.v);
+  model_output model_file(settings.save);
+  picture_files pictures(settings.pictures, svd_plots);
   start_backend(settings.backend);
 
   const opened_table table = open_table(settings.table, settings.backend, {"this command"});
@@ -140,7 +139,7 @@ command svd_command() {
           "  paraxis svd graded.csv --method jacobi --plot values.svg\n"
           "  paraxis svd big.npy --backend cuda --method randomized --components 20",
           std::move(groups),
-          [settings] { job::share(settings->backend, obstacle_of(*settings), [&] { run_svd(*settings); }); },
+          [settings] { share_table(settings->backend, obstacle_of(*settings), [&] { run_svd(*settings); }); },
           true};
 }
 

@@ -91,12 +91,12 @@ void table_stream::find_dropped_rows() {
 }
 
 void table_stream::find_means() {
-  column_means own(outline_.part.variables());
+  column_means own = column_means::none(outline_.part.variables());
   walk("means", [&](const table& piece) {
     const selection part = select(piece);
-    own.add(is_single(outline_.values) ? finite_means<float>(part) : finite_means<double>(part));
+    own.add(is_single(outline_.values) ? present_means<float>(part) : present_means<double>(part));
   });
-  column_means all(outline_.part.variables());
+  column_means all = column_means::none(outline_.part.variables());
   for (const column_means& of_rank : job::gather_values(own)) all.add(of_rank);
   means_ = all.means;
   if (std::ranges::count(all.weights, 0) == std::ssize(means_) && settings_.may_remove_rows())

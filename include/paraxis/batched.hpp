@@ -56,8 +56,10 @@ class batch_solver {
   }
 
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
-  [[nodiscard]] const Options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const Options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] Options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  protected:
   using matrix_map = Eigen::Map<const column_major_matrix<T>>;

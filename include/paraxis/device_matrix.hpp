@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <concepts>
 #include <cstdint>
+#include <memory>
 
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/core/eigen.hpp"
@@ -20,6 +21,8 @@ class device_matrix {
 
  public:
   device_matrix() = default;
+  device_matrix(device_matrix&&) noexcept = default;
+  device_matrix& operator=(device_matrix&&) noexcept = default;
 
   /// Uninitialised.
   device_matrix(index_t rows, index_t cols, storage_order order, const cuda_backend& backend = {})
@@ -27,7 +30,8 @@ class device_matrix {
     if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a matrix cannot be ", rows, " x ", cols));
     const detail::cuda::kernels k(backend);
     backend_.device = k.device();
-    values_ = {k.allocate_lasting(detail::bytes_of<T>(rows, cols)), rows, cols, order, true};
+    values_ = std::make_shared<detail::buffer<T>>(k.allocate_lasting(detail::bytes_of<T>(rows, cols)), rows,
+                                                  cols, order, true);
   }
 
   /// A copy of an Eigen expression or a view, in the same storage order.
@@ -35,19 +39,25 @@ class device_matrix {
   explicit device_matrix(const X& x, const cuda_backend& backend = {})
       : device_matrix(detail::any_input<T, cuda_backend>(x).ref(), backend) {}
 
-  [[nodiscard]] index_t rows() const { return values_.rows(); }
-  [[nodiscard]] index_t cols() const { return values_.cols(); }
+  [[nodiscard]] index_t rows() const { return ref().rows; }
+  [[nodiscard]] index_t cols() const { return ref().cols; }
   [[nodiscard]] storage_order order() const { return order_; }
-  [[nodiscard]] T* data() { return values_.data(); }
-  [[nodiscard]] const T* data() const { return values_.data(); }
-  [[nodiscard]] matrix_view<T, device_space> view() { return {data(), rows(), cols(), order_}; }
-  [[nodiscard]] matrix_view<const T, device_space> view() const { return {data(), rows(), cols(), order_}; }
+  [[nodiscard]] T* data() { return ref().data; }
+  [[nodiscard]] const T* data() const { return ref().data; }
+
+  /// The memory lasts as long as this matrix or any of its views.
+  [[nodiscard]] matrix_view<T, device_space> view() {
+    return device_view(data(), rows(), cols(), order_).sharing(values_);
+  }
+  [[nodiscard]] matrix_view<const T, device_space> view() const {
+    return device_view(data(), rows(), cols(), order_).sharing(values_);
+  }
 
   template <detail::matrix_output Out>
   void copy_to(Out&& out) const {
     const auto to = detail::output<T, cuda_backend>(out);
     detail::require_shape(to, rows(), cols(), "the output");
-    copy(values_.cref(), to);
+    copy(ref().read_only(), to);
   }
 
   [[nodiscard]] Eigen::MatrixX<T> to_host() const {
@@ -59,7 +69,11 @@ class device_matrix {
  private:
   device_matrix(const detail::matrix_ref<const T>& from, const cuda_backend& backend)
       : device_matrix(from.rows, from.cols, from.is_row_major() ? row_major : column_major, backend) {
-    copy(from, values_.ref());
+    copy(from, ref());
+  }
+
+  [[nodiscard]] detail::matrix_ref<T> ref() const {
+    return values_ ? values_->ref() : detail::matrix_ref<T>{};
   }
 
   void copy(const detail::matrix_ref<const T>& from, const detail::matrix_ref<T>& to) const {
@@ -70,7 +84,7 @@ class device_matrix {
 
   cuda_backend backend_;
   storage_order order_ = row_major;
-  detail::buffer<T> values_;
+  std::shared_ptr<detail::buffer<T>> values_;
 };
 
 }  // namespace paraxis

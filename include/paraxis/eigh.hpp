@@ -78,8 +78,10 @@ class eigh {
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
-  [[nodiscard]] const eigh_options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const eigh_options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] eigh_options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  private:
   friend struct detail::facade_access;

@@ -112,8 +112,10 @@ class filter_bank {
   [[nodiscard]] std::vector<Filter> filters() const&& { return filters(); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return !filters_.empty(); }
-  [[nodiscard]] const options_type& options() const noexcept { return untrained_.options(); }
-  [[nodiscard]] const backend_type& backend() const noexcept { return untrained_.backend(); }
+  [[nodiscard]] const options_type& options() const& noexcept { return untrained_.options(); }
+  [[nodiscard]] const backend_type& backend() const& noexcept { return untrained_.backend(); }
+  [[nodiscard]] options_type options() const&& { return options(); }
+  [[nodiscard]] backend_type backend() const&& { return backend(); }
 
  private:
   friend struct detail::saved_layout<filter_bank>;

@@ -156,8 +156,10 @@ class kmeans {
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
-  [[nodiscard]] const kmeans_options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const kmeans_options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] kmeans_options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  private:
   friend struct detail::facade_access;

@@ -27,6 +27,7 @@
 #include "paraxis/primitives/givens.hpp"
 #include "paraxis/primitives/householder.hpp"
 #include "paraxis/primitives/jacobi.hpp"
+#include "paraxis/primitives/missing.hpp"
 #include "paraxis/primitives/quantiles.hpp"
 #include "paraxis/primitives/reductions.hpp"
 #include "paraxis/random_projection.hpp"

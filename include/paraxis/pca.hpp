@@ -188,8 +188,10 @@ class pca {
   [[nodiscard]] bool is_fitted() const noexcept {
     return partial_ ? partial_->is_solvable(options_) : model_ != nullptr;
   }
-  [[nodiscard]] const pca_options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const pca_options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] pca_options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  private:
   friend struct detail::facade_access;

@@ -104,8 +104,10 @@ class random_projection {
   [[nodiscard]] matrix components() const { return detail::delivered<T>(kernels(), draws().transposed()); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
-  [[nodiscard]] const random_projection_options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const random_projection_options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] random_projection_options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  private:
   friend struct detail::facade_access;

@@ -116,8 +116,10 @@ class scaler {
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
-  [[nodiscard]] const Options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const Options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] Options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  protected:
   scaler() = default;

@@ -169,8 +169,10 @@ class svd {
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
-  [[nodiscard]] const svd_options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const svd_options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] svd_options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  private:
   friend struct detail::facade_access;

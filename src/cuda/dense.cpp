@@ -1,11 +1,11 @@
 // Dense factorisations: cuSOLVER's, and the host's for what is too small to keep a GPU busy.
 
-#include "paraxis/backend/cpu/dense.hpp"
+#include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/backend/cpu/symmetric_qr.hpp"
 
 #include <limits>
 #include <vector>
 
-#include "paraxis/backend/cpu/configuration.hpp"
 #include "paraxis/backend/cuda/session.cuh"
 #include "paraxis/core/order.hpp"
 #include "paraxis/tasks/entries.hpp"
@@ -43,7 +43,8 @@ void run_checked(const session& gpu, const char* action, Routine routine) {
 std::vector<double> eigh_on_host(const kernels& k, const matrix_ref<double>& matrix) {
   const buffer<double> copy = host_buffer<double>(matrix.rows, matrix.cols);
   k.copy(matrix.read_only(), copy.ref());
-  std::vector<double> values = cpu::eigh(cpu::threaded_runtime(simd_level::automatic, 0), copy.ref());
+  std::vector<double> values =
+      cpu::symmetric_qr(cpu::vector_kernels_for(best_simd_level()), copy.ref()).results(copy.ref());
   k.copy(copy.cref(), matrix);
   return values;
 }

@@ -1,10 +1,23 @@
 // The kernels that are the same for every scalar type, and need nvcc.
 
+#include "devices.hpp"
 #include "paraxis/backend/cuda/launch.cuh"
 #include "paraxis/backend/cuda/pipeline.cuh"
 #include "paraxis/core/random.hpp"
 
 namespace paraxis::detail::cuda {
+
+namespace {
+
+__global__ void empty_kernel() {}
+
+}  // namespace
+
+void require_kernels() {
+  cudaFuncAttributes built{};
+  check(cudaFuncGetAttributes(&built, empty_kernel),
+        "load paraxis' kernels, which may be built for other GPUs");
+}
 
 bool kernels::single_precision_pays() const {
   return !has_tensor_engine(*session_);

@@ -29,8 +29,9 @@ bool is_nearly_full() {
 }  // namespace
 
 void* find_routine(library in, const char* name) {
-  const std::string file = in == library::blas ? concat("libcublas.so.", CUBLAS_VER_MAJOR)
-                                               : concat("libcusolver.so.", CUSOLVER_VER_MAJOR);
+  const std::string file = in == library::driver ? "libcuda.so.1"
+                           : in == library::blas ? concat("libcublas.so.", CUBLAS_VER_MAJOR)
+                                                 : concat("libcusolver.so.", CUSOLVER_VER_MAJOR);
   void* const loaded = dlopen(file.c_str(), RTLD_LAZY);
   void* const routine = loaded != nullptr ? dlsym(loaded, name) : nullptr;
   if (routine == nullptr) throw backend_error(concat("this needs CUDA's ", file, ": ", dlerror()));

@@ -6,15 +6,7 @@
 
 #include "workspace.hpp"
 
-namespace paraxis {
-
-bool cuda_available() {
-  const bool available = detail::cuda::device_count() > 0 && cudaFree(nullptr) == cudaSuccess;
-  if (!available) cudaGetLastError();
-  return available;
-}
-
-namespace detail::cuda {
+namespace paraxis::detail::cuda {
 namespace {
 
 /// Calls `allocate(&memory, size)`, and turns a shortage into an error that says how much was needed.
@@ -37,33 +29,11 @@ void* device_memory(const session& gpu, double bytes, Allocate allocate) {
 
 }  // namespace
 
-int device_count() {
-  int devices = 0;
-  if (cudaGetDeviceCount(&devices) == cudaSuccess) return devices;
-  cudaGetLastError();
-  return 0;
-}
-
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Reported here, so the program's own checks need not meet it again.
   if (status == cudaErrorMemoryAllocation) throw out_of_memory("GPU", concat("CUDA could not ", action));
   throw backend_error(concat("CUDA could not ", action, ": ", cudaGetErrorString(status)));
-}
-
-session::current_device::current_device(int wanted) {
-  int devices = 0;
-  check(cudaGetDeviceCount(&devices), "find a GPU");
-  check(cudaGetDevice(&previous), "find a GPU");
-  device = wanted == -1 ? previous : wanted;
-  if (device < 0 || device >= devices) {
-    throw backend_error(concat("there is no GPU number ", device, "; this machine has ", devices));
-  }
-  check(cudaSetDevice(device), "start the GPU");
-}
-
-session::current_device::~current_device() {
-  if (device != previous) cudaSetDevice(previous);
 }
 
 session::session(const cuda_backend& backend) : backend_(backend), current_(backend.device) {
@@ -104,8 +74,16 @@ allocation session::allocate_bytes(double bytes) const {
 }
 
 allocation session::allocate_lasting(double bytes) const {
-  const auto release = [](void* released, void* /*owner*/) { cudaFree(released); };
-  return {device_memory(*this, bytes, cudaMalloc), {release}};
+  const auto release = [](void* released, void* device) {
+    try {
+      const current_device current(static_cast<int>(reinterpret_cast<std::intptr_t>(device)));
+      cudaFree(released);
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and freed it already.
+    }
+  };
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the owner is the device's number.
+  return {device_memory(*this, bytes, cudaMalloc),
+          {release, reinterpret_cast<void*>(std::intptr_t{device()})}};
 }
 
 void session::require_placed(const void* data, bool on_device) const {
@@ -166,10 +144,9 @@ double kernels::spare_bytes() const {
 }
 
 kernels kernels::beside() const {
-  // A new thread starts on GPU 0. The stream would be made there, and returning there would open a context.
+  // A new thread starts on GPU 0, and the stream would be made there.
   check(cudaSetDevice(device()), "start the GPU");
   return kernels(cuda_backend{session_->upload_stream(), device()});
 }
 
-}  // namespace detail::cuda
-}  // namespace paraxis
+}  // namespace paraxis::detail::cuda

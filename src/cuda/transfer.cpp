@@ -2,8 +2,8 @@
 // bus's speed, so several threads fill pinned slots here while earlier ones are on their way.
 
 #include <algorithm>
+#include <cstring>
 
-#include "paraxis/backend/cpu/configuration.hpp"
 #include "paraxis/backend/cpu/copy.hpp"
 #include "paraxis/backend/cuda/session.cuh"
 #include "workspace.hpp"
@@ -11,11 +11,11 @@
 namespace paraxis::detail::cuda {
 namespace {
 
+constexpr std::size_t small_bytes = 1U << 19U;
+
 cpu::runtime copying_threads() {
   constexpr int enough = 12;
-  cpu::runtime runtime = cpu::threaded_runtime(simd_level::baseline, 0);
-  runtime.threads = std::min(runtime.threads, enough);
-  return runtime;
+  return {.threads = std::min(default_threads(), enough)};
 }
 
 template <class T>
@@ -25,7 +25,6 @@ std::size_t size_of(const matrix_ref<T>& matrix) {
 
 template <class T>
 bool driver_copies_well(const matrix_ref<T>& host) {
-  constexpr std::size_t small_bytes = 1U << 19U;
   if (!is_packed(host, row_major)) return false;
   if (size_of(host) <= small_bytes) return true;
   cudaPointerAttributes place{};
@@ -49,12 +48,21 @@ void for_each_piece(const matrix_ref<T>& host, Body body) {
 
 }  // namespace
 
+/// CUDA does not promise to have read ordinary memory when an asynchronous copy returns.
+void session::send_bytes(const void* from, void* to, std::size_t bytes, cudaStream_t on) const {
+  if (bytes == 0) return;
+  void* const staged = std::memcpy(workspace_->small_staging(bytes, stream()), from, bytes);
+  check(cudaMemcpyAsync(to, staged, bytes, cudaMemcpyHostToDevice, on), "copy to the GPU");
+}
+
 template <class T>
 void session::send(matrix_ref<const T> from, T* to, cudaStream_t on) const {
   if (!from.is_row_major()) from = from.transposed();
   const auto queue = [&](const void* source, T* target, std::size_t bytes) {
     check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyHostToDevice, on), "copy to the GPU");
   };
+  if (is_packed(from, row_major) && size_of(from) <= small_bytes)
+    return send_bytes(from.data, to, size_of(from), on);
   if (driver_copies_well(from)) return queue(from.data, to, size_of(from));
 
   const cpu::runtime threads = copying_threads();

@@ -7,6 +7,21 @@
 
 namespace paraxis::detail::cuda {
 
+namespace {
+
+void* pinned_memory(std::size_t bytes) {
+  void* pinned = nullptr;
+  const cudaError_t status = cudaMallocHost(&pinned, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw out_of_memory(static_cast<double>(bytes), "host");
+  }
+  check(status, "pin host memory");
+  return pinned;
+}
+
+}  // namespace
+
 struct workspace::registry {
   static registry& instance() {
     static auto* const only = new registry;
@@ -94,18 +109,22 @@ staging_slot workspace::next_slot() {
   staging_slot& slot = slots_[slots_used_++ % slots_.size()];
   if (slot.done == nullptr)
     check(cudaEventCreateWithFlags(&slot.done, cudaEventDisableTiming), "create an event");
-  if (slot.memory == nullptr) {
-    void* pinned = nullptr;
-    const cudaError_t status = cudaMallocHost(&pinned, staging_slot::bytes);
-    if (status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();
-      throw out_of_memory(staging_slot::bytes, "host");
-    }
-    check(status, "pin host memory");
-    slot.memory = pinned;
-  }
+  if (slot.memory == nullptr) slot.memory = pinned_memory(staging_slot::bytes);
   check(cudaEventSynchronize(slot.done), "finish a copy");
   return slot;
+}
+
+void* workspace::small_staging(std::size_t bytes, cudaStream_t stream) {
+  if (small_staging_ == nullptr) small_staging_ = static_cast<char*>(pinned_memory(small_staging_bytes));
+  if (small_staging_used_ + bytes > small_staging_bytes) {
+    // Earlier calls waited for their own streams when they ended.
+    check(cudaStreamSynchronize(stream), "finish a copy");
+    if (upload_stream_ != nullptr) check(cudaStreamSynchronize(upload_stream_), "finish a copy");
+    small_staging_used_ = 0;
+  }
+  constexpr std::size_t alignment = 256;
+  return small_staging_ + std::exchange(small_staging_used_, small_staging_used_ + (bytes + alignment - 1) /
+                                                                                       alignment * alignment);
 }
 
 }  // namespace paraxis::detail::cuda

@@ -37,7 +37,12 @@ class workspace {
   /// The slot that has been out of use the longest, once its last transfer has ended.
   [[nodiscard]] staging_slot next_slot();
 
+  /// Pinned memory for a small copy, which stays as it is until `stream` and the upload stream have done it.
+  [[nodiscard]] void* small_staging(std::size_t bytes, cudaStream_t stream);
+
  private:
+  static constexpr std::size_t small_staging_bytes = std::size_t{2} << 20U;
+
   struct device_state {
     int device = 0;
     device_limits limits{};
@@ -55,6 +60,8 @@ class workspace {
   cublasHandle_t blas_ = nullptr;
   std::array<staging_slot, 4> slots_{};
   std::size_t slots_used_ = 0;
+  char* small_staging_ = nullptr;
+  std::size_t small_staging_used_ = 0;
 };
 
 }  // namespace paraxis::detail::cuda

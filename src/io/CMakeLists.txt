@@ -10,6 +10,7 @@ add_library(paraxis_io STATIC
   byte_input.cpp
   bytes.cpp
   cell.cpp
+  decimal_mark.cpp
   decode.cpp
   delimited.cpp
   dialect.cpp
@@ -18,7 +19,9 @@ add_library(paraxis_io STATIC
   image.cpp
   image_header.cpp
   layout.cpp
+  mapping_guard.cpp
   model_file.cpp
+  model_invariants.cpp
   model_metadata.cpp
   model_record.cpp
   netpbm.cpp
@@ -47,7 +50,7 @@ set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_
 
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(paraxis_io SYSTEM PRIVATE ${stb_INCLUDE_DIR})
-target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv Threads::Threads)
+target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv ZLIB::ZLIB Threads::Threads)
 # Headers alone, which an installation does not need.
 target_link_libraries(paraxis_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT Iconv_IS_BUILT_IN)

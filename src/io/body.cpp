@@ -16,16 +16,6 @@ namespace {
 
 using io::column_kind;
 
-std::vector<column_kind> judge_columns(const layout& table, const std::vector<tally>& tallies, index_t rows) {
-  std::vector<column_kind> kinds(tallies.size());
-  std::ranges::transform(tallies, kinds.begin(), [&](const tally& seen) { return seen.kind(rows); });
-  // R and pandas leave their row names unnamed; pandas calls them "Unnamed: 0" when it saves them again.
-  const bool has_index = table.width > 1 && !table.names.empty() &&
-                         (table.names.front().empty() || table.names.front() == "Unnamed: 0");
-  if (has_index && kinds.front() == column_kind::numeric) kinds.front() = column_kind::row_names;
-  return kinds;
-}
-
 std::vector<column_kind> judge_sample(const layout& table) {
   std::vector<tally> tallies(table.width);
   index_t rows = 0;
@@ -34,7 +24,7 @@ std::vector<column_kind> judge_sample(const layout& table) {
     ++rows;
     for (std::size_t i = 0; i < table.width; ++i) tallies[i].add(row.cells[i]);
   }
-  return judge_columns(table, tallies, rows);
+  return judge_columns(table, {rows, std::move(tallies)});
 }
 
 /// Threads read the pieces of the text straight into one matrix, each to where its lines say that it starts.
@@ -66,6 +56,7 @@ class body_reader {
     matrix_.reset();
     matrix_ = std::make_shared<buffer<double>>(host_buffer<double>(starts_.back().row + 1, empty.slots));
     empty.values = matrix_->data();
+    empty.limit = empty.values + matrix_->rows() * empty.slots;
     empty.census.tallies.resize(kinds.size());
     all_ = empty;
 
@@ -74,7 +65,7 @@ class body_reader {
       const std::string_view rest = text_.rest.substr(pieces_[failed].data() - text_.rest.data());
       all_.append(read_piece(empty, failed, rest));
     }
-    return judge_columns(source_.table, all_.census.tallies, all_.lines.size());
+    return judge_columns(source_.table, all_.census);
   }
 
   text_rows finish() && {
@@ -141,6 +132,17 @@ class body_reader {
 };
 
 }  // namespace
+
+std::vector<column_kind> judge_columns(const layout& table, const row_census& rows) {
+  std::vector<column_kind> kinds(rows.tallies.size());
+  std::ranges::transform(rows.tallies, kinds.begin(),
+                         [&](const tally& seen) { return seen.kind(rows.rows); });
+  // R and pandas leave their row names unnamed; pandas calls them "Unnamed: 0" when it saves them again.
+  const bool has_index = table.width > 1 && !table.names.empty() &&
+                         (table.names.front().empty() || table.names.front() == "Unnamed: 0");
+  if (has_index && kinds.front() == column_kind::numeric) kinds.front() = column_kind::row_names;
+  return kinds;
+}
 
 /// Takes the kinds from the sample, and reads again in the rare case that the whole file overturns one.
 text_rows read_body(const body_source& source) {

@@ -17,6 +17,9 @@ struct body_source {
   int threads;
 };
 
+/// What these rows show each column to be.
+std::vector<io::column_kind> judge_columns(const layout& table, const row_census& rows);
+
 /// Reads every row, and decides which columns are numeric.
 text_rows read_body(const body_source& source);
 

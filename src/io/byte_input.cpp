@@ -12,7 +12,7 @@
 
 namespace paraxis::detail {
 
-byte_input::byte_input(const std::filesystem::path& path) {
+byte_input::byte_input(const std::filesystem::path& path) : name_(path) {
   if (std::error_code fault; std::filesystem::is_regular_file(path, fault))
     descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ >= 0) {
@@ -51,7 +51,7 @@ index_t byte_input::read_file(index_t offset, std::span<char> room) const {
     if (count == 0) break;
     done += std::max<ssize_t>(count, 0);
   }
-  if (done < std::ssize(room)) require_unchanged();
+  if (done < std::ssize(room) || offset + done > opened_.st_size) require_unchanged();
   return done;
 }
 
@@ -66,8 +66,12 @@ void byte_input::require_unchanged() const {
   if (stream_ != nullptr || fstat(descriptor_, &now) != 0) return;
   if (now.st_size != opened_.st_size || now.st_mtim.tv_sec != opened_.st_mtim.tv_sec ||
       now.st_mtim.tv_nsec != opened_.st_mtim.tv_nsec) {
-    refuse("the file changed while it was being read");
+    refuse_change();
   }
+}
+
+void byte_input::refuse_change() const {
+  refuse("the file ", name_, " changed while it was being read");
 }
 
 }  // namespace paraxis::detail

@@ -12,7 +12,7 @@
 
 namespace paraxis::detail {
 
-/// A regular file, which any thread can read anywhere, or a stream. Nothing is mapped, since mapped pages
+/// A regular file, which any thread can read anywhere, or a stream. Reading maps nothing, since mapped pages
 /// count as the process's memory.
 class byte_input {
  public:
@@ -32,11 +32,18 @@ class byte_input {
   void stop_remembering() { is_remembering_ = false; }
 
   void require_unchanged() const;
+  [[noreturn]] void refuse_change() const;
+
+  /// Null for a regular file.
+  [[nodiscard]] std::istream* stream() const { return stream_; }
+  /// -1 for a stream.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
 
  private:
   [[nodiscard]] index_t read_file(index_t offset, std::span<char> room) const;
   index_t read_stream(std::span<char> room);
 
+  std::filesystem::path name_;
   int descriptor_ = -1;
   struct stat opened_ {};
 

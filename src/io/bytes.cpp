@@ -1,6 +1,5 @@
 #include "bytes.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -10,8 +9,10 @@
 #include <system_error>
 #include <utility>
 
+#include "byte_input.hpp"
 #include "npy.hpp"
-#include "paraxis/core/memory.hpp"
+#include "paraxis/core/buffer.hpp"
+#include "pieces.hpp"
 #include "size_limits.hpp"
 #include "text.hpp"
 
@@ -21,28 +22,23 @@ namespace {
 /// One call that maps every page costs far less than a fault for each.
 int prefault_flag([[maybe_unused]] std::size_t size) {
 #ifdef MAP_POPULATE
-  if (static_cast<double>(size) < physical_memory() / 2) return MAP_POPULATE;
+  if (static_cast<double>(size) < usable_memory() / 2) return MAP_POPULATE;
 #endif
   return 0;
 }
 
-/// Empty where the file cannot be mapped.
-shared_bytes map_file(const std::filesystem::path& path, paging how) {
-  std::error_code not_regular;
-  const std::size_t size = std::filesystem::file_size(path, not_regular);
-  if (not_regular) return {};
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return {};
+}  // namespace
+
+shared_bytes map_bytes(const byte_input& file, paging how) {
+  const auto size = static_cast<std::size_t>(file.size().value_or(0));
+  if (size == 0) return {};
   void* start = mmap(nullptr, size, PROT_READ,
-                     MAP_PRIVATE | (how == paging::at_once ? prefault_flag(size) : 0), descriptor, 0);
-  close(descriptor);
+                     MAP_PRIVATE | (how == paging::at_once ? prefault_flag(size) : 0), file.descriptor(), 0);
   if (start == MAP_FAILED) return {};
   return {{static_cast<const char*>(start), size},
           std::shared_ptr<void>(start, [size](void* pages) { munmap(pages, size); }),
           true};
 }
-
-}  // namespace
 
 void shared_bytes::release(std::string_view part) const {
   if (!is_mapped) return;
@@ -62,9 +58,20 @@ std::ifstream open_file(const std::filesystem::path& path) {
   return file;
 }
 
-shared_bytes load_bytes(const std::filesystem::path& path, paging how) {
-  if (shared_bytes mapped = map_file(path, how); mapped.owner) return mapped;
-  std::ifstream file = open_file(path);
+shared_bytes load_bytes(byte_input& file, int threads) {
+  if (file.stream() != nullptr) return load_bytes(*file.stream());
+  const partition pieces{file.size().value_or(0), index_t{1} << 21};
+  const auto bytes = std::make_shared<buffer<char>>(host_buffer<char>(1, pieces.total));
+  share_tasks(pieces.count(), threads, [&](index_t piece) {
+    const std::span room(bytes->data() + pieces.first(piece), pieces.size(piece));
+    if (file.read(pieces.first(piece), room) < pieces.size(piece)) file.refuse_change();
+  });
+  file.require_unchanged();
+  return {{bytes->data(), static_cast<std::size_t>(pieces.total)}, bytes};
+}
+
+shared_bytes load_bytes(const std::filesystem::path& path) {
+  byte_input file(path);
   return load_bytes(file);
 }
 

@@ -8,6 +8,8 @@
 
 namespace paraxis::detail {
 
+class byte_input;
+
 struct shared_bytes {
   std::string_view view;
   std::shared_ptr<const void> owner;
@@ -23,8 +25,12 @@ shared_bytes share(std::string bytes);
 
 std::ifstream open_file(const std::filesystem::path& path);
 
-/// Maps a regular file into memory, and reads anything else, such as a pipe, to its end.
-shared_bytes load_bytes(const std::filesystem::path& path, paging how = paging::on_demand);
+/// Empty where the file cannot be mapped. Touching it is fatal if the file has been cut short meanwhile.
+shared_bytes map_bytes(const byte_input& file, paging how);
+
+/// A copy of all its bytes, which a change to the file cannot touch.
+shared_bytes load_bytes(byte_input& file, int threads = 0);
+shared_bytes load_bytes(const std::filesystem::path& path);
 shared_bytes load_bytes(std::istream& input);
 
 }  // namespace paraxis::detail

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <optional>
+#include <tuple>
 #include <unordered_set>
 #include <utility>
 
 #include "body.hpp"
+#include "decimal_mark.hpp"
 #include "dialect.hpp"
 #include "distinct.hpp"
 #include "layout.hpp"
@@ -42,7 +45,7 @@ struct reading {
   std::vector<record> sample;
   layout table;
   char separator = ',';
-  std::optional<number_format> format;
+  decimal_mark mark;
   text_rows rows;
   std::optional<std::string> claimed_rows;  ///< By a line that gives the table's size.
   bool lacks_header = false;                ///< And nobody said so.
@@ -62,27 +65,41 @@ std::optional<index_t> rows_if_size_line(const reading& found) {
   refuse("line ", line, " could be the table's size or data; pass --skip-rows ", line, " or --no-header");
 }
 
-reading read_rows(const shared_bytes& file, line_cursor start, const io::read_options& options) {
+void settle_by_looking_ahead(decimal_mark& mark, const rest_of_file& rest) {
+  rest.look_ahead([&](line_cursor rows) {
+    mark.search(rows);
+    return !mark.is_settled();
+  });
+  mark.settle();
+}
+
+reading read_rows(const shared_bytes& file, line_cursor start, const rest_of_file& rest,
+                  const io::read_options& options) {
   std::vector<std::string> notes;
   const char separator = find_separator(start, options);
   std::vector<record> sample = read_sample(start, separator);
   layout table = find_layout(start, sample, separator, options, notes);
-  const std::optional<number_format> format = find_number_format(table.rows, separator, options, notes);
+  decimal_mark mark(table.rows, separator, options);
+  if (rest.is_empty) mark.settle();
+  if (!mark.is_settled() && mark.doubtful() && rest.look_ahead) settle_by_looking_ahead(mark, rest);
+  const body_source source{file, table, separator, mark.format(notes), options.threads};
   note_repeated_name(table.names, notes);
 
-  text_rows rows = read_body({file, table, separator, format.value_or(number_format()), options.threads});
+  text_rows rows = rest.census
+                       ? read_body(source, table.rows.front().start, judge_columns(table, *rest.census))
+                       : read_body(source);
   // Only now are lines such as "#x" known to be comments.
   if (rows.census.rows == 0) refuse("the table has a header but no rows");
   rows.data.notes = std::move(notes);
   find_names_and_totals(rows.data, options);
   const bool lacks_header = table.names.empty() && !options.header.has_value();
-  return {std::move(sample), std::move(table), separator, format, std::move(rows), {}, lacks_header};
+  return {std::move(sample), std::move(table), separator, std::move(mark), std::move(rows), {}, lacks_header};
 }
 
 /// The table below a first line of "rows columns", if it has just that size, as far as can be told. Above two
 /// columns, such a line could as well be a row.
-std::optional<reading> read_below_size_line(const shared_bytes& file, line_cursor start, bool is_whole,
-                                            const io::read_options& options) {
+std::optional<reading> read_below_size_line(const shared_bytes& file, line_cursor start,
+                                            const rest_of_file& rest, const io::read_options& options) {
   const std::string_view line = trim(start.take());
   const std::string_view rows = line.substr(0, line.find_first_of(" \t,;"));
   std::string_view cols = trim(line.substr(std::min(rows.size() + 1, line.size())));
@@ -93,12 +110,12 @@ std::optional<reading> read_below_size_line(const shared_bytes& file, line_curso
     const char separator = find_separator(below, options);
     const std::vector<record> sample = read_sample(below, separator);
     if (sample.empty() || sample.back().filled() == 2) return std::nullopt;
-    reading found = read_rows(file, start, options);
+    reading found = read_rows(file, start, rest, options);
     table_data& data = found.rows.data;
     const auto numbers = std::get<io::shared_matrix<double>>(data.values).view;
     const bool is_as_wide =
         cols == std::to_string(numbers.cols()) || cols == std::to_string(data.columns.size());
-    if ((is_whole && rows != std::to_string(numbers.rows())) || !is_as_wide) return std::nullopt;
+    if ((rest.is_empty && rows != std::to_string(numbers.rows())) || !is_as_wide) return std::nullopt;
     found.claimed_rows = rows;
     data.notes.insert(data.notes.begin(),
                       concat("skipped line ", start.line - 1, ", which gives the table's size"));
@@ -108,10 +125,10 @@ std::optional<reading> read_below_size_line(const shared_bytes& file, line_curso
   }
 }
 
-reading read_text(const shared_bytes& file, line_cursor start, bool is_whole,
+reading read_text(const shared_bytes& file, line_cursor start, const rest_of_file& rest,
                   const io::read_options& options) {
-  std::optional<reading> sized = read_below_size_line(file, start, is_whole, options);
-  return sized ? std::move(*sized) : read_rows(file, start, options);
+  std::optional<reading> sized = read_below_size_line(file, start, rest, options);
+  return sized ? std::move(*sized) : read_rows(file, start, rest, options);
 }
 
 /// Names such as 25, 10 and 70 look just like one more row.
@@ -151,10 +168,43 @@ bool starts_row(line_cursor start, const layout& table, char separator) {
   }
 }
 
+/// Gives the pieces of a file the decimal mark that it has as a whole, where its top may not show one.
+class late_decimal_mark {
+ public:
+  late_decimal_mark(decimal_mark of_top, rest_of_file rest, index_t first_line)
+      : mark_(std::move(of_top)), rest_(std::move(rest)), first_line_(first_line) {}
+
+  /// Lines count from the first row. A file looks ahead once a piece shows that the mark matters. A stream
+  /// goes by its first doubtful cell, and is refused if later ones contradict that.
+  number_format format_for(line_cursor rows, std::vector<std::string>& notes) {
+    if (mark_.is_settled()) return mark_.format(notes);
+    decimal_mark seen = mark_;
+    seen.search(rows, first_line_ - 1);
+    if (rest_.look_ahead && (seen.is_settled() || seen.doubtful()))
+      settle_by_looking_ahead(seen = mark_, rest_);
+    const number_format format = seen.format(notes);
+    if (const std::optional<char> used = mark_.doubtful(); used && used != format.decimal)
+      seen.refuse_doubtful(*used);
+    mark_ = seen;
+    return format;
+  }
+
+  void finish(std::vector<std::string>& notes) {
+    if (rest_.look_ahead || mark_.is_settled()) return;
+    mark_.settle();
+    std::ignore = mark_.format(notes);
+  }
+
+ private:
+  decimal_mark mark_;
+  rest_of_file rest_;
+  index_t first_line_;
+};
+
 }  // namespace
 
 table_data read_delimited(const shared_bytes& file, line_cursor start, const io::read_options& options) {
-  reading found = read_text(file, start, true, options);
+  reading found = read_text(file, start, {.is_empty = true}, options);
   table_data& data = found.rows.data;
   if (rows_if_size_line(found) == data.lines.size()) refuse_size_line(data.lines[0]);
   found.rows.census.comments += found.table.comments_above;
@@ -163,10 +213,10 @@ table_data read_delimited(const shared_bytes& file, line_cursor start, const io:
   return std::move(data);
 }
 
-row_parser open_delimited(const shared_bytes& top, line_cursor start, bool is_whole,
+row_parser open_delimited(const shared_bytes& top, line_cursor start, const rest_of_file& rest,
                           io::read_options options) {
   const bool refuses_totals = !std::exchange(options.keep_totals, true);
-  reading found = read_text(top, start, is_whole, options);
+  reading found = read_text(top, start, rest, options);
   table_data& data = found.rows.data;
   if (found.lacks_header) note_missing_header(data);
 
@@ -174,14 +224,12 @@ row_parser open_delimited(const shared_bytes& top, line_cursor start, bool is_wh
   std::vector<column_kind> kinds(table.width);
   std::ranges::transform(data.columns, kinds.begin(), &table_column::kind);
   const char separator = found.separator;
-  const auto parse = [=, format = found.format, names_column = data.names_column](const shared_bytes& text,
-                                                                                  index_t line) mutable {
+  const auto marks =
+      std::make_shared<late_decimal_mark>(found.mark, rest, found.table.rows.front().start.line);
+  const auto parse = [=, names_column = data.names_column](const shared_bytes& text, index_t line) {
     std::vector<std::string> notes;
-    const std::optional<number_format> shown =
-        format ? format : find_number_format({text.view, line}, separator, notes);
-    text_rows rows = read_body({text, table, separator, shown.value_or(number_format()), options.threads},
-                               {text.view, line}, kinds);
-    format = shown;
+    const number_format format = marks->format_for({text.view, line}, notes);
+    text_rows rows = read_body({text, table, separator, format, options.threads}, {text.view, line}, kinds);
     rows.data.names_column = names_column;
     rows.data.notes = std::move(notes);
     return rows;
@@ -192,6 +240,7 @@ row_parser open_delimited(const shared_bytes& top, line_cursor start, bool is_wh
           .parse = parse,
           .starts_row = [=](line_cursor line) { return starts_row(line, table, separator); },
           .check_size = size_check(found, start.line),
+          .finish = [marks](std::vector<std::string>& notes) { marks->finish(notes); },
           .head = std::move(found.rows)};
 }
 

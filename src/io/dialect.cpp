@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "cell.hpp"
 #include "formats.hpp"
 #include "size_limits.hpp"
 
@@ -86,65 +87,6 @@ char guess_separator(line_cursor start, std::optional<char> decimal) {
   return ',';
 }
 
-/// A cell that is one number with a decimal point and another with a decimal comma.
-struct doubtful_cell {
-  std::string text;
-  index_t line;
-};
-
-struct decimal_evidence {
-  index_t points = 0;
-  index_t commas = 0;
-  std::optional<doubtful_cell> doubtful_point;
-  std::optional<doubtful_cell> doubtful_comma;
-
-  void add(const record& row) {
-    for (std::size_t i = 0; i < row.cells.size(); ++i) add(row.cells[i], row.start.line);
-  }
-
-  /// Reads on from `start` until a cell settles the mark.
-  void search(line_cursor start, char separator) {
-    const auto has = [&](char mark) { return start.rest.find(mark) != std::string_view::npos; };
-    if (!has('.') && !has(',')) return;
-    record_reader reader(start, separator);
-    for (record row; points + commas == 0 && reader.next(row);) add(row);
-  }
-
-  void add(std::string_view cell, index_t line) {
-    const auto as_point = parse_number(cell, {'.', true});
-    const auto as_comma = parse_number(cell, {',', true});
-    if (as_point == as_comma) return;
-    if (as_point && as_comma) {
-      auto& first = cell.find(',') == std::string_view::npos ? doubtful_point : doubtful_comma;
-      if (!first) first = {std::string(cell), line};
-    } else {
-      ++(as_point ? points : commas);
-    }
-  }
-};
-
-[[noreturn]] void refuse_doubtful(const doubtful_cell& cell, char mark, char other) {
-  refuse("line ", cell.line, ": the mark in ", excerpt(cell.text),
-         " could come before decimals (pass --decimal ", mark, ") or between thousands (pass --decimal ",
-         other, ")");
-}
-
-/// Nothing if no number has a mark.
-std::optional<number_format> judge_marks(const decimal_evidence& seen, char separator,
-                                         std::vector<std::string>& notes) {
-  if (seen.commas > seen.points) return number_format{','};
-  if (seen.points > 0) return number_format{'.'};
-  if (seen.doubtful_comma) refuse_doubtful(*seen.doubtful_comma, ',', '.');
-  if (!seen.doubtful_point) return std::nullopt;
-  // Semicolons come from countries that write a thousand as 1.000; tabs come from anywhere.
-  if (separator == ';') refuse_doubtful(*seen.doubtful_point, '.', ',');
-  if (separator == '\t') {
-    notes.push_back(concat("read the point in ", excerpt(seen.doubtful_point->text),
-                           " as a decimal mark; if it marks thousands, pass --decimal ,"));
-  }
-  return number_format{'.'};
-}
-
 }  // namespace
 
 std::vector<record> read_sample(line_cursor start, char separator) {
@@ -159,25 +101,6 @@ char find_separator(line_cursor& start, const io::read_options& options) {
   if (!declared) return guess_separator(start, options.decimal);
   check_separator(*declared, "the separator after sep=");
   return *declared;
-}
-
-std::optional<number_format> find_number_format(std::span<const record> rows, char separator,
-                                                const io::read_options& options,
-                                                std::vector<std::string>& notes) {
-  if (options.decimal) return number_format{*options.decimal, true};
-  decimal_evidence seen;
-  for (const record& row : rows) seen.add(row);
-  if (separator != ';' && separator != '\t')
-    return judge_marks(seen, separator, notes).value_or(number_format());
-  seen.search(rows.back().start, separator);
-  return judge_marks(seen, separator, notes);
-}
-
-std::optional<number_format> find_number_format(line_cursor rows, char separator,
-                                                std::vector<std::string>& notes) {
-  decimal_evidence seen;
-  seen.search(rows, separator);
-  return judge_marks(seen, separator, notes);
 }
 
 }  // namespace paraxis::detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "checksum.hpp"
 #include "raster.hpp"
 
 namespace paraxis::detail {
@@ -66,6 +67,9 @@ image_header read_png(const fields& field) {
     refuse("it is damaged, or of a kind that is not supported (no IHDR at its start)");
   require_workable(header.shape);
   for (index_t at = 8; field(at + 4, 4) != last_chunk; at += field(at, 4) + 12) {
+    // stb_image ignores these, and would make a wrong picture of a damaged file.
+    if (field(at + 8 + field(at, 4), 4) != crc_of(field.bytes.substr(at + 4, field(at, 4) + 4)))
+      refuse("it is damaged (a checksum does not match)");
     if (field(at + 4, 4) == exif_chunk)
       header.orientation = orientation_in(field.bytes.substr(at + 8, field(at, 4)));
   }

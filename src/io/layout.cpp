@@ -216,7 +216,7 @@ class layout_finder {
   /// Counts the comments above the first row, and returns the line right above it.
   std::string_view pass_lines_above() {
     std::string_view line;
-    for (line_cursor cursor = start_; cursor.line < table_.rows.front().start.line;) {
+    for (line_cursor cursor = start_; cursor.rest.size() > table_.rows.front().start.rest.size();) {
       line = cursor.take();
       table_.comments_above += is_comment(line) ? 1 : 0;
     }

@@ -5,8 +5,9 @@
 #include <system_error>
 #include <utility>
 
-#include "atomic_file.hpp"
+#include "byte_input.hpp"
 #include "model_metadata.hpp"
+#include "paraxis/io/atomic_file.hpp"
 #include "text.hpp"
 
 namespace paraxis::io {
@@ -28,6 +29,7 @@ model_file::model_file(const std::filesystem::path& path) : name_(detail::concat
     refuse(name_, ' ', refusal.what());
   }
   try {
+    detail::verify_checksum(contents);
     records_ = detail::records_in(contents);
     info_ = detail::info_in(contents, inputs());
   } catch (const invalid_input& damage) {
@@ -42,9 +44,8 @@ std::vector<std::string> model_file::kinds() const {
 }
 
 void model_file::save(const std::filesystem::path& path) const {
-  const detail::safetensors contents = detail::to_safetensors(records_, info_);
-  detail::atomic_file file(path);
-  detail::write_safetensors(contents, [&](std::string_view bytes) { file.write(bytes); });
+  atomic_file file(path);
+  write(file.stream());
   file.commit();
 }
 
@@ -80,6 +81,13 @@ void model_file::append(model_record record) {
 
 void model_file::refuse_damage(const char* fault) const {
   refuse(name_, " is damaged: ", fault);
+}
+
+bool is_model_file(const std::filesystem::path& path) try {
+  detail::byte_input file(path);
+  return file.size() && detail::names_our_format(detail::read_safetensors_header(file));
+} catch (const invalid_input&) {
+  return false;
 }
 
 }  // namespace paraxis::io

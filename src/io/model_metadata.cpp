@@ -4,15 +4,19 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
 #include <optional>
 #include <set>
 #include <sstream>
 #include <variant>
 
 #include "bounded_json.hpp"
+#include "checksum.hpp"
 
 namespace paraxis::detail {
 namespace {
+
+constexpr const char* checksum_key = "crc32";
 
 /// The parts of a file's only model go by their own names.
 std::string prefix_for(const std::string& kind, std::size_t models) {
@@ -69,6 +73,10 @@ const std::string& text_at(const safetensors& contents, const std::string& key) 
   const auto found = contents.metadata.find(key);
   if (found == contents.metadata.end()) refuse("the metadata ", excerpt(key), " is missing");
   return found->second;
+}
+
+std::string text_or_nothing(const safetensors& contents, const std::string& key) {
+  return contents.metadata.contains(key) ? contents.metadata.at(key) : "";
 }
 
 json json_at(const safetensors& contents, const std::string& key, json::value_t type) {
@@ -153,6 +161,24 @@ std::vector<std::string> kinds_in(const safetensors& contents) {
   return kinds;
 }
 
+/// Of the contents and not of their layout, so that it survives another program's reading and writing them.
+std::string checksum_of(const safetensors& contents) {
+  std::uint32_t crc = 0;
+  const auto add_text = [&](const std::string& text) { crc = crc_of({text.c_str(), text.size() + 1}, crc); };
+  for (const auto& [key, text] : contents.metadata) {
+    if (key == checksum_key) continue;
+    add_text(key);
+    add_text(text);
+  }
+  for (const auto& [name, tensor] : contents.tensors) {
+    add_text(name);
+    add_text(tensor.type);
+    add_text(json(tensor.shape).dump());
+    crc = crc_of(tensor.bytes, crc);
+  }
+  return concat(std::hex, std::setfill('0'), std::setw(8), crc);
+}
+
 bool is_all_text(const json& values) {
   return std::all_of(values.begin(), values.end(), [](const json& value) { return value.is_string(); });
 }
@@ -174,15 +200,24 @@ safetensors to_safetensors(const std::vector<model_record>& records, const io::m
   contents.metadata["scalar"] = records.front().scalar;
   contents.metadata["columns"] = json_text(info.columns, "the list of column names");
   contents.metadata["notes"] = json_text(info.notes, "a note");
+  // A checksum would vouch for what nothing has checked.
+  if (std::ranges::none_of(records, &model_record::lacks_checksum))
+    contents.metadata[checksum_key] = checksum_of(contents);
   return contents;
 }
 
+bool names_our_format(const safetensors& contents) {
+  return text_or_nothing(contents, "format") == "paraxis";
+}
+
+void verify_checksum(const safetensors& contents) {
+  if (contents.metadata.contains(checksum_key) && contents.metadata.at(checksum_key) != checksum_of(contents))
+    refuse("its checksum does not match its contents");
+}
+
 int format_version_of(const safetensors& contents) {
-  const auto text_of = [&](const char* key) {
-    return contents.metadata.contains(key) ? contents.metadata.at(key) : "";
-  };
-  if (text_of("format") != "paraxis") refuse("is a safetensors file, but not a paraxis model");
-  const index_t version = count_in(text_of("format_version")).value_or(0);
+  if (!names_our_format(contents)) refuse("is a safetensors file, but not a paraxis model");
+  const index_t version = count_in(text_or_nothing(contents, "format_version")).value_or(0);
   if (version == 0) refuse("is damaged: it has no format version");
   if (version > model_format_version) {
     refuse("is in format version ", version, ", and this release of paraxis reads up to ",
@@ -201,6 +236,7 @@ std::vector<model_record> records_in(const safetensors& contents) {
   for (const std::string& kind : kinds) {
     const std::string prefix = prefix_for(kind, kinds.size());
     model_record& record = records.emplace_back(record_at(contents, prefix));
+    record.lacks_checksum = !contents.metadata.contains(checksum_key);
     if (record.kind != kind) refuse("its list of kinds does not match its models");
     for (index_t i = 0; contents.metadata.contains(concat(prefix, i, ".kind")); ++i)
       record.members.push_back(record_at(contents, concat(prefix, i, '.')));

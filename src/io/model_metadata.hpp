@@ -16,4 +16,9 @@ int format_version_of(const safetensors& contents);
 std::vector<model_record> records_in(const safetensors& contents);
 io::model_info info_in(const safetensors& contents, index_t inputs);
 
+bool names_our_format(const safetensors& contents);
+
+/// If the file has one.
+void verify_checksum(const safetensors& contents);
+
 }  // namespace paraxis::detail

@@ -23,6 +23,7 @@ class piece_reader {
 
   /// At least one row, or nothing at the end.
   virtual std::optional<table_data> next() = 0;
+  [[nodiscard]] virtual bool needs_survey() const { return false; }
   virtual void ignore(index_t /*column*/) {}
 
   [[nodiscard]] bool can_rewind() const { return input_->size().has_value(); }

@@ -1,51 +1,18 @@
 #include "pieces.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <thread>
 
 #include "paraxis/backend/cpu/runtime.hpp"
 #include "records.hpp"
 
-// What `omp parallel` calls, in GCC's runtime and in LLVM's. Weak, so that reading needs neither.
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" [[gnu::weak]] void GOMP_parallel(void (*body)(void*), void* data, unsigned threads,
-                                            unsigned flags);
-
 namespace paraxis::detail {
-namespace {
-
-thread_local int scopes_between_computations = 0;
-
-void launch_threads(int threads, const std::function<void(int)>& work) {
-  std::atomic<int> workers = 0;
-  auto join_in = [&] { work(workers++); };
-  if (scopes_between_computations > 0 && GOMP_parallel != nullptr)
-    return GOMP_parallel([](void* call) { (*static_cast<decltype(join_in)*>(call))(); }, &join_in, threads,
-                         0);
-  std::vector<std::jthread> others;
-  for (int worker = 1; worker < threads; ++worker) others.emplace_back(join_in);
-  join_in();
-}
-
-}  // namespace
-
-between_computations::between_computations() {
-  ++scopes_between_computations;
-}
-
-between_computations::~between_computations() {
-  --scopes_between_computations;
-}
 
 int thread_count(int threads) {
-  return threads > 0 ? std::min(threads, cpu::most_threads)
-                     : std::max<int>(std::thread::hardware_concurrency(), 1);
+  return std::min(threads > 0 ? threads : default_threads(), cpu::most_threads);
 }
 
 void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>& work) {
-  const cpu::runtime team{.threads = static_cast<int>(std::clamp<index_t>(tasks, 1, thread_count(threads))),
-                          .launch = launch_threads};
+  const cpu::runtime team{.threads = tasks > 1 ? thread_count(threads) : 1};
   team.for_each(tasks, {}, [&](index_t task, int /*worker*/) { work(task); });
 }
 

@@ -9,7 +9,7 @@
 
 namespace paraxis::detail {
 
-/// Calls `work(task)` in any order. `threads` is 0 for one on every core.
+/// Calls `work(task)` in any order. `threads` is 0 for `default_threads()`.
 void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>& work);
 
 /// What `scan(first, end)` finds in each block of rows, in order.
@@ -25,19 +25,10 @@ auto scan_blocks(index_t rows, int threads, Scan scan) {
 
 int thread_count(int threads);
 
-/// While one lives, this thread shares its tasks through OpenMP, if the program has it. OpenMP's idle threads
-/// spin on cores that they take to be free, which makes other threads several times as slow.
-struct between_computations {
-  between_computations();
-  ~between_computations();
-  between_computations(const between_computations&) = delete;
-  between_computations& operator=(const between_computations&) = delete;
-};
-
 /// Part of a file's text, cut between lines into pieces that threads can take.
 class text_pieces {
  public:
-  /// `threads` is 0 for one on every core.
+  /// `threads` is 0 for `default_threads()`.
   text_pieces(const shared_bytes& file, std::string_view part, int threads);
 
   [[nodiscard]] index_t count() const { return std::ssize(pieces_); }

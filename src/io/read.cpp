@@ -1,13 +1,16 @@
 #include "paraxis/io/read.hpp"
 
+#include <fstream>
 #include <utility>
 
 #include "arff.hpp"
 #include "arff_header.hpp"
+#include "byte_input.hpp"
 #include "bytes.hpp"
 #include "decode.hpp"
 #include "delimited.hpp"
 #include "formats.hpp"
+#include "mapping_guard.hpp"
 #include "npy.hpp"
 #include "size_limits.hpp"
 
@@ -24,20 +27,42 @@ table_data read_contents(shared_bytes file, const io::read_options& options) {
   return is_arff(start) ? read_arff(start, options) : read_delimited(text, start, options);
 }
 
-/// An array is used where it lies. Text is passed over, and need never be in memory whole.
-shared_bytes load_table(const std::filesystem::path& path) {
-  const shared_bytes file = load_bytes(path);
-  return file.is_mapped && file.view.starts_with(npy_magic) ? load_bytes(path, paging::at_once) : file;
+/// Text is passed over where it lies, and need never be in memory whole. An array outlasts this call, so it
+/// is copied unless that is declined or would take too much.
+table_data read_file(const std::filesystem::path& path, const io::read_options& options) {
+  const auto file = std::make_shared<byte_input>(path);
+  if (file->size() == 0) {  // So says a file that is made as it is read, as in /proc.
+    std::ifstream stream = open_file(path);
+    return read_contents(load_bytes(stream), options);
+  }
+  std::string top(file->size() ? npy_magic.size() : 0, '\0');
+  const bool is_npy = !top.empty() && file->read(0, top) > 0 && top == npy_magic;
+  const bool maps =
+      !is_npy || options.map_arrays || static_cast<double>(file->size().value_or(0)) > usable_memory() / 2;
+  const shared_bytes mapped =
+      maps ? map_bytes(*file, is_npy ? paging::at_once : paging::on_demand) : shared_bytes();
+  if (!mapped.is_mapped) return read_contents(load_bytes(*file, options.threads), options);
+
+  const mapping_guard guard(mapped.view);
+  const auto require_intact = [&] {
+    guard.has_lost_pages() ? file->refuse_change() : file->require_unchanged();
+  };
+  table_data data = [&] {
+    try {
+      return read_contents(mapped, options);
+    } catch (const error&) {
+      require_intact();  // A change is the better explanation.
+      throw;
+    }
+  }();
+  require_intact();
+  if (std::visit([&](const auto& values) { return values.owner == mapped.owner; }, data.values))
+    data.mapped_file = file;
+  return data;
 }
 
-shared_bytes load_table(std::istream& input) {
-  return load_bytes(input);
-}
-
-template <class Source>
-io::table read_from(Source& source, const io::read_options& options) {
-  check_options(options);
-  return io::table(std::make_shared<const table_data>(read_contents(load_table(source), options)));
+io::table table_of(table_data data) {
+  return io::table(std::make_shared<const table_data>(std::move(data)));
 }
 
 }  // namespace
@@ -46,11 +71,13 @@ io::table read_from(Source& source, const io::read_options& options) {
 namespace paraxis::io {
 
 table read_table(const std::filesystem::path& path, const read_options& options) {
-  return detail::read_from(path, options);
+  detail::check_options(options);
+  return detail::table_of(detail::read_file(path, options));
 }
 
 table read_table(std::istream& input, const read_options& options) {
-  return detail::read_from(input, options);
+  detail::check_options(options);
+  return detail::table_of(detail::read_contents(detail::load_bytes(input), options));
 }
 
 }  // namespace paraxis::io

@@ -20,6 +20,7 @@ void row_store::read(const body_source& source, line_cursor start) {
   };
   const char* released = start.rest.data();
   for (record row;;) {
+    require_room(1);
     line_cursor after = reader.position();
     if (constexpr index_t stretch = 1 << 22; after.rest.data() - released > stretch) {
       source.file.release({released, stretch});
@@ -58,7 +59,12 @@ void row_store::store(std::string_view cell, std::size_t column, number_format f
   if (!is_missing(cell)) bad_cells.push_back({lines.size(), static_cast<index_t>(column), std::string(cell)});
 }
 
+void row_store::require_room(index_t rows) const {
+  if (rows * slots > limit - next_row()) refuse("the text changed while it was being read");
+}
+
 void row_store::append(const row_store& later) {
+  require_room(later.lines.size());
   if (later.values != next_row()) std::copy(later.values, later.next_row(), next_row());
   for (std::size_t i = 0; i < columns.size(); ++i) columns[i].text.append(later.columns[i].text);
   for (const bad_cell& cell : later.bad_cells)

@@ -12,7 +12,8 @@ namespace paraxis::detail {
 /// which has room for them.
 struct row_store {
   double* values = nullptr;
-  index_t slots = 0;  ///< The numbers in a row.
+  const double* limit = nullptr;  ///< Only a file that is rewritten after its lines were counted reaches it.
+  index_t slots = 0;              ///< The numbers in a row.
   std::vector<table_column> columns{};
   line_numbers lines{};
   std::vector<bad_cell> bad_cells{};
@@ -25,6 +26,7 @@ struct row_store {
 
  private:
   void store(std::string_view cell, std::size_t column, number_format format);
+  void require_room(index_t rows) const;
   [[nodiscard]] double* next_row() const { return values + lines.size() * slots; }
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bounded_json.hpp"
+#include "byte_input.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -121,6 +122,16 @@ safetensors parse_safetensors(const shared_bytes& file) {
     span.tensor->bytes = data.substr(span.begin, span.end - span.begin);
     span.tensor->owner = file.owner;
   }
+  return contents;
+}
+
+safetensors read_safetensors_header(byte_input& file) {
+  std::uint64_t length = 0;
+  file.read(0, {reinterpret_cast<char*>(&length), length_bytes});
+  std::string top(length_bytes + (length <= longest_header ? length : 0), '\0');
+  top.resize(file.read(0, top));
+  safetensors contents;
+  parse_header(header_of(top), contents);
   return contents;
 }
 

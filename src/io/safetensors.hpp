@@ -22,6 +22,9 @@ struct safetensors {
 /// short".
 safetensors parse_safetensors(const shared_bytes& file);
 
+/// The header alone, so its tensors have no bytes.
+safetensors read_safetensors_header(byte_input& file);
+
 /// Any refusal comes before the first byte.
 void write_safetensors(const safetensors& contents, const byte_sink& write);
 

@@ -23,43 +23,43 @@ subset::subset(table whole)
   restore_variables();
 }
 
-subset& subset::drop_rows(const std::vector<index_or_name>& rows) {
+subset& subset::drop_rows(const std::vector<index_or_name>& rows) & {
   return set_rows(find_rows(rows), false);
 }
 
-subset& subset::restore_rows(const std::vector<index_or_name>& rows) {
+subset& subset::restore_rows(const std::vector<index_or_name>& rows) & {
   return set_rows(find_rows(rows), true);
 }
 
-subset& subset::restore_rows() {
+subset& subset::restore_rows() & {
   has_row_.assign(has_row_.size(), true);
   return *this;
 }
 
-subset& subset::drop_rows_within(const index_or_name& variable, value_range range) {
+subset& subset::drop_rows_within(const index_or_name& variable, value_range range) & {
   return set_rows(find_rows(variable, range, true), false);
 }
 
-subset& subset::drop_rows_outside(const index_or_name& variable, value_range range) {
+subset& subset::drop_rows_outside(const index_or_name& variable, value_range range) & {
   return set_rows(find_rows(variable, range, false), false);
 }
 
-subset& subset::restore_rows_within(const index_or_name& variable, value_range range) {
+subset& subset::restore_rows_within(const index_or_name& variable, value_range range) & {
   return set_rows(find_rows(variable, range, true), true);
 }
 
-subset& subset::drop_variables(const std::vector<index_or_name>& columns) {
+subset& subset::drop_variables(const std::vector<index_or_name>& columns) & {
   for (const index_t column : find_columns(columns)) has_column_[column] = false;
   return *this;
 }
 
-subset& subset::restore_variables(const std::vector<index_or_name>& columns) {
+subset& subset::restore_variables(const std::vector<index_or_name>& columns) & {
   for (const index_t column : find_columns(columns))
     has_column_[column] = whole_.kind(column) == column_kind::numeric;
   return *this;
 }
 
-subset& subset::restore_variables() {
+subset& subset::restore_variables() & {
   for (index_t column = 0; column < whole_.cols(); ++column)
     has_column_[column] = whole_.kind(column) == column_kind::numeric;
   return *this;

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "byte_input.hpp"
 #include "paraxis/core/memory.hpp"
 #include "table_data.hpp"
 
@@ -249,7 +250,7 @@ column_kind table::kind(index_t column) const {
   return data_->columns.empty() ? column_kind::numeric : at(data_->columns, column).kind;
 }
 
-std::string_view table::text(index_t row, index_t column) const {
+std::string_view table::text(index_t row, index_t column) const& {
   check_index(row, rows(), "row");
   if (kind(column) == column_kind::numeric) refuse(describe_column(*data_, column), " is not text");
   return at(data_->columns, column).text[static_cast<std::size_t>(row)];
@@ -263,7 +264,8 @@ bool table::is_missing_text(index_t row, index_t column) const {
 
 template <class T>
 shared_matrix<T> table::numbers(const selection& part) const {
-  return cell_picker(*this, *data_, part).pick<T>();
+  const shared_matrix<T> picked = cell_picker(*this, *data_, part).pick<T>();
+  return {picked.view.sharing(picked.owner), picked.owner};
 }
 
 template shared_matrix<float> table::numbers(const selection&) const;
@@ -278,6 +280,14 @@ bool table::single_precision() const {
 
 bool table::is_complex() const {
   return std::visit([]<class T>(const shared_matrix<T>&) { return has_two_parts<T>; }, data_->values);
+}
+
+bool table::is_mapped() const {
+  return data_->mapped_file != nullptr;
+}
+
+void table::require_unchanged() const {
+  if (is_mapped()) data_->mapped_file->require_unchanged();
 }
 
 std::string table::locate(index_t row, index_t column) const {

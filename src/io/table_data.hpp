@@ -15,6 +15,8 @@
 
 namespace paraxis::detail {
 
+class byte_input;
+
 struct table_column {
   std::string name;
   io::column_kind kind = io::column_kind::numeric;
@@ -63,6 +65,7 @@ struct table_data {
                io::shared_matrix<std::complex<double>>>
       values;
   piece_origin origin{};
+  std::shared_ptr<const byte_input> mapped_file{};  ///< If the values lie in it.
 
   // The rest is for text; an array leaves it empty.
   std::vector<table_column> columns{};

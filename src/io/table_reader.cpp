@@ -6,7 +6,6 @@
 #include "formats.hpp"
 #include "leftover.hpp"
 #include "npy_reader.hpp"
-#include "pieces.hpp"
 #include "text_reader.hpp"
 
 namespace paraxis::io {
@@ -32,8 +31,8 @@ std::shared_ptr<detail::piece_reader> open_reader(Source& source, const read_opt
   if (detail::is_array(top, options))
     return std::make_shared<npy_reader>(input, top, options.threads, pieces);
   return std::make_shared<detail::text_reader>(
-      std::make_shared<const detail::text_file>(detail::open_text(input, options, pieces.memory)),
-      pieces.part, pieces.parts);
+      std::make_shared<const detail::text_file>(detail::open_text(input, options, pieces)), pieces.part,
+      pieces.parts);
 }
 
 bool are_all_in_order(const std::vector<index_t>& columns, index_t count) {
@@ -55,7 +54,6 @@ table table_reader::head() const {
 }
 
 std::optional<table> table_reader::next() {
-  const detail::between_computations scope;
   std::optional<detail::table_data> piece = reader_->next();
   if (!piece) return std::nullopt;
   return table(std::make_shared<const detail::table_data>(std::move(*piece)));
@@ -77,6 +75,10 @@ std::vector<std::string> table_reader::notes() const {
   return reader_->notes();
 }
 
+bool table_reader::needs_survey() const {
+  return reader_->needs_survey();
+}
+
 void table_reader::ignore(index_t column) {
   if (head().kind(column) != column_kind::numeric) reader_->ignore(column);
 }
@@ -92,7 +94,6 @@ row_source<T> table_reader::source(const std::optional<std::vector<index_t>>& co
   const auto left = std::make_shared<detail::leftover<T>>();
   if (array && array->stores_rows_of<T>() && (!columns || are_all_in_order(*columns, top.cols()))) {
     source.read = [array](const row_buffer<T>& room) {
-      const detail::between_computations scope;
       return array->read_stored(reinterpret_cast<char*>(room.rows.data()), room.rows.rows());
     };
   } else {

@@ -71,10 +71,23 @@ index_t find_row_after(const text_file& file, index_t offset) {
   }
 }
 
-}  // namespace
+/// Shows `visit` the text from `offset` on, which starts that `line`, for as long as it returns true.
+void look_ahead(byte_input& input, const std::string& encoding, index_t offset, index_t line,
+                const std::function<bool(line_cursor)>& visit) {
+  constexpr std::size_t step = 1U << 18U;
+  text_window window(input, encoding, {offset});
+  for (bool goes_on = true; goes_on && !window.peek(step).empty();) {
+    goes_on = with_whole_rows(window, step, [&](std::string_view text) {
+      const bool wants_more = visit({text, line});
+      line += count_lines(text) - 1;
+      window.drop(text.size());
+      return wants_more;
+    });
+  }
+}
 
-text_file open_text(const std::shared_ptr<byte_input>& input, const io::read_options& options,
-                    std::size_t memory) {
+text_file open_top(const std::shared_ptr<byte_input>& input, const io::read_options& options,
+                   std::size_t memory, const std::optional<row_census>& census) {
   // Numbers can take four times the room of their text, and three pieces may be alive at once.
   const std::size_t piece_bytes = std::min<std::size_t>(memory / 16, thread_count(options.threads) << 22U);
   text_window window(*input, options.encoding);
@@ -83,8 +96,13 @@ text_file open_text(const std::shared_ptr<byte_input>& input, const io::read_opt
     const shared_bytes top{text, nullptr};
     require_text(top, line, options.encoding, options.threads);
     const bool is_whole = window.ends_after(text.size());
+    rest_of_file rest{.is_empty = is_whole, .census = census};
+    if (input->size()) {
+      rest.look_ahead = std::bind_front(look_ahead, std::ref(*input), options.encoding,
+                                        window.position() + std::ssize(text), line + count_lines(text) - 1);
+    }
     row_parser parser = is_arff({text}) ? open_arff({text, line}, static_cast<index_t>(memory / 32), options)
-                                        : open_delimited(top, {text, line}, is_whole, options);
+                                        : open_delimited(top, {text, line}, rest, options);
     return text_file{.input = input,
                      .options = options,
                      .piece_bytes = piece_bytes,
@@ -97,13 +115,31 @@ text_file open_text(const std::shared_ptr<byte_input>& input, const io::read_opt
   return file;
 }
 
+}  // namespace
+
+text_file open_text(const std::shared_ptr<byte_input>& input, const io::read_options& options,
+                    const io::piece_options& pieces) {
+  text_file by_head = open_top(input, options, pieces.memory, std::nullopt);
+  if (!pieces.survey) return by_head;
+  if (!input->size()) refuse("a pipe or stream cannot be surveyed; name a file");
+  text_pass pass(by_head, {by_head.body_start}, [&] { return by_head.lines_before(by_head.body_start); });
+  std::vector<index_t> row_starts;
+  while (pass.next()) row_starts.push_back(pass.position());
+  text_file file = open_top(input, options, pieces.memory, pass.census());
+  file.row_starts = std::move(row_starts);
+  file.is_surveyed = true;
+  return file;
+}
+
 byte_range text_file::part(index_t index, index_t parts) const {
   const auto start_of = [&](index_t part) {
     if (part == 0) return body_start;
     // Other encodings cannot be entered in the middle.
     if (part == parts || !is_utf8(options.encoding)) return byte_range::file_end;
-    return find_row_after(*this,
-                          body_start + start_of_part(input->size().value_or(0) - body_start, part, parts));
+    const index_t even = body_start + start_of_part(input->size().value_or(0) - body_start, part, parts);
+    if (!is_surveyed) return find_row_after(*this, even);
+    const auto next = std::ranges::upper_bound(row_starts, even);
+    return row_starts.end() - next > 1 ? *next : byte_range::file_end;
   };
   return {start_of(index), start_of(index + 1)};
 }
@@ -128,7 +164,6 @@ text_pass::text_pass(const text_file& file, byte_range range, std::function<inde
     : file_(file),
       window_(*file.input, file.options.encoding, range),
       ends_file_(range.end == byte_range::file_end),
-      parse_(file.parser.parse),
       lines_before_(std::move(lines_before)) {}
 
 std::optional<table_data> text_pass::next() {
@@ -150,7 +185,7 @@ std::optional<table_data> text_pass::next() {
 text_rows text_pass::parse(std::string_view text, index_t line) {
   const shared_bytes bytes{text, nullptr};
   require_text(bytes, line, file_.options.encoding, file_.options.threads);
-  return parse_(bytes, line);
+  return file_.parser.parse(bytes, line);
 }
 
 /// Faulty text is parsed again with the file's own line numbers, for the message.
@@ -165,6 +200,7 @@ text_rows text_pass::parse_or_locate_fault(std::string_view text) {
   try {
     return parse(text, lines_before_() + line_);
   } catch (const open_quote& fault) {
+    is_cut_in_a_cell_ = !ends_file_;
     refuse(fault.what(),
            ends_file_
                ? ""

@@ -59,18 +59,30 @@ std::optional<table_data> text_reader::next() {
   if (!ahead_) return std::nullopt;
   table_data piece = *std::exchange(ahead_, pass_->next());
   piece.origin = {piece.origin.rows_within_part, origin_.rows_before_part, origin_.lines_before_part};
-  keep_notes(piece);
   const row_census& seen = pass_->census();
   if (!ahead_) finish_pass(seen, piece);
+  keep_notes(piece);
   if (!ahead_ || seen.rows > file_->parser.head.census.rows) check_kinds(seen, piece);
   if (file_->parser.refuses_totals) piece.total_rows = find_totals(piece, !ahead_);
   return piece;
 }
 
+bool text_reader::needs_survey() const {
+  if (needs_survey_ || !pass_) return needs_survey_;
+  if (file_->is_surveyed || !can_rewind()) return false;
+  const row_census& head = file_->parser.head.census;
+  const row_census& seen = pass_->census();
+  for (std::size_t i = 0; i < seen.tallies.size() && seen.rows > 0 && !file_->is_all_head; ++i) {
+    const bool has_words = head.shows_numbers(i) && seen.tallies[i].words > 0;
+    if (has_words || seen.tallies[i].kind(seen.rows) != head.tallies[i].kind(head.rows)) return true;
+  }
+  return pass_->is_cut_in_a_cell();
+}
+
 /// The other way round needs no check: a word among numbers is refused where it is used.
 void text_reader::check_kinds(const row_census& seen, const table_data& piece) const {
   const row_census& head = file_->parser.head.census;
-  for (std::size_t i = 0; i < is_ignored_.size() && !file_->is_all_head; ++i) {
+  for (std::size_t i = 0; i < is_ignored_.size() && !file_->is_all_head && !file_->is_surveyed; ++i) {
     if (is_ignored_[i] || head.shows_numbers(i) || !seen.shows_numbers(i)) continue;
     const table_column& column = piece.columns[i];
     refuse("column ", column.name.empty() ? std::to_string(i + 1) : excerpt(column.name),
@@ -82,8 +94,9 @@ void text_reader::check_kinds(const row_census& seen, const table_data& piece) c
   }
 }
 
-void text_reader::finish_pass(const row_census& seen, const table_data& last) {
+void text_reader::finish_pass(const row_census& seen, table_data& last) {
   input().require_unchanged();
+  if (file_->parser.finish) file_->parser.finish(last.notes);
   if (ends_file() && file_->parser.check_size)
     file_->parser.check_size(last.origin.row() + last.lines.size());
   census_ = seen;

@@ -48,13 +48,14 @@ struct row_parser {
   line_cursor body;  ///< Where the rows start.
   index_t comments_above = 0;
   bool refuses_totals = false;
-  /// Takes successive whole lines, and the first one's number. It may learn from them, so each pass has a
-  /// copy.
+  /// Takes successive whole lines, and the first one's number.
   std::function<text_rows(const shared_bytes&, index_t)> parse;
   /// A guess, for cutting a file into parts.
   std::function<bool(line_cursor)> starts_row;
   /// If set, it takes the number of rows in the file, and may refuse it.
   std::function<void(index_t)> check_size{};
+  /// If set, it ends a stream. It may add notes, or refuse what the rows have left in doubt.
+  std::function<void(std::vector<std::string>&)> finish{};
   text_rows head;
 };
 

@@ -104,11 +104,17 @@ LARGE_TEST("a fit can be cancelled while its triangle is decomposed", "[pca][pro
   }
 }
 
-BACKEND_TEST("weights that barely exceed ddof give a warning", "[pca][weights]") {
+BACKEND_TEST("weights that are rounded shares need a ddof of 0", "[pca][weights]") {
   const matrix x = ordinary_table<T>({3, 2});
-  const vector rounded_shares{{0.33, 0.34, 0.34}};
-  CHECK(warning_of(fit(on, x, {}, rounded_shares), warning_kind::small_total_weight));
-  CHECK(fit(on, x, {.ddof = 0}, rounded_shares).warnings().empty());
+  for (const vector& shares :
+       {vector{{0.33, 0.33, 0.33}}, vector{{0.33, 0.34, 0.34}}, vector{{0.1, 0.5, 0.6}}}) {
+    CHECK_REFUSES(fit(on, x, {}, shares), "ddof of 0");
+    CHECK_REFUSES(reduce_columns(on.backend, on.table(x), shares).deviation(), "ddof of 0");
+    CHECK(!pca<T, Backend>({}, on.backend).partial_fit(on.table(x), shares).is_fitted());
+    CHECK(fit(on, x, {.ddof = 0}, shares).warnings().empty());
+  }
+  CHECK(fit(on, x, {}, vector{{0.7, 0.6, 0.7}}).warnings().empty());
+  CHECK(warning_of(fit(on, x, {.ddof = 2.9}), warning_kind::small_total_weight));
 }
 
 BACKEND_TEST("whitening scores a null axis as 0, and says so", "[pca][rank]") {

@@ -1,68 +1,23 @@
 // What docs/dependencies.md says of the libraries beneath.
 
-#include <future>
-#include <optional>
 #include <thread>
 
-#include "paraxis/backend/cpu/configuration.hpp"
 #include "support/rig.hpp"
 
 #ifdef PARAXIS_TEST_CUDA
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <chrono>
 #include <memory>
 
+#include "../../src/cuda/devices.hpp"
 #include "paraxis/device_matrix.hpp"
 #include "paraxis/kmeans.hpp"
 #endif
 
 namespace paraxis::test {
 namespace {
-
-struct blas_counts {
-  int second_within = 0;
-  int first_after = 0;
-  int second_after = 0;
-};
-
-/// Two threads hold the BLAS to one worker, and the first to come is the first to leave.
-blas_counts overlap_blas_limits(const detail::cpu::blas_thread_control& control) {
-  blas_counts seen;
-  std::promise<void> second_came;
-  std::promise<void> first_left;
-  std::optional<detail::cpu::blas_thread_limit> first(std::in_place, control, 1);
-  std::thread second([&] {
-    {
-      const detail::cpu::blas_thread_limit limit(control, 1);
-      second_came.set_value();
-      first_left.get_future().wait();
-      seen.second_within = control.get();
-    }
-    seen.second_after = control.get();
-  });
-  second_came.get_future().wait();
-  first.reset();
-  first_left.set_value();
-  second.join();
-  seen.first_after = control.get();
-  return seen;
-}
-
-TEST_CASE("threads that limit the BLAS at once leave its setting as it was", "[cpu]") {
-  static int of_process = 8;
-  static thread_local int of_thread = 8;
-  using control = detail::cpu::blas_thread_control;
-  for (const control& blas :
-       {control{[] { return of_process; }, [](int count) { of_process = count; }},
-        control{[] { return of_thread; }, [](int count) { of_thread = count; }, true}}) {
-    CAPTURE(blas.is_per_thread);
-    const blas_counts seen = overlap_blas_limits(blas);
-    CHECK(seen.second_within == 1);
-    CHECK(seen.first_after == 8);
-    CHECK(seen.second_after == 8);
-  }
-}
 
 #ifdef PARAXIS_TEST_CUDA
 TEST_CASE("a host matrix is read after the stream's earlier work has written it", "[cuda]") {
@@ -84,6 +39,39 @@ TEST_CASE("a host matrix is read after the stream's earlier work has written it"
       detail::packed_ref<const double>(x.data(), x.rows(), x.cols(), column_major),
       detail::packed_ref(arrival.data(), x.rows(), x.cols(), column_major, true));
   CHECK(arrival.to_host().isOnes(0));
+}
+
+TEST_CASE("small copies are read before they return, however far behind the GPU is", "[cuda]") {
+  require_gpu();
+  const detail::cuda::kernels k(cuda_backend{});
+  const auto dawdle = [](void* /*nothing*/) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
+  REQUIRE(cudaLaunchHostFunc(nullptr, dawdle, nullptr) == cudaSuccess);
+  std::vector<double> values(30'000);
+  std::vector<detail::buffer<double>> copies;
+  for (int turn = 0; turn < 40; ++turn) {  // More than the pinned memory for them holds.
+    std::ranges::fill(values, turn);
+    copies.push_back(detail::upload(k, values));
+  }
+  for (int turn = 0; turn < 40; ++turn) CHECK(equal(detail::fetch(k, copies[turn]), turn));
+}
+
+TEST_CASE("a fit runs in a context that the driver made current, and the thread is left without one",
+          "[cuda]") {
+  require_gpu();
+  const auto fit = [] {
+    return kmeans<double, cuda_backend>({.clusters = 2}).fit(matrix{{0}, {2}, {9}}).inertia();
+  };
+  std::thread([&] {
+    for (int turn = 0; turn < 2; ++turn) {
+      const detail::cuda::context_scope scope(0);
+      CHECK(fit() == 2);
+    }
+    const auto current_context = reinterpret_cast<decltype(&cuCtxGetCurrent)>(
+        dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
+    CUcontext context = nullptr;
+    CHECK((current_context(&context) == CUDA_SUCCESS && context == nullptr));
+  }).join();
+  CHECK(!cuda_available({.device = 99}));
 }
 
 TEST_CASE("an allocation that failed in the program does not fail the next fit", "[cuda]") {

@@ -75,6 +75,26 @@ class DividedTest(ProgramTest):
             self.assertCountEqual(divided["stderr"].splitlines(), whole["stderr"].splitlines())
             self.assert_close([self.take_output(name) for name in outputs], files, **tolerance)
 
+    def check_late_surprises(self):
+        """Far below the first rows come marks and kinds of cell that decide how the whole file is read."""
+
+        def rows(cell, count=9000):
+            return "".join(
+                f"{i % 7};{i % 11};{cell if i % 100 == 50 else 3};{'x' * 30}\n" for i in range(count)
+            )
+
+        names = "a;b;c;text\n"
+        self.table(names + rows(3) + rows("2,5") + rows("1.200"))
+        self.assert_refused_as_in_memory("stats", "table.csv")
+        self.table(names + rows(3) + rows("1,200") + rows("2,5"))
+        self.assert_as_in_memory("stats", "table.csv")
+
+        self.table(names + rows(3).replace(";3;x", ";;x") + rows(4, 18000))
+        whole = self.result_of("pca", "table.csv", "--missing", "mean")
+        divided = self.result_from(self.run_divided("pca", "table.csv", "--missing", "mean", "--json"))
+        self.assertEqual(whole["columns"], ["a", "b", "c"])
+        self.assert_same(divided, whole, LOOSE)
+
     def assert_refused_as_in_memory(self, *args, piped=None, **options):
         with self.subTest(args=args, **options):
             fed = {"input": piped} if piped else {}

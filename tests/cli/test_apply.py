@@ -59,19 +59,20 @@ class Saving(ModelTest):
         def limit_file_size():
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-        self.write("model", "earlier")
+        self.pca("points.csv", "--components", 1, *SAVE)
+        earlier = (self.folder / "model").read_bytes()
         self.assert_fails(["pca", "points.csv", "--components", 9, *SAVE], "9")
         self.assert_fails(["pca", "points.csv", *SAVE], "cannot write", status=1, preexec_fn=limit_file_size)
-        self.assertEqual(self.text_of("model"), "earlier")
+        self.assertEqual((self.folder / "model").read_bytes(), earlier)
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["model", "points.csv"])
 
     def test_what_cannot_be_saved_is_refused(self):
         for command in ("stats", "outliers", "bidiag", "lstsq"):
             self.assert_fails([command, "points.csv", *SAVE], f"{command} has no model")
         self.assert_fails(["pca", "points.csv", "--save", "scores.csv"], "model.safetensors")
-        self.assert_fails(["pca", self.write("points", POINTS), "--save", "points"], "it is the input file")
+        self.assert_fails(["pca", self.write("points", POINTS), "--save", "points"], "input file")
         start = ["--init", self.write("model", "x,y\n1,2\n")]
-        self.assert_fails(["kmeans", "points.csv", *start, *SAVE], "it is the file of --init")
+        self.assert_fails(["kmeans", "points.csv", *start, *SAVE], "input file")
 
     def test_repeated_names_are_not_saved(self):
         table = self.table(POINTS.replace("x,y", "x,x"))
@@ -118,7 +119,7 @@ class Columns(ModelTest):
         self.assert_close(self.applied(table, "--drop", 2), SCORES)
         self.assertIn("the fit took 3, 1 of 3", self.result_of(*APPLY, table, "--drop", 3)["stderr"])
 
-        whole = (self.folder / "model").read_bytes()
+        whole = (self.folder / "model").read_bytes().replace(b"crc32", b"other")
         for damaged in (b"4,1", b"0,1", b"311"):
             self.write("model", whole.replace(b'\\"3,1\\"', b'\\"' + damaged + b'\\"'))
             self.assert_fails([*APPLY, table], "damaged", "column_numbers")
@@ -158,7 +159,7 @@ class Columns(ModelTest):
     def test_a_failed_run_keeps_the_earlier_output(self):
         out = ["--out", self.write("out.csv", "earlier")]
         self.assert_fails([*APPLY, "points.csv", self.table("x,y\n1,inf\n2,3\n"), *out], "infinite")
-        self.assert_fails([*APPLY, "points.csv", "out.csv", *out], "it is an input file")
+        self.assert_fails([*APPLY, "points.csv", "out.csv", *out], "it is the input file")
         self.assert_fails([*APPLY, "points.csv", "--dtype", "f32", *out], "fitted in f64")
         self.assertEqual(self.text_of("out.csv"), "earlier")
 

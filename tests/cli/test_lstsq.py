@@ -23,6 +23,11 @@ class Lstsq(ProgramTest):
             self.assertEqual((result["columns"], result["rank"]), (["(intercept)", "x"], 2))
         self.assertRegex(self.run_program(*FIT, "--intercept").stdout, r"\(intercept\) +3.5\nx +1.4\n")
 
+    def test_time_stamps_keep_their_slope(self):
+        self.table("y,t\n" + "".join(f"{3 + i / 4},{1_700_000_000_000_000 + i}\n" for i in range(20)))
+        result = self.result_of(*FIT, "--intercept")
+        self.assert_close([*result["coefficients"], result["rank"]], [3 - 1.7e15 / 4, 0.25, 2])
+
     def test_line_through_the_origin(self):
         self.table(LINE)
         self.assert_close(self.result_of(*FIT)["coefficients"], [77 / 30])

@@ -6,7 +6,7 @@ import select
 import signal
 import subprocess
 
-from divided import NUMBERS, DividedTest, as_array, as_text, observations, with_gaps
+from divided import LOOSE, NUMBERS, DividedTest, as_array, as_text, observations, with_gaps
 from program import PROGRAM, main, npy_header
 
 ROWS = observations(9000)
@@ -26,6 +26,9 @@ class MemoryTest(DividedTest):
 
 
 class Answers(MemoryTest):
+    def test_the_whole_file_decides_how_it_is_read(self):
+        self.check_late_surprises()
+
     def test_pca(self):
         scores = {"outputs": ["out.csv"]}
         self.assert_as_in_memory("pca", "table.csv", "--weights", "weight", "--scores", "out.csv", **scores)
@@ -101,9 +104,13 @@ class Refusals(MemoryTest):
         self.assert_refused_as_in_memory("pca", "table.npy", "--keep", "1=50:")
         self.assert_refused_as_in_memory("pca", "table.npy", "--keep", "1=50:", "--missing", "mean")
 
-    def test_numbers_below_an_empty_head_are_not_lost_unasked(self):
+    def test_numbers_below_an_empty_head_are_not_lost(self):
         self.table(as_text([[*row[:2], "", *row[3:]] for row in ROWS[:8500]] + ROWS[8500:]))
-        self.assert_fails(["pca", "table.csv", "--missing", "drop", *LITTLE], '"b" is empty', "--drop 3")
+        result = self.pca("table.csv", "--missing", "drop", *LITTLE)
+        self.assert_close(
+            result["variances"], self.pca("table.csv", "--missing", "drop")["variances"], **LOOSE
+        )
+        self.assertIn('does not hold: left out 1 empty column: "b"', result["stderr"])
         self.assert_as_in_memory("pca", "table.csv", "--drop", 3)
 
     def test_what_needs_all_the_rows_works_only_if_they_fit(self):
@@ -162,7 +169,9 @@ class Resources(MemoryTest):
             )
 
     def test_ctrl_c_wipes_the_progress_and_keeps_the_earlier_file(self):
-        earlier = self.folder / self.write("axes.safetensors", "earlier")
+        self.pca("points.csv", "--save", "axes.safetensors")
+        earlier = self.folder / "axes.safetensors"
+        model = earlier.read_bytes()
         before = sorted(self.folder.iterdir())
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
@@ -179,7 +188,7 @@ class Resources(MemoryTest):
             run.send_signal(signal.SIGINT)
             self.assertEqual(run.wait(30), -signal.SIGINT)
         self.assertRegex(os.read(screen, 65536), rb"\d+ rows\r\x1b\[K$")
-        self.assertEqual((sorted(self.folder.iterdir()), earlier.read_text()), (before, "earlier"))
+        self.assertEqual((sorted(self.folder.iterdir()), earlier.read_bytes()), (before, model))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,6 @@ class RanksTest(DividedTest):
         return subprocess.run(
             [MPIRUN, *LOCAL, "--timeout", "100", *map(str, args)],
             cwd=self.folder,
-            env=os.environ | {"OMP_WAIT_POLICY": "passive"},
             capture_output=True,
             encoding="utf-8",
             timeout=120,
@@ -55,6 +54,9 @@ class Answers(RanksTest):
         self.assert_as_in_memory(
             "pca", "table.npy", "--drop-rows", 300, "--scores", "o.csv", outputs=["o.csv"]
         )
+
+    def test_the_whole_file_decides_how_it_is_read(self):
+        self.check_late_surprises()
 
     def test_ranks_may_be_empty(self):
         two = self.write("two.npy", as_array(ROWS[:2]))

@@ -11,13 +11,12 @@ from pathlib import Path
 from program import ProgramTest, main, npy_bytes
 
 SHARED = Path(os.environ["PARAXIS_SHARED_DIR"])
-COMMANDS = ("pca", "svd", "eigh", "bidiag", "lstsq", "kmeans", "cmace", "stats", "outliers")
+CASE_LISTS = ("reference.json", "hard.json", "defaults/cases.json")
 
 
 @unittest.skipUnless((SHARED / "cases").is_dir() and (SHARED / "data").is_dir(), f"{SHARED} is absent")
 class SharedData(ProgramTest):
-    def check_case(self, case, backend):
-        folder = SHARED / "cases"
+    def check_case(self, folder, case, backend):
         args = [folder / str(word) if (folder / str(word)).exists() else word for word in case["args"]]
         args += ["--backend", backend]
         if "refuse" in case:
@@ -32,13 +31,11 @@ class SharedData(ProgramTest):
             self.assert_close(order(result[key]), order(want), case.get("rtol", 0), case.get("atol", 0))
 
     def test_cases_with_known_answers(self):
-        lists = [json.loads(path.read_bytes()) for path in (SHARED / "cases").glob("*.json")]
-        cases = [case for cases in lists for case in cases if case["args"][0] in COMMANDS]
-        self.assertTrue(cases)
-        for case in cases:
-            for backend in ("serial", "openmp"):
-                with self.subTest(case["name"], backend=backend):
-                    self.check_case(case, backend)
+        for path in (SHARED / "cases" / name for name in CASE_LISTS):
+            for case in json.loads(path.read_bytes()):
+                for backend in ("serial", "openmp"):
+                    with self.subTest(case["name"], backend=backend):
+                        self.check_case(path.parent, case, backend)
 
     def check_certified_fit(self, name, degree, rtol):
         """Fits a NIST file's first column by the others' powers."""

@@ -42,6 +42,15 @@ class Stats(ProgramTest):
         self.assertIn('"c"', result["warnings"][0])
         self.assertNotIn("correlation", self.result_of("stats", "points.csv", "--no-correlation"))
 
+    def test_rounded_shares_are_treated_as_shares(self):
+        for last in (0.19, 0.2, 0.21, 0.5):
+            file = self.table("x,y,w\n1,2,0.2\n2,1,0.2\n3,5,0.2\n4,3,0.2\n" + f"5,4,{last}\n")
+            for command in (["stats"], ["outliers", "--rule", "sigma"], ["pca"]):
+                self.assert_fails([*command, file, "--weights", "w"], "shares of 1", "ddof of 0")
+            result = self.result_of("stats", file, "--weights", "w", "--ddof", 0)
+            counted = [*[1, 2, 3, 4] * 20, *[5] * round(100 * last)]
+            self.assert_close(result["sd"][0], statistics.pstdev(counted))
+
     def test_a_footnote_is_not_filled_in_silently(self):
         file = self.write("t.csv", "n,a,b\nx,1,5\ny,2,7\nz,4,1\n,,\nSource: census,,\n")
         self.assertIn(
@@ -82,6 +91,21 @@ class Outliers(ProgramTest):
         )
         long = self.table("x\n" + "".join(f"{i * i % 17}\n" for i in range(31)))
         self.assert_fails(["outliers", long, "--rule", "dixon"], "3 to 30 rows")
+
+    def test_filled_cells_set_no_fence(self):
+        """A column is judged as if its gaps were not there."""
+        present = [1, 2, 3, 4, 5, 6, 7, 8, 9, 40]
+        cells = [*present, *["NA"] * 30]
+        gappy = self.write("gappy.csv", "x,y\n" + "".join(f"{x},{i % 7}\n" for i, x in enumerate(cells)))
+        alone = self.write("alone.csv", "x\n" + "".join(f"{x}\n" for x in present))
+        for rule in (["iqr"], ["sigma", "--factor", 2], ["grubbs"]):
+            with self.subTest(rule[0]):
+                self.assertEqual(self.result_of("outliers", alone, "--rule", *rule)["outliers"], [10])
+                found = self.result_of("outliers", gappy, "--rule", *rule, "--missing", "mean")
+                self.assertEqual(found["outliers"], [10])
+        result = self.pca(gappy, "--missing", "mean", "--drop-outliers", "iqr")
+        self.assertEqual((result["outliers"], result["rows"]), ([10], 39))
+        self.assert_close(result["mean"][0], 5)
 
     def test_pca_leaves_out_flagged_rows_and_says_which(self):
         result = self.pca(self.table(PEOPLE), "--drop-outliers", "iqr")

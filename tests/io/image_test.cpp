@@ -1,3 +1,5 @@
+#include <zlib.h>
+
 #include <paraxis/core/error.hpp>
 #include <paraxis/io/image.hpp>
 #include <string>
@@ -72,7 +74,9 @@ TEST_CASE("a JPEG or a PNG is turned upright as its Exif says") {
                                  ? "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + turn + "\0\0"s
                                  : "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"s + turn + "\0\0\0"s;
     const io::grey_image image = read(std::string(plain).insert(2, "\xff\xe1\0\x1e"s + "Exif\0\0"s + tiff));
-    const std::string chunk = "\0\0\0\x16"s + "eXIf" + tiff + "none";
+    std::string chunk = "\0\0\0\x16"s + "eXIf" + tiff;
+    const uLong checksum = crc32(0, reinterpret_cast<const Bytef*>(&chunk[4]), 4 + 0x16);
+    for (const unsigned shift : {24U, 16U, 8U, 0U}) chunk += static_cast<char>(checksum >> shift);
     const io::grey_image png = read(encode(format::png, 3, 1, six_samples()).insert(33, chunk));
     for (int i = 0; i < 6; ++i) CHECK(png.pixels.at(i) == six_samples()[orders[turn - 1][i] - '0']);
     CHECK(image.shape.width == (turn < 5 ? 3 : 2));
@@ -134,6 +138,15 @@ TEST_CASE("what is no image is refused with the cause") {
   CHECK_REFUSES(read("P2 2 1 255\n1 2 3"), "more than its 2 x 1 pixels");
   CHECK_REFUSES(read(encode(format::png, 3, 1, six_samples()).replace(41, 2, "??")), "it is damaged");
   CHECK_REFUSES(io::read_image("absent.png"), "cannot open \"absent.png\"");
+}
+
+TEST_CASE("a PNG with a flipped bit is refused") {
+  const std::string whole = encode(format::png, 3, 1, {10, 200, 30, 77, 5, 90});
+  for (std::size_t at = whole.find("IDAT") + 4; at < whole.size() - 12; ++at) {
+    std::string damaged = whole;
+    damaged[at] = static_cast<char>(damaged[at] ^ 4);
+    CHECK_REFUSES(read(damaged), "checksum");
+  }
 }
 
 }  // namespace

@@ -51,5 +51,20 @@ TEST_CASE("numbers in memory make a table") {
   CHECK_REFUSES(io::make_table(matrix, {{"a"}}), "1 names for 3 rows");
 }
 
+TEST_CASE("what a temporary table or subset gives outlives it") {
+  const std::string text = "name,x,y\nthe first of these rows,1,2\nbob,3,4\ncy,5,9\n";
+  const auto all = parse(text).numbers<double>().view;
+  const matrix_view<const float, host_space> converted = parse(text).numbers<float>().view;
+  const auto name = parse(text).text(0, 0);
+  const auto& part = io::subset(parse(text)).drop_rows({"bob"}).drop_variables({"x"}).restore_variables();
+  const auto& whole = io::subset(parse(text)).whole();
+  const auto rest = io::subset(parse(text)).drop_rows_outside("x", {2, 9}).numbers<double>().view;
+  const io::table in_their_place = parse("name,x,y\nthe other of these rows,7,7\nxxx,7,7\nyy,7,7\n");
+  CHECK(std::vector<double>{all(0, 0), converted(2, 1), rest(0, 0)} == std::vector{1.0, 9.0, 3.0});
+  CHECK(name == "the first of these rows");
+  CHECK(part.rows() == indices{0, 2});
+  CHECK(whole.rows() == 3);
+}
+
 }  // namespace
 }  // namespace paraxis::test

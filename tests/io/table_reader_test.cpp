@@ -170,6 +170,54 @@ TEST_CASE("a decimal mark may first show far down a file") {
   check_refused_like_whole(top + "1.200;2\n");
 }
 
+TEST_CASE("every part and piece has the whole file's decimal mark") {
+  for (const char* gap : {";", "\t"}) {
+    const auto rows = [&](const char* cell) {
+      return lines_of([&](int row) { return detail::concat(row % 7, gap, row % 500 == 250 ? cell : "3"); });
+    };
+    const std::string names = detail::concat('a', gap, "b\n");
+    CAPTURE(gap);
+    for (const std::string& top : {names, names + rows("3")}) {
+      check_like_whole(top + rows("1,200") + rows("3") + rows("2,5"));
+      check_like_whole(top + rows("1.200") + rows("3") + rows("2.5"));
+      check_like_whole(top + rows("2,5") + rows("3") + rows("1,200"));
+      check_refused_like_whole(top + rows("1,200") + rows("3"));
+      check_refused_like_whole(top + rows("2,5") + rows("3") + rows("1.200"));
+      check_refused_like_whole(top + rows("2,5") + rows("3") + rows("2.5"));
+      check_refused(top + rows("1.200") + rows("3") + rows("2,5"), "\"1.200\"");
+    }
+  }
+}
+
+TEST_CASE("a survey settles what the head cannot") {
+  const auto rows = [](const char* first, const char* second, int count) {
+    return lines_of([&](int row) { return detail::concat("k,", row % 7, ',', first, ',', second); }, count);
+  };
+  // The quoted cell's lines pass for rows.
+  const std::string quoted = '"' + rows("1", "2", 9000) + "\",1,2,word\n";
+  for (const std::string& text :
+       {"id,a,b,c\n" + rows("", "5", long_rows) + rows("2", "word", 4000),
+        "id,a,b,c\n" + rows("1", "word", long_rows) + quoted + rows("1", "word", 10)}) {
+    const scratch_file file(text);
+    strings whole;
+    describe_rows(io::read_table(file.path), whole);
+    strings surveyed;
+    bool needs_survey = false;
+    for (int part = 0; part < 3; ++part) {
+      const io::table_reader hasty(file.path, {}, {little, part, 3});
+      try {
+        strings unused;
+        describe_rows(hasty, unused);
+      } catch (const invalid_input&) {
+        needs_survey = needs_survey || hasty.needs_survey();
+      }
+      describe_rows(io::table_reader(file.path, {}, {little, part, 3, true}), surveyed);
+    }
+    CHECK(needs_survey);
+    CHECK(surveyed == whole);
+  }
+}
+
 TEST_CASE("a size line is checked at the end") {
   const std::string rows = lines_of([](int row) { return detail::concat(row % 7, " 1.5 ", row % 5); });
   check_like_whole("3000 3\n" + rows);

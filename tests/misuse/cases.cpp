@@ -77,6 +77,10 @@ progress_callback status_for_an_answer() {
   return [](const progress& /*now*/) { return 0; };  // error: a progress callback returns a bool
 }
 
+pca_options fraction_for_a_count() {
+  return {.components = 2.7};  // error: this takes a whole number
+}
+
 void no_back_end(const MatrixXd& x) {
   pca<double, int>().fit(x);         // error: pca needs a back end
   kmeans<double, int>().fit(x);      // error: kmeans needs a back end

@@ -64,6 +64,35 @@ check_fetch_content_cuda() {
   (cd build && ninja -t commands use_cuda | grep use_cuda | sh -e && test -x use_cuda)
 }
 
+# Prints what paraxis says of CUDA, within a project of these languages.
+configure_with_languages() {
+  rm -rf parent && mkdir parent
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' "project(parent $1)" "add_subdirectory($SOURCE_DIR paraxis)" \
+    >parent/CMakeLists.txt
+  PATH=$PATH:$CUDAToolkit_ROOT/bin "$CMAKE" -S parent -B parent/build -DPARAXIS_BUILD_{IO,MPI}=OFF "${@:2}" | grep '^-- paraxis'
+}
+
+check_cuda_settings() {
+  unset CUDAARCHS
+  configure_with_languages 'CXX CUDA' >said
+  grep -E 'architectures 75-real;80-real;90' said || fail "nvcc's default architecture was taken: $(cat said)"
+  grep -q 'code=.sm_80' parent/build/build.ninja || fail "no machine code for sm_80"
+  if nvcc_lists=$("$CUDAToolkit_ROOT/bin/nvcc" --list-gpu-code) && [[ $nvcc_lists == *sm_120* ]]; then
+    grep -q 'sm_100.*sm_120' parent/build/build.ninja || fail "no machine code for sm_100 and sm_120"
+  fi
+  "$CMAKE" parent/build -DCMAKE_CUDA_ARCHITECTURES='70;75' | grep 'architectures 75$' || fail "a choice was overruled"
+  CUDAHOSTCXX=$(type -P false) configure_with_languages CXX >said
+  grep 'nvcc cannot compile here' said || fail "$(cat said)"
+}
+
+check_fast_math() {
+  if "$CXX" -std=c++20 -O2 -ffast-math -I "$SOURCE_DIR/include" -I "$1" use_fast_math.cpp -o use_fast_math 2>errors; then
+    ./use_fast_math
+  else
+    grep 'paraxis: .*-fno-finite-math-only' errors || fail "$(cat errors)"
+  fi
+}
+
 check_bare_compiler() {
   cp -R "$SOURCE_DIR/include" .
   "$CXX" -std=c++20 -I include -I "$@" use_cpu.cpp -o use_cpu

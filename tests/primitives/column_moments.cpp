@@ -97,7 +97,7 @@ BACKEND_TEST("weights that sum to 1 but for rounding need a ddof of 0", "[moment
     const matrix x = ordinary_table<T>({rows, 2});
     const vector share = vector::Constant(rows, static_cast<T>(1.0 / static_cast<double>(rows)));
     const auto found = reduce_columns(on.backend, on.table(x), std::vector<T>(share.begin(), share.end()));
-    CHECK_REFUSES(found.variance(), "weights that are shares need a ddof of 0");
+    CHECK_REFUSES(found.variance(), "need a ddof of 0");
     CHECK(near(found.deviation(0), reference_moments(x, {}, 0).deviation, 0.0,
                moment_error(rows) + epsilon<T>));
   }

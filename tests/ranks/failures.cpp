@@ -98,8 +98,11 @@ TEST_CASE("a message longer than MPI can count goes in pieces", "[.][mpi]") {
 
 TEST_CASE("a back end keeps to its communicator, and shares the machine's cores", "[.][mpi]") {
   const distributed<> all(world());
-  CHECK(all.local().threads <=
-        std::max<int>(static_cast<int>(std::thread::hardware_concurrency()) / all.size(), 1));
+  // mpirun binds each of one or two ranks to a core, unasked.
+  const int cores = detail::within_quota(detail::core_set::of_process(getppid()).count());
+  const int share = std::max(cores / all.size(), 1);
+  if (detail::threads_in_environment() == 0)
+    CHECK((all.size() <= 2 ? all.local().threads == share : all.local().threads <= share));
   CHECK(distributed(world(), openmp_backend{.threads = 5}).local().threads == 5);
   CHECK_REFUSES(distributed<>(MPI_COMM_NULL), "MPI_COMM_NULL");
 

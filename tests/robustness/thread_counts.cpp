@@ -8,14 +8,11 @@ namespace {
 
 int teams_launched = 0;
 
-/// Without LAPACK, whose own threads may change the bits.
 cpu_backend counting_teams(int threads) {
-  detail::cpu::runtime runtime = detail::cpu::threaded_runtime(simd_level::automatic, threads);
-  if (runtime.launch == nullptr) skip("built without OpenMP");
-  runtime.lapack = nullptr;
-  runtime.launch = [](int team, const std::function<void(int)>& work) {
+  detail::cpu::runtime runtime{best_simd_level(), threads};
+  runtime.launch = [](int team, const detail::core_set& cores, const std::function<void(int)>& work) {
     ++teams_launched;
-    detail::cpu::threaded_runtime(simd_level::automatic, team).launch(team, work);
+    detail::cpu::thread_team::run(team, cores, work);
   };
   return {"counting its teams", detail::cpu::kernels(runtime)};
 }

@@ -153,5 +153,33 @@ TEST_CASE("an interpretation refuses what does not fit the model", "[interpret]"
                 "a label of 1");
 }
 
+TEST_CASE("new rows exceed their limit of Q as seldom as alpha says, even after few fitted ones",
+          "[interpret]") {
+  std::mt19937_64 source(2);
+  std::normal_distribution<double> normal;
+  const matrix loadings = 2 * random_matrix({2, 30});
+  const auto draw = [&](index_t rows) -> matrix {
+    const auto noise = [&](index_t cols) {
+      return matrix::NullaryExpr(rows, cols, [&] { return normal(source); }).eval();
+    };
+    const matrix factors = noise(2);
+    return factors * loadings + noise(30);
+  };
+  for (const bool standardize : {false, true}) {
+    double beyond = 0;
+    double beyond_fitted_limit = 0;
+    for (int table = 0; table < 20; ++table) {
+      const matrix x = draw(25);
+      const auto found =
+          interpret_on_cpu(x, {.standardize = standardize}, {.axes = 4, .supplementary_rows = {draw(100)}});
+      const Eigen::ArrayXd residuals = found.supplementary_rows.q_residual;
+      beyond += (residuals > found.supplementary_rows.q_residual_limit).cast<double>().mean() / 20;
+      beyond_fitted_limit += (residuals > found.rows.q_residual_limit).cast<double>().mean() / 20;
+    }
+    CHECK(near(beyond, 0.05, 0.03));
+    CHECK(beyond_fitted_limit > 0.3);
+  }
+}
+
 }  // namespace
 }  // namespace paraxis::test

@@ -84,11 +84,11 @@ TEST_CASE("box plots take the weights that describe took", "[plots]") {
 
 TEST_CASE("a plot refuses points and axes that do not exist", "[plots]") {
   const pca_interpretation axes = axes_of_people();
-  CHECK_THROWS_WITH(plot::biplot(axes, {.hidden_rows = {.points = {"zoe"}}}), Catch::Contains("zoe"));
+  CHECK_THROWS_WITH(plot::biplot(axes, {.hidden_rows = {.points = {"zoe"}}}), contains("zoe"));
   CHECK_THROWS_WITH(plot::biplot(axes, {.hidden_rows = {.ranges = {{Eigen::VectorXd::Zero(4), {0, 1}}}}}),
-                    Catch::Contains("4 values, but there are 5 rows"));
-  CHECK_THROWS_WITH(plot::correlation_circle(axes, {.axes = {0, 3}}), Catch::Contains("no axis 3"));
-  CHECK_THROWS_WITH(plot::principal_plane(axes, {.axes = {1, 1}}), Catch::Contains("two different axes"));
+                    contains("4 values, but there are 5 rows"));
+  CHECK_THROWS_WITH(plot::correlation_circle(axes, {.axes = {0, 3}}), contains("no axis 3"));
+  CHECK_THROWS_WITH(plot::principal_plane(axes, {.axes = {1, 1}}), contains("two different axes"));
 }
 
 }  // namespace

@@ -23,12 +23,6 @@ cpu_backend openmp_cpu(int threads, simd_level simd) {
           backend_traits<openmp_backend>::kernels({threads, simd})};
 }
 
-cpu_backend cpu_without_lapack(int threads, simd_level simd) {
-  detail::cpu::runtime runtime = detail::cpu::threaded_runtime(simd, threads);
-  runtime.lapack = nullptr;
-  return {openmp_cpu(threads, simd).name + ", without LAPACK", kernels(runtime)};
-}
-
 std::vector<simd_level> supported_simd_levels() {
   std::vector levels{simd_level::baseline, simd_level::avx2, simd_level::avx512};
   std::erase_if(levels, [](simd_level level) { return !simd_supported(level); });
@@ -37,11 +31,10 @@ std::vector<simd_level> supported_simd_levels() {
 
 std::vector<cpu_backend> every_cpu() {
   std::vector<cpu_backend> backends;
-  int threads = 2;
+  int threads = 1;
   for (const simd_level simd : supported_simd_levels()) {
     backends.push_back(serial_cpu(simd));
-    backends.push_back(openmp_cpu(++threads, simd));
-    backends.push_back(cpu_without_lapack(++threads, simd));
+    backends.push_back(openmp_cpu(threads += 2, simd));
   }
   return backends;
 }

@@ -10,7 +10,7 @@
 namespace paraxis::test {
 
 /// The serial and OpenMP back ends differ only in the value of their kernels. One type for both halves the
-/// templates to compile, and lets a test take LAPACK away.
+/// templates to compile.
 struct cpu_backend {
   std::string name;
   detail::cpu::kernels kernels;
@@ -19,11 +19,10 @@ struct cpu_backend {
 
 cpu_backend serial_cpu(simd_level simd = simd_level::automatic);
 cpu_backend openmp_cpu(int threads = 0, simd_level simd = simd_level::automatic);
-cpu_backend cpu_without_lapack(int threads, simd_level simd);
 
 std::vector<simd_level> supported_simd_levels();
 
-/// At each SIMD level: serial, threaded, and threaded without LAPACK.
+/// At each SIMD level: serial, and threaded.
 std::vector<cpu_backend> every_cpu();
 
 }  // namespace paraxis::test

@@ -127,8 +127,10 @@ class filter_facade {
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
-  [[nodiscard]] const Options& options() const noexcept { return options_; }
-  [[nodiscard]] const Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] const Options& options() const& noexcept { return options_; }
+  [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
+  [[nodiscard]] Options options() const&& { return options(); }
+  [[nodiscard]] Backend backend() const&& { return backend(); }
 
  protected:
   [[nodiscard]] auto kernels() const { return local_kernels(backend_); }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "paraxis/core/image_shape.hpp"
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/correntropy_sums.hpp"
@@ -48,7 +49,7 @@ struct search_options {
   index_t peaks = 1;
   /// Peaks lie at least this many pixels apart, across or down. By default, half of the filter's shorter
   /// side.
-  std::optional<index_t> separation{};
+  optional_count separation{};
 };
 
 namespace detail {

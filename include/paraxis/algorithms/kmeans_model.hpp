@@ -66,12 +66,9 @@ void seed_start(const cluster_parts<T, K>& rows, const kmeans_options& options, 
   const index_t batch = std::min(options.batch_size.value_or(rows.all_rows()), rows.all_rows());
   const index_t sampled = std::max({3 * batch, 16 * options.clusters, index_t{4096}});
   if (sampled < rows.all_rows() && options.init != kmeans_init::random) {
-    const row_sample sample(rows, sampled);
+    const row_sample sample(rows, sampled, sampling::by_importance);
     const cluster_table<T> drawn = sample.draw(substream(stream, spare_substream));
-    const bool has_weight =
-        drawn.weights == nullptr ||
-        first_outside(k, packed_ref(drawn.weights, sampled, 1, row_major, K::on_device), nullptr, 0.0, 0.0);
-    if (has_weight && !choose_seeds(cluster_parts(k, drawn), options.init, stream, seeds, seeding)) return;
+    if (!choose_seeds(cluster_parts(k, drawn), options.init, stream, seeds, seeding)) return;
   }
   if (const std::optional<index_t> distinct = choose_seeds(rows, options.init, stream, seeds, seeding))
     throw too_few_distinct_rows(options.clusters, *distinct);

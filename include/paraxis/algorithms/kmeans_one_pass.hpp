@@ -32,7 +32,7 @@ class running_sample {
         std::min(size, static_cast<index_t>(share * static_cast<double>(size) + unit_uniform(stream, size)));
     if (count == 0) return;
 
-    const row_sample sample(rows, count);
+    const row_sample sample(rows, count, sampling::even);
     const cluster_table<T> drawn = sample.draw(substream(stream, 0));
     const std::vector<T> values = on_host(rows.k(), drawn.values);
     const std::vector<double> weights =

@@ -2,11 +2,11 @@
 
 #include <Eigen/Core>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "paraxis/core/eigen.hpp"
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/nearest.hpp"
@@ -46,7 +46,8 @@ class starting_centroids {
   starting_centroids(const X& centroids) : values_(centroids.template cast<double>()), are_given_(true) {}
 
   explicit operator bool() const noexcept { return are_given_; }
-  [[nodiscard]] const Eigen::MatrixXd& values() const noexcept { return values_; }
+  [[nodiscard]] const Eigen::MatrixXd& values() const& noexcept { return values_; }
+  [[nodiscard]] Eigen::MatrixXd values() const&& { return values_; }
 
  private:
   Eigen::MatrixXd values_;
@@ -63,11 +64,11 @@ struct kmeans_options {
   /// Steps in each start; with a `batch_size`, batches.
   index_t max_iterations = 300;
   /// A start ends when the centroids' squared shifts add up to at most this share of the mean column
-  /// variance.
+  /// variance, and none is large beside that centroid's distance to the next.
   double tol = 1e-4;
   centroid_kind centroid = centroid_kind::mean;
   /// Mini-batch k-means: each step sees only this many rows, drawn at random.
-  std::optional<index_t> batch_size{};
+  optional_count batch_size{};
   std::uint64_t seed = 0;
 
   progress_callback progress{};

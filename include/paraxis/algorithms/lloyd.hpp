@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -38,6 +40,7 @@ class lloyd {
         previous_(k_.template allocate<T>(options.clusters, cols_)),
         sums_(k_.template allocate<double>(options.clusters, cols_ + 1)),
         shifts_(k_.template allocate<double>(options.clusters, 1)),
+        limits_(k_.template allocate<double>(options.clusters, 1)),
         status_(k_.template allocate<lloyd_status>(1, 1)) {
     if (rows.is_kept() && rows.part_rows() > 0)
       search_.emplace(k_.search_nearest(rows.table(), options.clusters, !options.batch_size));
@@ -48,6 +51,7 @@ class lloyd {
   /// Moves the centroids on from where they are, and leaves kept rows labelled with the nearest.
   lloyd_outcome run(std::uint64_t stream, const stage& stage) {
     stage_ = stage;
+    forget_limits();
     lloyd_status status;
     while (true) {
       status = options_.batch_size ? step_by_batches(*options_.batch_size, stream) : step(status);
@@ -83,12 +87,9 @@ class lloyd {
     std::iota(own.begin(), own.end(), 0);
     const buffer<int> own_labels = packed_copy(k_, packed_ref<const int>(own.data(), options_.clusters, 1));
     const buffer<double> resident_weights = upload(k_, weights);
-    cluster_table<T> points = rows_.table();
-    points.values = centroids_.cref();
-    points.weights = resident_weights.data();
-    points.lengths = nullptr;
-    k_.sum_clusters(points, own_labels.data(), history.ref());
+    k_.sum_clusters(centroid_table(resident_weights.data()), own_labels.data(), history.ref());
 
+    forget_limits();
     const partition batches{rows_.part_rows(), batch_size};
     for (index_t batch = 0; batch < batches.count(); ++batch) {
       resume(0);
@@ -107,6 +108,14 @@ class lloyd {
       if (weights[cluster] == 0) empty.push_back(cluster);
     }
     return empty;
+  }
+
+  [[nodiscard]] cluster_table<T> centroid_table(const double* weights = nullptr) const {
+    cluster_table<T> points = rows_.table();
+    points.values = centroids_.cref();
+    points.weights = weights;
+    points.lengths = nullptr;
+    return points;
   }
 
   [[nodiscard]] std::vector<double> cluster_weights() const {
@@ -135,13 +144,32 @@ class lloyd {
     k_.for_entries(1, 1, fill_values<lloyd_status>{status_.data(), {lloyd_state::running, steps}});
   }
 
-  void move(bool allows_empty_clusters, const matrix_ref<double>& history = {}) const {
+  void forget_limits() const {
+    k_.for_entries(limits_.rows(), 1,
+                   fill_values<double>{limits_.data(), std::numeric_limits<double>::max()});
+  }
+
+  /// One far row inflates the table's variance, so rest is confirmed by each centroid's own surroundings. Two
+  /// clusters a gap g apart have a mean column variance of about g^2 / 4d, and that takes the table's place.
+  [[nodiscard]] lloyd_status confirmed_status() const {
+    const lloyd_status status = fetch(k_, status_).front();
+    if (status.state != lloyd_state::converged || options_.tol == 0) return status;
+    const double share_of_gap = options_.tol / static_cast<double>(4 * cols_);
+    k_.for_items(options_.clusters,
+                 limit_shifts<T>{centroid_table(), shifts_.data(), share_of_gap, limits_.data()});
+    if (std::ranges::equal(fetch(k_, shifts_), fetch(k_, limits_), std::less_equal())) return status;
+    resume(status.steps);
+    return {lloyd_state::running, status.steps};
+  }
+
+  void move(bool allows_empty_clusters, const matrix_ref<double>& history = {},
+            index_t steps_to_rest = 1) const {
     k_.for_items_then(
         options_.clusters,
         move_centroids<T>{rows_.table(), sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
                           options_.centroid == centroid_kind::spherical, status_.data(), history},
-        conclude_step{sums_.cref(), shifts_.data(), options_.tol * rows_.variance(), allows_empty_clusters,
-                      status_.data()});
+        conclude_step{sums_.cref(), shifts_.data(), options_.tol * rows_.variance(), limits_.data(),
+                      steps_to_rest, allows_empty_clusters, status_.data()});
   }
 
   lloyd_status step(lloyd_status status) {
@@ -156,7 +184,7 @@ class lloyd {
         });
         move(false);
       }
-      status = fetch(k_, status_).front();
+      status = confirmed_status();
       if (status.state == lloyd_state::has_empty_cluster) status = repeat_with_restarts(status.steps);
     }
     return status;
@@ -178,7 +206,7 @@ class lloyd {
     });
     resume(steps);
     move(true);
-    return fetch(k_, status_).front();
+    return confirmed_status();
   }
 
   void sum_batch(const cluster_table<T>& batch, int* labels) const {
@@ -190,19 +218,25 @@ class lloyd {
   lloyd_status step_by_batches(index_t batch_size, std::uint64_t stream) {
     constexpr index_t steps_between_checks = K::on_device ? 8 : 1;
     const index_t batch_rows = std::min(batch_size, rows_.all_rows());
-    const row_sample batch(rows_, batch_rows);
+    // One batch may be quiet by luck, so rest takes as many in a row as would hold the table.
+    const index_t steps_to_rest = std::max<index_t>(ceil_div(rows_.all_rows(), batch_rows), 10);
+    if (!batch_) batch_.emplace(rows_, batch_rows, sampling::by_importance);
     const buffer<int> labels = k_.template allocate<int>(batch_rows, 1);
     const buffer<double> history = filled_vector(k_, sums_.rows() * sums_.cols(), 0.0);
     lloyd_status status;
     resume(0);
-    for (index_t done = 0; done < options_.max_iterations && goes_on(status);) {
-      stage_.report(done, options_.max_iterations);
-      sum_batch(batch.draw(substream(stream, done)), labels.data());
-      take_from_first_rank(k_, rows_.ranks(), sums_.ref());
-      move(true, packed_ref(history.data(), sums_.rows(), sums_.cols(), row_major, K::on_device));
-      if (++done % steps_between_checks == 0) status = fetch(k_, status_).front();
+    while (goes_on(status)) {
+      stage_.report(status.steps, options_.max_iterations);
+      const index_t end = std::min(status.steps + steps_between_checks, options_.max_iterations);
+      for (index_t step = status.steps; step < end; ++step) {
+        sum_batch(batch_->draw(substream(stream, step)), labels.data());
+        take_from_first_rank(k_, rows_.ranks(), sums_.ref());
+        move(true, packed_ref(history.data(), sums_.rows(), sums_.cols(), row_major, K::on_device),
+             steps_to_rest);
+      }
+      status = confirmed_status();
     }
-    return fetch(k_, status_).front();
+    return status;
   }
 
   /// Leaves kept rows labelled.
@@ -238,10 +272,12 @@ class lloyd {
   index_t cols_;
   int* labels_;
   std::optional<search_of<K, T>> search_;  ///< Of kept rows.
+  std::optional<row_sample<T, K>> batch_;
   buffer<T> centroids_;
   buffer<T> previous_;
   buffer<double> sums_;
   buffer<double> shifts_;
+  buffer<double> limits_;  ///< The most that each centroid may shift at rest, as far as it is known.
   buffer<lloyd_status> status_;
 };
 

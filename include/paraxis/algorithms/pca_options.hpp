@@ -8,6 +8,7 @@
 #include "paraxis/algorithms/svd_options.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
@@ -39,7 +40,7 @@ constexpr std::string_view name_of(pca_method method) {
 
 struct pca_options {
   /// How many axes to keep. With neither this nor `variance_share`, all min(n - 1, p).
-  std::optional<index_t> components{};
+  optional_count components{};
   /// Keep the fewest axes that hold this share of the variance, in (0, 1].
   std::optional<double> variance_share{};
   /// Divide each column by its standard deviation.

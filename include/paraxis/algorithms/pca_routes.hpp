@@ -13,6 +13,7 @@
 #include "paraxis/algorithms/pca_rules.hpp"
 #include "paraxis/algorithms/randomized.hpp"
 #include "paraxis/algorithms/spectrum.hpp"
+#include "paraxis/primitives/qr.hpp"
 #include "paraxis/primitives/row_summary.hpp"
 
 // The routes from a table to its principal axes. Each tries its quickest form first, and moves on to a more
@@ -164,7 +165,7 @@ void solve_by_rows(const K& k, const mapped_table<Z>& z, const pca_options& opti
   // Axes made this way lose orthogonality in proportion to the span of their variances.
   constexpr double harmless_span = std::same_as<T, float> ? 1e7 : 1e3;
   if (!gram_accuracy{harmless_span, 0}.resolves(solution.axes.values, axes.rows())) {
-    k.orthonormal_basis(axes.ref().transposed());
+    orthonormalize(k, axes.ref().transposed());
   }
   solution.axes.vectors = std::move(axes);
 }

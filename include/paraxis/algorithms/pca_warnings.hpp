@@ -41,10 +41,9 @@ std::vector<warning> pca_warnings(const pca_solution& solution, const pca_option
                         std::move(negligible)});
   }
   if (variance_correction(solution.moments.weight, options.ddof) > 10) {
-    warnings.push_back(
-        {warning_kind::small_total_weight,
-         concat("the variances divide by ", solution.moments.weight - options.ddof,
-                ", the rows' total weight less ddof; weights that are shares need a ddof of 0")});
+    warnings.push_back({warning_kind::small_total_weight,
+                        concat("the variances divide by ", solution.moments.weight - options.ddof,
+                               ", the rows' total weight less ddof")});
   }
   const index_t kept = solution.kept();
   if (options.whiten && solution.rank < kept) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "paraxis/algorithms/spectrum.hpp"
+#include "paraxis/primitives/qr.hpp"
 
 namespace paraxis::detail {
 
@@ -13,7 +14,7 @@ template <dense_kernels<double> K>
 buffer<double> orthonormalized(const K& k, buffer<double> tall) {
   const spectrum right = spectrum_by_gram(k, unmapped(tall.cref()));
   if (!gram_accuracy::of(precision::full).resolves(right.values, tall.cols())) {
-    k.orthonormal_basis(tall.ref());
+    orthonormalize(k, tall.ref());
     return tall;
   }
   buffer<double> basis = k.template allocate<double>(tall.rows(), tall.cols());

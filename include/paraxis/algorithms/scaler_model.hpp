@@ -101,9 +101,8 @@ scaler_model<T> make_scaler_model(const column_summary& summary, const standard_
   });
   if (correction > 10) {
     model.warnings.push_back(
-        {warning_kind::small_total_weight,
-         concat("the variances divide by ", summary.weight - options.ddof,
-                ", the rows' total weight less ddof; weights that are shares need a ddof of 0")});
+        {warning_kind::small_total_weight, concat("the variances divide by ", summary.weight - options.ddof,
+                                                  ", the rows' total weight less ddof")});
   }
   return model;
 }

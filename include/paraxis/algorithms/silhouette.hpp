@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "paraxis/algorithms/labelled_rows.hpp"
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/row_weights.hpp"
 
 namespace paraxis {
@@ -17,7 +18,7 @@ struct silhouette_options {
   row_weights weights{};
   /// A larger table is judged by about this many rows, and by more where a cluster would get under 32.
   /// Without a size, every pair of rows is measured.
-  std::optional<index_t> sample_size = 10'000;
+  optional_count sample_size = 10'000;
   std::uint64_t seed = 0;
   progress_callback progress{};
 };

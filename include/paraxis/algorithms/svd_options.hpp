@@ -8,6 +8,7 @@
 #include "paraxis/algorithms/rank.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/number.hpp"
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/pair_ordering.hpp"
 #include "paraxis/core/parcel.hpp"
 #include "paraxis/core/progress.hpp"
@@ -53,7 +54,7 @@ struct svd_options {
   svd_method method = svd_method::automatic;
   svd_vectors vectors = svd_vectors::thin;
   /// Keep this many leading values and vectors, and not all min(m, n).
-  std::optional<index_t> components{};
+  optional_count components{};
   /// A singular value counts towards the rank if it exceeds this share of the first one.
   std::optional<double> rank_tolerance{};
 

@@ -38,15 +38,19 @@ struct cuda_backend {
   index_t memory_budget = 0;
 };
 
-/// Whether there is a GPU to run on. If so, its runtime is started, which can take a second.
-bool cuda_available();
+/// Whether this back end has a GPU that paraxis can run on. If so, that GPU is started, which can take a
+/// second.
+bool cuda_available(const cuda_backend& backend = {});
 
 namespace detail::cuda {
 
 class session;
 
-/// 0 if there is no usable driver.
-int device_count();
+/// The GPUs that are recent enough. None of them is started.
+std::vector<int> suitable_devices();
+
+/// Starts the GPU, or throws a `backend_error` that says why it cannot be used.
+void start(const cuda_backend& backend);
 
 /// Holds what a table's searches share, such as its copy in half precision.
 template <class T>

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstdlib>
 #include <memory>
-#include <thread>
 #include <utility>
+#include <vector>
 
 #include "paraxis/backend/cuda.hpp"
+#include "paraxis/backend/mpi/binding.hpp"
 #include "paraxis/backend/mpi/link.hpp"
 #include "paraxis/backend/openmp.hpp"
+#include "paraxis/backend/serial.hpp"
 #include "paraxis/core/kernels.hpp"
 
 // Needs paraxis::mpi.
@@ -30,12 +31,14 @@ class distributed {
   /// machine's GPUs and cores are dealt out among its ranks.
   explicit distributed(MPI_Comm communicator, Backend local = {})
       : ranks_(std::make_shared<detail::mpi::link>(communicator)), local_(std::move(local)) {
-    take_share(detail::mpi::place_on_node(communicator));
+    const bool was_bound = !std::same_as<Backend, serial_backend> && detail::mpi::undo_default_binding();
+    take_share(detail::mpi::place_on_node(communicator), was_bound);
   }
 
   [[nodiscard]] int rank() const noexcept { return ranks_.rank(); }
   [[nodiscard]] int size() const noexcept { return ranks_.size(); }
-  [[nodiscard]] const Backend& local() const noexcept { return local_; }
+  [[nodiscard]] const Backend& local() const& noexcept { return local_; }
+  [[nodiscard]] Backend local() const&& { return local_; }
 
   /// Runs `work` on every rank, and returns its result. If it throws on any, the lowest one's exception is
   /// raised on all, even where they were waiting in another call.
@@ -47,16 +50,18 @@ class distributed {
  private:
   friend struct detail::backend_traits<distributed>;
 
-  void take_share([[maybe_unused]] detail::mpi::place node) {
+  void take_share([[maybe_unused]] const detail::mpi::node_place& node, [[maybe_unused]] bool was_bound) {
     if constexpr (std::same_as<Backend, cuda_backend>) {
       // A stream belongs to the device that it was made on.
-      if (local_.device == -1 && local_.stream == nullptr)
-        local_.device = node.rank % std::max(detail::cuda::device_count(), 1);
+      if (local_.device != -1 || local_.stream != nullptr) return;
+      const std::vector<int> devices = detail::cuda::suitable_devices();
+      if (!devices.empty()) local_.device = devices[node.rank % devices.size()];
     } else if constexpr (std::same_as<Backend, openmp_backend>) {
-      if (local_.threads != 0 || std::getenv("OMP_NUM_THREADS") != nullptr) return;
-      const int allowed = detail::cpu::threaded_runtime(simd_level::baseline, 0).threads;
-      local_.threads =
-          std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / node.size, 1, allowed);
+      if (local_.threads != 0 || detail::threads_in_environment() != 0) return;
+      // OpenMP counted its cores when the program started.
+      const int allowed =
+          was_bound ? node.cores : detail::cpu::threaded_runtime(simd_level::baseline, 0).threads;
+      local_.threads = std::min(node.cores, allowed);
     }
   }
 

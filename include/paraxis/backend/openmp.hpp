@@ -8,9 +8,9 @@
 namespace paraxis {
 inline namespace PARAXIS_CONFIGURATION {
 
-/// Runs on OpenMP's threads, or on one thread in a program built without OpenMP.
+/// Runs on as many threads as OpenMP's settings allow, or on one in a program built without OpenMP.
 struct openmp_backend {
-  int threads = 0;  ///< 0 takes OpenMP's default: every core, or OMP_NUM_THREADS.
+  int threads = 0;  ///< 0 takes OMP_NUM_THREADS, or else the cores that affinity and a container leave.
   simd_level simd = simd_level::automatic;
   index_t memory_budget = 0;  ///< The most bytes that a call may take for rows; 0 sets no limit.
 };

@@ -1,20 +1,16 @@
 #pragma once
 
-#include "paraxis/backend/cpu/configuration.hpp"
 #include "paraxis/backend/cpu/kernels.hpp"
 #include "paraxis/core/kernels.hpp"
 #include "paraxis/core/simd_level.hpp"
 
 namespace paraxis {
-inline namespace PARAXIS_CONFIGURATION {
 
-/// Runs on the calling thread alone, and holds OpenBLAS to one thread too.
+/// Runs on the calling thread alone.
 struct serial_backend {
   simd_level simd = simd_level::automatic;
   index_t memory_budget = 0;  ///< The most bytes that a call may take for rows; 0 sets no limit.
 };
-
-}  // namespace PARAXIS_CONFIGURATION
 
 template <>
 struct detail::backend_traits<serial_backend> {

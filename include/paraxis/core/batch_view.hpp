@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include "paraxis/core/matrix_ref.hpp"
@@ -15,7 +14,7 @@ template <class T, class Space>
 class batch_view {
  public:
   /// `spacing` counts the elements from one matrix's start to the next's. By default they follow each other.
-  batch_view(const matrix_view<T, Space>& first, index_t count, std::optional<index_t> spacing = {})
+  batch_view(const matrix_view<T, Space>& first, index_t count, optional_count spacing = {})
       : first_(first),
         count_(count),
         spacing_(
@@ -30,7 +29,9 @@ class batch_view {
   [[nodiscard]] index_t spacing() const noexcept { return spacing_; }
 
   matrix_view<T, Space> operator[](index_t index) const {
-    return {first_.data() + index * spacing_, rows(), cols(), first_.order(), first_.stride()};
+    return matrix_view<T, Space>(first_.data() + index * spacing_, rows(), cols(), first_.order(),
+                                 first_.stride())
+        .sharing(first_.owner());
   }
 
  private:

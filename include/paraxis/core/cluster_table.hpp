@@ -99,6 +99,7 @@ enum class lloyd_state : index_t { running, converged, has_empty_cluster };
 struct lloyd_status {
   lloyd_state state = lloyd_state::running;
   index_t steps = 0;
+  index_t quiet_steps = 0;  ///< The latest ones in a row that moved the centroids too little to go on.
 };
 
 /// One search for every row's nearest centroid. Of equally near ones, the first wins.

@@ -2,16 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <new>
 
-#if __has_include(<unistd.h>)
+#if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
-#include <unistd.h>
 #endif
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
+#include "paraxis/core/resources.hpp"
 
 namespace paraxis::detail {
 
@@ -21,18 +20,10 @@ double bytes_of(index_t rows, index_t cols) {
   return static_cast<double>(rows) * static_cast<double>(cols) * sizeof(T);
 }
 
-inline double physical_memory() {
-#ifdef _SC_PHYS_PAGES
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-#else
-  return static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());
-#endif
-}
-
 /// Linux may grant more than it has and kill the process later, so a large size is checked first.
 inline void require_host_memory(double bytes) {
   constexpr double surely_fits = 1 << 26;
-  if (bytes > surely_fits && bytes > physical_memory()) throw out_of_memory(bytes, "host");
+  if (bytes > surely_fits && bytes > usable_memory()) throw out_of_memory(bytes, "host");
 }
 
 inline constexpr std::size_t huge_page = 1U << 21U;

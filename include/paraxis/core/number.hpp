@@ -133,6 +133,13 @@ PARAXIS_HOST_DEVICE real_of<S> largest_part(S x) {
   }
 }
 
+/// a / b, without squaring b's size.
+template <class S>
+PARAXIS_HOST_DEVICE S quotient(S a, S b) {
+  const S unit = b / largest_part(b);
+  return a * conjugate(unit) / squared(unit) / largest_part(b);
+}
+
 template <class S>
 PARAXIS_HOST_DEVICE bool is_finite_number(S x) {
   if constexpr (is_complex<S>) {

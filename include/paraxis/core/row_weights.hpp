@@ -38,13 +38,16 @@ class row_weights {
         detail::eigen_dense<X> ? !detail::is_complex<scalar> : detail::real_scalar<scalar>;
     static_assert(is_real, "paraxis: row weights are real, and in a view float or double");
     if constexpr (is_real && detail::eigen_dense<X>) {
-      copy_ = std::make_shared<detail::buffer<double>>(detail::host_buffer<double>(weights.size(), 1));
-      Eigen::Map<Eigen::MatrixXd>(copy_->data(), weights.rows(), weights.cols()) =
+      const auto copy =
+          std::make_shared<detail::buffer<double>>(detail::host_buffer<double>(weights.size(), 1));
+      Eigen::Map<Eigen::MatrixXd>(copy->data(), weights.rows(), weights.cols()) =
           weights.template cast<double>();
-      ref_ = copy_->cref();
+      ref_ = copy->cref();
+      owner_ = copy;
     } else if constexpr (is_real) {
       const auto vector = detail::ref_of(detail::view_of(weights)).read_only();
       ref_ = vector.cols == 1 ? vector : vector.transposed();
+      owner_ = detail::view_of(weights).owner();
     }
   }
 
@@ -59,7 +62,7 @@ class row_weights {
  private:
   friend const detail::weights_ref& detail::ref_of(const row_weights& weights);
 
-  std::shared_ptr<detail::buffer<double>> copy_;
+  std::shared_ptr<const void> owner_;
   detail::weights_ref ref_;
 };
 

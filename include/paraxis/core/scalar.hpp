@@ -4,6 +4,12 @@
 #include <concepts>
 #include <cstdint>
 
+// From version 17, Clang removes even a test of a number's bits, and takes any infinity for unreachable code.
+#if defined(__clang__) && __clang_major__ >= 17 && __FINITE_MATH_ONLY__
+#error \
+    "paraxis: with -ffast-math or -ffinite-math-only, Clang removes the checks for NaN; add -fno-finite-math-only"
+#endif
+
 namespace paraxis::detail {
 
 template <class T>
@@ -28,6 +34,10 @@ constexpr bool is_finite(double value) {
 constexpr bool is_finite_float(float value) {
   constexpr std::uint32_t exponent = 0xffU << 23U;
   return (std::bit_cast<std::uint32_t>(value) & exponent) != exponent;
+}
+
+constexpr bool is_nan(double value) {
+  return (std::bit_cast<std::uint64_t>(value) << 1U) > (exponent_bits << 1U);
 }
 
 /// The largest power of two that does not exceed `value`, or 0 if that is not a normal number.

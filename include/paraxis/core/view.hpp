@@ -1,11 +1,13 @@
 #pragma once
 
 #include <concepts>
-#include <optional>
+#include <memory>
 #include <type_traits>
+#include <utility>
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
+#include "paraxis/core/optional_count.hpp"
 
 namespace paraxis {
 
@@ -16,7 +18,8 @@ inline constexpr storage_order column_major = storage_order::column_major;
 struct host_space {};
 struct device_space {};
 
-/// A matrix in someone else's memory. `T` is const for a view that only reads.
+/// A matrix in someone else's memory. `T` is const for a view that only reads. A view that a table or a
+/// `device_matrix` gave shares in that memory, so it cannot dangle.
 template <class T, class Space>
 class matrix_view {
  public:
@@ -24,7 +27,7 @@ class matrix_view {
   using space = Space;
 
   /// `stride` counts the elements from one row's start to the next's (column's, if column-major).
-  matrix_view(T* data, index_t rows, index_t cols, storage_order order, std::optional<index_t> stride = {})
+  matrix_view(T* data, index_t rows, index_t cols, storage_order order, optional_count stride = {})
       : data_(data), rows_(rows), cols_(cols), order_(order), stride_(stride.value_or(line_length())) {
     if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a view cannot be ", rows, " x ", cols));
     if (stride_ < line_length()) {
@@ -36,7 +39,19 @@ class matrix_view {
 
   template <class Mutable>
   requires std::same_as<const Mutable, T> matrix_view(const matrix_view<Mutable, Space>& other)
-      : matrix_view(other.data(), other.rows(), other.cols(), other.order(), other.stride()) {}
+      : matrix_view(other.data(), other.rows(), other.cols(), other.order(), other.stride()) {
+    owner_ = other.owner();
+  }
+
+  /// The same view, which keeps `owner` alive.
+  [[nodiscard]] matrix_view sharing(std::shared_ptr<const void> owner) const {
+    matrix_view shared = *this;
+    shared.owner_ = std::move(owner);
+    return shared;
+  }
+
+  /// Null for a plain view.
+  [[nodiscard]] std::shared_ptr<const void> owner() const noexcept { return owner_; }
 
   [[nodiscard]] T* data() const noexcept { return data_; }
   [[nodiscard]] index_t rows() const noexcept { return rows_; }
@@ -56,17 +71,18 @@ class matrix_view {
   index_t cols_;
   storage_order order_;
   index_t stride_;
+  std::shared_ptr<const void> owner_;
 };
 
 template <class T>
 matrix_view<T, host_space> host_view(T* data, index_t rows, index_t cols, storage_order order,
-                                     std::optional<index_t> stride = {}) {
+                                     optional_count stride = {}) {
   return {data, rows, cols, order, stride};
 }
 
 template <class T>
 matrix_view<T, device_space> device_view(T* data, index_t rows, index_t cols, storage_order order,
-                                         std::optional<index_t> stride = {}) {
+                                         optional_count stride = {}) {
   return {data, rows, cols, order, stride};
 }
 

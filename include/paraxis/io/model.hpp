@@ -11,7 +11,7 @@
 namespace paraxis::io {
 
 template <class Model>
-model_file& model_file::add(const Model& model) {
+model_file& model_file::add(const Model& model) & {
   append(detail::saved_layout<Model>::record_of(model));
   return *this;
 }
@@ -21,7 +21,9 @@ Model model_file::get(const detail::backend_of<Model>& backend) const {
   using layout = detail::saved_layout<Model>;
   const detail::model_record& record = find(layout::kind, layout::scalar);
   try {
-    return layout::restore(record, backend);
+    Model model = layout::restore(record, backend);
+    if (record.lacks_checksum) record.require_plausible();
+    return model;
   } catch (const invalid_input& fault) {
     refuse_damage(fault.what());
   }

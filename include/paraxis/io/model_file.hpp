@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "paraxis/core/facade_access.hpp"
@@ -25,13 +26,17 @@ class model_file {
  public:
   model_file() = default;
 
-  /// Reads the header alone. The rest is mapped into memory, so until this object's end the file may be
-  /// replaced but not rewritten. Throws `invalid_input` if it is unreadable, cut short, foreign or newer.
+  /// Reads the file, and verifies its checksum. Throws `invalid_input` if it is unreadable, cut short,
+  /// damaged, foreign or newer.
   explicit model_file(const std::filesystem::path& path);
 
   /// Appends a copy of a fitted facade. A file's models are of different kinds and of one scalar type.
   template <class Model>
-  model_file& add(const Model& model);
+  model_file& add(const Model& model) &;
+  template <class Model>
+  model_file add(const Model& model) && {
+    return std::move(add(model));
+  }
 
   /// The model of this kind. Throws `invalid_input` if there is none of its scalar type, or it is damaged.
   template <class Model>
@@ -67,5 +72,8 @@ class model_file {
   model_info info_;
   std::vector<detail::model_record> records_;
 };
+
+/// Whether the file starts like a paraxis model, of any version and however damaged further on.
+[[nodiscard]] bool is_model_file(const std::filesystem::path& path);
 
 }  // namespace paraxis::io

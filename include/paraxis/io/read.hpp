@@ -19,12 +19,15 @@ struct read_options {
   std::optional<bool> header{};     ///< Whether the first row names the columns.
   bool keep_totals = false;         ///< Accept rows that look like totals of the others.
   std::string encoding = "UTF-8";   ///< Any name that iconv knows.
-  int threads = 0;                  ///< For a large file; 0 is one on every core.
+  int threads = 0;                  ///< For a large file; 0 is one on every core that may be used.
+  /// Use an array of native floats or doubles where it lies in its file, which is quicker than a copy. The
+  /// file must then not be rewritten while the numbers are in use. One beyond half the memory is always
+  /// mapped.
+  bool map_arrays = false;
 };
 
-/// Reads delimited text, ARFF or a NumPy array, told apart by content. An array of native float or double is
-/// mapped into memory, so its file must not be rewritten while the table or its numbers are in use.
-/// Throws `invalid_input` for a file that is unreadable, malformed or ambiguous.
+/// Reads delimited text, ARFF or a NumPy array, told apart by content.
+/// Throws `invalid_input` for a file that is unreadable, malformed or ambiguous, or that changes meanwhile.
 [[nodiscard]] table read_table(const std::filesystem::path& path, const read_options& options = {});
 
 /// The same for the rest of a stream.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "paraxis/core/names.hpp"
@@ -15,19 +16,41 @@ class subset {
   /// Starts with every row, and every numeric column as a variable.
   explicit subset(table whole);
 
-  subset& drop_rows(const std::vector<index_or_name>& rows);
-  subset& drop_rows_within(const index_or_name& variable, value_range range);
+  subset& drop_rows(const std::vector<index_or_name>& rows) &;
+  subset& drop_rows_within(const index_or_name& variable, value_range range) &;
   /// Also those in which the variable is missing.
-  subset& drop_rows_outside(const index_or_name& variable, value_range range);
-  subset& drop_variables(const std::vector<index_or_name>& columns);
+  subset& drop_rows_outside(const index_or_name& variable, value_range range) &;
+  subset& drop_variables(const std::vector<index_or_name>& columns) &;
 
-  subset& restore_rows(const std::vector<index_or_name>& rows);
-  subset& restore_rows_within(const index_or_name& variable, value_range range);
-  subset& restore_rows();
-  subset& restore_variables(const std::vector<index_or_name>& columns);
-  subset& restore_variables();
+  subset& restore_rows(const std::vector<index_or_name>& rows) &;
+  subset& restore_rows_within(const index_or_name& variable, value_range range) &;
+  subset& restore_rows() &;
+  subset& restore_variables(const std::vector<index_or_name>& columns) &;
+  subset& restore_variables() &;
 
-  [[nodiscard]] const table& whole() const { return whole_; }
+  [[nodiscard]] const table& whole() const& { return whole_; }
+
+  // A temporary gives values, which outlive it.
+  subset drop_rows(const std::vector<index_or_name>& rows) && { return std::move(drop_rows(rows)); }
+  subset drop_rows_within(const index_or_name& variable, value_range range) && {
+    return std::move(drop_rows_within(variable, range));
+  }
+  subset drop_rows_outside(const index_or_name& variable, value_range range) && {
+    return std::move(drop_rows_outside(variable, range));
+  }
+  subset drop_variables(const std::vector<index_or_name>& columns) && {
+    return std::move(drop_variables(columns));
+  }
+  subset restore_rows(const std::vector<index_or_name>& rows) && { return std::move(restore_rows(rows)); }
+  subset restore_rows_within(const index_or_name& variable, value_range range) && {
+    return std::move(restore_rows_within(variable, range));
+  }
+  subset restore_rows() && { return std::move(restore_rows()); }
+  subset restore_variables(const std::vector<index_or_name>& columns) && {
+    return std::move(restore_variables(columns));
+  }
+  subset restore_variables() && { return std::move(restore_variables()); }
+  [[nodiscard]] table whole() const&& { return whole_; }
 
   /// What is left, ascending.
   [[nodiscard]] std::vector<index_t> rows() const;

@@ -30,7 +30,7 @@ struct selection {
   std::optional<std::vector<index_t>> columns{};  ///< By default, the numeric ones.
 };
 
-/// A view, and what keeps its memory alive.
+/// A view, and what keeps its memory alive. In one that a table gave, the view alone does so too.
 template <class T>
 struct shared_matrix {
   matrix_view<const T, host_space> view;
@@ -60,7 +60,10 @@ class table {
   [[nodiscard]] std::vector<bool> rows_within(index_t column, value_range range) const;
 
   /// A cell of the row names or of a category.
-  [[nodiscard]] std::string_view text(index_t row, index_t column) const;
+  [[nodiscard]] std::string_view text(index_t row, index_t column) const&;
+  [[nodiscard]] std::string text(index_t row, index_t column) const&& {
+    return std::string(text(row, column));
+  }
 
   /// Whether that cell stands for no value, such as `NA`, or `?` in ARFF.
   [[nodiscard]] bool is_missing_text(index_t row, index_t column) const;
@@ -78,6 +81,11 @@ class table {
 
   /// Whether the file stores complex numbers, which `numbers` refuses to give as real ones.
   [[nodiscard]] bool is_complex() const;
+
+  /// Whether the numbers lie in a file that is mapped into memory. See `read_options::map_arrays`.
+  [[nodiscard]] bool is_mapped() const;
+  /// Throws `invalid_input` if that file has changed since it was opened.
+  void require_unchanged() const;
 
   /// Where a person finds a cell, such as `line 7 (row "Clay"), column "mass"`.
   [[nodiscard]] std::string locate(index_t row, index_t column) const;

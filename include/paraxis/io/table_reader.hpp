@@ -23,6 +23,9 @@ struct piece_options {
   /// Read only this part of a file, from 0. In order, the parts are all its rows; any may be empty.
   int part = 0;
   int parts = 1;
+  /// Read a text file through once first, so that all its rows, and not the first ones, settle the columns'
+  /// kinds and where it is cut into parts.
+  bool survey = false;
 };
 
 /// Reads what `read_table` reads, a piece at a time. Copies, and its `source`, share one position in the
@@ -53,6 +56,9 @@ class table_reader {
 
   /// What has been assumed or skipped so far.
   [[nodiscard]] std::vector<std::string> notes() const;
+
+  /// After a refusal: whether rows have belied the first ones, so that a `survey` might give another outcome.
+  [[nodiscard]] bool needs_survey() const;
 
   /// Says that a column is of no use, so that it is no fault if numbers follow the head's text or empty
   /// cells.

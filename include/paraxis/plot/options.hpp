@@ -2,11 +2,11 @@
 
 #include <Eigen/Core>
 #include <array>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "paraxis/core/names.hpp"
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/value_range.hpp"
 
 namespace paraxis::plot {
@@ -28,7 +28,7 @@ struct hiding {
   std::vector<values_within> ranges{};
   /// Of the rest, show only this many fitted points, and as many supplementary ones: those that the plane
   /// represents best. For variables it is 30 by default.
-  std::optional<index_t> top{};
+  optional_count top{};
 };
 
 struct plane_options {
@@ -36,7 +36,7 @@ struct plane_options {
   hiding hidden_rows{};
   hiding hidden_variables{};
   /// How many rows to name, from the outermost in. By default all of up to 60 (25 in a biplot), or else 10.
-  std::optional<index_t> named_rows{};
+  optional_count named_rows{};
   std::string title{};
 };
 

@@ -89,7 +89,7 @@ class point_layers {
                                          std::optional<index_t> usual_top = {}) const {
     require(hidden.top.value_or(0) >= 0, "top cannot be negative");
     const std::vector<bool> is_hidden = hidden_by(hidden);
-    const std::optional<index_t> top = hidden.top ? hidden.top : usual_top;
+    const std::optional<index_t> top = hidden.top ? *hidden.top : usual_top;
     std::vector<layer> layers;
     index_t first = 0;
     for (const point_set* set : sets_) {

@@ -21,13 +21,13 @@ class report {
   explicit report(std::string title) : title_(std::move(title)) {}
 
   /// A paragraph of plain text.
-  report& add_text(std::string_view text) {
+  report& add_text(std::string_view text) & {
     body_ += detail::drawing::element("p", text);
     return *this;
   }
 
   /// A list, such as of what was left out. Without any notes there is no section.
-  report& add_notes(const std::vector<std::string>& notes) {
+  report& add_notes(const std::vector<std::string>& notes) & {
     std::string items;
     for (const std::string& note : notes) items += detail::drawing::element("li", note);
     return notes.empty() ? *this : add_section("Notes", "<ul>\n" + items + "</ul>\n");
@@ -35,17 +35,17 @@ class report {
 
   /// A table by column, box plots, and any correlations.
   report& add_statistics(const table& x, const column_statistics& statistics,
-                         const box_options& options = {}) {
+                         const box_options& options = {}) & {
     return add_section("Statistics", statistics_section(x, statistics, options));
   }
 
-  report& add_outliers(const table& x, const outlier_list& outliers, const table_names& names = {}) {
+  report& add_outliers(const table& x, const outlier_list& outliers, const table_names& names = {}) & {
     const std::string heading = "Outliers (" + std::string(name_of(outliers.rule)) + ')';
     return add_section(heading, outliers_section(x, outliers, names));
   }
 
   /// The inertia, the planes, and the tables of variables and rows.
-  report& add_pca(const table& x, const pca_interpretation& pca, const plane_options& options = {}) {
+  report& add_pca(const table& x, const pca_interpretation& pca, const plane_options& options = {}) & {
     add_section("Axes", detail::drawing::inertia_section(pca));
     if (pca.axes() > 1) add_planes(x, pca, options);
     add_section("Variables", detail::drawing::variables_section(pca, options));
@@ -53,23 +53,50 @@ class report {
   }
 
   /// The principal plane and the correlation circle, in which the reader picks axes and hides points.
-  report& add_planes(const table& x, const pca_interpretation& pca, const plane_options& options = {}) {
+  report& add_planes(const table& x, const pca_interpretation& pca, const plane_options& options = {}) & {
     return add_section("Planes", explorer_section(x, pca, options, overview(pca, options)));
   }
 
   /// `centroids` has a row for each cluster, and `names` are the variables'.
   report& add_clusters(const table& centroids, const detail::label_list& labels,
-                       const std::vector<std::string>& names = {}) {
+                       const std::vector<std::string>& names = {}) & {
     return add_section("Clusters", centroids_section(centroids, as_clusters(labels), names));
   }
 
-  report& add_cluster_counts(const std::vector<cluster_count_score>& scores) {
+  report& add_cluster_counts(const std::vector<cluster_count_score>& scores) & {
     return add_section("Number of clusters", detail::drawing::cluster_counts_section(scores));
   }
 
   /// With impostors, also the ROC curve and thresholds.
-  report& add_recognition(const named_scores& genuine, const named_scores& impostors = {}) {
+  report& add_recognition(const named_scores& genuine, const named_scores& impostors = {}) & {
     return add_section("Recognition", detail::drawing::recognition_section(genuine, impostors));
+  }
+
+  // A temporary gives values, which outlive it.
+  report add_text(std::string_view text) && { return std::move(add_text(text)); }
+  report add_notes(const std::vector<std::string>& notes) && { return std::move(add_notes(notes)); }
+  report add_statistics(const table& x, const column_statistics& statistics,
+                        const box_options& options = {}) && {
+    return std::move(add_statistics(x, statistics, options));
+  }
+  report add_outliers(const table& x, const outlier_list& outliers, const table_names& names = {}) && {
+    return std::move(add_outliers(x, outliers, names));
+  }
+  report add_pca(const table& x, const pca_interpretation& pca, const plane_options& options = {}) && {
+    return std::move(add_pca(x, pca, options));
+  }
+  report add_planes(const table& x, const pca_interpretation& pca, const plane_options& options = {}) && {
+    return std::move(add_planes(x, pca, options));
+  }
+  report add_clusters(const table& centroids, const detail::label_list& labels,
+                      const std::vector<std::string>& names = {}) && {
+    return std::move(add_clusters(centroids, labels, names));
+  }
+  report add_cluster_counts(const std::vector<cluster_count_score>& scores) && {
+    return std::move(add_cluster_counts(scores));
+  }
+  report add_recognition(const named_scores& genuine, const named_scores& impostors = {}) && {
+    return std::move(add_recognition(genuine, impostors));
   }
 
   [[nodiscard]] std::string html() const {

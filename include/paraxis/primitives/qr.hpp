@@ -56,6 +56,22 @@ pivoted_factors<S> factor_with_pivoting(const K& k, const matrix_ref<S>& a, cons
   return result;
 }
 
+/// A tall matrix of doubles, scaled to about 1, becomes the Q of its QR factorisation.
+template <matrix_kernels<double> K>
+void orthonormalize(const K& k, const matrix_ref<double>& tall) {
+  if constexpr (!K::on_device) {
+    // The CPU's kernel goes a column at a time, on one thread.
+    if (tall.cols > 48 && tall.rows * tall.cols > index_t{1} << 17) {
+      const buffer<double> factors = working_copy(k, tall);
+      const buffer<double> taus = factor_in_place(k, factors.ref());
+      return convert(
+          k, form_reflectors(k, reflector_sequence<double>{factors.ref(), taus.data()}, tall.cols).ref(),
+          tall);
+    }
+  }
+  k.orthonormal_basis(tall);
+}
+
 /// Fills the rest of `basis` so that all its columns are orthonormal, as the first `known` are already.
 template <class S, matrix_kernels<S> K>
 void complete_basis(const K& k, const matrix_ref<S>& basis, index_t known) {

@@ -76,7 +76,7 @@ class table_parts {
   /// Reads a source into memory, for good, if the budget has room for all of it.
   void hold_if_it_fits(const stage& stage) {
     if (source_ == nullptr) return;
-    const double room = std::min(source_budget(), physical_memory()) / 2;
+    const double room = std::min(source_budget(), usable_memory()) / 2;
     const auto most = static_cast<index_t>(room / bytes_of_a_row()) + 1;
     if (source_->rewind && source_->expected_rows.value_or(0) >= most) return;
     if (source_->rewind) source_->rewind();

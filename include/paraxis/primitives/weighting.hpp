@@ -102,18 +102,24 @@ weighting weigh_table(const K& k, const matrix_ref<const T>& x, const std::varia
   return weigh_rows(k, weights, x.rows);
 }
 
-/// Weights that were made to sum to 1 miss it by their rounding, which must not become a variance's divisor.
+/// Rounding can at most double a share, so weights that add up to less than 2 are taken for shares of 1.
+inline bool are_shares(double total_weight) {
+  return total_weight < 2 - 1e-6;
+}
+
+/// What is left of a total by rounding must not become a variance's divisor.
 inline bool exceeds_ddof(double total_weight, double ddof) {
-  return total_weight - ddof > 1e-4 * std::min(ddof, 1.0);
+  const double total = are_shares(total_weight) ? std::min(total_weight, 1.0) : total_weight;
+  return total - ddof > 1e-4 * std::min(ddof, 1.0);
 }
 
 /// What turns a mean square about the mean into a variance that divides by the total weight less `ddof`.
 inline double variance_correction(double total_weight, double ddof) {
   if (!is_finite(ddof) || ddof < 0) throw invalid_input(concat("ddof must be 0 or more, not ", ddof));
   if (!exceeds_ddof(total_weight, ddof)) {
-    throw invalid_input(concat("a variance needs more rows than ddof: the rows' total weight is ",
-                               total_weight, " and ddof is ", ddof,
-                               "; weights that are shares need a ddof of 0"));
+    throw invalid_input(concat(
+        "a variance needs more rows than ddof: the rows' total weight is ", total_weight, " and ddof is ",
+        ddof, "; weights that add up to less than 2 count as shares of 1, and need a ddof of 0"));
   }
   return total_weight / (total_weight - ddof);
 }

@@ -5,6 +5,7 @@
 
 #include "paraxis/primitives/column_moments.hpp"
 #include "paraxis/primitives/covariance.hpp"
+#include "paraxis/primitives/missing.hpp"
 #include "paraxis/primitives/quantiles.hpp"
 #include "paraxis/stats/column_statistics.hpp"
 #include "paraxis/stats/describe_options.hpp"
@@ -24,12 +25,13 @@ column_summary correlate(table_parts<T, K>& table, const progress_callback& prog
   return std::move(summary.moments);
 }
 
-inline std::vector<index_t> constant_columns_of(const column_summary& summary) {
-  std::vector<index_t> constant;
+inline void note_constant_columns(const column_summary& summary, column_statistics& found) {
+  warning constant{warning_kind::constant_columns,
+                   "constant columns have no correlations, and 0 stands in for them"};
   for (index_t col = 0; col < std::ssize(summary.columns); ++col) {
-    if (summary.columns[col].minimum == summary.columns[col].maximum) constant.push_back(col);
+    if (summary.columns[col].minimum == summary.columns[col].maximum) constant.columns.push_back(col);
   }
-  return constant;
+  if (!constant.columns.empty()) found.warnings.push_back(std::move(constant));
 }
 
 template <class T, order_kernels<T> K>
@@ -49,11 +51,47 @@ column_statistics describe_table(table_parts<T, K>& table, const describe_option
   found.lower_quartile = quartiles.row(0);
   found.median = quartiles.row(1);
   found.upper_quartile = quartiles.row(2);
-  if (auto constant = constant_columns_of(summary); options.correlation && !constant.empty()) {
-    found.warnings.push_back({warning_kind::constant_columns,
-                              "constant columns have no correlations, and 0 stands in for them",
-                              std::move(constant)});
-  }
+  if (options.correlation) note_constant_columns(summary, found);
+  return found;
+}
+
+/// For a table in one piece.
+template <class T, order_kernels<T> K>
+column_statistics describe_present_cells(const site<K>& where, const weighted_rows<T>& rows,
+                                         const describe_options& options) {
+  require(where.ranks.is_alone(), "skip_missing cannot share a table among ranks");
+  const K& k = where.k;
+  const weighting weights = weigh_table(k, rows.values, rows.weights);
+  variance_correction(weights.total, options.ddof);
+  const resident<T> x(k, rows.values);
+  const index_t cols = rows.values.cols;
+  column_statistics found{weights.rows.positive, weights.total};
+  Eigen::MatrixXd figures = Eigen::MatrixXd::Zero(cols, 7);
+  warning too_few{warning_kind::too_few_rows,
+                  "some columns have too few values for a deviation, and 0 stands in"};
+  for_present_cells(
+      k, x.ref(), weights, [&](index_t first, const matrix_ref<const T>& cells, const weighting& own) {
+        require(cells.rows > 0, "column ", first, " (counting from 0) has no value");
+        const column_moments<double> moments =
+            moments_from(summarize_columns(k, cells, own, options.progress));
+        const bool has_deviation = exceeds_ddof(own.total, options.ddof);
+        if (!has_deviation) too_few.columns.push_back(first);
+        figures.middleRows(first, cells.cols) << moments.mean(),
+            has_deviation ? moments.deviation(options.ddof) : Eigen::VectorXd::Zero(cells.cols).eval(),
+            moments.minimum(), find_quantiles(k, cells, own, {0.25, 0.5, 0.75}, options.progress).transpose(),
+            moments.maximum();
+      });
+  index_t place = 0;
+  for (Eigen::VectorXd* figure : {&found.mean, &found.deviation, &found.minimum, &found.lower_quartile,
+                                  &found.median, &found.upper_quartile, &found.maximum})
+    *figure = figures.col(place++);
+  if (!too_few.columns.empty()) found.warnings.push_back(std::move(too_few));
+  if (!options.correlation) return found;
+
+  const buffer<T> filled = k.template allocate<T>(rows.values.rows, cols, column_major);
+  write_filled(k, x.ref(), {found.mean.begin(), found.mean.end()}, filled.ref());
+  table_parts table(where, weighted_rows<T>{filled.cref(), rows.weights}, {});
+  note_constant_columns(correlate(table, options.progress, found.correlation), found);
   return found;
 }
 
@@ -66,6 +104,7 @@ column_statistics describe(const Backend& backend, const X& x, const describe_op
   return detail::on_every_rank(backend, [&](const auto& where) {
     const detail::input<T, Backend> values(x);
     const detail::weighted_rows<T> rows{values.ref(), detail::ref_of(options.weights)};
+    if (options.skip_missing) return detail::describe_present_cells(where, rows, options);
     detail::table_parts table(where, rows, detail::selection_needs<T>(where, x.cols()));
     return detail::describe_table(table, options);
   });
@@ -78,6 +117,7 @@ column_statistics describe(const Backend& backend, const row_source<T>& source,
   return detail::on_every_rank(backend, [&](const auto& where) {
     detail::require(detail::ref_of(options.weights).index() == 0,
                     "a source's weights come with its rows, not in the options");
+    detail::require(!options.skip_missing, "skip_missing takes a matrix, not a source");
     detail::table_parts table(where, source, detail::selection_needs<T>(where, source.cols));
     table.hold_if_it_fits({options.progress, "reading"});
     detail::require(table.can_be_read_again(),

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "paraxis/primitives/column_moments.hpp"
+#include "paraxis/primitives/missing.hpp"
 #include "paraxis/primitives/quantiles.hpp"
 #include "paraxis/stats/distributions.hpp"
 #include "paraxis/stats/outlier_options.hpp"
@@ -81,25 +83,64 @@ void set_fences(const K& k, const matrix_ref<const T>& x, const weighting& weigh
                 const outlier_options& options, outlier_list& found) {
   const column_summary summary = summarize_columns(k, x, weights, options.progress);
   const column_moments<double> moments = moments_from(summary);
+  const double factor = found.factor.value_or(0);
+  const double alpha = found.alpha.value_or(0);
   if (options.rule == outlier_rule::range) {
     found.fences = given_fences<T>(options.ranges, x.cols);
   } else if (options.rule == outlier_rule::iqr) {
-    found.factor = options.factor.value_or(1.5);
-    set_quartile_fences(k, x, weights, summary, *found.factor, options.progress, found);
+    set_quartile_fences(k, x, weights, summary, factor, options.progress, found);
   } else if (options.rule == outlier_rule::sigma) {
-    const double factor = found.factor.emplace(options.factor.value_or(3));
     found.fences = deviation_fences(moments, factor, options.ddof);
     warn_if_out_of_reach(factor * factor, weights, options.ddof, found);
   } else if (options.rule == outlier_rule::grubbs) {
     require(x.rows >= 3, "Grubbs' test needs at least 3 rows, not ", x.rows);
-    found.limit = grubbs_limit(x.rows, found.alpha.emplace(options.alpha.value_or(0.05)));
+    found.limit = grubbs_limit(x.rows, alpha);
     found.fences = deviation_fences(moments, *found.limit, 1);
   } else {
     require(x.rows >= 3 && x.rows <= 30, "Dixon's Q test is for 3 to 30 rows, not ", x.rows,
             x.rows > 30 ? "; Grubbs' test suits more" : "");
-    found.limit = dixon_limit(x.rows, found.alpha.emplace(options.alpha.value_or(0.05)));
+    found.limit = dixon_limit(x.rows, alpha);
     found.fences = dixon_fences(k, x, moments, *found.limit);
   }
+}
+
+/// Whether a column's cells are enough for the rule to set it a fence.
+inline bool can_be_fenced(const weighting& cells, const outlier_options& options) {
+  if (options.rule == outlier_rule::sigma) return exceeds_ddof(cells.total, options.ddof);
+  return options.rule == outlier_rule::iqr || cells.rows.positive >= 3;
+}
+
+/// Adds a warning about the columns from `first` on to any earlier one of its kind.
+inline void merge_warning(warning added, index_t first, std::vector<warning>& warnings) {
+  for (index_t& col : added.columns) col += first;
+  const auto alike = std::ranges::find_if(warnings, [&](const warning& each) {
+    return each.kind == added.kind && each.columns.empty() == added.columns.empty();
+  });
+  if (alike == warnings.end()) return warnings.push_back(std::move(added));
+  alike->columns.insert(alike->columns.end(), added.columns.begin(), added.columns.end());
+}
+
+/// Each column of a resident table is judged as the cells that it has would be alone.
+template <class T, order_kernels<T> K>
+void set_fences_by_present_cells(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                                 const outlier_options& options, outlier_list& found) {
+  found.fences = given_fences<T>(options.ranges, x.cols);
+  index_t most_cells = 0;
+  for_present_cells(
+      k, x, weights, [&](index_t first, const matrix_ref<const T>& cells, const weighting& own) {
+        if (options.rule == outlier_rule::range) return;
+        // A table that is too small as a whole is refused, as it is without gaps.
+        if (cells.rows == 0 || (!can_be_fenced(own, options) && can_be_fenced(weights, options)))
+          return merge_warning(
+              {warning_kind::too_few_rows, "some columns have too few values to be judged", {0}}, first,
+              found.warnings);
+        outlier_list part{found.rule, found.factor, found.alpha};
+        set_fences(k, cells, own, options, part);
+        std::ranges::copy(part.fences, found.fences.begin() + first);
+        for (warning& each : part.warnings) merge_warning(std::move(each), first, found.warnings);
+        if (own.rows.positive > most_cells) found.limit = part.limit;
+        most_cells = std::max(most_cells, own.rows.positive);
+      });
 }
 
 }  // namespace paraxis::detail

@@ -6,8 +6,10 @@
 #include <limits>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 #include "paraxis/pca.hpp"
+#include "paraxis/stats/by_row.hpp"
 #include "paraxis/stats/interpret_options.hpp"
 #include "paraxis/stats/row_limits.hpp"
 #include "paraxis/stats/row_placer.hpp"
@@ -26,13 +28,6 @@ void require_fitted_rows(const column_moments<double>& moments, const Eigen::Vec
   require(
       ((mean - fitted_mean.template cast<double>().array()).abs() <= slack).all(),
       "these are not the table and weights that the PCA was fitted to; new rows go in supplementary_rows");
-}
-
-template <memory_kernels K>
-Eigen::VectorXd masses_of(const K& k, const weighting& weights, index_t rows) {
-  if (weights.roots.data() == nullptr) return Eigen::VectorXd::Ones(rows);
-  return eigen_vector<double>(download(k, weights.roots.cref()),
-                              [&](double root) { return root * root / weights.scale; });
 }
 
 /// A variable's coordinates are its covariances with the whitened scores, after any standardising.
@@ -55,6 +50,38 @@ void take_inertia(const Model& model, pca_interpretation& found) {
   found.cumulative_variance_ratio = found.variance_ratio = model.variance_ratio().template cast<double>();
   std::partial_sum(found.variance_ratio.begin(), found.variance_ratio.end(),
                    found.cumulative_variance_ratio.begin());
+}
+
+/// The limit of Q for new rows, by cross-validation: each fitted row meets axes that were found without it.
+template <class T, class Backend, class K>
+double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref<const T>& x,
+                      const pca_interpretation& found, double correction) {
+  const Eigen::VectorXd& masses = found.rows.masses;
+  std::vector<index_t> fitted;
+  for (index_t row = 0; row < x.rows; ++row) {
+    if (masses[row] > 0) fitted.push_back(row);
+  }
+  const index_t count = std::ssize(fitted);
+  if (count < 3) return std::numeric_limits<double>::infinity();
+  const index_t folds = std::min<index_t>(count, 10);
+  pca_options options = model.options();
+  options.variance_share.reset();
+  options.components = std::min(found.axes(), count - ceil_div(count, folds) - 1);
+  options.ddof = 0;
+
+  Eigen::ArrayXd residuals(count);
+  for (index_t fold = 0; fold < folds; ++fold) {
+    Eigen::VectorXd rest = masses;
+    for (index_t i = fold; i < count; i += folds) rest[fitted[i]] = 0;
+    const pca_solution part =
+        solve_pca(k, x, weigh_column(k, eigen_ref(std::as_const(rest)), x.rows), options);
+    auto axes = eigen_matrix<Eigen::MatrixXd>(x.cols, part.kept());
+    k.copy(part.axes.vectors.cref().middle_rows(0, part.kept()), eigen_ref(axes).transposed());
+    const Eigen::VectorXd deviations = Eigen::VectorXd::Constant(part.kept(), model.deviations()[0]);
+    const Eigen::VectorXd all = row_placer(k, part.metric.maps(), axes, deviations).place(x).q_residual;
+    for (index_t i = fold; i < count; i += folds) residuals[i] = all[fitted[i]];
+  }
+  return limit_of_residuals(residuals, masses(fitted), found.alpha) / (options.standardize ? correction : 1);
 }
 
 }  // namespace detail
@@ -105,7 +132,13 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   found.supplementary_values = std::move(options.supplementary_variables.values);
   found.supplementary_variables = detail::place_variables(k, found.supplementary_values, found,
                                                           detail::ref_of(options.weights), fit.ddof);
-  detail::set_limits(found, live, detail::variance_correction(weights.total, fit.ddof));
+  const double correction = detail::variance_correction(weights.total, fit.ddof);
+  detail::set_limits(found, live, correction);
+  if (found.supplementary_rows.size() > 0 && axes < x.cols() &&
+      detail::favours_fitted_rows(weights.rows.positive, x.cols(), axes)) {
+    found.supplementary_rows.q_residual_limit = std::max(
+        found.rows.q_residual_limit, detail::held_out_limit(model, k, table.ref(), found, correction));
+  }
 
   found.rows.names = std::move(options.names.rows);
   found.variables.names = std::move(options.names.variables);

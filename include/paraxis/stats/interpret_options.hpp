@@ -1,10 +1,10 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/row_weights.hpp"
 #include "paraxis/stats/pca_interpretation.hpp"
 
@@ -18,7 +18,7 @@ struct supplement {
 
 struct interpret_options {
   /// How many leading axes to place points on. By default 5, or all that the model has if fewer.
-  std::optional<index_t> axes{};
+  optional_count axes{};
   row_weights weights{};  ///< Those of the fit.
   table_names names{};
   double alpha = 0.05;  ///< For the limits of T squared and Q.

@@ -22,6 +22,7 @@ struct outlier_options {
   std::vector<allowed_range> ranges{};  ///< For `range`. Any value is ordinary in the other columns.
   row_weights weights{};                ///< A row of weight 0 is never odd. The two tests take no weights.
   double ddof = 1;                      ///< For `sigma` and `mahalanobis`.
+  bool skip_missing = false;  ///< A NaN is then a missing cell, which sets no limit and is never odd.
   progress_callback progress{};
 };
 

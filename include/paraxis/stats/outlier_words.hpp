@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "paraxis/core/names.hpp"
+#include "paraxis/core/scalar.hpp"
 #include "paraxis/stats/outlier_list.hpp"
 
 // Outliers, put in words for a person.
@@ -49,7 +50,7 @@ std::string odd_cells_of(const outlier_list& found, const Table& x, index_t row,
   int count = 0;
   for (index_t col = 0; col < std::ssize(found.fences); ++col) {
     const auto value = x(row, col);
-    if (found.fences[col].holds(static_cast<double>(value))) continue;
+    if (detail::is_nan(value) || found.fences[col].holds(static_cast<double>(value))) continue;
     if (++count > 4) return listed + "; ...";
     std::array<char, 32> digits{};
     listed.append(count > 1 ? "; " : "").append(detail::name_at(variables, col)).append(" = ");

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <cmath>
 
 #include "paraxis/core/scalar.hpp"
 #include "paraxis/stats/distributions.hpp"
@@ -30,6 +31,23 @@ inline double residual_limit(const pca_interpretation& found, double correction)
   const double observed = mean_of((rows.q_residual.array() * correction / left_out - 1).square()) / 2;
   const double squares = std::min(std::max(std::min(observed, most), least), 1.0);
   return left_out * squares * chi_squared_limit(1 / squares, found.alpha);
+}
+
+/// Box's scaled chi-squared with the mean and variance of these residuals.
+inline double limit_of_residuals(const Eigen::ArrayXd& residuals, const Eigen::ArrayXd& masses,
+                                 double alpha) {
+  const double mean = (masses * residuals).sum() / masses.sum();
+  if (mean == 0 || !is_finite(mean)) return mean;
+  const double spread = (masses * (residuals / mean - 1).square()).sum() / masses.sum();
+  const double share = std::clamp(spread / 2, 1e-6, 1.0);
+  return mean * share * chi_squared_limit(1 / share, alpha);
+}
+
+/// Fitted axes lie nearer to their own rows than to new ones. Whether that moves Q by a tenth of its
+/// deviation.
+inline bool favours_fitted_rows(index_t rows, index_t cols, index_t axes) {
+  const auto k = static_cast<double>(axes + 1);
+  return static_cast<double>(rows) < 200 * k * k + 15 * k * std::sqrt(static_cast<double>(cols));
 }
 
 /// `correction` takes a variance that divides by the total weight to the model's.

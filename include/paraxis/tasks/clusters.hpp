@@ -126,7 +126,9 @@ struct move_centroids {
 struct conclude_step {
   matrix_ref<const double> sums;
   const double* shifts;
-  double tolerance;
+  double tolerance;       ///< For the sum of the shifts.
+  const double* limits;   ///< For each one.
+  index_t steps_to_rest;  ///< How many quiet steps in a row end the iteration.
   bool allows_empty_clusters;
   lloyd_status* status;
 
@@ -137,12 +139,15 @@ struct conclude_step {
     const lloyd_status before = *status;
     double shift = 0;
     index_t empty = 0;
+    bool any_is_restless = false;
     for (const index_t cluster : share(team, sums.rows)) {
       shift += shifts[cluster];
+      any_is_restless = any_is_restless || shifts[cluster] > limits[cluster];
       empty += sums(cluster, sums.cols - 1) > 0 ? 0 : 1;
     }
     shift = team_sum(team, shift);
     empty = team_sum(team, empty);
+    any_is_restless = team_any(team, any_is_restless);
     team.sync();
     if (team.rank() != 0 || before.state != lloyd_state::running) return;
     if (empty > 0 && !allows_empty_clusters) {
@@ -150,8 +155,34 @@ struct conclude_step {
       return;
     }
     // Unchanged labels give the same sums to the bit, so they need no count of their own.
-    const bool is_settled = shift <= tolerance && empty < sums.rows;
-    *status = {is_settled ? lloyd_state::converged : lloyd_state::running, before.steps + 1};
+    const bool is_quiet = shift <= tolerance && !any_is_restless && empty < sums.rows;
+    const index_t quiet_steps = is_quiet ? before.quiet_steps + 1 : 0;
+    *status = {quiet_steps >= steps_to_rest ? lloyd_state::converged : lloyd_state::running, before.steps + 1,
+               quiet_steps};
+  }
+};
+
+/// Sets each centroid's limit to `share_of_gap` of its squared distance to the nearest other one. One that
+/// has not moved is within any limit, and keeps the one that it has.
+template <class T>
+struct limit_shifts {
+  cluster_table<T> centroids;
+  const double* shifts;
+  double share_of_gap;
+  double* limits;
+
+  [[nodiscard]] constexpr index_t length() const { return centroids.rows() * centroids.cols(); }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void operator()(index_t cluster, const Team& team) const {
+    if (shifts[cluster] == 0 || centroids.rows() == 1) return;
+    double gap = std::numeric_limits<double>::max();
+    for (const index_t other : share(team, centroids.rows())) {
+      if (other != cluster)
+        gap = std::min(gap, centroids.squared_distance(other, &centroids.values(cluster, 0)));
+    }
+    gap = -team_max(team, -gap);
+    if (team.rank() == 0) limits[cluster] = share_of_gap * gap;
   }
 };
 

@@ -158,23 +158,60 @@ struct adopt_nearer {
   }
 };
 
-/// Copies rows that are drawn evenly, with their weights. The grid has a column for each row drawn. The table
-/// may be some of `all_rows`, and a draw that falls outside it gives zeros.
-template <class T>
-struct sample_rows {
-  cluster_table<T> table;
-  index_t first_row;
-  index_t all_rows;
+/// This rank's stretch of the running sum of all rows' chances.
+struct chance_range {
+  double begin;
+  double end;
+  double total;
+  const double* running_sums = nullptr;  ///< From `begin`, to each row's end. Null if every chance is 1.
+  double mean_weight = 0;
+
+  [[nodiscard]] constexpr double chance_of(double weight) const {
+    return weight > 0 ? (1 + weight / mean_weight) / 2 : 0;
+  }
+};
+
+/// Draws a row for each entry of a column. A draw that falls to another rank picks -1, of weight 0.
+struct pick_rows {
+  index_t rows;
+  const double* row_weights;
+  chance_range own;
   std::uint64_t stream;
-  matrix_ref<T> values;
+  index_t* picks;
   double* weights;
 
+  PARAXIS_HOST_DEVICE void operator()(index_t draw, index_t /*col*/) const {
+    const double place = unit_uniform(stream, draw) * own.total;
+    const bool is_here = place >= own.begin && place < own.end;
+    picks[draw] = is_here ? row_at(place - own.begin) : -1;
+    const double weight = !is_here ? 0 : row_weights != nullptr ? row_weights[picks[draw]] : 1;
+    weights[draw] = own.running_sums != nullptr && weight > 0 ? weight / own.chance_of(weight) : weight;
+  }
+
+  [[nodiscard]] constexpr index_t row_at(double place) const {
+    if (own.running_sums == nullptr) return static_cast<index_t>(place);
+    index_t first = 0;
+    for (index_t last = rows - 1; first < last;) {
+      const index_t middle = (first + last) / 2;
+      if (own.running_sums[middle] > place) {
+        last = middle;
+      } else {
+        first = middle + 1;
+      }
+    }
+    return first;
+  }
+};
+
+/// Copies the rows that were picked, and zeros for -1. The grid has a column for each pick.
+template <class T>
+struct gather_rows {
+  cluster_table<T> table;
+  const index_t* picks;
+  matrix_ref<T> values;
+
   PARAXIS_HOST_DEVICE void operator()(index_t col, index_t draw) const {
-    const index_t row =
-        static_cast<index_t>(unit_uniform(stream, draw) * static_cast<double>(all_rows)) - first_row;
-    const bool is_here = row >= 0 && row < table.rows();
-    values(draw, col) = is_here ? table(row, col) : 0;
-    if (col == 0) weights[draw] = is_here ? table.weight(row) : 0;
+    values(draw, col) = picks[draw] >= 0 ? table(picks[draw], col) : 0;
   }
 };
 

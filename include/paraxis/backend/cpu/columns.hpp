@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/scratch.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/mapped_table.hpp"
@@ -29,18 +30,17 @@ std::vector<column_total> total_columns(const runtime& runtime, const mapped_tab
                                           bytes_of<column_total>(1, table.cols()), tiles.count(), shape.row);
   const index_t tasks = segments.count() * tiles.count();
   const index_t depth = std::min(shape.row, table.rows());
-  const buffer<double> scratch =
-      host_buffer<double>(runtime.workers_for(tasks), panels<double>::stacked_size(depth, tiles.piece));
   std::vector<column_total> totals(segments.count() * table.cols());
 
-  runtime.for_each(tasks, stage, [&](index_t task, int worker) {
+  runtime.for_each(tasks, stage, [&](index_t task, int /*worker*/) {
+    auto* const scratch = thread_scratch::get<double>(panels<double>::stacked_size(depth, tiles.piece));
     const index_t segment = task / tiles.count();
     const index_t tile = task % tiles.count();
     const partition blocks{segments.size(segment), depth};
     for (index_t block = 0; block < blocks.count(); ++block) {
       const index_t row = segments.first(segment) + blocks.first(block);
       load_panels(runtime.simd, table.block(row, tiles.first(tile), blocks.size(block), tiles.size(tile)),
-                  panels<double>::stacked(&scratch.ref()(worker, 0), depth),
+                  panels<double>::stacked(scratch, depth),
                   &totals[segment * table.cols() + tiles.first(tile)]);
     }
   });
@@ -58,14 +58,13 @@ bool write_table(const runtime& runtime, const mapped_table<T>& table, const mat
   const partition tiles{out.cols, std::min<index_t>(round_up(out.cols, panels<double>::width), 1024)};
   const partition blocks{out.rows, std::min(out.rows, block_size / tiles.piece)};
   const index_t tasks = blocks.count() * tiles.count();
-  const buffer<double> scratch = host_buffer<double>(runtime.workers_for(tasks), blocks.piece * tiles.piece);
 
   std::atomic<bool> finite = true;
-  runtime.for_each(tasks, stage, [&](index_t task, int worker) {
+  runtime.for_each(tasks, stage, [&](index_t task, int /*worker*/) {
     const index_t block = task / tiles.count();
     const index_t tile = task % tiles.count();
-    const matrix_ref<double> mapped{&scratch.ref()(worker, 0), blocks.size(block), tiles.size(tile),
-                                    tiles.piece, 1};
+    const matrix_ref<double> mapped{thread_scratch::get<double>(blocks.piece * tiles.piece),
+                                    blocks.size(block), tiles.size(tile), tiles.piece, 1};
     load_panels(runtime.simd, table.block(blocks.first(block), tiles.first(tile), mapped.rows, mapped.cols),
                 panels<double>::by_rows(mapped.data, mapped.row_stride));
     const matrix_ref<U> target = out.block(blocks.first(block), tiles.first(tile), mapped.rows, mapped.cols);

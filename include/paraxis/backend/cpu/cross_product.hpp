@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/scratch.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/mapped_table.hpp"
@@ -68,19 +69,20 @@ class cross_product {
                      std::vector<column_total>* totals) const {
     const index_t segments = segments_.count();
     const index_t tasks = tiles_ * segments;
-    const int workers = runtime_.workers_for(tasks);
     const bool sums_wait = segments > 1;
-    const buffer<double> sums = host_buffer<double>(sums_wait ? tasks : workers, tile_size());
-    const buffer<P> scratch = host_buffer<P>(workers, panels_size(a_tiles_) + panels_size(b_tiles_));
+    const buffer<double> sums = sums_wait ? host_buffer<double>(tasks, tile_size()) : buffer<double>();
+    const index_t own_sums = sums_wait ? 0 : round_up(tile_size(), 8);
+    const index_t panel_bytes = (panels_size(a_tiles_) + panels_size(b_tiles_)) * index_t{sizeof(P)};
     std::vector<column_total> segment_totals(totals != nullptr ? segments * b_.cols() : 0);
 
     std::atomic<bool> finite = true;
-    runtime_.for_each(tasks, stage, [&](index_t task, int worker) {
+    runtime_.for_each(tasks, stage, [&](index_t task, int /*worker*/) {
+      auto* const scratch = thread_scratch::get<double>(own_sums + ceil_div(panel_bytes, sizeof(double)));
       const index_t segment = task / tiles_;
-      const tile at = tile_at(task % tiles_, &sums.ref()(sums_wait ? task : worker, 0));
+      const tile at = tile_at(task % tiles_, sums_wait ? &sums.ref()(task, 0) : scratch);
       column_total* tile_totals =
           totals != nullptr && at.is_diagonal ? &segment_totals[segment * b_.cols() + at.col] : nullptr;
-      accumulate(at, segment, &scratch.ref()(worker, 0), tile_totals);
+      accumulate(at, segment, reinterpret_cast<P*>(scratch + own_sums), tile_totals);
       if (!sums_wait && !finish(at)) finite = false;
     });
     if (sums_wait) {

@@ -8,7 +8,7 @@
 
 namespace paraxis::detail::cpu {
 
-/// Replaces a tall matrix scaled to about 1 by the Q of its QR factorisation, for builds without LAPACK.
+/// Replaces a tall matrix scaled to about 1 by the Q of its QR factorisation.
 inline void householder_basis(const vector_kernels& vectors, const matrix_ref<double>& matrix) {
   const padded_rows columns(matrix.transposed().read_only());
   const index_t length = columns.length();

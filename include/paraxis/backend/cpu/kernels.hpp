@@ -16,12 +16,13 @@
 #include "paraxis/backend/cpu/correlation.hpp"
 #include "paraxis/backend/cpu/count_digits.hpp"
 #include "paraxis/backend/cpu/cross_product.hpp"
-#include "paraxis/backend/cpu/dense.hpp"
+#include "paraxis/backend/cpu/householder_basis.hpp"
 #include "paraxis/backend/cpu/look_up.hpp"
 #include "paraxis/backend/cpu/nearest_search.hpp"
 #include "paraxis/backend/cpu/order_statistics.hpp"
 #include "paraxis/backend/cpu/product.hpp"
 #include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/symmetric_qr.hpp"
 #include "paraxis/backend/cpu/tall_qr.hpp"
 #include "paraxis/backend/cpu/tasks.hpp"
 #include "paraxis/core/buffer.hpp"
@@ -147,9 +148,11 @@ class kernels {
   }
 
   [[nodiscard]] std::vector<double> eigh(const matrix_ref<double>& matrix) const {
-    return cpu::eigh(runtime_, matrix);
+    return symmetric_qr(vector_kernels_for(runtime_.simd), matrix).results(matrix);
   }
-  void orthonormal_basis(const matrix_ref<double>& matrix) const { cpu::orthonormal_basis(runtime_, matrix); }
+  void orthonormal_basis(const matrix_ref<double>& matrix) const {
+    householder_basis(vector_kernels_for(runtime_.simd), matrix);
+  }
 
   template <class Task>
   void for_entries(index_t rows, index_t cols, const Task& task) const {

@@ -3,33 +3,34 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <functional>
 
+#include "paraxis/backend/cpu/thread_team.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/partition.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/core/resources.hpp"
 #include "paraxis/core/simd_level.hpp"
 
 namespace paraxis::detail::cpu {
 
-struct lapack_routines;
-
-/// More than any machine has cores. OpenMP ends the program, or crashes, if it cannot start a team.
+/// More than any machine has cores. Kernels set memory aside for each thread.
 inline constexpr int most_threads = 4096;
 
 /// Runs `work(worker)` on up to `threads` threads. Worker 0 is the calling thread.
-using team_launcher = void (*)(int threads, const std::function<void(int)>& work);
+using team_launcher = void (*)(int threads, const core_set& cores, const std::function<void(int)>& work);
 
 /// All that differs between CPU back ends and build configurations, as values. The kernels are therefore the
 /// same code in every translation unit.
 struct runtime {
   simd_level simd = simd_level::baseline;
-  const lapack_routines* lapack = nullptr;
   int threads = 1;
-  team_launcher launch = nullptr;
+  bool is_default = false;  ///< Nobody chose `threads`, so a job may take fewer.
+  team_launcher launch = thread_team::run;
 
   [[nodiscard]] int workers_for(index_t tasks) const {
     return static_cast<int>(std::clamp<index_t>(tasks, 1, threads));
@@ -40,24 +41,28 @@ struct runtime {
     std::atomic<index_t> next{0};
     std::atomic_flag failed;
     std::exception_ptr failure;
-    const int workers = workers_for(tasks);
-    const auto work = [&](int worker) {
-      if (worker >= workers) return;
+    const auto run_next = [&](int worker) {
+      const index_t task = next++;
+      if (task >= tasks) return false;
       try {
-        for (index_t task = next++; task < tasks; task = next++) {
-          if (worker == 0) stage.report(task, tasks);
-          body(task, worker);
-        }
+        if (worker == 0) stage.report(task, tasks);
+        body(task, worker);
       } catch (...) {
         next = tasks;
         if (!failed.test_and_set()) failure = std::current_exception();
       }
+      return true;
     };
-    if (workers == 1) {
+    const auto work = [&](int worker) {
+      while (run_next(worker)) continue;
+    };
+    if (is_default && tasks > 1 && tasks < many_tasks) work_until_a_team_pays([&] { return run_next(0); });
+    if (const int workers = workers_for(tasks - next); workers == 1) {
       work(0);
     } else {
-      // Always the whole team: GCC's OpenMP ends the threads that a smaller one leaves out.
-      launch(threads, work);
+      // Asked only here, so that small jobs never pay for it.
+      const core_set cores = core_set::allowed();
+      launch(is_default ? std::min(workers, default_threads(cores)) : workers, cores, std::cref(work));
     }
     if (failure) std::rethrow_exception(failure);
     stage.report(1.0);
@@ -69,12 +74,30 @@ struct runtime {
     for_each(ceil_div(rows, step), {},
              [&](index_t task, int /*worker*/) { body(task * step, std::min(step, rows - task * step)); });
   }
+
+ private:
+  static constexpr index_t many_tasks = 96;
+
+  /// A thread's first worker costs it about 0.1 ms, so it first spends several times that on jobs by itself.
+  static void work_until_a_team_pays(const auto& run_next) {
+    using clock = std::chrono::steady_clock;
+    thread_local clock::duration left = std::chrono::milliseconds(1);
+    for (bool goes_on = true; goes_on && left.count() > 0 && thread_team::is_cold();) {
+      const clock::time_point start = clock::now();
+      goes_on = run_next();
+      left -= clock::now() - start;
+    }
+  }
 };
 
 inline simd_level resolve(simd_level asked) {
   if (asked == simd_level::automatic) return best_simd_level();
   if (!simd_supported(asked)) throw backend_error(concat("this processor does not support ", name_of(asked)));
   return asked;
+}
+
+inline runtime serial_runtime(simd_level simd) {
+  return {resolve(simd)};
 }
 
 /// Cuts a long sum over rows into segments that threads can take, each with a partial result of its own. The

@@ -23,7 +23,23 @@ struct device_limits {
   bool has_quick_fp64 = false;
 };
 
+class context_scope;
 class workspace;
+
+/// Makes a suitable GPU the thread's current one for a while. -1 is the one that is so already.
+class current_device {
+ public:
+  explicit current_device(int wanted);
+  ~current_device();
+  current_device(const current_device&) = delete;
+  current_device& operator=(const current_device&) = delete;
+
+  [[nodiscard]] int number() const { return device_; }
+
+ private:
+  int device_ = 0;
+  std::unique_ptr<context_scope> other_;
+};
 
 /// One call's hold on a GPU. It makes that device current, borrows a workspace that earlier calls have
 /// warmed, and waits for the stream before it gives both back.
@@ -34,7 +50,7 @@ class session {
   session(const session&) = delete;
   session& operator=(const session&) = delete;
 
-  [[nodiscard]] int device() const { return current_.device; }
+  [[nodiscard]] int device() const { return current_.number(); }
   [[nodiscard]] cudaStream_t stream() const { return backend_.stream; }
   [[nodiscard]] bool allows_fp64_tensor_cores() const { return backend_.fp64_tensor_cores; }
   [[nodiscard]] const device_limits& limits() const;
@@ -61,7 +77,8 @@ class session {
   /// Makes later work on `waiting` wait for what is on `awaited` now.
   void order(cudaStream_t waiting, cudaStream_t awaited) const;
 
-  /// Queues a copy of a host matrix into packed device memory, in the same storage order.
+  /// Queues a copy of a host matrix into packed device memory, in the same storage order. Unless the matrix
+  /// is in pinned memory, it has been read on return.
   template <class T>
   void send(matrix_ref<const T> from, T* to, cudaStream_t on) const;
   /// The reverse, on the main stream; complete on return.
@@ -71,8 +88,7 @@ class session {
   template <class V>
   [[nodiscard]] buffer<V> write(const V& value) const {
     buffer<V> resident = allocate<V>(1, 1);
-    check(cudaMemcpyAsync(resident.data(), &value, sizeof(V), cudaMemcpyHostToDevice, stream()),
-          "copy to the GPU");
+    send_bytes(&value, resident.data(), sizeof(V), stream());
     return resident;
   }
 
@@ -87,15 +103,8 @@ class session {
   }
 
  private:
-  struct current_device {
-    explicit current_device(int wanted);
-    ~current_device();
-    current_device(const current_device&) = delete;
-    current_device& operator=(const current_device&) = delete;
-
-    int device = 0;
-    int previous = 0;
-  };
+  /// For a few bytes, which may change as soon as it returns.
+  void send_bytes(const void* from, void* to, std::size_t bytes, cudaStream_t on) const;
 
   cuda_backend backend_;
   current_device current_;

@@ -10,8 +10,10 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <vector>
 
 #include "paraxis/core/rank_group.hpp"
+#include "paraxis/core/resources.hpp"
 
 namespace paraxis::detail::mpi {
 
@@ -65,14 +67,27 @@ inline place place_in(MPI_Comm communicator) {
   return found;
 }
 
-/// Among the ranks that share this machine.
-inline place place_on_node(MPI_Comm communicator) {
+/// A rank among those that share its machine.
+struct node_place : place {
+  int cores = 1;  ///< Its share of the cores that it may run on, and of a container's quota.
+};
+
+inline node_place place_on_node(MPI_Comm communicator) {
   MPI_Comm node = MPI_COMM_NULL;
   check(MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node),
         "find this machine's ranks");
   const place found = place_in(node);
+  const core_set own = core_set::allowed();
+  std::vector<core_set> all(found.size);
+  const int status = MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, node);
   MPI_Comm_free(&node);
-  return found;
+  check(status, "compare the ranks' cores");
+  const auto shares_a_core = [&](const core_set& other) {
+    return other == own || (other.cores & own.cores).any();
+  };
+  const auto sharers = static_cast<int>(std::ranges::count_if(all, shares_a_core));
+  return {found,
+          std::max(std::min(own.count() / sharers, within_quota(own.count() * found.size) / found.size), 1)};
 }
 
 /// On a copy of the communicator, so that its messages cannot meet the program's own.

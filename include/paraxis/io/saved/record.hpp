@@ -46,10 +46,14 @@ struct model_record {
   std::vector<warning> warnings{};
   std::map<std::string, saved_tensor> tensors{};
   std::vector<model_record> members{};  ///< A bank's filters.
+  bool lacks_checksum = false;          ///< It comes from a file that has none.
 
   /// Throws `invalid_input` unless the tensor is there, and is as described.
   [[nodiscard]] const saved_tensor& checked_tensor(const std::string& name, std::string_view type,
                                                    const tensor_shape& shape, allowed_values allowed) const;
+
+  /// For one that has been restored. Throws `invalid_input` if no fit could have given its numbers.
+  void require_plausible() const;
 };
 
 }  // namespace paraxis::detail

@@ -12,6 +12,7 @@
 
 #include "paraxis/algorithms/svd_options.hpp"
 #include "paraxis/core/image_shape.hpp"
+#include "paraxis/core/optional_count.hpp"
 #include "paraxis/io/saved/record.hpp"
 
 // Options and small results, to and from what JSON can hold.
@@ -38,6 +39,10 @@ setting to_setting(const Value& value) {
 template <class Value>
 setting to_setting(const std::optional<Value>& value) {
   return value ? to_setting(*value) : setting();
+}
+
+inline setting to_setting(const optional_count& count) {
+  return count ? setting(*count) : setting();
 }
 
 // Each of these returns whether the setting is one that `value` can take.

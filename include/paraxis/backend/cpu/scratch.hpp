@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+
+#include "paraxis/core/memory.hpp"
+
+namespace paraxis::detail::cpu {
+
+/// Memory for the length of one task, which the thread keeps for its next: about 1 MB at most. A buffer for
+/// each worker would be paged in again by every call, even for workers that never arrive.
+class thread_scratch {
+ public:
+  /// Uninitialised, and aligned to a cache line. What the thread got before is no longer valid.
+  template <class T>
+  static T* get(index_t count) {
+    return static_cast<T*>(get_bytes(count * sizeof(T)));
+  }
+
+ private:
+  static constexpr std::align_val_t alignment{64};
+
+  /// It has no destructor, so that a call from a later destructor still finds it valid.
+  struct block {
+    void* memory;
+    std::size_t bytes;
+
+    void release() {
+      ::operator delete(memory, alignment);
+      *this = {};
+    }
+  };
+
+  static void* get_bytes(std::size_t bytes) {
+    thread_local block own{};
+    if (bytes <= own.bytes) return own.memory;
+    struct releaser {
+      ~releaser() { own.release(); }
+    };
+    thread_local const releaser at_thread_end;
+    own.release();
+    own = {with_host_memory(static_cast<double>(bytes), [&] { return ::operator new(bytes, alignment); }),
+           bytes};
+    return own.memory;
+  }
+};
+
+}  // namespace paraxis::detail::cpu

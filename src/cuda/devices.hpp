@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cuda.h>
+
+namespace paraxis::detail::cuda {
+
+/// Makes a GPU current for a while, through the driver. The runtime could only go back by `cudaSetDevice`,
+/// which opens a context on the earlier GPU: on GPU 0, for every thread that had not chosen one.
+class context_scope {
+ public:
+  explicit context_scope(int device);
+  ~context_scope();
+  context_scope(const context_scope&) = delete;
+  context_scope& operator=(const context_scope&) = delete;
+
+ private:
+  decltype(&cuCtxSetCurrent) set_current_;
+  CUcontext earlier_ = nullptr;
+};
+
+/// Throws `backend_error` unless this build has code for the current GPU.
+void require_kernels();
+
+}  // namespace paraxis::detail::cuda

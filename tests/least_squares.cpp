@@ -1,0 +1,76 @@
+#include <cmath>
+
+#include "support/scalar_rig.hpp"
+
+// Fits with a constant term. svd_uses.cpp has the others.
+namespace paraxis::test {
+namespace {
+
+SCALAR_TEST(all, "an intercept gives what a column of ones does", "[svd]") {
+  const shape size{23, 4};
+  const auto a = ordinary<T>(size);
+  const auto b = ordinary<T>({23, 2}, 2);
+  Eigen::MatrixX<T> with_ones(23, 5);
+  with_ones << a, Eigen::VectorX<T>::Ones(23);
+  for (const vector& weights : {vector(), random_weights(23), vector(random_weights(23) * 1e30)}) {
+    const auto plain = least_squares(backend, with_ones, b, {.weights = weights_or_none(weights)});
+    const auto fit = least_squares(backend, a, b, {.weights = weights_or_none(weights), .intercept = true});
+    const long double tolerance = 10 * std::max(promised_error<T>(size), promised_error<double>(size));
+    CHECK(fit.rank == 5);
+    CHECK(close(fit.solution, plain.solution.topRows(4).eval(), tolerance));
+    CHECK(close(fit.intercepts, plain.solution.row(4).transpose().eval(), tolerance));
+    CHECK(close(fit.residual_norms, plain.residual_norms, tolerance));
+    CHECK(plain.intercepts.isZero(0));
+  }
+}
+
+BACKEND_TEST("a column far from zero keeps its slope", "[svd]") {
+  const double far = std::same_as<T, float> ? 0x1p23 : 1.7e15;
+  const matrix steps = vector::LinSpaced(40, 0, 39);
+  const matrix other = whole_numbers({40, 1}, -9, 9);
+  const vector weights = random_weights(40);
+  const matrix y = with_skipped_rows(affine(steps, 0.25, 3) - 2 * other, weights, not_a_number);
+  matrix a(40, 3);
+  a << affine(steps, 1, far), other, filled({40, 1}, 4);
+  a = with_skipped_rows(a, weights, infinity);
+
+  const auto asked = least_squares(on.backend, on.table(a.leftCols(2)), on.table(y),
+                                   {.weights = weights, .intercept = true});
+  CHECK(near(asked.solution, vector{{0.25, -2}}, 0.0, 8 * epsilon<T>));
+  CHECK(near(asked.intercepts, 3 - far / 4, 0.0, 16 * epsilon<T>));
+  CHECK(near(asked.residual_norms, 0.0, 1e-12));
+  CHECK(asked.rank == 3);
+
+  const auto own = least_squares(on.backend, on.table(a), on.table(y), {.weights = weights});
+  CHECK(near(own.solution, vector{{0.25, -2, (3 - far / 4) / 4}}, 0.0, 16 * epsilon<T>));
+  CHECK(own.rank == 3);
+  CHECK(own.warnings.empty());
+}
+
+BACKEND_TEST("beside an intercept, neither a constant nor rounding counts towards the rank", "[svd]") {
+  const matrix celsius = rounded<T>(affine(random_matrix({12, 1}), 3, 20));
+  matrix a(12, 4);
+  a << celsius, affine(celsius, 1, 2731.5), filled({12, 1}, 0.1), filled({12, 1}, static_cast<T>(0.3));
+  a(5, 3) = std::nextafter(static_cast<T>(0.3), T{1});
+  const matrix y = affine(celsius, 2, 1);
+  const auto fit = least_squares(on.backend, on.table(rounded<T>(a)), on.table(y), {.intercept = true});
+  CHECK(fit.rank == 2);
+  CHECK(near(fit.solution, vector{{1, 1, 0, 0}}, 1e4 * epsilon<T>));
+  CHECK(fit.warnings.at(0).kind == warning_kind::rank_deficient);
+}
+
+BACKEND_TEST("a fit with an intercept names a bad cell, and needs a row", "[svd]") {
+  matrix a = whole_numbers({5, 2}, 0, 9);
+  const matrix y = a.col(0);
+  const auto fit = [&](const matrix& x, const matrix& b) {
+    return least_squares(on.backend, on.table(x), on.table(b), {.intercept = true});
+  };
+  CHECK(near(fit(a.topRows(1), y.topRows(1)).intercepts, y(0, 0), 1e-12));
+  CHECK_REFUSES(fit(a.topRows(0), y.topRows(0)), "at least one row");
+  a(3, 1) = not_a_number;
+  CHECK_REFUSES(fit(a, y), "row 3, column 1");
+  CHECK_REFUSES(fit(y, a), "the right-hand side has");
+}
+
+}  // namespace
+}  // namespace paraxis::test
