@@ -1,0 +1,1 @@
+"""The rows that time the default back end beside the serial one."""
