@@ -1,5 +1,6 @@
 """Times a job on the default back end and on the serial one, in fresh processes, beside other busy ones."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -13,16 +14,17 @@ LEAST_SECONDS = 1.5
 
 @contextmanager
 def busy_cores(count: int) -> Iterator[None]:
-    """Each process spins for as long as its parent lives."""
+    """Each process spins while its parent lives. Unless it is bound, luck decides who must share a core."""
     spin = (
         "import os\nparent = os.getppid()\nprint(flush=True)\nwhile os.getppid() == parent: sum(range(9999))"
     )
     with ExitStack() as stack:
-        for _ in range(count):
+        for core in sorted(os.sched_getaffinity(0))[:count]:
             rival = stack.enter_context(
                 subprocess.Popen([sys.executable, "-c", spin], stdout=subprocess.PIPE)
             )
             stack.callback(rival.kill)
+            os.sched_setaffinity(rival.pid, {core})
             assert rival.stdout is not None
             rival.stdout.readline()
         yield
