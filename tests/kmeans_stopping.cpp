@@ -51,6 +51,30 @@ LARGE_TEST("mini-batches meet a few heavy rows, however small they are", "[kmean
   }
 }
 
+LARGE_TEST("mini-batches give far rows of any distance their own clusters", "[kmeans][variants]") {
+  matrix x = rounded<T>(blobs({30'000, 2}, 3, 0.1, 5));
+  x.row(123).setConstant(1e4);
+  x.row(20'000).setConstant(-1e9);
+  const double best = clustered(on, x, {.clusters = 5, .starts = 2}).inertia();
+  for (const std::uint64_t seed : {0, 1}) {
+    CAPTURE(seed);
+    const kmeans_options options{
+        .clusters = 5, .starts = 2, .max_iterations = 30, .batch_size = 64, .seed = seed};
+    const auto model = clustered(on, x, options);
+    CHECK(model.inertia() < 1.1 * best);
+    check_agreement(model, x);
+  }
+}
+
+BACKEND_TEST("mini-batches leave no centroid far from its rows", "[kmeans][variants]") {
+  matrix x = rounded<T>(random_matrix({2000, 1}));
+  x(7, 0) = 1e5;
+  const auto model = clustered(
+      on, x,
+      {.clusters = 2, .initial_centroids = matrix{{-0.5}, {0.5}}, .max_iterations = 20, .batch_size = 32});
+  CHECK(near(centroids_of(model)(1, 0), 1e5, 1.0));
+}
+
 BACKEND_TEST("one quiet batch does not end mini-batches", "[kmeans][variants]") {
   // Nearly every batch holds only rows that lie on their centroids already.
   matrix x = filled({400, 1}, 0);

@@ -60,13 +60,14 @@ Eigen::MatrixX<T> given_centroids(const kmeans_options& options, index_t cols) {
 /// Mini-batch starts are seeded from a sample, unless it has too few distinct rows.
 template <class T, class K>
 void seed_start(const cluster_parts<T, K>& rows, const kmeans_options& options, std::uint64_t stream,
-                const matrix_ref<T>& seeds) {
+                lloyd<T, K>& iteration) {
   const K& k = rows.k();
+  const matrix_ref<T> seeds = iteration.centroids();
   const stage seeding(options.progress, "seeding");
   const index_t batch = std::min(options.batch_size.value_or(rows.all_rows()), rows.all_rows());
   const index_t sampled = std::max({3 * batch, 16 * options.clusters, index_t{4096}});
   if (sampled < rows.all_rows() && options.init != kmeans_init::random) {
-    const row_sample sample(rows, sampled, sampling::by_importance);
+    const row_sample sample(iteration.lottery(), sampled);
     const cluster_table<T> drawn = sample.draw(substream(stream, spare_substream));
     if (!choose_seeds(cluster_parts(k, drawn), options.init, stream, seeds, seeding)) return;
   }
@@ -140,7 +141,7 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
       const Eigen::MatrixX<T> given = given_centroids<T>(options, centroids.cols);
       k.copy(eigen_ref(given), centroids);
     } else {
-      seed_start(rows, options, substream(stream, 0), centroids);
+      seed_start(rows, options, substream(stream, 0), iteration);
       take_from_first_rank(k, rows.ranks(), centroids);
     }
     lloyd_outcome outcome = iteration.run(substream(stream, 1), {options.progress, "steps"});

@@ -4,65 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <vector>
 
 #include "paraxis/algorithms/kmeans_model.hpp"
+#include "paraxis/algorithms/running_sample.hpp"
 
 // k-means of more rows than memory holds, from one look at each.
 namespace paraxis::detail {
-
-/// An even sample, with repeats, of all the rows that have gone by.
-template <class T>
-class running_sample {
- public:
-  running_sample(index_t size, index_t cols, std::uint64_t stream)
-      : cols_(cols), stream_(stream), values_(size * cols), weights_(size), places_(size) {
-    std::iota(places_.begin(), places_.end(), 0);
-  }
-
-  /// The new rows take their share of the places.
-  template <class K>
-  void add(const cluster_parts<T, K>& rows) {
-    const index_t size = std::ssize(places_);
-    const std::uint64_t stream = substream(stream_, seen_);
-    seen_ += rows.all_rows();
-    const double share = static_cast<double>(rows.all_rows()) / static_cast<double>(seen_);
-    const index_t count =
-        std::min(size, static_cast<index_t>(share * static_cast<double>(size) + unit_uniform(stream, size)));
-    if (count == 0) return;
-
-    const row_sample sample(rows, count, sampling::even);
-    const cluster_table<T> drawn = sample.draw(substream(stream, 0));
-    const std::vector<T> values = on_host(rows.k(), drawn.values);
-    const std::vector<double> weights =
-        drawn.weights == nullptr
-            ? std::vector(count, rows.weight_scale())
-            : download(rows.k(), packed_ref(drawn.weights, count, 1, row_major, K::on_device));
-    for (index_t i = 0; i < count; ++i) {
-      std::swap(places_[i],
-                places_[i + static_cast<index_t>(unit_uniform(stream, i) * static_cast<double>(size - i))]);
-      std::copy_n(&values[i * cols_], cols_, &values_[places_[i] * cols_]);
-      weights_[places_[i]] = weights[i] / rows.weight_scale();
-    }
-  }
-
-  /// Each row then weighs as much as all that it stands for.
-  [[nodiscard]] weighted_rows<T> finish() {
-    const index_t size = seen_ > 0 ? std::ssize(places_) : 0;
-    for (double& weight : weights_)
-      weight *= static_cast<double>(seen_) / static_cast<double>(places_.size());
-    return {packed_ref(values_.data(), size, cols_), packed_ref<const double>(weights_.data(), size, 1)};
-  }
-
- private:
-  index_t cols_;
-  std::uint64_t stream_;
-  index_t seen_ = 0;
-  std::vector<T> values_;
-  std::vector<double> weights_;
-  std::vector<index_t> places_;
-};
 
 /// Mini-batch k-means. The first part that has enough distinct rows is fitted exactly, and each later row
 /// moves its centroid once.
@@ -106,10 +54,9 @@ class running_centroids {
   std::vector<double> weights_;
 };
 
-/// Turns a sample's sizes into estimates for `rows` rows, which add up to that.
+/// Makes whole sizes, which add up to `rows`, in proportion to `shares`.
 template <class T>
-void estimate_sizes(kmeans_model<T>& model, index_t rows, bool is_weighted) {
-  const Eigen::VectorXd shares = is_weighted ? model.sizes.template cast<double>().eval() : model.weights;
+void estimate_sizes(kmeans_model<T>& model, index_t rows, const Eigen::VectorXd& shares) {
   const double factor = static_cast<double>(rows) / shares.sum();
   model.sizes =
       eigen_vector<index_t>(shares, [&](double share) { return std::max(std::round(share * factor), 1.0); });
@@ -154,17 +101,20 @@ kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& 
 
   const weighted_rows<T> drawn = sample.finish();
   kmeans_model<T> model = fit_sample(where, drawn, exact);
-  if (const Eigen::MatrixX<T> centroids = running.finish(where); centroids.size() > 0) {
+  const auto measured = [&](const Eigen::MatrixX<T>& centroids, const weighted_rows<T>& rows) {
     kmeans_options unmoved = exact;
     unmoved.initial_centroids = centroids;
     unmoved.max_iterations = 0;
-    kmeans_model<T> by_batches = fit_exactly(where, drawn, unmoved);
+    return fit_exactly(where, rows, unmoved);
+  };
+  if (const Eigen::MatrixX<T> centroids = running.finish(where); centroids.size() > 0) {
+    kmeans_model<T> by_batches = measured(centroids, drawn);
     // A sample flatters the centroids that were fitted to it.
     const double margin = 1.02 + 4 * static_cast<double>(asked.clusters) / static_cast<double>(sample_rows);
     if (by_batches.inertia <= margin * model.inertia) model = std::move(by_batches);
   }
 
-  estimate_sizes(model, table.all_rows(), !where.ranks.all(!table.has_weights()));
+  estimate_sizes(model, table.all_rows(), measured(model.centroids, sample.counted()).weights);
   model.iterations = 1;
   model.converged = false;
   std::erase_if(model.warnings, [](const warning& one) { return one.kind == warning_kind::iteration_limit; });

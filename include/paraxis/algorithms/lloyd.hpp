@@ -11,7 +11,7 @@
 
 #include "paraxis/algorithms/far_rows.hpp"
 #include "paraxis/algorithms/kmeans_options.hpp"
-#include "paraxis/algorithms/row_sample.hpp"
+#include "paraxis/algorithms/row_importance.hpp"
 #include "paraxis/core/partition.hpp"
 #include "paraxis/core/random.hpp"
 
@@ -48,6 +48,12 @@ class lloyd {
 
   [[nodiscard]] matrix_ref<T> centroids() const { return centroids_.ref(); }
 
+  /// What mini-batches are drawn by.
+  const row_lottery<T, K>& lottery() {
+    if (!lottery_) lottery_.emplace(rows_, row_importances(rows_, substream(options_.seed, spare_substream)));
+    return *lottery_;
+  }
+
   /// Moves the centroids on from where they are, and leaves kept rows labelled with the nearest.
   lloyd_outcome run(std::uint64_t stream, const stage& stage) {
     stage_ = stage;
@@ -56,7 +62,7 @@ class lloyd {
     while (true) {
       status = options_.batch_size ? step_by_batches(*options_.batch_size, stream) : step(status);
       take_from_first_rank(k_, rows_.ranks(), centroids_.ref());
-      lloyd_outcome outcome = label_rows();
+      lloyd_outcome outcome = options_.batch_size ? mend_by_exact_steps(label_rows()) : label_rows();
       if (!empty_among(outcome.weights).empty()) {
         outcome = fill_empty_clusters(std::move(outcome));
         status.state = lloyd_state::running;
@@ -220,7 +226,7 @@ class lloyd {
     const index_t batch_rows = std::min(batch_size, rows_.all_rows());
     // One batch may be quiet by luck, so rest takes as many in a row as would hold the table.
     const index_t steps_to_rest = std::max<index_t>(ceil_div(rows_.all_rows(), batch_rows), 10);
-    if (!batch_) batch_.emplace(rows_, batch_rows, sampling::by_importance);
+    const row_sample batch(lottery(), batch_rows);
     const buffer<int> labels = k_.template allocate<int>(batch_rows, 1);
     const buffer<double> history = filled_vector(k_, sums_.rows() * sums_.cols(), 0.0);
     lloyd_status status;
@@ -229,7 +235,7 @@ class lloyd {
       stage_.report(status.steps, options_.max_iterations);
       const index_t end = std::min(status.steps + steps_between_checks, options_.max_iterations);
       for (index_t step = status.steps; step < end; ++step) {
-        sum_batch(batch_->draw(substream(stream, step)), labels.data());
+        sum_batch(batch.draw(substream(stream, step)), labels.data());
         take_from_first_rank(k_, rows_.ranks(), sums_.ref());
         move(true, packed_ref(history.data(), sums_.rows(), sums_.cols(), row_major, K::on_device),
              steps_to_rest);
@@ -237,6 +243,25 @@ class lloyd {
       status = confirmed_status();
     }
     return status;
+  }
+
+  /// A centroid remembers rows that have long left it, so batches can leave it far from its own. The sums of
+  /// the last labelling show that, and exact steps follow for as long as each gains much.
+  lloyd_outcome mend_by_exact_steps(lloyd_outcome outcome) {
+    constexpr double much = 0.1;
+    for (index_t step = 0; step < options_.max_iterations; ++step) {
+      resume(0);
+      move(true);
+      const std::vector<double> shifts = fetch(k_, shifts_);
+      const double gain = std::inner_product(shifts.begin(), shifts.end(), outcome.weights.begin(), 0.0);
+      if (rows_.ranks().all(gain <= much * outcome.inertia)) {
+        k_.copy(previous_.cref(), centroids_.ref());
+        break;
+      }
+      take_from_first_rank(k_, rows_.ranks(), centroids_.ref());
+      outcome = label_rows();
+    }
+    return outcome;
   }
 
   /// Leaves kept rows labelled.
@@ -272,7 +297,7 @@ class lloyd {
   index_t cols_;
   int* labels_;
   std::optional<search_of<K, T>> search_;  ///< Of kept rows.
-  std::optional<row_sample<T, K>> batch_;
+  std::optional<row_lottery<T, K>> lottery_;
   buffer<T> centroids_;
   buffer<T> previous_;
   buffer<double> sums_;

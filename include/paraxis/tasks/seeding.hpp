@@ -164,10 +164,9 @@ struct chance_range {
   double end;
   double total;
   const double* running_sums = nullptr;  ///< From `begin`, to each row's end. Null if every chance is 1.
-  double mean_weight = 0;
 
-  [[nodiscard]] constexpr double chance_of(double weight) const {
-    return weight > 0 ? (1 + weight / mean_weight) / 2 : 0;
+  [[nodiscard]] constexpr double chance_of(index_t row) const {
+    return running_sums == nullptr ? 1 : running_sums[row] - (row > 0 ? running_sums[row - 1] : 0);
   }
 };
 
@@ -185,7 +184,7 @@ struct pick_rows {
     const bool is_here = place >= own.begin && place < own.end;
     picks[draw] = is_here ? row_at(place - own.begin) : -1;
     const double weight = !is_here ? 0 : row_weights != nullptr ? row_weights[picks[draw]] : 1;
-    weights[draw] = own.running_sums != nullptr && weight > 0 ? weight / own.chance_of(weight) : weight;
+    weights[draw] = weight > 0 ? weight / own.chance_of(picks[draw]) : 0;
   }
 
   [[nodiscard]] constexpr index_t row_at(double place) const {
