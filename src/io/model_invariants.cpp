@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "paraxis/core/random.hpp"
+#include "paraxis/core/signals.hpp"
 #include "paraxis/io/saved/record.hpp"
 #include "text.hpp"
 
@@ -56,6 +57,8 @@ class invariants {
     if (kind == "mace" || kind == "cmace") {
       for (const char* name : {"weights", "filter", "mixtures", "factors"}) require_some(name);
     }
+    if (kind == "cmace" && record_.warnings.empty()) require_some("images");  // A blank one has a warning.
+    if (kind == "cmace" && record_.results.at("rank") != setting()) check_grey_table();
   }
 
  private:
@@ -216,6 +219,31 @@ class invariants {
     for (auto first = centroids.begin(); first != centroids.end(); first += record_.inputs) {
       expect(seen.emplace(first, first + record_.inputs).second, "two centroids are the same");
       if (is_spherical) require_orthonormal(&*first, 1, record_.inputs, true);
+    }
+  }
+
+  /// The table holds each pixel's mixture at the grey levels. One random sum of the levels tests them all.
+  void check_grey_table() const {
+    const std::vector<double> table = tensor("table");
+    const std::vector<double> mixtures = tensor("mixtures");
+    const auto saved = [&](const std::string& name) { return number(record_.results, "grid_" + name); };
+    const level_grid grid{saved("origin"),    saved("origin_place"),
+                          saved("step"),      std::ssize(mixtures) / record_.inputs,
+                          saved("sharpness"), saved("reach")};
+    std::vector<double> shares(grey_levels);
+    std::vector<double> bumps(grid.count);
+    for (index_t grey = 0; grey < grey_levels; ++grey) {
+      shares[grey] = 1 + unit_uniform(0, grey);
+      for (index_t level = 0; level < grid.count; ++level)
+        bumps[level] += shares[grey] * grid.bump(level, static_cast<double>(grey));
+    }
+    const double allowed =
+        1e-6 * std::abs(std::ranges::max(mixtures, {}, [](double x) { return std::abs(x); }));
+    for (index_t pixel = 0; pixel < record_.inputs; ++pixel) {
+      const double tabled =
+          std::inner_product(shares.begin(), shares.end(), &table[pixel * grey_levels], 0.0);
+      const double mixed = std::inner_product(bumps.begin(), bumps.end(), &mixtures[pixel * grid.count], 0.0);
+      expect(!(std::abs(tabled - mixed) > allowed), "its table does not match its mixtures");
     }
   }
 

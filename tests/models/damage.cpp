@@ -61,6 +61,31 @@ TEST_CASE("a file without a checksum is refused if its tensors are zeros", "[mod
   });
 }
 
+TEST_CASE("without a checksum, a filter opens at any width, but not with a tensor of zeros", "[models]") {
+  using filter = cmace<double, cpu_backend>;
+  const matrix images = affine(random_matrix({3, 10}), 100, 128);
+  for (const double tolerance : {1e-14, 1e-3}) {
+    for (const double sigma : {0.3, 20.0, 1e4}) {
+      filter model({.sigma = sigma, .method = correntropy_method::factored, .tolerance = tolerance},
+                   serial_cpu());
+      for (const matrix& x : {images, images.array().round().matrix().eval(), affine(images, 1, 1e6)})
+        check_opens_without_checksum(model.fit(x));
+    }
+  }
+
+  const scratch_folder scratch;
+  for (const auto& [method, name] :
+       {std::pair{correntropy_method::factored, "table"}, {correntropy_method::direct, "images"}}) {
+    std::string bytes = without_checksum(filter({.method = method}, serial_cpu()).fit(images));
+    const std::size_t offsets =
+        bytes.find("data_offsets\":[", bytes.find(detail::concat('"', name, "\":{"))) + 15;
+    const std::size_t begin = std::stoul(bytes.substr(offsets));
+    const std::size_t size = std::stoul(bytes.substr(bytes.find(',', offsets) + 1)) - begin;
+    bytes.replace(start_of_tensors(bytes) + begin, size, size, '\0');
+    CHECK_REFUSES(io::load<filter>(scratch.holding(bytes), serial_cpu()), "no fit could give it");
+  }
+}
+
 TEST_CASE("without a checksum, a flipped bit is refused or hardly moves a PCA's scores", "[models]") {
   const matrix x = sample_values<double>(12, 3, 3);
   const plain_pca model = plain_pca({.standardize = true, .whiten = true}, serial_cpu()).fit(x);
