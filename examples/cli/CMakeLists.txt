@@ -26,7 +26,7 @@ add_executable(paraxis_cli
   loaded_model.cpp
   lstsq_command.cpp
   main.cpp
-  mapped_input.cpp
+  watched_input.cpp
   matrix_file.cpp
   matrix_fit.cpp
   matrix_flags.cpp

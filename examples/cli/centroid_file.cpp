@@ -97,8 +97,8 @@ centroid_file read_centroids(const std::string& path, paraxis::io::read_options 
                              const dataset& data) {
   reading.skip_rows = 0;
   const std::string prefix = "--init " + quote(path) + ": ";
+  output_file::require_none_is(path);
   try {
-    output_file::require_none_is(path);
     const table file = paraxis::io::read_table(path, reading);
     for (const std::string& note : file.notes()) print_note(prefix + note);
     if (reading.header.value_or(false) && has_header(file))

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "job.hpp"
-#include "mapped_input.hpp"
+#include "watched_input.hpp"
 #include "words.hpp"
 
 namespace cli {

@@ -21,11 +21,11 @@
 #include "kmeans_command.hpp"
 #include "likely_meant.hpp"
 #include "lstsq_command.hpp"
-#include "mapped_input.hpp"
 #include "outliers_command.hpp"
 #include "pca_command.hpp"
 #include "stats_command.hpp"
 #include "svd_command.hpp"
+#include "watched_input.hpp"
 
 namespace cli {
 namespace {

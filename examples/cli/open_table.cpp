@@ -9,10 +9,10 @@
 
 #include "gather.hpp"
 #include "job.hpp"
-#include "mapped_input.hpp"
 #include "memory_size.hpp"
 #include "output_file.hpp"
 #include "scratch_file.hpp"
+#include "watched_input.hpp"
 
 namespace cli {
 namespace {
@@ -130,6 +130,7 @@ void share_table(const backend_settings& backend, const std::string& obstacle,
 opened_table open_table(const table_settings& settings, const backend_settings& backend,
                         const table_needs& needs) {
   output_file::require_none_is(settings.file);
+  if (settings.file == "-") watch_standard_input();
   if (!backend.memory && job::size() == 1) return {read_whole({settings.file}, settings, backend)};
   const input file = job::size() > 1 ? input{settings.file} : prepare(settings, backend, needs);
   std::optional<table_reader> reader = reader_of(file, settings, backend);
@@ -150,6 +151,7 @@ opened_table open_table(const table_settings& settings, const backend_settings& 
 
 std::unique_ptr<table_stream> open_stream(const table_settings& settings, const backend_settings& backend,
                                           bool several_passes) {
+  if (settings.file == "-") watch_standard_input();
   const input file = prepare(settings, backend, {.several_passes = several_passes});
   return stream_of(reader_of(file, settings, backend), file, settings);
 }

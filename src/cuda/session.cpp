@@ -82,8 +82,8 @@ allocation session::allocate_lasting(double bytes) const {
     }
   };
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the owner is the device's number.
-  return {device_memory(*this, bytes, cudaMalloc),
-          {release, reinterpret_cast<void*>(std::intptr_t{device()})}};
+  void* const owner = reinterpret_cast<void*>(std::intptr_t{device()});
+  return {device_memory(*this, bytes, cudaMalloc), {release, owner}};
 }
 
 void session::require_placed(const void* data, bool on_device) const {

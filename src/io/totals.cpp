@@ -42,15 +42,15 @@ number_view numbers_of(const table_data& data) {
   return std::get<io::shared_matrix<double>>(data.values).view;
 }
 
-std::span<const double> row_of(number_view values, index_t row) {
+std::span<const double> row_of(const number_view& values, index_t row) {
   return {values.data() + row * values.stride(), static_cast<std::size_t>(values.cols())};
 }
 
-void add_rows(column_sums& sums, number_view values, index_t first, index_t end) {
+void add_rows(column_sums& sums, const number_view& values, index_t first, index_t end) {
   for (index_t row = first; row < end; ++row) sums.add(row_of(values, row));
 }
 
-column_sums sums_of(number_view values, index_t rows, int threads) {
+column_sums sums_of(const number_view& values, index_t rows, int threads) {
   const auto sum_block = [&](index_t first, index_t end) {
     column_sums sums;
     add_rows(sums, values, first, end);
@@ -88,7 +88,7 @@ std::vector<labelled_total> labelled_totals(const string_list& labels, std::stri
 bool towers(const table_data& piece, index_t row, const table_data& head) {
   const std::span<const double> values = row_of(numbers_of(piece), row);
   std::vector<double> largest(values.size());
-  const auto look_at = [&](number_view others, index_t left_out) {
+  const auto look_at = [&](const number_view& others, index_t left_out) {
     for (index_t other = 0; other < others.rows(); ++other) {
       for (index_t col = 0; other != left_out && col < others.cols(); ++col)
         largest[col] = std::fmax(largest[col], std::abs(others(other, col)));

@@ -199,7 +199,7 @@ class Output(KmeansTest):
         data = (self.folder / "labels.npy").read_bytes()
         self.assertRegex(data[:128], rb"i4'.*\(4, 1\)")
         self.assertEqual(array.array("i", data[128:]).tolist(), [1, 1, 0, 0])
-        self.assert_fails([*fit, "--labels", "start.csv"], "--init")
+        self.assert_fails([*fit, "--labels", "start.csv"], "input file")
 
     def test_a_failed_run_keeps_the_earlier_labels(self):
         self.write("labels.csv", "earlier")

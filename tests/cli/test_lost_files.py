@@ -78,6 +78,23 @@ class Inputs(ProgramTest):
             self.assertIn('"table.npy" changed', said)
             self.assertEqual(sorted(self.folder.iterdir()), before)
 
+    def test_a_redirected_file_that_is_emptied_gives_no_partial_answer(self):
+        text = "a,b\n" + "1.5,2.5\n3.5,0.5\n" * 2_000_000
+        for flags in ([], ["--memory", "4M"]):
+            with (self.folder / self.write("t.csv", text)).open("r+b", buffering=0) as file:
+                pipes = {
+                    "stdin": file,
+                    "stdout": subprocess.PIPE,
+                    "stderr": subprocess.PIPE,
+                    "encoding": "utf-8",
+                }
+                with subprocess.Popen([PROGRAM, "pca", "-", *flags], **pipes) as run:
+                    while file.tell() == 0 and run.poll() is None:  # The two share a position.
+                        time.sleep(0.001)
+                    file.truncate(0)
+                    printed, said = run.communicate(timeout=120)
+            self.assertRegex(printed + said, "of 4000000 rows|standard input changed")
+
 
 if __name__ == "__main__":
     main()

@@ -46,7 +46,7 @@ class Stats(ProgramTest):
         for last in (0.19, 0.2, 0.21, 0.5):
             file = self.table("x,y,w\n1,2,0.2\n2,1,0.2\n3,5,0.2\n4,3,0.2\n" + f"5,4,{last}\n")
             for command in (["stats"], ["outliers", "--rule", "sigma"], ["pca"]):
-                self.assert_fails([*command, file, "--weights", "w"], "shares of 1", "ddof of 0")
+                self.assert_fails([*command, file, "--weights", "w"], "shares need a ddof of 0")
             result = self.result_of("stats", file, "--weights", "w", "--ddof", 0)
             counted = [*[1, 2, 3, 4] * 20, *[5] * round(100 * last)]
             self.assert_close(result["sd"][0], statistics.pstdev(counted))

@@ -56,6 +56,9 @@ TEST_CASE("what a temporary table or subset gives outlives it") {
   const auto all = parse(text).numbers<double>().view;
   const matrix_view<const float, host_space> converted = parse(text).numbers<float>().view;
   const auto name = parse(text).text(0, 0);
+  static_assert(!std::is_convertible_v<decltype(parse(text).text(0, 0)), std::string_view>);
+  CHECK(parse(text).text(1, 0) == std::string_view("bob"));
+  CHECK(std::string(parse(text).text(1, 0)) + std::string(std::string_view(name), 0, 3) == "bobthe");
   const auto& part = io::subset(parse(text)).drop_rows({"bob"}).drop_variables({"x"}).restore_variables();
   const auto& whole = io::subset(parse(text)).whole();
   const auto rest = io::subset(parse(text)).drop_rows_outside("x", {2, 9}).numbers<double>().view;

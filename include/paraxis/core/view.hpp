@@ -3,7 +3,6 @@
 #include <concepts>
 #include <memory>
 #include <type_traits>
-#include <utility>
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
@@ -44,9 +43,9 @@ class matrix_view {
   }
 
   /// The same view, which keeps `owner` alive.
-  [[nodiscard]] matrix_view sharing(std::shared_ptr<const void> owner) const {
+  [[nodiscard]] matrix_view sharing(const std::shared_ptr<const void>& owner) const {
     matrix_view shared = *this;
-    shared.owner_ = std::move(owner);
+    shared.owner_ = owner;
     return shared;
   }
 

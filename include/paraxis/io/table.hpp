@@ -8,6 +8,7 @@
 
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/names.hpp"
+#include "paraxis/core/owned_text.hpp"
 #include "paraxis/core/value_range.hpp"
 #include "paraxis/core/view.hpp"
 
@@ -61,8 +62,8 @@ class table {
 
   /// A cell of the row names or of a category.
   [[nodiscard]] std::string_view text(index_t row, index_t column) const&;
-  [[nodiscard]] std::string text(index_t row, index_t column) const&& {
-    return std::string(text(row, column));
+  [[nodiscard]] detail::owned_text text(index_t row, index_t column) const&& {
+    return {std::string(text(row, column))};
   }
 
   /// Whether that cell stands for no value, such as `NA`, or `?` in ARFF.

@@ -117,9 +117,10 @@ inline bool exceeds_ddof(double total_weight, double ddof) {
 inline double variance_correction(double total_weight, double ddof) {
   if (!is_finite(ddof) || ddof < 0) throw invalid_input(concat("ddof must be 0 or more, not ", ddof));
   if (!exceeds_ddof(total_weight, ddof)) {
-    throw invalid_input(concat(
-        "a variance needs more rows than ddof: the rows' total weight is ", total_weight, " and ddof is ",
-        ddof, "; weights that add up to less than 2 count as shares of 1, and need a ddof of 0"));
+    const bool is_rounded = are_shares(total_weight) && total_weight != 1;
+    throw invalid_input(concat("a variance needs more rows than ddof: the rows' total weight is ",
+                               total_weight, is_rounded ? ", which counts as rounded shares of 1," : "",
+                               " and ddof is ", ddof, "; weights that are shares need a ddof of 0"));
   }
   return total_weight / (total_weight - ddof);
 }

@@ -100,7 +100,7 @@ template <class T, dense_kernels<T> K>
 void flag_distant_rows_with_gaps(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                                  const outlier_options& options, outlier_list& found) {
   for_present_cells(k, x, weights, [](const auto&... /*cells*/) {});  // It refuses infinity.
-  const Eigen::VectorXd gaps = measure_each_row(k, x, {}, [&](const auto& piece, double* out) {
+  const Eigen::VectorXd gaps = measure_each_row(k, x, {}, [&](const auto& piece, auto* out) {
     k.for_items(piece.rows, count_gaps<T>{piece, out});
   });
   const std::vector<index_t> incomplete = rows_above(k, gaps, 0, weights);
