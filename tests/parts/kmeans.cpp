@@ -129,13 +129,14 @@ LARGE_TEST("one pass loses neither a few heavy rows nor a far one", "[kmeans][pa
   x.row(31'000).setConstant(1e5);
   vector weights = vector::Ones(x.rows());
   for (const index_t row : {9'000, 17'002, 38'003}) weights[row] = 1e6;
-  kmeans<T, Backend> model({.clusters = 4}, budgeted(on.backend, 300'000));
+  kmeans<T, Backend> model({.clusters = 4}, budgeted(on.backend, 1'500'000));
   const matrix centroids = centroids_of(model.fit(table_source<T>(x, weights).once()));
   const double inertia = plain_inertia(x, centroids, plain_labels(x, centroids), weights);
   CHECK(inertia < 1.05 * clustered(on, x, {.clusters = 4}, weights).inertia());
   CHECK(near(model.inertia(), inertia, 0.0, 0.15));
   CHECK(near(model.cluster_weights().sum(), weights.sum(), 0.0, 1e-6));
   CHECK(model.sizes().minCoeff() == 1);
+  CHECK(model.warnings().at(0).kind == warning_kind::estimated);
 }
 
 LARGE_TEST("mini-batches honour weights and kinds of centroid, and wait for distinct rows",

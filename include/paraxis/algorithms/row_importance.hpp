@@ -16,16 +16,23 @@ std::vector<double> weights_on_host(const K& k, const cluster_table<T>& table) {
   return download(k, packed_ref(table.weights, table.rows(), 1, row_major, K::on_device));
 }
 
-/// Each row's squared distance to the nearest point.
+/// Each row's squared distance to the nearest landmark. A far row may be one itself, so they are taken in two
+/// halves, and the larger distance counts.
 template <class T, cluster_kernels<T> K>
-std::vector<double> nearest_squares(const K& k, const cluster_table<T>& table,
-                                    const matrix_ref<const T>& points) {
-  if (table.rows() == 0) return {};
+std::vector<double> squared_remoteness(const K& k, const cluster_table<T>& table,
+                                       const matrix_ref<const T>& landmarks) {
+  std::vector<double> largest(table.rows());
+  if (largest.empty()) return largest;
+  const index_t half = landmarks.rows / 2;
   const buffer<int> labels = k.template allocate<int>(table.rows(), 1);
   const buffer<double> squares = k.template allocate<double>(table.rows(), 1);
-  k.search_nearest(table, points.rows, false).run({points, labels.data()}, {});
-  k.measure_rows(table, points, labels.data(), squares.data());
-  return fetch(k, squares);
+  for (const matrix_ref<const T>& points :
+       {landmarks.middle_rows(0, half), landmarks.middle_rows(half, half)}) {
+    k.search_nearest(table, half, false).run({points, labels.data()}, {});
+    k.measure_rows(table, points, labels.data(), squares.data());
+    std::ranges::transform(largest, fetch(k, squares), largest.begin(), std::ranges::max);
+  }
+  return largest;
 }
 
 /// What seven in eight of the values do not exceed, but never 0.
@@ -53,11 +60,11 @@ std::vector<double> row_importances(const cluster_parts<T, K>& rows, std::uint64
   const matrix_ref<const T> landmarks = drawn.values.middle_rows(0, landmark_count);
   const cluster_table<T> trial = drawn.middle_rows(landmark_count, trial_count);
   const double usual_weight = usual_among(weights_on_host(k, trial));
-  const double usual_square = usual_among(nearest_squares(k, trial, landmarks));
+  const double usual_square = usual_among(squared_remoteness(k, trial, landmarks));
 
   // With a cap, one extreme row cannot take the draws of the next.
   const auto positive = static_cast<double>(rows.positive_rows());
-  chances = nearest_squares(k, rows.table(), landmarks);
+  chances = squared_remoteness(k, rows.table(), landmarks);
   double extras = 0;
   for (std::size_t row = 0; row < chances.size(); ++row) {
     const double times_usual = weights[row] / usual_weight * std::max(chances[row] / usual_square / far, 1.0);
