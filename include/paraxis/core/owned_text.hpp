@@ -13,7 +13,7 @@ struct owned_text : std::string {
 
   template <std::same_as<std::string_view> View>
   friend bool operator==(const owned_text& a, const View& b) {
-    return a.compare(b) == 0;
+    return std::string_view(a.data(), a.size()) == b;
   }
 };
 
