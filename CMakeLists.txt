@@ -93,7 +93,7 @@ endforeach()
 message(STATUS "paraxis ${PROJECT_VERSION}: host libraries [${paraxis_host_libraries}], components [${paraxis_components}]")
 
 if(PARAXIS_BUILD_CLI)
-  add_subdirectory(examples/cli)
+  add_subdirectory(src/cli)
 endif()
 if(PARAXIS_BUILD_EXAMPLES)
   add_subdirectory(examples)

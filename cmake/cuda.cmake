@@ -38,8 +38,8 @@ if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake learned it in 3.25.2.
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()
 
-file(GLOB kernel_sources CONFIGURE_DEPENDS cmake/instantiate/*.cu src/cuda/*.cu)
-file(GLOB host_sources CONFIGURE_DEPENDS src/cuda/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/*/*.cu src/backend/cuda/*.cu)
+file(GLOB host_sources CONFIGURE_DEPENDS src/backend/cuda/*.cpp src/primitives/*.cpp)
 set_source_files_properties(${host_sources} PROPERTIES UNITY_GROUP host)  # The kernels stay apart in any build.
 add_library(paraxis_cuda STATIC ${kernel_sources} ${host_sources})
 add_library(paraxis::cuda ALIAS paraxis_cuda)
@@ -52,7 +52,7 @@ set_target_properties(paraxis_cuda PROPERTIES
   CUDA_STANDARD_REQUIRED ON
   CUDA_RUNTIME_LIBRARY None)  # Linked by name below, which also works where CUDA is not a language.
 
-target_include_directories(paraxis_cuda PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(paraxis_cuda PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src/backend/cuda)
 target_compile_options(paraxis_cuda
   PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda>"
   PRIVATE $<$<CONFIG:>:-O2>)  # Stays fast inside a project that sets no build type.

@@ -3,8 +3,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/testing.cmake)
 set(kernels support/cpu_backends.cpp support/scalar_rig.cpp)
 file(GLOB references CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
 list(REMOVE_ITEM references ${kernels} support/main.cpp)
-file(GLOB cases CONFIGURE_DEPENDS *.cpp core/*.cpp primitives/*.cpp algorithms/*.cpp backend/*.cpp stats/*.cpp
-  parts/*.cpp ranks/*.cpp robustness/*.cpp)
+file(GLOB cases CONFIGURE_DEPENDS core/*.cpp backend/*.cpp data/*.cpp primitives/*.cpp eigh/*.cpp svd/*.cpp pca/*.cpp
+  kmeans/*.cpp cmace/*.cpp stats/*.cpp ranks/*.cpp robustness/*.cpp)
 if(NOT TARGET paraxis::mpi)
   list(FILTER cases EXCLUDE REGEX "/ranks/[^/]*$")
 endif()

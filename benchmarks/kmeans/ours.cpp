@@ -2,7 +2,7 @@
 
 #include <paraxis/device_matrix.hpp>
 #include <paraxis/kmeans.hpp>
-#include <paraxis/primitives/assignment.hpp>
+#include <paraxis/kmeans/assignment.hpp>
 #include <stdexcept>
 
 #include "backends.hpp"

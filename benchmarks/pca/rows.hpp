@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/algorithms/pca_options.hpp>
+#include <paraxis/pca/options.hpp>
 #include <string>
 #include <vector>
 

@@ -2,7 +2,7 @@
 
 #include <paraxis/batched.hpp>
 #include <paraxis/eigh.hpp>
-#include <paraxis/primitives/reductions.hpp>
+#include <paraxis/primitives/condensed/forms.hpp>
 #include <paraxis/svd.hpp>
 #include <stdexcept>
 

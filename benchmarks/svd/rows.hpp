@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/algorithms/svd_options.hpp>
+#include <paraxis/svd/options.hpp>
 #include <string>
 #include <vector>
 

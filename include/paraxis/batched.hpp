@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/batch_model.hpp"
+#include "paraxis/svd/batched/model.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/batch_view.hpp"
+#include "paraxis/data/batch_view.hpp"
 #include "paraxis/core/facade_access.hpp"
 
 // Many small decompositions at once, by Jacobi's method in the matrices' own precision. A bad matrix gets a

@@ -4,14 +4,14 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/cluster_count_score.hpp"
-#include "paraxis/algorithms/cluster_count_table.hpp"
-#include "paraxis/algorithms/kmeans_options.hpp"
+#include "paraxis/kmeans/scores/count_score.hpp"
+#include "paraxis/kmeans/scores/count_table.hpp"
+#include "paraxis/kmeans/options.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/label_list.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/label_list.hpp"
+#include "paraxis/data/row_weights.hpp"
 
 namespace paraxis {
 

@@ -2,14 +2,14 @@
 
 #include <optional>
 
-#include "paraxis/algorithms/cluster_spread.hpp"
-#include "paraxis/algorithms/label_agreement.hpp"
-#include "paraxis/algorithms/silhouette.hpp"
+#include "paraxis/kmeans/scores/spread.hpp"
+#include "paraxis/kmeans/scores/label_agreement.hpp"
+#include "paraxis/kmeans/scores/silhouette.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/label_list.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/label_list.hpp"
+#include "paraxis/data/row_weights.hpp"
 
 // Scores that judge a clustering. Labels are a `std::vector`, an Eigen vector or a view of `int`, and each
 // distinct value is a cluster. The scores that read the table need two clusters, and use Euclidean distances.

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "paraxis/algorithms/cmace_model.hpp"
-#include "paraxis/algorithms/filter_facade.hpp"
+#include "paraxis/cmace/model.hpp"
+#include "paraxis/cmace/facade.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"

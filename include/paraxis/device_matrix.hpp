@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "paraxis/backend/cuda.hpp"
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/view.hpp"
 
 namespace paraxis {

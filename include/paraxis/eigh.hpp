@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/eigh_model.hpp"
+#include "paraxis/eigh/model.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
 
 namespace paraxis {

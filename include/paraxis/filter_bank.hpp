@@ -9,7 +9,7 @@
 
 #include "paraxis/cmace.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/core/label_list.hpp"
+#include "paraxis/data/label_list.hpp"
 
 namespace paraxis {
 

@@ -5,18 +5,18 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/kmeans_one_pass.hpp"
-#include "paraxis/algorithms/kmeans_options.hpp"
+#include "paraxis/kmeans/one_pass.hpp"
+#include "paraxis/kmeans/options.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/core/row_source.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/row_source.hpp"
+#include "paraxis/data/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
-#include "paraxis/primitives/map_parts.hpp"
-#include "paraxis/primitives/nearest.hpp"
+#include "paraxis/data/map_parts.hpp"
+#include "paraxis/kmeans/nearest.hpp"
 
 namespace paraxis {
 

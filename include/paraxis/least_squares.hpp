@@ -1,10 +1,10 @@
 #pragma once
 
-#include "paraxis/algorithms/least_squares_fit.hpp"
+#include "paraxis/svd/least_squares/fit.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 
 namespace paraxis {
 

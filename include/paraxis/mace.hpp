@@ -3,8 +3,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 
-#include "paraxis/algorithms/filter_facade.hpp"
-#include "paraxis/algorithms/mace_model.hpp"
+#include "paraxis/cmace/facade.hpp"
+#include "paraxis/cmace/mace_model.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"

@@ -7,7 +7,7 @@
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/primitives/images.hpp"
+#include "paraxis/cmace/images.hpp"
 
 namespace paraxis {
 

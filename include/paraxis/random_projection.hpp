@@ -10,8 +10,8 @@
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/primitives/images.hpp"
-#include "paraxis/primitives/products.hpp"
+#include "paraxis/cmace/images.hpp"
+#include "paraxis/primitives/blas/table_products.hpp"
 
 namespace paraxis {
 

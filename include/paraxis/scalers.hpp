@@ -5,18 +5,18 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/scaler_model.hpp"
-#include "paraxis/algorithms/scaler_options.hpp"
+#include "paraxis/stats/scaler_model.hpp"
+#include "paraxis/stats/scaler_options.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/row_weights.hpp"
 #include "paraxis/core/warning.hpp"
-#include "paraxis/primitives/centering.hpp"
-#include "paraxis/primitives/map_parts.hpp"
-#include "paraxis/primitives/merge_moments.hpp"
+#include "paraxis/primitives/reductions/centering.hpp"
+#include "paraxis/data/map_parts.hpp"
+#include "paraxis/primitives/reductions/merge_moments.hpp"
 
 namespace paraxis {
 

@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/svd_ranks.hpp"
-#include "paraxis/algorithms/svd_uses.hpp"
+#include "paraxis/svd/distributed.hpp"
+#include "paraxis/svd/truncated.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
 
 namespace paraxis {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "paraxis/core/random.hpp"
-#include "paraxis/core/signals.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
 #include "paraxis/io/saved/record.hpp"
 #include "text.hpp"
 

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "paraxis/primitives/column_moments.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
 #include "support/rig.hpp"
 
 namespace paraxis::test {

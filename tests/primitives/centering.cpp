@@ -1,4 +1,4 @@
-#include "paraxis/primitives/centering.hpp"
+#include "paraxis/primitives/reductions/centering.hpp"
 
 #include <limits>
 

@@ -1,4 +1,4 @@
-#include "paraxis/primitives/column_moments.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
 
 #include <cmath>
 #include <limits>

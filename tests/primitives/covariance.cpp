@@ -1,4 +1,4 @@
-#include "paraxis/primitives/covariance.hpp"
+#include "paraxis/primitives/correlation/covariance.hpp"
 
 #include <cmath>
 #include <limits>

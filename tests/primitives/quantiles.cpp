@@ -1,4 +1,4 @@
-#include "paraxis/primitives/quantiles.hpp"
+#include "paraxis/primitives/quantiles/quantiles.hpp"
 
 #include <algorithm>
 #include <cmath>

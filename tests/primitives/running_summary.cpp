@@ -1,10 +1,10 @@
-#include "paraxis/primitives/running_summary.hpp"
+#include "paraxis/primitives/correlation/running_summary.hpp"
 
 #include <limits>
 #include <vector>
 
-#include "paraxis/primitives/column_moments.hpp"
-#include "paraxis/primitives/summarize_parts.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
+#include "paraxis/primitives/correlation/summarize_parts.hpp"
 #include "support/hard_tables.hpp"
 #include "support/rig.hpp"
 #include "support/sources.hpp"

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "robustness/jobs.hpp"
 
 namespace paraxis::test::robustness {

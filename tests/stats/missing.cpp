@@ -1,4 +1,4 @@
-#include "paraxis/primitives/missing.hpp"
+#include "paraxis/primitives/reductions/missing.hpp"
 
 #include <Eigen/Cholesky>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "paraxis/algorithms/spectrum.hpp"
+#include "paraxis/svd/spectrum.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 

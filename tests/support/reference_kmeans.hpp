@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "paraxis/algorithms/kmeans_options.hpp"
+#include "paraxis/kmeans/options.hpp"
 #include "support/matrices.hpp"
 
 // k-means by plain loops in long double, and tables to try it on. Empty weights count every row once.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paraxis/algorithms/pca_options.hpp"
+#include "paraxis/pca/options.hpp"
 #include "support/compare.hpp"
 #include "support/reference.hpp"
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "paraxis/backend/cuda.hpp"
-#include "paraxis/core/row_weights.hpp"
-#include "paraxis/primitives/products.hpp"
+#include "paraxis/data/row_weights.hpp"
+#include "paraxis/primitives/blas/table_products.hpp"
 #include "support/catch.hpp"
 #include "support/compare.hpp"
 #include "support/cpu_backends.hpp"

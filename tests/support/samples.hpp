@@ -5,7 +5,7 @@
 #include <ostream>
 #include <vector>
 
-#include "paraxis/core/mapped_table.hpp"
+#include "paraxis/data/mapped_table.hpp"
 #include "support/compare.hpp"
 #include "support/placed.hpp"
 

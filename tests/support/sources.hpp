@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "paraxis/core/row_source.hpp"
+#include "paraxis/data/row_source.hpp"
 #include "support/matrices.hpp"
 
 namespace paraxis::test {

@@ -7,18 +7,18 @@
 #include <vector>
 
 #include "paraxis/core/buffer.hpp"
-#include "paraxis/core/cluster_table.hpp"
-#include "paraxis/core/digit_search.hpp"
-#include "paraxis/core/kernels.hpp"
-#include "paraxis/core/mapped_table.hpp"
-#include "paraxis/core/operand.hpp"
+#include "paraxis/kmeans/cluster_table.hpp"
+#include "paraxis/primitives/quantiles/digit_search.hpp"
+#include "paraxis/backend/common/executor.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/primitives/blas/operand.hpp"
 #include "paraxis/core/progress.hpp"
-#include "paraxis/core/rank_query.hpp"
+#include "paraxis/primitives/quantiles/rank_query.hpp"
 #include "paraxis/core/scalar.hpp"
-#include "paraxis/core/signals.hpp"
-#include "paraxis/core/symmetric_update.hpp"
-#include "paraxis/tasks/batch_item.hpp"
-#include "paraxis/tasks/block_pairs.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
+#include "paraxis/primitives/correlation/symmetric_update.hpp"
+#include "paraxis/svd/batched/item.hpp"
+#include "paraxis/primitives/jacobi/block_pairs.hpp"
 
 // This header needs no CUDA. What it declares is defined in backend/cuda/, and compiled into paraxis::cuda.
 

@@ -11,7 +11,7 @@
 #include "paraxis/backend/mpi/link.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/core/kernels.hpp"
+#include "paraxis/backend/common/executor.hpp"
 
 // Needs paraxis::mpi.
 

@@ -2,7 +2,7 @@
 
 #include "paraxis/backend/cpu/configuration.hpp"
 #include "paraxis/backend/cpu/kernels.hpp"
-#include "paraxis/core/kernels.hpp"
+#include "paraxis/backend/common/executor.hpp"
 #include "paraxis/core/simd_level.hpp"
 
 namespace paraxis {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paraxis/backend/cpu/kernels.hpp"
-#include "paraxis/core/kernels.hpp"
+#include "paraxis/backend/common/executor.hpp"
 #include "paraxis/core/simd_level.hpp"
 
 namespace paraxis {

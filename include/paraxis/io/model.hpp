@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "paraxis/io/model_file.hpp"
-#include "paraxis/io/saved/filter_layouts.hpp"
-#include "paraxis/io/saved/matrix_layouts.hpp"
-#include "paraxis/io/saved/table_layouts.hpp"
+#include "paraxis/cmace/saved_layout.hpp"
+#include "paraxis/svd/saved_layout.hpp"
+#include "paraxis/pca/saved_layout.hpp"
 
 namespace paraxis::io {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "paraxis/core/row_source.hpp"
+#include "paraxis/data/row_source.hpp"
 #include "paraxis/io/read.hpp"
 
 namespace paraxis::detail {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "paraxis/core/names.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/row_weights.hpp"
 #include "paraxis/plot/axis.hpp"
 #include "paraxis/plot/host_table.hpp"
 #include "paraxis/stats/column_statistics.hpp"

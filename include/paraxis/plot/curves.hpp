@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/algorithms/cluster_count_score.hpp"
+#include "paraxis/kmeans/scores/count_score.hpp"
 #include "paraxis/plot/chart.hpp"
 #include "paraxis/plot/options.hpp"
 #include "paraxis/roc_curve.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "paraxis/core/eigen.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "paraxis/plot/markup.hpp"
 
 namespace paraxis::detail::drawing {

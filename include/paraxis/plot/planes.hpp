@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "paraxis/core/label_list.hpp"
+#include "paraxis/data/label_list.hpp"
 #include "paraxis/plot/circle.hpp"
 #include "paraxis/plot/clouds.hpp"
 

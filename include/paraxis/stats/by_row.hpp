@@ -3,9 +3,9 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "paraxis/core/eigen.hpp"
-#include "paraxis/primitives/pieces.hpp"
-#include "paraxis/primitives/weighting.hpp"
+#include "paraxis/data/eigen.hpp"
+#include "paraxis/data/pieces.hpp"
+#include "paraxis/primitives/reductions/weighting.hpp"
 
 // A number for each row of a table, on the host.
 namespace paraxis::detail {

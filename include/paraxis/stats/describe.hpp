@@ -3,10 +3,10 @@
 #include <Eigen/Core>
 #include <utility>
 
-#include "paraxis/primitives/column_moments.hpp"
-#include "paraxis/primitives/covariance.hpp"
-#include "paraxis/primitives/missing.hpp"
-#include "paraxis/primitives/quantiles.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
+#include "paraxis/primitives/correlation/covariance.hpp"
+#include "paraxis/primitives/reductions/missing.hpp"
+#include "paraxis/primitives/quantiles/quantiles.hpp"
 #include "paraxis/stats/column_statistics.hpp"
 #include "paraxis/stats/describe_options.hpp"
 

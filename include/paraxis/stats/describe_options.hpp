@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paraxis/core/progress.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/row_weights.hpp"
 
 namespace paraxis {
 

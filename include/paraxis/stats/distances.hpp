@@ -6,11 +6,11 @@
 #include <tuple>
 #include <vector>
 
-#include "paraxis/algorithms/pca_routes.hpp"
+#include "paraxis/pca/routes.hpp"
 #include "paraxis/stats/by_row.hpp"
 #include "paraxis/stats/fences.hpp"
-#include "paraxis/tasks/missing.hpp"
-#include "paraxis/tasks/row_measures.hpp"
+#include "paraxis/primitives/reductions/missing_tasks.hpp"
+#include "paraxis/stats/tasks.hpp"
 
 // The rule that judges a whole row, by its Mahalanobis distance.
 namespace paraxis::detail {

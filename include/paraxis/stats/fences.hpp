@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/primitives/column_moments.hpp"
-#include "paraxis/primitives/missing.hpp"
-#include "paraxis/primitives/quantiles.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
+#include "paraxis/primitives/reductions/missing.hpp"
+#include "paraxis/primitives/quantiles/quantiles.hpp"
 #include "paraxis/stats/distributions.hpp"
 #include "paraxis/stats/outlier_options.hpp"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "paraxis/core/optional_count.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/row_weights.hpp"
 #include "paraxis/stats/pca_interpretation.hpp"
 
 namespace paraxis {

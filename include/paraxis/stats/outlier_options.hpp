@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "paraxis/core/progress.hpp"
-#include "paraxis/core/row_weights.hpp"
+#include "paraxis/data/row_weights.hpp"
 #include "paraxis/stats/outlier_list.hpp"
 
 namespace paraxis {

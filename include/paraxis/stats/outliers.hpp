@@ -7,7 +7,7 @@
 #include "paraxis/stats/distances.hpp"
 #include "paraxis/stats/fences.hpp"
 #include "paraxis/stats/outlier_options.hpp"
-#include "paraxis/tasks/row_measures.hpp"
+#include "paraxis/stats/tasks.hpp"
 
 namespace paraxis {
 namespace detail {

@@ -5,11 +5,11 @@
 #include <tuple>
 #include <vector>
 
-#include "paraxis/algorithms/pca_model.hpp"
-#include "paraxis/primitives/pieces.hpp"
-#include "paraxis/primitives/task_kernels.hpp"
+#include "paraxis/pca/model.hpp"
+#include "paraxis/data/pieces.hpp"
+#include "paraxis/backend/common/task_kernels.hpp"
 #include "paraxis/stats/pca_interpretation.hpp"
-#include "paraxis/tasks/row_measures.hpp"
+#include "paraxis/stats/tasks.hpp"
 
 namespace paraxis::detail {
 

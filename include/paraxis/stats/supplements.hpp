@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "paraxis/core/partition.hpp"
-#include "paraxis/primitives/assignment.hpp"
+#include "paraxis/kmeans/assignment.hpp"
 #include "paraxis/stats/describe.hpp"
 #include "paraxis/stats/interpret_options.hpp"
 

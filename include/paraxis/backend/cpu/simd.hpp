@@ -10,18 +10,18 @@
 #include <type_traits>
 #include <utility>
 
-#include "paraxis/backend/cpu/bracket.hpp"
-#include "paraxis/backend/cpu/panels.hpp"
-#include "paraxis/backend/cpu/row_tiles.hpp"
-#include "paraxis/core/mapped_table.hpp"
-#include "paraxis/core/operand.hpp"
-#include "paraxis/core/reflector.hpp"
+#include "paraxis/primitives/quantiles/cpu/bracket.hpp"
+#include "paraxis/primitives/reductions/cpu/panels.hpp"
+#include "paraxis/kmeans/cpu/row_tiles.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/primitives/blas/operand.hpp"
+#include "paraxis/primitives/rotations/reflector.hpp"
 #include "paraxis/core/scalar.hpp"
-#include "paraxis/core/signals.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
 #include "paraxis/core/simd_level.hpp"
-#include "paraxis/tasks/batch_item.hpp"
-#include "paraxis/tasks/block_pairs.hpp"
-#include "paraxis/tasks/fourier.hpp"
+#include "paraxis/svd/batched/item.hpp"
+#include "paraxis/primitives/jacobi/block_pairs.hpp"
+#include "paraxis/primitives/fft/tasks.hpp"
 
 // The kernels in simd/ are written once and compiled here once per instruction set. A target region is the
 // only way that works: a template called from a function with a target attribute stays at the baseline.

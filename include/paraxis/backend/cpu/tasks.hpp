@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paraxis/backend/cpu/runtime.hpp"
-#include "paraxis/tasks/team.hpp"
+#include "paraxis/backend/common/team.hpp"
 
 // Runs the tasks of tasks/ on the CPU's threads.
 namespace paraxis::detail::cpu {

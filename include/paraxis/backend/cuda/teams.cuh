@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paraxis/backend/cuda/launch.cuh"
-#include "paraxis/tasks/team.hpp"
+#include "paraxis/backend/common/team.hpp"
 
 // Runs the tasks of tasks/ on a GPU.
 namespace paraxis::detail::cuda {

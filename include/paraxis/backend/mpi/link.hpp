@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "paraxis/core/rank_group.hpp"
+#include "paraxis/backend/common/rank_group.hpp"
 #include "paraxis/core/resources.hpp"
 
 namespace paraxis::detail::mpi {

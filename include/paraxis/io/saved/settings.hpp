@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "paraxis/algorithms/svd_options.hpp"
+#include "paraxis/svd/options.hpp"
 #include "paraxis/core/image_shape.hpp"
 #include "paraxis/core/optional_count.hpp"
 #include "paraxis/io/saved/record.hpp"

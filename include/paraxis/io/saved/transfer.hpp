@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/core/mapped_table.hpp"
-#include "paraxis/core/stored_matrix.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/data/stored_matrix.hpp"
 #include "paraxis/io/saved/settings.hpp"
-#include "paraxis/primitives/images.hpp"
+#include "paraxis/cmace/images.hpp"
 
 // A writer and a reader with the same members, so that one function lists a model's parts for both.
 namespace paraxis::detail {

@@ -2,20 +2,20 @@
 
 struct isa {};
 
-#include "paraxis/backend/cpu/simd/vector.inc"
+#include "paraxis/backend/cpu/vector.inc"
 
-#include "paraxis/backend/cpu/simd/block_pairs.inc"
-#include "paraxis/backend/cpu/simd/fourier.inc"
-#include "paraxis/backend/cpu/simd/householder.inc"
-#include "paraxis/backend/cpu/simd/lane_jacobi.inc"
-#include "paraxis/backend/cpu/simd/load_panels.inc"
-#include "paraxis/backend/cpu/simd/matrix_vector.inc"
-#include "paraxis/backend/cpu/simd/multiply_panels.inc"
-#include "paraxis/backend/cpu/simd/sift.inc"
-#include "paraxis/backend/cpu/simd/store_tile.inc"
+#include "paraxis/primitives/jacobi/cpu/block_pairs.inc"
+#include "paraxis/primitives/fft/cpu/fourier.inc"
+#include "paraxis/primitives/rotations/cpu/householder.inc"
+#include "paraxis/svd/batched/cpu/lane_jacobi.inc"
+#include "paraxis/primitives/reductions/cpu/load_panels.inc"
+#include "paraxis/primitives/blas/cpu/gemv.inc"
+#include "paraxis/primitives/blas/cpu/microkernel.inc"
+#include "paraxis/primitives/quantiles/cpu/sift.inc"
+#include "paraxis/primitives/blas/cpu/store_tile.inc"
 
-#include "paraxis/backend/cpu/simd/row_tiles.inc"
+#include "paraxis/kmeans/cpu/row_tiles.inc"
 
-#include "paraxis/backend/cpu/simd/centroid_filter.inc"
-#include "paraxis/backend/cpu/simd/cluster_sums.inc"
-#include "paraxis/backend/cpu/simd/short_rows.inc"
+#include "paraxis/kmeans/cpu/centroid_filter.inc"
+#include "paraxis/kmeans/cpu/cluster_sums.inc"
+#include "paraxis/kmeans/cpu/short_rows.inc"

@@ -1,0 +1,190 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "paraxis/core/fault.hpp"
+#include "paraxis/core/serialization.hpp"
+
+namespace paraxis::detail {
+
+/// Carries messages between the processes of one job, in order, and waits for them.
+class rank_link {
+ public:
+  rank_link(int rank, int size) : rank_(rank), size_(size) {}
+  virtual ~rank_link() = default;
+  rank_link(const rank_link&) = delete;
+  rank_link& operator=(const rank_link&) = delete;
+
+  virtual void send(int to, const parcel& bytes) = 0;
+  virtual parcel receive(int from) = 0;
+
+ private:
+  friend class rank_group;
+
+  int rank_;
+  int size_;
+  int depth_ = 0;  ///< How many calls of `together` are under way.
+};
+
+/// The ranks that share a call; by default, this one alone.
+///
+/// They meet in one way only: values merge up a fixed tree, and the result comes down it. A rank that has
+/// failed sends its fault in place of a value, so whatever the others wait for, they get an answer.
+class rank_group {
+ public:
+  rank_group() = default;
+  explicit rank_group(std::shared_ptr<rank_link> link) : link_(std::move(link)) {}
+
+  [[nodiscard]] int rank() const { return link_ ? link_->rank_ : 0; }
+  [[nodiscard]] int size() const { return link_ ? link_->size_ : 1; }
+  [[nodiscard]] bool is_alone() const { return size() == 1; }
+
+  /// Runs `work` on every rank. If it throws on any, the lowest one's exception is raised on all.
+  template <class Work>
+  auto together(Work work) const {
+    if (is_alone()) return work();
+    if constexpr (std::is_void_v<decltype(work())>) {
+      run_together(work);
+    } else {
+      std::optional<decltype(work())> result;
+      run_together([&] { result.emplace(work()); });
+      return std::move(*result);  // NOLINT(bugprone-unchecked-optional-access): else it has thrown.
+    }
+  }
+
+  /// Every rank's value as one, by `merge(lower, higher)`, which changes the first. All get the same bits.
+  template <class V, class Merge>
+  [[nodiscard]] V merged(V own, Merge merge) const {
+    if (is_alone()) return own;
+    const auto merge_bytes = [&](const parcel& lower, const parcel& higher) {
+      V value = unpacked<V>(lower);
+      merge(value, unpacked<V>(higher));
+      return packed(value);
+    };
+    const letter agreed = meet({2 * link_->depth_ + 1, sizeof(V), {}, packed(own)}, merge_bytes);
+    if (agreed.failure) agreed.failure.raise();
+    return unpacked<V>(agreed.value);
+  }
+
+  template <class V>
+  [[nodiscard]] V sum(V own) const {
+    return merged(own, [](V& total, V other) { total += other; });
+  }
+
+  template <class V>
+  [[nodiscard]] std::vector<V> sum(std::vector<V> own) const {
+    return merged(std::move(own), [](std::vector<V>& total, const std::vector<V>& other) {
+      if (total.size() != other.size()) throw invalid_input(different_calls);
+      std::ranges::transform(total, other, total.begin(), std::plus());
+    });
+  }
+
+  template <class V>
+  [[nodiscard]] V largest(V own) const {
+    return merged(own, [](V& most, V other) { most = std::max(most, other); });
+  }
+
+  [[nodiscard]] bool all(bool holds) const { return sum(holds ? 0 : 1) == 0; }
+
+  /// End to end, in the order of the ranks.
+  template <class V>
+  [[nodiscard]] std::vector<V> joined(std::vector<V> own) const {
+    return merged(std::move(own), [](std::vector<V>& list, const std::vector<V>& other) {
+      list.insert(list.end(), other.begin(), other.end());
+    });
+  }
+
+  /// Rank 0's.
+  template <class V>
+  [[nodiscard]] V first(V own) const {
+    return merged(rank() == 0 ? std::move(own) : V{}, [](V& /*kept*/, const V& /*other*/) {});
+  }
+
+  /// `options()` packs them, and is not called on a rank that is alone.
+  template <class Pack>
+  void require_same(Pack options) const {
+    if (is_alone()) return;
+    static_cast<void>(merged(options(), [](const parcel& lower, const parcel& higher) {
+      require(lower == higher, "the ranks were given different options");
+    }));
+  }
+
+ private:
+  static constexpr const char* different_calls = "the ranks did not all make the same call";
+  using byte_merge = std::function<parcel(const parcel&, const parcel&)>;
+
+  struct letter {
+    int place = 0;  ///< Twice the depth at the end of a `together`, and one more within it.
+    std::size_t topic = 0;
+    fault failure{};
+    parcel value{};
+
+    static auto fields(auto& self) { return std::tie(self.place, self.topic, self.failure, self.value); }
+  };
+
+  void run_together(const std::function<void()>& work) const {
+    const int place = 2 * ++link_->depth_;
+    const auto close = [&](const fault& own) {
+      --link_->depth_;
+      const fault agreed =
+          meet({place, 0, own}, [](const parcel& none, const parcel&) { return none; }).failure;
+      if (agreed != own) agreed.raise();
+    };
+    try {
+      work();
+    } catch (...) {
+      close(fault::current());
+      throw;
+    }
+    close({});
+  }
+
+  /// Ranks that are deeper in a call go on meeting as they unwind, and are answered until they arrive here.
+  [[nodiscard]] letter meet(letter own, const byte_merge& merge) const {
+    const int place = own.place;
+    letter agreed = exchange(std::move(own), merge);
+    while (agreed.place > place) agreed = exchange({place, 0, agreed.failure}, merge);
+    return agreed;
+  }
+
+  [[nodiscard]] letter exchange(letter own, const byte_merge& merge) const {
+    int gap = 1;
+    for (; gap < size() && (rank() & gap) == 0; gap *= 2) {
+      if (rank() + gap < size()) absorb(own, unpacked<letter>(link_->receive(rank() + gap)), merge);
+    }
+    parcel bytes = packed(own);
+    if (rank() > 0) {
+      link_->send(rank() - gap, bytes);
+      bytes = link_->receive(rank() - gap);
+    }
+    while ((gap /= 2) > 0) {
+      if (rank() + gap < size()) link_->send(rank() + gap, bytes);
+    }
+    return rank() > 0 ? unpacked<letter>(bytes) : own;
+  }
+
+  static void absorb(letter& lower, const letter& higher, const byte_merge& merge) {
+    if (!lower.failure) lower.failure = higher.failure;
+    if (!lower.failure) {
+      try {
+        require(lower.place == higher.place && lower.topic == higher.topic, different_calls);
+        lower.value = merge(lower.value, higher.value);
+      } catch (...) {
+        lower.failure = fault::current();
+      }
+    }
+    lower.place = std::max(lower.place, higher.place);
+    if (lower.failure) lower.value.clear();
+  }
+
+  std::shared_ptr<rank_link> link_;
+};
+
+}  // namespace paraxis::detail

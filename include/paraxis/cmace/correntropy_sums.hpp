@@ -1,0 +1,244 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "paraxis/backend/common/context.hpp"
+#include "paraxis/cmace/kernel_features.hpp"
+#include "paraxis/cmace/toeplitz_tasks.hpp"
+
+namespace paraxis {
+
+/// How sums of the kernel over all pairs of pixels are taken.
+enum class correntropy_method {
+  automatic,  ///< Whichever should be quicker.
+  factored,   ///< By FFT, through a factoring of the kernel.
+  direct,     ///< Term by term.
+};
+
+constexpr std::string_view name_of(correntropy_method method) {
+  constexpr std::string_view names[] = {"automatic", "factored", "direct"};
+  return names[static_cast<int>(method)];
+}
+
+}  // namespace paraxis
+
+// v and T by either method, for resident images and the kernel of peak 1.
+namespace paraxis::detail {
+
+inline void require_width(double sigma, double tolerance = kernel_width{}.tolerance) {
+  require(is_finite(sigma) && sigma > 0, "sigma must be positive and finite, not ", sigma);
+  require(sigma >= 1e-300 && sigma <= 1e300, "sigma must be between 1e-300 and 1e300, not ", sigma);
+  require(is_finite(tolerance) && tolerance >= 1e-15 && tolerance <= 0.01,
+          "the tolerance must be between 1e-15 and 0.01, not ", tolerance);
+}
+
+inline double silverman_width_of(const image_set& images) {
+  require(images.deviation() > 0, "every pixel of every image is ", images.range().minimum,
+          ", so the images are blank and Silverman's width is 0");
+  const auto count = static_cast<double>(images.pixels().rows * images.pixels().cols);
+  return std::pow(4 / (3 * count), 0.2) * images.deviation();
+}
+
+inline correntropy_method resolve(correntropy_method asked, const pixel_range& range,
+                                  const kernel_width& width, index_t images, index_t pixels) {
+  const std::optional<bump_factors> bumps = fewest_bumps(range, width);
+  require(bumps || asked != correntropy_method::factored, "a width of ", width.sigma,
+          " is too narrow to factor over pixels from ", range.minimum, " to ", range.maximum,
+          "; use the direct method");
+  if (asked != correntropy_method::automatic) return asked;
+  if (!bumps) return correntropy_method::direct;
+
+  const index_t levels = bumps->of_probes.count;
+  const bool fits = levels <= 2 * grey_levels || levels * pixels <= index_t{1} << 26;
+  // In exponentials for each pixel of each image. The direct sum also pays for each probe, taken as one an
+  // image.
+  const auto n = static_cast<double>(images);
+  const double factored = static_cast<double>(levels) * (2 + n / 200);
+  const double direct = static_cast<double>(pixels) * (1.5 * n + 1);
+  return fits && factored <= direct ? correntropy_method::factored : correntropy_method::direct;
+}
+
+/// The inverse of V, a symmetric Toeplitz matrix, as the factors of `finish_lattice`.
+template <filter_kernels K>
+void factor_inverse(const K& k, const double* column, double diagonal_gain,
+                    const matrix_ref<double>& factors) {
+  const index_t size = factors.cols;
+  const buffer<double> room = k.template allocate<double>(2, 2 * size + 1);
+  const auto lattice_at = [&](double* start) {
+    return toeplitz_lattice{start, start + size, start + 2 * size, size};
+  };
+  toeplitz_lattice now = lattice_at(room.data());
+  toeplitz_lattice next = lattice_at(room.data() + room.cols());
+  const index_t segments = ceil_div(size, advance_lattice::segment);
+  const buffer<double> scratch = k.template allocate<double>(2 * segments, advance_lattice::width);
+
+  k.for_entries(size, 1, start_lattice{column, diagonal_gain, now});
+  for (index_t order = 1; order < size; order += advance_lattice::steps) {
+    k.for_items(segments, advance_lattice{now, next, order, scratch.ref()});
+    std::swap(now, next);
+  }
+  k.for_entries(size, 1, finish_lattice{column, diagonal_gain, now, factors});
+  require(download(k, factors.read_only().block(0, 0, 1, 1)).front() > 0,
+          "the Toeplitz matrix of v is not positive definite");
+}
+
+/// Multiplies each row by V's inverse and by `gain`. A convolution is the mirror of a mirror's correlation.
+template <filter_kernels K>
+void apply_inverse(const K& k, const matrix_ref<const double>& factors, const matrix_ref<double>& rows,
+                   double gain) {
+  const partition bands = in_bounded_pieces<K>(rows.rows, 3 * rows.cols);
+  const buffer<double> room = k.template allocate<double>(3 * bands.piece, rows.cols, signal_order<K>);
+  for (index_t band = 0; band < bands.count(); ++band) {
+    const matrix_ref<double> x = rows.middle_rows(bands.first(band), bands.size(band));
+    const auto part = [&](index_t which) { return room.ref().middle_rows(which * bands.piece, x.rows); };
+    k.filter_signals({{x}, factors, {part(0), part(1)}});
+    for (const index_t f : {0, 1}) {
+      k.filter_signals({{part(f).mirrored()}, factors.middle_rows(f, 1), {part(2).mirrored()}});
+      blend_pixels(k, part(2), x, f == 0 ? blend{gain} : blend{-gain, true});
+    }
+  }
+}
+
+/// out = T(a, b), term by term. `a`, `b` and `out` are packed by rows. Each of several ranks writes only some
+/// of it.
+template <filter_kernels K>
+void direct_matrix(const K& k, const matrix_ref<const double>& factors, const matrix_ref<const double>& a,
+                   const matrix_ref<const double>& b, double sigma, const matrix_ref<double>& out,
+                   const stage& stage, const rank_group& ranks = {}) {
+  const bool is_symmetric = a.data == b.data;
+  const index_t shares = ceil_div(a.cols, sum_kernel_by_diagonal::diagonals_each);
+  const index_t terms = b.rows * a.cols * a.cols;
+  const partition bands{a.rows,
+                        is_symmetric ? 1 : std::clamp<index_t>((index_t{1} << 28) / terms, 1, a.rows)};
+  const buffer<double> sums = k.template allocate<double>(bands.piece * b.rows, shares);
+  for (index_t band = ranks.rank(); band < bands.count(); band += ranks.size()) {
+    stage.report(band, bands.count());
+    const index_t first = bands.first(band);
+    const index_t skipped = is_symmetric ? first : 0;
+    const index_t pairs = bands.size(band) * (b.rows - skipped);
+    k.for_items(pairs * shares, sum_kernel_by_diagonal{factors, a.middle_rows(first, bands.size(band)),
+                                                       b.corner(skipped, 0), 1 / sigma, shares, sums.data()});
+    k.for_entries(pairs, 1, fold_each_row{sums.cref(), true, &out(first, skipped)});
+    k.finish();
+  }
+  if (is_symmetric) k.for_entries(out.rows, out.cols, make_hermitian<double>{out, false});
+}
+
+/// The sums of one kernel over images whose pixels lie in one range. Ranks that all have the images
+/// share the work: v by images, and T by channels or by rows.
+template <filter_kernels K>
+class correntropy_sums {
+ public:
+  /// The method is not `automatic`.
+  correntropy_sums(const K& k, correntropy_method method, const pixel_range& range, const kernel_width& width,
+                   rank_group ranks = {})
+      : k_(k), ranks_(std::move(ranks)), sigma_(width.sigma) {
+    if (method == correntropy_method::factored) features_.emplace(k, range, width);
+  }
+
+  [[nodiscard]] std::optional<index_t> rank() const {
+    return features_ ? std::make_optional(features_->rank()) : std::nullopt;
+  }
+
+  /// v, as a row.
+  [[nodiscard]] buffer<double> by_lag(const matrix_ref<const double>& all, const stage& stage) const {
+    const auto [first, count] = own_share(all.rows);
+    const matrix_ref<const double> images = all.middle_rows(first, count);
+    buffer<double> v = k_.template allocate<double>(1, images.cols);
+    if (count == 0) {
+      set_zero(k_, v.ref());
+    } else if (features_) {
+      const signal_set signals = features_->of(images);
+      k_.sum_correlations({signals, signals, true, images.cols, v.data()}, stage);
+    } else {
+      const partition lags{images.cols, 1024};
+      for (index_t band = 0; band < lags.count(); ++band) {
+        stage.report(band, lags.count());
+        k_.for_items(lags.size(band), sum_kernel_by_lag{images, 1 / sigma_, lags.first(band), v.data()});
+      }
+    }
+    sum_over_ranks(k_, ranks_, v.ref());
+    blend_pixels(k_, v.ref(), v.ref(), {(features_ ? features_->gain() : 1) / static_cast<double>(all.rows)});
+    return v;
+  }
+
+  /// T(a, b).
+  [[nodiscard]] buffer<double> matrix(const matrix_ref<const double>& factors,
+                                      const matrix_ref<const double>& a, const matrix_ref<const double>& b,
+                                      const stage& stage) const {
+    buffer<double> out = k_.template allocate<double>(a.rows, b.rows);
+    if (!ranks_.is_alone()) set_zero(k_, out.ref());
+    if (features_) {
+      factored_matrix(*features_, factors, a, b, out.ref(), stage);
+    } else {
+      direct_matrix(k_, factors, a, b, sigma_, out.ref(), stage, ranks_);
+    }
+    sum_over_ranks(k_, ranks_, out.ref());
+    return out;
+  }
+
+ private:
+  /// The first of this rank's share of so many things, and its size.
+  [[nodiscard]] std::pair<index_t, index_t> own_share(index_t things) const {
+    const index_t first = things * ranks_.rank() / ranks_.size();
+    return {first, things * (ranks_.rank() + 1) / ranks_.size() - first};
+  }
+
+  /// For some channels F of the images, L' F and then U' F, each with a column for an image.
+  [[nodiscard]] std::array<matrix_ref<const double>, 2> whiten(const matrix_ref<const double>& factors,
+                                                               signal_set signals,
+                                                               const buffer<double>& room) const {
+    signals.keeps_rows_together = signal_order<K> == row_major;
+    filtering job{signals, factors, {}};
+    std::array<matrix_ref<const double>, 2> columns;
+    for (const index_t f : {0, 1}) {
+      double* const data = &room.ref()(f, 0);
+      job.out[f] = packed_ref(data, signals.count(), signals.length(), signal_order<K>, K::on_device);
+      columns[f] = packed_ref(data, signals.values.rows, signals.channels * signals.length(), signal_order<K>,
+                              K::on_device)
+                       .transposed();
+    }
+    k_.filter_signals(job);
+    return columns;
+  }
+
+  void factored_matrix(const kernel_features& features, const matrix_ref<const double>& factors,
+                       const matrix_ref<const double>& a, const matrix_ref<const double>& b,
+                       const matrix_ref<double>& out, const stage& stage) const {
+    const bool is_symmetric = a.data == b.data;
+    const index_t other_rows = is_symmetric ? 0 : b.rows;
+    const std::pair<index_t, index_t> channels = own_share(features.rank());
+    const partition chunks = in_bounded_pieces<K>(channels.second, 2 * (a.rows + other_rows) * a.cols);
+    const buffer<double> room = k_.template allocate<double>(2, chunks.piece * a.rows * a.cols);
+    const buffer<double> other_room = k_.template allocate<double>(2, chunks.piece * other_rows * a.cols);
+    const buffer<double> term = k_.template allocate<double>(a.rows, b.rows);
+    for (index_t chunk = 0; chunk < chunks.count(); ++chunk) {
+      stage.report(chunk, chunks.count());
+      const auto channels_of = [&](const matrix_ref<const double>& images) {
+        return signal_set{images, features.of(images).map, chunks.size(chunk),
+                          channels.first + chunks.first(chunk)};
+      };
+      const auto left = whiten(factors, channels_of(a), room);
+      const auto right = is_symmetric ? left : whiten(factors, channels_of(b), other_room);
+      for (const index_t f : {0, 1}) {
+        if (is_symmetric) {
+          k_.inner_products(left[f], term.ref());
+        } else {
+          k_.product(adjoint(left[f]), as_is(right[f]), term.ref(), assigning);
+        }
+        blend_pixels(k_, term.ref(), out, {f == 0 ? features.gain() : -features.gain(), chunk + f > 0});
+      }
+    }
+  }
+
+  K k_;
+  rank_group ranks_;
+  double sigma_;
+  std::optional<kernel_features> features_;
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <utility>
+
+#include "paraxis/cmace/images.hpp"
+#include "paraxis/cmace/mace_tasks.hpp"
+
+namespace paraxis::detail {
+
+/// The two-dimensional DFTs of resident images of any shape: a row for an image, a column for a frequency.
+template <filter_kernels K>
+class image_spectra {
+ public:
+  image_spectra(const K& k, const matrix_ref<const double>& images, image_shape shape)
+      : k_(k),
+        shape_(shape),
+        values_(k.template allocate<phasor>(images.rows, images.cols, column_major)),
+        spare_(k.template allocate<phasor>(images.rows, images.cols, column_major)) {
+    convert(k, images, values_.ref());
+    transform(false);
+  }
+
+  [[nodiscard]] matrix_ref<phasor> values() const { return values_.ref(); }
+
+  /// The real images that have these spectra, by rows. It spoils the spectra.
+  [[nodiscard]] buffer<double> invert() {
+    transform(true);
+    buffer<double> images = k_.template allocate<double>(values_.rows(), values_.cols());
+    blend_pixels(k_, one_part(values_.ref(), 0), images.ref(), {1 / static_cast<double>(shape_.pixels())});
+    return images;
+  }
+
+ private:
+  void transform(bool is_inverse) {
+    transform_axis(shape_.width, values_.rows(), is_inverse);
+    transform_axis(shape_.height, values_.rows() * shape_.width, is_inverse);
+  }
+
+  void transform_axis(index_t length, index_t inner, bool is_inverse) {
+    const buffer<phasor> roots = k_.template allocate<phasor>(length, 1);
+    k_.for_entries(length, 1, fill_roots{roots.data(), length});
+    for (index_t done = 1; done < length;) {
+      const index_t left = length / done;
+      index_t radix = left % 4 == 0 ? 4 : 2;
+      while (left % radix != 0) ++radix;
+      k_.for_entries(
+          inner, values_.rows() * values_.cols() / inner,
+          fourier_pass{values_.data(), spare_.data(), roots.data(), length, inner, radix, done, is_inverse});
+      std::swap(values_, spare_);
+      done *= radix;
+    }
+  }
+
+  K k_;
+  image_shape shape_;
+  buffer<phasor> values_;
+  buffer<phasor> spare_;
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <numbers>
+
+#include "paraxis/core/image_shape.hpp"
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/primitives/blas/operand.hpp"
+#include "paraxis/core/random.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
+#include "paraxis/backend/common/team.hpp"
+
+// Tasks on images, one a row. Their grids are transposed, so that neighbouring threads take neighbouring
+// pixels.
+namespace paraxis::detail {
+
+PARAXIS_HOST_DEVICE inline bool is_grey_level(double value) {
+  return value >= 0 && value < grey_levels && static_cast<int>(value) == value;
+}
+
+/// Draw number `counter` of the stream `seed`, by Box and Muller's method.
+PARAXIS_HOST_DEVICE inline double standard_normal(std::uint64_t seed, std::uint64_t counter) {
+  return std::sqrt(-2 * std::log(1 - unit_uniform(seed, 2 * counter))) *
+         std::cos(std::numbers::pi * signed_uniform(seed, 2 * counter + 1));
+}
+
+/// `to` meets `from` as `how` says, in double.
+template <class From, class To>
+struct scale_pixels {
+  matrix_ref<const From> from;
+  matrix_ref<To> to;
+  blend how;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
+    const double value = how.scale * from(row, col);
+    to(row, col) = static_cast<To>(how.adds ? to(row, col) + value : value);
+  }
+};
+
+struct image_statistics {
+  double minimum;
+  double maximum;
+  double mean;
+  double deviation;          ///< The root of the mean square about the mean.
+  index_t first_non_finite;  ///< Or the number of pixels.
+  index_t other_than_grey_levels;
+};
+
+struct measure_images {
+  matrix_ref<const double> images;
+  image_statistics* statistics;
+
+  [[nodiscard]] constexpr index_t length() const { return images.cols; }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
+    const double each = 1 / static_cast<double>(images.cols);
+    const double start = images(row, 0);
+    image_statistics found{start, start, 0, 0, images.cols, 0};
+    for (const index_t col : share(team, images.cols)) {
+      const double value = images(row, col);
+      found.minimum = std::min(found.minimum, value);
+      found.maximum = std::max(found.maximum, value);
+      found.mean += (value - start) * each;
+      if (!is_finite(value)) found.first_non_finite = std::min(found.first_non_finite, col);
+      if (!is_grey_level(value)) ++found.other_than_grey_levels;
+    }
+    found = {-team_max(team, -found.minimum),          team_max(team, found.maximum),
+             start + team_sum(team, found.mean),       0,
+             -team_max(team, -found.first_non_finite), team_sum(team, found.other_than_grey_levels)};
+
+    const double range = std::max(found.maximum - found.minimum, std::numeric_limits<double>::min());
+    const double unit = 1 / range;
+    double squares = 0;
+    for (const index_t col : share(team, images.cols))
+      squares += squared((images(row, col) - found.mean) * unit);
+    found.deviation = range * std::sqrt(team_sum(team, squares) * each);
+    if (team.rank() == 0) statistics[row] = found;
+  }
+};
+
+struct add_gaussian_noise {
+  matrix_ref<double> images;
+  const image_statistics* statistics;
+  double share_of_deviation;
+  std::uint64_t seed;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
+    images(row, col) +=
+        share_of_deviation * statistics[row].deviation * standard_normal(seed, row * images.cols + col);
+  }
+};
+
+struct fill_gaussian {
+  matrix_ref<double> to;
+  double deviation;
+  std::uint64_t seed;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
+    to(row, col) = deviation * standard_normal(seed, row * to.cols + col);
+  }
+};
+
+/// The places of a window in an image, row by row. Beyond the image's edges, the nearest pixel repeats.
+struct window_places {
+  image_shape image;
+  image_shape window;
+  image_shape places;
+  index_t margin = 0;  ///< The first place is this far above and left of the image.
+};
+
+/// Rows from `first` on of the list of every image's every window.
+template <class P>
+struct cut_windows {
+  matrix_ref<const P> images;
+  window_places where;
+  index_t first;
+  matrix_ref<P> windows;  ///< By rows.
+
+  PARAXIS_HOST_DEVICE void operator()(index_t y, index_t row) const {
+    const index_t place = (first + row) % where.places.pixels();
+    const index_t image = (first + row) / where.places.pixels();
+    const index_t line =
+        std::clamp<index_t>(place / where.places.width + y - where.margin, 0, where.image.height - 1);
+    const index_t left = place % where.places.width - where.margin;
+    const index_t width = where.window.width;
+    const index_t last = where.image.width - 1;
+    const index_t stride = images.col_stride;
+    const P* const from = &images(image, line * where.image.width);
+    P* const to = &windows(row, y * width);
+    const index_t inside = std::clamp<index_t>(-left, 0, width);
+    const index_t outside = std::clamp(last + 1 - left, inside, width);
+    for (index_t x = 0; x < inside; ++x) to[x] = from[0];
+    if (stride == 1 && inside < outside) {
+      std::memcpy(to + inside, from + left + inside, (outside - inside) * sizeof(P));
+    } else {
+      for (index_t x = inside; x < outside; ++x) to[x] = from[(left + x) * stride];
+    }
+    for (index_t x = outside; x < width; ++x) to[x] = from[last * stride];
+  }
+};
+
+/// Each row's largest entry or, if it `sums`, their sum.
+struct fold_each_row {
+  matrix_ref<const double> values;
+  bool sums;
+  double* out;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t /*col*/) const {
+    double result = values(row, 0);
+    for (index_t col = 1; col < values.cols; ++col)
+      result = sums ? result + values(row, col) : std::max(result, values(row, col));
+    out[row] = result;
+  }
+};
+
+/// Lays each channel of a filter out as one signal, with zeros where the rows of a wider image go on.
+struct widen_filter {
+  matrix_ref<const double> filter;  ///< A row for each pixel, and a column for each channel.
+  index_t width;
+  index_t image_width;
+  matrix_ref<double> signals;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t at, index_t channel) const {
+    const index_t x = at % image_width;
+    signals(channel, at) = x < width ? filter(at / image_width * width + x, channel) : 0;
+  }
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/backend/common/team.hpp"
+
+namespace paraxis::detail {
+
+/// (x, y) <- (x + k y, y + k x). Loading several first lets a CPU use vectors, and a GPU wait only once.
+template <class Team>
+PARAXIS_HOST_DEVICE void mix_pairs(const Team& team, double* x, double* y, index_t count, double k) {
+  const index_t step = team.size();
+  index_t i = team.rank();
+  for (; i + step < count; i += 2 * step) {
+    const double x0 = x[i];
+    const double x1 = x[i + step];
+    const double y0 = y[i];
+    const double y1 = y[i + step];
+    x[i] = x0 + k * y0;
+    x[i + step] = x1 + k * y1;
+    y[i] = y0 + k * x0;
+    y[i + step] = y1 + k * x1;
+  }
+  if (i >= count) return;
+  const double x0 = x[i];
+  x[i] = x0 + k * y[i];
+  y[i] += k * x0;
+}
+
+/// Schur's and Levinson's recursions, which take the same step: (x[i], y[i]) <- (x[i] + k y[i - 1], y[i - 1]
+/// + k x[i]). Up to the order reached, x and y hold Levinson's predictor and its reverse. Beyond it they hold
+/// Schur's generators, whose next x gives the next reflection k.
+struct toeplitz_lattice {
+  static constexpr double least_error = 1e-14;
+
+  double* x;
+  double* y;
+  double* error;  ///< Of the predictor, as a share of the diagonal.
+  index_t size;
+};
+
+struct start_lattice {
+  const double* column;
+  double diagonal_gain;  ///< What the matrix's diagonal is multiplied by.
+  toeplitz_lattice lattice;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t i, index_t /*col*/) const {
+    const double diagonal = column[0] * diagonal_gain;
+    lattice.x[i] = lattice.y[i] = i == 0 ? 1 : column[i] / diagonal;
+    if (i == 0) *lattice.error = diagonal > 0 ? 1 : 0;
+  }
+};
+
+/// Takes `steps` steps at once. An item is a segment. A step carries values one place to the right, so an
+/// item needs only the `steps` entries that give the reflections, and as many to its left. It works on copies
+/// of all three, end to end.
+struct advance_lattice {
+  static constexpr index_t steps = 128;
+  static constexpr index_t segment = 768;
+  static constexpr index_t width = 2 * steps + segment;
+
+  toeplitz_lattice from;
+  toeplitz_lattice to;
+  index_t order;               ///< That of the first step.
+  matrix_ref<double> scratch;  ///< Two rows of `width` for each item.
+
+  [[nodiscard]] static constexpr index_t length() { return steps * width; }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void operator()(index_t item, const Team& team) const {
+    double* const x = &scratch(2 * item, 0);
+    double* const y = &scratch(2 * item + 1, 0);
+    const index_t origin = item * segment - 2 * steps;
+    const index_t end = std::min(index_t{width}, from.size - origin);
+    for (const index_t place : share(team, end)) {
+      const index_t i = place + (place < steps ? order : origin);
+      const bool exists = i >= 0 && i < from.size;
+      x[place] = exists ? from.x[i] : 0;
+      y[place] = exists ? from.y[i] : 0;
+    }
+    team.sync();
+
+    // y's entries stay where they lie, so after each step they pair with the x one place further on.
+    double error = *from.error;
+    index_t taken = 0;
+    for (; taken < steps && order + taken < from.size && error > toeplitz_lattice::least_error; ++taken) {
+      const double reflection = -x[taken] / error;
+      error *= (1 - reflection) * (1 + reflection);
+      const index_t first = taken + 1;
+      const index_t place = order + taken - origin;
+      const index_t handed_over = place >= steps && place < end ? place : end;  // From Schur to Levinson.
+      mix_pairs(team, x + first, y, handed_over - first, reflection);
+      if (handed_over < end) {
+        if (team.rank() == 0) x[place] = reflection * y[place - first];
+        mix_pairs(team, x + place + 1, y + place + 1 - first, end - place - 1, reflection);
+      }
+      team.sync();
+    }
+
+    for (const index_t i : share(team, end - 2 * steps)) {
+      to.x[item * segment + i] = x[2 * steps + i];
+      to.y[item * segment + i] = y[2 * steps + i - taken];
+    }
+    if (item == 0 && team.rank() == 0) *to.error = error;
+  }
+};
+
+/// Writes the inverse of a symmetric Toeplitz matrix as L L' - U U' (Gohberg and Semencul, 1972), where L and
+/// U are lower triangular Toeplitz matrices.
+struct finish_lattice {
+  const double* column;
+  double diagonal_gain;
+  toeplitz_lattice lattice;
+  /// The first columns of L and of U, as rows. L's diagonal is 0 unless the matrix is positive definite.
+  matrix_ref<double> factors;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t i, index_t /*col*/) const {
+    const double error = *lattice.error;
+    const double scale =
+        error > toeplitz_lattice::least_error ? 1 / std::sqrt(error * (column[0] * diagonal_gain)) : 0;
+    factors(0, i) = lattice.x[i] * scale;
+    factors(1, i) = i == 0 ? 0 : lattice.x[lattice.size - i] * scale;
+  }
+};
+
+}  // namespace paraxis::detail

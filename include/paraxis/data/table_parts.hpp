@@ -1,0 +1,262 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <limits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "paraxis/backend/common/rank_rows.hpp"
+#include "paraxis/data/double_buffer.hpp"
+#include "paraxis/backend/common/context.hpp"
+#include "paraxis/data/staging_buffer.hpp"
+#include "paraxis/primitives/reductions/weighting.hpp"
+
+namespace paraxis::detail {
+
+template <class T>
+struct table_part : weighted_rows<T> {
+  index_t number = 0;     ///< Among this rank's parts.
+  index_t first_row = 0;  ///< Among this rank's rows.
+  /// The user's if this is the only part, and otherwise empty.
+  const progress_callback* progress = nullptr;
+};
+
+/// What an algorithm takes in the back end's memory for each row that it has at once.
+struct row_needs {
+  double bytes = 0;
+  bool is_resident = false;  ///< Whether it needs the row itself there, which a GPU then has to copy.
+};
+
+/// A table as a series of parts: each rank's rows, and of those as many at a time as the budget allows.
+/// A table in one piece is used where it lies. Otherwise parts are resident, and the next one is read and
+/// copied while this one is worked on.
+template <class T, class K>
+class table_parts {
+ public:
+  using visitor = std::function<void(const table_part<T>&)>;
+
+  table_parts(const site<K>& where, const weighted_rows<T>& table, const row_needs& needs)
+      : site_(where),
+        needs_(needs),
+        cols_(agreed_cols(where.ranks, table.values.rows > 0, table.values.cols)) {
+    std::visit([&](const auto& column) { require_one_each(column, table.values.rows); }, table.weights);
+    take_matrix(table);
+  }
+
+  table_parts(const site<K>& where, const row_source<T>& source, const row_needs& needs)
+      : site_(where), needs_(needs), source_(&source), cols_(agreed_cols(where.ranks, true, source.cols)) {
+    require(source.cols >= 1, "a source must have at least 1 column, not ", source.cols);
+    require(static_cast<bool>(source.read), "the source has no function to read with");
+    part_rows_ = rows_in_a_part();
+  }
+
+  [[nodiscard]] const site<K>& where() const { return site_; }
+  [[nodiscard]] const rank_group& ranks() const { return site_.ranks; }
+  [[nodiscard]] index_t cols() const { return cols_; }
+  /// The most that a part has.
+  [[nodiscard]] index_t part_rows() const { return part_rows_; }
+
+  /// These four speak of this rank alone.
+  [[nodiscard]] bool is_in_one_piece() const { return source_ == nullptr && part_rows_ == held_.values.rows; }
+  [[nodiscard]] bool can_be_read_again() const { return source_ == nullptr || source_->rewind; }
+  [[nodiscard]] bool has_weights() const {
+    return source_ != nullptr ? source_->has_weights : !std::holds_alternative<std::monostate>(held_.weights);
+  }
+  [[nodiscard]] const weighted_rows<T>& only_piece() const { return held_; }
+  [[nodiscard]] bool is_whole() const { return is_in_one_piece() && ranks().is_alone(); }
+
+  /// These three are known after a pass.
+  [[nodiscard]] index_t own_rows() const { return counted_.own; }
+  [[nodiscard]] index_t rows_before() const { return counted_.before; }
+  [[nodiscard]] index_t all_rows() const { return counted_.all; }
+
+  /// Reads a source into memory, for good, if the budget has room for all of it.
+  void hold_if_it_fits(const stage& stage) {
+    if (source_ == nullptr) return;
+    const double room = std::min(source_budget(), usable_memory()) / 2;
+    const auto most = static_cast<index_t>(room / bytes_of_a_row()) + 1;
+    if (source_->rewind && source_->expected_rows.value_or(0) >= most) return;
+    if (source_->rewind) source_->rewind();
+    store_ = row_room(*source_, most);
+    held_ = store_.fill_from(*source_, stage);
+    if (held_.values.rows < most) {
+      source_ = nullptr;
+      take_matrix(held_);
+    } else if (source_->rewind) {
+      held_ = {};
+      store_ = {};
+    }
+  }
+
+  /// Copies the only piece into the back end's memory, unless it is there.
+  void make_resident() {
+    site_.k.require_placed(held_.values);
+    if (held_.values.on_device == K::on_device) return;
+    copy_ = site_.k.template allocate<T>(held_.values.rows, cols_);
+    site_.k.copy(held_.values, copy_.ref());
+    held_.values = copy_.cref();
+  }
+
+  /// Visits each part that has rows, or only those that are `wanted`. All ranks make the first pass together.
+  /// An `invalid_entry` in a part is thrown for its row of the whole table.
+  void for_each(const progress_callback& progress, std::string_view name, const visitor& visit,
+                const std::vector<bool>* wanted = nullptr) {
+    fault entry;
+    index_t rows = 0;
+    const auto visit_part = [&](const table_part<T>& part) {
+      try {
+        visit(part);
+      } catch (const invalid_entry&) {
+        entry = fault::current().below(part.first_row);
+        throw;
+      }
+    };
+    try {
+      if (!is_in_one_piece()) {
+        rows = visit_in_relay({progress, name}, visit_part, wanted);
+      } else if (rows = held_.values.rows; rows > 0 && (wanted == nullptr || wanted->front())) {
+        visit_part({held_, 0, 0, &progress});
+      }
+    } catch (const invalid_entry&) {
+      if (!entry) throw;
+    }
+    if (!std::exchange(is_counted_, true)) counted_ = {ranks(), rows};
+    if (entry) entry.below(rows_before()).raise();
+    require(wanted != nullptr || rows == own_rows(), "the source gave ", own_rows(),
+            " rows at first, and then ", rows, rows > own_rows() ? " or more" : "");
+  }
+
+ private:
+  static constexpr double default_source_budget = 1 << 28;
+  static constexpr double ample_part = 1 << 25;
+
+  struct slot {
+    row_room<T> room;
+    buffer<T> resident;
+    table_part<T> part;
+  };
+
+  static void require_one_each(std::monostate /*none*/, index_t /*rows*/) {}
+  static void require_one_each(const auto& weights, index_t rows) {
+    require(weights.rows == rows, "there are ", weights.rows, " weights for ", rows, " rows");
+  }
+
+  [[nodiscard]] double bytes_of_a_row() const {
+    return bytes_of<T>(1, cols_) + needs_.bytes + sizeof(double);
+  }
+
+  [[nodiscard]] double source_budget() const {
+    return site_.memory_budget > 0 ? static_cast<double>(site_.memory_budget) : default_source_budget;
+  }
+
+  /// Two parts take a quarter of the budget at most, which leaves room for kernels' copies of one.
+  [[nodiscard]] index_t rows_in_a_part() const {
+    const double wanted = std::max(ample_part, bytes_of<T>(8 * cols_, cols_));
+    return std::max<index_t>(static_cast<index_t>(std::min(wanted, source_budget() / 8) / bytes_of_a_row()),
+                             1);
+  }
+
+  void take_matrix(const weighted_rows<T>& table) {
+    held_ = table;
+    const bool is_copied = needs_.is_resident && table.values.on_device != K::on_device;
+    const double bytes =
+        static_cast<double>(table.values.rows) * (needs_.bytes + (is_copied ? bytes_of<T>(1, cols_) : 0));
+    bool fits = site_.memory_budget == 0 || bytes <= source_budget();
+    if constexpr (K::on_device) fits = fits && (bytes <= ample_part || bytes <= 0.9 * site_.k.spare_bytes());
+    part_rows_ = fits ? table.values.rows : std::min(rows_in_a_part(), table.values.rows);
+  }
+
+  /// Returns how many rows went by.
+  index_t visit_in_relay(const stage& stage, const visitor& visit, const std::vector<bool>* wanted) {
+    const bool is_staged = K::on_device && !held_.values.on_device;
+    site_.k.require_placed(held_.values);
+    for (slot& next : slots_) {
+      if (source_ != nullptr && next.room.capacity() == 0) next.room = row_room(*source_, part_rows_);
+      if (is_staged && next.resident.rows() == 0)
+        next.resident = site_.k.template allocate<T>(part_rows_, cols_);
+    }
+    site_.k.finish();
+
+    const index_t known = source_ == nullptr ? held_.values.rows : source_->expected_rows.value_or(0);
+    const auto total = static_cast<double>(is_counted_ ? own_rows() : known);
+    index_t rows = 0;
+    stage.report(0.0);
+    relay parts([&](relay& line) { rows = fetch_parts(line, wanted); });
+    parts.use_all([&](int filled) {
+      const table_part<T>& part = slots_[filled].part;
+      visit(part);
+      site_.k.finish();
+      stage.report(total > 0 ? std::min(static_cast<double>(part.first_row + part.values.rows) / total, 1.0)
+                             : 0);
+    });
+    return rows;
+  }
+
+  /// Runs on the relay's thread.
+  index_t fetch_parts(relay& line, const std::vector<bool>* wanted) {
+    static const progress_callback no_progress;
+    const auto copier = copying_kernels();
+    if (source_ != nullptr && source_->rewind) source_->rewind();
+    const index_t parts = wanted == nullptr
+                              ? std::numeric_limits<index_t>::max()
+                              : wanted->rend() - std::find(wanted->rbegin(), wanted->rend(), true);
+    index_t first = 0;
+    bool has_ended = false;
+    for (index_t number = 0; number < parts && !has_ended; ++number) {
+      const int free = line.wait_for_room();
+      if (free == relay::no_slot) break;
+      slot& next = slots_[free];
+      const bool is_wanted = wanted == nullptr || (*wanted)[number];
+      weighted_rows<T> rows;
+      if (first < held_.values.rows) {
+        rows = held_.middle_rows(first, std::min(part_rows_, held_.values.rows - first));
+      } else if (source_ != nullptr && !is_wanted && source_->skip) {
+        source_->skip(rows.values.rows = part_rows_);
+      } else {
+        if (source_ != nullptr) rows = next.room.fill_from(*source_);
+        has_ended = rows.values.rows < part_rows_;
+      }
+      next.part = {rows, number, first, &no_progress};
+      first += rows.values.rows;
+      if (is_counted_ && first > own_rows()) break;
+      if (rows.values.rows == 0 || !is_wanted) continue;
+      if (next.resident.rows() > 0) {
+        next.part.values = next.resident.cref().middle_rows(0, rows.values.rows);
+        copier.copy(rows.values, next.resident.ref().middle_rows(0, rows.values.rows));
+        copier.finish();
+      }
+      line.pass_on();
+    }
+    return first;
+  }
+
+  [[nodiscard]] K copying_kernels() const {
+    if constexpr (K::on_device) return site_.k.beside();
+    return site_.k;
+  }
+
+  site<K> site_;
+  row_needs needs_;
+  const row_source<T>* source_ = nullptr;
+  index_t cols_;
+  index_t part_rows_ = 0;
+  weighted_rows<T> held_;  ///< All of a matrix, or the start of a source that cannot be read again.
+  row_room<T> store_;
+  buffer<T> copy_;
+  std::array<slot, 2> slots_;
+  rank_rows counted_{{}, 0};
+  bool is_counted_ = false;
+};
+
+/// For an algorithm that keeps nothing of a row but its weight.
+template <class T, class K>
+table_parts<T, K> parts_of(const site<K>& where, const matrix_ref<const T>& x, const weights_ref& weights,
+                           bool is_resident = false) {
+  const double bytes = std::holds_alternative<std::monostate>(weights) ? 0 : 2 * sizeof(double);
+  return {where, {x, weights}, {bytes, is_resident}};
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string_view>
+
+#include "paraxis/data/eigen.hpp"
+
+namespace paraxis::detail {
+
+/// Lets kernels write a caller's matrix: in place if it is a resident, packed vector, else through a copy.
+template <class V>
+class vector_output {
+ public:
+  template <memory_kernels K>
+  vector_output(const K& k, const matrix_ref<V>& out, index_t size, std::string_view name)
+      : out_(as_column(out, size)) {
+    require_shape(out_, size, 1, name);
+    k.require_placed(out_.read_only());
+    if (out.on_device != K::on_device || out_.row_stride != 1) copy_ = k.template allocate<V>(size, 1);
+  }
+
+  [[nodiscard]] V* data() const { return copy_.data() != nullptr ? copy_.data() : out_.data; }
+
+  template <memory_kernels K>
+  void deliver(const K& k) const {
+    if (copy_.data() != nullptr) k.copy(copy_.cref(), out_);
+    k.finish();
+  }
+
+ private:
+  matrix_ref<V> out_;
+  buffer<V> copy_;
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "paraxis/kmeans/cluster_rows.hpp"
+#include "paraxis/primitives/reductions/merge_moments.hpp"
+
+namespace paraxis::detail {
+
+/// How clustering reads a row.
+enum class row_reading { plain, logarithms, direction };
+
+template <class T>
+struct cluster_part {
+  cluster_table<T> table;
+  index_t number = 0;     ///< Among this rank's parts.
+  index_t first_row = 0;  ///< Among this rank's rows.
+};
+
+/// The parts of a table as clustering reads them, all in one frame. A rank's rows are "kept" if they are
+/// resident in one piece; only then can anything about a row be remembered between passes.
+template <class T, cluster_kernels<T> K>
+class cluster_parts {
+ public:
+  using visitor = std::function<void(const cluster_part<T>&)>;
+
+  /// Reads the table, and refuses what cannot be read that way.
+  cluster_parts(table_parts<T, K>& table, row_reading reading, const progress_callback& progress)
+      : site_(table.where()), parts_(&table), frame_(table.cols()) {
+    if (table.is_in_one_piece() && table.part_rows() > 0) table.make_resident();
+    const column_summary summary = survey(progress);
+    all_rows_ = table.all_rows();
+    rows_before_ = table.rows_before();
+    positive_rows_ = summary.rows;
+    const double unit = power_of_two_within(std::sqrt(summary.weight / static_cast<double>(summary.rows)));
+    weight_scale_ = std::min(1 / (unit * unit), 0x1p1022);
+    for (double& weight : part_weights_) weight *= weight_scale_;
+
+    if (reading == row_reading::direction) {
+      frame_directions(progress);
+    } else {
+      variance_ = frame_.frame_by_summary(k(), summary);
+      if (reading == row_reading::logarithms) require_positive(summary, progress);
+    }
+    table_ = frame_.table();
+    table_.sums_logs = reading == row_reading::logarithms;
+    if (is_kept()) keep(progress);
+  }
+
+  /// A table that is ready already, and this rank's alone.
+  cluster_parts(const K& k, const cluster_table<T>& table)
+      : site_{k}, frame_(table.cols()), table_(table), all_rows_(table.rows()) {}
+
+  [[nodiscard]] const K& k() const { return site_.k; }
+  [[nodiscard]] const rank_group& ranks() const { return site_.ranks; }
+  [[nodiscard]] bool is_kept() const { return parts_ == nullptr || parts_->is_in_one_piece(); }
+  [[nodiscard]] bool is_whole() const { return is_kept() && ranks().is_alone(); }
+  /// The frame, with the rows if they are kept.
+  [[nodiscard]] const cluster_table<T>& table() const { return table_; }
+
+  [[nodiscard]] index_t part_rows() const { return is_kept() ? table_.rows() : parts_->part_rows(); }
+  [[nodiscard]] index_t own_rows() const { return is_kept() ? table_.rows() : parts_->own_rows(); }
+  [[nodiscard]] index_t all_rows() const { return all_rows_; }
+  [[nodiscard]] index_t rows_before() const { return rows_before_; }
+  [[nodiscard]] index_t positive_rows() const { return positive_rows_; }
+  /// Whether any rank's rows have weights. Kernels see them times `weight_scale`.
+  [[nodiscard]] bool is_weighted() const { return is_weighted_; }
+  [[nodiscard]] double weight_scale() const { return weight_scale_; }
+  [[nodiscard]] const std::vector<double>& part_weights() const { return part_weights_; }
+  /// The mean of the columns' variances, as a squared distance.
+  [[nodiscard]] double variance() const { return variance_; }
+
+  /// Visits each of this rank's parts, or those that are `wanted`. Only a table that is not kept reports.
+  void for_each(const stage& stage, const visitor& visit, const std::vector<bool>* wanted = nullptr) const {
+    if (is_kept()) {
+      if (table_.rows() > 0 && (wanted == nullptr || wanted->front())) visit({table_});
+      return;
+    }
+    const progress_callback report = [&](const progress& state) {
+      stage.report(state.fraction);
+      return true;
+    };
+    const auto visit_framed = [&](const table_part<T>& part) {
+      visit({framed(part).table(), part.number, part.first_row});
+    };
+    parts_->for_each(report, {}, visit_framed, wanted);
+  }
+
+  /// Makes `total`, which is resident, the sum of what `fill(part)` writes there for each part of each rank.
+  void add_up(const stage& stage, const matrix_ref<double>& total, const visitor& fill) const {
+    if (is_whole()) return fill({table_});
+    std::vector<double> sum(total.rows * total.cols);
+    for_each(stage, [&](const cluster_part<T>& part) {
+      fill(part);
+      std::ranges::transform(sum, download(k(), total.read_only()), sum.begin(), std::plus());
+    });
+    assign(k(), ranks().sum(std::move(sum)), total);
+  }
+
+ private:
+  column_summary survey(const progress_callback& progress) {
+    column_summary own;
+    for_weighted_parts(
+        *parts_, progress, "moments", [&](const table_part<T>& part, const weighting& weights) {
+          own = merge_moments<T>(own, summarize_columns(k(), part.values, weights, *part.progress));
+          part_weights_.resize(part.number + 1);
+          part_weights_.back() = weights.total;
+        });
+    is_weighted_ = !ranks().all(!parts_->has_weights());
+    return moments_of_all_ranks(*parts_, std::move(own));
+  }
+
+  [[nodiscard]] cluster_rows<T> framed(const table_part<T>& part) const {
+    cluster_rows<T> rows(k(), part.values, part.weights, {.scale = weight_scale_});
+    if (by_direction_) rows.use_directions(k());
+    rows.frame_like(table_);
+    return rows;
+  }
+
+  void keep(const progress_callback& progress) {
+    parts_->for_each(progress, {},
+                     [&](const table_part<T>& part) { table_ = kept_.emplace(framed(part)).table(); });
+  }
+
+  void require_positive(const column_summary& summary, const progress_callback& progress) {
+    for (index_t col = 0; col < parts_->cols(); ++col) {
+      if (summary.columns[col].minimum > 0) continue;
+      parts_->for_each(progress, "moments",
+                       [&](const table_part<T>& part) { framed(part).require_positive(k(), col); });
+      return;  // Another rank has the row.
+    }
+  }
+
+  /// Directions lie about their mean, which takes a pass of its own.
+  void frame_directions(const progress_callback& progress) {
+    const index_t cols = parts_->cols();
+    by_direction_ = true;
+    Eigen::RowVectorX<T> mean = Eigen::RowVectorX<T>::Zero(cols);
+    frame_.frame_by_directions(k(), eigen_ref(mean).read_only());
+    table_ = frame_.table();
+    const buffer<double> sums = k().template allocate<double>(1, cols + 1);
+    std::vector<double> totals(cols + 1);
+    parts_->for_each(progress, "directions", [&](const table_part<T>& part) {
+      k().sum_clusters(framed(part).table(), filled_vector(k(), part.values.rows, 0).data(), sums.ref());
+      std::ranges::transform(totals, fetch(k(), sums), totals.begin(), std::plus());
+    });
+    totals = ranks().sum(std::move(totals));
+    for (index_t col = 0; col < cols; ++col) mean[col] = static_cast<T>(totals[col] / totals[cols]);
+    frame_.frame_by_directions(k(), eigen_ref(mean).read_only());
+    variance_ = std::max(0.0, 1 - mean.template cast<double>().squaredNorm()) / static_cast<double>(cols);
+  }
+
+  site<K> site_;
+  table_parts<T, K>* parts_ = nullptr;
+  cluster_rows<T> frame_;
+  std::optional<cluster_rows<T>> kept_;
+  cluster_table<T> table_;
+  index_t all_rows_ = 0;
+  index_t rows_before_ = 0;
+  index_t positive_rows_ = 0;
+  bool is_weighted_ = false;
+  bool by_direction_ = false;
+  double weight_scale_ = 1;
+  double variance_ = 0;
+  std::vector<double> part_weights_;
+};
+
+}  // namespace paraxis::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <limits>
+
+#include "paraxis/kmeans/cluster_table.hpp"
+
+// What the clustering kernels in simd/ are given. They work on tiles: a few vectors of rows, transposed, so
+// that each lane is a row and nothing is ever summed across lanes.
+namespace paraxis::detail::cpu {
+
+inline constexpr index_t tallest_tile = 48;
+
+/// Whether there are so few columns that there are kernels for each number, and the rows are packed or the
+/// columns contiguous.
+template <class T>
+bool has_short_rows(const cluster_table<T>& table) {
+  const matrix_ref<const T>& x = table.values;
+  const bool suits = x.col_stride == 1 ? x.row_stride == x.cols : x.row_stride == 1;
+  return x.cols <= 8 && suits && table.lengths == nullptr;
+}
+
+/// Up to a tile of a table's rows, in ascending order.
+struct row_list {
+  index_t first = 0;
+  index_t count = 0;
+  const index_t* chosen = nullptr;  ///< If null, they run on from `first`.
+
+  /// Places past the end repeat the last row.
+  index_t operator[](index_t place) const {
+    place = place < count ? place : count - 1;
+    return chosen != nullptr ? chosen[place] : first + place;
+  }
+};
+
+/// Centroids c, centred and scaled as the rows x will be. A centroid's score is (1/2 - error) |c|^2 - x . c.
+/// Without rounding it would order them as their distances do, and it is off by at most
+/// error * |x|^2 / 2 upwards, or that and 2 error * |c|^2 downwards.
+template <class T>
+struct centroid_filter {
+  /// Beyond this length a centroid is left out, and beyond this margin a row is in doubt: products are safe.
+  static constexpr double longest = 1e15;
+  static constexpr T widest_margin = 1e10;
+
+  const T* panels = nullptr;  ///< For each `group` centroids: their scores at x = 0, then each column of -c.
+  index_t group = 0;
+  index_t groups = 0;
+  T error = 0;
+  T underflow = 0;
+};
+
+/// The two best scores of each row in a tile.
+template <class T>
+struct tile_scores {
+  T best[tallest_tile];
+  T second[tallest_tile];
+  T squared_length[tallest_tile];
+  int labels[tallest_tile];
+};
+
+/// Sums of some columns of a table, a row for each cluster, with the weight after them.
+struct partial_sums {
+  static constexpr int most_copies = 4;  ///< Rows take them in turn, so that none waits for the row before.
+
+  double* data = nullptr;
+  index_t stride = 0;       ///< Whole vectors: 4 if that is enough, else a multiple of 8.
+  index_t copy_stride = 0;  ///< 0 if there is one copy.
+};
+
+}  // namespace paraxis::detail::cpu

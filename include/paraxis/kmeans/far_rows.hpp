@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <vector>
+
+#include "paraxis/kmeans/cluster_parts.hpp"
+
+// The rows that lie farthest from their centroids, which are given to clusters that have none.
+namespace paraxis::detail {
+
+template <class T>
+struct far_row {
+  double distance = 0;
+  index_t row = 0;  ///< Among all ranks' rows.
+  std::vector<T> values;
+
+  static auto fields(auto& self) { return std::tie(self.distance, self.row, self.values); }
+};
+
+/// Farthest first, and of equally far ones the first.
+template <class T>
+void merge_far_rows(std::vector<far_row<T>>& earlier, const std::vector<far_row<T>>& later, index_t most) {
+  earlier.insert(earlier.end(), later.begin(), later.end());
+  std::ranges::stable_sort(earlier, std::greater(), &far_row<T>::distance);
+  if (std::ssize(earlier) > most) earlier.resize(most);
+}
+
+/// Up to `most` of a labelled table's, leaving out rows that lie on their centroids.
+template <class T, cluster_kernels<T> K>
+std::vector<far_row<T>> find_far_rows(const K& k, const cluster_table<T>& table, index_t first_row,
+                                      const matrix_ref<const T>& centroids, const int* labels, index_t most) {
+  const row_chunks chunks(table.rows());
+  const buffer<double> distances = k.template allocate<double>(table.rows(), 1);
+  const buffer<index_t> farthest = k.template allocate<index_t>(chunks.count(), 1);
+  const buffer<taken_row> taken = k.template allocate<taken_row>(most, 1);
+  const buffer<T> values = k.template allocate<T>(most, table.cols());
+  k.measure_rows(table, centroids, labels, distances.data());
+  const find_farthest search{chunks, table.weights, distances.data(), farthest.data()};
+  k.for_items(chunks.count(), search);
+  k.for_items(1, take_farthest<T>{table, search, taken.data(), values.ref()});
+
+  const std::vector<T> entries = on_host(k, values.cref());
+  std::vector<far_row<T>> found;
+  for (const taken_row& row : fetch(k, taken)) {
+    if (row.distance == 0) break;
+    const auto first = entries.begin() + std::ssize(found) * table.cols();
+    found.push_back({row.distance, first_row + row.row, {first, first + table.cols()}});
+  }
+  return found;
+}
+
+}  // namespace paraxis::detail

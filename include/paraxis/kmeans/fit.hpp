@@ -1,0 +1,204 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "paraxis/kmeans/options.hpp"
+#include "paraxis/kmeans/seeding.hpp"
+#include "paraxis/kmeans/lloyd.hpp"
+#include "paraxis/data/stored_matrix.hpp"
+#include "paraxis/core/warning.hpp"
+
+// A whole fit: the table's checks, the starts, and the best one's results.
+namespace paraxis::detail {
+
+template <class T>
+struct kmeans_model {
+  Eigen::MatrixX<T> centroids;
+  stored_matrix<int, Eigen::VectorXi> labels{};
+  Eigen::VectorX<index_t> sizes{};
+  Eigen::VectorXd weights{};
+  double inertia = 0;
+  index_t iterations = 0;
+  bool converged = false;
+  std::vector<warning> warnings{};
+  bool has_labels = false;
+};
+
+inline row_reading reading_for(const kmeans_options& options) {
+  if (options.centroid == centroid_kind::spherical) return row_reading::direction;
+  return options.centroid == centroid_kind::geometric ? row_reading::logarithms : row_reading::plain;
+}
+
+/// A label, a weight, a length, a bound and distances; and on a GPU a copy in half precision, and a sort.
+template <class K>
+row_needs clustering_needs(index_t cols) {
+  return {K::on_device ? 96 + 2 * static_cast<double>(round_up(cols, 64)) : 48, true};
+}
+
+template <class T>
+Eigen::MatrixX<T> given_centroids(const kmeans_options& options, index_t cols) {
+  Eigen::MatrixXd given = options.initial_centroids.values();
+  require(given.cols() == cols, "the starting centroids have ", given.cols(), " columns, but the table has ",
+          cols);
+  for (index_t row = 0; options.centroid == centroid_kind::spherical && row < given.rows(); ++row) {
+    const double length = given.row(row).stableNorm();
+    require(length > 0, "starting centroid ", row, " (counting from 0) is all zeros, and has no direction");
+    given.row(row) /= length;
+  }
+  Eigen::MatrixX<T> centroids = given.cast<T>();
+  require_finite_centroids(eigen_ref(centroids).read_only(), "the starting centroids");
+  return centroids;
+}
+
+/// Mini-batch starts are seeded from a sample, unless it has too few distinct rows.
+template <class T, class K>
+void seed_start(const cluster_parts<T, K>& rows, const kmeans_options& options, std::uint64_t stream,
+                lloyd<T, K>& iteration) {
+  const K& k = rows.k();
+  const matrix_ref<T> seeds = iteration.centroids();
+  const stage seeding(options.progress, "seeding");
+  const index_t batch = std::min(options.batch_size.value_or(rows.all_rows()), rows.all_rows());
+  const index_t sampled = std::max({3 * batch, 16 * options.clusters, index_t{4096}});
+  if (sampled < rows.all_rows() && options.init != kmeans_init::random) {
+    const row_sample sample(iteration.lottery(), sampled);
+    const cluster_table<T> drawn = sample.draw(substream(stream, spare_substream));
+    if (!choose_seeds(cluster_parts(k, drawn), options.init, stream, seeds, seeding)) return;
+  }
+  if (const std::optional<index_t> distinct = choose_seeds(rows, options.init, stream, seeds, seeding))
+    throw too_few_distinct_rows(options.clusters, *distinct);
+}
+
+/// Parallel rows can differ by rounding once they are of length 1, and then pass for distinct. That shows
+/// as centroids that coincide, although every row lies on one.
+template <class T, cluster_kernels<T> K>
+void require_distinct_directions(const K& k, const matrix_ref<const T>& resident,
+                                 const lloyd_outcome& outcome) {
+  const double rounding = std::max<double>(4 * std::numeric_limits<T>::epsilon(), 1e-12);
+  const double weight = std::accumulate(outcome.weights.begin(), outcome.weights.end(), 0.0);
+  if (outcome.inertia > weight * rounding * rounding) return;
+
+  auto points = eigen_matrix<Eigen::MatrixX<T>>(resident.cols, resident.rows);
+  k.copy(resident, eigen_ref(points).transposed());
+  index_t distinct = 0;
+  for (index_t i = 0; i < points.cols(); ++i) {
+    const auto gaps = (points.leftCols(i).colwise() - points.col(i)).colwise().norm();
+    if ((gaps.array() > static_cast<T>(rounding)).all()) ++distinct;
+  }
+  if (distinct < points.cols()) throw too_few_distinct_rows(points.cols(), distinct);
+}
+
+/// How many of a table's rows have each label, whatever their weights.
+template <class T, cluster_kernels<T> K>
+std::vector<double> count_labels(const K& k, const cluster_table<T>& table, const int* labels,
+                                 index_t clusters) {
+  cluster_table<T> column = table.block(0, 0, table.rows(), 1);
+  column.weights = nullptr;
+  const buffer<double> sums = k.template allocate<double>(clusters, 2);
+  k.sum_clusters(column, labels, sums.ref());
+  return download(k, sums.cref().middle_cols(1, 1));
+}
+
+template <class T, class K>
+void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, const cluster_parts<T, K>& rows,
+                      const kmeans_options& options) {
+  const double weight_scale = rows.weight_scale();
+  const double scale = rows.table().distance_scale();
+  model.weights = eigen_vector<double>(outcome.weights) / weight_scale;
+  model.inertia = std::ldexp(outcome.inertia, -std::ilogb(weight_scale) - 2 * std::ilogb(scale));
+  model.iterations = outcome.status.steps;
+  model.converged = outcome.status.state == lloyd_state::converged;
+  if (!is_finite(model.inertia) ||
+      (model.inertia < std::numeric_limits<double>::min() && outcome.inertia > 0))
+    model.warnings.push_back({warning_kind::out_of_range, "the inertia is beyond the range of double"});
+  if (!model.converged && !options.batch_size) {
+    model.warnings.push_back(
+        {warning_kind::iteration_limit,
+         concat("the centroids were still moving at the limit of ", options.max_iterations,
+                options.max_iterations == 1 ? " step" : " steps")});
+  }
+}
+
+/// Leaves the iteration at the best start's centroids, with kept rows labelled by them.
+template <class T, class K>
+lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& options,
+                         lloyd<T, K>& iteration) {
+  const K& k = rows.k();
+  const matrix_ref<T> centroids = iteration.centroids();
+  const buffer<T> best_centroids = k.template allocate<T>(centroids.rows, centroids.cols);
+  lloyd_outcome best;
+  bool is_at_best = false;
+  const index_t starts = options.initial_centroids || options.clusters == 1 ? 1 : options.starts;
+  for (index_t start = 0; start < starts; ++start) {
+    const std::uint64_t stream = substream(options.seed, start);
+    if (options.initial_centroids) {
+      const Eigen::MatrixX<T> given = given_centroids<T>(options, centroids.cols);
+      k.copy(eigen_ref(given), centroids);
+    } else {
+      seed_start(rows, options, substream(stream, 0), iteration);
+      take_from_first_rank(k, rows.ranks(), centroids);
+    }
+    lloyd_outcome outcome = iteration.run(substream(stream, 1), {options.progress, "steps"});
+    if (options.centroid == centroid_kind::spherical)
+      require_distinct_directions(k, centroids.read_only(), outcome);
+    // Starts that find the same clusters differ by rounding, which should not pick their numbering.
+    is_at_best = start == 0 || outcome.inertia < best.inertia * (1 - 1e-11);
+    if (is_at_best) {
+      best = std::move(outcome);
+      k.copy(centroids.read_only(), best_centroids.ref());
+    }
+    stage(options.progress, "starts").report(start + 1, starts);
+  }
+  if (!is_at_best) {
+    k.copy(best_centroids.cref(), centroids);
+    iteration.label_kept_rows();
+  }
+  return best;
+}
+
+template <class T, class K>
+kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& options, bool keeps_labels) {
+  const K& k = rows.k();
+  if (options.clusters > rows.positive_rows())
+    throw too_few_distinct_rows(options.clusters, rows.positive_rows(), true);
+  const stored_matrix<int, Eigen::VectorXi> labels(k, rows.part_rows(), 1);
+  lloyd<T, K> iteration(rows, options, labels.ref().data);
+  const lloyd_outcome best = run_starts(rows, options, iteration);
+
+  kmeans_model<T> model{eigen_matrix<Eigen::MatrixX<T>>(options.clusters, rows.table().cols())};
+  k.copy(iteration.centroids().read_only(), eigen_ref(model.centroids));
+  describe_outcome(model, best, rows, options);
+  model.has_labels = keeps_labels;
+  const bool gathers_labels = keeps_labels && !rows.is_kept();
+  if (gathers_labels)
+    model.labels = decltype(model.labels)(eigen_matrix<Eigen::VectorXi>(rows.own_rows(), 1));
+  if (keeps_labels && rows.is_kept()) model.labels = labels;
+
+  std::vector<double> sizes(options.clusters);
+  if (rows.is_weighted() || gathers_labels) {
+    iteration.with_labels([&](const cluster_part<T>& part) {
+      const matrix_ref<const int> found = labels.ref().middle_rows(0, part.table.rows());
+      if (gathers_labels) k.copy(found, model.labels.ref().middle_rows(part.first_row, found.rows));
+      std::ranges::transform(sizes, count_labels(k, part.table, found.data, options.clusters), sizes.begin(),
+                             std::plus());
+    });
+  }
+  model.sizes = eigen_vector<index_t>(rows.is_weighted() ? rows.ranks().sum(std::move(sizes)) : best.weights);
+  return model;
+}
+
+/// For a matrix that the back end has room for.
+template <class T, cluster_kernels<T> K>
+kmeans_model<T> fit_exactly(const site<K>& where, const weighted_rows<T>& matrix,
+                            const kmeans_options& options, bool keeps_labels = false) {
+  table_parts<T, K> table(where, matrix, {});
+  return fit_rows(cluster_parts(table, reading_for(options), options.progress), options, keeps_labels);
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "paraxis/kmeans/scores/matching.hpp"
+#include "paraxis/core/error.hpp"
+#include "paraxis/data/label_list.hpp"
+
+// How well two labellings of the same rows agree.
+namespace paraxis::detail {
+
+/// How many rows have each pair of labels.
+struct contingency {
+  index_t total = 0;
+  std::vector<index_t> row_totals;
+  std::vector<index_t> col_totals;
+  sparse_counts cells;
+};
+
+/// Takes O(n) memory however many labels there are. The table is never taller than it is wide.
+inline contingency cross_tabulate(std::span<const int> classes, std::span<const int> labels) {
+  require(classes.size() == labels.size(), "there are ", classes.size(), " classes for ", labels.size(),
+          " labels; each row needs one of each");
+  require(!labels.empty(), "there are no labels to compare");
+  grouping down = group_rows(classes);
+  grouping across = group_rows(labels);
+  if (down.count() > across.count()) std::swap(down, across);
+
+  std::vector<index_t> next(down.count());
+  std::exclusive_scan(down.sizes.begin(), down.sizes.end(), next.begin(), index_t{0});
+  std::vector<int> sorted(labels.size());
+  for (index_t i = 0; i < std::ssize(sorted); ++i) sorted[next[down.of_row[i]]++] = across.of_row[i];
+
+  sparse_counts cells{across.count()};
+  std::vector<index_t> counts(across.count());
+  for (index_t row = 0; row < down.count(); ++row) {
+    for (index_t i = next[row] - down.sizes[row]; i < next[row]; ++i) {
+      if (counts[sorted[i]]++ == 0) cells.entries.push_back({sorted[i], 0});
+    }
+    for (auto& [col, count] : std::span(cells.entries).subspan(cells.starts.back()))
+      count = std::exchange(counts[col], 0);
+    cells.starts.push_back(std::ssize(cells.entries));
+  }
+  return {std::ssize(labels), std::move(down.sizes), std::move(across.sizes), std::move(cells)};
+}
+
+inline contingency cross_tabulate(const Eigen::MatrixX<index_t>& counts) {
+  if (counts.rows() > counts.cols()) return cross_tabulate(counts.transpose());
+  require((counts.array() >= 0).all(), "a count of rows cannot be negative");
+  require(counts.sum() > 0, "there are no labels to compare");
+  contingency table{counts.sum(), {}, {}, {counts.cols()}};
+  for (const auto row : counts.rowwise()) {
+    for (index_t col = 0; col < counts.cols(); ++col) {
+      if (row[col] > 0) table.cells.entries.push_back({col, row[col]});
+    }
+    table.cells.starts.push_back(std::ssize(table.cells.entries));
+    table.row_totals.push_back(row.sum());
+  }
+  for (const auto col : counts.colwise()) table.col_totals.push_back(col.sum());
+  return table;
+}
+
+inline double accuracy_of(const contingency& table) {
+  return static_cast<double>(heaviest_matching(table.cells).total()) / static_cast<double>(table.total);
+}
+
+inline double adjusted_rand_of(const contingency& table) {
+  // Pairs are counted exactly, up to 4e9 rows. Only their products need floating point.
+  const auto pairs = [](index_t count) { return count / 2 * (count - 1 + count % 2); };
+  index_t in_rows = 0;
+  index_t in_cols = 0;
+  index_t in_both = 0;
+  for (const index_t count : table.row_totals) in_rows += pairs(count);
+  for (const index_t count : table.col_totals) in_cols += pairs(count);
+  for (const auto& cell : table.cells.entries) in_both += pairs(cell.count);
+  if (in_rows == in_both && in_cols == in_both) return 1;  // One partition, though chance may give no other.
+
+  const index_t all = pairs(table.total);
+  const index_t in_neither = (all - in_rows) - (in_cols - in_both);
+  const auto times = [](index_t a, index_t b) { return static_cast<double>(a) * static_cast<double>(b); };
+  return 2 * (times(in_both, in_neither) - times(in_rows - in_both, in_cols - in_both)) /
+         (times(in_rows, all - in_cols) + times(in_cols, all - in_rows));
+}
+
+}  // namespace paraxis::detail

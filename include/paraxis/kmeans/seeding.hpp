@@ -1,0 +1,107 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <unordered_set>
+#include <vector>
+
+#include "paraxis/kmeans/options.hpp"
+#include "paraxis/kmeans/d2_sampler.hpp"
+#include "paraxis/core/random.hpp"
+
+// Each function fills `seeds`, resident and packed, with rows of positive weight.
+namespace paraxis::detail {
+
+/// Rows of equal values may be drawn together. The clusters that this leaves empty are restarted.
+template <class T, class K>
+void seed_at_random(const cluster_parts<T, K>& rows, std::uint64_t stream, const matrix_ref<T>& seeds,
+                    const stage& stage) {
+  constexpr int most_rounds = 16;
+  const K& k = rows.k();
+  row_chances chances(rows, 0, stage);
+  const buffer<T> drawn = k.template allocate<T>(seeds.rows, seeds.cols);
+  std::vector<index_t> numbers;
+  std::unordered_set<index_t> taken;
+  for (int round = 0; round < most_rounds && std::ssize(taken) < seeds.rows; ++round) {
+    chances.draw(substream(stream, round), drawn.ref(), &numbers);
+    if (round == 0) k.copy(drawn.cref(), seeds);
+    for (index_t draw = 0; draw < seeds.rows && std::ssize(taken) < seeds.rows; ++draw) {
+      const index_t place = std::ssize(taken);
+      if (taken.insert(numbers[draw]).second && (round > 0 || place != draw))
+        k.copy(drawn.cref().middle_rows(draw, 1), seeds.middle_rows(place, 1));
+    }
+  }
+}
+
+/// Greedy k-means++, in one pass a seed. Returns how many seeds differ, which is all of them unless the table
+/// has no more distinct rows.
+template <class T, class K>
+index_t seed_greedily(const cluster_parts<T, K>& rows, std::uint64_t stream, const matrix_ref<T>& seeds,
+                      const stage& stage) {
+  const K& k = rows.k();
+  const index_t trials = std::min(2 + static_cast<index_t>(std::log(seeds.rows)), seed_trials<T>::most);
+  row_chances chances(rows, trials, stage);
+  const buffer<T> points = k.template allocate<T>(1 + trials, seeds.cols);
+  const buffer<double> mass_left = filled_vector(k, seeds.rows, 0.0);
+  const auto distinct_among = [&](index_t chosen) {
+    const std::vector<double> left = fetch(k, mass_left);
+    return std::find(left.begin(), left.begin() + chosen - 1, 0.0) - left.begin() + 1;
+  };
+
+  chances.draw(substream(stream, 0), points.ref().middle_rows(0, 1));
+  chances.keep_best(points.ref().middle_rows(0, 1), seeds.middle_rows(0, 0), mass_left.data());
+  for (index_t seed = 1; seed < seeds.rows; ++seed) {
+    if (rows.is_kept()) stage.report(seed, seeds.rows);
+    constexpr index_t seeds_between_checks = 64;
+    if (seed % seeds_between_checks == 0 && distinct_among(seed) < seed) return distinct_among(seed);
+    chances.draw(substream(stream, seed), points.ref().middle_rows(1, trials));
+    chances.keep_best(points.ref(), seeds.middle_rows(0, seed), mass_left.data() + seed);
+  }
+  return distinct_among(seeds.rows);
+}
+
+/// k-means|| (Bahmani and others, 2012): each round draws k candidates at once, and each candidate then
+/// stands for the rows nearest to it. Returns as `seed_greedily` does.
+template <class T, class K>
+index_t seed_scalably(const cluster_parts<T, K>& rows, std::uint64_t stream, const matrix_ref<T>& seeds,
+                      const stage& stage) {
+  constexpr index_t rounds = 6;
+  const K& k = rows.k();
+  const index_t batch = seeds.rows;
+  const buffer<T> candidates = k.template allocate<T>(rounds * batch, seeds.cols);
+  row_chances chances(rows, 0, stage);
+  for (index_t round = 0; round < rounds; ++round) {
+    if (rows.is_kept()) stage.report(round, rounds);
+    chances.draw(substream(stream, round), candidates.ref().middle_rows(round * batch, batch));
+    // Once every row is a candidate, the rest can only be repeats, which no row takes as its owner.
+    if (chances.meet(candidates.cref().middle_rows(0, (round + 1) * batch)) == 0) chances.go_by_weights();
+  }
+
+  const buffer<double> weights = chances.weigh_points();
+  const cluster_table<T>& frame = rows.table();
+  const cluster_parts summary(
+      k, cluster_table<T>{candidates.cref(), weights.data(), nullptr, frame.centre, frame.base, frame.scale});
+  if (seed_greedily(summary, substream(stream, rounds), seeds, stage) == seeds.rows) return seeds.rows;
+  return seed_greedily(rows, stream, seeds, stage);  // A few far rows took nearly every draw.
+}
+
+/// Returns how many distinct rows the table has, where that proves to be fewer than the seeds.
+template <class T, class K>
+std::optional<index_t> choose_seeds(const cluster_parts<T, K>& rows, kmeans_init init, std::uint64_t stream,
+                                    const matrix_ref<T>& seeds, const stage& stage) {
+  if (init == kmeans_init::random) {
+    seed_at_random(rows, stream, seeds, stage);
+    return std::nullopt;
+  }
+  // Rows that are not kept cost k-means++ two passes a seed, and k-means|| thirteen in all.
+  const index_t many_seeds = rows.ranks().all(rows.is_kept()) ? 256 : 17;
+  const bool is_large = seeds.rows >= many_seeds && rows.all_rows() >= 32 * seeds.rows;
+  const index_t distinct = init == kmeans_init::scalable || (init == kmeans_init::automatic && is_large)
+                               ? seed_scalably(rows, stream, seeds, stage)
+                               : seed_greedily(rows, stream, seeds, stage);
+  return distinct < seeds.rows ? std::make_optional(distinct) : std::nullopt;
+}
+
+}  // namespace paraxis::detail

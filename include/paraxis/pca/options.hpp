@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "paraxis/svd/options.hpp"
+#include "paraxis/core/error.hpp"
+#include "paraxis/core/index.hpp"
+#include "paraxis/core/optional_count.hpp"
+#include "paraxis/core/serialization.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/core/scalar.hpp"
+
+namespace paraxis {
+
+enum class pca_method {
+  automatic,   ///< `covariance` or `gram` by the table's shape, and `qr` where they would lose digits.
+  covariance,  ///< Eigenvectors of the p x p covariance matrix.
+  gram,        ///< Eigenvectors of the n x n matrix of the rows' products.
+  qr,          ///< Singular vectors of the table's QR triangle.
+  randomized,  ///< An approximation of the leading `components` axes.
+};
+
+constexpr std::string_view name_of(pca_method method) {
+  switch (method) {
+    case pca_method::covariance:
+      return "covariance";
+    case pca_method::gram:
+      return "gram";
+    case pca_method::qr:
+      return "qr";
+    case pca_method::randomized:
+      return "randomized";
+    default:
+      return "automatic";
+  }
+}
+
+struct pca_options {
+  /// How many axes to keep. With neither this nor `variance_share`, all min(n - 1, p).
+  optional_count components{};
+  /// Keep the fewest axes that hold this share of the variance, in (0, 1].
+  std::optional<double> variance_share{};
+  /// Divide each column by its standard deviation.
+  bool standardize = false;
+  /// A diagonal metric: column j's variance counts column_weights[j] times, after any standardising.
+  std::vector<double> column_weights{};
+  /// Scale the scores to unit variance.
+  bool whiten = false;
+  /// Variances divide by the total row weight less this.
+  double ddof = 1;
+  pca_method method = pca_method::automatic;
+  /// What diagonalises the matrix of the `covariance` and `gram` methods.
+  eigh_method eigensolver = eigh_method::automatic;
+  /// An axis counts towards the rank if its deviation exceeds this share of the first one's.
+  std::optional<double> rank_tolerance{};
+
+  /// For `randomized`: spare axes carried along, rounds of refinement, and the seed.
+  index_t oversampling = 10;
+  index_t power_steps = 4;
+  std::uint64_t seed = 0;
+
+  progress_callback progress{};
+};
+
+namespace detail {
+
+/// The checks that need no data.
+inline void validate(const pca_options& options) {
+  require(!options.components || !options.variance_share,
+          "ask for a number of components or for a share of the variance, not both");
+  require_truncation(options, options.method == pca_method::randomized,
+                     "; a fraction belongs in variance_share");
+  const double share = options.variance_share.value_or(1);
+  require(share > 0 && share <= 1, "the share of the variance must be above 0 and at most 1, not ", share);
+  require(is_finite(options.ddof) && options.ddof >= 0, "ddof must be 0 or more, not ", options.ddof);
+  for (const double weight : options.column_weights) {
+    require(is_finite(weight) && weight > 0, "column weights must be positive and finite, and one is ",
+            weight);
+  }
+}
+
+/// What the ranks of a distributed call must agree on.
+inline parcel deciding_values(const pca_options& options) {
+  return packed(options.components.value_or(0), options.variance_share.value_or(0), options.standardize,
+                options.column_weights, options.whiten, options.ddof, options.method, options.eigensolver,
+                options.rank_tolerance.value_or(-1));
+}
+
+}  // namespace detail
+}  // namespace paraxis

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/backend/common/team.hpp"
+
+// Tasks that learn one thing about each column.
+namespace paraxis::detail {
+
+template <class R>
+struct column_size {
+  R largest;  ///< Of any real or imaginary part; -1 if one of them is not finite.
+  R norm;
+};
+
+/// The size of the vector with these entries, whose squares need not be in range.
+template <class Team, class Entry>
+PARAXIS_HOST_DEVICE auto size_of_entries(const Team& team, index_t count, Entry entry) {
+  using R = real_of<decltype(entry(0))>;
+  R largest = 0;
+  bool finite = true;
+  for (const index_t i : share(team, count)) {
+    finite &= is_finite_number(entry(i));
+    largest = std::max(largest, largest_part(entry(i)));
+  }
+  if (team_any(team, !finite)) return column_size<R>{-1, 0};
+  largest = team_max(team, largest);
+  const auto scale = power_of_two<R>::to_the(-exponent_of(largest));
+  R squares = 0;
+  for (const index_t i : share(team, count)) squares += squared(scale.times(entry(i)));
+  return column_size<R>{largest, scale.inverse().times(std::sqrt(team_sum(team, squares)))};
+}
+
+enum class measured { entries, magnitudes, off_diagonal, asymmetry };
+
+template <class T>
+struct measure_columns {
+  using S = working_of<T>;
+
+  matrix_ref<const T> matrix;
+  column_size<real_of<S>>* sizes;
+  measured what = measured::entries;
+
+  [[nodiscard]] index_t length() const { return matrix.rows; }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void operator()(index_t col, const Team& team) const {
+    const auto size = size_of_entries(team, matrix.rows, [&](index_t row) {
+      const S value = read_as<S>(matrix(row, col));
+      if (what == measured::magnitudes)
+        return static_cast<S>(std::hypot(real_part(value), imaginary_part(value)));
+      if (what == measured::asymmetry) return value - conjugate(read_as<S>(matrix(col, row)));
+      return what == measured::off_diagonal && row == col ? S{} : value;
+    });
+    if (team.rank() == 0) sizes[col] = size;
+  }
+};
+
+/// The sign rule: the factor that makes a unit vector's entry of largest magnitude real and positive. The
+/// first entry wins a tie within the rounding of a `T`.
+template <class T, class S, class Team>
+PARAXIS_HOST_DEVICE S leading_phase(const Team& team, const S* entries, index_t count) {
+  const auto magnitude = [&](index_t i) { return squared(entries[i]); };
+  const S winner = entries[first_largest(team, count, magnitude, 2 * sign_tie<real_of<T>>)];
+  if constexpr (is_complex<S>) {
+    return conjugate(winner) / std::sqrt(squared(winner));
+  } else {
+    return std::copysign(S{1}, winner);
+  }
+}
+
+template <class T>
+struct find_phases {
+  using S = working_of<T>;
+
+  matrix_ref<const S> vectors;  ///< Column-major.
+  S* phases;
+
+  [[nodiscard]] index_t length() const { return vectors.rows; }
+
+  template <class Team>
+  PARAXIS_HOST_DEVICE void operator()(index_t col, const Team& team) const {
+    const S phase = leading_phase<T>(team, &vectors(0, col), vectors.rows);
+    if (team.rank() == 0) phases[col] = phase;
+  }
+};
+
+/// How far a matrix of `T` may differ from its adjoint through rounding alone, beside its largest entry.
+template <class T>
+PARAXIS_HOST_DEVICE real_of<T> asymmetry_allowed(index_t size) {
+  return 16 * std::sqrt(static_cast<real_of<T>>(size)) * epsilon_of<T>;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+
+#include "paraxis/primitives/reductions/cuda/chunks.cuh"
+#include "paraxis/primitives/blas/cuda/pipeline.cuh"
+
+// A table times a matrix of doubles.
+namespace paraxis::detail::cuda {
+
+inline constexpr int narrow_cols = 8;
+
+/// Maps, rounds and checks a finished sum. The scalar type is a value here, which halves the kernels.
+struct product_writer {
+  template <class U>
+  product_writer(const matrix_ref<U>& out, const column_map* column_maps, int* flag)
+      : data(out.data),
+        row_stride(out.row_stride),
+        col_stride(out.col_stride),
+        is_float(std::is_same_v<U, float>),
+        maps(column_maps),
+        non_finite(flag) {}
+
+  __device__ void operator()(index_t row, index_t col, double sum) const {
+    if (maps != nullptr) sum = maps[col](sum);
+    const index_t place = row * row_stride + col * col_stride;
+    const bool is_finite = is_float ? isfinite(static_cast<float*>(data)[place] = static_cast<float>(sum))
+                                    : isfinite(static_cast<double*>(data)[place] = sum);
+    if (!is_finite) *non_finite = 1;
+  }
+
+  void* data;
+  index_t row_stride;
+  index_t col_stride;
+  bool is_float;
+  const column_map* maps;
+  int* non_finite;
+};
+
+struct product_plan {
+  partition row_tiles;
+  partition col_tiles;
+  partition segments;
+};
+
+/// Writes a' b for each segment, one below the other.
+template <class T, class Engine, bool Transposed>
+__global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
+    multiply_kernel(mapped_table<T> a, matrix_ref<const double> b, product_plan plan, product_writer write) {
+  using line = pipeline<Engine>;
+  const auto row_tiles = static_cast<unsigned>(ceil_div(a.cols(), Engine::a_slab::width));
+  const auto col_tiles = static_cast<unsigned>(ceil_div(b.cols, Engine::b_slab::width));
+  const index_t col_tile = blockIdx.x % col_tiles;
+  const index_t row_tile = blockIdx.x / col_tiles % row_tiles;
+  const index_t segment = blockIdx.x / col_tiles / row_tiles;
+  const index_t first_row = plan.row_tiles.first(row_tile);
+  const index_t first_col = plan.col_tiles.first(col_tile);
+  const auto depth = static_cast<int>(plan.segments.size(segment));
+
+  if (line::is_loader()) {
+    const index_t start = plan.segments.first(segment);
+    slab_loader<T, typename Engine::a_slab, Transposed> a_loader(a, {start, depth, first_row, 1},
+                                                                 line::loader_thread());
+    slab_loader<double, typename Engine::b_slab, false> b_loader({b}, {start, depth, first_col, 1},
+                                                                 line::loader_thread());
+    line::load(depth, a_loader, b_loader);
+  } else {
+    const tile_extent extent{static_cast<int>(plan.row_tiles.size(row_tile)),
+                             static_cast<int>(plan.col_tiles.size(col_tile)), false};
+    Engine engine(threadIdx.x, extent);
+    line::multiply(depth, engine, false);
+    engine.for_each_sum([&](int row, int col, double sum) {
+      if (row < extent.rows && col < extent.cols)
+        write(segment * a.cols() + first_row + row, first_col + col, sum);
+    });
+  }
+}
+
+inline void add_segments(const session& gpu, matrix_ref<const double> partials, index_t rows,
+                         product_writer write) {
+  for_each_entry(gpu, rows, partials.cols, [=] __device__(index_t row, index_t col) {
+    double sum = 0;
+#pragma unroll 4
+    for (index_t at = row; at < partials.rows; at += rows) sum += partials(at, col);
+    write(row, col, sum);
+  });
+}
+
+/// For a table of a few columns, which would leave slabs nearly empty.
+template <class T>
+void multiply_narrow(const session& gpu, mapped_table<T> z, matrix_ref<const double> factor,
+                     product_writer write) {
+  for_each(gpu, z.rows(), [=] __device__(index_t row) {
+    double values[narrow_cols];
+#pragma unroll
+    for (int i = 0; i < narrow_cols; ++i) values[i] = i < z.cols() ? z(row, i) : 0;
+    for (index_t col = 0; col < factor.cols; ++col) {
+      double sum = 0;
+#pragma unroll
+      for (int i = 0; i < narrow_cols; ++i) {
+        if (i < z.cols()) sum += values[i] * factor(i, col);
+      }
+      write(row, col, sum);
+    }
+  });
+}
+
+template <class Engine, class T>
+void multiply_resident(const session& gpu, const mapped_table<T>& z, const matrix_ref<const double>& factor,
+                       const product_writer& write) {
+  if (std::max(factor.rows, factor.cols) <= narrow_cols) return multiply_narrow(gpu, z, factor, write);
+  using line = pipeline<Engine>;
+  const mapped_table<T> a = z.transposed();
+  const auto kernel = a.is_transposed ? multiply_kernel<T, Engine, true> : multiply_kernel<T, Engine, false>;
+  product_plan plan{{z.rows(), Engine::a_slab::width}, {factor.cols, Engine::b_slab::width}};
+  const index_t tiles = plan.row_tiles.count() * plan.col_tiles.count();
+  plan.segments = line::segment_rows(gpu, factor.rows, tiles, line::resident_blocks(gpu, kernel),
+                                     bytes_of<double>(z.rows(), factor.cols), false);
+
+  const launch_shape shape{tiles * plan.segments.count(), line::threads, line::shared_bytes};
+  if (plan.segments.count() == 1) return launch(gpu, kernel, shape, a, factor, plan, write);
+  const auto partials = gpu.allocate<double>(plan.segments.count() * z.rows(), factor.cols);
+  launch(gpu, kernel, shape, a, factor, plan, product_writer(partials.ref(), nullptr, write.non_finite));
+  add_segments(gpu, partials.cref(), z.rows(), write);
+}
+
+template <class T, class U>
+bool kernels::multiply(const mapped_table<T>& table, const matrix_ref<const double>& factor,
+                       precision products, const column_map* maps, const matrix_ref<U>& out,
+                       const stage& stage) const {
+  const session& gpu = *session_;
+  const buffer<int> non_finite = gpu.write(0);
+  with_engine<T, slim_engines>(gpu, products, [&](auto engine) {
+    map_chunks(gpu, table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
+      multiply_resident<typename decltype(engine)::type>(gpu, chunk, factor,
+                                                         {target, maps, non_finite.data()});
+    });
+  });
+  return gpu.read(non_finite).front() == 0;
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "paraxis/primitives/reductions/cuda/chunks.cuh"
+#include "paraxis/primitives/blas/cuda/syrk_partials.cuh"
+#include "paraxis/primitives/blas/cuda/narrow_syrk.cuh"
+#include "paraxis/primitives/blas/cuda/pipeline.cuh"
+#include "paraxis/primitives/reductions/cuda/totals.cuh"
+
+// Z'Z, from the lower triangle of tiles.
+namespace paraxis::detail::cuda {
+
+struct gram_plan {
+  int fold;       ///< Rows that lie side by side, so that a narrow table fills a tile.
+  index_t width;  ///< Of such a row.
+  index_t tiles;
+  partition segments;
+};
+
+/// `partials` has a `width` x `width` matrix for each segment, and `totals` a row for each row of loaders.
+template <class T, class Engine, bool Transposed>
+__global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
+    gram_kernel(mapped_table<T> z, gram_plan plan, matrix_ref<double> partials,
+                matrix_ref<column_total> totals) {
+  using line = pipeline<Engine>;
+  using slab = typename Engine::a_slab;
+  const index_t segment = blockIdx.x / plan.tiles;
+  const index_t tile = blockIdx.x % plan.tiles;
+  const auto tile_row = static_cast<index_t>((sqrt(8.0 * tile + 2) - 1) / 2);
+  const index_t first_row = tile_row * slab::width;
+  const index_t first_col = (tile - tile_row * (tile_row + 1) / 2) * slab::width;
+  const bool is_diagonal = first_row == first_col;
+  const auto depth = static_cast<int>(plan.segments.size(segment));
+
+  if (!line::is_loader()) {
+    const auto span = [&](index_t first) {
+      return static_cast<int>(std::min<index_t>(+slab::width, plan.width - first));
+    };
+    const tile_extent extent{span(first_row), span(first_col), is_diagonal};
+    Engine engine(threadIdx.x, extent);
+    line::multiply(depth, engine, is_diagonal);
+    double* corner = &partials(segment * plan.width + first_row, first_col);
+    engine.for_each_sum([&](int row, int col, double sum) {
+      if (row < extent.rows && col < extent.cols) corner[row * plan.width + col] = sum;
+    });
+  } else if (is_diagonal) {
+    slab_loader<T, slab, Transposed, !Transposed> both(
+        z, {plan.segments.first(segment), depth, first_row, Transposed ? 1 : plan.fold},
+        line::loader_thread());
+    line::load(depth, both);
+    if (!Transposed)
+      both.write_total(totals.block(segment * (loader_threads / slab::width), first_row, 0, 0));
+  } else {
+    slab_loader<T, slab, Transposed> a(z, {plan.segments.first(segment), depth, first_row, 1},
+                                       line::loader_thread());
+    slab_loader<T, slab, Transposed> b(z, {plan.segments.first(segment), depth, first_col, 1},
+                                       line::loader_thread());
+    line::load(depth, a, b);
+  }
+}
+
+/// For a resident Z.
+template <class Engine, class T>
+gram_parts tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
+  using line = pipeline<Engine>;
+  constexpr index_t tile_width = Engine::a_slab::width;
+  const auto kernel = z.is_transposed ? gram_kernel<T, Engine, true> : gram_kernel<T, Engine, false>;
+  const auto fold = static_cast<int>(z.is_transposed ? 1 : std::max<index_t>(tile_width / z.cols(), 1));
+  const index_t width = fold * z.cols();
+  const index_t side = ceil_div(width, tile_width);
+  const index_t tiles = side * (side + 1) / 2;
+  const gram_plan plan{
+      fold, width, tiles,
+      line::segment_rows(gpu, ceil_div(z.rows(), fold), tiles, line::resident_blocks(gpu, kernel),
+                         bytes_of<double>(width, width), tiles > 1)};
+
+  const index_t segments = plan.segments.count();
+  gram_parts parts{gpu.allocate<double>(segments * width, width),
+                   gpu.allocate<column_total>(segments * loader_threads / tile_width * fold, z.cols())};
+  launch(gpu, kernel, {segments * tiles, line::threads, line::shared_bytes}, z, plan, parts.triangles.ref(),
+         packed_ref(parts.totals.data(), parts.totals.rows() / fold, width));
+  return parts;
+}
+
+/// Writes Z'Z, and its totals but for their squares if `totals` is given.
+template <class T>
+void gram_of_chunks(const session& gpu, const mapped_table<T>& z, precision products,
+                    const matrix_ref<double>& out, column_total* totals, const stage& stage) {
+  read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
+    const auto add = [&](const gram_parts& parts) {
+      add_triangles(gpu, parts.triangles.cref(), out, first > 0);
+      if (totals != nullptr) merge_totals(gpu, parts.totals.cref(), totals, first > 0);
+    };
+    if (!z.is_transposed && z.cols() <= widest_narrow_gram) return add(narrow_gram_parts(gpu, chunk));
+    with_engine<T, square_engines>(gpu, products, [&]<class Engine>(std::type_identity<Engine>) {
+      add(tiled_gram_parts<Engine>(gpu, chunk));
+    });
+  });
+}
+
+inline void copy_squares(const session& gpu, matrix_ref<const double> gram, column_total* totals) {
+  for_each(gpu, gram.rows, [=] __device__(index_t col) { totals[col].squares = gram(col, col); });
+}
+
+template <class T>
+std::vector<column_total> kernels::scatter(const mapped_table<T>& table, precision products,
+                                           const matrix_ref<double>& out, const stage& stage) const {
+  const auto totals = allocate<column_total>(1, table.cols());
+  gram_of_chunks(*session_, table, products, out, totals.data(), stage);
+  copy_squares(*session_, out, totals.data());
+  return session_->read(totals);
+}
+
+template <class T>
+void kernels::gram(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const {
+  gram_of_chunks(*session_, table, precision::full, out, nullptr, stage);
+}
+
+}  // namespace paraxis::detail::cuda

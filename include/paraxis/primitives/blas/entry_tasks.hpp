@@ -1,0 +1,94 @@
+#pragma once
+
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/number.hpp"
+#include "paraxis/primitives/jacobi/pair_ordering.hpp"
+#include "paraxis/primitives/rotations/rotation.hpp"
+
+// Tasks that treat each entry by itself.
+namespace paraxis::detail {
+
+enum class matrix_part { whole, upper, unit_lower };
+
+/// What happens to a matrix's entries while they are copied. Pointers are resident, or null for no change.
+template <class S>
+struct entry_changes {
+  const index_t* source_rows = nullptr;  ///< Row i of the copy is this row of the source.
+  const index_t* source_cols = nullptr;
+  matrix_part part = matrix_part::whole;  ///< Of the source; the rest reads as the identity's or as zeros.
+  bool conjugates = false;
+  power_of_two<real_of<S>> scale{};
+  const S* column_factors = nullptr;  ///< By column of the copy.
+  const double* row_factors =
+      nullptr;  ///< By row of the copy. A factor of 0 gives zeros, whatever the row holds.
+};
+
+template <class From, class To>
+struct copy_entries {
+  using S = working_of<From>;
+
+  matrix_ref<const From> from;
+  matrix_ref<To> to;
+  entry_changes<S> changes{};
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const {
+    const index_t i = changes.source_rows != nullptr ? changes.source_rows[row] : row;
+    const index_t j = changes.source_cols != nullptr ? changes.source_cols[col] : col;
+    S value = conjugate_if(changes.conjugates, changes.scale.times(read_as<S>(from(i, j))));
+    if (changes.part == matrix_part::upper && i > j) value = S{};
+    if (changes.part == matrix_part::unit_lower && i <= j) value = static_cast<S>(i == j ? 1 : 0);
+    if (changes.row_factors != nullptr)
+      value = changes.row_factors[row] == 0 ? S{} : value * static_cast<real_of<S>>(changes.row_factors[row]);
+    write_to(to(row, col), changes.column_factors != nullptr ? value * changes.column_factors[col] : value);
+  }
+};
+
+/// Zeros, with `value` wherever row - col is `offset`.
+template <class S>
+struct fill_diagonal {
+  matrix_ref<S> to;
+  index_t offset = 0;
+  real_of<S> value = 1;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const {
+    to(row, col) = static_cast<S>(row - col == offset ? value : 0);
+  }
+};
+
+/// Makes a square matrix Hermitian to the bit: the mean of its two triangles, or the upper one alone.
+template <class S>
+struct make_hermitian {
+  matrix_ref<S> square;
+  bool averages;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const {
+    if (row > col) return;
+    S value = square(row, col);
+    if (averages) value = (value + conjugate(square(col, row))) / real_of<S>{2};
+    if (row == col) value = static_cast<S>(real_part(value));
+    square(row, col) = value;
+    square(col, row) = conjugate(value);
+  }
+};
+
+/// Turns disjoint pairs of columns. The grid has a column for each pair.
+template <class T>
+struct rotate_pairs {
+  using S = working_of<T>;
+
+  matrix_ref<T> matrix;
+  const index_pair* pairs;
+  const rotation<S>* rotations;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t pair) const {
+    T& first = matrix(row, pairs[pair].first);
+    T& second = matrix(row, pairs[pair].second);
+    S x = read_as<S>(first);
+    S y = read_as<S>(second);
+    rotations[pair].apply(x, y);
+    write_to(first, x);
+    write_to(second, y);
+  }
+};
+
+}  // namespace paraxis::detail

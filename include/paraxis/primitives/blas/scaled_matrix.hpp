@@ -1,0 +1,122 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "paraxis/data/eigen.hpp"
+#include "paraxis/core/warning.hpp"
+#include "paraxis/primitives/blas/working.hpp"
+
+// The way from a user's matrix to a working one and back: checks, and scaling by a power of two.
+namespace paraxis::detail {
+
+template <class S>
+struct scaled_matrix {
+  buffer<S> values;
+  int exponent = 0;  ///< The user's matrix is `values` times 2 to this power.
+};
+
+/// A resident row or column, on the host.
+template <class T, memory_kernels K>
+std::vector<working_of<T>> fetch_line(const K& k, const matrix_ref<const T>& line) {
+  const auto copy = k.template allocate<working_of<T>>(line.rows, line.cols);
+  convert(k, line, copy.ref());
+  return fetch(k, copy);
+}
+
+/// The largest real or imaginary part of a resident matrix. Refuses NaN and infinity.
+template <class T, memory_kernels K>
+real_of<working_of<T>> largest_finite_part(const K& k, const matrix_ref<const T>& a) {
+  if (a.empty()) return 0;
+  const bool by_rows =
+      a.is_row_major() ? a.cols >= std::min<index_t>(a.rows, 32) : a.rows < 32 && a.rows < a.cols;
+  const auto largest = total_size(column_sizes(k, by_rows ? a.transposed() : a)).largest;
+  if (largest >= 0) return largest;
+
+  const auto rows = column_sizes(k, a.transposed());
+  const index_t row =
+      std::find_if(rows.begin(), rows.end(), [](const auto& size) { return size.largest < 0; }) -
+      rows.begin();
+  const auto entries = fetch_line(k, a.middle_rows(row, 1));
+  throw non_finite_value(
+      row,
+      std::find_if_not(entries.begin(), entries.end(), is_finite_number<working_of<T>>) - entries.begin());
+}
+
+struct loading {
+  int exponent = 0;  ///< Where to put the largest entry.
+  bool takes_adjoint = false;
+};
+
+template <class T, memory_kernels K, class S = working_of<T>>
+scaled_matrix<S> load_scaled(const K& k, const matrix_ref<const T>& matrix, const loading& how = {}) {
+  const resident<T> a(k, matrix);
+  const int exponent = exponent_of(largest_finite_part(k, a.ref())) - how.exponent;
+  return {
+      working_copy(k, how.takes_adjoint ? a.ref().transposed() : a.ref(),
+                   {.conjugates = how.takes_adjoint, .scale = power_of_two<real_of<S>>::to_the(-exponent)}),
+      exponent};
+}
+
+/// Refuses a matrix that is not Hermitian within rounding, and makes the rest exactly so.
+template <class T, memory_kernels K, class S = working_of<T>>
+scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix) {
+  constexpr const char* property = is_complex<T> ? "Hermitian (conjugate-symmetric)" : "symmetric";
+  require(matrix.rows == matrix.cols, "a ", property, " matrix must be square, and this one is ", matrix.rows,
+          " x ", matrix.cols);
+  scaled_matrix<S> loaded = load_scaled(k, matrix);
+  const matrix_ref<S> a = loaded.values.ref();
+  const auto faults = column_sizes(k, a, measured::asymmetry);
+  const auto worst = total_size(faults).largest;
+  if (worst > 0 && worst > asymmetry_allowed<T>(a.rows) * total_size(column_sizes(k, a)).largest) {
+    const index_t i = first_largest(solo{}, a.cols, [&](index_t col) { return faults[col].largest; });
+    const std::vector<S> row = fetch_line(k, a.read_only().middle_rows(i, 1));
+    const std::vector<S> column = fetch_line(k, a.read_only().middle_cols(i, 1));
+    throw asymmetric_matrix(
+        i,
+        first_largest(solo{}, a.cols, [&](index_t j) { return largest_part(row[j] - conjugate(column[j])); }),
+        property);
+  }
+  k.for_entries(a.rows, a.cols, make_hermitian<S>{a, true});
+  return loaded;
+}
+
+/// Writes a working matrix to a user's, wherever that lies.
+template <class S, class T, matrix_kernels<S> K>
+void store_matrix(const K& k, const matrix_ref<S>& from, const matrix_ref<T>& out,
+                  const entry_changes<S>& changes = {}) {
+  if (out.on_device == K::on_device) {
+    convert(k, from, out, changes);
+  } else {
+    const buffer<T> staged = k.template allocate<T>(out.rows, out.cols, column_major);
+    convert(k, from, staged.ref(), changes);
+    copy_matrix(k, staged.cref(), out);
+  }
+}
+
+/// Undoes the scaling too. A result that would overflow is refused, and `out` is left as it was.
+template <class S, class T, matrix_kernels<S> K>
+void store_unscaled(const K& k, const matrix_ref<S>& from, int exponent, const matrix_ref<T>& out) {
+  const auto largest = total_size(column_sizes(k, from)).largest;
+  require(largest >= 0 && std::ldexp(largest, exponent) <= std::numeric_limits<real_of<T>>::max(),
+          "the result overflows ", scalar_name<real_of<T>>);
+  store_matrix(k, from, out, {.scale = power_of_two<real_of<S>>::to_the(largest > 0 ? exponent : 0)});
+  k.finish();
+}
+
+/// Working values in the user's units. `what` names them in a warning if one overflows.
+template <class Real, class R>
+Eigen::VectorX<Real> unscaled_values(const std::vector<R>& values, int exponent, const char* what,
+                                     std::vector<warning>& warnings) {
+  auto unscaled = eigen_vector<Real>(values, [&](R value) { return std::ldexp(value, exponent); });
+  if (!std::all_of(unscaled.begin(), unscaled.end(), is_finite_number<Real>)) {
+    warnings.push_back({warning_kind::out_of_range, concat("some ", what, " overflow ", scalar_name<Real>,
+                                                           ", and are given as infinity")});
+  }
+  return unscaled;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "paraxis/primitives/condensed/cpu/divide_and_conquer.hpp"
+
+// Diagonalises tridiagonal and bidiagonal matrices.
+namespace paraxis::detail::cpu {
+
+template <class R>
+void solve_tridiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& beside,
+                       const matrix_ref<R>& z) {
+  if (!z.empty()) return divide_tridiagonal(runtime, diagonal, beside, z);
+  const auto forget = [](index_pair /*pair*/, rotation<R> /*turn*/) {};
+  tridiagonal_qr(diagonal, beside, forget, rounding_of_rows(diagonal, beside));
+}
+
+template <class R>
+void solve_bidiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& above,
+                      const matrix_ref<R>& u, const matrix_ref<R>& v) {
+  if (!u.empty()) return divide_bidiagonal(runtime, diagonal, above, u, v);
+  bidiagonal_qr<R>(diagonal, above, {}, {}).run(rounding_of_rows(diagonal, above));
+  for (R& value : diagonal) value = std::abs(value);
+}
+
+}  // namespace paraxis::detail::cpu

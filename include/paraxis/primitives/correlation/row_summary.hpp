@@ -1,0 +1,76 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "paraxis/primitives/reductions/column_summary.hpp"
+#include "paraxis/primitives/rotations/kernels.hpp"
+
+namespace paraxis::detail {
+
+enum class summary_form { scatter, triangle };
+
+/// All that PCA and covariances need of any number of rows. With Z the prescaled, centred and weighted table,
+/// `matrix` is Z'Z, or the R with R'R = Z'Z, which keeps twice the digits.
+struct row_summary {
+  column_summary moments;
+  summary_form form = summary_form::scatter;
+  buffer<double> matrix;
+  double divisor = 1;  ///< Z'Z / divisor holds the mean products.
+};
+
+/// The maps that centre each column and multiply it by its factor.
+inline std::vector<column_map> centred_maps(const column_summary& moments,
+                                            const std::vector<double>& factors) {
+  std::vector<column_map> maps(factors.size());
+  for (index_t col = 0; col < std::ssize(maps); ++col) maps[col] = moments.columns[col].centred(factors[col]);
+  return maps;
+}
+
+inline std::vector<column_map> scaling_maps(const std::vector<double>& factors) {
+  std::vector<column_map> maps(factors.size());
+  for (index_t col = 0; col < std::ssize(maps); ++col) maps[col].factor = factors[col];
+  return maps;
+}
+
+template <class T, product_kernels<T> K>
+row_summary summarize_scatter(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                              precision products, const progress_callback& progress) {
+  buffer<double> scatter = k.template allocate<double>(x.cols, x.cols);
+  column_summary moments = centred_pass(k, x, weights, [&](const mapped_table<T>& table) {
+    return k.scatter(table, products, scatter.ref(), {progress, "covariance"});
+  });
+
+  // The products were taken about the origins; this moves them to the means.
+  std::vector<double> offsets(x.cols);
+  for (index_t col = 0; col < x.cols; ++col) offsets[col] = moments.columns[col].offset;
+  const buffer<double> outer = upload(k, offsets);
+  k.update(scatter.ref(), {.outer = outer.data(), .outer_weight = -weights.scaled_total()});
+  return {std::move(moments), summary_form::scatter, std::move(scatter), weights.scaled_total()};
+}
+
+template <class T, dense_kernels<T> K>
+row_summary summarize_triangle(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                               column_summary moments, const progress_callback& progress) {
+  buffer<double> triangle = k.template allocate<double>(x.cols, x.cols);
+  const buffer<column_map> maps = upload(k, centred_maps(moments, std::vector<double>(x.cols, 1.0)));
+  k.qr_triangle(mapped_table<T>{x, maps.data(), weights.roots.data()}, triangle.ref(), {progress, "QR"});
+  return {std::move(moments), summary_form::triangle, std::move(triangle), weights.scaled_total()};
+}
+
+/// Changes a summary's matrix to that of the table with each column times its factor, and a divisor of 1.
+template <product_kernels<double> K>
+void scale_columns(const K& k, row_summary& summary, std::vector<double> factors,
+                   bool is_correlation = false) {
+  const double normalizer = 1 / std::sqrt(std::exchange(summary.divisor, 1));
+  for (double& factor : factors) factor *= normalizer;
+  if (summary.form == summary_form::scatter) {
+    const buffer<double> resident_factors = upload(k, factors);
+    k.update(summary.matrix.ref(), {.factors = resident_factors.data(), .is_correlation = is_correlation});
+  } else {
+    const buffer<column_map> maps = upload(k, scaling_maps(factors));
+    write_finite(k, mapped_table<double>{summary.matrix.cref(), maps.data()}, summary.matrix.ref());
+  }
+}
+
+}  // namespace paraxis::detail

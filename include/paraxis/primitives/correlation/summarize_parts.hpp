@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "paraxis/primitives/correlation/gram_accuracy.hpp"
+#include "paraxis/primitives/correlation/running_summary.hpp"
+
+// Reduces a table to a `running_summary`, in one pass over its parts.
+namespace paraxis::detail {
+
+/// The eigenvalues of a scatter matrix's correlations, in descending order, and its eigenvectors as rows. A
+/// constant column counts as an uncorrelated one.
+template <dense_kernels<double> K>
+std::pair<std::vector<double>, std::vector<double>> solve_correlations(const K& k,
+                                                                       const running_summary& summary) {
+  const index_t cols = summary.cols();
+  std::vector<double> factors(cols);
+  for (index_t col = 0; col < cols; ++col)
+    factors[col] = summary.diagonal(col) > 0 ? 1 / std::sqrt(summary.diagonal(col)) : 0;
+  std::vector<double> entries = summary.scatter;
+  for (index_t row = 0; row < cols; ++row) {
+    for (index_t col = 0; col < cols; ++col)
+      entries[row * cols + col] = row == col ? 1 : entries[row * cols + col] * factors[row] * factors[col];
+  }
+  const buffer<double> matrix = k.template allocate<double>(cols, cols);
+  assign(k, entries, matrix.ref());
+  std::vector<double> values = k.eigh(matrix.ref());
+  return {std::move(values), download(k, matrix.cref())};
+}
+
+/// All of it as one resident triangle. The scatter matrix is well conditioned, so its root loses nothing.
+template <dense_kernels<double> K>
+row_summary as_triangle(const K& k, const running_summary& running) {
+  const index_t cols = running.cols();
+  std::vector<double> stack;
+  if (!running.scatter.empty()) {
+    std::vector<double> values;
+    std::tie(values, stack) = solve_correlations(k, running);
+    for (index_t i = 0; i < cols * cols; ++i)
+      stack[i] *=
+          std::sqrt(std::max(values[i / cols], 0.0)) * std::sqrt(std::max(running.diagonal(i % cols), 0.0));
+  }
+  stack.insert(stack.end(), running.rows.begin(), running.rows.end());
+  return {running.moments, summary_form::triangle,
+          triangle_of(k, packed_ref<const double>(stack.data(), std::ssize(stack) / cols, cols)),
+          running.divisor()};
+}
+
+/// How a part with more rows than columns is reduced.
+enum class reduction {
+  safest_products,  ///< By the quickest products that lose nothing in any direction, and failing those by QR.
+  quick_products,
+  full_products,
+  qr,
+};
+
+/// Remembers which products were too coarse, and tries them again only when the rows have doubled.
+struct reduction_plan {
+  reduction by = reduction::safest_products;
+  index_t single_fails_until = 0;
+  index_t full_fails_until = 0;
+
+  [[nodiscard]] index_t& fails_until(precision products) {
+    return products == precision::single ? single_fails_until : full_fails_until;
+  }
+};
+
+/// A short part's centred rows, as they are. A single one is all zeros, and is left out.
+template <class T, dense_kernels<T> K>
+running_summary summarize_short(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+                                const progress_callback& progress) {
+  column_summary moments = summarize_columns(k, x, weights, progress);
+  if (moments.rows == 1) return {std::move(moments)};
+  const buffer<column_map> maps = upload(k, centred_maps(moments, std::vector<double>(x.cols, 1.0)));
+  buffer<double> rows = k.template allocate<double>(x.rows, x.cols);
+  write_finite(k, mapped_table<T>{x, maps.data(), weights.roots.data()}, rows.ref());
+  return as_running(k, {std::move(moments), summary_form::triangle, std::move(rows)}, weights);
+}
+
+/// The summary of the rows `before`, and of x's.
+template <class T, dense_kernels<T> K>
+running_summary with_rows(const K& k, const running_summary& before, const matrix_ref<const T>& x,
+                          const weighting& weights, reduction_plan& plan, const progress_callback& progress) {
+  const auto joined = [&](const running_summary& part) { return merge_summaries<T>(k, before, part); };
+  const auto by_products = [&](precision products) {
+    return joined(as_running(k, summarize_scatter(k, x, weights, products, progress), weights, products));
+  };
+  if (x.rows <= x.cols) return joined(summarize_short(k, x, weights, progress));
+  const precision fastest = fastest_precision(k, x, weights.rows);
+  if (plan.by == reduction::quick_products) return by_products(fastest);
+  if (plan.by == reduction::full_products) return by_products(precision::full);
+
+  for (const precision products : {precision::single, precision::full}) {
+    const bool is_possible = products == precision::full || fastest == precision::single;
+    if (plan.by == reduction::qr || !is_possible || before.moments.rows < plan.fails_until(products))
+      continue;
+    running_summary after = by_products(products);
+    // The bound that merging keeps only falls as the rows grow, so it is seldom measured afresh.
+    const double least = 1 / gram_accuracy::of(products).widest_span;
+    if (after.conditioning < least) {
+      const std::vector<double> values = solve_correlations(k, after).first;
+      after.conditioning = values.back() / values.front();
+    }
+    if (after.conditioning >= least) return after;
+    plan.fails_until(products) = 2 * after.moments.rows;
+  }
+  column_summary moments = summarize_columns(k, x, weights, progress);
+  return joined(as_running(k, summarize_triangle(k, x, weights, std::move(moments), progress), weights));
+}
+
+/// The summary of every rank's parts, and of the rows `before`, which all ranks have alike.
+template <class T, dense_kernels<T> K>
+running_summary summarize_parts(table_parts<T, K>& table, const running_summary& before, reduction_plan& plan,
+                                const progress_callback& progress) {
+  const site<K>& where = table.where();
+  running_summary own;
+  const running_summary none;
+  const running_summary* latest = where.ranks.rank() == 0 ? &before : &none;
+  for_weighted_parts(table, progress, "covariance", [&](const table_part<T>& part, const weighting& weights) {
+    const index_t height = std::min(latest->moments.rows + part.values.rows, table.cols());
+    const double bytes = bytes_of<double>(height, table.cols());
+    if (where.memory_budget > 0 && bytes > static_cast<double>(where.memory_budget))
+      throw out_of_memory(bytes, "budgeted");
+    own = with_rows(where.k, *latest, part.values, weights, plan, *part.progress);
+    latest = &own;
+  });
+  if (latest != &own) own = *latest;
+  return where.ranks.merged(std::move(own), [&](running_summary& lower, const running_summary& higher) {
+    lower = merge_summaries<T>(where.k, lower, higher);
+  });
+}
+
+/// As for a matrix, with products that are `quick` or else in double.
+template <class T, dense_kernels<T> K>
+row_summary summarize_scatter(table_parts<T, K>& table, bool is_quick, const progress_callback& progress) {
+  const K& k = table.where().k;
+  if (table.is_whole()) {
+    const auto& [x, given] = table.only_piece();
+    const weighting weights = weigh_table(k, x, given);
+    const precision products = is_quick ? fastest_precision(k, x, weights.rows) : precision::full;
+    return summarize_scatter(k, x, weights, products, progress);
+  }
+  reduction_plan plan{is_quick ? reduction::quick_products : reduction::full_products};
+  const running_summary running = summarize_parts(table, {}, plan, progress);
+  require_rows(table, running.moments);
+  return as_scatter(k, running);
+}
+
+}  // namespace paraxis::detail

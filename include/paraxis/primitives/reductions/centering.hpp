@@ -1,0 +1,114 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "paraxis/data/eigen.hpp"
+#include "paraxis/primitives/reductions/column_summary.hpp"
+#include "paraxis/primitives/reductions/mapping.hpp"
+
+namespace paraxis {
+
+namespace detail {
+
+/// (x - origin) / divisor, prescaled so that no step overflows unless the result does.
+inline column_map centering_map(double origin, double divisor) {
+  constexpr double headroom = 0x1p960;  // An origin this small is lost in the rounding of the largest double.
+  double prescale = prescale_for<double>(divisor, divisor);
+  if (prescale > 1 && std::abs(divisor) * prescale > 1) prescale /= 2;
+  if (std::abs(origin) * prescale > headroom) prescale = headroom * prescale_for<double>(origin, origin);
+  // This floor binds only where any value but the origin itself overflows.
+  const double scaled_divisor = std::max(std::abs(divisor) * prescale, std::numeric_limits<double>::min());
+  return {prescale, origin * prescale, std::copysign(1 / scaled_divisor, divisor)};
+}
+
+template <class Mean, class Scale>
+std::vector<column_map> centering_maps(const Mean& mean, const Scale& scale, index_t cols) {
+  if (std::min(mean.rows(), mean.cols()) > 1 || std::min(scale.rows(), scale.cols()) > 1)
+    throw invalid_input("the mean and the scale must be vectors");
+  if (mean.size() != cols || scale.size() != cols) {
+    throw invalid_input(concat("the table has ", cols, " columns, but the ",
+                               mean.size() != cols ? "mean" : "scale", " has ",
+                               mean.size() != cols ? mean.size() : scale.size(), " entries"));
+  }
+  std::vector<column_map> maps(cols);
+  for (index_t col = 0; col < cols; ++col) {
+    const auto origin = static_cast<double>(mean(col));
+    const auto divisor = static_cast<double>(scale(col));
+    if (!is_finite(origin) || !is_finite(divisor) || divisor == 0) {
+      throw invalid_input(concat("column ", col, " (counting from 0) has a mean of ", origin,
+                                 " and a scale of ", divisor,
+                                 "; both must be finite, and the scale cannot be 0"));
+    }
+    maps[col] = centering_map(origin, divisor);
+  }
+  return maps;
+}
+
+/// Throws what writing the mapped table would, without writing it. A column's extremes map to its extremes.
+template <class T, column_kernels<T> K>
+void require_finite_result(const K& k, const matrix_ref<const T>& x, const std::vector<column_map>& maps) {
+  if (x.empty()) return;
+  const std::vector<column_total> totals = k.total_columns(unmapped(x), {});
+  const auto has_finite_sum = [](const column_total& total) { return is_finite(total.sum); };
+  if (!std::all_of(totals.begin(), totals.end(), has_finite_sum)) {
+    if (const std::optional<cell> bad = k.find_non_finite(unmapped(x)))
+      throw non_finite_value(bad->row, bad->col);
+  }
+  for (index_t col = 0; col < x.cols; ++col) {
+    const double largest =
+        std::max(std::abs(maps[col](totals[col].minimum)), std::abs(maps[col](totals[col].maximum)));
+    if (!is_finite(largest) || largest > std::numeric_limits<T>::max()) throw_non_finite<T>(k, unmapped(x));
+  }
+}
+
+}  // namespace detail
+
+/// Fills `out`, a view or an Eigen matrix of x's shape, with (x - mean) / scale. `out` may be `x` itself.
+/// `mean` and `scale` are Eigen vectors with an entry per column, and may be more precise than `x`.
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
+          detail::eigen_dense Scale, detail::matrix_output Out>
+void center_and_scale(const Backend& backend, const X& x, const Mean& mean, const Scale& scale, Out&& out) {
+  using T = detail::scalar_of<X>;
+  const detail::input<T, Backend> table(x);
+  const auto from = table.ref();
+  const auto to = detail::output<T, Backend>(out);
+  detail::require_shape(to, from.rows, from.cols, "the output");
+  const bool in_place =
+      from.data == to.data && from.row_stride == to.row_stride && from.col_stride == to.col_stride;
+  if (!in_place) detail::require_apart(from, to);
+
+  const auto k = detail::backend_traits<Backend>::kernels(backend);
+  const std::vector<detail::column_map> maps = detail::centering_maps(mean, scale, from.cols);
+  // Checked first, so that a refusal does not leave the caller's only copy half changed.
+  if (in_place) detail::require_finite_result(k, from, maps);
+  const auto resident_maps = detail::upload(k, maps);
+  detail::write_finite(k, detail::mapped_table<T>{from, resident_maps.data()}, to);
+}
+
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
+          detail::eigen_dense Scale>
+Eigen::MatrixX<detail::scalar_of<X>> center_and_scale(const Backend& backend, const X& x, const Mean& mean,
+                                                      const Scale& scale) {
+  auto result = detail::eigen_matrix<Eigen::MatrixX<detail::scalar_of<X>>>(x.rows(), x.cols());
+  center_and_scale(backend, x, mean, scale, result);
+  return result;
+}
+
+/// Fills `out` with x - mean.
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
+          detail::matrix_output Out>
+void center(const Backend& backend, const X& x, const Mean& mean, Out&& out) {
+  center_and_scale(backend, x, mean, Eigen::VectorXd::Ones(x.cols()), out);
+}
+
+template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean>
+Eigen::MatrixX<detail::scalar_of<X>> center(const Backend& backend, const X& x, const Mean& mean) {
+  return center_and_scale(backend, x, mean, Eigen::VectorXd::Ones(x.cols()));
+}
+
+}  // namespace paraxis

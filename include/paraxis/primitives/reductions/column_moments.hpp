@@ -1,0 +1,96 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <utility>
+
+#include "paraxis/data/eigen.hpp"
+#include "paraxis/core/facade_access.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/data/row_weights.hpp"
+#include "paraxis/primitives/reductions/merge_moments.hpp"
+
+namespace paraxis {
+
+/// What `reduce_columns` found, over the rows of positive weight. Each result has an entry per column; one
+/// beyond the range of `T` is infinite.
+template <class T>
+class column_moments {
+ public:
+  using vector = Eigen::VectorX<T>;
+
+  /// The number of rows, or the sum of their weights.
+  [[nodiscard]] double weight() const { return summary_.weight; }
+
+  [[nodiscard]] vector sum() const {
+    return each([&](const moment& column) {
+      return (column.origin * weight() + column.shifted_sum) / column.prescale;
+    });
+  }
+
+  [[nodiscard]] vector mean() const { return each(&moment::mean); }
+  [[nodiscard]] vector minimum() const { return each(&moment::minimum); }
+  [[nodiscard]] vector maximum() const { return each(&moment::maximum); }
+
+  /// Divides by `weight() - ddof`.
+  [[nodiscard]] vector variance(double ddof = 1) const {
+    const double correction = detail::variance_correction(weight(), ddof);
+    return each([&](const moment& column) {
+      return column.mean_square * correction / column.prescale / column.prescale;
+    });
+  }
+
+  /// The variance's square root, which is in range even where the variance is not.
+  [[nodiscard]] vector deviation(double ddof = 1) const {
+    const double correction = detail::variance_correction(weight(), ddof);
+    return each(
+        [&](const moment& column) { return std::sqrt(column.mean_square * correction) / column.prescale; });
+  }
+
+ private:
+  friend struct detail::facade_access;
+
+  using moment = detail::column_moment;
+
+  explicit column_moments(detail::column_summary summary) : summary_(std::move(summary)) {}
+
+  template <class Entry>
+  [[nodiscard]] vector each(Entry entry) const {
+    return detail::eigen_vector<T>(summary_.columns, entry);
+  }
+
+  detail::column_summary summary_;
+};
+
+namespace detail {
+
+template <class T = double>
+column_moments<T> moments_from(column_summary summary) {
+  return facade_access::make<column_moments<T>>(std::move(summary));
+}
+
+}  // namespace detail
+
+/// Every column's sum, mean, variance, minimum and maximum, from one pass over `x`.
+template <detail::any_backend Backend, detail::matrix_input X>
+column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, const X& x,
+                                                    const row_weights& weights = {},
+                                                    const progress_callback& progress = {}) {
+  using T = detail::scalar_of<X>;
+  return detail::on_every_rank(backend, [&](const auto& where) {
+    const detail::input<T, Backend> table(x);
+    auto parts = detail::parts_of(where, table.ref(), detail::ref_of(weights));
+    return detail::moments_from<T>(detail::summarize_columns(parts, progress));
+  });
+}
+
+template <detail::any_backend Backend, class T>
+column_moments<T> reduce_columns(const Backend& backend, const row_source<T>& source,
+                                 const progress_callback& progress = {}) {
+  return detail::on_every_rank(backend, [&](const auto& where) {
+    detail::table_parts parts(where, source, {});
+    return detail::moments_from<T>(detail::summarize_columns(parts, progress));
+  });
+}
+
+}  // namespace paraxis

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+
+#include "paraxis/backend/cuda/session.cuh"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/core/partition.hpp"
+#include "paraxis/core/progress.hpp"
+
+// Lets kernels that know only device memory read and write host matrices of any size.
+namespace paraxis::detail::cuda {
+
+/// How many of a matrix's rows to take at once.
+template <class T>
+index_t chunk_rows(const session& gpu, const matrix_ref<T>& matrix) {
+  const double chunk_bytes = gpu.affordable(64e6);
+  if (matrix.on_device) return matrix.rows;
+  return std::min(matrix.rows, static_cast<index_t>(chunk_bytes / bytes_of<T>(1, matrix.cols)) + 1);
+}
+
+/// Calls `body(first_row, chunk)` on each `rows` rows of a table in turn, in device memory. A host table's
+/// next chunk arrives while this one is worked on.
+template <class T, class Body>
+void read_chunks(const session& gpu, const mapped_table<T>& table, index_t rows, const stage& stage,
+                 Body body) {
+  gpu.require_placed(table.values.data, table.values.on_device);
+  const partition chunks{table.rows(), rows};
+  buffer<T> arrivals;
+  if (!table.values.on_device) {
+    arrivals = gpu.allocate<T>(std::min<index_t>(chunks.count(), 2), rows * table.cols());
+    gpu.finish();  // The stream may still be writing the table.
+  }
+
+  for (index_t i = 0; i < chunks.count(); ++i) {
+    stage.report(i, chunks.count());
+    mapped_table<T> chunk = table.middle_rows(chunks.first(i), chunks.size(i));
+    if (!table.values.on_device) {
+      T* arrival = &arrivals.ref()(i % 2, 0);
+      gpu.send(chunk.values, arrival, gpu.upload_stream());
+      chunk.values = packed_ref(arrival, chunk.rows(), chunk.cols(), order_of(chunk.values), true);
+      gpu.order(gpu.stream(), gpu.upload_stream());
+      gpu.order(gpu.upload_stream(), gpu.stream());  // The next upload overwrites the chunk before this one.
+    }
+    body(chunks.first(i), chunk);
+  }
+  stage.report(1.0);
+}
+
+/// Calls `body(chunk, target)` on matching rows of a table and of `out`, both in device memory.
+template <class T, class U, class Body>
+void map_chunks(const session& gpu, const mapped_table<T>& table, const matrix_ref<U>& out,
+                const stage& stage, Body body) {
+  if (out.empty()) return;
+  gpu.require_placed(out.data, out.on_device);
+  const index_t rows = std::min(chunk_rows(gpu, table.values), chunk_rows(gpu, out));
+  const buffer<U> departure = out.on_device ? buffer<U>() : gpu.allocate<U>(rows, out.cols);
+  read_chunks(gpu, table, rows, stage, [&](index_t first, const mapped_table<T>& chunk) {
+    const matrix_ref<U> target = out.middle_rows(first, chunk.rows());
+    if (out.on_device) return body(chunk, target);
+    body(chunk, packed_ref(departure.data(), target.rows, target.cols, order_of(target), true));
+    gpu.receive(departure.data(), target);
+  });
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "paraxis/svd/spectrum.hpp"
+#include "paraxis/primitives/rotations/qr.hpp"
+
+namespace paraxis::detail {
+
+/// A basis of the columns of a tall matrix, orthonormal to about its squared condition number times the
+/// rounding unit. Two small products serve, unless the columns are close to dependent.
+template <dense_kernels<double> K>
+buffer<double> orthonormalized(const K& k, buffer<double> tall) {
+  const spectrum right = spectrum_by_gram(k, unmapped(tall.cref()));
+  if (!gram_accuracy::of(precision::full).resolves(right.values, tall.cols())) {
+    orthonormalize(k, tall.ref());
+    return tall;
+  }
+  buffer<double> basis = k.template allocate<double>(tall.rows(), tall.cols());
+  left_vectors(k, unmapped(tall.cref()), right, basis.ref());
+  return basis;
+}
+
+struct sketch_plan {
+  index_t axes;
+  index_t width;  ///< The axes and the spare ones; at most Z's smaller side.
+  index_t power_steps;
+  std::uint64_t seed;
+  precision products;
+};
+
+/// The leading part of the spectrum of Z'Z, by subspace iteration from a random start. Each value is exactly
+/// the square of Z's length along its vector, whether or not the subspace has converged.
+template <class T, dense_kernels<T> K>
+spectrum randomized_spectrum(const K& k, const mapped_table<T>& z, const sketch_plan& plan,
+                             const stage& stage) {
+  index_t passes = 0;
+  const auto times = [&](const mapped_table<T>& table, const buffer<double>& factor) {
+    stage.report(passes++, 2 * plan.power_steps + 2);
+    buffer<double> product = k.template allocate<double>(table.rows(), plan.width);
+    multiply_finite(k, table, factor.cref(), plan.products, nullptr, product.ref());
+    return product;
+  };
+
+  buffer<double> scores = k.template allocate<double>(z.rows(), plan.width);
+  k.fill_random(scores.ref(), plan.seed);
+  buffer<double> basis = orthonormalized(k, times(z.transposed(), scores));
+  for (index_t step = 0; step < plan.power_steps; ++step) {
+    scores = orthonormalized(k, times(z, basis));
+    basis = orthonormalized(k, times(z.transposed(), scores));
+  }
+  basis =
+      orthonormalized(k, std::move(basis));  // The second time removes what the first one's rounding left.
+  scores = times(z, basis);
+  stage.report(1.0);
+
+  spectrum small = spectrum_by_gram(k, unmapped(scores.cref()));
+  if (!gram_accuracy::of(precision::full).resolves(small.values, plan.axes)) {
+    small = spectrum_by_qr(k, unmapped(scores.cref()));
+  }
+  buffer<double> vectors = k.template allocate<double>(plan.axes, z.cols());
+  multiply_finite(k, unmapped(basis.cref()), small.vectors.cref().middle_rows(0, plan.axes).transposed(),
+                  precision::full, nullptr, vectors.ref().transposed());
+  small.values.resize(plan.axes);
+  return {std::move(small.values), std::move(vectors)};
+}
+
+}  // namespace paraxis::detail

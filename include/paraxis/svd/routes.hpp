@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <utility>
+#include <vector>
+
+#include "paraxis/svd/randomized.hpp"
+#include "paraxis/svd/jacobi.hpp"
+#include "paraxis/svd/refinement.hpp"
+#include "paraxis/primitives/blas/scaled_matrix.hpp"
+
+// From a user's matrix to its singular values and vectors, by the method that was asked for.
+namespace paraxis::detail {
+
+template <class S, condensed_kernels<S> K>
+svd_factors<S> svd_by_bidiagonal(const K& k, buffer<S> a, const svd_options& options) {
+  const bool wants_vectors = options.vectors != svd_vectors::none;
+  // QR runs on products alone, where half of the reduction is bound by memory.
+  if (a.rows() >= 2 * a.cols() && a.cols() > 32) {
+    const buffer<S> taus = factor_in_place(k, a.ref());
+    svd_factors<S> factors = svd_by_bidiagonal(
+        k, working_copy(k, a.ref().middle_rows(0, a.cols()), {.part = matrix_part::upper}), options);
+    if (wants_vectors) factors.u = reflected(k, reflector_sequence<S>{a.ref(), taus.data()}, factors.u.ref());
+    return factors;
+  }
+
+  condensed_form<S> form = reduce_to_bidiagonal(k, a.ref(), {options.progress, "bidiagonalisation"});
+  const index_t size = wants_vectors ? a.cols() : 0;
+  svd_factors<S> factors{std::move(form.diagonal), working_matrix<S>(k, size, size),
+                         working_matrix<S>(k, size, size), svd_method::bidiagonal};
+  k.solve_bidiagonal(factors.values, form.beside, factors.u.ref(), factors.v.ref());
+  const std::vector<index_t> order = sort_descending(factors.values);
+  if (size == 0) return factors;
+  factors.u = reflected(k, form.of_all, columns_in_order(k, factors.u.ref(), order).ref());
+  factors.v = columns_in_order(k, factors.v.ref(), order);
+  apply_reflectors(k, form.of_the_rest, factors.v.ref().corner(1, 0));
+  return factors;
+}
+
+/// `a` is tall, and scaled as its method needs.
+template <class S, decomposition_kernels<S> K>
+svd_factors<S> decompose_tall(const K& k, buffer<S> a, const svd_options& options) {
+  if (options.method == svd_method::jacobi || options.method == svd_method::two_sided)
+    return svd_by_jacobi(k, std::move(a), options);
+  if constexpr (std::same_as<S, long double>) {
+    return svd_by_bidiagonal(k, std::move(a), options);
+  } else {
+    if constexpr (!is_complex<S>) {
+      // Without vectors a reduction has far less to do, as long as the matrix fits a cache.
+      const bool is_quicker = !K::on_device && options.vectors == svd_vectors::none &&
+                              a.rows() < 2 * a.cols() && a.cols() <= 1500;
+      if (options.method == svd_method::bidiagonal || is_quicker)
+        return svd_by_bidiagonal(k, std::move(a), options);
+    }
+    const auto wanted = options.vectors == svd_vectors::none ? wanted_vectors::none : wanted_vectors::both;
+    return svd_refinement<S, K>(k, std::move(a), wanted, {options.progress, "refinement"}).run();
+  }
+}
+
+/// The matrix is U diag(values) V' times 2 to the power of `exponent`.
+template <class S>
+struct scaled_factors {
+  svd_factors<S> factors;
+  int exponent = 0;
+};
+
+/// Reads the matrix where it lies, and never copies it within a memory.
+template <class T, dense_kernels<T> K>
+scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matrix,
+                                     const svd_options& options) {
+  const resident<T> a(k, matrix);
+  const double largest = largest_finite_part(k, a.ref());
+  const double prescale = prescale_for<T>(largest, largest);
+  const buffer<column_map> maps = upload(k, std::vector(matrix.cols, column_map{prescale}));
+  const mapped_table<T> z{a.ref(), maps.data()};
+  const index_t count = *options.components;
+  const index_t spare = std::min(options.oversampling, std::min(matrix.rows, matrix.cols) - count);
+  const spectrum right = randomized_spectrum(
+      k, z, {count, count + spare, options.power_steps, options.seed, fastest_precision(k, a.ref())},
+      {options.progress, "subspace iteration"});
+
+  const matrix_ref<const double> basis = right.vectors.cref().transposed();
+  buffer<double> image = working_matrix<double>(k, matrix.rows, count);
+  multiply_finite(k, z, basis, precision::full, nullptr, image.ref());
+  svd_factors<double> factors = svd_refinement<double, K>(k, std::move(image), wanted_vectors::both).run();
+  factors.v = product_of(k, as_is(basis), as_is(factors.v.ref()));
+  factors.method = svd_method::randomized;
+  return {std::move(factors), -exponent_of(prescale)};
+}
+
+inline void require_components(index_t rows, index_t cols, const svd_options& options) {
+  require(options.components.value_or(0) <= std::min(rows, cols), options.components.value_or(0),
+          " components were asked for, but a ", rows, " x ", cols, " matrix has ", std::min(rows, cols));
+}
+
+template <class T, class K, class S = working_of<T>>
+scaled_factors<S> solve_svd(const K& k, const matrix_ref<const T>& a, const svd_options& options) {
+  require_components(a.rows, a.cols, options);
+  if (a.empty())
+    return {{{}, working_matrix<S>(k, a.rows, 0), working_matrix<S>(k, a.cols, 0), options.method}};
+  if constexpr (real_scalar<T>) {
+    if (options.method == svd_method::randomized) return svd_by_sketch(k, a, options);
+  }
+
+  const loading how{options.method == svd_method::jacobi ? one_sided_exponent<S> : 0, a.rows < a.cols};
+  scaled_matrix<S> tall = load_scaled(k, a, how);
+  svd_factors<S> factors = decompose_tall(k, std::move(tall.values), options);
+  return {how.takes_adjoint ? std::move(factors).exchanged() : std::move(factors), tall.exponent};
+}
+
+}  // namespace paraxis::detail

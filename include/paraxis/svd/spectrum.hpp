@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "paraxis/eigh/routes.hpp"
+#include "paraxis/svd/refinement.hpp"
+#include "paraxis/primitives/rotations/kernels.hpp"
+#include "paraxis/primitives/correlation/gram_accuracy.hpp"
+#include "paraxis/primitives/correlation/row_summary.hpp"
+#include "paraxis/primitives/blas/scaled_matrix.hpp"
+
+namespace paraxis::detail {
+
+/// The eigenvalues of some Z'Z in descending order, and its eigenvectors as resident rows.
+struct spectrum {
+  std::vector<double> values;
+  buffer<double> vectors;
+};
+
+template <dense_kernels<double> K>
+spectrum spectrum_of_gram(const K& k, buffer<double> gram, const eigh_options& solver = {}) {
+  std::vector<double> values = solve_eigh(k, gram.ref().transposed(), solver).values;
+  for (double& value : values) value = std::max(value, 0.0);
+  return {std::move(values), std::move(gram)};
+}
+
+/// Jacobi's method keeps each column's digits however short it is beside the others. It is the slower one, so
+/// a large matrix goes without if its columns are alike.
+template <matrix_kernels<double> K>
+bool suits_jacobi(const K& k, const matrix_ref<double>& triangle) {
+  if (triangle.cols <= 100) return true;
+  const std::vector<double> norms = norms_of(column_sizes(k, triangle));
+  const double longest = *std::max_element(norms.begin(), norms.end());
+  return std::any_of(norms.begin(), norms.end(),
+                     [&](double norm) { return norm > 0 && 1e3 * norm < longest; });
+}
+
+/// V gathers the rotations. Only so are its entries for a long column accurate enough to be multiplied by it.
+template <jacobi_kernels<double> K>
+svd_factors<double> right_factors_by_sweeps(const K& k, buffer<double> a, const stage& stage) {
+  constexpr int most_sweeps = 100;
+  buffer<double> v = identity_matrix<double>(k, a.cols(), a.cols());
+  orthogonalize_columns(k, a.ref(), v.ref(), most_sweeps, stage);
+  return factors_of_orthogonal(k, std::move(a), std::move(v), 0, wanted_vectors::right);
+}
+
+template <dense_kernels<double> K>
+spectrum spectrum_of_triangle(const K& k, buffer<double> triangle, const stage& stage = {}) {
+  const bool by_jacobi = suits_jacobi(k, triangle.ref());
+  auto [a, exponent] = load_scaled(k, triangle.cref(), {by_jacobi ? one_sided_exponent<double> : 0});
+  svd_factors<double> factors =
+      by_jacobi ? right_factors_by_sweeps(k, std::move(a), stage.named("Jacobi sweep"))
+                : svd_refinement<double, K>(k, std::move(a), wanted_vectors::right, stage.named("refinement"))
+                      .run();
+  convert(k, factors.v.ref(), triangle.ref().transposed());
+  for (double& value : factors.values) value = squared(std::ldexp(value, exponent));
+  return {std::move(factors.values), std::move(triangle)};
+}
+
+template <class T, dense_kernels<T> K>
+spectrum spectrum_by_gram(const K& k, const mapped_table<T>& z, const stage& stage = {},
+                          const eigh_options& solver = {}) {
+  buffer<double> gram = k.template allocate<double>(z.cols(), z.cols());
+  k.gram(z, gram.ref(), stage);
+  return spectrum_of_gram(k, std::move(gram), solver);
+}
+
+template <class T, dense_kernels<T> K>
+spectrum spectrum_by_qr(const K& k, const mapped_table<T>& z, const stage& stage = {}) {
+  buffer<double> triangle = k.template allocate<double>(z.cols(), z.cols());
+  k.qr_triangle(z, triangle.ref(), stage);
+  return spectrum_of_triangle(k, std::move(triangle), stage);
+}
+
+/// Fills `left` with Z's left singular vectors, Z v / sigma, from the `first` on. That of a zero sigma is
+/// zero.
+template <class T, dense_kernels<T> K>
+void left_vectors(const K& k, const mapped_table<T>& z, const spectrum& right, const matrix_ref<double>& left,
+                  const stage& stage = {}, index_t first = 0) {
+  std::vector<double> reciprocals(left.cols);
+  for (index_t i = 0; i < left.cols; ++i)
+    reciprocals[i] = right.values[first + i] > 0 ? 1 / std::sqrt(right.values[first + i]) : 0;
+  const buffer<column_map> maps = upload(k, scaling_maps(reciprocals));
+  multiply_finite(k, z, right.vectors.cref().middle_rows(first, left.cols).transposed(), precision::full,
+                  maps.data(), left, stage);
+}
+
+}  // namespace paraxis::detail

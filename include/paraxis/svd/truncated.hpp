@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "paraxis/svd/model.hpp"
+
+// What people take an SVD for.
+namespace paraxis::detail {
+
+inline void require_right_hand_side(index_t rows, index_t cols, index_t matrix_rows) {
+  require(rows == matrix_rows, "the right-hand side has ", rows, " rows, but the matrix has ", matrix_rows,
+          rows == 1 && cols == matrix_rows ? "; pass it as a column" : "");
+}
+
+/// The leading triplets, as working matrices, with the largest value near 1.
+template <class S>
+struct truncated_svd {
+  template <class T, matrix_kernels<S> K>
+  truncated_svd(const K& k, const matrix_ref<T>& left, const matrix_ref<T>& right,
+                const std::vector<real_of<S>>& all_values, int scale, index_t count)
+      : u(working_copy(k, left.middle_cols(0, count))),
+        v(working_copy(k, right.middle_cols(0, count))),
+        exponent(scale) {
+    const int lift = count > 0 ? exponent_of(all_values.front()) : 0;
+    for (index_t i = 0; i < count; ++i) values.push_back(std::ldexp(all_values[i], -lift));
+    exponent += lift;
+  }
+
+  /// U S V'
+  template <matrix_kernels<S> K>
+  scaled_matrix<S> product(const K& k) && {
+    scale_each_column(k, u.ref(), [&](index_t col) { return values[col]; });
+    return {product_of(k, as_is(u.ref()), adjoint(v.ref())), exponent};
+  }
+
+  /// Those of the pseudo-inverse.
+  truncated_svd inverse() && {
+    std::swap(u, v);
+    for (auto& value : values) value = 1 / value;
+    exponent = -exponent;
+    return std::move(*this);
+  }
+
+  /// U S V' b
+  template <matrix_kernels<S> K>
+  scaled_matrix<S> times(const K& k, const scaled_matrix<S>& b) && {
+    scale_each_column(k, u.ref(), [&](index_t col) { return values[col]; });
+    const buffer<S> along = product_of(k, adjoint(v.ref()), as_is(b.values.ref()));
+    return {product_of(k, as_is(u.ref()), as_is(along.ref())), exponent + b.exponent};
+  }
+
+  buffer<S> u;
+  buffer<S> v;
+  std::vector<real_of<S>> values;
+  int exponent;
+};
+
+template <class T, class K>
+truncated_svd<working_of<T>> leading_part(const K& k, const svd_model<T>& model, index_t count) {
+  return {k, model.u.ref(), model.v.ref(), model.scaled_values, model.exponent, count};
+}
+
+/// Inverts the kept values that count towards the rank.
+template <class T, class K>
+truncated_svd<working_of<T>> inverse_part(const K& k, const svd_model<T>& model, const svd_options& options) {
+  const index_t rank = numerical_rank<T>(model.scaled_values, model.rows + model.rows_elsewhere, model.cols,
+                                         options.rank_tolerance);
+  return leading_part(k, model, std::min<index_t>(rank, model.values.size())).inverse();
+}
+
+/// An orthonormal basis of the span of the first `rank` vectors, or of what is orthogonal to it.
+template <class T, class K>
+Eigen::MatrixX<T> subspace_basis(const K& k, const matrix_ref<T>& vectors, index_t rank, bool is_complement) {
+  require(vectors.cols >= rank, "a basis needs all ", rank, " singular vectors of the rank, and only ",
+          vectors.cols, " components were kept");
+  auto result = eigen_matrix<Eigen::MatrixX<T>>(vectors.rows, is_complement ? vectors.rows - rank : rank);
+  if (is_complement && vectors.cols < vectors.rows) {
+    store_matrix(k, completed_basis(k, vectors, vectors.rows).ref().corner(0, rank), eigen_ref(result));
+  } else {
+    copy_matrix(k, vectors.middle_cols(is_complement ? rank : 0, result.cols()).read_only(),
+                eigen_ref(result));
+  }
+  return result;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,262 @@
+#include "matrix_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <paraxis/eigh.hpp>
+#include <paraxis/io/model.hpp>
+#include <paraxis/least_squares.hpp>
+#include <paraxis/primitives/rotations/accuracy.hpp>
+#include <paraxis/primitives/condensed/forms.hpp>
+#include <paraxis/svd.hpp>
+#include <variant>
+
+#include "as_eigen.hpp"
+#include "console.hpp"
+#include "stopwatch.hpp"
+#include "with_backend.hpp"
+
+namespace cli {
+namespace {
+
+/// A value that overflowed leaves no residual to measure, and must not be blamed on a cell of the file.
+template <class Backend, class T, class Middle>
+double residual_of(const Backend& backend, const shared_matrix<T>& a, const Eigen::MatrixX<T>& u,
+                   const Middle& middle, const Eigen::MatrixX<T>& v) {
+  return middle.allFinite() ? paraxis::relative_residual(backend, a.view, u, middle, v) : HUGE_VAL;
+}
+
+template <class Backend, class T>
+double orthogonality_of(const Backend& backend, const Eigen::MatrixX<T>& u, const Eigen::MatrixX<T>& v) {
+  return std::max(paraxis::orthogonality_error(backend, u), paraxis::orthogonality_error(backend, v));
+}
+
+/// `extend(svd, result)` may add to the result.
+template <class T, class Backend, class Extend>
+svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& options, const Backend& backend,
+                   Extend extend) {
+  using paraxis::svd_method;
+  const auto svd = std::make_shared<paraxis::svd<T, Backend>>(options, backend);
+  svd_result result;
+  const stopwatch watch;
+  svd->compute(a.view);
+  result.fit_seconds = watch.seconds();
+
+  result.singular_values = widen(svd->singular_values());
+  result.method = svd->method();
+  result.warnings = svd->warnings();
+  if (result.method != svd_method::randomized) {
+    result.rank = svd->rank();
+    result.condition_number = svd->condition_number();
+  }
+  if (result.method == svd_method::jacobi || result.method == svd_method::two_sided)
+    result.jacobi = {svd->sweeps(), svd->off_norm()};
+  if (options.vectors != paraxis::svd_vectors::none) {
+    result.u = share(svd->u(), svd);
+    result.v = share(svd->v(), svd);
+  }
+  extend(*svd, result);
+  return result;
+}
+
+template <class T>
+shared_matrix<T> read_all(const paraxis::row_source<T>& source) {
+  const index_t step = std::max<index_t>((1 << 20) / source.cols, 1);
+  const auto values = std::make_shared<std::vector<T>>();
+  values->reserve((source.expected_rows.value_or(0) + step) * source.cols);
+  if (source.rewind) source.rewind();
+  index_t rows = 0;
+  for (index_t count = 1; count > 0; rows += count) {
+    values->resize((rows + step) * source.cols);
+    count = source.read(
+        {paraxis::host_view(values->data() + rows * source.cols, step, source.cols, paraxis::row_major)});
+  }
+  return {paraxis::host_view<const T>(values->data(), rows, source.cols, paraxis::row_major), values};
+}
+
+template <class T, class Backend>
+eigh_result run_eigh(const shared_matrix<T>& a, const paraxis::eigh_options& options, const Backend& backend,
+                     bool with_check, bool with_model) {
+  const auto eigh = std::make_shared<paraxis::eigh<T, Backend>>(options, backend);
+  eigh_result result;
+  const stopwatch watch;
+  eigh->compute(a.view);
+  result.fit_seconds = watch.seconds();
+
+  result.eigenvalues = widen(eigh->eigenvalues());
+  result.method = eigh->method();
+  result.warnings = eigh->warnings();
+  if (result.method == paraxis::eigh_method::jacobi) result.jacobi = {eigh->sweeps(), eigh->off_norm()};
+  if (options.vectors) result.v = share(eigh->eigenvectors(), eigh);
+  if (with_model) result.model.add(*eigh);
+  if (with_check) {
+    const Eigen::MatrixX<T>& v = eigh->eigenvectors();
+    result.check = {residual_of(backend, a, v, eigh->eigenvalues(), v),
+                    paraxis::orthogonality_error(backend, v)};
+  }
+  return result;
+}
+
+template <class T, class Backend>
+bidiag_result run_bidiag(const shared_matrix<T>& a, const paraxis::reduction_options& options,
+                         const Backend& backend, bool with_check) {
+  bidiag_result result;
+  const stopwatch watch;
+  const auto form = std::make_shared<paraxis::bidiagonal_form<T, Backend>>(
+      paraxis::bidiagonalize(backend, a.view, options));
+  result.fit_seconds = watch.seconds();
+
+  result.diagonal = widen(form->diagonal());
+  result.superdiagonal = widen(form->superdiagonal());
+  if (options.factors) {
+    result.u = share(form->u(), form);
+    result.v = share(form->v(), form);
+  }
+  if (with_check) {
+    result.check = {residual_of(backend, a, form->u(), form->b(), form->v()),
+                    orthogonality_of(backend, form->u(), form->v())};
+  }
+  return result;
+}
+
+template <class T, class Backend>
+lstsq_result run_lstsq(const shared_matrix<T>& a, const selection& part,
+                       const paraxis::least_squares_options& options, const Backend& backend) {
+  const shared_matrix<T> b = part.target<T>();
+  lstsq_result result;
+  const stopwatch watch;
+  const auto fit = paraxis::least_squares(backend, a.view, b.view, options);
+  result.fit_seconds = watch.seconds();
+
+  result.coefficients = widen(fit.solution.col(0));
+  if (options.intercept) result.coefficients.insert(result.coefficients.begin(), fit.intercepts[0]);
+  result.rank = fit.rank;
+  result.residual_norm = fit.residual_norms[0];
+  result.warnings = fit.warnings;
+  return result;
+}
+
+/// `with_backend`, with faults in the matrix reported by their place in the file.
+template <class Work>
+auto on_backend(const backend_settings& backend, const dataset& data, Work work) {
+  try {
+    return with_backend(backend, work);
+  } catch (const paraxis::non_finite_value& fault) {
+    data.refuse_cell(fault);
+  } catch (const paraxis::asymmetric_matrix& fault) {
+    data.refuse_asymmetry(fault);
+  }
+}
+
+template <class T, class Rows>
+any_matrix coordinates_along(const Eigen::MatrixX<T>& vectors, const Rows& rows) {
+  if (rows.cols() != vectors.rows())
+    refuse("the rows have ", rows.cols(), " columns, but the vectors have ", vectors.rows(), " entries");
+  for (index_t row = 0; row < rows.rows(); ++row) {
+    for (index_t col = 0; col < rows.cols(); ++col) {
+      if (!Eigen::numext::isfinite(rows(row, col))) throw paraxis::non_finite_value(row, col);
+    }
+  }
+  const auto coordinates = std::make_shared<const Eigen::MatrixX<T>>(rows * vectors);
+  if (!coordinates->allFinite()) refuse("the result overflows the model's precision");
+  return share(*coordinates, coordinates);
+}
+
+template <class Real, class T>
+model_step vectors_step(const Eigen::MatrixX<T>& vectors) {
+  const auto map = [vectors](const any_matrix& rows) -> row_results {
+    if (const auto* alike = std::get_if<shared_matrix<T>>(&rows))
+      return coordinates_along(vectors, as_eigen(*alike));
+    return coordinates_along(vectors, as_eigen(std::get<shared_matrix<Real>>(rows)));
+  };
+  return {map, numbered("V", vectors.cols())};
+}
+
+template <template <class, class> class Facade, class VectorsOf>
+model_step load_vectors(const paraxis::io::model_file& file, const backend_settings& backend,
+                        VectorsOf vectors_of) {
+  if (backend.kind == backend_kind::cuda) print_note("a decomposition's vectors are applied on the CPU");
+  const auto load = [&]<class T>(T) {
+    using facade = Facade<T, paraxis::serial_backend>;
+    return vectors_step<typename facade::real>(vectors_of(file.get<facade>()));
+  };
+  if (file.scalar() == "float32") return load(float{});
+  if (file.scalar() == "float64") return load(double{});
+  return file.scalar() == "complex64" ? load(std::complex<float>{}) : load(std::complex<double>{});
+}
+
+}  // namespace
+
+void check_svd_options(const paraxis::svd_options& options) {
+  const paraxis::svd<> checked(options);
+}
+
+svd_result fit_svd(const dataset& data, paraxis::svd_options options, const backend_settings& backend,
+                   bool with_check, bool with_model) {
+  progress_line progress;
+  options.progress = progress.callback();
+  options.seed = backend.seed;
+  return on_backend(backend, data, [&](const auto& chosen) {
+    const auto decompose = [&](const auto& a) {
+      return run_svd(a, options, chosen, [&](const auto& svd, svd_result& result) {
+        if (with_model) result.model.add(svd);
+        if (!with_check) return;
+        result.check = {residual_of(chosen, a, svd.u(), svd.singular_values(), svd.v()),
+                        orthogonality_of(chosen, svd.u(), svd.v())};
+      });
+    };
+    return std::visit(decompose, data.values);
+  });
+}
+
+svd_result fit_svd(table_stream& stream, paraxis::svd_options options, const backend_settings& backend) {
+  options.seed = backend.seed;
+  return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
+    options.progress = progress;
+    const auto a = read_all(rows);
+    return with_shared_backend(
+        backend, [&](const auto& chosen) { return run_svd(a, options, chosen, [](const auto&, auto&) {}); });
+  });
+}
+
+eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const backend_settings& backend,
+                     bool with_check, bool with_model) {
+  progress_line progress;
+  options.progress = progress.callback();
+  return on_backend(backend, data, [&](const auto& chosen) {
+    return std::visit([&](const auto& a) { return run_eigh(a, options, chosen, with_check, with_model); },
+                      data.values);
+  });
+}
+
+bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_settings& backend,
+                         bool with_check) {
+  progress_line progress;
+  const paraxis::reduction_options options{with_factors, progress.callback()};
+  return on_backend(backend, data, [&](const auto& chosen) {
+    return visit_real([&](const auto& a) { return run_bidiag(a, options, chosen, with_check); }, data.values);
+  });
+}
+
+lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<double> rank_tolerance,
+                       const backend_settings& backend) {
+  progress_line progress;
+  const paraxis::least_squares_options options{
+      .weights = data.weights ? data.weights->view : paraxis::row_weights(),
+      .rank_tolerance = rank_tolerance,
+      .intercept = with_intercept,
+      .progress = progress.callback()};
+  return on_backend(backend, data, [&](const auto& chosen) {
+    return visit_real([&](const auto& x) { return run_lstsq(x, data.part, options, chosen); }, data.values);
+  });
+}
+
+model_step load_svd(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_vectors<paraxis::svd>(file, backend, [](const auto& svd) { return svd.v(); });
+}
+
+model_step load_eigh(const paraxis::io::model_file& file, const backend_settings& backend) {
+  return load_vectors<paraxis::eigh>(file, backend, [](const auto& eigh) { return eigh.eigenvectors(); });
+}
+
+}  // namespace cli

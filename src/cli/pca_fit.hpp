@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <paraxis/pca/options.hpp>
+#include <paraxis/core/warning.hpp>
+#include <paraxis/io/model_file.hpp>
+#include <paraxis/stats/interpret_options.hpp>
+#include <vector>
+
+#include "backend.hpp"
+#include "model_step.hpp"
+#include "table_stream.hpp"
+
+// The only code that instantiates `paraxis::pca`, which is slow to compile.
+namespace cli {
+
+/// A fitted model, free of its scalar type and back end.
+struct pca_result {
+  std::vector<double> mean;
+  std::vector<double> scale;
+  std::vector<double> variances;
+  std::vector<double> variance_ratio;
+  std::vector<std::vector<double>> components;
+  std::optional<index_t> rank;
+  paraxis::pca_method method = paraxis::pca_method::automatic;
+  std::vector<paraxis::warning> warnings;
+  double fit_seconds = 0;
+  std::optional<any_matrix> scores;
+  std::optional<paraxis::pca_interpretation> interpretation;
+  paraxis::io::model_file model;  ///< Empty unless it was asked for.
+};
+
+/// Says how to interpret a model, once it is fitted.
+using interpretation_plan = std::function<paraxis::interpret_options(const pca_result&)>;
+
+/// Five, or as many as the plane of `--axes` needs.
+index_t axes_to_interpret(const std::optional<std::array<index_t, 2>>& plane);
+
+void require_axes(const std::optional<std::array<index_t, 2>>& plane, index_t available);
+
+/// The library's checks that need no data.
+void check_pca_options(const paraxis::pca_options& options);
+
+pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
+                   bool with_scores, bool with_model, const interpretation_plan& plan);
+
+/// The result always has its model.
+pca_result fit_pca(table_stream& stream, paraxis::pca_options options, const backend_settings& backend);
+
+model_step load_pca(const paraxis::io::model_file& file, const backend_settings& backend);
+
+}  // namespace cli

@@ -1,0 +1,109 @@
+#include "paraxis/cmace/correntropy.hpp"
+
+#include "support/reference_filters.hpp"
+#include "support/rig.hpp"
+
+namespace paraxis::test {
+namespace {
+
+TEST_CASE("the Gaussian kernel is the normal density", "[correntropy]") {
+  CHECK(near(gaussian_kernel(0, 1), 0.3989422804014327, 1e-16));
+  CHECK(near(gaussian_kernel(-20, 10), 0.005399096651318806, 1e-17));
+  for (const double bad : {0.0, -1.0, infinity, not_a_number})
+    CHECK_REFUSES(gaussian_kernel(1, bad), "sigma must be positive");
+}
+
+BACKEND_TEST("correntropy and its metric are means of the kernel", "[correntropy]") {
+  const matrix a = rounded<T>(random_matrix({1, 1301}));
+  const matrix b = rounded<T>(random_matrix({1301, 1}, 2));
+  const double mean =
+      (a.transpose() - b).unaryExpr([](double gap) { return gaussian_kernel(gap, 0.7); }).mean();
+  CHECK(near(correntropy(on.backend, on.table(a).view(), on.table(b).view(), 0.7), mean, 1e-14));
+  CHECK(near(correntropy_metric(on.backend, on.table(a).view(), on.table(b).view(), 0.7),
+             std::sqrt(gaussian_kernel(0, 0.7) - mean), 1e-14));
+  CHECK(correntropy_metric(on.backend, a, a, 1) == 0);
+  // Near 0 the metric is Euclidean, which subtracting from the kernel's peak would lose.
+  CHECK(near(correntropy_metric(on.backend, filled({1, 4}, 0), filled({1, 4}, 1e-12), 1),
+             1e-12 * std::sqrt(gaussian_kernel(0, 1) / 2), 0.0, 1e-14));
+  CHECK_REFUSES(correntropy(on.backend, a, filled({5, 1}, 0), 1),
+                "vectors of one length, not 1 x 1301 and 5 x 1");
+}
+
+BACKEND_TEST("Silverman's width follows the deviation of all the pixels", "[correntropy]") {
+  const matrix x = grey_images(3, {7, 11});
+  const double deviation = std::sqrt((x.array() - x.mean()).square().sum() / 230);
+  const double width = std::pow(4.0 / 693, 0.2) * deviation;
+  CHECK(near(silverman_width(on.backend, on.table(x, {column_major, spacing::misaligned}).view()), width, 0.0,
+             1e-14));
+  CHECK(near(silverman_width(on.backend, affine(x, 1, 1e9)), width, 0.0, 1e-9));
+  CHECK(near(silverman_width(on.backend, affine(x, 1e200)), width * 1e200, 0.0, 1e-14));
+  CHECK_REFUSES(silverman_width(on.backend, filled({2, 5}, 0.1)), "the images are blank");
+}
+
+BACKEND_TEST("v and T are their definitions, by either method", "[correntropy]") {
+  for (const bool is_whole : {true, false}) {
+    for (const double sigma : {0.8, 25.0}) {
+      const matrix a = rounded<T>(affine(grey_images(3, {5, 7}), is_whole ? 1 : 0.73, is_whole ? 0 : -40.1));
+      const matrix b = grey_images(2, {5, 7}, 5);
+      const vector v = plain_autocorrentropy(a, sigma);
+      const matrix t = plain_correntropy_matrix(a, b, v, sigma);
+      for (const correntropy_method method : both_methods) {
+        CAPTURE(is_whole, sigma, name_of(method));
+        const auto first = on.table(a, {column_major, spacing::padded});
+        CHECK(near(autocorrentropy(on.backend, first.view(), sigma, {method}), v, 1e-13 * v[0]));
+        CHECK(near(correntropy_matrix(on.backend, first.view(), on.table(b).view(), v, sigma, {method}), t,
+                   1e-12));
+      }
+    }
+  }
+}
+
+RESIDENT_TEST("a looser tolerance bounds the kernel's error", "[correntropy]") {
+  for (const double offset : {0.0, 0.5}) {
+    // With one pixel and v = 1, T is the kernel itself.
+    const matrix levels = affine(vector::LinSpaced(52, 0, 255), 1, offset);
+    const matrix exact = plain_correntropy_matrix(levels, levels, vector::Ones(1), 10);
+    for (const double tolerance : {1e-3, 1e-8, 1e-13}) {
+      CAPTURE(offset, tolerance);
+      CHECK(near(correntropy_matrix(on.backend, levels, levels, vector::Ones(1), 10,
+                                    {correntropy_method::factored, tolerance}),
+                 exact, tolerance * gaussian_kernel(0, 10)));
+    }
+  }
+}
+
+RESIDENT_TEST("the factors of V's inverse hold across the edges of steps and segments", "[correntropy]") {
+  const auto k = on.kernels();
+  for (const index_t size : {1, 2, 128, 129, 130, 768, 769, 897, 1700}) {
+    CAPTURE(size);
+    // A sum of fading waves is positive definite, and has no short predictor.
+    std::vector<double> v(size);
+    for (index_t lag = 0; lag < size; ++lag) {
+      const auto l = static_cast<double>(lag);
+      v[lag] = 1 / std::sqrt(1 + l) + std::cos(0.7 * l) * std::exp(-l / 400);
+    }
+    const placed<double> factors(shape{2, size}, {row_major}, k.on_device);
+    detail::factor_inverse(k, detail::upload(k, v).data(), 1.0, factors.ref());
+    const matrix found = factors.read();
+    double worst = 0;
+    for (index_t row = 0; row < size; ++row) {
+      double entry = row == 0 ? -1 : 0;  // L's first column times its first entry is the inverse's.
+      for (index_t col = 0; col < size; ++col) entry += v[std::abs(row - col)] * found(0, col) * found(0, 0);
+      worst = std::max(worst, std::abs(entry));
+      CHECK(found(1, row) == (row == 0 ? 0 : found(0, size - row)));
+    }
+    CHECK(worst < 1e-12);
+  }
+}
+
+RESIDENT_TEST("T refuses a v that is not one", "[correntropy][errors]") {
+  const matrix x = random_matrix({2, 3});
+  for (const vector& v : {vector{{1, 1, 1}}, vector{{1, 2, 0}}, vector{{0, 0, 0}}, vector{{-1, 0, 0}}})
+    CHECK_REFUSES(correntropy_matrix(on.backend, x, x, v, 1), "not positive definite");
+  CHECK_REFUSES(correntropy_matrix(on.backend, x, x, vector::Ones(2), 1), "v must be");
+  CHECK_REFUSES(correntropy_matrix(on.backend, x, random_matrix({2, 4}), vector::Ones(3), 1),
+                "those of b have 4");
+}
+
+}  // namespace
+}  // namespace paraxis::test
