@@ -2,7 +2,7 @@
 
 #include <iomanip>
 #include <paraxis/core/error.hpp>
-#include <paraxis/core/view.hpp>
+#include <paraxis/data/view.hpp>
 #include <string>
 
 // Figures as they appear in rows' names and notes.

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <memory>
-#include <paraxis/core/view.hpp>
+#include <paraxis/data/view.hpp>
 #include <span>
 #include <vector>
 

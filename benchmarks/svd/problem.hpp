@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <optional>
-#include <paraxis/core/view.hpp>
+#include <paraxis/data/view.hpp>
 #include <vector>
 
 #include "scalar.hpp"

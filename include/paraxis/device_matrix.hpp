@@ -7,7 +7,7 @@
 
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/data/eigen.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 
 namespace paraxis {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/primitives/jacobi/pair_ordering.hpp>
+#include <paraxis/primitives/rotations/pair_ordering.hpp>
 #include <string>
 #include <vector>
 

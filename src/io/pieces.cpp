@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "records.hpp"
 
 namespace paraxis::detail {

@@ -5,7 +5,7 @@
 
 #include "paraxis/data/mapped_table.hpp"
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 #include "support/catch.hpp"
 
 namespace paraxis::test {

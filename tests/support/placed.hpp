@@ -6,7 +6,7 @@
 #include <ostream>
 
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 #include "support/matrices.hpp"
 
 namespace paraxis::test {

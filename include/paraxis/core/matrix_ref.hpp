@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "paraxis/core/index.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 
 namespace paraxis::detail {
 

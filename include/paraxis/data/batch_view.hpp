@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 
 namespace paraxis {
 

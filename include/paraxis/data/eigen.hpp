@@ -10,7 +10,7 @@
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/memory.hpp"
 #include "paraxis/core/scalar.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 
 // The boundary between what users pass (Eigen expressions and views) and what kernels see.
 namespace paraxis::detail {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "paraxis/core/index.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 
 namespace paraxis {
 

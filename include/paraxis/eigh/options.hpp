@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "paraxis/core/error.hpp"
-#include "paraxis/primitives/jacobi/pair_ordering.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
 #include "paraxis/core/progress.hpp"
 
 namespace paraxis {

@@ -10,7 +10,7 @@
 #include "paraxis/core/names.hpp"
 #include "paraxis/core/owned_text.hpp"
 #include "paraxis/core/value_range.hpp"
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 
 namespace paraxis::detail {
 struct table_data;

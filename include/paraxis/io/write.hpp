@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "paraxis/core/view.hpp"
+#include "paraxis/data/view.hpp"
 
 namespace paraxis::io {
 

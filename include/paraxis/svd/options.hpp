@@ -9,7 +9,7 @@
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/optional_count.hpp"
-#include "paraxis/primitives/jacobi/pair_ordering.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
 #include "paraxis/core/serialization.hpp"
 #include "paraxis/core/progress.hpp"
 

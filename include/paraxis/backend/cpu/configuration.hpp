@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 
 // The only code that depends on how a translation unit is built. It lives in an inline namespace named for
 // that configuration, and so does `openmp_backend`, so units built differently can share a program.

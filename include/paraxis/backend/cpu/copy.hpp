@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 
 namespace paraxis::detail::cpu {

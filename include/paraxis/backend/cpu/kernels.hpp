@@ -21,7 +21,7 @@
 #include "paraxis/kmeans/cpu/nearest_search.hpp"
 #include "paraxis/primitives/quantiles/cpu/order_statistics.hpp"
 #include "paraxis/primitives/blas/cpu/gemm.hpp"
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/primitives/condensed/cpu/symmetric_qr.hpp"
 #include "paraxis/primitives/rotations/cpu/tsqr.hpp"
 #include "paraxis/backend/cpu/tasks.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/common/team.hpp"
 
 // Runs the tasks of tasks/ on the CPU's threads.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/primitives/fft/signals.hpp"
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/number.hpp"
-#include "paraxis/primitives/jacobi/pair_ordering.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
 #include "paraxis/primitives/rotations/rotation.hpp"
 
 // Tasks that treat each entry by itself.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "paraxis/data/eigen.hpp"
-#include "paraxis/primitives/jacobi/pair_ordering.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
 #include "paraxis/primitives/blas/scaled_matrix.hpp"
 #include "paraxis/primitives/jacobi/sweeps.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/primitives/jacobi/pair_ordering.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
 #include "paraxis/primitives/rotations/rotation.hpp"
 #include "paraxis/backend/common/team.hpp"
 

@@ -12,7 +12,7 @@ struct isa {};
 #include "paraxis/primitives/blas/cpu/gemv.inc"
 #include "paraxis/primitives/blas/cpu/microkernel.inc"
 #include "paraxis/primitives/quantiles/cpu/sift.inc"
-#include "paraxis/primitives/blas/cpu/store_tile.inc"
+#include "paraxis/primitives/reductions/cpu/store_tile.inc"
 
 #include "paraxis/kmeans/cpu/row_tiles.inc"
 

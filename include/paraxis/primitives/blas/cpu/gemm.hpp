@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "paraxis/primitives/blas/cpu/table_gemm.hpp"
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/backend/cpu/tasks.hpp"
 #include "paraxis/primitives/blas/operand.hpp"

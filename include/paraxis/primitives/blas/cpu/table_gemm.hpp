@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/scratch.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"

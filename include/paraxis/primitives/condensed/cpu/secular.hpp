@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/core/error.hpp"
 
 namespace paraxis::detail::cpu {

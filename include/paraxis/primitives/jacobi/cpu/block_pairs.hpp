@@ -5,7 +5,7 @@
 #include <concepts>
 #include <vector>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/primitives/jacobi/block_pairs.hpp"
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <vector>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/primitives/quantiles/digit_search.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 

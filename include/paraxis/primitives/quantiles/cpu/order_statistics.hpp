@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "paraxis/primitives/quantiles/cpu/bracket.hpp"
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/random.hpp"

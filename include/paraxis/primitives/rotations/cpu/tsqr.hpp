@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paraxis/backend/cpu/copy.hpp"
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/data/mapped_table.hpp"

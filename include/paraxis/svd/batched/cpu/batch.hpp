@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "paraxis/backend/cpu/runtime.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/svd/batched/item.hpp"
