@@ -12,7 +12,14 @@ file(STRINGS include/paraxis/version.hpp version_line REGEX "version = ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(paraxis VERSION ${version} DESCRIPTION "Principal axes on CPUs and GPUs" LANGUAGES CXX)
 
-set(PARAXIS_BUILD_CUDA AUTO CACHE STRING "Build paraxis::cuda: ON, OFF, or AUTO for wherever nvcc exists")
+# A project that includes this one gets CUDA only if it asks, or uses CUDA itself.
+get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+set(cuda_default OFF)
+if(PROJECT_IS_TOP_LEVEL OR CUDA IN_LIST languages)
+  set(cuda_default AUTO)
+endif()
+
+set(PARAXIS_BUILD_CUDA ${cuda_default} CACHE STRING "Build paraxis::cuda: ON, OFF, or AUTO for wherever nvcc exists")
 set(PARAXIS_BUILD_IO AUTO CACHE STRING "Build paraxis::io: ON, OFF, or AUTO for wherever libcsv, zlib, stb_image and nlohmann-json exist")
 set(PARAXIS_BUILD_MPI AUTO CACHE STRING "Define paraxis::mpi: ON, OFF, or AUTO for wherever MPI exists")
 option(PARAXIS_BUILD_CLI "Build the paraxis program" ${PROJECT_IS_TOP_LEVEL})
@@ -23,6 +30,7 @@ option(PARAXIS_USE_OPENMP "Use OpenMP where it is found" ON)
 option(PARAXIS_WARNINGS_AS_ERRORS "Make a warning in paraxis' own code an error" OFF)
 option(PARAXIS_SANITIZE "Check memory and undefined behaviour as paraxis' own code runs" OFF)
 option(PARAXIS_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+option(PARAXIS_PRECOMPILE "Make paraxis::paraxis link the compiled library" ${PARAXIS_INSTALL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -50,14 +58,7 @@ if(Eigen3_VERSION VERSION_LESS 3.4)
 endif()
 paraxis_find_host_libraries()
 
-add_library(paraxis INTERFACE)
-add_library(paraxis::paraxis ALIAS paraxis)
-target_compile_features(paraxis INTERFACE cxx_std_20)
-target_include_directories(paraxis INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(paraxis INTERFACE Eigen3::Eigen paraxis::host_libraries)
-
+include(cmake/library.cmake)
 if(PARAXIS_BUILD_CUDA)
   include(cmake/cuda.cmake)
 endif()

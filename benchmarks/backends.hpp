@@ -10,7 +10,7 @@
 namespace paraxis::bench {
 
 template <class Backend>
-inline constexpr bool is_gpu = detail::kernels_of<Backend>::on_device;
+inline constexpr bool is_gpu = detail::executor_of<Backend>::on_device;
 
 inline cuda_backend gpu_backend_of(place where) {
   return {.fp64_tensor_cores = where != place::gpu_slow_fp64};

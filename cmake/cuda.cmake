@@ -38,28 +38,21 @@ if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake learned it in 3.25.2.
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()
 
-file(GLOB kernel_sources CONFIGURE_DEPENDS src/*/*.cu src/backend/cuda/*.cu)
-file(GLOB host_sources CONFIGURE_DEPENDS src/backend/cuda/*.cpp src/primitives/*.cpp)
-set_source_files_properties(${host_sources} PROPERTIES UNITY_GROUP host)  # The kernels stay apart in any build.
-add_library(paraxis_cuda STATIC ${kernel_sources} ${host_sources})
+add_library(paraxis_cuda STATIC ${paraxis_gpu_sources})
 add_library(paraxis::cuda ALIAS paraxis_cuda)
 set_target_properties(paraxis_cuda PROPERTIES
   EXPORT_NAME cuda
-  POSITION_INDEPENDENT_CODE ON
-  UNITY_BUILD_MODE GROUP
   CUDA_ARCHITECTURES "${architectures}"
   CUDA_STANDARD 20
   CUDA_STANDARD_REQUIRED ON
   CUDA_RUNTIME_LIBRARY None)  # Linked by name below, which also works where CUDA is not a language.
 
-target_include_directories(paraxis_cuda PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src/backend/cuda)
+target_include_directories(paraxis_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src/backend/cuda)
+target_compile_definitions(paraxis_cuda PRIVATE PARAXIS_FOR_GPU)
 target_compile_options(paraxis_cuda
-  PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda>"
-  PRIVATE $<$<CONFIG:>:-O2>)  # Stays fast inside a project that sets no build type.
-
-# Only its users get Eigen: objects built with different -m flags disagree on Eigen's alignment.
+  PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda>")
 target_link_libraries(paraxis_cuda
   INTERFACE paraxis::paraxis
-  PUBLIC CUDA::cudart
+  PUBLIC paraxis_compiled CUDA::cudart  # Small problems are solved by the CPU's kernels.
   PRIVATE paraxis::host_libraries ${CMAKE_DL_LIBS})  # It loads cuBLAS and cuSOLVER when it needs them.
-paraxis_warnings(paraxis_cuda)
+paraxis_compiled_library(paraxis_cuda)

@@ -9,7 +9,7 @@ if(TARGET paraxis_cli)
 endif()
 
 # One file of targets for each component, so that a user needs only the dependencies of those asked for.
-install(TARGETS paraxis EXPORT paraxis-targets)
+install(TARGETS paraxis paraxis_headers paraxis_compiled EXPORT paraxis-targets)
 install(EXPORT paraxis-targets NAMESPACE paraxis:: DESTINATION ${package_dir})
 foreach(component IN LISTS paraxis_components)
   install(TARGETS paraxis_${component} EXPORT paraxis-${component}-targets)

@@ -1,8 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/testing.cmake)
 
-set(kernels support/cpu_backends.cpp support/scalar_rig.cpp)
 file(GLOB references CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
-list(REMOVE_ITEM references ${kernels} support/main.cpp)
+list(REMOVE_ITEM references support/main.cpp)
 file(GLOB cases CONFIGURE_DEPENDS core/*.cpp backend/*.cpp data/*.cpp primitives/*.cpp eigh/*.cpp svd/*.cpp pca/*.cpp
   kmeans/*.cpp cmace/*.cpp stats/*.cpp ranks/*.cpp robustness/*.cpp)
 if(NOT TARGET paraxis::mpi)
@@ -23,12 +22,9 @@ else()
   paraxis_add_skipped_test("paraxis_tests: the GPU cases" "built without CUDA")
 endif()
 
-# The time goes into the kernels and the references, which are compiled once with the build's own flags.
-foreach(part IN ITEMS kernels references)
-  add_library(paraxis_test_${part} OBJECT ${${part}})
-  target_link_libraries(paraxis_test_${part} PRIVATE paraxis_test_rig)
-  paraxis_warnings(paraxis_test_${part})
-endforeach()
+add_library(paraxis_test_references OBJECT ${references})
+target_link_libraries(paraxis_test_references PRIVATE paraxis_test_rig)
+paraxis_warnings(paraxis_test_references)
 # The references are not under test. With GCC, Eigen allocates differently under a sanitizer, so all must have it.
 if(PARAXIS_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(paraxis_test_references PRIVATE -fno-sanitize=all)
@@ -36,7 +32,7 @@ endif()
 
 # The cases need no speed. They come last, so that the linker keeps the optimised copy of an inline function.
 paraxis_add_test(paraxis_tests
-  SOURCES $<TARGET_OBJECTS:paraxis_test_kernels> $<TARGET_OBJECTS:paraxis_test_references> ${cases}
+  SOURCES $<TARGET_OBJECTS:paraxis_test_references> ${cases}
   LIBRARIES paraxis_test_rig)
 target_compile_options(paraxis_tests PRIVATE -O0)
 set_target_properties(paraxis_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 20)

@@ -47,7 +47,7 @@ pca<T, Backend> fit_by_chunks(const row& job, const Backend& backend, const host
 /// As seen between chunks.
 template <class T, class Backend>
 double device_bytes_of(const row& job, const Backend& backend, const host_table<T>& x) {
-  const auto k = detail::local_kernels(backend);
+  const auto k = detail::local_executor(backend);
   const double before = k.spare_bytes();
   double least = before;
   pca_options options = job.options;

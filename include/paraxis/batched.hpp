@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/svd/batched/model.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/data/batch_view.hpp"
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/data/eigen_results.hpp"
+#include "paraxis/svd/batched/entry_points.hpp"
 
 // Many small decompositions at once, by Jacobi's method in the matrices' own precision. A bad matrix gets a
 // status, and changes no other's result.
@@ -20,18 +20,6 @@
 // overload with `out` fills a host or device view, or an Eigen matrix, with every matrix's result side by
 // side. Stored by columns, that is a packed batch.
 namespace paraxis {
-
-struct batched_svd_options {
-  svd_vectors vectors = svd_vectors::thin;
-  int max_sweeps = 60;
-  progress_callback progress{};
-};
-
-struct batched_eigh_options {
-  bool vectors = true;
-  int max_sweeps = 60;
-  progress_callback progress{};
-};
 
 namespace detail {
 
@@ -69,15 +57,16 @@ class batch_solver {
 
   batch_solver(Options options, Backend backend)
       : options_(std::move(options)), backend_(std::move(backend)) {
-    require_sweeps(options_.max_sweeps);
+    check_each_option(options_);
   }
 
   template <class Element, class Space>
   void solve(const batch_view<Element, Space>& batch, bool is_hermitian, svd_vectors vectors) {
     const batch_ref<const T> matrices{checked_ref<T, Backend>(batch[0]), batch.spacing()};
     model_ = std::make_shared<const batch_model<T>>(
-        make_batch_model(backend_traits<Backend>::kernels(backend_), matrices, batch.count(),
-                         {is_hermitian, vectors, options_.max_sweeps, {options_.progress, "batch"}}));
+        make_batch_model(executor_for(backend_), matrices, batch.count(),
+                         {is_hermitian, vectors, options_.max_sweeps, {options_.progress, "batch"}},
+                         eigen_allocator{}, eigen_allocator{}));
   }
 
   [[nodiscard]] const batch_model<T>& model() const {
@@ -88,6 +77,13 @@ class batch_solver {
   [[nodiscard]] const batch_model<T>& with_vectors() const {
     require(count() == 0 || !model().v.ref().empty(), "this needs vectors, and the options asked for none");
     return model();
+  }
+
+  [[nodiscard]] matrix_map matrix_at(const stored_batch<T>& side, index_t index) const {
+    model().require_index(index);
+    const column_major_matrix<T>& all = as_eigen(side, backend_);
+    const index_t width = all.cols() / count();
+    return {all.data() + index * width * all.rows(), all.rows(), width};
   }
 
  private:
@@ -122,30 +118,30 @@ class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options>
 
   /// A column for each matrix.
   [[nodiscard]] const typename base::value_matrix& singular_values() const& {
-    return this->model().values.on_host(this->backend());
+    return detail::as_eigen(this->model().values, this->backend());
   }
   [[nodiscard]] typename base::value_matrix singular_values() const&& { return singular_values(); }
   template <detail::matrix_output Out>
   void singular_values(Out&& out) const {
-    this->model().values.copy_to(this->backend(), out);
+    detail::copy_result(this->model().values, this->backend(), out);
   }
 
   [[nodiscard]] typename base::matrix_map u(index_t index) const& {
-    return this->with_vectors().vectors_of(this->model().u, index, this->backend());
+    return this->matrix_at(this->with_vectors().u, index);
   }
   [[nodiscard]] Eigen::MatrixX<T> u(index_t index) const&& { return u(index); }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
-    this->with_vectors().u.copy_to(this->backend(), out);
+    detail::copy_result(this->with_vectors().u, this->backend(), out);
   }
 
   [[nodiscard]] typename base::matrix_map v(index_t index) const& {
-    return this->with_vectors().vectors_of(this->model().v, index, this->backend());
+    return this->matrix_at(this->with_vectors().v, index);
   }
   [[nodiscard]] Eigen::MatrixX<T> v(index_t index) const&& { return v(index); }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
-    this->with_vectors().v.copy_to(this->backend(), out);
+    detail::copy_result(this->with_vectors().v, this->backend(), out);
   }
 };
 
@@ -171,21 +167,21 @@ class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_option
 
   /// A column for each matrix.
   [[nodiscard]] const typename base::value_matrix& eigenvalues() const& {
-    return this->model().values.on_host(this->backend());
+    return detail::as_eigen(this->model().values, this->backend());
   }
   [[nodiscard]] typename base::value_matrix eigenvalues() const&& { return eigenvalues(); }
   template <detail::matrix_output Out>
   void eigenvalues(Out&& out) const {
-    this->model().values.copy_to(this->backend(), out);
+    detail::copy_result(this->model().values, this->backend(), out);
   }
 
   [[nodiscard]] typename base::matrix_map eigenvectors(index_t index) const& {
-    return this->with_vectors().vectors_of(this->model().v, index, this->backend());
+    return this->matrix_at(this->with_vectors().v, index);
   }
   [[nodiscard]] Eigen::MatrixX<T> eigenvectors(index_t index) const&& { return eigenvectors(index); }
   template <detail::matrix_output Out>
   void eigenvectors(Out&& out) const {
-    this->with_vectors().v.copy_to(this->backend(), out);
+    detail::copy_result(this->with_vectors().v, this->backend(), out);
   }
 };
 

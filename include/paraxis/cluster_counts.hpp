@@ -4,14 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/kmeans/scores/count_score.hpp"
-#include "paraxis/kmeans/scores/count_table.hpp"
-#include "paraxis/kmeans/options.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/data/label_list.hpp"
-#include "paraxis/data/row_weights.hpp"
+#include "paraxis/kmeans/scores/entry_points.hpp"
 
 namespace paraxis {
 
@@ -34,9 +31,9 @@ std::vector<cluster_count_score> score_cluster_counts(const Backend& backend, co
   const std::span<const int> known = classes.on_host();
   detail::require(known.empty() || std::ssize(known) == x.rows(), "there are ", known.size(), " classes for ",
                   x.rows(), " rows");
-  return detail::score_counts(detail::backend_traits<Backend>::kernels(backend),
-                              detail::input<detail::scalar_of<X>, Backend>(x).ref(), detail::ref_of(weights),
-                              first, std::move(options), known);
+  using T = detail::scalar_of<X>;
+  return detail::score_counts<T>(detail::executor_for(backend), detail::input<T, Backend>(x).table(weights),
+                                 first, std::move(options), known);
 }
 
 }  // namespace paraxis

@@ -2,11 +2,10 @@
 
 #include <optional>
 
-#include "paraxis/cmace/model.hpp"
-#include "paraxis/cmace/facade.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
+#include "paraxis/cmace/facade.hpp"
 
 namespace paraxis {
 
@@ -19,11 +18,13 @@ class cmace
   using cmace::filter_facade::filter_facade;
 
   /// The width that was used.
-  [[nodiscard]] double sigma() const { return this->model().sigma(); }
+  [[nodiscard]] double sigma() const { return this->model().width.sigma; }
   /// Never `automatic`.
-  [[nodiscard]] correntropy_method method() const { return this->model().method(); }
+  [[nodiscard]] correntropy_method method() const {
+    return kernel_rank() ? correntropy_method::factored : correntropy_method::direct;
+  }
   /// The number of terms in the kernel's factoring. The direct method has none.
-  [[nodiscard]] std::optional<index_t> kernel_rank() const { return this->model().rank(); }
+  [[nodiscard]] std::optional<index_t> kernel_rank() const { return this->model().rank; }
 };
 
 }  // namespace paraxis

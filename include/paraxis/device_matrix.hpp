@@ -28,7 +28,7 @@ class device_matrix {
   device_matrix(index_t rows, index_t cols, storage_order order, const cuda_backend& backend = {})
       : backend_(backend), order_(order) {
     if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a matrix cannot be ", rows, " x ", cols));
-    const detail::cuda::kernels k(backend);
+    const detail::cuda::executor k(backend);
     backend_.device = k.device();
     values_ = std::make_shared<detail::buffer<T>>(k.allocate_lasting(detail::bytes_of<T>(rows, cols)), rows,
                                                   cols, order, true);
@@ -77,7 +77,7 @@ class device_matrix {
   }
 
   void copy(const detail::matrix_ref<const T>& from, const detail::matrix_ref<T>& to) const {
-    const detail::cuda::kernels k(backend_);
+    const detail::cuda::executor k(backend_);
     detail::copy_matrix(k, from, to);
     k.finish();
   }

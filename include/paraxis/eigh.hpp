@@ -5,12 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/eigh/model.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/data/eigen_results.hpp"
+#include "paraxis/eigh/entry_points.hpp"
 
 namespace paraxis {
 
@@ -22,8 +22,7 @@ template <class T = double, class Backend = default_backend>
 class eigh {
   static_assert(detail::decomposable<T, Backend>,
                 "paraxis: eigh works in float or double, real or complex, and on a CPU in long double");
-  static_assert(!detail::decomposable<T, Backend> ||
-                    detail::decomposition_kernels<detail::kernels_of<Backend>, detail::working_of<T>>,
+  static_assert(detail::any_backend<Backend>,
                 "paraxis: eigh needs a back end, such as openmp_backend, as its second template argument");
 
  public:
@@ -37,14 +36,14 @@ class eigh {
 
   explicit eigh(eigh_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
-    detail::require_sweeps(options_.max_sweeps);
+    detail::check_each_option(options_);
   }
 
   template <detail::matrix_input X>
   eigh& compute(const X& a) & {
     model_ = std::make_shared<const model_type>(
-        detail::make_eigh_model(detail::backend_traits<Backend>::kernels(backend_),
-                                detail::any_input<T, Backend>(a).ref(), options_));
+        detail::make_eigh_model<T>(detail::executor_for(backend_), detail::any_input<T, Backend>(a).ref(),
+                                   options_, detail::eigen_allocator{}));
     return *this;
   }
   template <detail::matrix_input X>
@@ -53,15 +52,30 @@ class eigh {
   }
 
   /// In descending order.
-  [[nodiscard]] const vector& eigenvalues() const& { return model().values; }
+  [[nodiscard]] const vector& eigenvalues() const& { return detail::as_eigen(model().values); }
 
   /// Orthonormal, one a column. Each one's entry of largest magnitude is real and positive.
-  [[nodiscard]] const matrix& eigenvectors() const& { return vectors().on_host(backend_); }
+  [[nodiscard]] const matrix& eigenvectors() const& { return detail::as_eigen(vectors(), backend_); }
 
   /// Fills a host or device view, or an Eigen matrix of the right shape.
   template <detail::matrix_output Out>
   void eigenvectors(Out&& out) const {
-    vectors().copy_to(backend_, out);
+    detail::copy_result(vectors(), backend_, out);
+  }
+
+  /// x V: the coordinates of each row of `x` along the eigenvectors. `x` has the matrix's columns.
+  /// Throws `non_finite_value` for a NaN or an infinity, and `invalid_input` if a result overflows.
+  template <detail::matrix_input X>
+  [[nodiscard]] matrix transform(const X& x) const {
+    auto coordinates = detail::eigen_matrix<matrix>(x.rows(), vectors().cols());
+    transform(x, coordinates);
+    return coordinates;
+  }
+
+  template <detail::matrix_input X, detail::matrix_output Out>
+  void transform(const X& x, Out&& out) const {
+    detail::project_rows(detail::local_executor(backend_), detail::any_input<T, Backend>(x).ref(),
+                         vectors().cref(), detail::output<T, Backend>(out));
   }
 
   /// `automatic` stands for a route of its own, and can also choose `tridiagonal`.

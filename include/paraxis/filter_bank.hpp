@@ -40,13 +40,13 @@ class filter_bank {
       detail::require(of_image[row] >= 0, "the label of image ", row, " (counting from 0) is negative");
       members[of_image[row]].push_back(row);
     }
-    const auto k = detail::backend_traits<backend_type>::kernels(untrained_.backend());
-    const detail::image_set all = detail::read_images<backend_type>(k, images);
+    const auto k = detail::executor_for(untrained_.backend());
+    const auto all = detail::load_images(k, detail::image_input<X, backend_type>(images).table());
 
     options_type options = untrained_.options();
     // Scores at different widths could not be compared.
     if constexpr (requires { options.sigma; }) {
-      if (!options.sigma) options.sigma = detail::silverman_width_of(all);
+      if (!options.sigma) options.sigma = detail::silverman_width_for(k, {all.cref()});
     }
     std::vector<int> classes;
     std::vector<Filter> filters;
@@ -121,11 +121,10 @@ class filter_bank {
   friend struct detail::saved_layout<filter_bank>;
 
   template <class K>
-  static void train(const K& k, Filter& filter, const detail::image_set& all,
+  static void train(const K& k, Filter& filter, const detail::buffer<double>& all,
                     const std::vector<index_t>& rows) {
     using space = std::conditional_t<K::on_device, device_space, host_space>;
-    const auto own = k.template allocate<double>(std::ssize(rows), all.pixels().cols);
-    detail::convert(k, all.pixels(), own.ref(), {.source_rows = detail::upload(k, rows).data()});
+    const auto own = detail::select_images(k, all.cref(), rows);
     try {
       filter.fit(matrix_view<const double, space>(own.data(), own.rows(), own.cols(), row_major));
     } catch (const conflicting_images& fault) {

@@ -5,18 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/kmeans/one_pass.hpp"
-#include "paraxis/kmeans/options.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/data/row_source.hpp"
-#include "paraxis/data/row_weights.hpp"
-#include "paraxis/core/warning.hpp"
-#include "paraxis/data/map_parts.hpp"
-#include "paraxis/kmeans/nearest.hpp"
+#include "paraxis/data/eigen_results.hpp"
+#include "paraxis/kmeans/entry_points.hpp"
 
 namespace paraxis {
 
@@ -27,7 +21,7 @@ namespace paraxis {
 template <class T = double, class Backend = default_backend>
 class kmeans {
   static_assert(detail::real_scalar<T>, "paraxis: kmeans works in float or double");
-  static_assert(!detail::real_scalar<T> || detail::cluster_kernels<detail::kernels_of<Backend>, T>,
+  static_assert(detail::any_backend<Backend>,
                 "paraxis: kmeans needs a back end, such as openmp_backend, as its second template argument");
 
  public:
@@ -44,12 +38,8 @@ class kmeans {
 
   template <detail::matrix_input X>
   kmeans& fit(const X& x, const row_weights& weights = {}) & {
-    model_ = detail::on_every_rank(backend_, [&](const site& where) {
-      const input table(x);
-      parts rows(where, {table.ref(), detail::ref_of(weights)}, needs(x.cols()));
-      const bool keeps_labels = rows.is_in_one_piece() || where.memory_budget == 0;
-      return std::make_shared<const model_type>(detail::fit_kmeans(rows, options_, keeps_labels));
-    });
+    model_ = detail::on_every_rank(
+        backend_, [&](const context& where) { return fitted_to(where, input(x).table(weights)); });
     return *this;
   }
   template <detail::matrix_input X>
@@ -59,10 +49,8 @@ class kmeans {
 
   /// Exact if the source can be read again, or fits in memory. Otherwise it is mini-batch k-means.
   kmeans& fit(const row_source<T>& source) & {
-    model_ = detail::on_every_rank(backend_, [&](const site& where) {
-      parts rows(where, source, needs(source.cols));
-      return std::make_shared<const model_type>(detail::fit_kmeans(rows, options_, false));
-    });
+    model_ =
+        detail::on_every_rank(backend_, [&](const context& where) { return fitted_to(where, {&source}); });
     return *this;
   }
   kmeans fit(const row_source<T>& source) && { return std::move(fit(source)); }
@@ -85,63 +73,64 @@ class kmeans {
   }
 
   /// Fills a host or device view of `int`, or an Eigen vector of the right size.
-  template <detail::matrix_input X, detail::matrix_output Out>
+  template <detail::matrix_input X, detail::label_output Out>
   void predict(const X& x, Out&& labels) const {
-    detail::on_every_rank(backend_, [&](const site& where) {
-      const detail::matrix_ref<int> out = detail::output<int, Backend>(labels);
-      detail::map_parts(where, input(x).ref(), detail::as_column(out, x.rows()), needs(x.cols()),
-                        options_.progress, "predict", labeller(where));
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::predict_labels<T>(where, input(x).table(), model().centroids.cref(), options_,
+                                detail::labels_in<Backend>(labels, x.rows()));
     });
   }
 
   /// Hands the labels to `sink`, a few rows at a time.
   void predict(const row_source<T>& source, const row_sink<int>& sink) const {
-    detail::on_every_rank(backend_, [&](const site& where) {
-      detail::map_parts(where, source, sink, 1, options_.progress, "predict", labeller(where));
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::predict_labels<T>(where, {&source}, model().centroids.cref(), options_, &sink);
     });
   }
 
   /// n x k: each row's Euclidean distance to each centroid.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
-    auto distances = detail::result_matrix<matrix>(backend_, x.rows(), centroids().rows());
+    auto distances = detail::result_matrix<matrix>(backend_, x.rows(), model().centroids.rows());
     transform(x, distances);
     return distances;
   }
 
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& distances) const {
-    detail::on_every_rank(backend_, [&](const site& where) {
-      detail::map_parts(where, input(x).ref(), detail::output<T, Backend>(distances), needs(x.cols()),
-                        options_.progress, "transform", measurer(where));
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::measure_distances<T>(where, input(x).table(), model().centroids.cref(), options_,
+                                   detail::output<T, Backend>(distances));
     });
   }
 
   void transform(const row_source<T>& source, const row_sink<T>& sink) const {
-    detail::on_every_rank(backend_, [&](const site& where) {
-      detail::map_parts(where, source, sink, centroids().rows(), options_.progress, "transform",
-                        measurer(where));
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::measure_distances<T>(where, {&source}, model().centroids.cref(), options_, &sink);
     });
   }
 
   /// k x d.
-  [[nodiscard]] const matrix& centroids() const& { return model().centroids; }
+  [[nodiscard]] const matrix& centroids() const& { return detail::as_eigen(model().centroids); }
   /// What `predict` gives for the rows that were fitted; -1 for a row of weight 0 that it would refuse.
   /// A model keeps none if it was loaded, or fitted to a source or beyond a memory budget.
-  [[nodiscard]] const Eigen::VectorXi& labels() const& { return kept_labels().on_host(backend_); }
+  [[nodiscard]] const Eigen::VectorXi& labels() const& { return detail::as_eigen(kept_labels(), backend_); }
 
   /// Fills a host or device view of `int`, or an Eigen vector of the right size.
-  template <detail::matrix_output Out>
+  template <detail::label_output Out>
   void labels(Out&& out) const {
-    kept_labels().copy_to(backend_, out);
+    const auto& kept = kept_labels();
+    const detail::matrix_ref<int> to = detail::labels_in<Backend>(out, kept.rows());
+    detail::require_shape(to, kept.rows(), 1, "the output");
+    detail::copy_and_wait(backend_, kept.cref(), to);
   }
 
   /// The weighted sum of each row's squared distance to its centroid.
   [[nodiscard]] double inertia() const { return model().inertia; }
   /// How many rows have each label. None is 0.
-  [[nodiscard]] const Eigen::VectorX<index_t>& sizes() const& { return model().sizes; }
+  [[nodiscard]] const Eigen::VectorX<index_t>& sizes() const& { return detail::as_eigen(model().sizes); }
   /// The sum of those rows' weights.
-  [[nodiscard]] const Eigen::VectorXd& cluster_weights() const& { return model().weights; }
+  [[nodiscard]] const Eigen::VectorXd& cluster_weights() const& { return detail::as_eigen(model().weights); }
   /// The steps of the start that was kept.
   [[nodiscard]] index_t iterations() const { return model().iterations; }
   /// Whether that start came to rest within `max_iterations`.
@@ -166,13 +155,13 @@ class kmeans {
 
   using input = detail::input<T, Backend>;
   using model_type = detail::kmeans_model<T>;
-  using site = detail::site<detail::kernels_of<Backend>>;
-  using parts = detail::table_parts<T, detail::kernels_of<Backend>>;
+  using context = detail::context<detail::executor_of<Backend>>;
 
-  static detail::row_needs needs(index_t cols) {
-    return detail::clustering_needs<detail::kernels_of<Backend>>(cols);
+  [[nodiscard]] std::shared_ptr<const model_type> fitted_to(const context& where,
+                                                            const detail::table_ref& x) const {
+    return std::make_shared<const model_type>(
+        detail::fit_kmeans<T>(where, x, options_, detail::eigen_allocator{}));
   }
-  [[nodiscard]] bool is_spherical() const { return options_.centroid == centroid_kind::spherical; }
 
   [[nodiscard]] const model_type& model() const {
     if (!is_fitted()) throw not_fitted("this kmeans has no model yet: call fit first");
@@ -184,20 +173,6 @@ class kmeans {
                     "this model keeps no labels, since it was loaded or fitted to rows that "
                     "it could not hold; use predict");
     return model().labels;
-  }
-
-  [[nodiscard]] auto labeller(const site& where) const {
-    return [&, points = detail::eigen_ref(centroids())](const auto& x, const auto& labels,
-                                                        const detail::stage& stage) {
-      detail::write_labels(where.k, x, points, labels, is_spherical(), stage);
-    };
-  }
-
-  [[nodiscard]] auto measurer(const site& where) const {
-    return [&, points = detail::eigen_ref(centroids())](const auto& x, const auto& distances,
-                                                        const detail::stage& stage) {
-      detail::write_distances(where.k, x, points, distances, is_spherical(), stage);
-    };
   }
 
   kmeans_options options_;

@@ -1,12 +1,21 @@
 #pragma once
 
-#include "paraxis/svd/least_squares/fit.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/data/eigen.hpp"
+#include "paraxis/svd/least_squares/entry_points.hpp"
 
 namespace paraxis {
+
+template <class T>
+struct least_squares_result {
+  Eigen::MatrixX<T> solution;                         ///< A column for each of b's.
+  Eigen::VectorX<detail::real_of<T>> residual_norms;  ///< |A x - b| for each of them.
+  index_t rank = 0;
+  std::vector<warning> warnings{};
+  Eigen::VectorX<T> intercepts{};  ///< One for each of b's columns; 0 unless they were asked for.
+};
 
 /// The x of least norm among those that minimise |A x - b|, for each column of b.
 ///
@@ -16,8 +25,11 @@ least_squares_result<detail::scalar_of<A>> least_squares(const Backend& backend,
                                                          const least_squares_options& options = {}) {
   using T = detail::decomposed_scalar<A, Backend>;
   using input = detail::any_input<T, Backend>;
-  return detail::solve_least_squares(detail::backend_traits<Backend>::kernels(backend), input(a).ref(),
-                                     input(b).ref(), options);
+  auto fit =
+      detail::solve_least_squares(detail::executor_for(backend), input(a).ref(), input(b).ref(), options);
+  return {detail::eigen_copy<Eigen::MatrixX<T>>(fit.solution.ref()),
+          detail::eigen_copy<Eigen::VectorX<detail::real_of<T>>>(fit.residual_norms.ref()), fit.rank,
+          std::move(fit.warnings), detail::eigen_copy<Eigen::VectorX<T>>(fit.intercepts.ref())};
 }
 
 }  // namespace paraxis

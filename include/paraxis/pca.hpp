@@ -5,18 +5,13 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/pca/model.hpp"
-#include "paraxis/pca/options.hpp"
-#include "paraxis/pca/partial.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/data/row_source.hpp"
-#include "paraxis/data/row_weights.hpp"
-#include "paraxis/core/warning.hpp"
-#include "paraxis/data/map_parts.hpp"
+#include "paraxis/data/eigen_results.hpp"
+#include "paraxis/pca/entry_points.hpp"
+#include "paraxis/pca/partial_fit.hpp"
 
 namespace paraxis {
 
@@ -27,7 +22,7 @@ namespace paraxis {
 template <class T = double, class Backend = default_backend>
 class pca {
   static_assert(detail::real_scalar<T>, "paraxis: pca works in float or double");
-  static_assert(!detail::real_scalar<T> || detail::dense_kernels<detail::kernels_of<Backend>, T>,
+  static_assert(detail::any_backend<Backend>,
                 "paraxis: pca needs a back end, such as openmp_backend, as its second template argument");
 
  public:
@@ -46,7 +41,7 @@ class pca {
   template <detail::matrix_input X>
   pca& fit(const X& x, const row_weights& weights = {}) & {
     return adopt(detail::on_every_rank(
-        backend_, [&](const site& where) { return fitted_to(parts_of(where, input(x).ref(), weights)); }));
+        backend_, [&](const context& where) { return fitted_to(where, input(x).table(weights)); }));
   }
   template <detail::matrix_input X>
   pca fit(const X& x, const row_weights& weights = {}) && {
@@ -55,9 +50,8 @@ class pca {
 
   /// Reads the source once.
   pca& fit(const row_source<T>& source) & {
-    return adopt(detail::on_every_rank(backend_, [&](const site& where) {
-      return fitted_to({where, source, {}});
-    }));
+    return adopt(
+        detail::on_every_rank(backend_, [&](const context& where) { return fitted_to(where, {&source}); }));
   }
   pca fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
@@ -65,7 +59,7 @@ class pca {
   template <detail::matrix_input X>
   pca& partial_fit(const X& x, const row_weights& weights = {}) & {
     partial_ = detail::on_every_rank(
-        backend_, [&](const site& where) { return extended_by(parts_of(where, input(x).ref(), weights)); });
+        backend_, [&](const context& where) { return extended_by(where, input(x).table(weights)); });
     return *this;
   }
   template <detail::matrix_input X>
@@ -74,9 +68,8 @@ class pca {
   }
 
   pca& partial_fit(const row_source<T>& source) & {
-    partial_ = detail::on_every_rank(backend_, [&](const site& where) {
-      return extended_by({where, source, {}});
-    });
+    partial_ =
+        detail::on_every_rank(backend_, [&](const context& where) { return extended_by(where, {&source}); });
     return *this;
   }
   pca partial_fit(const row_source<T>& source) && { return std::move(partial_fit(source)); }
@@ -86,7 +79,7 @@ class pca {
   pca& merge(const pca<T, OtherBackend>& other) & {
     const detail::running_summary& added = other.rows_so_far();
     partial_ = std::make_shared<const partial_type>(
-        detail::merge_summaries<T>(detail::local_kernels(backend_), rows_so_far(), added),
+        detail::join_summaries<T>(detail::local_executor(backend_), rows_so_far(), added),
         detail::plan_for(options_));
     return *this;
   }
@@ -99,11 +92,11 @@ class pca {
   template <detail::matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     matrix scores;
-    adopt(detail::on_every_rank(backend_, [&](const site& where) {
-      const input table(x);
-      auto model = fitted_to(parts_of(where, table.ref(), weights));
+    adopt(detail::on_every_rank(backend_, [&](const context& where) {
+      const input rows(x);
+      auto model = fitted_to(where, rows.table(weights));
       scores = detail::eigen_matrix<matrix>(x.rows(), model->components.rows());
-      write_scores(where, *model, table.ref(), detail::eigen_ref(scores));
+      detail::write_scores<T>(where, *model, rows.table(), detail::eigen_ref(scores), options_.progress);
       return model;
     }));
     return scores;
@@ -120,16 +113,16 @@ class pca {
   /// Fills a host or device view, or an Eigen matrix of the right shape, with the scores.
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& scores) const {
-    detail::on_every_rank(backend_, [&](const site& where) {
-      write_scores(where, model(), input(x).ref(), detail::output<T, Backend>(scores));
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::write_scores<T>(where, model(), input(x).table(), detail::output<T, Backend>(scores),
+                              options_.progress);
     });
   }
 
   /// Hands the scores to `sink`, a few rows at a time.
   void transform(const row_source<T>& source, const row_sink<T>& sink) const {
-    detail::on_every_rank(backend_, [&](const site& where) {
-      detail::map_parts(where, source, sink, components().rows(), options_.progress, "transform",
-                        scorer(where, model()));
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::write_scores<T>(where, model(), {&source}, &sink, options_.progress);
     });
   }
 
@@ -143,28 +136,23 @@ class pca {
 
   template <detail::matrix_input X, detail::matrix_output Out>
   void inverse_transform(const X& scores, Out&& x) const {
-    detail::on_every_rank(backend_, [&](const site& where) {
-      detail::map_parts(
-          where, input(scores).ref(), detail::output<T, Backend>(x), {}, options_.progress,
-          "inverse transform", [&](const auto& rows, const auto& out, const detail::stage& stage) {
-            detail::require(rows.cols == components().rows(), "the scores have ", rows.cols,
-                            " columns, but the model has ", components().rows(), " axes");
-            detail::project(where.k, rows, detail::eigen_ref(components()), model().to_table, out, stage);
-          });
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::write_reconstruction(where, model(), input(scores).table(), detail::output<T, Backend>(x),
+                                   options_.progress);
     });
   }
 
   /// k x p, an axis a row, orthonormal. Each one's entry of largest magnitude is positive.
-  [[nodiscard]] const matrix& components() const& { return model().components; }
+  [[nodiscard]] const matrix& components() const& { return detail::as_eigen(model().components); }
   /// Along each axis, in descending order.
-  [[nodiscard]] const vector& variances() const& { return model().variances; }
+  [[nodiscard]] const vector& variances() const& { return detail::as_eigen(model().variances); }
   /// The variances' square roots, which are in range even where the variances are not.
-  [[nodiscard]] const vector& deviations() const& { return model().deviations; }
+  [[nodiscard]] const vector& deviations() const& { return detail::as_eigen(model().deviations); }
   /// Each axis's share of the whole table's variance.
-  [[nodiscard]] const vector& variance_ratio() const& { return model().variance_ratio; }
-  [[nodiscard]] const vector& mean() const& { return model().mean; }
+  [[nodiscard]] const vector& variance_ratio() const& { return detail::as_eigen(model().variance_ratio); }
+  [[nodiscard]] const vector& mean() const& { return detail::as_eigen(model().mean); }
   /// What each centred column is divided by: its deviation if standardising, over the root of its weight.
-  [[nodiscard]] const vector& scale() const& { return model().scale; }
+  [[nodiscard]] const vector& scale() const& { return detail::as_eigen(model().scale); }
   /// Of the whole centred table, however few axes are kept. A randomized fit has none, and throws.
   [[nodiscard]] index_t rank() const {
     detail::require(model().rank.has_value(),
@@ -202,11 +190,15 @@ class pca {
   using input = detail::input<T, Backend>;
   using model_type = detail::pca_model<T>;
   using partial_type = detail::partial_pca<T>;
-  using site = detail::site<detail::kernels_of<Backend>>;
-  using parts = detail::table_parts<T, detail::kernels_of<Backend>>;
+  using context = detail::context<detail::executor_of<Backend>>;
 
   [[nodiscard]] const model_type& model() const {
-    if (partial_) return partial_->model(backend_, options_);
+    if (partial_) {
+      return partial_->model(options_, [&](const detail::running_summary& summary) {
+        return detail::solve_partial_fit<T>(detail::local_executor(backend_), summary, options_,
+                                            detail::eigen_allocator{});
+      });
+    }
     if (!model_) throw not_fitted("this pca has no model yet: call fit first");
     return *model_;
   }
@@ -217,17 +209,10 @@ class pca {
     return *this;
   }
 
-  [[nodiscard]] parts parts_of(const site& where, const detail::matrix_ref<const T>& x,
-                               const row_weights& weights) const {
-    const bool needs_all =
-        options_.method == pca_method::randomized || detail::takes_wide_route(x.rows, x.cols, options_);
-    return detail::parts_of(where, x, detail::ref_of(weights), needs_all);
-  }
-
-  [[nodiscard]] std::shared_ptr<const model_type> fitted_to(parts table) const {
-    table.ranks().require_same([&] { return detail::deciding_values(options_); });
+  [[nodiscard]] std::shared_ptr<const model_type> fitted_to(const context& where,
+                                                            const detail::table_ref& x) const {
     return std::make_shared<const model_type>(
-        detail::make_pca_model<T>(table.where().k, detail::solve_pca(table, options_), options_));
+        detail::fit_pca<T>(where, x, options_, detail::eigen_allocator{}));
   }
 
   [[nodiscard]] const detail::running_summary& rows_so_far() const {
@@ -237,29 +222,11 @@ class pca {
     return partial_ ? partial_->summary() : none;
   }
 
-  [[nodiscard]] std::shared_ptr<const partial_type> extended_by(parts table) const {
-    table.ranks().require_same([&] { return detail::deciding_values(options_); });
+  [[nodiscard]] std::shared_ptr<const partial_type> extended_by(const context& where,
+                                                                const detail::table_ref& x) const {
     detail::reduction_plan plan = partial_ ? partial_->plan() : detail::plan_for(options_);
-    detail::running_summary summary = detail::summarize_parts(table, rows_so_far(), plan, options_.progress);
-    if (summary.moments.rows > 0) detail::require_columns(summary.cols(), options_);
+    detail::running_summary summary = detail::extend_summary<T>(where, x, rows_so_far(), plan, options_);
     return std::make_shared<const partial_type>(std::move(summary), plan);
-  }
-
-  static auto scorer(const site& where, const model_type& model) {
-    return [&](const detail::matrix_ref<const T>& x, const detail::matrix_ref<T>& scores,
-               const detail::stage& stage) {
-      detail::require(
-          x.cols == model.components.cols(), "the table has ", x.cols,
-          " columns, but the model was fitted to ", model.components.cols(),
-          x.cols == 1 && x.rows == model.components.cols() ? "; pass one observation as a row" : "");
-      detail::project(where.k, x, detail::eigen_ref(model.components).transposed(), model.to_scores, scores,
-                      stage);
-    };
-  }
-
-  void write_scores(const site& where, const model_type& model, const detail::matrix_ref<const T>& x,
-                    const detail::matrix_ref<T>& scores) const {
-    detail::map_parts(where, x, scores, {}, options_.progress, "transform", scorer(where, model));
   }
 
   pca_options options_;

@@ -9,9 +9,8 @@
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
+#include "paraxis/cmace/eigen_images.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/cmace/images.hpp"
-#include "paraxis/primitives/blas/table_products.hpp"
 
 namespace paraxis {
 
@@ -24,13 +23,6 @@ inline index_t johnson_lindenstrauss_size(index_t points, double distortion) {
   const double gain = distortion * distortion * (0.5 - distortion / 3);
   return static_cast<index_t>(std::ceil(4 * std::log(static_cast<double>(points)) / gain));
 }
-
-struct random_projection_options {
-  index_t components = 256;
-  std::uint64_t seed = 0;
-
-  progress_callback progress{};
-};
 
 /// Takes rows of d values to k, by a matrix of Gaussian draws of variance 1 / k. Distances are kept on
 /// average.
@@ -50,21 +42,15 @@ class random_projection {
 
   explicit random_projection(random_projection_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
-    detail::require(options_.components >= 1, "the number of components must be at least 1, not ",
-                    options_.components);
+    detail::check_each_option(options_);
   }
 
   /// Draws the matrix. Only the table's number of columns matters.
   template <detail::matrix_input X>
   random_projection& fit(const X& x) & {
     detail::require(x.cols() >= 1, "the table has no columns");
-    const auto k = kernels();
-    auto draws = detail::lasting_buffer<double>(k, x.cols(), options_.components);
-    k.for_entries(draws.cols(), draws.rows(),
-                  detail::fill_gaussian{draws.ref(), 1 / std::sqrt(static_cast<double>(options_.components)),
-                                        detail::substream(options_.seed, 0)});
-    k.finish();
-    model_ = std::make_shared<const detail::buffer<double>>(std::move(draws));
+    model_ = std::make_shared<const detail::buffer<double>>(
+        detail::draw_projection(executor(), x.cols(), options_));
     return *this;
   }
   template <detail::matrix_input X>
@@ -82,17 +68,8 @@ class random_projection {
   /// Fills an n x k host or device view, or an Eigen matrix of that shape.
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& projected) const {
-    const detail::input<T, Backend> table(x);
-    const detail::matrix_ref<T> out = detail::output<T, Backend>(projected);
-    detail::require(x.cols() == draws().rows, "the table has ", x.cols(), " columns, but the fitted one had ",
-                    draws().rows);
-    detail::require_shape(out, x.rows(), options_.components, "the output");
-    detail::require_apart(table.ref(), out);
-    if (out.empty()) return;
-    const auto k = kernels();
-    detail::multiply_finite(k, detail::unmapped(table.ref()), draws(),
-                            detail::fastest_precision(k, table.ref()), nullptr, out,
-                            {options_.progress, "transform"});
+    detail::apply_projection(executor(), detail::input<T, Backend>(x).table(), draws(),
+                             detail::output<T, Backend>(projected), options_.progress);
   }
 
   template <detail::matrix_input X>
@@ -101,7 +78,7 @@ class random_projection {
   }
 
   /// k x d.
-  [[nodiscard]] matrix components() const { return detail::delivered<T>(kernels(), draws().transposed()); }
+  [[nodiscard]] matrix components() const { return detail::delivered<T>(executor(), draws().transposed()); }
 
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const random_projection_options& options() const& noexcept { return options_; }
@@ -112,7 +89,7 @@ class random_projection {
  private:
   friend struct detail::facade_access;
 
-  [[nodiscard]] auto kernels() const { return detail::backend_traits<Backend>::kernels(backend_); }
+  [[nodiscard]] auto executor() const { return detail::executor_for(backend_); }
 
   [[nodiscard]] detail::matrix_ref<const double> draws() const { return model().cref(); }
 

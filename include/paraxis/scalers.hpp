@@ -5,18 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/stats/scaler_model.hpp"
-#include "paraxis/stats/scaler_options.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/data/row_weights.hpp"
-#include "paraxis/core/warning.hpp"
-#include "paraxis/primitives/reductions/centering.hpp"
-#include "paraxis/data/map_parts.hpp"
-#include "paraxis/primitives/reductions/merge_moments.hpp"
+#include "paraxis/data/eigen_results.hpp"
+#include "paraxis/stats/scalers/entry_points.hpp"
 
 namespace paraxis {
 
@@ -26,11 +20,12 @@ namespace detail {
 ///
 /// A table is any dense Eigen expression, a view, or a `device_matrix`. A failed fit leaves the earlier model
 /// as it was. The references that accessors return last until the next fit.
-template <class Derived, class Options, class T, class Backend>
+template <template <class, class> class Scaler, class Options, class T, class Backend>
 class scaler {
+  using derived = Scaler<T, Backend>;
   static_assert(real_scalar<T>, "paraxis: a scaler works in float or double");
   static_assert(
-      !real_scalar<T> || mapping_kernels<kernels_of<Backend>, T>,
+      any_backend<Backend>,
       "paraxis: a scaler needs a back end, such as openmp_backend, as its second template argument");
 
  public:
@@ -40,33 +35,31 @@ class scaler {
   using vector = Eigen::VectorX<T>;
 
   template <matrix_input X>
-  Derived& fit(const X& x, const row_weights& weights = {}) & {
-    model_ = on_every_rank(backend_, [&](const place& where) {
-      return fitted_to(parts_of(where, table(x).ref(), ref_of(weights)));
-    });
-    return static_cast<Derived&>(*this);
+  derived& fit(const X& x, const row_weights& weights = {}) & {
+    model_ = on_every_rank(
+        backend_, [&](const place& where) { return fitted_to(where, input_type(x).table(weights)); });
+    return static_cast<derived&>(*this);
   }
   template <matrix_input X>
-  Derived fit(const X& x, const row_weights& weights = {}) && {
+  derived fit(const X& x, const row_weights& weights = {}) && {
     return std::move(fit(x, weights));
   }
 
-  Derived& fit(const row_source<T>& source) & {
-    model_ = on_every_rank(backend_, [&](const place& where) { return fitted_to({where, source, {}}); });
-    return static_cast<Derived&>(*this);
+  derived& fit(const row_source<T>& source) & {
+    model_ = on_every_rank(backend_, [&](const place& where) { return fitted_to(where, {&source}); });
+    return static_cast<derived&>(*this);
   }
-  Derived fit(const row_source<T>& source) && { return std::move(fit(source)); }
+  derived fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
   /// Scales every row, so even those of weight 0 must be finite.
   template <matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     matrix scaled;
     model_ = on_every_rank(backend_, [&](const place& where) {
-      const table values(x);
-      auto model = fitted_to(parts_of(where, values.ref(), ref_of(weights)));
+      const input_type values(x);
+      auto model = fitted_to(where, values.table(weights));
       scaled = eigen_matrix<matrix>(x.rows(), x.cols());
-      map_parts(where, values.ref(), eigen_ref(scaled), {}, options_.progress, "transform",
-                writer(where, model->forward));
+      scale_rows<T>(where, values.table(), model->forward, eigen_ref(scaled), options_.progress, "transform");
       return model;
     });
     return scaled;
@@ -83,16 +76,15 @@ class scaler {
   template <matrix_input X, matrix_output Out>
   void transform(const X& x, Out&& scaled) const {
     on_every_rank(backend_, [&](const place& where) {
-      map_parts(where, table(x).ref(), output<T, Backend>(scaled), {}, options_.progress, "transform",
-                writer(where, model().forward));
+      scale_rows<T>(where, input_type(x).table(), model().forward, output<T, Backend>(scaled),
+                    options_.progress, "transform");
     });
   }
 
   /// Hands the scaled rows to `sink`, a few at a time.
   void transform(const row_source<T>& source, const row_sink<T>& sink) const {
     on_every_rank(backend_, [&](const place& where) {
-      map_parts(where, source, sink, source.cols, options_.progress, "transform",
-                writer(where, model().forward));
+      scale_rows<T>(where, {&source}, model().forward, &sink, options_.progress, "transform");
     });
   }
 
@@ -107,9 +99,18 @@ class scaler {
   template <matrix_input X, matrix_output Out>
   void inverse_transform(const X& scaled, Out&& x) const {
     on_every_rank(backend_, [&](const place& where) {
-      map_parts(where, table(scaled).ref(), output<T, Backend>(x), {}, options_.progress, "inverse transform",
-                writer(where, model().inverse));
+      scale_rows<T>(where, input_type(scaled).table(), model().inverse, output<T, Backend>(x),
+                    options_.progress, "inverse transform");
     });
+  }
+
+  /// A scaler with these options and this model, which runs on another back end. Throws `not_fitted` if there
+  /// is none.
+  template <any_backend Other>
+  [[nodiscard]] Scaler<T, Other> with_backend(Other backend) const {
+    Scaler<T, Other> moved(options_, std::move(backend));
+    facade_access::set_model(moved, model());
+    return moved;
   }
 
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
@@ -136,36 +137,12 @@ class scaler {
  private:
   friend struct facade_access;
 
-  using table = input<T, Backend>;
-  using place = site<kernels_of<Backend>>;
-  using parts = table_parts<T, kernels_of<Backend>>;
+  using input_type = input<T, Backend>;
+  using place = context<executor_of<Backend>>;
 
-  [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(parts rows) const {
-    rows.ranks().require_same([&] { return deciding_values(options_); });
-    return std::make_shared<const scaler_model<T>>(
-        make_scaler_model<T>(summarize_columns(rows, options_.progress), options_));
-  }
-
-  static auto writer(const place& where, const std::vector<column_map>& maps) {
-    return [&](const matrix_ref<const T>& from, const matrix_ref<T>& to, const stage& pass) {
-      write(where.k, maps, from, to, pass);
-    };
-  }
-
-  static void write(const kernels_of<Backend>& k, const std::vector<column_map>& maps,
-                    const matrix_ref<const T>& from, const matrix_ref<T>& to, const stage& pass) {
-    require(from.cols == std::ssize(maps), "the table has ", from.cols,
-            " columns, but the scaler was fitted to ", maps.size(),
-            from.cols == 1 && from.rows == std::ssize(maps) ? "; pass one observation as a row" : "");
-    require_shape(to, from.rows, from.cols, "the output");
-    const bool in_place =
-        from.data == to.data && from.row_stride == to.row_stride && from.col_stride == to.col_stride;
-    if (!in_place) require_apart(from, to);
-
-    // Neither a refusal nor a cancellation may leave the caller's only copy half changed.
-    if (in_place) require_finite_result(k, from, maps);
-    const buffer<column_map> resident_maps = upload(k, maps);
-    write_finite(k, mapped_table<T>{from, resident_maps.data()}, to, in_place ? stage() : pass);
+  [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(const place& where,
+                                                                 const table_ref& x) const {
+    return std::make_shared<const scaler_model<T>>(fit_scaler<T>(where, x, options_));
   }
 
   Options options_;
@@ -178,7 +155,7 @@ class scaler {
 /// Maps each column's minimum to `low` and its maximum to `high`, or to within rounding below it. No value
 /// between them leaves that range. A constant column is only shifted, to `low`.
 template <class T = double, class Backend = default_backend>
-class minmax_scaler : public detail::scaler<minmax_scaler<T, Backend>, minmax_scaler_options, T, Backend> {
+class minmax_scaler : public detail::scaler<minmax_scaler, minmax_scaler_options, T, Backend> {
  public:
   minmax_scaler() = default;
 
@@ -186,8 +163,8 @@ class minmax_scaler : public detail::scaler<minmax_scaler<T, Backend>, minmax_sc
       : minmax_scaler::scaler(std::move(options), std::move(backend)) {}
 
   /// Of each column, over the rows of positive weight.
-  [[nodiscard]] const Eigen::VectorX<T>& minimum() const& { return this->model().minimum; }
-  [[nodiscard]] const Eigen::VectorX<T>& maximum() const& { return this->model().maximum; }
+  [[nodiscard]] const Eigen::VectorX<T>& minimum() const& { return detail::as_eigen(this->model().minimum); }
+  [[nodiscard]] const Eigen::VectorX<T>& maximum() const& { return detail::as_eigen(this->model().maximum); }
 
   // A temporary gives copies, which outlive it.
   [[nodiscard]] Eigen::VectorX<T> minimum() const&& { return minimum(); }
@@ -196,8 +173,7 @@ class minmax_scaler : public detail::scaler<minmax_scaler<T, Backend>, minmax_sc
 
 /// Gives each column a mean of 0 and a variance of 1. A constant column is only shifted, to 0.
 template <class T = double, class Backend = default_backend>
-class standard_scaler
-    : public detail::scaler<standard_scaler<T, Backend>, standard_scaler_options, T, Backend> {
+class standard_scaler : public detail::scaler<standard_scaler, standard_scaler_options, T, Backend> {
  public:
   standard_scaler() = default;
 
@@ -205,9 +181,9 @@ class standard_scaler
       : standard_scaler::scaler(std::move(options), std::move(backend)) {}
 
   /// Rounded to `T`. The transforms use more digits.
-  [[nodiscard]] const Eigen::VectorX<T>& mean() const& { return this->model().mean; }
+  [[nodiscard]] const Eigen::VectorX<T>& mean() const& { return detail::as_eigen(this->model().mean); }
   /// What each centred column is divided by: its deviation, or 1 if it is constant.
-  [[nodiscard]] const Eigen::VectorX<T>& scale() const& { return this->model().scale; }
+  [[nodiscard]] const Eigen::VectorX<T>& scale() const& { return detail::as_eigen(this->model().scale); }
 
   // A temporary gives copies, which outlive it.
   [[nodiscard]] Eigen::VectorX<T> mean() const&& { return mean(); }

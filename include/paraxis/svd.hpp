@@ -6,13 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/svd/distributed.hpp"
-#include "paraxis/svd/truncated.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/data/eigen_results.hpp"
+#include "paraxis/eigh/entry_points.hpp"
+#include "paraxis/svd/entry_points.hpp"
+#include "paraxis/svd/rank.hpp"
 
 namespace paraxis {
 
@@ -27,8 +28,7 @@ template <class T = double, class Backend = default_backend>
 class svd {
   static_assert(detail::decomposable<T, Backend>,
                 "paraxis: svd works in float or double, real or complex, and on a CPU in long double");
-  static_assert(!detail::decomposable<T, Backend> ||
-                    detail::decomposition_kernels<detail::kernels_of<Backend>, detail::working_of<T>>,
+  static_assert(detail::any_backend<Backend>,
                 "paraxis: svd needs a back end, such as openmp_backend, as its second template argument");
 
  public:
@@ -48,11 +48,10 @@ class svd {
   template <detail::matrix_input X>
   svd& compute(const X& a) & {
     model_ = detail::on_every_rank(backend_, [&](const auto& where) {
-      if constexpr (detail::spans_ranks<Backend>) {
-        return std::make_shared<const model_type>(detail::make_svd_model(where, input(a).ref(), options_));
-      } else {
-        return std::make_shared<const model_type>(detail::make_svd_model(where.k, input(a).ref(), options_));
-      }
+      detail::require(!detail::spans_ranks<Backend> || options_.vectors != svd_vectors::full,
+                      "a distributed svd has no full U; ask for thin vectors");
+      return std::make_shared<const model_type>(
+          detail::make_svd_model<T>(where, input(a).ref(), options_, detail::eigen_allocator{}));
     });
     return *this;
   }
@@ -62,20 +61,20 @@ class svd {
   }
 
   /// In descending order.
-  [[nodiscard]] const vector& singular_values() const& { return model().values; }
+  [[nodiscard]] const vector& singular_values() const& { return detail::as_eigen(model().values); }
 
   /// m x k, or m x m if full.
-  [[nodiscard]] const matrix& u() const& { return with_vectors().u.on_host(backend_); }
+  [[nodiscard]] const matrix& u() const& { return detail::as_eigen(with_vectors().u, backend_); }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
-    with_vectors().u.copy_to(backend_, out);
+    detail::copy_result(with_vectors().u, backend_, out);
   }
 
   /// n x k, or n x n if full. Each column's entry of largest magnitude is real and positive.
-  [[nodiscard]] const matrix& v() const& { return with_vectors().v.on_host(backend_); }
+  [[nodiscard]] const matrix& v() const& { return detail::as_eigen(with_vectors().v, backend_); }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
-    with_vectors().v.copy_to(backend_, out);
+    detail::copy_result(with_vectors().v, backend_, out);
   }
 
   /// Of the whole matrix, however few values are kept.
@@ -107,13 +106,24 @@ class svd {
   void solve(const B& b, Out&& out) const {
     detail::on_every_rank(backend_, [&](const auto& where) {
       detail::require_right_hand_side(b.rows(), b.cols(), model().rows);
-      deliver(where.k, out, model().cols, b.cols(), [&](const auto& k) {
-        const auto own = [&] { return detail::load_scaled(k, input(b).ref()); };
-        return detail::sum_over_ranks(
-            where, detail::inverse_part(k, with_vectors(), options_)
-                       .times(k, detail::rank_rows(where.ranks, b.rows()).placing_faults(own)));
-      });
+      const auto to = output_of_shape(out, model().cols, b.cols());
+      detail::solve_by_svd(where, with_vectors(), options_, input(b).ref(), to);
     });
+  }
+
+  /// x V: the coordinates of each row of `x` along the right singular vectors. `x` has n columns.
+  /// Throws `non_finite_value` for a NaN or an infinity, and `invalid_input` if a result overflows.
+  template <detail::matrix_input X>
+  [[nodiscard]] matrix transform(const X& x) const {
+    auto coordinates = detail::eigen_matrix<matrix>(x.rows(), with_vectors().v.cols());
+    transform(x, coordinates);
+    return coordinates;
+  }
+
+  template <detail::matrix_input X, detail::matrix_output Out>
+  void transform(const X& x, Out&& out) const {
+    detail::project_rows(detail::local_executor(backend_), detail::any_input<T, Backend>(x).ref(),
+                         with_vectors().v.cref(), detail::output<T, Backend>(out));
   }
 
   /// n x m.
@@ -125,8 +135,8 @@ class svd {
 
   template <detail::matrix_output Out>
   void pseudo_inverse(Out&& out) const {
-    deliver(kernels(), out, model().cols, model().rows,
-            [&](const auto& k) { return detail::inverse_part(k, with_vectors(), options_).product(k); });
+    const auto to = output_of_shape(out, model().cols, model().rows);
+    detail::write_pseudo_inverse(executor(), with_vectors(), options_, to);
   }
 
   /// The m x n matrix nearest to A among those of at most this rank.
@@ -140,8 +150,8 @@ class svd {
   void approximation(index_t rank, Out&& out) const {
     detail::require(rank >= 0 && rank <= singular_values().size(),
                     "an approximation's rank must be from 0 to ", singular_values().size(), ", not ", rank);
-    deliver(kernels(), out, model().rows, model().cols,
-            [&](const auto& k) { return detail::leading_part(k, with_vectors(), rank).product(k); });
+    const auto to = output_of_shape(out, model().rows, model().cols);
+    detail::write_approximation(executor(), with_vectors(), rank, to);
   }
 
   /// Orthonormal bases, a vector a column: m x rank, n x rank, n x (n - rank) and m x (m - rank).
@@ -180,7 +190,7 @@ class svd {
   using input = detail::any_input<T, Backend>;
   using model_type = detail::svd_model<T>;
 
-  [[nodiscard]] auto kernels() const { return detail::local_kernels(backend_); }
+  [[nodiscard]] auto executor() const { return detail::local_executor(backend_); }
 
   [[nodiscard]] const model_type& model() const {
     if (!is_computed()) throw not_fitted("this svd has no result yet: call compute first");
@@ -193,15 +203,19 @@ class svd {
   }
 
   [[nodiscard]] matrix basis(const detail::stored_matrix<T>& vectors, bool is_complement) const {
-    return detail::subspace_basis(kernels(), vectors.ref(), rank(), is_complement);
+    detail::require(vectors.cols() >= rank(), "a basis needs all ", rank(),
+                    " singular vectors of the rank, and only ", vectors.cols(), " components were kept");
+    auto result =
+        detail::eigen_matrix<matrix>(vectors.rows(), is_complement ? vectors.rows() - rank() : rank());
+    detail::write_basis(executor(), vectors.ref(), is_complement ? rank() : 0, detail::eigen_ref(result));
+    return result;
   }
 
-  template <class K, class Out, class Work>
-  static void deliver(const K& k, Out& out, index_t rows, index_t cols, Work work) {
+  template <class Out>
+  static detail::matrix_ref<T> output_of_shape(Out& out, index_t rows, index_t cols) {
     const detail::matrix_ref<T> to = detail::output<T, Backend>(out);
     detail::require_shape(to, rows, cols, "the output");
-    const auto result = work(k);
-    detail::store_unscaled(k, result.values.ref(), result.exponent, to);
+    return to;
   }
 
   svd_options options_;

@@ -38,14 +38,16 @@ index_t best_count(const std::vector<cluster_count_score>& table) {
 /// Its faults are told here, where they cannot be taken for the table's.
 template <class T, class Scale>
 void start_from(const centroid_file& file, Scale scale, paraxis::kmeans_options& options) {
+  Eigen::MatrixX<T> scaled;
   try {
-    options.initial_centroids = scale(Eigen::MatrixX<T>(as_eigen(std::get<shared_matrix<T>>(file.values))));
+    scaled = scale(Eigen::MatrixX<T>(as_eigen(std::get<shared_matrix<T>>(file.values))));
   } catch (const paraxis::invalid_entry& fault) {
     refuse(file.places[fault.row()], ": this centroid is too far from the table to be scaled with it");
   }
+  options.initial_centroids = scaled;
   if (options.centroid != centroid_kind::spherical) return;
   for (index_t row = 0; row < std::ssize(file.places); ++row) {
-    if (options.initial_centroids.values().row(row).isZero(0))
+    if (scaled.row(row).isZero(0))
       refuse(file.places[row], ": this centroid is at the origin, so it has no direction");
   }
 }

@@ -2,9 +2,9 @@
 
 #include <Eigen/Core>
 #include <optional>
-#include <paraxis/kmeans/scores/count_score.hpp>
 #include <paraxis/core/warning.hpp>
 #include <paraxis/io/model_file.hpp>
+#include <paraxis/kmeans/scores/count_score.hpp>
 #include <vector>
 
 #include "centroid_file.hpp"

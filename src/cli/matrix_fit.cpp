@@ -6,8 +6,8 @@
 #include <paraxis/eigh.hpp>
 #include <paraxis/io/model.hpp>
 #include <paraxis/least_squares.hpp>
-#include <paraxis/primitives/rotations/accuracy.hpp>
 #include <paraxis/primitives/condensed/forms.hpp>
+#include <paraxis/primitives/rotations/accuracy.hpp>
 #include <paraxis/svd.hpp>
 #include <variant>
 

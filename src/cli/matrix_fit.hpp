@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/eigh/options.hpp>
-#include <paraxis/svd/options.hpp>
 #include <paraxis/core/warning.hpp>
+#include <paraxis/eigh/options.hpp>
 #include <paraxis/io/model_file.hpp>
+#include <paraxis/svd/options.hpp>
 #include <vector>
 
 #include "backend.hpp"

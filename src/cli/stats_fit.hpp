@@ -7,6 +7,8 @@
 #include "backend.hpp"
 #include "table_stream.hpp"
 
+#include "paraxis/stats/outlier_list.hpp"
+
 // The only code that instantiates `describe` and `find_outliers`, which are slow to compile. The weights are
 // the dataset's.
 namespace cli {

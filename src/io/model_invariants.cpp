@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "paraxis/core/random.hpp"
-#include "paraxis/primitives/fft/signals.hpp"
 #include "paraxis/io/saved/record.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
 #include "text.hpp"
 
 namespace paraxis::detail {

@@ -12,7 +12,7 @@ int thread_count(int threads) {
 }
 
 void share_tasks(index_t tasks, int threads, const std::function<void(index_t)>& work) {
-  const cpu::runtime team{.threads = tasks > 1 ? thread_count(threads) : 1};
+  const cpu::executor team{.threads = tasks > 1 ? thread_count(threads) : 1};
   team.for_each(tasks, {}, [&](index_t task, int /*worker*/) { work(task); });
 }
 

@@ -1,12 +1,13 @@
+#include "instantiate.hpp"
 #include "paraxis/kmeans/cuda/nearest_search.cuh"
 #include "paraxis/kmeans/cuda/point_distances.cuh"
-#include "paraxis/kmeans/lloyd_tasks.hpp"
-#include "paraxis/kmeans/seeding_tasks.hpp"
 
 namespace paraxis::detail::cuda {
 
-using T = double;
-
-#include "clusters.inc"
+PARAXIS_INSTANTIATE(search_nearest<double>);
+PARAXIS_INSTANTIATE(sum_clusters<double>);
+PARAXIS_INSTANTIATE(measure_rows<double>);
+PARAXIS_INSTANTIATE(point_distances<double>);
+PARAXIS_INSTANTIATE(try_seeds<double>);
 
 }  // namespace paraxis::detail::cuda

@@ -1,12 +1,13 @@
+#include "instantiate.hpp"
 #include "paraxis/kmeans/cuda/nearest_search.cuh"
 #include "paraxis/kmeans/cuda/point_distances.cuh"
-#include "paraxis/kmeans/lloyd_tasks.hpp"
-#include "paraxis/kmeans/seeding_tasks.hpp"
 
 namespace paraxis::detail::cuda {
 
-using T = float;
-
-#include "clusters.inc"
+PARAXIS_INSTANTIATE(search_nearest<float>);
+PARAXIS_INSTANTIATE(sum_clusters<float>);
+PARAXIS_INSTANTIATE(measure_rows<float>);
+PARAXIS_INSTANTIATE(point_distances<float>);
+PARAXIS_INSTANTIATE(try_seeds<float>);
 
 }  // namespace paraxis::detail::cuda

@@ -1,19 +1,53 @@
-// The tasks of k-means that are the same for every type of table.
-
+#include "instantiate.hpp"
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
+#include "paraxis/kmeans/scores/tasks.hpp"
 #include "paraxis/kmeans/seeding_tasks.hpp"
 
 namespace paraxis::detail::cuda {
 
-template void kernels::for_entries(index_t, index_t, const adopt_nearer&) const;
-template void kernels::for_entries(index_t, index_t, const fill_values<double>&) const;
-template void kernels::for_entries(index_t, index_t, const fill_values<int>&) const;
-template void kernels::for_entries(index_t, index_t, const fill_values<lloyd_status>&) const;
-template void kernels::for_entries(index_t, index_t, const pick_rows&) const;
+// Lloyd's steps
+PARAXIS_ENTRY_TASK(fill_values<double>);
+PARAXIS_ENTRY_TASK(fill_values<float>);
+PARAXIS_ENTRY_TASK(fill_values<int>);
+PARAXIS_ENTRY_TASK(fill_values<index_t>);
+PARAXIS_ENTRY_TASK(fill_values<lloyd_status>);
+PARAXIS_ENTRY_TASK(take_roots<float>);
+PARAXIS_ENTRY_TASK(take_roots<double>);
+PARAXIS_ITEM_TASK(find_farthest);
+PARAXIS_ITEM_TASK(find_outside<int>);
+PARAXIS_ITEM_TASK(find_outside<float>);
+PARAXIS_ITEM_TASK(find_outside<double>);
+PARAXIS_ITEM_TASK(limit_shifts<float>);
+PARAXIS_ITEM_TASK(limit_shifts<double>);
+PARAXIS_ITEM_TASK(measure_lengths<float>);
+PARAXIS_ITEM_TASK(measure_lengths<double>);
+PARAXIS_ITEM_TASK(move_centroids<float>);
+PARAXIS_ITEM_TASK(move_centroids<double>);
+PARAXIS_ITEM_TASK(take_farthest<float>);
+PARAXIS_ITEM_TASK(take_farthest<double>);
+template void executor::for_items_then(index_t, const move_centroids<float>&, const conclude_step&) const;
+template void executor::for_items_then(index_t, const move_centroids<double>&, const conclude_step&) const;
 
-template void kernels::for_items(index_t, const find_farthest&) const;
-template void kernels::for_items(index_t, const find_outside<int>&) const;
-template void kernels::for_items(index_t, const weigh_chunks&) const;
+// Seeding
+PARAXIS_ENTRY_TASK(adopt_nearer);
+PARAXIS_ENTRY_TASK(pick_rows);
+PARAXIS_ENTRY_TASK(gather_rows<float>);
+PARAXIS_ENTRY_TASK(gather_rows<double>);
+PARAXIS_ITEM_TASK(weigh_chunks);
+PARAXIS_ITEM_TASK(draw_rows<float>);
+PARAXIS_ITEM_TASK(draw_rows<double>);
+PARAXIS_ITEM_TASK(keep_best_trial<float>);
+PARAXIS_ITEM_TASK(keep_best_trial<double>);
+
+// Scores
+PARAXIS_ENTRY_TASK(draw_by_cluster);
+PARAXIS_ENTRY_TASK(find_worst_overlap);
+PARAXIS_ENTRY_TASK(take_silhouettes);
+PARAXIS_ENTRY_TASK(gather_positions<float>);
+PARAXIS_ENTRY_TASK(gather_positions<double>);
+PARAXIS_ENTRY_TASK(measure_from_means<float>);
+PARAXIS_ENTRY_TASK(measure_from_means<double>);
+PARAXIS_ITEM_TASK(find_largest_label);
 
 }  // namespace paraxis::detail::cuda

@@ -23,22 +23,22 @@ TEST_CASE("a CPU back end refuses what it cannot do", "[cpu]") {
 }
 
 TEST_CASE("the automatic SIMD level is the best that the processor has", "[cpu]") {
-  CHECK(detail::cpu::serial_runtime(simd_level::automatic).simd == supported_simd_levels().back());
+  CHECK(detail::cpu::serial_executor(simd_level::automatic).simd == supported_simd_levels().back());
   for (const simd_level simd : supported_simd_levels())
-    CHECK(detail::cpu::threaded_runtime(simd, 2).simd == simd);
+    CHECK(detail::cpu::threaded_executor(simd, 2).simd == simd);
 }
 
 TEST_CASE("threads run each task once, and hand an exception to the caller", "[cpu]") {
   for (const int threads : {1, 2, 7}) {
     CAPTURE(threads);
-    const detail::cpu::runtime runtime = detail::cpu::threaded_runtime(simd_level::automatic, threads);
+    const detail::cpu::executor cpu = detail::cpu::threaded_executor(simd_level::automatic, threads);
     std::vector<int> runs(1000);
-    runtime.for_each(1000, {}, [&](index_t task, int worker) { runs[task] += worker < threads ? 1 : 2; });
+    cpu.for_each(1000, {}, [&](index_t task, int worker) { runs[task] += worker < threads ? 1 : 2; });
     CHECK(runs == std::vector(1000, 1));
     const auto fail_late = [](index_t task, int /*worker*/) {
       if (task > 900) throw std::domain_error("a task failed");
     };
-    CHECK_THROWS_AS(runtime.for_each(1000, {}, fail_late), std::domain_error);
+    CHECK_THROWS_AS(cpu.for_each(1000, {}, fail_late), std::domain_error);
   }
 }
 

@@ -11,7 +11,7 @@
 #include <chrono>
 #include <memory>
 
-#include "../../src/cuda/devices.hpp"
+#include "../../src/backend/cuda/devices.hpp"
 #include "paraxis/device_matrix.hpp"
 #include "paraxis/kmeans.hpp"
 #endif
@@ -35,7 +35,7 @@ TEST_CASE("a host matrix is read after the stream's earlier work has written it"
     static_cast<Eigen::MatrixXd*>(values)->setOnes();
   };
   REQUIRE(cudaLaunchHostFunc(stream, write_late, &x) == cudaSuccess);
-  detail::cuda::kernels(backend).copy(
+  detail::cuda::executor(backend).copy(
       detail::packed_ref<const double>(x.data(), x.rows(), x.cols(), column_major),
       detail::packed_ref(arrival.data(), x.rows(), x.cols(), column_major, true));
   CHECK(arrival.to_host().isOnes(0));
@@ -43,7 +43,7 @@ TEST_CASE("a host matrix is read after the stream's earlier work has written it"
 
 TEST_CASE("small copies are read before they return, however far behind the GPU is", "[cuda]") {
   require_gpu();
-  const detail::cuda::kernels k(cuda_backend{});
+  const detail::cuda::executor k(cuda_backend{});
   const auto dawdle = [](void* /*nothing*/) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
   REQUIRE(cudaLaunchHostFunc(nullptr, dawdle, nullptr) == cudaSuccess);
   std::vector<double> values(30'000);

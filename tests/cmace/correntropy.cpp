@@ -73,7 +73,7 @@ RESIDENT_TEST("a looser tolerance bounds the kernel's error", "[correntropy]") {
 }
 
 RESIDENT_TEST("the factors of V's inverse hold across the edges of steps and segments", "[correntropy]") {
-  const auto k = on.kernels();
+  const auto k = on.executor();
   for (const index_t size : {1, 2, 128, 129, 130, 768, 769, 897, 1700}) {
     CAPTURE(size);
     // A sum of fading waves is positive definite, and has no short predictor.

@@ -71,7 +71,7 @@ TEST_CASE("peaks are local maxima, the highest first, and kept apart", "[search]
   const matrix map{{5, 4, 0, 0, 0, 7}, {0, 0, 0, 6, 0, 0}, {0, 0, 0, 0, 0, 0}, {2, 1, 1, 1, 1, 3}};
   const auto heights = [&](index_t count, index_t separation) {
     std::vector<double> found;
-    for (const peak& top : detail::find_peaks(map, count, separation))
+    for (const peak& top : detail::find_peaks(detail::eigen_ref(map), count, separation))
       found.push_back(map(top.row, top.column));
     return found;
   };

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "paraxis/primitives/reductions/centering.hpp"
 #include "paraxis/primitives/correlation/covariance.hpp"
+#include "paraxis/primitives/reductions/centering.hpp"
 #include "support/pca_rig.hpp"
 
 #ifdef PARAXIS_TEST_CUDA

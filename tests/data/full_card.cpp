@@ -23,7 +23,7 @@ TEST_CASE("a host table that a crowded card has no room for goes in parts", "[.f
 
   const cuda_backend gpu;
   constexpr index_t gap = 1 << 20;
-  const double spare = detail::cuda::kernels(gpu).spare_bytes();
+  const double spare = detail::cuda::executor(gpu).spare_bytes();
   const device_matrix<float> crowd(static_cast<index_t>((spare - left_free) / (sizeof(float) * gap)), gap,
                                    row_major);
 
@@ -97,7 +97,7 @@ TEST_CASE("the card's free memory does not shrink over ten thousand fits", "[.fu
       const matrix x = each.input(1);
       for (index_t fit = 0; fit < detail::ceil_div(fits, std::ssize(jobs)); ++fit) each.unfitted({}).fit(x);
     }
-    return detail::cuda::kernels(cuda_backend{}).spare_bytes();
+    return detail::cuda::executor(cuda_backend{}).spare_bytes();
   };
   const double warm = spare_after(1000);         // Kernels are loaded, and handles made, when first used.
   CHECK(warm - spare_after(10'000) <= 2 << 20);  // The driver takes pages of this size.

@@ -45,7 +45,7 @@ static_assert(
     give_settings_by_value<pca<>, kmeans<>, svd<>, eigh<>, batched_svd<>, batched_eigh<>, standard_scaler<>,
                            minmax_scaler<>, cmace<>, mace<>, filter_bank<>, random_projection<>>);
 static_assert(are_values<ASKED(plot::report, add_text("")), ASKED(plot::report, add_notes({})),
-                         ASKED(io::model_file, add(pca<>())), ASKED(starting_centroids, values())>);
+                         ASKED(io::model_file, add(pca<>()))>);
 
 #undef ASKED
 

@@ -3,8 +3,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "paraxis/data/mapped_table.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/data/mapped_table.hpp"
 #include "paraxis/data/view.hpp"
 #include "support/catch.hpp"
 

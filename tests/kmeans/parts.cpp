@@ -3,6 +3,8 @@
 #include "support/kmeans_rig.hpp"
 #include "support/sources.hpp"
 
+#include "paraxis/kmeans/fit.hpp"
+
 // k-means of rows that are not all in memory at once.
 namespace paraxis::test {
 namespace {
@@ -68,15 +70,17 @@ BACKEND_TEST("a matrix that the back end has no room for can keep its labels on 
              "[kmeans][parts]") {
   const matrix x = rounded<T>(blobs({700, 3}, 4, 0.5));
   const auto table = on.table(x);
-  using kernels = detail::kernels_of<Backend>;
-  detail::table_parts<T, kernels> parts({on.kernels(), {}, 20'000}, {table.cref()},
-                                        detail::clustering_needs<kernels>(3));
+  using executor = detail::executor_of<Backend>;
+  const kmeans_options options{.clusters = 4, .starts = 2};
+  detail::table_parts<T, executor> parts({on.executor(), {}, 20'000}, {table.cref()},
+                                         detail::clustering_needs<executor>(3));
   REQUIRE(!parts.is_in_one_piece());
-  const auto model = detail::fit_kmeans(parts, {.clusters = 4, .starts = 2}, true);
+  const auto model =
+      detail::fit_rows(detail::cluster_parts(parts, detail::row_reading::plain, {}), options, {true});
   Eigen::VectorXi copied(x.rows());
-  model.labels.copy_to(on.backend, copied);
-  CHECK(equal(copied, plain_labels(x, numbers(model.centroids).values)));
-  CHECK(equal(model.labels.on_host(on.backend), copied));
+  detail::copy_result(model.labels, on.backend, copied);
+  CHECK(equal(copied, plain_labels(x, numbers(detail::as_eigen(model.centroids)).values)));
+  CHECK(equal(detail::as_eigen(model.labels, on.backend), copied));
 }
 
 BACKEND_TEST("a source that fits the budget is read once, and fitted exactly", "[kmeans][parts]") {

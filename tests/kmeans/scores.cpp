@@ -1,4 +1,5 @@
 #include "paraxis/cluster_scores.hpp"
+#include "paraxis/kmeans/cluster_rows.hpp"
 
 #include <algorithm>
 #include <array>
@@ -144,7 +145,7 @@ BACKEND_TEST("cluster scores depend on no offset, magnitude or numbering", "[sco
   CHECK(agree(scores_of(on.backend, on.table(x), labels.array() - 2), expected));
   CHECK(agree(scores_of(on.backend, on.table(x), labels * 700'000'000), expected));
 
-  const auto resident = detail::packed_copy(on.kernels(), detail::eigen_ref(labels));
+  const auto resident = detail::packed_copy(on.executor(), detail::eigen_ref(labels));
   using resident_view = matrix_view<const int, typename rig<T, Backend, Space>::own_space>;
   CHECK(
       agree(scores_of(on.backend, on.table(x), resident_view(resident.data(), 53, 1, row_major)), expected));

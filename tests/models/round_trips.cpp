@@ -124,7 +124,8 @@ TEST_CASE("options and warnings survive", "[models]") {
 
   const kmeans_options steps{.clusters = 2, .initial_centroids = x.topRows(2), .tol = 0.5, .batch_size = 6};
   const auto clusters = reloaded(kmeans<double, cpu_backend>(steps, serial_cpu()).fit(x));
-  CHECK(equal(clusters.options().initial_centroids.values(), x.topRows(2)));
+  CHECK(equal(detail::eigen_copy<matrix>(detail::ref_of(clusters.options().initial_centroids.values())),
+              x.topRows(2)));
   CHECK(clusters.options().tol == 0.5);
   CHECK(clusters.options().batch_size == 6);
 

@@ -58,9 +58,9 @@ check_fetch_content() {
 
 # The library takes minutes to compile. One of its sources stands for the rest, and the link takes the one built before.
 check_fetch_content_cuda() {
-  configure_fetched -DCMAKE_CUDA_ARCHITECTURES=80-virtual
-  ninja -C build _deps/paraxis-build/CMakeFiles/paraxis_cuda.dir/src/cuda/entries.cu.o
-  cp "$BINARY_DIR/libparaxis_cuda.a" build/_deps/paraxis-build
+  configure_fetched -DPARAXIS_BUILD_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=80-virtual
+  ninja -C build _deps/paraxis-build/CMakeFiles/paraxis_cuda.dir/src/backend/cuda/kernel_image.cu.o
+  cp "$BINARY_DIR"/libparaxis{,_cuda}.a build/_deps/paraxis-build
   (cd build && ninja -t commands use_cuda | grep use_cuda | sh -e && test -x use_cuda)
 }
 
@@ -81,8 +81,10 @@ check_cuda_settings() {
     grep -q 'sm_100.*sm_120' parent/build/build.ninja || fail "no machine code for sm_100 and sm_120"
   fi
   "$CMAKE" parent/build -DCMAKE_CUDA_ARCHITECTURES='70;75' | grep 'architectures 75$' || fail "a choice was overruled"
-  CUDAHOSTCXX=$(type -P false) configure_with_languages CXX >said
+  CUDAHOSTCXX=$(type -P false) configure_with_languages CXX -DPARAXIS_BUILD_CUDA=AUTO >said
   grep 'nvcc cannot compile here' said || fail "$(cat said)"
+  configure_with_languages CXX >said
+  if grep -i cuda said; then fail "CUDA was turned on unasked"; fi
 }
 
 check_fast_math() {

@@ -15,8 +15,8 @@ TEST_CASE("options that no table could meet are refused at once", "[pca][errors]
   CHECK_REFUSES(with({.components = 0}), "the number of components must be at least 1, not 0");
   CHECK_REFUSES(with({.method = pca_method::randomized}),
                 "the randomized method needs a number of components");
-  CHECK_REFUSES(with({.oversampling = -1}), "oversampling cannot be negative");
-  CHECK_REFUSES(with({.power_steps = -1}), "power_steps cannot be negative");
+  CHECK_REFUSES(with({.oversampling = -1}), "oversampling must be 0 or more");
+  CHECK_REFUSES(with({.power_steps = -1}), "power_steps must be 0 or more");
   for (const double bad : {0.0, 1.5, not_a_number}) {
     CHECK_REFUSES(with({.variance_share = bad}), "the share of the variance must be above 0 and at most 1");
   }

@@ -1,5 +1,7 @@
 #include "support/scalar_rig.hpp"
 
+#include "paraxis/primitives/blas/scaled_matrix.hpp"
+
 namespace paraxis::test {
 namespace {
 
@@ -29,22 +31,22 @@ struct inset {
 
 template <class T, class K>
 void check_product(const K& k, shape size, index_t depth, bool first_adjoint, bool second_adjoint,
-                   detail::blend how) {
-  CAPTURE(size, depth, first_adjoint, second_adjoint, how.scale);
+                   detail::epilogue how) {
+  CAPTURE(size, depth, first_adjoint, second_adjoint, how.alpha);
   const inset<T, K> a(k, first_adjoint ? shape{depth, size.rows} : shape{size.rows, depth}, 1);
   const inset<T, K> b(k, second_adjoint ? shape{size.cols, depth} : shape{depth, size.cols}, 2);
   const inset<T, K> out(k, size, 3);
   const exact product =
       (first_adjoint ? a.read().adjoint() : a.read()) * (second_adjoint ? b.read().adjoint() : b.read());
-  const exact expected = product * how.scale + out.read() * (how.adds ? 1 : 0);
-  k.product(first_adjoint ? detail::adjoint(a.ref) : as_is(a.ref),
-            second_adjoint ? detail::adjoint(b.ref) : as_is(b.ref), out.ref, how);
+  const exact expected = product * how.alpha + out.read() * (how.accumulates ? 1 : 0);
+  gemm(k, first_adjoint ? detail::adjoint(a.ref) : as_is(a.ref),
+       second_adjoint ? detail::adjoint(b.ref) : as_is(b.ref), out.ref, how);
   CHECK((out.read() - expected).largest() <= (depth + 2) * 2 * detail::epsilon_of<T>);
 }
 
 SCALAR_TEST(all, "product multiplies any two operands, and blends as told", "[kernels]") {
   if constexpr (!std::same_as<detail::real_of<T>, float>) {
-    const auto k = detail::backend_traits<Backend>::kernels(backend);
+    const auto k = detail::backend_traits<Backend>::executor(backend);
     for (const auto& [size, depth] : {std::pair{shape{1, 1}, 1},
                                       {{3, 2}, 0},
                                       {{1, 5}, 3},
@@ -57,7 +59,7 @@ SCALAR_TEST(all, "product multiplies any two operands, and blends as told", "[ke
                                       {{250, 9}, 131}}) {
       for (int form = 0; form < 4; ++form) {
         check_product<T>(k, size, depth, form % 2 == 1, form > 1,
-                         (form + turn) % 2 == 0 ? detail::assigning : detail::blend{-0.5, true});
+                         (form + turn) % 2 == 0 ? detail::assigning : detail::epilogue{-0.5, true});
       }
     }
   }
@@ -65,7 +67,7 @@ SCALAR_TEST(all, "product multiplies any two operands, and blends as told", "[ke
 
 SCALAR_TEST(all, "vector_products gives both of its products", "[kernels]") {
   if constexpr (!std::same_as<detail::real_of<T>, float>) {
-    const auto k = detail::backend_traits<Backend>::kernels(backend);
+    const auto k = detail::backend_traits<Backend>::executor(backend);
     using held = inset<T, decltype(k)>;
     for (const index_t few : {0, 5}) {
       const held narrow(k, {601, few}, 1);
@@ -74,9 +76,8 @@ SCALAR_TEST(all, "vector_products gives both of its products", "[kernels]") {
       const held first(k, {few, 1}, 4);
       const held second(k, {77, 1}, 5);
       const exact difference = second.read() - wide.read() * x.read();
-      k.template vector_products<typename held::S>(
-          {detail::adjoint(narrow.ref), as_is(x.ref), first.ref},
-          {as_is(wide.ref), as_is(x.ref), second.ref, detail::subtracting});
+      gemv_pair(k, detail::gemv_job<typename held::S>{detail::adjoint(narrow.ref), as_is(x.ref), first.ref},
+                {as_is(wide.ref), as_is(x.ref), second.ref, detail::subtracting});
       if (few > 0) CHECK(close(first.read(), narrow.read().adjoint() * x.read(), 64 * detail::epsilon_of<T>));
       CHECK(close(second.read(), difference, 64 * detail::epsilon_of<T>));
     }
@@ -85,10 +86,10 @@ SCALAR_TEST(all, "vector_products gives both of its products", "[kernels]") {
 
 LARGE_SCALAR_TEST(portable, "inner_products is right where it computes only a triangle", "[kernels]") {
   if constexpr (!std::same_as<detail::real_of<T>, float>) {
-    const auto k = detail::backend_traits<Backend>::kernels(backend);
+    const auto k = detail::backend_traits<Backend>::executor(backend);
     const inset<T, decltype(k)> columns(k, {3, 1031}, 1);
     const inset<T, decltype(k)> gram(k, {1031, 1031}, 2);
-    k.inner_products(columns.ref.read_only(), gram.ref);
+    herk(k, columns.ref.read_only(), gram.ref);
     CHECK(close(gram.read(), columns.read().adjoint() * columns.read(), 8 * detail::epsilon_of<T>));
   }
 }
@@ -96,12 +97,12 @@ LARGE_SCALAR_TEST(portable, "inner_products is right where it computes only a tr
 SCALAR_TEST(all, "inner_products is Hermitian to the bit, and hermitian_product reads one triangle",
             "[kernels]") {
   if constexpr (!std::same_as<detail::real_of<T>, float>) {
-    const auto k = detail::backend_traits<Backend>::kernels(backend);
+    const auto k = detail::backend_traits<Backend>::executor(backend);
     using held = inset<T, decltype(k)>;
     for (const index_t size : {1, 6, 45, 371}) {
       const held columns(k, {19, size}, 1);
       const held gram(k, {size, size}, 2);
-      k.inner_products(columns.ref.read_only(), gram.ref);
+      herk(k, columns.ref.read_only(), gram.ref);
       const exact square = gram.read();
       CHECK(close(square, columns.read().adjoint() * columns.read(), 8 * detail::epsilon_of<T>));
       CHECK(close(square, square.adjoint(), 0));
@@ -109,7 +110,7 @@ SCALAR_TEST(all, "inner_products is Hermitian to the bit, and hermitian_product 
       const held x(k, {size, 1}, 3);
       const held y(k, {size, 1}, 4);
       detail::convert(k, gram.ref.transposed(), gram.ref.transposed(), {.part = detail::matrix_part::upper});
-      k.hermitian_product(gram.ref.read_only(), x.ref.read_only().data, y.ref.data);
+      hemv(k, gram.ref.read_only(), x.ref.read_only().data, y.ref.data);
       CHECK(close(y.read(), square * x.read(), 16 * detail::epsilon_of<T>));
     }
   }

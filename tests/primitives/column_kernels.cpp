@@ -8,7 +8,7 @@ namespace paraxis::test {
 namespace {
 
 BACKEND_TEST("copy moves every entry between any layouts and memories", "[kernels]") {
-  const auto k = on.kernels();
+  const auto k = on.executor();
   for (const shape size : {shape{1, 1}, {1, 70}, {70, 1}, {33, 17}, {301, 257}}) {
     const matrix x = rounded<T>(random_matrix(size));
     for (const layout from : every_layout) {
@@ -30,7 +30,7 @@ BACKEND_TEST("total_columns gives the sums and extremes of the rows that count",
   for (const sample& table : awkward_samples<T>()) {
     for (const layout how : table.layouts) {
       CAPTURE(table, how);
-      const auto totals = on.kernels().total_columns(placed_sample(on, table, how).z(), {});
+      const auto totals = total_columns(on.executor(), placed_sample(on, table, how).z(), {});
       CHECK(are_totals_of(totals, table, sum_error(table.size().rows)));
     }
   }
@@ -41,7 +41,7 @@ BACKEND_TEST("total_columns lets a NaN or an infinity show in its column's sum a
     matrix x = random_matrix({700, 3});
     x(699, 1) = bad;
     for (const layout how : layouts_in_turn(0)) {
-      const auto totals = on.kernels().total_columns(detail::unmapped(on.table(x, how).cref()), {});
+      const auto totals = total_columns(on.executor(), detail::unmapped(on.table(x, how).cref()), {});
       CHECK(std::isfinite(totals[0].sum));
       CHECK(!std::isfinite(totals[1].sum));
       CHECK(std::isfinite(totals[2].sum));
@@ -54,7 +54,7 @@ BACKEND_TEST("find_non_finite finds the first in row order, among the rows that 
     CAPTURE(how);
     sample table = make_sample<T>({700, 33}, reading::mapped_and_weighted);
     const auto first_found = [&] {
-      const auto found = on.kernels().find_non_finite(placed_sample(on, table, how).z());
+      const auto found = find_non_finite(on.executor(), placed_sample(on, table, how).z());
       return found ? std::vector{found->row, found->col} : std::vector<index_t>{};
     };
     CHECK(first_found().empty());
@@ -77,10 +77,10 @@ BACKEND_TEST("root_weights takes roots, and counts the positive and the faint ro
     const matrix expected = affine(weights, 0.25).cwiseSqrt();
     for (const layout how : {layout{}, layout{row_major, spacing::misaligned}}) {
       CAPTURE(rows, how);
-      const auto k = on.kernels();
+      const auto k = on.executor();
       const placed<T> column(weights, how, on.on_device);
       const placed<double> roots(shape{rows, 1}, {}, on.on_device);
-      const detail::weight_counts counts = k.root_weights(column.cref(), 0.25, roots.data());
+      const detail::weight_counts counts = root_weights(k, column.cref(), 0.25, roots.data());
       k.finish();
       CHECK(counts.positive == rows - skipped);
       CHECK(counts.faint == 1);
@@ -91,7 +91,7 @@ BACKEND_TEST("root_weights takes roots, and counts the positive and the faint ro
 
 template <class U, class T, class K>
 void check_written(const K& k, const placed_sample<T>& from, const sample& table, const placed<U>& out) {
-  CHECK(k.write_table(from.z(), out.ref(), {}));
+  CHECK(write_table(k, from.z(), out.ref(), {}));
   k.finish();
   CHECK(near(out.read(), table.z, affine(table.magnitudes, 3 * epsilon<double>), epsilon<U>));
 }
@@ -105,9 +105,9 @@ BACKEND_TEST("write_table stores a table as it reads, in either type and any lay
       for (const bool to_device : on.memories()) {
         CAPTURE(table, from, to, to_device);
         if (turn % 5 < 2) {
-          check_written(on.kernels(), source, table, placed<float>(table.size(), to, to_device));
+          check_written(on.executor(), source, table, placed<float>(table.size(), to, to_device));
         } else {
-          check_written(on.kernels(), source, table, placed<double>(table.size(), to, to_device));
+          check_written(on.executor(), source, table, placed<double>(table.size(), to, to_device));
         }
       }
     }
@@ -120,21 +120,21 @@ BACKEND_TEST("write_table works in place", "[kernels]") {
     for (const layout how : every_layout) {
       CAPTURE(size, how);
       const placed_sample source(on, table, how);
-      check_written(on.kernels(), source, table, source.values);
+      check_written(on.executor(), source, table, source.values);
     }
   }
 }
 
 BACKEND_TEST("write_table says when what it wrote is not finite", "[kernels]") {
-  const auto k = on.kernels();
+  const auto k = on.executor();
   for (const layout how : layouts_in_turn(2)) {
     for (const double last : {not_a_number, -infinity, 3e38}) {
       CAPTURE(how, last);
       sample table = make_sample<T>({130, 18}, reading::mapped);
       table.values(129, 17) = last;  // This column's map more than doubles it.
       const placed_sample source(on, table, how);
-      CHECK(!k.write_table(source.z(), placed<float>(table.size(), how, on.on_device).ref(), {}));
-      CHECK(k.write_table(source.z(), placed<double>(table.size(), how, on.on_device).ref(), {}) ==
+      CHECK(!write_table(k, source.z(), placed<float>(table.size(), how, on.on_device).ref(), {}));
+      CHECK(write_table(k, source.z(), placed<double>(table.size(), how, on.on_device).ref(), {}) ==
             std::isfinite(last));
     }
   }

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "paraxis/svd/spectrum.hpp"
 #include "paraxis/core/random.hpp"
+#include "paraxis/svd/spectrum.hpp"
 #include "support/rig.hpp"
 #include "support/samples.hpp"
 
@@ -22,7 +22,7 @@ matrix diagonal_of(const numbers& values) {
 template <class T, class K>
 matrix triangle_of(const K& k, const detail::mapped_table<T>& z) {
   const placed<double> out(shape{z.cols(), z.cols()}, {}, K::on_device);
-  k.qr_triangle(z, out.ref(), {});
+  tsqr(k, z, out.ref(), {});
   k.finish();
   matrix r = out.read();
   CHECK(equal(below_diagonal(r), 0.0));
@@ -41,7 +41,7 @@ BACKEND_TEST("qr_triangle gives an upper triangle R with R'R = Z'Z", "[kernels]"
     if (++turn % 3 != 0 && table.size().cols > 100) continue;
     const layout how = table.layouts[turn % 2];
     CAPTURE(table, how);
-    check_triangle(triangle_of(on.kernels(), placed_sample(on, table, how).z()), table.gram(),
+    check_triangle(triangle_of(on.executor(), placed_sample(on, table, how).z()), table.gram(),
                    table.magnitudes);
   }
 }
@@ -51,7 +51,7 @@ LARGE_TEST("qr_triangle merges the triangles of many rows, with columns that rep
     CAPTURE(size);
     matrix x = rounded<T>(random_matrix(size));
     for (index_t col = 2; col < size.cols; col += 2) std::copy_n(&x(0, 0), size.rows, &x(0, col));
-    check_triangle(triangle_of(on.kernels(), detail::unmapped(on.table(x).cref())), cross_product(x, x), x);
+    check_triangle(triangle_of(on.executor(), detail::unmapped(on.table(x).cref())), cross_product(x, x), x);
   }
 }
 
@@ -61,7 +61,7 @@ BACKEND_TEST("qr_triangle reads a transposed table", "[kernels]") {
     const matrix gram = product(table.z, transposed(table.z));
     for (const layout how : table.layouts) {
       CAPTURE(table, how);
-      const matrix r = triangle_of(on.kernels(), placed_sample(on, table, how).z().transposed());
+      const matrix r = triangle_of(on.executor(), placed_sample(on, table, how).z().transposed());
       check_triangle(r, gram, transposed(table.magnitudes));
     }
   }
@@ -77,7 +77,7 @@ RESIDENT_TEST("a QR triangle keeps the singular values that a Gram matrix loses"
     CAPTURE(size);
     const vector values = falling(size.cols, 1e12);
     const auto table = on.table(with_singular_values(size, values));
-    const auto k = on.kernels();
+    const auto k = on.executor();
     const auto found = detail::spectrum_by_qr(k, detail::unmapped(table.cref()));
     CHECK(near(roots_of(found.values), values, factorization_error(size.cols) + sum_error(size.rows)));
   }
@@ -120,9 +120,9 @@ RESIDENT_TEST("eigh gives descending eigenvalues, and orthonormal eigenvectors a
   });
   for (const known_spectrum& known : cases) {
     INFO(known.name);
-    const auto k = on.kernels();
+    const auto k = on.executor();
     const placed<double> square = on.resident(known.square);
-    const std::vector<double> values = k.eigh(square.ref());
+    const std::vector<double> values = syev(k, square.ref(), true);
     k.finish();
     const matrix vectors = transposed(square.read());
     const double error = factorization_error(vectors.rows());
@@ -139,7 +139,7 @@ RESIDENT_TEST("a triangle's spectrum descends, and has orthonormal right vectors
   });
   for (const known_spectrum& known : cases) {
     INFO(known.name);
-    const auto k = on.kernels();
+    const auto k = on.executor();
     const placed<double> square = on.resident(known.square);
     const auto found = detail::spectrum_of_triangle(k, detail::resident_copy(k, square.cref()));
     const std::vector<double> values = roots_of(found.values);
@@ -159,9 +159,9 @@ RESIDENT_TEST("a triangle's spectrum descends, and has orthonormal right vectors
 template <class Rig>
 void check_basis(const Rig& on, const matrix& x, storage_order order) {
   CAPTURE(x.rows(), x.cols(), order == row_major);
-  const auto k = on.kernels();
+  const auto k = on.executor();
   const placed<double> tall = on.resident(x, {order});
-  k.orthonormal_basis(tall.ref());
+  orthonormal_basis(k, tall.ref());
   k.finish();
   const matrix q = tall.read();
   const double error = factorization_error(x.cols()) + sum_error(x.rows());
@@ -197,9 +197,9 @@ RESIDENT_TEST("fill_random draws the seed's stream in row order", "[kernels]") {
     const std::uint64_t seed = ~std::uint64_t{0} / size.rows;
     matrix expected(size.cols, size.rows);
     for (index_t i = 0; i < expected.size(); ++i) expected.data()[i] = detail::signed_uniform(seed, i);
-    const auto k = on.kernels();
+    const auto k = on.executor();
     const placed<double> out(size, {}, on.on_device);
-    k.fill_random(out.ref(), seed);
+    fill_random(k, out.ref(), seed);
     k.finish();
     CHECK(equal(out.read(), transposed(expected)));
   }

@@ -46,7 +46,8 @@ RESIDENT_TEST("signals are filtered as by plain sums", "[correlation]") {
       CAPTURE(size, how);
       const auto first = on.output({size.rows, lags}, how);
       const auto second = on.output({size.rows, lags}, how);
-      on.kernels().filter_signals(
+      filter_signals(
+          on.executor(),
           {{on.resident(x, how).cref()}, on.resident(filters, how).cref(), {first.ref(), second.ref()}});
       CHECK(near(first.read(), expected[0], 1e-13));
       CHECK(near(second.read(), expected[1], 1e-13));
@@ -63,13 +64,13 @@ RESIDENT_TEST("correlations are summed over their signals", "[correlation]") {
     const matrix filters = random_matrix({size.rows, filter_length}, 2);
     const auto signals = on.resident(x, how);
     const auto out = on.output({1, lags});
-    on.kernels().sum_correlations(
-        {{on.resident(filters, how).cref()}, {signals.cref()}, false, lags, out.data()}, {});
+    sum_correlations(on.executor(),
+                     {{on.resident(filters, how).cref()}, {signals.cref()}, false, lags, out.data()}, {});
     CHECK(near(out.read(), plain_correlations(filters, x, lags).colwise().sum(), 1e-12));
 
     const index_t few = std::min<index_t>(lags, 40);
     const auto own = on.output({1, few});
-    on.kernels().sum_correlations({{signals.cref()}, {signals.cref()}, true, few, own.data()}, {});
+    sum_correlations(on.executor(), {{signals.cref()}, {signals.cref()}, true, few, own.data()}, {});
     CHECK(near(own.read(), plain_correlations(x, x, few).colwise().sum(), 1e-11, 1e-14));
   }
 }

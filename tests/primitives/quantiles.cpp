@@ -1,4 +1,5 @@
 #include "paraxis/primitives/quantiles/quantiles.hpp"
+#include "paraxis/primitives/quantiles/cpu/order_statistics.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,8 +3,8 @@
 #include <limits>
 #include <vector>
 
-#include "paraxis/primitives/reductions/column_moments.hpp"
 #include "paraxis/primitives/correlation/summarize_parts.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
 #include "support/hard_tables.hpp"
 #include "support/rig.hpp"
 #include "support/sources.hpp"
@@ -40,7 +40,7 @@ void check_merged(const rig<T, Backend, Space>& on, const hard_table& table,
   const double error = moment_error(x.rows()) + std::ssize(edges) * factorization_error(x.cols());
   for (const reduction by : {reduction::full_products, reduction::qr, reduction::safest_products}) {
     CAPTURE(by);
-    const auto k = on.kernels();
+    const auto k = on.executor();
     detail::running_summary running;
     detail::reduction_plan plan{by};
     for (index_t index = 0; index + 1 < std::ssize(edges); ++index) {

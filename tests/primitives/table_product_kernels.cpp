@@ -10,7 +10,7 @@ namespace {
 using detail::unmapped;
 
 BACKEND_TEST("scatter gives a symmetric Z'Z and the totals, in either precision", "[kernels]") {
-  const auto k = on.kernels();
+  const auto k = on.executor();
   for (const sample& table : awkward_samples<T>(map_terms::shift_only)) {
     const matrix lengths = length_products(table.magnitudes, table.magnitudes);
     for (const layout how : table.layouts) {
@@ -18,7 +18,7 @@ BACKEND_TEST("scatter gives a symmetric Z'Z and the totals, in either precision"
       for (const precision products : on.precisions()) {
         CAPTURE(table, how, products == precision::single);
         const placed<double> out(shape{lengths.rows(), lengths.cols()}, {}, on.on_device);
-        const auto totals = k.scatter(source.z(), products, out.ref(), {});
+        const auto totals = syrk_with_totals(k, source.z(), products, out.ref(), {});
         k.finish();
         const matrix found = out.read();
         const double error = sum_error(table.size().rows, products);
@@ -34,9 +34,9 @@ BACKEND_TEST("scatter keeps a long sum of float products in double", "[kernels]"
   // Equal terms round the same way each time, so a sum in float would be off by thousands of its epsilons.
   const matrix x = rounded<T>(filled({50000, 17}, 0.7));
   for (const precision products : on.precisions()) {
-    const auto k = on.kernels();
+    const auto k = on.executor();
     const placed<double> out(shape{17, 17}, {}, on.on_device);
-    const auto totals = k.scatter(unmapped(on.table(x).cref()), products, out.ref(), {});
+    const auto totals = syrk_with_totals(k, unmapped(on.table(x).cref()), products, out.ref(), {});
     k.finish();
     const double error = products == precision::single ? sum_error(50000, products) : 50000 * epsilon<double>;
     CHECK(near(out.read(), 50000 * x(0, 0) * x(0, 0), 0.0, error));
@@ -48,7 +48,7 @@ template <class T, class K>
 void check_gram(const K& k, const detail::mapped_table<T>& z, const matrix& expected,
                 const matrix& magnitudes) {
   const placed<double> out(shape{z.cols(), z.cols()}, {}, K::on_device);
-  k.gram(z, out.ref(), {});
+  table_syrk(k, z, out.ref(), {});
   k.finish();
   const matrix found = out.read();
   CHECK(near(found, expected, affine(length_products(magnitudes, magnitudes), sum_error(z.rows()))));
@@ -60,7 +60,7 @@ BACKEND_TEST("gram gives Z'Z in double for any maps", "[kernels]") {
     for (const layout how : table.layouts) {
       CAPTURE(table, how);
       const placed_sample<T> source(table, how, on.on_device, on.on_device);
-      check_gram(on.kernels(), source.z(), table.gram(), table.magnitudes);
+      check_gram(on.executor(), source.z(), table.gram(), table.magnitudes);
     }
   }
 }
@@ -73,7 +73,7 @@ BACKEND_TEST("gram of a transposed table gives the products of its rows", "[kern
     for (const layout how : table.layouts) {
       CAPTURE(table, how);
       const placed_sample<T> source(table, how, on.on_device, on.on_device);
-      check_gram(on.kernels(), source.z().transposed(), expected, transposed(table.magnitudes));
+      check_gram(on.executor(), source.z().transposed(), expected, transposed(table.magnitudes));
     }
     ++turn;
   }
@@ -134,7 +134,7 @@ void check_product(const Rig& on, const detail::mapped_table<T>& z, const produc
                    index_t turn) {
   const layout factor_layout = every_layout[turn % 5];
   const layout out_layout = every_layout[turn % 7 % 6];
-  const auto k = on.kernels();
+  const auto k = on.executor();
   const placed<double> factor = on.resident(wanted.factor, factor_layout);
   const bool has_maps = wanted.maps.size() > 0;
   const placed<double> maps = on.resident(has_maps ? wanted.maps : filled({1, 1}, 0), {column_major});
@@ -144,7 +144,7 @@ void check_product(const Rig& on, const detail::mapped_table<T>& z, const produc
       CAPTURE(factor.cols(), factor_layout, has_maps, products == precision::single);
       CAPTURE(detail::scalar_name<U>, out_layout, to_device);
       const placed<U> out(shape{z.rows(), factor.cols()}, out_layout, to_device);
-      CHECK(k.multiply(z, factor.cref(), products, result_maps, out.ref(), {}));
+      CHECK(table_gemm(k, z, factor.cref(), products, result_maps, out.ref(), {}));
       k.finish();
       const matrix allowed = affine(wanted.magnitudes, sum_error(z.cols(), products));
       CHECK(near(out.read(), wanted.expected, allowed, epsilon<U>));
@@ -186,8 +186,8 @@ BACKEND_TEST("multiply says when its result is not finite", "[kernels]") {
     x(129, 32) = last;
     for (const precision products : on.precisions()) {
       CAPTURE(last, products == precision::single);
-      CHECK(!on.kernels().multiply(unmapped(on.table(x).cref()), factor.cref(), products, nullptr,
-                                   on.output({130, 5}).ref(), {}));
+      CHECK(!table_gemm(on.executor(), unmapped(on.table(x).cref()), factor.cref(), products, nullptr,
+                        on.output({130, 5}).ref(), {}));
     }
   }
 }
@@ -205,9 +205,9 @@ RESIDENT_TEST("update adds and scales, and keeps a matrix symmetric to the bit",
     const matrix outer = random_matrix({1, size}, 3);
     const matrix factors = random_matrix({1, size}, 4);
     const auto updated = [&](const detail::symmetric_update& change) {
-      const auto k = on.kernels();
+      const auto k = on.executor();
       const placed<double> symmetric = on.resident(start);
-      k.update(symmetric.ref(), change);
+      update_symmetric(k, symmetric.ref(), change);
       k.finish();
       return symmetric.read();
     };
@@ -225,10 +225,10 @@ RESIDENT_TEST("update adds and scales, and keeps a matrix symmetric to the bit",
 }
 
 RESIDENT_TEST("update keeps correlations within 1, and makes their diagonal exact", "[kernels]") {
-  const auto k = on.kernels();
+  const auto k = on.executor();
   const placed<double> symmetric =
       on.resident(matrix{{0.99, 1.01, -1.01}, {1.01, 1.01, 0.5}, {-1.01, 0.5, 0}});
-  k.update(symmetric.ref(), {.is_correlation = true});
+  update_symmetric(k, symmetric.ref(), {.is_correlation = true});
   k.finish();
   CHECK(equal(symmetric.read(), matrix{{1, 1, -1}, {1, 1, 0.5}, {-1, 0.5, 0}}));
 }
@@ -239,10 +239,10 @@ RESIDENT_TEST("pack_triangle lists the upper triangle column by column", "[kerne
     std::vector<double> expected;
     for (index_t col = 0; col < size; ++col)
       std::copy_n(&symmetric(0, col), col + 1, std::back_inserter(expected));
-    const auto k = on.kernels();
+    const auto k = on.executor();
     const placed<double> source = on.resident(symmetric);
     const placed<double> packed(shape{1, std::ssize(expected)}, {row_major, spacing::padded}, on.on_device);
-    k.pack_triangle(source.cref(), packed.data());
+    pack_triangle(k, source.cref(), packed.data());
     k.finish();
     CHECK(equal(transposed(packed.read()), expected));
   }

@@ -92,7 +92,7 @@ TEST_CASE("a message longer than MPI can count goes in pieces", "[.][mpi]") {
     std::iota(own.begin(), own.end(), static_cast<char>(size * ranks.rank()));
     std::vector<char> all(size * ranks.size());
     std::iota(all.begin(), all.end(), char{0});
-    CHECK(ranks.joined(own) == all);
+    CHECK(ranks.all_gather(own) == all);
   }
 }
 

@@ -123,7 +123,7 @@ RANKS_TEST("ranks share mini-batches over their pipes") {
 struct counting_link : detail::mpi::link {
   using link::link;
 
-  void send(int to, const detail::parcel& bytes) override {
+  void send(int to, const detail::byte_buffer& bytes) override {
     sent += std::ssize(bytes);
     link::send(to, bytes);
   }
@@ -136,8 +136,8 @@ TEST_CASE("a step of k-means sends its sums, however many rows there are", "[.][
     const auto link = std::make_shared<counting_link>(world());
     const matrix x = random_matrix({rows, 100});
     const kmeans_options options{.initial_centroids = x.topRows(8), .max_iterations = steps, .tol = 0};
-    const detail::site<detail::cpu::kernels> where{serial_cpu().kernels, detail::rank_group(link)};
-    CHECK(detail::fit_exactly<double>(where, {detail::eigen_ref(x)}, options).iterations == steps);
+    const detail::context<detail::cpu::executor> where{serial_cpu().executor, detail::rank_group(link)};
+    CHECK(detail::fit_kmeans<double>(where, {detail::eigen_ref(x)}, options, {}).iterations == steps);
     return link->sent;
   };
   const index_t one_step = bytes_for(900, 3) - bytes_for(300, 2);

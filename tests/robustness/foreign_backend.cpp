@@ -20,7 +20,7 @@ bool is_readable(const void* byte) {
 
 TEST_CASE("the sealed back end's memory can be read only with a key", "[robustness][backends]") {
   sealed_memory memory;
-  const sealed_kernels k(memory);
+  const sealed_executor<> k(memory);
   const auto values = detail::upload(k, std::vector{1.0, 2.0});
   CHECK(detail::fetch(k, values) == std::vector{1.0, 2.0});
   CHECK_FALSE(is_readable(values.data()));

@@ -68,9 +68,9 @@ struct job_list {
   template <class Use>
   static auto viewing(const Backend& on, [[maybe_unused]] input_place place, const matrix& x, Use use) {
     const auto on_host = host_view(x.data(), x.rows(), x.cols(), column_major);
-    if constexpr (detail::kernels_of<Backend>::on_device) {
+    if constexpr (detail::executor_of<Backend>::on_device) {
       if (place == input_place::resident) {
-        const auto k = detail::backend_traits<Backend>::kernels(on);
+        const auto k = detail::backend_traits<Backend>::executor(on);
         const auto copy = k.template allocate<double>(x.rows(), x.cols(), column_major);
         k.copy(detail::ref_of(on_host), copy.ref());
         k.finish();

@@ -23,10 +23,10 @@ namespace {
 using detail::core_set;
 
 /// The workers that take part in a job that lasts long enough for all of them to arrive.
-std::set<int> workers_of(const detail::cpu::runtime& runtime) {
+std::set<int> workers_of(const detail::cpu::executor& cpu) {
   std::set<int> workers;
   std::mutex mutex;
-  runtime.for_each(200, {}, [&](index_t /*task*/, int worker) {
+  cpu.for_each(200, {}, [&](index_t /*task*/, int worker) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     const std::lock_guard lock(mutex);
     workers.insert(worker);
@@ -48,7 +48,7 @@ bool holds_in_a_child(const std::function<bool()>& work) {
 TEST_CASE("a child of fork() fits on threads of its own", "[cpu]") {
   const matrix x = random_matrix({20'000, 20});
   const auto fit = [&] { return pca<double, cpu_backend>({}, openmp_cpu(3)).fit(x).variances(); };
-  const detail::cpu::runtime three{.threads = 3};
+  const detail::cpu::executor three{.threads = 3};
   const vector variances = fit();
   REQUIRE(workers_of(three).size() == 3);
   CHECK(holds_in_a_child([&] {
@@ -67,7 +67,7 @@ TEST_CASE("a job waits for no worker that has not joined it", "[cpu]") {
   stuck = &is_stuck;
 
   // A signal holds the worker up between jobs, as a busy core would.
-  const detail::cpu::runtime two{.threads = 2};
+  const detail::cpu::executor two{.threads = 2};
   std::atomic<pthread_t> worker{};
   two.for_each(2, {}, [&](index_t /*task*/, int number) {
     if (number == 1) worker = pthread_self();
@@ -86,7 +86,7 @@ TEST_CASE("a job waits for no worker that has not joined it", "[cpu]") {
 }
 
 TEST_CASE("a job within a job runs alone, and a team ends with its thread", "[cpu]") {
-  const detail::cpu::runtime many{.threads = 23};
+  const detail::cpu::executor many{.threads = 23};
   std::atomic<int> runs = 0;
   std::async(std::launch::async, [&] {
     many.for_each(40, {}, [&](index_t /*task*/, int /*worker*/) {
@@ -102,7 +102,7 @@ TEST_CASE("the default threads keep to the calling thread's cores", "[cpu]") {
   if (detail::threads_in_environment() > 0 || core_set::allowed().count() < 2)
     skip("this needs two free cores");
   const core_set all = core_set::allowed();
-  const auto usual = [] { return detail::cpu::threaded_runtime(simd_level::automatic, 0); };
+  const auto usual = [] { return detail::cpu::threaded_executor(simd_level::automatic, 0); };
   CHECK(std::ssize(workers_of(usual())) <= all.count());
 
   core_set one;
@@ -111,7 +111,7 @@ TEST_CASE("the default threads keep to the calling thread's cores", "[cpu]") {
   CHECK(detail::default_threads() == 1);
   CHECK(workers_of(usual()) == std::set{0});
   std::atomic<bool> has_strayed = false;
-  detail::cpu::runtime{.threads = 3}.for_each(60, {}, [&](index_t /*task*/, int /*worker*/) {
+  detail::cpu::executor{.threads = 3}.for_each(60, {}, [&](index_t /*task*/, int /*worker*/) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     if (core_set::of_process(0) != one) has_strayed = true;
   });
@@ -122,7 +122,7 @@ TEST_CASE("the default threads keep to the calling thread's cores", "[cpu]") {
 TEST_CASE("within the program's own parallel region, a call takes one thread", "[cpu]") {
   int threads = 0;
 #pragma omp parallel num_threads(2) reduction(+ : threads)
-  threads += detail::cpu::threaded_runtime(simd_level::automatic, 4).threads;
+  threads += detail::cpu::threaded_executor(simd_level::automatic, 4).threads;
   CHECK(threads == 2);
 }
 #endif

@@ -9,12 +9,12 @@ namespace {
 int teams_launched = 0;
 
 cpu_backend counting_teams(int threads) {
-  detail::cpu::runtime runtime{best_simd_level(), threads};
-  runtime.launch = [](int team, const detail::core_set& cores, const std::function<void(int)>& work) {
+  detail::cpu::executor cpu{best_simd_level(), threads};
+  cpu.launch = [](int team, const detail::core_set& cores, const std::function<void(int)>& work) {
     ++teams_launched;
-    detail::cpu::thread_team::run(team, cores, work);
+    detail::cpu::launch_team(team, cores, work);
   };
-  return {"counting its teams", detail::cpu::kernels(runtime)};
+  return {"counting its teams", cpu};
 }
 
 TEST_CASE("every facade gives the same bits on 1, 2 and 7 threads", "[robustness][repeat]") {

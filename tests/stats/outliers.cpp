@@ -1,4 +1,5 @@
 #include "paraxis/stats/outliers.hpp"
+#include "paraxis/stats/limits.hpp"
 
 #include <Eigen/Cholesky>
 #include <cmath>

@@ -2,25 +2,18 @@
 
 #include <tuple>
 
-PARAXIS_CPU_KERNELS(template)
-
 namespace paraxis::test {
 
 using detail::backend_traits;
 using detail::concat;
-using detail::cpu::kernels;
-
-// These kernels are no templates. Naming them leaves an optimised copy here, for the linker to find first.
-extern const std::tuple untemplated_kernels{&kernels::eigh, &kernels::orthonormal_basis, &kernels::update,
-                                            &kernels::pack_triangle, &kernels::fill_random};
 
 cpu_backend serial_cpu(simd_level simd) {
-  return {concat("serial, ", name_of(simd)), backend_traits<serial_backend>::kernels({simd})};
+  return {concat("serial, ", name_of(simd)), backend_traits<serial_backend>::executor({simd})};
 }
 
 cpu_backend openmp_cpu(int threads, simd_level simd) {
   return {concat("OpenMP, threads = ", threads, ", ", name_of(simd)),
-          backend_traits<openmp_backend>::kernels({threads, simd})};
+          backend_traits<openmp_backend>::executor({threads, simd})};
 }
 
 std::vector<simd_level> supported_simd_levels() {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paraxis/core/image_shape.hpp"
 #include "paraxis/cmace/correntropy_sums.hpp"
+#include "paraxis/core/image_shape.hpp"
 #include "support/matrices.hpp"
 
 // Correlation filters as they are defined, by plain sums and dense inverses in long double.

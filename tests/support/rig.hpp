@@ -27,12 +27,12 @@ using detail::precision;
 /// A scalar type, a back end, and the memory that tables lie in.
 template <class T, class Backend, class Space>
 struct rig {
-  static constexpr bool on_device = detail::kernels_of<Backend>::on_device;
+  static constexpr bool on_device = detail::executor_of<Backend>::on_device;
   using own_space = std::conditional_t<on_device, device_space, host_space>;
 
   Backend backend;
 
-  [[nodiscard]] auto kernels() const { return detail::backend_traits<Backend>::kernels(backend); }
+  [[nodiscard]] auto executor() const { return detail::executor_for(backend); }
 
   [[nodiscard]] placed_in<T, Space> table(const matrix& values, layout how = {}) const {
     return {values, how};
@@ -58,7 +58,7 @@ struct rig {
 
   /// The coarsest products that the public functions may use on this table.
   [[nodiscard]] precision products_for(const matrix& x) const {
-    return detail::fastest_precision(kernels(), detail::matrix_ref<const T>{nullptr, x.rows(), x.cols()});
+    return detail::fastest_precision(executor(), detail::matrix_ref<const T>{nullptr, x.rows(), x.cols()});
   }
 };
 

@@ -25,7 +25,7 @@ void run_each_scalar(const Backend& backend, int& turn, Body body) {
     run(std::complex<double>{}, "complex double");
     run(std::complex<float>{}, "complex float");
   }
-  if constexpr ((Which == scalars::all || Which == scalars::real) && !detail::kernels_of<Backend>::on_device)
+  if constexpr ((Which == scalars::all || Which == scalars::real) && !detail::executor_of<Backend>::on_device)
     run(0.0L, "long double");
 }
 
@@ -53,33 +53,7 @@ inline void next_ordering(std::optional<pair_ordering>& ordering) {
 
 }  // namespace paraxis::test
 
-// The algorithms take long to compile, so scalar_rig.cpp does it for all the tests.
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords, types and templates.
-#define PARAXIS_DECOMPOSITIONS_OF(instance, K, T)                                                    \
-  instance svd_model<T> make_svd_model(const K&, const matrix_ref<const T>&, const svd_options&);    \
-  instance eigh_model<T> make_eigh_model(const K&, const matrix_ref<const T>&, const eigh_options&); \
-  instance reduction_result<T> condense(const K&, const matrix_ref<const T>&, bool,                  \
-                                        const reduction_options&);                                   \
-  instance least_squares_result<T> solve_least_squares(                                              \
-      const K&, const matrix_ref<const T>&, const matrix_ref<const T>&, const least_squares_options&);
-#define PARAXIS_PORTABLE_OF(instance, K, T)                                              \
-  PARAXIS_DECOMPOSITIONS_OF(instance, K, T)                                              \
-  instance batch_model<T> make_batch_model(const K&, const batch_ref<const T>&, index_t, \
-                                           const batch_request&);
-#define PARAXIS_DECOMPOSITIONS(instance, K)             \
-  PARAXIS_PORTABLE_OF(instance, K, float)               \
-  PARAXIS_PORTABLE_OF(instance, K, double)              \
-  PARAXIS_PORTABLE_OF(instance, K, std::complex<float>) \
-  PARAXIS_PORTABLE_OF(instance, K, std::complex<double>)
-
-namespace paraxis::detail {
-PARAXIS_DECOMPOSITIONS(extern template, cpu::kernels)
-PARAXIS_DECOMPOSITIONS_OF(extern template, cpu::kernels, long double)
-#ifdef PARAXIS_TEST_CUDA
-PARAXIS_DECOMPOSITIONS(extern template, cuda::kernels)
-#endif
-}  // namespace paraxis::detail
-
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a template.
 #define PARAXIS_CALL(body) \
   [](auto scalar, const auto& backend, int turn) { body<decltype(scalar)>(backend, turn); }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -6,6 +6,8 @@
 
 #include "support/scalar_rig.hpp"
 
+#include "paraxis/svd/routes.hpp"
+
 namespace paraxis::test {
 namespace {
 
@@ -214,10 +216,10 @@ SCALAR_TEST(real, "the Jacobi methods report their sweeps and off-norm", "[svd]"
 
 SCALAR_TEST(only_double, "refinement that runs out of rounds is finished by sweeps", "[svd]") {
   const auto a = hard<T>(hardness::ill_conditioned, {50, 37});
-  const auto k = detail::backend_traits<Backend>::kernels(backend);
+  const auto k = detail::backend_traits<Backend>::executor(backend);
   auto [working, exponent] = detail::load_scaled(k, detail::eigen_ref(a));
-  const auto found = detail::svd_refinement<T, detail::kernels_of<Backend>>(k, std::move(working),
-                                                                            detail::wanted_vectors::both)
+  const auto found = detail::svd_refinement<T, detail::executor_of<Backend>>(k, std::move(working),
+                                                                             detail::wanted_vectors::both)
                          .run(0);
   matrix u(50, 37);
   matrix v(37, 37);

@@ -6,12 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/backend/common/executor.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/mpi/binding.hpp"
 #include "paraxis/backend/mpi/link.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
-#include "paraxis/backend/common/executor.hpp"
+#include "paraxis/core/resources.hpp"
 
 // Needs paraxis::mpi.
 
@@ -60,7 +61,7 @@ class distributed {
       if (local_.threads != 0 || detail::threads_in_environment() != 0) return;
       // OpenMP counted its cores when the program started.
       const int allowed =
-          was_bound ? node.cores : detail::cpu::threaded_runtime(simd_level::baseline, 0).threads;
+          was_bound ? node.cores : detail::cpu::threaded_executor(simd_level::baseline, 0).threads;
       local_.threads = std::min(node.cores, allowed);
     }
   }
@@ -74,10 +75,10 @@ struct detail::backend_traits<distributed<Backend>> {
   static const rank_group& ranks(const distributed<Backend>& backend) { return backend.ranks_; }
 
   /// Only calls that know nothing of other ranks come here, and they would answer for some of the rows.
-  static kernels_of<Backend> kernels(const distributed<Backend>& backend) {
+  static executor_of<Backend> executor(const distributed<Backend>& backend) {
     static_assert(!std::same_as<Backend, Backend>,
                   "paraxis: this call cannot share its work among ranks; give it backend.local()");
-    return local_kernels(backend);
+    return local_executor(backend);
   }
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "paraxis/backend/cpu/configuration.hpp"
-#include "paraxis/backend/cpu/kernels.hpp"
 #include "paraxis/backend/common/executor.hpp"
+#include "paraxis/backend/cpu/configuration.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/core/simd_level.hpp"
 
 namespace paraxis {
@@ -21,8 +21,8 @@ using default_backend = openmp_backend;
 
 template <>
 struct detail::backend_traits<openmp_backend> {
-  static cpu::kernels kernels(const openmp_backend& backend) {
-    return cpu::kernels(cpu::threaded_runtime(backend.simd, backend.threads));
+  static cpu::executor executor(const openmp_backend& backend) {
+    return cpu::threaded_executor(backend.simd, backend.threads);
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paraxis/backend/cpu/kernels.hpp"
 #include "paraxis/backend/common/executor.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/core/simd_level.hpp"
 
 namespace paraxis {
@@ -14,9 +14,7 @@ struct serial_backend {
 
 template <>
 struct detail::backend_traits<serial_backend> {
-  static cpu::kernels kernels(const serial_backend& backend) {
-    return cpu::kernels(cpu::serial_runtime(backend.simd));
-  }
+  static cpu::executor executor(const serial_backend& backend) { return cpu::serial_executor(backend.simd); }
 };
 
 }  // namespace paraxis

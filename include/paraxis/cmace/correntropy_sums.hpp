@@ -8,33 +8,11 @@
 
 #include "paraxis/backend/common/context.hpp"
 #include "paraxis/cmace/kernel_features.hpp"
+#include "paraxis/cmace/options.hpp"
 #include "paraxis/cmace/toeplitz_tasks.hpp"
-
-namespace paraxis {
-
-/// How sums of the kernel over all pairs of pixels are taken.
-enum class correntropy_method {
-  automatic,  ///< Whichever should be quicker.
-  factored,   ///< By FFT, through a factoring of the kernel.
-  direct,     ///< Term by term.
-};
-
-constexpr std::string_view name_of(correntropy_method method) {
-  constexpr std::string_view names[] = {"automatic", "factored", "direct"};
-  return names[static_cast<int>(method)];
-}
-
-}  // namespace paraxis
 
 // v and T by either method, for resident images and the kernel of peak 1.
 namespace paraxis::detail {
-
-inline void require_width(double sigma, double tolerance = kernel_width{}.tolerance) {
-  require(is_finite(sigma) && sigma > 0, "sigma must be positive and finite, not ", sigma);
-  require(sigma >= 1e-300 && sigma <= 1e300, "sigma must be between 1e-300 and 1e300, not ", sigma);
-  require(is_finite(tolerance) && tolerance >= 1e-15 && tolerance <= 0.01,
-          "the tolerance must be between 1e-15 and 0.01, not ", tolerance);
-}
 
 inline double silverman_width_of(const image_set& images) {
   require(images.deviation() > 0, "every pixel of every image is ", images.range().minimum,
@@ -95,10 +73,10 @@ void apply_inverse(const K& k, const matrix_ref<const double>& factors, const ma
   for (index_t band = 0; band < bands.count(); ++band) {
     const matrix_ref<double> x = rows.middle_rows(bands.first(band), bands.size(band));
     const auto part = [&](index_t which) { return room.ref().middle_rows(which * bands.piece, x.rows); };
-    k.filter_signals({{x}, factors, {part(0), part(1)}});
+    filter_signals(k, {{x}, factors, {part(0), part(1)}});
     for (const index_t f : {0, 1}) {
-      k.filter_signals({{part(f).mirrored()}, factors.middle_rows(f, 1), {part(2).mirrored()}});
-      blend_pixels(k, part(2), x, f == 0 ? blend{gain} : blend{-gain, true});
+      filter_signals(k, {{part(f).mirrored()}, factors.middle_rows(f, 1), {part(2).mirrored()}});
+      scale_into(k, part(2), x, f == 0 ? epilogue{gain} : epilogue{-gain, true});
     }
   }
 }
@@ -153,7 +131,7 @@ class correntropy_sums {
       set_zero(k_, v.ref());
     } else if (features_) {
       const signal_set signals = features_->of(images);
-      k_.sum_correlations({signals, signals, true, images.cols, v.data()}, stage);
+      sum_correlations(k_, {signals, signals, true, images.cols, v.data()}, stage);
     } else {
       const partition lags{images.cols, 1024};
       for (index_t band = 0; band < lags.count(); ++band) {
@@ -161,8 +139,8 @@ class correntropy_sums {
         k_.for_items(lags.size(band), sum_kernel_by_lag{images, 1 / sigma_, lags.first(band), v.data()});
       }
     }
-    sum_over_ranks(k_, ranks_, v.ref());
-    blend_pixels(k_, v.ref(), v.ref(), {(features_ ? features_->gain() : 1) / static_cast<double>(all.rows)});
+    all_reduce_sum(k_, ranks_, v.ref());
+    scale_into(k_, v.ref(), v.ref(), {(features_ ? features_->gain() : 1) / static_cast<double>(all.rows)});
     return v;
   }
 
@@ -177,7 +155,7 @@ class correntropy_sums {
     } else {
       direct_matrix(k_, factors, a, b, sigma_, out.ref(), stage, ranks_);
     }
-    sum_over_ranks(k_, ranks_, out.ref());
+    all_reduce_sum(k_, ranks_, out.ref());
     return out;
   }
 
@@ -202,7 +180,7 @@ class correntropy_sums {
                               K::on_device)
                        .transposed();
     }
-    k_.filter_signals(job);
+    filter_signals(k_, job);
     return columns;
   }
 
@@ -226,11 +204,11 @@ class correntropy_sums {
       const auto right = is_symmetric ? left : whiten(factors, channels_of(b), other_room);
       for (const index_t f : {0, 1}) {
         if (is_symmetric) {
-          k_.inner_products(left[f], term.ref());
+          herk(k_, left[f], term.ref());
         } else {
-          k_.product(adjoint(left[f]), as_is(right[f]), term.ref(), assigning);
+          gemm(k_, adjoint(left[f]), as_is(right[f]), term.ref(), assigning);
         }
-        blend_pixels(k_, term.ref(), out, {f == 0 ? features.gain() : -features.gain(), chunk + f > 0});
+        scale_into(k_, term.ref(), out, {f == 0 ? features.gain() : -features.gain(), chunk + f > 0});
       }
     }
   }

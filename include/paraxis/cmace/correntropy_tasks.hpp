@@ -5,9 +5,9 @@
 #include <concepts>
 #include <cstdint>
 
-#include "paraxis/primitives/fft/signals.hpp"
-#include "paraxis/cmace/pixel_tasks.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/cmace/pixel_tasks.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
 
 // Sums of a Gaussian kernel over images, one a row. Here the kernel's peak is 1.
 namespace paraxis::detail {

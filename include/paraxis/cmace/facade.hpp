@@ -6,15 +6,20 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/cmace/options.hpp"
-#include "paraxis/cmace/scores.hpp"
-#include "paraxis/cmace/image_weights.hpp"
+#include "paraxis/backend/common/rank_rows.hpp"
+#include "paraxis/cmace/eigen_images.hpp"
 #include "paraxis/cmace/peaks.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/backend/common/rank_rows.hpp"
-#include "paraxis/backend/common/context.hpp"
 
-namespace paraxis::detail {
+namespace paraxis {
+
+template <class T>
+struct search_result {
+  Eigen::MatrixX<T> scores;  ///< Of each window that lies wholly inside the scene, by its top left pixel.
+  std::vector<peak> peaks;   ///< The best first.
+};
+
+namespace detail {
 
 /// The public members that `cmace` and `mace` share.
 ///
@@ -25,7 +30,7 @@ template <class Filter, class T, class Backend, class Options, class Model>
 class filter_facade {
   static_assert(real_scalar<T>, "paraxis: a filter's results are float or double");
   static_assert(
-      filter_kernels<kernels_of<Backend>>,
+      any_backend<Backend>,
       "paraxis: a filter needs a back end, such as openmp_backend, as its second template argument");
 
  public:
@@ -46,15 +51,8 @@ class filter_facade {
   Filter& fit(const X& images, const std::vector<double>& targets = {}) & {
     model_ = on_every_rank(backend_, [&](const auto& where) {
       validate(options_);
-      const image_input<X, Backend> own(images);
-      if (where.ranks.is_alone()) return trained(where, own.ref(), targets);
-      // T pairs every image with every other, so each rank needs them all.
-      where.ranks.require_same([&] { return deciding_values(options_); });
-      require_target_each(targets, images.rows());
-      const index_t pixels = agreed_cols(where.ranks, images.rows() > 0, images.cols());
-      const auto all = where.ranks.joined(on_host(where.k, own.ref()));
-      return trained(where, packed_ref(all.data(), where.ranks.sum(own.ref().rows), pixels),
-                     where.ranks.joined(targets.empty() ? std::vector<double>(images.rows(), 1) : targets));
+      return std::make_shared<const Model>(
+          train_filter<Model>(where, image_input<X, Backend>(images).table(), targets, options_));
     });
     return static_cast<Filter&>(*this);
   }
@@ -65,7 +63,7 @@ class filter_facade {
 
   template <matrix_input X, eigen_dense Targets>
   Filter& fit(const X& images, const Targets& targets) & {
-    ranks_of(backend_).together([&] {
+    together(backend_, [&] {
       require(std::min(targets.rows(), targets.cols()) == 1 || (targets.size() == 0 && images.rows() == 0),
               "targets must be a vector, not ", targets.rows(), " x ", targets.cols());
     });
@@ -94,7 +92,8 @@ class filter_facade {
         const matrix_ref<T> out = as_column(output<T, Backend>(scores), probes.rows());
         require_shape(out, probes.rows(), 1, "the scores");
         deliver(where.k,
-                score_probes(where.k, model(), image_input<X, Backend>(probes).ref(), options_).cref(), out);
+                score_images(where.k, model(), image_input<X, Backend>(probes).table(), options_).cref(), out,
+                1);
       });
     });
   }
@@ -116,15 +115,15 @@ class filter_facade {
     const index_t separation = wanted.separation.value_or(ceil_div(std::min(shape.height, shape.width), 2));
     require(wanted.peaks >= 0, "the number of peaks must be 0 or more, not ", wanted.peaks);
     require(separation >= 1, "the peaks' separation must be at least 1, not ", separation);
-    const auto k = kernels();
-    const image_set pixels = read_images<Backend>(k, scene);
-    search_result<T> result{
-        delivered<T>(k, score_map(k, fitted, shape, pixels, {options_.progress, "search"}).cref()), {}};
-    result.peaks = find_peaks(result.scores, wanted.peaks, separation);
+    const auto k = executor();
+    const buffer<double> scores =
+        score_scene(k, fitted, shape, image_input<X, Backend>(scene).table(), options_.progress);
+    search_result<T> result{delivered<T>(k, scores.cref()), {}};
+    result.peaks = find_peaks(eigen_ref(result.scores).read_only(), wanted.peaks, separation);
     return result;
   }
 
-  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings(); }
+  [[nodiscard]] const std::vector<warning>& warnings() const& { return model().solution.warnings; }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
   [[nodiscard]] const Options& options() const& noexcept { return options_; }
@@ -133,7 +132,7 @@ class filter_facade {
   [[nodiscard]] Backend backend() const&& { return backend(); }
 
  protected:
-  [[nodiscard]] auto kernels() const { return local_kernels(backend_); }
+  [[nodiscard]] auto executor() const { return local_executor(backend_); }
 
   [[nodiscard]] const Model& model() const {
     if (!is_fitted()) throw not_fitted(concat("this ", Model::name, " has no model yet: call fit first"));
@@ -141,7 +140,7 @@ class filter_facade {
   }
 
   void require_pixels(index_t rows, index_t cols) const {
-    const index_t pixels = model().pixels();
+    const index_t pixels = model().pixels;
     require(cols == pixels, "the probes have ", cols, " pixels, but the training images had ", pixels,
             rows * cols == pixels ? "; pass one image as a row" : "");
   }
@@ -149,21 +148,10 @@ class filter_facade {
  private:
   friend struct facade_access;
 
-  template <class K, class P>
-  [[nodiscard]] std::shared_ptr<const Model> trained(const site<K>& where, const matrix_ref<const P>& images,
-                                                     const std::vector<double>& targets) const {
-    if (options_.shape) {
-      require(images.cols == options_.shape->pixels(), "the images have ", images.cols, " pixels, but ",
-              options_.shape->height, " x ", options_.shape->width, " is ", options_.shape->pixels(),
-              "; pass each image as a row");
-    }
-    const Eigen::VectorXd wanted = checked_targets(targets, images.rows);
-    return std::make_shared<const Model>(where.k, image_set(where.k, images), wanted, options_, where.ranks);
-  }
-
   Options options_;
   Backend backend_{};
   std::shared_ptr<const Model> model_;
 };
 
-}  // namespace paraxis::detail
+}  // namespace detail
+}  // namespace paraxis

@@ -26,7 +26,7 @@ class image_spectra {
   [[nodiscard]] buffer<double> invert() {
     transform(true);
     buffer<double> images = k_.template allocate<double>(values_.rows(), values_.cols());
-    blend_pixels(k_, one_part(values_.ref(), 0), images.ref(), {1 / static_cast<double>(shape_.pixels())});
+    scale_into(k_, one_part(values_.ref(), 0), images.ref(), {1 / static_cast<double>(shape_.pixels())});
     return images;
   }
 

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 #include <vector>
 
-#include "paraxis/data/eigen.hpp"
-#include "paraxis/core/warning.hpp"
+#include "paraxis/cmace/model.hpp"
+#include "paraxis/core/error.hpp"
+#include "paraxis/core/scalar.hpp"
 
 // Weighs a filter's training images so that each one scores its target.
 namespace paraxis::detail {
@@ -18,68 +19,83 @@ inline void require_target_each(const std::vector<double>& targets, index_t imag
 }
 
 /// One for each image; all 1 if none is given.
-inline Eigen::VectorXd checked_targets(const std::vector<double>& targets, index_t images) {
-  if (targets.empty()) return Eigen::VectorXd::Ones(images);
+inline std::vector<double> checked_targets(const std::vector<double>& targets, index_t images) {
+  if (targets.empty()) return std::vector(images, 1.0);
   require_target_each(targets, images);
   for (index_t image = 0; image < images; ++image)
     require(is_finite(targets[image]), "the target of image ", image, " (counting from 0) is not finite");
   require(std::ranges::count(targets, 0.0) < images, "every target is 0, so the filter would be too");
-  return eigen_vector<double>(targets);
+  return targets;
 }
 
-// These two solve with the top left corner of an upper triangle U. nvcc refuses Eigen's own.
+/// In four partial sums, which are quicker than one and round less.
+inline double dot_product(const double* x, const double* y, index_t size) {
+  std::array<double, 4> sums{};
+  index_t i = 0;
+  for (; i + 4 <= size; i += 4) {
+    for (index_t lane = 0; lane < 4; ++lane) sums[lane] += x[i + lane] * y[i + lane];
+  }
+  for (index_t lane = 0; lane < 2; ++lane) {
+    sums[lane] += sums[lane + 2];
+    if (i + 2 <= size) sums[lane] += x[i + lane] * y[i + lane];
+  }
+  return sums[0] + sums[1] + (size % 2 == 1 ? x[size - 1] * y[size - 1] : 0);
+}
+
+// These two solve with the top left corner of a column-major upper triangle U.
 
 /// U' x = b.
-inline Eigen::VectorXd substitute_forwards(const Eigen::MatrixXd& upper, Eigen::VectorXd b) {
-  for (index_t i = 0; i < b.size(); ++i) b[i] = (b[i] - upper.col(i).head(i).dot(b.head(i))) / upper(i, i);
+inline std::vector<double> substitute_forwards(const matrix_ref<double>& upper, std::vector<double> b) {
+  for (index_t i = 0; i < std::ssize(b); ++i)
+    b[i] = (b[i] - dot_product(&upper(0, i), b.data(), i)) / upper(i, i);
   return b;
 }
 
 /// U x = b.
-inline Eigen::VectorXd substitute_backwards(const Eigen::MatrixXd& upper, Eigen::VectorXd b) {
-  for (index_t i = b.size() - 1; i >= 0; --i) {
+inline std::vector<double> substitute_backwards(const matrix_ref<double>& upper, std::vector<double> b) {
+  for (index_t i = std::ssize(b) - 1; i >= 0; --i) {
     b[i] /= upper(i, i);
-    b.head(i) -= b[i] * upper.col(i).head(i);
+    for (index_t row = 0; row < i; ++row) b[row] -= b[i] * upper(row, i);
   }
   return b;
 }
 
-struct image_weights {
-  std::vector<double> weights;
-  std::vector<warning> warnings;
-
-  void warn(warning_kind kind, const char* message, std::vector<index_t> images) {
-    if (!images.empty()) warnings.push_back({kind, message, {}, std::move(images)});
-  }
-};
+inline index_t place_of_largest(const std::vector<double>& values) {
+  return std::ranges::max_element(values, {}, [](double value) { return std::abs(value); }) - values.begin();
+}
 
 /// Solves T w = targets by Cholesky's method. An image that follows from those before it gets no weight if
 /// its target does too, and is an error if not.
-inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targets, double regularization,
-                                  std::vector<index_t> blanks) {
+inline image_weights weigh_images(std::vector<double> t_by_rows, const std::vector<double>& targets,
+                                  double regularization, std::vector<index_t> blanks) {
   constexpr double negligible_pivot = 1e-10;
   constexpr double negligible_miss = 1e-4;
   constexpr double most_strain = 1e3;
-  const double largest_target = targets.cwiseAbs().maxCoeff();
-  const index_t images = t.rows();
-  t.diagonal().array() += regularization * t.diagonal().mean();
+  const double largest_target = std::abs(targets[place_of_largest(targets)]);
+  const index_t images = std::ssize(targets);
+  const matrix_ref<double> t = packed_ref(t_by_rows.data(), images, images);
+  double trace = 0;
+  for (index_t image = 0; image < images; ++image) trace += t(image, image);
+  for (index_t image = 0; image < images; ++image)
+    t(image, image) += regularization * (trace / static_cast<double>(images));
 
-  Eigen::MatrixXd upper(images, images);
-  Eigen::VectorXd solved(images);
+  const buffer<double> factor = host_buffer<double>(images, images, column_major);
+  const matrix_ref<double> upper = factor.ref();
+  std::vector<double> solved;
   std::vector<index_t> kept;
   std::vector<index_t> redundant;
   std::vector<index_t> straining;
   for (index_t image = 0; image < images; ++image) {
     const index_t rank = std::ssize(kept);
-    const Eigen::VectorXd overlaps =
-        eigen_vector<double>(kept, [&](index_t other) { return t(other, image); });
-    const Eigen::VectorXd column = substitute_forwards(upper, overlaps);
-    const double pivot = t(image, image) - column.squaredNorm();
-    const double miss = targets[image] - column.dot(solved.head(rank));
+    std::vector<double> overlaps(rank);
+    std::ranges::transform(kept, overlaps.begin(), [&](index_t other) { return t(other, image); });
+    const std::vector<double> column = substitute_forwards(upper, std::move(overlaps));
+    const double pivot = t(image, image) - dot_product(column.data(), column.data(), rank);
+    const double miss = targets[image] - dot_product(column.data(), solved.data(), rank);
     if (pivot > negligible_pivot * t(image, image)) {
-      upper.col(rank).head(rank) = column;
+      std::ranges::copy(column, &upper(0, rank));
       upper(rank, rank) = std::sqrt(pivot);
-      solved[rank] = miss / upper(rank, rank);
+      solved.push_back(miss / upper(rank, rank));
       kept.push_back(image);
       // The energy that this image adds to the filter, against what one unlike the others would.
       if (std::pow(solved[rank] / largest_target, 2) * t(image, image) > most_strain)
@@ -88,15 +104,13 @@ inline image_weights weigh_images(Eigen::MatrixXd t, const Eigen::VectorXd& targ
       redundant.push_back(image);
     } else {
       if (t(image, image) <= 0) throw conflicting_images(image, std::nullopt);
-      index_t most_alike = 0;
-      substitute_backwards(upper, column).cwiseAbs().maxCoeff(&most_alike);
-      throw conflicting_images(image, kept[most_alike]);
+      throw conflicting_images(image, kept[place_of_largest(substitute_backwards(upper, column))]);
     }
   }
 
-  const Eigen::VectorXd weights = substitute_backwards(upper, solved.head(std::ssize(kept)));
+  const std::vector<double> weights = substitute_backwards(upper, std::move(solved));
   image_weights result{std::vector<double>(images), {}};
-  for (index_t i = 0; i < weights.size(); ++i) result.weights[kept[i]] = weights[i];
+  for (index_t i = 0; i < std::ssize(weights); ++i) result.weights[kept[i]] = weights[i];
   std::erase_if(blanks, [&](index_t image) { return targets[image] == 0; });
   result.warn(warning_kind::redundant_images,
               "the filter cannot tell some training images from earlier ones, and gives them no weight",

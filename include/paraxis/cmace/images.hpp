@@ -6,79 +6,36 @@
 #include <cstdint>
 #include <vector>
 
-#include "paraxis/data/eigen.hpp"
+#include "paraxis/cmace/kernels.hpp"
+#include "paraxis/cmace/pixel_tasks.hpp"
 #include "paraxis/core/partition.hpp"
 #include "paraxis/core/progress.hpp"
-#include "paraxis/primitives/fft/signals.hpp"
 #include "paraxis/data/pieces.hpp"
+#include "paraxis/data/stored_matrix.hpp"
+#include "paraxis/data/table_ref.hpp"
 #include "paraxis/primitives/blas/working.hpp"
-#include "paraxis/cmace/pixel_tasks.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
 
 // Brings users' images, one a row, into a back end's memory, and results back out.
 namespace paraxis::detail {
-
-template <class K>
-concept filter_kernels = matrix_kernels<K, double> &&
-    requires(const K& k, filtering each, summed_correlation summed, stage pass,
-             matrix_ref<const std::uint8_t> images, const double* table, double* sums) {
-  k.filter_signals(each);
-  k.sum_correlations(summed, pass);
-  // Each image's sum over its pixels of table[pixel * grey_levels + value].
-  k.look_up(images, table, sums);
-};
-
-template <class X, class Backend>
-class image_input : public any_input<scalar_of<X>, Backend> {
-  static_assert(real_scalar<scalar_of<X>> || std::same_as<scalar_of<X>, std::uint8_t>,
-                "paraxis: pixels are of type std::uint8_t, float or double; use .cast<double>()");
-
- public:
-  using any_input<scalar_of<X>, Backend>::any_input;
-};
 
 /// The order in which the correlation kernels best write a signal a row.
 template <class K>
 inline constexpr storage_order signal_order = K::on_device ? row_major : column_major;
 
-/// By rows. It may outlive the call that made it.
-template <class T, memory_kernels K>
-buffer<T> lasting_buffer(const K& k, index_t rows, index_t cols) {
-  if constexpr (K::on_device) {
-    return {k.allocate_lasting(bytes_of<T>(rows, cols)), rows, cols, row_major, true};
-  } else {
-    return k.template allocate<T>(rows, cols);
-  }
-}
-
 /// Between resident matrices.
-template <class From, class To, memory_kernels K>
-void blend_pixels(const K& k, const matrix_ref<From>& from, const matrix_ref<To>& to,
-                  const blend& how = assigning) {
+template <class From, class To, any_executor K>
+void scale_into(const K& k, const matrix_ref<From>& from, const matrix_ref<To>& to,
+                const epilogue& how = assigning) {
   k.for_entries(to.cols, to.rows, scale_pixels<std::remove_const_t<From>, To>{from.read_only(), to, how});
 }
 
-/// From a resident matrix to the caller's, wherever that is.
-template <class T, memory_kernels K>
-void deliver(const K& k, const matrix_ref<const double>& from, const matrix_ref<T>& to, double factor = 1) {
-  const buffer<T> rounded = k.template allocate<T>(to.rows, to.cols);
-  blend_pixels(k, from, rounded.ref(), {factor});
-  k.copy(rounded.cref(), to);
-  k.finish();
-}
-
-template <class T, memory_kernels K>
-Eigen::MatrixX<T> delivered(const K& k, const matrix_ref<const double>& from, double factor = 1) {
-  auto matrix = eigen_matrix<Eigen::MatrixX<T>>(from.rows, from.cols);
-  deliver(k, from, eigen_ref(matrix), factor);
-  return matrix;
-}
-
 /// A resident copy in double, by rows.
-template <class P, memory_kernels K>
+template <class P, any_executor K>
 buffer<double> widened(const K& k, const matrix_ref<const P>& images) {
   k.require_placed(images);
   buffer<double> copy = k.template allocate<double>(images.rows, images.cols);
-  blend_pixels(k, resident<P>(k, images).ref(), copy.ref());
+  scale_into(k, resident<P>(k, images).ref(), copy.ref());
   return copy;
 }
 
@@ -97,7 +54,7 @@ struct pixel_range {
 /// Images that are resident, in double, and known to be finite.
 class image_set {
  public:
-  template <class P, memory_kernels K>
+  template <class P, any_executor K>
   image_set(const K& k, const matrix_ref<const P>& images) {
     require(!images.empty(), "there must be at least one image of at least one pixel, not ", images.rows,
             " x ", images.cols);
@@ -116,6 +73,8 @@ class image_set {
   }
 
   [[nodiscard]] matrix_ref<const double> pixels() const { return pixels_.cref(); }
+  /// Leaves it without pixels.
+  [[nodiscard]] buffer<double> take_pixels() { return std::move(pixels_); }
   /// For those who need no more of it than its statistics as they were.
   [[nodiscard]] matrix_ref<double> writable_pixels() { return pixels_.ref(); }
   [[nodiscard]] const image_statistics* statistics() const { return statistics_.data(); }
@@ -147,9 +106,17 @@ class image_set {
   double deviation_ = 0;
 };
 
-template <class Backend, class X, class K>
-image_set read_images(const K& k, const X& x) {
-  return {k, image_input<X, Backend>(x).ref()};
+/// Images of any stored type.
+template <any_executor K>
+image_set read_images(const K& k, const table_ref& images) {
+  return images.with_dense([&](const auto& stored) { return image_set(k, stored); });
+}
+
+/// The same, but that a single column is one signal.
+template <any_executor K>
+image_set read_signals(const K& k, const table_ref& signals) {
+  return signals.with_dense(
+      [&](const auto& stored) { return image_set(k, stored.cols == 1 ? stored.transposed() : stored); });
 }
 
 }  // namespace paraxis::detail

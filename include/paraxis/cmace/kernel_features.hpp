@@ -1,25 +1,18 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <optional>
 #include <vector>
 
-#include "paraxis/cmace/images.hpp"
 #include "paraxis/cmace/correntropy_tasks.hpp"
+#include "paraxis/cmace/images.hpp"
+#include "paraxis/cmace/options.hpp"
 
 // Factors the Gaussian kernel of peak 1: exp(-(a - b)^2 / 2 sigma^2) = gain * sum over r of f_r(a) f_r(b).
 namespace paraxis::detail {
-
-/// A kernel's width, and how far a factoring of it may be off, as a share of its peak.
-struct kernel_width {
-  double sigma = 1;
-  double tolerance = 1e-14;
-
-  [[nodiscard]] double log_accuracy() const { return std::log(4 / tolerance); }
-  [[nodiscard]] double peak() const { return std::numbers::inv_sqrtpi / std::numbers::sqrt2 / sigma; }
-};
 
 inline level_grid bumps_on(level_grid levels, double sharpness, const kernel_width& width) {
   levels.sharpness = std::min(sharpness, 1e300);
@@ -67,15 +60,17 @@ inline std::vector<double> factor_grey_levels(const pixel_range& range, const ke
   std::fill(in_range.begin() + static_cast<index_t>(range.minimum),
             in_range.begin() + static_cast<index_t>(range.maximum) + 1, 1.0);
   std::vector<double> left = in_range;
-  Eigen::Vector<double, grey_levels> channel;
+  std::array<double, grey_levels> channel{};
   while (true) {
     const index_t pivot = std::ranges::max_element(left) - left.begin();
     if (left[pivot] <= width.tolerance) return table;
     for (index_t grey = 0; grey < grey_levels; ++grey)
       channel[grey] = in_range[grey] * unit_gaussian(static_cast<double>(grey - pivot) / width.sigma);
-    for (index_t first = 0; first < std::ssize(table); first += grey_levels)
-      channel -= table[first + pivot] * decltype(channel)::Map(&table[first]);
-    channel /= std::sqrt(left[pivot]);
+    for (index_t first = 0; first < std::ssize(table); first += grey_levels) {
+      for (index_t grey = 0; grey < grey_levels; ++grey)
+        channel[grey] -= table[first + pivot] * table[first + grey];
+    }
+    for (double& value : channel) value /= std::sqrt(left[pivot]);
     table.insert(table.end(), channel.begin(), channel.end());
     for (index_t grey = 0; grey < grey_levels; ++grey) left[grey] -= squared(channel[grey]);
     left[pivot] = 0;
@@ -86,7 +81,7 @@ inline std::vector<double> factor_grey_levels(const pixel_range& range, const ke
 class kernel_features {
  public:
   /// A range of other than grey levels must have a quadrature.
-  template <memory_kernels K>
+  template <any_executor K>
   kernel_features(const K& k, const pixel_range& range, const kernel_width& width) {
     if (range.is_grey_levels) {
       table_ = upload(k, factor_grey_levels(range, width));

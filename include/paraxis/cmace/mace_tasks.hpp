@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/image_shape.hpp"
 #include "paraxis/primitives/fft/tasks.hpp"
-#include "paraxis/backend/common/team.hpp"
 
 // The parts of a MACE filter. Spectra have a row for each image, and a column for each frequency.
 namespace paraxis::detail {

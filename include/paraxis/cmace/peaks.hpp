@@ -1,40 +1,27 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
 
-#include "paraxis/core/index.hpp"
+#include "paraxis/cmace/options.hpp"
+#include "paraxis/core/matrix_ref.hpp"
 
-namespace paraxis {
-
-/// A window of a scene, by its top left pixel.
-struct peak {
-  index_t row = 0;
-  index_t column = 0;
-  double score = 0;
-};
-
-template <class T>
-struct search_result {
-  Eigen::MatrixX<T> scores;  ///< Of each window that lies wholly inside the scene, by its top left pixel.
-  std::vector<peak> peaks;   ///< The best first.
-};
-
-namespace detail {
+namespace paraxis::detail {
 
 /// The highest local maxima that lie `separation` or more from every higher one that is taken.
 template <class T>
-std::vector<peak> find_peaks(const Eigen::MatrixX<T>& map, index_t count, index_t separation) {
+std::vector<peak> find_peaks(const matrix_ref<const T>& map, index_t count, index_t separation) {
   std::vector<peak> candidates;
-  for (index_t column = 0; count > 0 && column < map.cols(); ++column) {
-    for (index_t row = 0; row < map.rows(); ++row) {
+  for (index_t column = 0; count > 0 && column < map.cols; ++column) {
+    for (index_t row = 0; row < map.rows; ++row) {
       const index_t top = std::max<index_t>(row - 1, 0);
       const index_t left = std::max<index_t>(column - 1, 0);
       const auto around =
-          map.block(top, left, std::min(row + 2, map.rows()) - top, std::min(column + 2, map.cols()) - left);
-      if (map(row, column) >= around.maxCoeff()) candidates.push_back({row, column, map(row, column)});
+          map.block(top, left, std::min(row + 2, map.rows) - top, std::min(column + 2, map.cols) - left);
+      T highest = map(row, column);
+      for_each_stored(around, [&](index_t i, index_t j) { highest = std::max(highest, around(i, j)); });
+      if (map(row, column) == highest) candidates.push_back({row, column, map(row, column)});
     }
   }
   std::ranges::stable_sort(candidates, std::ranges::greater(), &peak::score);
@@ -51,5 +38,4 @@ std::vector<peak> find_peaks(const Eigen::MatrixX<T>& map, index_t count, index_
   return peaks;
 }
 
-}  // namespace detail
-}  // namespace paraxis
+}  // namespace paraxis::detail

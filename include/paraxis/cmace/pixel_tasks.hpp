@@ -7,12 +7,12 @@
 #include <limits>
 #include <numbers>
 
+#include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/image_shape.hpp"
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/primitives/blas/operand.hpp"
 #include "paraxis/core/random.hpp"
+#include "paraxis/primitives/blas/operand.hpp"
 #include "paraxis/primitives/fft/signals.hpp"
-#include "paraxis/backend/common/team.hpp"
 
 // Tasks on images, one a row. Their grids are transposed, so that neighbouring threads take neighbouring
 // pixels.
@@ -33,11 +33,11 @@ template <class From, class To>
 struct scale_pixels {
   matrix_ref<const From> from;
   matrix_ref<To> to;
-  blend how;
+  epilogue how;
 
   PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
-    const double value = how.scale * from(row, col);
-    to(row, col) = static_cast<To>(how.adds ? to(row, col) + value : value);
+    const double value = how.alpha * from(row, col);
+    to(row, col) = static_cast<To>(how.accumulates ? to(row, col) + value : value);
   }
 };
 

@@ -19,13 +19,6 @@ namespace paraxis::detail {
 template <>
 inline constexpr correntropy_method last_value<correntropy_method> = correntropy_method::direct;
 
-void transfer_filter_options(auto& file, auto& options) {
-  file.option("shape", options.shape);
-  file.option("shifts", options.shifts);
-  file.option("regularization", options.regularization);
-  file.option("white_noise", options.white_noise);
-}
-
 /// Returns the number of training images.
 index_t transfer_image_weights(auto& file, auto& solution) {
   file.tensor("weights", solution.weights, {any_length});
@@ -53,33 +46,24 @@ template <>
 struct saved_layout<cmace_model> {
   static constexpr std::string_view bank_kind = "cmace_bank";
 
-  static cmace_model blank() { return {}; }
-
-  static void transfer_options(auto& file, cmace_options& options) {
-    transfer_filter_options(file, options);
-    file.option("sigma", options.sigma);
-    file.option("method", options.method);
-    file.option("tolerance", options.tolerance);
-  }
-
   static void transfer(auto& file, const cmace_options& options, auto& model) {
-    file.result("pixels", model.pixels_);
-    const index_t pixels = model.pixels_;
+    file.result("pixels", model.pixels);
+    const index_t pixels = model.pixels;
     require(pixels >= 1 && (!options.shape || options.shape->pixels() == pixels),
             "the filter's shape does not have its ", pixels, " pixels");
-    file.result("sigma", model.width_.sigma);
-    file.result("tolerance", model.width_.tolerance);
-    require_width(model.width_.sigma, model.width_.tolerance);
-    file.result("rank", model.rank_);
-    require(model.rank_.value_or(1) >= 1, "the kernel's rank must be at least 1");
-    const index_t images = transfer_image_weights(file, model.solution_);
-    if (model.rank_) {
-      transfer_grid(file, model.grid_);
-      file.tensor("table", model.table_, {pixels, grey_levels});
-      file.tensor("mixtures", model.mixtures_, {pixels, model.grid_.count});
+    file.result("sigma", model.width.sigma);
+    file.result("tolerance", model.width.tolerance);
+    checked_width(model.width.sigma, model.width.tolerance);
+    file.result("rank", model.rank);
+    require(model.rank.value_or(1) >= 1, "the kernel's rank must be at least 1");
+    const index_t images = transfer_image_weights(file, model.solution);
+    if (model.rank) {
+      transfer_grid(file, model.grid);
+      file.tensor("table", model.table, {pixels, grey_levels});
+      file.tensor("mixtures", model.mixtures, {pixels, model.grid.count});
     } else {
-      file.tensor("images", model.images_, {images, pixels});
-      file.tensor("factors", model.factors_, {2, pixels});
+      file.tensor("images", model.images, {images, pixels});
+      file.tensor("factors", model.factors, {2, pixels});
     }
   }
 };
@@ -88,15 +72,12 @@ template <>
 struct saved_layout<mace_model> {
   static constexpr std::string_view bank_kind = "mace_bank";
 
-  static mace_model blank() { return {}; }
-
-  static void transfer_options(auto& file, mace_options& options) { transfer_filter_options(file, options); }
-
   static void transfer(auto& file, const mace_options& options, auto& model) {
-    file.result("shape", model.shape_);
-    require(model.shape_ == options.shape, "the filter's shape is not the one in its options");
-    file.tensor("filter", model.filter_, {model.pixels()});
-    transfer_image_weights(file, model.solution_);
+    file.result("shape", model.shape);
+    require(model.shape == options.shape, "the filter's shape is not the one in its options");
+    if constexpr (requires { model.pixels = 0; }) model.pixels = model.shape.pixels();  // Only when reading.
+    file.tensor("filter", model.filter, {model.pixels});
+    transfer_image_weights(file, model.solution);
   }
 };
 
@@ -104,9 +85,7 @@ template <class Filter, class T, class Model>
 struct filter_layout : facade_layout<Filter, T>, saved_layout<Model> {
   static constexpr std::string_view kind = Model::name;
 
-  using saved_layout<Model>::blank;
-
-  static index_t inputs(const Model& model) { return model.pixels(); }
+  static index_t inputs(const Model& model) { return model.pixels; }
 };
 
 template <class T, class Backend>
@@ -128,7 +107,7 @@ struct saved_layout<filter_bank<Filter>> {
     record.inputs = record.members.front().inputs;
     model_writer file(record, bank.backend());
     auto options = bank.options();
-    of_filter::transfer_options(file, options);
+    transfer_options(file, options);
     file.tensor("classes", std::vector<index_t>(bank.classes().begin(), bank.classes().end()), {any_length});
     return record;
   }
@@ -136,7 +115,7 @@ struct saved_layout<filter_bank<Filter>> {
   static filter_bank<Filter> restore(const model_record& record, const backend_of<Filter>& backend) {
     model_reader file(record, backend);
     typename Filter::options_type options;
-    of_filter::transfer_options(file, options);
+    transfer_options(file, options);
     filter_bank<Filter> bank(options, backend);
 
     std::vector<index_t> classes;
@@ -159,11 +138,6 @@ struct saved_layout<random_projection<T, Backend>> : facade_layout<random_projec
   static constexpr std::string_view kind = "random_projection";
 
   static index_t inputs(const buffer<double>& draws) { return draws.rows(); }
-
-  static void transfer_options(auto& file, random_projection_options& options) {
-    file.option("components", options.components);
-    file.option("seed", options.seed);
-  }
 
   static void transfer(auto& file, const random_projection_options& options, auto& draws) {
     file.tensor("projection", draws, {any_length, options.components});

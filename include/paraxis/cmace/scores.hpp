@@ -5,8 +5,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/cmace/cmace_filter.hpp"
 #include "paraxis/cmace/images.hpp"
+#include "paraxis/cmace/mace_filter.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/data/pieces.hpp"
 
 // Scores probes, and windows of them, with either kind of filter.
 namespace paraxis::detail {
@@ -17,7 +20,7 @@ void for_finite_pieces(const K& k, const matrix_ref<const P>& images, index_t do
                        const stage& stage, Use use) {
   for_resident_pieces(k, images, doubles_each, stage, [&](index_t first, const matrix_ref<const P>& piece) {
     if constexpr (real_scalar<P>) {
-      if (const std::optional<cell> bad = k.find_non_finite(unmapped(piece)))
+      if (const std::optional<cell> bad = find_non_finite(k, unmapped(piece)))
         throw non_finite_value(first + bad->row, bad->col);
     }
     use(first, piece);
@@ -28,13 +31,13 @@ void for_finite_pieces(const K& k, const matrix_ref<const P>& images, index_t do
 template <class P, filter_kernels K, class Model>
 void score_windows(const K& k, const Model& model, const matrix_ref<const P>& images,
                    const window_places& where, double* scores, const stage& stage) {
-  const partition pieces = in_bounded_pieces<K>(images.rows * where.places.pixels(), 4 * model.pixels());
-  const buffer<P> room = k.template allocate<P>(pieces.piece, model.pixels());
+  const partition pieces = in_bounded_pieces<K>(images.rows * where.places.pixels(), 4 * model.pixels);
+  const buffer<P> room = k.template allocate<P>(pieces.piece, model.pixels);
   for (index_t i = 0; i < pieces.count(); ++i) {
     stage.report(i, pieces.count());
     const matrix_ref<P> windows = room.ref().middle_rows(0, pieces.size(i));
     k.for_entries(where.window.height, windows.rows, cut_windows<P>{images, where, pieces.first(i), windows});
-    model.score(k, windows.read_only(), scores + pieces.first(i));
+    score_resident(k, model, windows.read_only(), scores + pieces.first(i));
   }
 }
 
@@ -48,7 +51,7 @@ buffer<double> score_probes(const K& k, const Model& model, const matrix_ref<con
   for_finite_pieces(
       k, probes, probes.cols + side * side, {options.progress, "score"},
       [&](index_t first, const matrix_ref<const P>& piece) {
-        if (options.shifts == 0) return model.score(k, piece, scores.data() + first);
+        if (options.shifts == 0) return score_resident(k, model, piece, scores.data() + first);
         const buffer<double> shifted = k.template allocate<double>(piece.rows, side * side);
         score_windows(k, model, piece, {shape, shape, {side, side}, options.shifts}, shifted.data(), {});
         k.for_entries(piece.rows, 1, fold_each_row{shifted.cref(), false, scores.data() + first});
@@ -69,7 +72,7 @@ void correlate_tiles(const K& k, const Model& model, image_shape shape, const ma
   const partition down = places_for(shape.height, map.rows);
   const partition across = places_for(shape.width, map.cols);
   const image_shape tile{down.piece + shape.height - 1, across.piece + shape.width - 1};
-  const matrix_ref<const double> coefficients = model.coefficients();
+  const matrix_ref<const double> coefficients = coefficients_of(model);
   const buffer<double> filters =
       k.template allocate<double>(coefficients.cols, (shape.height - 1) * tile.width + shape.width);
   k.for_entries(filters.cols(), filters.rows(),
@@ -78,20 +81,19 @@ void correlate_tiles(const K& k, const Model& model, image_shape shape, const ma
   const buffer<double> pixels = k.template allocate<double>(tile.height, tile.width);
   const buffer<double> sums = k.template allocate<double>(down.piece, tile.width);
   const signal_set signals =
-      model.channels_of(packed_ref(pixels.data(), 1, tile.pixels(), row_major, K::on_device));
+      channels_of(model, packed_ref(pixels.data(), 1, tile.pixels(), row_major, K::on_device));
   for (index_t i = 0; i < down.count() * across.count(); ++i) {
     stage.report(i, down.count() * across.count());
     // The last tiles overlap the ones before, so that all are whole.
     const index_t top = std::min(down.first(i / across.count()), map.rows - down.piece);
     const index_t left = std::min(across.first(i % across.count()), map.cols - across.piece);
-    blend_pixels(k, scene.block(top, left, tile.height, tile.width), pixels.ref());
-    k.sum_correlations(
-        {{filters.cref()}, signals, false, (down.piece - 1) * tile.width + across.piece, sums.data()}, {});
-    blend_pixels(k, sums.ref(), map.block(top, left, down.piece, across.piece));
+    scale_into(k, scene.block(top, left, tile.height, tile.width), pixels.ref());
+    sum_correlations(
+        k, {{filters.cref()}, signals, false, (down.piece - 1) * tile.width + across.piece, sums.data()}, {});
+    scale_into(k, sums.ref(), map.block(top, left, down.piece, across.piece));
   }
 }
 
-/// The score of each window that lies wholly inside the scene, by its top left corner.
 template <filter_kernels K, class Model>
 buffer<double> score_map(const K& k, const Model& model, image_shape shape, const image_set& scene,
                          const stage& stage) {
@@ -101,7 +103,7 @@ buffer<double> score_map(const K& k, const Model& model, image_shape shape, cons
           shape.width);
   const image_shape places{pixels.rows - shape.height + 1, pixels.cols - shape.width + 1};
   buffer<double> map = k.template allocate<double>(places.height, places.width);
-  if (model.coefficients().empty()) {
+  if (coefficients_of(model).empty()) {
     score_windows(k, model, packed_ref(pixels.data, 1, pixels.rows * pixels.cols, row_major, K::on_device),
                   {{pixels.rows, pixels.cols}, shape, places}, map.data(), stage);
   } else {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/core/matrix_ref.hpp"
 
 namespace paraxis::detail {
 

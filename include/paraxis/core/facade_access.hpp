@@ -38,7 +38,7 @@ using model_of = std::remove_cvref_t<decltype(facade_access::model(std::declval<
 template <class Facade>
 using backend_of = std::remove_cvref_t<decltype(std::declval<const Facade&>().backend())>;
 
-/// What a file holds of this type. io/saved/ specialises it.
+/// What a file holds of this type. Each family's saved_layout.hpp specialises it.
 template <class Saved>
 struct saved_layout;
 

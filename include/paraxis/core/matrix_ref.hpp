@@ -5,8 +5,10 @@
 #include <cstdlib>
 #include <type_traits>
 
+#include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
-#include "paraxis/data/view.hpp"
+#include "paraxis/core/number.hpp"
+#include "paraxis/core/storage_order.hpp"
 
 namespace paraxis::detail {
 
@@ -83,15 +85,26 @@ matrix_ref<T> packed_ref(T* data, index_t rows, index_t cols, storage_order orde
   return {data, rows, cols, order == row_major ? cols : 1, order == row_major ? 1 : rows, on_device};
 }
 
-template <class T, class Space>
-matrix_ref<T> ref_of(const matrix_view<T, Space>& view) {
-  const bool by_rows = view.order() == row_major;
-  return {.data = view.data(),
-          .rows = view.rows(),
-          .cols = view.cols(),
-          .row_stride = by_rows ? view.stride() : 1,
-          .col_stride = by_rows ? 1 : view.stride(),
-          .on_device = std::same_as<Space, device_space>};
+/// The real (0) or imaginary (1) parts of a complex matrix, in place.
+template <class T>
+auto one_part(const matrix_ref<T>& matrix, int part) {
+  using R = real_of<std::remove_const_t<T>>;
+  using element = std::conditional_t<std::is_const_v<T>, const R, R>;
+  return matrix_ref<element>{reinterpret_cast<element*>(matrix.data) + part,
+                             matrix.rows,
+                             matrix.cols,
+                             2 * matrix.row_stride,
+                             2 * matrix.col_stride,
+                             matrix.on_device};
+}
+
+/// A complex matrix with contiguous columns, as a real one of twice the height.
+template <class T>
+auto interleaved_parts(const matrix_ref<T>& matrix) {
+  auto parts = one_part(matrix, 0);
+  parts.rows *= 2;
+  parts.row_stride = 1;
+  return parts;
 }
 
 /// The same elements, ordered so that no stride is negative, as one of an Eigen map's may be.

@@ -12,10 +12,10 @@
 // or a struct whose static `fields(self)` ties its members.
 namespace paraxis::detail {
 
-using parcel = std::vector<char>;
+using byte_buffer = std::vector<char>;
 
 template <class V>
-void append_value(parcel& bytes, const V& value) {
+void append_value(byte_buffer& bytes, const V& value) {
   const auto append_bytes = [&](const void* data, std::size_t size) {
     bytes.insert(bytes.end(), static_cast<const char*>(data), static_cast<const char*>(data) + size);
   };
@@ -32,9 +32,9 @@ void append_value(parcel& bytes, const V& value) {
   }
 }
 
-class parcel_reader {
+class byte_reader {
  public:
-  explicit parcel_reader(const parcel& bytes) : bytes_(bytes) {}
+  explicit byte_reader(const byte_buffer& bytes) : bytes_(bytes) {}
 
   template <class V>
   void read(V& value) {
@@ -66,21 +66,21 @@ class parcel_reader {
     position_ += size;
   }
 
-  const parcel& bytes_;
+  const byte_buffer& bytes_;
   std::size_t position_ = 0;
 };
 
 template <class... V>
-parcel packed(const V&... values) {
-  parcel bytes;
+byte_buffer serialize(const V&... values) {
+  byte_buffer bytes;
   (append_value(bytes, values), ...);
   return bytes;
 }
 
 template <class V>
-V unpacked(const parcel& bytes) {
+V deserialize(const byte_buffer& bytes) {
   V value{};
-  parcel_reader(bytes).read(value);
+  byte_reader(bytes).read(value);
   return value;
 }
 

@@ -11,11 +11,11 @@
 namespace paraxis::detail {
 
 /// Two slots, of which another thread fills one while the caller uses the other.
-class relay {
+class double_buffer {
  public:
   /// `fill_all(*this)` runs on that thread. It fills the slot that `wait_for_room` names, and calls
   /// `pass_on`.
-  explicit relay(const std::function<void(relay&)>& fill_all)
+  explicit double_buffer(const std::function<void(double_buffer&)>& fill_all)
       : filler_([this, fill_all] {
           std::exception_ptr failure;
           try {
@@ -29,13 +29,13 @@ class relay {
           });
         }) {}
 
-  ~relay() {
+  ~double_buffer() {
     update([&] { has_ended_ = true; });
     filler_.join();
   }
 
-  relay(const relay&) = delete;
-  relay& operator=(const relay&) = delete;
+  double_buffer(const double_buffer&) = delete;
+  double_buffer& operator=(const double_buffer&) = delete;
 
   static constexpr int no_slot = -1;
 

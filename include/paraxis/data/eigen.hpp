@@ -3,25 +3,24 @@
 #include <Eigen/Core>
 #include <concepts>
 #include <functional>
+#include <span>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
+#include "paraxis/backend/common/context.hpp"
 #include "paraxis/backend/common/executor.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/memory.hpp"
 #include "paraxis/core/scalar.hpp"
+#include "paraxis/data/matrix_input.hpp"
+#include "paraxis/data/row_weights.hpp"
+#include "paraxis/data/shape_checks.hpp"
+#include "paraxis/data/table_ref.hpp"
 #include "paraxis/data/view.hpp"
 
 // The boundary between what users pass (Eigen expressions and views) and what kernels see.
 namespace paraxis::detail {
-
-template <class Derived>
-void accepts_dense(const Eigen::DenseBase<Derived>&);
-
-template <class X>
-concept eigen_dense = requires(const X& x) {
-  accepts_dense(x);
-};
 
 /// Eigen 3.4 sets this flag on some slices that cannot say where their memory is.
 template <class X>
@@ -30,43 +29,8 @@ concept eigen_stored = eigen_dense<X> &&(X::Flags& Eigen::DirectAccessBit) != 0 
 };
 
 template <class X>
-concept any_view = std::same_as<X, matrix_view<typename X::element_type, typename X::space>>;
-
-template <class X>
-concept view_owner = any_view<decltype(std::declval<X&>().view())>;
-
-template <class X>
-concept matrix_input = eigen_dense<X> || any_view<X> || view_owner<X>;
-
-template <class X>
 concept matrix_output = any_view<std::remove_cvref_t<X>> || view_owner<std::remove_cvref_t<X>> ||
     eigen_stored<std::remove_cvref_t<X>>;
-
-template <class X>
-auto view_of(X& x) {
-  if constexpr (any_view<std::remove_const_t<X>>) {
-    return x;
-  } else {
-    return x.view();
-  }
-}
-
-/// Empty for what is no matrix, since Clang works out a return type before it checks a constraint.
-template <class X>
-struct scalar_trait {};
-
-template <class X>
-requires(!eigen_dense<X> && matrix_input<std::remove_const_t<X>>) struct scalar_trait<X> {
-  using type = std::remove_const_t<typename decltype(view_of(std::declval<X&>()))::element_type>;
-};
-
-template <eigen_dense X>
-struct scalar_trait<X> {
-  using type = typename X::Scalar;
-};
-
-template <class X>
-using scalar_of = typename scalar_trait<X>::type;
 
 template <class Matrix>
 Matrix eigen_matrix(index_t rows, index_t cols) {
@@ -85,6 +49,16 @@ Eigen::VectorX<T> eigen_vector(const Items& items, Entry entry = {}) {
   return vector;
 }
 
+/// A copy of a matrix on the host.
+template <class Matrix, class T>
+Matrix eigen_copy(const matrix_ref<T>& from) {
+  auto copy = eigen_matrix<Matrix>(from.rows, from.cols);
+  for_each_stored(from, [&](index_t row, index_t col) {
+    copy(row, col) = static_cast<typename Matrix::Scalar>(from(row, col));
+  });
+  return copy;
+}
+
 template <class X>
 auto eigen_ref(X& x) {
   using element = std::remove_pointer_t<decltype(x.data())>;
@@ -97,7 +71,7 @@ template <class T, class Backend, class Element, class Space>
 auto checked_ref(const matrix_view<Element, Space>& view) {
   constexpr bool matches = std::same_as<std::remove_const_t<Element>, T>;
   static_assert(matches, "paraxis: this view's scalar type is not the one that the call works in");
-  static_assert(std::same_as<Space, host_space> || kernels_of<Backend>::on_device,
+  static_assert(std::same_as<Space, host_space> || executor_of<Backend>::on_device,
                 "paraxis: a CPU back end cannot reach device memory; use cuda_backend");
   if constexpr (matches) {
     return ref_of(view);
@@ -130,6 +104,12 @@ class any_input {
 
   [[nodiscard]] matrix_ref<const T> ref() const { return ref_; }
 
+  /// Empty for a type that no table has, which its own assertion has refused.
+  [[nodiscard]] table_ref table(const row_weights& weights = {}) const {
+    if constexpr (std::constructible_from<table_storage, matrix_ref<const T>>) return {ref_, ref_of(weights)};
+    return {};
+  }
+
  private:
   buffer<T> evaluated_;
   matrix_ref<const T> ref_;
@@ -144,7 +124,8 @@ class input : public any_input<T, Backend> {
 };
 
 template <class T, class Backend>
-concept decomposable = portable_scalar<T> ||(std::same_as<T, long double> && !kernels_of<Backend>::on_device);
+concept decomposable = portable_scalar<T> ||
+    (std::same_as<T, long double> && !executor_of<Backend>::on_device);
 
 template <class X, class Backend>
 struct decomposed_trait {
@@ -174,22 +155,26 @@ matrix_ref<T> output(Out& out) {
   }
 }
 
-/// A vector's output may be a row or a column.
-template <class T>
-matrix_ref<T> as_column(const matrix_ref<T>& out, index_t size) {
-  return out.rows == 1 && out.cols == size ? out.transposed() : out;
+template <class Out>
+concept label_output = matrix_output<Out> || std::same_as < Out,
+        std::vector<int>
+& > || std::convertible_to<Out, std::span<int>>;
+
+/// Where the labels of so many rows go. A `std::vector` is resized for them.
+template <class Backend, class Out>
+matrix_ref<int> labels_in(Out& out, index_t rows) {
+  if constexpr (matrix_output<Out>) {
+    return as_column(output<int, Backend>(out), rows);
+  } else {
+    if constexpr (std::same_as<Out, std::vector<int>>) out.resize(static_cast<std::size_t>(rows));
+    return packed_ref(std::data(out), std::ssize(out), 1);
+  }
 }
 
-template <class T>
-void require_shape(const matrix_ref<T>& matrix, index_t rows, index_t cols, std::string_view name) {
-  if (matrix.rows == rows && matrix.cols == cols) return;
-  throw invalid_input(
-      concat(name, " must be ", rows, " x ", cols, ", not ", matrix.rows, " x ", matrix.cols));
-}
-
-template <class T>
-void require_apart(const matrix_ref<const T>& in, const matrix_ref<T>& out) {
-  if (may_overlap(in, out.read_only())) throw invalid_input("the output overlaps the input");
+/// Room for a call's result. A shortage on one rank is raised on all.
+template <class Matrix, class Backend>
+Matrix result_matrix(const Backend& backend, index_t rows, index_t cols) {
+  return together(backend, [&] { return eigen_matrix<Matrix>(rows, cols); });
 }
 
 }  // namespace paraxis::detail

@@ -16,7 +16,7 @@ partition in_bounded_pieces(index_t count, index_t doubles_each) {
 }
 
 /// Calls `use(first_row, piece)` on resident pieces of a user's table.
-template <class T, memory_kernels K, class Use>
+template <class T, any_executor K, class Use>
 void for_resident_pieces(const K& k, const matrix_ref<const T>& table, index_t doubles_each,
                          const stage& stage, Use use) {
   k.require_placed(table);

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <memory>
 #include <variant>
 #include <vector>
 
-#include "paraxis/data/eigen.hpp"
+#include "paraxis/core/buffer.hpp"
+#include "paraxis/core/number.hpp"
+#include "paraxis/data/matrix_input.hpp"
 
 namespace paraxis {
 
@@ -40,8 +41,8 @@ class row_weights {
     if constexpr (is_real && detail::eigen_dense<X>) {
       const auto copy =
           std::make_shared<detail::buffer<double>>(detail::host_buffer<double>(weights.size(), 1));
-      Eigen::Map<Eigen::MatrixXd>(copy->data(), weights.rows(), weights.cols()) =
-          weights.template cast<double>();
+      const auto& values = weights.eval();
+      for (index_t row = 0; row < values.size(); ++row) copy->data()[row] = static_cast<double>(values(row));
       ref_ = copy->cref();
       owner_ = copy;
     } else if constexpr (is_real) {
@@ -51,13 +52,14 @@ class row_weights {
     }
   }
 
-  /// Copies them.
+  /// Copies them. A vector of `bool` is a mask: the rows that are true count once.
   template <class Real>
-  row_weights(const std::vector<Real>& weights)
-      : row_weights(Eigen::Map<const Eigen::VectorX<Real>>(weights.data(), std::ssize(weights))) {}
-
-  /// A mask: the rows that are true count once.
-  row_weights(const std::vector<bool>& mask) : row_weights(std::vector<double>(mask.begin(), mask.end())) {}
+  row_weights(const std::vector<Real>& weights) {
+    static_assert(std::is_arithmetic_v<Real>, "paraxis: row weights are real");
+    const auto copy = std::make_shared<std::vector<double>>(weights.begin(), weights.end());
+    ref_ = detail::packed_ref<const double>(copy->data(), std::ssize(*copy), 1);
+    owner_ = copy;
+  }
 
  private:
   friend const detail::weights_ref& detail::ref_of(const row_weights& weights);

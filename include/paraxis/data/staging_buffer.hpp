@@ -8,6 +8,7 @@
 #include "paraxis/core/progress.hpp"
 #include "paraxis/data/row_source.hpp"
 #include "paraxis/data/row_weights.hpp"
+#include "paraxis/data/table_ref.hpp"
 
 namespace paraxis::detail {
 
@@ -16,6 +17,8 @@ template <class T>
 struct weighted_rows {
   matrix_ref<const T> values{};
   weights_ref weights{};
+
+  operator table_ref() const { return {values, weights}; }
 
   [[nodiscard]] weighted_rows middle_rows(index_t first, index_t count) const {
     const auto cut = [&]<class W>(const W& column) -> weights_ref {
@@ -31,10 +34,10 @@ struct weighted_rows {
 
 /// Host memory that a source is read into.
 template <class T>
-class row_room {
+class staging_buffer {
  public:
-  row_room() = default;
-  row_room(const row_source<T>& source, index_t rows)
+  staging_buffer() = default;
+  staging_buffer(const row_source<T>& source, index_t rows)
       : values_(host_buffer<T>(rows, source.cols)),
         weights_(source.has_weights ? host_buffer<double>(rows, 1) : buffer<double>()) {}
 

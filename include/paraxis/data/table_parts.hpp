@@ -8,11 +8,12 @@
 #include <variant>
 #include <vector>
 
+#include "paraxis/backend/common/context.hpp"
 #include "paraxis/backend/common/rank_rows.hpp"
 #include "paraxis/data/double_buffer.hpp"
-#include "paraxis/backend/common/context.hpp"
+#include "paraxis/data/mapped_table.hpp"
 #include "paraxis/data/staging_buffer.hpp"
-#include "paraxis/primitives/reductions/weighting.hpp"
+#include "paraxis/data/table_ref.hpp"
 
 namespace paraxis::detail {
 
@@ -38,28 +39,28 @@ class table_parts {
  public:
   using visitor = std::function<void(const table_part<T>&)>;
 
-  table_parts(const site<K>& where, const weighted_rows<T>& table, const row_needs& needs)
-      : site_(where),
-        needs_(needs),
-        cols_(agreed_cols(where.ranks, table.values.rows > 0, table.values.cols)) {
-    std::visit([&](const auto& column) { require_one_each(column, table.values.rows); }, table.weights);
-    take_matrix(table);
+  table_parts(const context<K>& where, const table_ref& table, const row_needs& needs)
+      : context_(where), needs_(needs), source_(table.source<T>()) {
+    if (source_ != nullptr) {
+      cols_ = agreed_cols(where.ranks, true, source_->cols);
+      require(cols_ >= 1, "a source must have at least 1 column, not ", cols_);
+      require(static_cast<bool>(source_->read), "the source has no function to read with");
+      part_rows_ = rows_in_a_part();
+    } else {
+      const matrix_ref<const T> values = table.dense<T>();
+      cols_ = agreed_cols(where.ranks, values.rows > 0, values.cols);
+      std::visit([&](const auto& column) { require_one_each(column, values.rows); }, table.weights);
+      take_matrix({values, table.weights});
+    }
   }
 
-  table_parts(const site<K>& where, const row_source<T>& source, const row_needs& needs)
-      : site_(where), needs_(needs), source_(&source), cols_(agreed_cols(where.ranks, true, source.cols)) {
-    require(source.cols >= 1, "a source must have at least 1 column, not ", source.cols);
-    require(static_cast<bool>(source.read), "the source has no function to read with");
-    part_rows_ = rows_in_a_part();
-  }
-
-  [[nodiscard]] const site<K>& where() const { return site_; }
-  [[nodiscard]] const rank_group& ranks() const { return site_.ranks; }
+  [[nodiscard]] const context<K>& where() const { return context_; }
+  [[nodiscard]] const rank_group& ranks() const { return context_.ranks; }
   [[nodiscard]] index_t cols() const { return cols_; }
   /// The most that a part has.
   [[nodiscard]] index_t part_rows() const { return part_rows_; }
 
-  /// These four speak of this rank alone.
+  /// Local to this MPI rank.
   [[nodiscard]] bool is_in_one_piece() const { return source_ == nullptr && part_rows_ == held_.values.rows; }
   [[nodiscard]] bool can_be_read_again() const { return source_ == nullptr || source_->rewind; }
   [[nodiscard]] bool has_weights() const {
@@ -68,7 +69,7 @@ class table_parts {
   [[nodiscard]] const weighted_rows<T>& only_piece() const { return held_; }
   [[nodiscard]] bool is_whole() const { return is_in_one_piece() && ranks().is_alone(); }
 
-  /// These three are known after a pass.
+  /// Known after the first pass.
   [[nodiscard]] index_t own_rows() const { return counted_.own; }
   [[nodiscard]] index_t rows_before() const { return counted_.before; }
   [[nodiscard]] index_t all_rows() const { return counted_.all; }
@@ -80,7 +81,7 @@ class table_parts {
     const auto most = static_cast<index_t>(room / bytes_of_a_row()) + 1;
     if (source_->rewind && source_->expected_rows.value_or(0) >= most) return;
     if (source_->rewind) source_->rewind();
-    store_ = row_room(*source_, most);
+    store_ = staging_buffer(*source_, most);
     held_ = store_.fill_from(*source_, stage);
     if (held_.values.rows < most) {
       source_ = nullptr;
@@ -93,10 +94,10 @@ class table_parts {
 
   /// Copies the only piece into the back end's memory, unless it is there.
   void make_resident() {
-    site_.k.require_placed(held_.values);
+    context_.k.require_placed(held_.values);
     if (held_.values.on_device == K::on_device) return;
-    copy_ = site_.k.template allocate<T>(held_.values.rows, cols_);
-    site_.k.copy(held_.values, copy_.ref());
+    copy_ = context_.k.template allocate<T>(held_.values.rows, cols_);
+    context_.k.copy(held_.values, copy_.ref());
     held_.values = copy_.cref();
   }
 
@@ -116,7 +117,7 @@ class table_parts {
     };
     try {
       if (!is_in_one_piece()) {
-        rows = visit_in_relay({progress, name}, visit_part, wanted);
+        rows = visit_double_buffered({progress, name}, visit_part, wanted);
       } else if (rows = held_.values.rows; rows > 0 && (wanted == nullptr || wanted->front())) {
         visit_part({held_, 0, 0, &progress});
       }
@@ -134,7 +135,7 @@ class table_parts {
   static constexpr double ample_part = 1 << 25;
 
   struct slot {
-    row_room<T> room;
+    staging_buffer<T> room;
     buffer<T> resident;
     table_part<T> part;
   };
@@ -149,7 +150,7 @@ class table_parts {
   }
 
   [[nodiscard]] double source_budget() const {
-    return site_.memory_budget > 0 ? static_cast<double>(site_.memory_budget) : default_source_budget;
+    return context_.memory_budget > 0 ? static_cast<double>(context_.memory_budget) : default_source_budget;
   }
 
   /// Two parts take a quarter of the budget at most, which leaves room for kernels' copies of one.
@@ -164,31 +165,32 @@ class table_parts {
     const bool is_copied = needs_.is_resident && table.values.on_device != K::on_device;
     const double bytes =
         static_cast<double>(table.values.rows) * (needs_.bytes + (is_copied ? bytes_of<T>(1, cols_) : 0));
-    bool fits = site_.memory_budget == 0 || bytes <= source_budget();
-    if constexpr (K::on_device) fits = fits && (bytes <= ample_part || bytes <= 0.9 * site_.k.spare_bytes());
+    bool fits = context_.memory_budget == 0 || bytes <= source_budget();
+    if constexpr (K::on_device)
+      fits = fits && (bytes <= ample_part || bytes <= 0.9 * context_.k.spare_bytes());
     part_rows_ = fits ? table.values.rows : std::min(rows_in_a_part(), table.values.rows);
   }
 
   /// Returns how many rows went by.
-  index_t visit_in_relay(const stage& stage, const visitor& visit, const std::vector<bool>* wanted) {
+  index_t visit_double_buffered(const stage& stage, const visitor& visit, const std::vector<bool>* wanted) {
     const bool is_staged = K::on_device && !held_.values.on_device;
-    site_.k.require_placed(held_.values);
+    context_.k.require_placed(held_.values);
     for (slot& next : slots_) {
-      if (source_ != nullptr && next.room.capacity() == 0) next.room = row_room(*source_, part_rows_);
+      if (source_ != nullptr && next.room.capacity() == 0) next.room = staging_buffer(*source_, part_rows_);
       if (is_staged && next.resident.rows() == 0)
-        next.resident = site_.k.template allocate<T>(part_rows_, cols_);
+        next.resident = context_.k.template allocate<T>(part_rows_, cols_);
     }
-    site_.k.finish();
+    context_.k.finish();
 
     const index_t known = source_ == nullptr ? held_.values.rows : source_->expected_rows.value_or(0);
     const auto total = static_cast<double>(is_counted_ ? own_rows() : known);
     index_t rows = 0;
     stage.report(0.0);
-    relay parts([&](relay& line) { rows = fetch_parts(line, wanted); });
+    double_buffer parts([&](double_buffer& line) { rows = fetch_parts(line, wanted); });
     parts.use_all([&](int filled) {
       const table_part<T>& part = slots_[filled].part;
       visit(part);
-      site_.k.finish();
+      context_.k.finish();
       stage.report(total > 0 ? std::min(static_cast<double>(part.first_row + part.values.rows) / total, 1.0)
                              : 0);
     });
@@ -196,7 +198,7 @@ class table_parts {
   }
 
   /// Runs on the relay's thread.
-  index_t fetch_parts(relay& line, const std::vector<bool>* wanted) {
+  index_t fetch_parts(double_buffer& line, const std::vector<bool>* wanted) {
     static const progress_callback no_progress;
     const auto copier = copying_kernels();
     if (source_ != nullptr && source_->rewind) source_->rewind();
@@ -207,7 +209,7 @@ class table_parts {
     bool has_ended = false;
     for (index_t number = 0; number < parts && !has_ended; ++number) {
       const int free = line.wait_for_room();
-      if (free == relay::no_slot) break;
+      if (free == double_buffer::no_slot) break;
       slot& next = slots_[free];
       const bool is_wanted = wanted == nullptr || (*wanted)[number];
       weighted_rows<T> rows;
@@ -234,17 +236,17 @@ class table_parts {
   }
 
   [[nodiscard]] K copying_kernels() const {
-    if constexpr (K::on_device) return site_.k.beside();
-    return site_.k;
+    if constexpr (K::on_device) return context_.k.beside();
+    return context_.k;
   }
 
-  site<K> site_;
+  context<K> context_;
   row_needs needs_;
   const row_source<T>* source_ = nullptr;
-  index_t cols_;
+  index_t cols_ = 0;
   index_t part_rows_ = 0;
   weighted_rows<T> held_;  ///< All of a matrix, or the start of a source that cannot be read again.
-  row_room<T> store_;
+  staging_buffer<T> store_;
   buffer<T> copy_;
   std::array<slot, 2> slots_;
   rank_rows counted_{{}, 0};
@@ -253,10 +255,21 @@ class table_parts {
 
 /// For an algorithm that keeps nothing of a row but its weight.
 template <class T, class K>
-table_parts<T, K> parts_of(const site<K>& where, const matrix_ref<const T>& x, const weights_ref& weights,
-                           bool is_resident = false) {
-  const double bytes = std::holds_alternative<std::monostate>(weights) ? 0 : 2 * sizeof(double);
-  return {where, {x, weights}, {bytes, is_resident}};
+table_parts<T, K> parts_of(const context<K>& where, const table_ref& table, bool is_resident = false) {
+  const double bytes = std::holds_alternative<std::monostate>(table.weights) ? 0 : 2 * sizeof(double);
+  return {where, table, {bytes, is_resident}};
+}
+
+/// 0 for a source, whose rows are not known.
+template <class T>
+index_t rows_of(const table_ref& table) {
+  return table.source<T>() != nullptr ? 0 : table.dense<T>().rows;
+}
+
+template <class T>
+index_t cols_of(const table_ref& table) {
+  const row_source<T>* source = table.source<T>();
+  return source != nullptr ? source->cols : table.dense<T>().cols;
 }
 
 }  // namespace paraxis::detail

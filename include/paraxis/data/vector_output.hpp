@@ -2,7 +2,8 @@
 
 #include <string_view>
 
-#include "paraxis/data/eigen.hpp"
+#include "paraxis/backend/common/executor.hpp"
+#include "paraxis/data/shape_checks.hpp"
 
 namespace paraxis::detail {
 
@@ -10,7 +11,7 @@ namespace paraxis::detail {
 template <class V>
 class vector_output {
  public:
-  template <memory_kernels K>
+  template <any_executor K>
   vector_output(const K& k, const matrix_ref<V>& out, index_t size, std::string_view name)
       : out_(as_column(out, size)) {
     require_shape(out_, size, 1, name);
@@ -20,7 +21,7 @@ class vector_output {
 
   [[nodiscard]] V* data() const { return copy_.data() != nullptr ? copy_.data() : out_.data; }
 
-  template <memory_kernels K>
+  template <any_executor K>
   void deliver(const K& k) const {
     if (copy_.data() != nullptr) k.copy(copy_.cref(), out_);
     k.finish();

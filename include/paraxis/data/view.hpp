@@ -1,18 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <memory>
+#include <span>
 #include <type_traits>
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
+#include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/optional_count.hpp"
+#include "paraxis/core/storage_order.hpp"
 
 namespace paraxis {
-
-enum class storage_order { row_major, column_major };
-inline constexpr storage_order row_major = storage_order::row_major;
-inline constexpr storage_order column_major = storage_order::column_major;
 
 struct host_space {};
 struct device_space {};
@@ -79,10 +79,40 @@ matrix_view<T, host_space> host_view(T* data, index_t rows, index_t cols, storag
   return {data, rows, cols, order, stride};
 }
 
+/// The same, with a check that the span holds the matrix. Throws `invalid_input` if it is too short, or if
+/// there is no `stride` and its size is not rows x cols.
+template <class T, std::size_t Extent>
+matrix_view<T, host_space> host_view(std::span<T, Extent> values, index_t rows, index_t cols,
+                                     storage_order order, optional_count stride = {}) {
+  const auto lines = static_cast<double>(order == row_major ? rows : cols);
+  const auto length = static_cast<double>(order == row_major ? cols : rows);
+  const auto size = static_cast<double>(values.size());
+  const bool fits = stride
+                        ? lines * length == 0 || (lines - 1) * static_cast<double>(*stride) + length <= size
+                        : lines * length == size;
+  detail::require(fits || std::min(rows, cols) < 0, "a span of ", values.size(), " values is not a ", rows,
+                  " x ", cols, " matrix", stride ? " with that stride" : "");
+  return {values.data(), rows, cols, order, stride};
+}
+
 template <class T>
 matrix_view<T, device_space> device_view(T* data, index_t rows, index_t cols, storage_order order,
                                          optional_count stride = {}) {
   return {data, rows, cols, order, stride};
 }
 
+namespace detail {
+
+template <class T, class Space>
+matrix_ref<T> ref_of(const matrix_view<T, Space>& view) {
+  const bool by_rows = view.order() == row_major;
+  return {.data = view.data(),
+          .rows = view.rows(),
+          .cols = view.cols(),
+          .row_stride = by_rows ? view.stride() : 1,
+          .col_stride = by_rows ? 1 : view.stride(),
+          .on_device = std::same_as<Space, device_space>};
+}
+
+}  // namespace detail
 }  // namespace paraxis

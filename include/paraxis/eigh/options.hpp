@@ -4,8 +4,9 @@
 #include <string_view>
 
 #include "paraxis/core/error.hpp"
-#include "paraxis/primitives/rotations/pair_ordering.hpp"
+#include "paraxis/core/options.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
 
 namespace paraxis {
 
@@ -40,9 +41,17 @@ struct eigh_options {
 
 namespace detail {
 
-inline void require_sweeps(int max_sweeps) {
-  require(max_sweeps >= 1, "max_sweeps must be at least 1, not ", max_sweeps);
-}
+inline constexpr at_least some_sweeps{1, "max_sweeps"};
+
+template <>
+struct option_list<eigh_options> {
+  static void visit(auto& options, auto&& option) {
+    option("method", options.method);
+    option("vectors", options.vectors);
+    option("ordering", options.ordering);
+    option("max_sweeps", options.max_sweeps, some_sweeps);
+  }
+};
 
 }  // namespace detail
 }  // namespace paraxis

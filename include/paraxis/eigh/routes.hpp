@@ -42,7 +42,7 @@ eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, con
   condensed_form<S> form = reduce_to_tridiagonal(k, a, {options.progress, "tridiagonalisation"});
   const index_t size = options.vectors ? a.rows : 0;
   buffer<R> z = working_matrix<R>(k, size, size);
-  k.solve_tridiagonal(form.diagonal, form.beside, z.ref());
+  solve_tridiagonal(k, form.diagonal, form.beside, z.ref());
   const buffer<index_t> order = upload(k, sort_descending(form.diagonal));
   if (size > 0) {
     const buffer<S> vectors = working_matrix<S>(k, size, size);
@@ -58,11 +58,11 @@ template <class S, condensed_kernels<S> K>
 eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
                                            const eigh_options& options = {}) {
   if constexpr (K::on_device) {
-    if (a.rows > 0) return {k.eigh(a.transposed(), options.vectors), eigh_method::automatic};
+    if (a.rows > 0) return {syev(k, a.transposed(), options.vectors), eigh_method::automatic};
   } else if constexpr (std::same_as<S, double>) {
     // A CPU's kernel is for small real matrices, and cannot skip the vectors.
     if (options.vectors && a.rows > 0 && a.rows <= 128)
-      return {k.eigh(a.transposed()), eigh_method::automatic};
+      return {syev(k, a.transposed(), true), eigh_method::automatic};
   }
   return eigh_by_tridiagonal(k, a, options);
 }

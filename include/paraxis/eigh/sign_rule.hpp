@@ -4,16 +4,16 @@
 #include <cmath>
 #include <vector>
 
-#include "paraxis/primitives/reductions/mapping.hpp"
 #include "paraxis/primitives/blas/working.hpp"
+#include "paraxis/primitives/reductions/kernels.hpp"
 
 namespace paraxis::detail {
 
 /// Writes resident axes, one a row, to `out`, each turned so that its entry of largest magnitude is positive.
 /// The first entry wins a tie within rounding.
-template <class T, mapping_kernels<double> K>
+template <class T, column_kernels<double> K>
 void write_with_signs(const K& k, const matrix_ref<const double>& axes, const matrix_ref<T>& out) {
-  const std::vector<column_total> extremes = k.total_columns(unmapped(axes.transposed()), {});
+  const std::vector<column_total> extremes = total_columns(k, unmapped(axes.transposed()), {});
   std::vector<double> signs(axes.rows);
   for (index_t axis = 0; axis < axes.rows; ++axis) {
     const double highest = extremes[axis].maximum;
@@ -32,7 +32,7 @@ void write_with_signs(const K& k, const matrix_ref<const double>& axes, const ma
 }
 
 /// The same rule for the columns of a working matrix, as resident factors.
-template <class T, class S, matrix_kernels<S> K>
+template <class T, class S, blas_kernels<S> K>
 buffer<S> sign_rule_phases(const K& k, const matrix_ref<S>& vectors) {
   buffer<S> phases = k.template allocate<S>(1, vectors.cols);
   k.for_items(vectors.cols, find_phases<T>{vectors, phases.data()});

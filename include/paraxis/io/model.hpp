@@ -3,10 +3,14 @@
 #include <filesystem>
 #include <utility>
 
-#include "paraxis/io/model_file.hpp"
 #include "paraxis/cmace/saved_layout.hpp"
-#include "paraxis/svd/saved_layout.hpp"
+#include "paraxis/eigh/saved_layout.hpp"
+#include "paraxis/io/model_file.hpp"
+#include "paraxis/kmeans/saved_layout.hpp"
 #include "paraxis/pca/saved_layout.hpp"
+#include "paraxis/stats/scalers/saved_layout.hpp"
+#include "paraxis/svd/batched/saved_layout.hpp"
+#include "paraxis/svd/saved_layout.hpp"
 
 namespace paraxis::io {
 

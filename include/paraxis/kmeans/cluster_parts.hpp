@@ -1,8 +1,8 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -30,7 +30,7 @@ class cluster_parts {
 
   /// Reads the table, and refuses what cannot be read that way.
   cluster_parts(table_parts<T, K>& table, row_reading reading, const progress_callback& progress)
-      : site_(table.where()), parts_(&table), frame_(table.cols()) {
+      : context_(table.where()), parts_(&table), frame_(table.cols()) {
     if (table.is_in_one_piece() && table.part_rows() > 0) table.make_resident();
     const column_summary summary = survey(progress);
     all_rows_ = table.all_rows();
@@ -53,12 +53,11 @@ class cluster_parts {
 
   /// A table that is ready already, and this rank's alone.
   cluster_parts(const K& k, const cluster_table<T>& table)
-      : site_{k}, frame_(table.cols()), table_(table), all_rows_(table.rows()) {}
+      : context_{k}, frame_(table.cols()), table_(table), all_rows_(table.rows()) {}
 
-  [[nodiscard]] const K& k() const { return site_.k; }
-  [[nodiscard]] const rank_group& ranks() const { return site_.ranks; }
+  [[nodiscard]] const K& k() const { return context_.k; }
+  [[nodiscard]] const rank_group& ranks() const { return context_.ranks; }
   [[nodiscard]] bool is_kept() const { return parts_ == nullptr || parts_->is_in_one_piece(); }
-  [[nodiscard]] bool is_whole() const { return is_kept() && ranks().is_alone(); }
   /// The frame, with the rows if they are kept.
   [[nodiscard]] const cluster_table<T>& table() const { return table_; }
 
@@ -73,6 +72,18 @@ class cluster_parts {
   [[nodiscard]] const std::vector<double>& part_weights() const { return part_weights_; }
   /// The mean of the columns' variances, as a squared distance.
   [[nodiscard]] double variance() const { return variance_; }
+
+  /// Reports a step of an algorithm, unless the passes of that step report for themselves.
+  void report_step(const stage& stage, index_t step, index_t steps) const {
+    if (is_kept()) stage.report(step, steps);
+  }
+
+  /// Whether work can be queued without the host's help: no part or rank has to be added.
+  [[nodiscard]] bool stays_resident() const { return is_kept() && ranks().is_alone(); }
+
+  /// With more seeds, k-means|| is quicker. Rows that are not kept cost
+  /// k-means++ two reads a seed, and k-means|| thirteen in all.
+  [[nodiscard]] index_t most_greedy_seeds() const { return ranks().all(is_kept()) ? 255 : 16; }
 
   /// Visits each of this rank's parts, or those that are `wanted`. Only a table that is not kept reports.
   void for_each(const stage& stage, const visitor& visit, const std::vector<bool>* wanted = nullptr) const {
@@ -92,7 +103,7 @@ class cluster_parts {
 
   /// Makes `total`, which is resident, the sum of what `fill(part)` writes there for each part of each rank.
   void add_up(const stage& stage, const matrix_ref<double>& total, const visitor& fill) const {
-    if (is_whole()) return fill({table_});
+    if (stays_resident()) return fill({table_});
     std::vector<double> sum(total.rows * total.cols);
     for_each(stage, [&](const cluster_part<T>& part) {
       fill(part);
@@ -139,22 +150,24 @@ class cluster_parts {
   void frame_directions(const progress_callback& progress) {
     const index_t cols = parts_->cols();
     by_direction_ = true;
-    Eigen::RowVectorX<T> mean = Eigen::RowVectorX<T>::Zero(cols);
-    frame_.frame_by_directions(k(), eigen_ref(mean).read_only());
+    std::vector<T> mean(cols);
+    frame_.frame_by_directions(k(), packed_ref<const T>(mean.data(), 1, cols));
     table_ = frame_.table();
     const buffer<double> sums = k().template allocate<double>(1, cols + 1);
     std::vector<double> totals(cols + 1);
     parts_->for_each(progress, "directions", [&](const table_part<T>& part) {
-      k().sum_clusters(framed(part).table(), filled_vector(k(), part.values.rows, 0).data(), sums.ref());
+      sum_clusters(k(), framed(part).table(), filled_vector(k(), part.values.rows, 0).data(), sums.ref());
       std::ranges::transform(totals, fetch(k(), sums), totals.begin(), std::plus());
     });
     totals = ranks().sum(std::move(totals));
     for (index_t col = 0; col < cols; ++col) mean[col] = static_cast<T>(totals[col] / totals[cols]);
-    frame_.frame_by_directions(k(), eigen_ref(mean).read_only());
-    variance_ = std::max(0.0, 1 - mean.template cast<double>().squaredNorm()) / static_cast<double>(cols);
+    frame_.frame_by_directions(k(), packed_ref<const T>(mean.data(), 1, cols));
+    variance_ = std::max(0.0, 1 - std::inner_product(mean.begin(), mean.end(), mean.begin(), 0.0, std::plus(),
+                                                     std::multiplies<double>())) /
+                static_cast<double>(cols);
   }
 
-  site<K> site_;
+  context<K> context_;
   table_parts<T, K>* parts_ = nullptr;
   cluster_rows<T> frame_;
   std::optional<cluster_rows<T>> kept_;

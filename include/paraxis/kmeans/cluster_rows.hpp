@@ -10,8 +10,9 @@
 
 #include "paraxis/data/row_weights.hpp"
 #include "paraxis/kmeans/kernels.hpp"
-#include "paraxis/primitives/reductions/column_summary.hpp"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
+#include "paraxis/primitives/reductions/centred_pass.hpp"
+#include "paraxis/primitives/reductions/column_summary.hpp"
 
 namespace paraxis::detail {
 
@@ -23,7 +24,7 @@ buffer<V> filled_vector(const K& k, index_t size, V value) {
 }
 
 /// A resident copy, packed by rows.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 buffer<T> packed_copy(const K& k, const matrix_ref<const T>& from) {
   buffer<T> copy = k.template allocate<T>(from.rows, from.cols);
   k.copy(from, copy.ref());
@@ -84,7 +85,7 @@ class cluster_rows {
   }
 
   /// Returns the mean of the columns' variances, as a squared distance.
-  template <memory_kernels K>
+  template <any_executor K>
   double frame_by_summary(const K& k, const column_summary& summary) {
     std::vector<column_range> ranges;
     for (const column_moment& column : summary.columns) {
@@ -101,7 +102,7 @@ class cluster_rows {
   }
 
   /// Takes the rows to lie about some finite points on the host, and does not read them.
-  template <memory_kernels K>
+  template <any_executor K>
   void frame_by_points(const K& k, const matrix_ref<const T>& points) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const double share = 1 / static_cast<double>(points.rows);
@@ -115,7 +116,7 @@ class cluster_rows {
   }
 
   /// The same for rows of length 1, whose distances need no scale.
-  template <memory_kernels K>
+  template <any_executor K>
   void frame_by_directions(const K& k, const matrix_ref<const T>& points) {
     frame_by_points(k, points);
     table_.scale = 1;
@@ -134,7 +135,7 @@ class cluster_rows {
     k.for_items(table_.rows(), measure_lengths<T>{table_.values, lengths_.data()});
     using limits = std::numeric_limits<T>;
     if (const auto row = first_outside(k, lengths_.cref(), table_.weights, limits::min(), limits::max())) {
-      if (const std::optional<cell> bad = k.find_non_finite(counted_values()))
+      if (const std::optional<cell> bad = find_non_finite(k, counted_values()))
         throw non_finite_value(bad->row, bad->col);
       throw invalid_entry(
           *row, 0,
@@ -170,7 +171,7 @@ class cluster_rows {
     table_.weights = weights_.data();
   }
 
-  template <memory_kernels K>
+  template <any_executor K>
   void frame(const K& k, const std::vector<column_range>& ranges, bool holds_every_row) {
     const index_t cols = table_.cols();
     std::vector<double> centre_and_base(2 * cols);

@@ -6,6 +6,7 @@
 
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/number.hpp"
+#include "paraxis/core/progress.hpp"
 
 // What the kernels of k-means are given. Every pointer is resident.
 namespace paraxis::detail {
@@ -110,6 +111,21 @@ struct nearest_job {
   double* sums = nullptr;  ///< If set, filled as by `sum_clusters`.
   /// Set in a step of an iteration, which wants the sums alone: `labels` may then be left as they are.
   const lloyd_status* status = nullptr;
+};
+
+/// Labels one table's rows. It may keep what makes the next search quicker, so the table must not change.
+template <class T>
+class nearest_search {
+ public:
+  nearest_search() = default;
+  virtual ~nearest_search() = default;
+  nearest_search(const nearest_search&) = delete;
+  nearest_search& operator=(const nearest_search&) = delete;
+
+  virtual void run(const nearest_job<T>& job, const stage& stage) = 0;
+
+  /// How many steps are worth queueing before the host looks at their status.
+  [[nodiscard]] virtual index_t steps_ahead() const { return 1; }
 };
 
 /// One round of greedy k-means++.

@@ -13,15 +13,15 @@
 
 namespace paraxis::detail {
 
-/// Draws rows with chances in proportion to their masses: their weights at first, and then those times the
-/// squared distance to the nearest point that they have met. A draw is a place in the running sum of all the
-/// rows' masses, so it does not depend on how they are cut into parts.
+/// D^2 sampling. It draws rows with chances in proportion to their masses: their weights at first, and then
+/// those times the squared distance to the nearest point that they have met. A draw is a place in the running
+/// sum of all the rows' masses, so it does not depend on how they are cut into parts.
 ///
 /// Rows that are kept remember their distances. Others measure them again in each pass.
 template <class T, cluster_kernels<T> K>
-class row_chances {
+class d2_sampler {
  public:
-  row_chances(const cluster_parts<T, K>& rows, index_t most_trials, const stage& stage)
+  d2_sampler(const cluster_parts<T, K>& rows, index_t most_trials, const stage& stage)
       : rows_(rows),
         k_(rows.k()),
         stage_(stage),
@@ -38,11 +38,20 @@ class row_chances {
 
   /// Fills `drawn`, resident and packed, and gives the rows' `numbers` if asked.
   void draw(std::uint64_t stream, const matrix_ref<T>& drawn, std::vector<index_t>* numbers = nullptr) {
-    if (!rows_.is_whole()) return draw_among_parts(stream, drawn, numbers);
     const buffer<index_t> rows =
         numbers != nullptr ? k_.template allocate<index_t>(drawn.rows, 1) : buffer<index_t>();
-    k_.for_items(drawn.rows, draws_from({rows_.table()}, stream, drawn, rows.data()));
-    if (numbers != nullptr) *numbers = fetch(k_, rows);
+    const draw_plan plan = plan_draws(stream, drawn, rows.data());
+    const auto draw_from = [&](const part& next) {
+      recall_masses(next);
+      const buffer<double> shares =
+          plan.shares.empty() ? buffer<double>() : upload(k_, plan.shares[next.number]);
+      k_.for_items(drawn.rows, draw_rows<T>{next.table, mass_of(next), masses_.data(), stream, drawn,
+                                            rows.data(), rows_.rows_before() + next.first_row, latest_,
+                                            scratch_.ref(), shares.data()});
+    };
+    rows_.for_each(stage_, draw_from, plan.shares.empty() ? nullptr : &plan.has_draws);
+    all_reduce_sum(k_, rows_.ranks(), drawn);
+    if (numbers != nullptr) *numbers = rows_.ranks().sum(fetch(k_, rows));
   }
 
   /// A round of greedy k-means++. `tried` has the last of the `seeds` so far, or the very first seed, and
@@ -50,7 +59,7 @@ class row_chances {
   void keep_best(const matrix_ref<T>& tried, const matrix_ref<T>& seeds, double* mass_left) {
     if (rows_.is_kept()) start_measuring();
     T* const seed = seeds.data + seeds.rows * seeds.cols;
-    if (rows_.is_whole()) {
+    if (rows_.stays_resident()) {
       const matrix_ref<double> masses = try_on({rows_.table()}, tried);
       k_.for_items(1, keep_best_trial<T>{tried, masses, seed, mass_left});
     } else {
@@ -78,7 +87,7 @@ class row_chances {
     const buffer<double> sums = k_.template allocate<double>(met_.rows, 2);
     rows_.add_up(stage_, sums.ref(), [&](const part& next) {
       recall(next);
-      k_.sum_clusters(next.table.block(0, 0, next.table.rows(), 1), owners_.data(), sums.ref());
+      sum_clusters(k_, next.table.block(0, 0, next.table.rows(), 1), owners_.data(), sums.ref());
     });
     return packed_copy(k_, sums.cref().middle_cols(1, 1));
   }
@@ -122,9 +131,9 @@ class row_chances {
     const buffer<double> distances = k_.template allocate<double>(rows, 1);
     const buffer<int> labels = k_.template allocate<int>(rows, 1);
     // Kept rows meet their points in batches of one size, which one search can serve.
-    if (!search_ || !rows_.is_kept()) search_.emplace(k_.search_nearest(next.table, points.rows, false));
+    if (!search_ || !rows_.is_kept()) search_ = search_nearest(k_, next.table, points.rows, false);
     search_->run({points, labels.data()}, {});
-    k_.measure_rows(next.table, points, labels.data(), distances.data());
+    measure_rows(k_, next.table, points, labels.data(), distances.data());
     k_.for_entries(rows, 1,
                    adopt_nearer{distances.data(), labels.data(), static_cast<int>(first), nearest_.data(),
                                 owners_.data()});
@@ -136,7 +145,7 @@ class row_chances {
 
   matrix_ref<double> try_on(const part& next, const matrix_ref<T>& tried) {
     const matrix_ref<double> masses = masses_of(next, tried.rows);
-    k_.try_seeds(next.table, seed_trials<T>{tried, nearest_.data(), masses});
+    try_seeds(k_, next.table, seed_trials<T>{tried, nearest_.data(), masses});
     return masses;
   }
 
@@ -166,61 +175,40 @@ class row_chances {
     if (!masses.empty()) k_.copy(masses.middle_rows(best, 1).read_only(), masses.middle_rows(0, 1));
   }
 
-  [[nodiscard]] draw_rows<T> draws_from(const part& next, std::uint64_t stream, const matrix_ref<T>& drawn,
-                                        index_t* rows, const double* shares = nullptr) const {
-    return {next.table, mass_of(next), masses_.data(), stream, drawn, rows, latest_, scratch_.ref(), shares};
+  void recall_masses(const part& next) {
+    if (rows_.is_kept()) return;
+    if (by_distance_) measure(next, 0);
+    weigh(next);
   }
 
-  /// The draws that fall in one part, and how far into its mass each one does.
-  struct part_draws {
-    std::vector<index_t> draws;
-    std::vector<double> shares;
+  /// Which part each draw falls in. It is empty if there is only one part in all.
+  struct draw_plan {
+    std::vector<bool> has_draws;
+    std::vector<std::vector<double>> shares;  ///< By part: how far into its mass each draw falls, or -1.
   };
 
-  [[nodiscard]] std::vector<part_draws> place_draws(std::uint64_t stream, index_t count) const {
-    const std::vector<double> rank_masses = rows_.ranks().joined(std::vector{sum_of(part_masses_)});
+  /// Also zeroes the results, since each rank fills in only its own draws.
+  [[nodiscard]] draw_plan plan_draws(std::uint64_t stream, const matrix_ref<T>& drawn, index_t* rows) const {
+    if (rows_.stays_resident()) return {};
+    k_.for_entries(drawn.rows * drawn.cols, 1, fill_values<T>{drawn.data, 0});
+    if (rows != nullptr) k_.for_entries(drawn.rows, 1, fill_values<index_t>{rows, 0});
+
+    const std::vector<double> rank_masses = rows_.ranks().all_gather(std::vector{sum_of(part_masses_)});
     const auto locate = [](const std::vector<double>& masses, double& target) {
       return locate_mass(
           solo{}, std::ssize(masses), [&](index_t i) { return masses[i]; }, target);
     };
-    std::vector<part_draws> placed(std::max<index_t>(std::ssize(part_masses_), 1));
-    for (index_t draw = 0; draw < count; ++draw) {
+    const std::size_t parts = std::max<std::size_t>(part_masses_.size(), 1);
+    draw_plan plan{std::vector<bool>(parts), std::vector<std::vector<double>>(parts)};
+    for (index_t draw = 0; draw < drawn.rows; ++draw) {
       double target = unit_uniform(stream, draw) * sum_of(rank_masses);
       if (locate(rank_masses, target) != rows_.ranks().rank() || part_masses_.empty()) continue;
       const index_t number = locate(part_masses_, target);
-      placed[number].draws.push_back(draw);
-      placed[number].shares.push_back(part_masses_[number] > 0 ? target / part_masses_[number] : 0);
+      plan.has_draws[number] = true;
+      plan.shares[number].resize(drawn.rows, -1);
+      plan.shares[number][draw] = part_masses_[number] > 0 ? target / part_masses_[number] : 0;
     }
-    return placed;
-  }
-
-  void draw_among_parts(std::uint64_t stream, const matrix_ref<T>& drawn, std::vector<index_t>* numbers) {
-    const std::vector<part_draws> placed = place_draws(stream, drawn.rows);
-    std::vector<bool> wanted(placed.size());
-    std::transform(placed.begin(), placed.end(), wanted.begin(),
-                   [](const part_draws& own) { return !own.draws.empty(); });
-    std::vector<T> values(drawn.rows * drawn.cols);
-    std::vector<index_t> rows(drawn.rows);
-    const auto draw_from = [&](const part& next) {
-      const part_draws& own = placed[next.number];
-      if (!rows_.is_kept()) {
-        if (by_distance_) recall(next);
-        weigh(next);
-      }
-      const buffer<T> found = k_.template allocate<T>(std::ssize(own.draws), drawn.cols);
-      const buffer<index_t> found_rows = k_.template allocate<index_t>(found.rows(), 1);
-      k_.for_items(found.rows(),
-                   draws_from(next, stream, found.ref(), found_rows.data(), upload(k_, own.shares).data()));
-      const std::vector<T> found_values = on_host(k_, found.cref());
-      const std::vector<index_t> places = fetch(k_, found_rows);
-      for (index_t i = 0; i < found.rows(); ++i) {
-        std::copy_n(&found_values[i * drawn.cols], drawn.cols, &values[own.draws[i] * drawn.cols]);
-        rows[own.draws[i]] = rows_.rows_before() + next.first_row + places[i];
-      }
-    };
-    rows_.for_each(stage_, draw_from, &wanted);
-    assign(k_, rows_.ranks().sum(std::move(values)), drawn);
-    if (numbers != nullptr) *numbers = rows_.ranks().sum(std::move(rows));
+    return plan;
   }
 
   const cluster_parts<T, K>& rows_;
@@ -236,7 +224,7 @@ class row_chances {
   buffer<double> scratch_;
   buffer<double> nearest_;
   buffer<int> owners_;
-  std::optional<search_of<K, T>> search_;
+  std::unique_ptr<nearest_search<T>> search_;
 };
 
 }  // namespace paraxis::detail

@@ -36,7 +36,7 @@ std::vector<far_row<T>> find_far_rows(const K& k, const cluster_table<T>& table,
   const buffer<index_t> farthest = k.template allocate<index_t>(chunks.count(), 1);
   const buffer<taken_row> taken = k.template allocate<taken_row>(most, 1);
   const buffer<T> values = k.template allocate<T>(most, table.cols());
-  k.measure_rows(table, centroids, labels, distances.data());
+  measure_rows(k, table, centroids, labels, distances.data());
   const find_farthest search{chunks, table.weights, distances.data(), farthest.data()};
   k.for_items(chunks.count(), search);
   k.for_items(1, take_farthest<T>{table, search, taken.data(), values.ref()});

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,27 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "paraxis/core/warning.hpp"
+#include "paraxis/kmeans/lloyd.hpp"
+#include "paraxis/kmeans/model.hpp"
 #include "paraxis/kmeans/options.hpp"
 #include "paraxis/kmeans/seeding.hpp"
-#include "paraxis/kmeans/lloyd.hpp"
-#include "paraxis/data/stored_matrix.hpp"
-#include "paraxis/core/warning.hpp"
+#include "paraxis/primitives/blas/column_tasks.hpp"
 
 // A whole fit: the table's checks, the starts, and the best one's results.
 namespace paraxis::detail {
-
-template <class T>
-struct kmeans_model {
-  Eigen::MatrixX<T> centroids;
-  stored_matrix<int, Eigen::VectorXi> labels{};
-  Eigen::VectorX<index_t> sizes{};
-  Eigen::VectorXd weights{};
-  double inertia = 0;
-  index_t iterations = 0;
-  bool converged = false;
-  std::vector<warning> warnings{};
-  bool has_labels = false;
-};
 
 inline row_reading reading_for(const kmeans_options& options) {
   if (options.centroid == centroid_kind::spherical) return row_reading::direction;
@@ -42,18 +29,22 @@ row_needs clustering_needs(index_t cols) {
   return {K::on_device ? 96 + 2 * static_cast<double>(round_up(cols, 64)) : 48, true};
 }
 
+/// On the host.
 template <class T>
-Eigen::MatrixX<T> given_centroids(const kmeans_options& options, index_t cols) {
-  Eigen::MatrixXd given = options.initial_centroids.values();
-  require(given.cols() == cols, "the starting centroids have ", given.cols(), " columns, but the table has ",
+buffer<T> given_centroids(const kmeans_options& options, index_t cols) {
+  const matrix_ref<const double> given = ref_of(options.initial_centroids.values());
+  require(given.cols == cols, "the starting centroids have ", given.cols, " columns, but the table has ",
           cols);
-  for (index_t row = 0; options.centroid == centroid_kind::spherical && row < given.rows(); ++row) {
-    const double length = given.row(row).stableNorm();
+  buffer<T> centroids = host_buffer<T>(given.rows, cols);
+  for (index_t row = 0; row < given.rows; ++row) {
+    double length = 1;
+    if (options.centroid == centroid_kind::spherical)
+      length = size_of_entries(solo{}, cols, [&](index_t col) { return given(row, col); }).norm;
     require(length > 0, "starting centroid ", row, " (counting from 0) is all zeros, and has no direction");
-    given.row(row) /= length;
+    for (index_t col = 0; col < cols; ++col)
+      centroids.ref()(row, col) = static_cast<T>(given(row, col) / length);
   }
-  Eigen::MatrixX<T> centroids = given.cast<T>();
-  require_finite_centroids(eigen_ref(centroids).read_only(), "the starting centroids");
+  require_finite_centroids(centroids.cref(), "the starting centroids");
   return centroids;
 }
 
@@ -67,7 +58,7 @@ void seed_start(const cluster_parts<T, K>& rows, const kmeans_options& options, 
   const index_t batch = std::min(options.batch_size.value_or(rows.all_rows()), rows.all_rows());
   const index_t sampled = std::max({3 * batch, 16 * options.clusters, index_t{4096}});
   if (sampled < rows.all_rows() && options.init != kmeans_init::random) {
-    const row_sample sample(iteration.lottery(), sampled);
+    const row_sample sample(iteration.sampling(), sampled);
     const cluster_table<T> drawn = sample.draw(substream(stream, spare_substream));
     if (!choose_seeds(cluster_parts(k, drawn), options.init, stream, seeds, seeding)) return;
   }
@@ -84,14 +75,15 @@ void require_distinct_directions(const K& k, const matrix_ref<const T>& resident
   const double weight = std::accumulate(outcome.weights.begin(), outcome.weights.end(), 0.0);
   if (outcome.inertia > weight * rounding * rounding) return;
 
-  auto points = eigen_matrix<Eigen::MatrixX<T>>(resident.cols, resident.rows);
-  k.copy(resident, eigen_ref(points).transposed());
+  const std::vector<T> values = on_host(k, resident);
+  const cluster_table<T> points{packed_ref(values.data(), resident.rows, resident.cols)};
   index_t distinct = 0;
-  for (index_t i = 0; i < points.cols(); ++i) {
-    const auto gaps = (points.leftCols(i).colwise() - points.col(i)).colwise().norm();
-    if ((gaps.array() > static_cast<T>(rounding)).all()) ++distinct;
+  for (index_t i = 0; i < points.rows(); ++i) {
+    index_t alike = 0;
+    while (alike < i && points.squared_distance(alike, &points.values(i, 0)) > rounding * rounding) ++alike;
+    if (alike == i) ++distinct;
   }
-  if (distinct < points.cols()) throw too_few_distinct_rows(points.cols(), distinct);
+  if (distinct < points.rows()) throw too_few_distinct_rows(points.rows(), distinct);
 }
 
 /// How many of a table's rows have each label, whatever their weights.
@@ -101,7 +93,7 @@ std::vector<double> count_labels(const K& k, const cluster_table<T>& table, cons
   cluster_table<T> column = table.block(0, 0, table.rows(), 1);
   column.weights = nullptr;
   const buffer<double> sums = k.template allocate<double>(clusters, 2);
-  k.sum_clusters(column, labels, sums.ref());
+  sum_clusters(k, column, labels, sums.ref());
   return download(k, sums.cref().middle_cols(1, 1));
 }
 
@@ -110,7 +102,8 @@ void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, cons
                       const kmeans_options& options) {
   const double weight_scale = rows.weight_scale();
   const double scale = rows.table().distance_scale();
-  model.weights = eigen_vector<double>(outcome.weights) / weight_scale;
+  model.weights =
+      stored_vector<double>::of(outcome.weights, [&](double weight) { return weight / weight_scale; });
   model.inertia = std::ldexp(outcome.inertia, -std::ilogb(weight_scale) - 2 * std::ilogb(scale));
   model.iterations = outcome.status.steps;
   model.converged = outcome.status.state == lloyd_state::converged;
@@ -138,11 +131,11 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
   for (index_t start = 0; start < starts; ++start) {
     const std::uint64_t stream = substream(options.seed, start);
     if (options.initial_centroids) {
-      const Eigen::MatrixX<T> given = given_centroids<T>(options, centroids.cols);
-      k.copy(eigen_ref(given), centroids);
+      k.copy(given_centroids<T>(options, centroids.cols).cref(), centroids);
+      k.finish();
     } else {
       seed_start(rows, options, substream(stream, 0), iteration);
-      take_from_first_rank(k, rows.ranks(), centroids);
+      broadcast(k, rows.ranks(), centroids);
     }
     lloyd_outcome outcome = iteration.run(substream(stream, 1), {options.progress, "steps"});
     if (options.centroid == centroid_kind::spherical)
@@ -163,23 +156,24 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
 }
 
 template <class T, class K>
-kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& options, bool keeps_labels) {
+kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& options,
+                         const label_request& request = {}) {
   const K& k = rows.k();
   if (options.clusters > rows.positive_rows())
     throw too_few_distinct_rows(options.clusters, rows.positive_rows(), true);
-  const stored_matrix<int, Eigen::VectorXi> labels(k, rows.part_rows(), 1);
+  const stored_vector<int> labels(k, rows.part_rows(), 1, request.allocator);
   lloyd<T, K> iteration(rows, options, labels.ref().data);
   const lloyd_outcome best = run_starts(rows, options, iteration);
 
-  kmeans_model<T> model{eigen_matrix<Eigen::MatrixX<T>>(options.clusters, rows.table().cols())};
-  k.copy(iteration.centroids().read_only(), eigen_ref(model.centroids));
+  kmeans_model<T> model{{options.clusters, rows.table().cols()}};
+  k.copy(iteration.centroids().read_only(), model.centroids.ref());
   describe_outcome(model, best, rows, options);
-  model.has_labels = keeps_labels;
-  const bool gathers_labels = keeps_labels && !rows.is_kept();
-  if (gathers_labels)
-    model.labels = decltype(model.labels)(eigen_matrix<Eigen::VectorXi>(rows.own_rows(), 1));
-  if (keeps_labels && rows.is_kept()) model.labels = labels;
 
+  // One part's labels are there already. Those of several are gathered on the host.
+  const bool gathers_labels = request.is_wanted && rows.own_rows() > labels.rows();
+  model.has_labels = request.is_wanted;
+  if (request.is_wanted)
+    model.labels = gathers_labels ? stored_vector<int>(rows.own_rows(), 1, request.allocator) : labels;
   std::vector<double> sizes(options.clusters);
   if (rows.is_weighted() || gathers_labels) {
     iteration.with_labels([&](const cluster_part<T>& part) {
@@ -189,16 +183,17 @@ kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& 
                              std::plus());
     });
   }
-  model.sizes = eigen_vector<index_t>(rows.is_weighted() ? rows.ranks().sum(std::move(sizes)) : best.weights);
+  model.sizes =
+      stored_vector<index_t>::of(rows.is_weighted() ? rows.ranks().sum(std::move(sizes)) : best.weights);
   return model;
 }
 
 /// For a matrix that the back end has room for.
 template <class T, cluster_kernels<T> K>
-kmeans_model<T> fit_exactly(const site<K>& where, const weighted_rows<T>& matrix,
-                            const kmeans_options& options, bool keeps_labels = false) {
+kmeans_model<T> fit_exactly(const context<K>& where, const weighted_rows<T>& matrix,
+                            const kmeans_options& options, const label_request& request = {}) {
   table_parts<T, K> table(where, matrix, {});
-  return fit_rows(cluster_parts(table, reading_for(options), options.progress), options, keeps_labels);
+  return fit_rows(cluster_parts(table, reading_for(options), options.progress), options, request);
 }
 
 }  // namespace paraxis::detail

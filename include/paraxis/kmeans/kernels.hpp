@@ -1,40 +1,39 @@
 #pragma once
 
-#include <concepts>
+#include <memory>
 
+#include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cuda.hpp"
 #include "paraxis/kmeans/cluster_table.hpp"
-#include "paraxis/core/progress.hpp"
-#include "paraxis/primitives/reductions/mapping.hpp"
-#include "paraxis/backend/common/task_kernels.hpp"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
+#include "paraxis/primitives/reductions/kernels.hpp"
 
 namespace paraxis::detail {
 
-/// Everything is resident, and points are packed by rows. Squared distances carry the table's
-/// `distance_scale` twice. A row of weight 0, or labelled `no_cluster`, is in no sum.
+// NOLINTBEGIN(readability-duplicate-include)
+namespace cpu {
+#include "paraxis/kmeans/kernels.inc"
+}
+namespace cuda {
+#include "paraxis/kmeans/kernels.inc"
+}
+// NOLINTEND(readability-duplicate-include)
+
 template <class K, class T>
-concept cluster_kernels = mapping_kernels<K, T> && task_kernels<K> &&
-    requires(const K& k, cluster_table<T> table, index_t clusters, bool is_repeated, nearest_job<T> job,
-             const int* labels, matrix_ref<const T> points, matrix_ref<double> sums, double* squares,
-             matrix_ref<T> out, seed_trials<T> trials, stage pass, move_centroids<T> move,
-             conclude_step conclude) {
-  // A search may keep what makes the next one quicker, so the table must not change while it lasts.
-  k.search_nearest(table, clusters, is_repeated).run(job, pass);
-  // How many steps are worth queueing before the host looks at their status.
-  { k.search_nearest(table, clusters, is_repeated).steps_ahead() } -> std::same_as<index_t>;
-  // A packed row for each cluster: the weighted sums of its rows' summands, and then its weight.
-  k.sum_clusters(table, labels, sums);
-  // The weighted sum of each row's squared distance to the point that it is labelled with. `squares` gets
-  // each of them, unless it is null.
-  { k.measure_rows(table, points, labels, squares) } -> std::same_as<double>;
-  // Each row's plain distance to each point. Returns whether all are finite.
-  { k.point_distances(table, points, out) } -> std::same_as<bool>;
-  k.try_seeds(table, trials);
-  // Like `for_items`, and then the one item of a second task.
-  k.for_items_then(clusters, move, conclude);
+concept cluster_kernels = column_kernels<K, T> &&
+    requires(const K& k, cluster_table<T> table, const int* labels, matrix_ref<const T> points,
+             matrix_ref<double> sums, matrix_ref<T> out, seed_trials<T> trials) {
+  search_nearest(k, table, 1, false);
+  sum_clusters(k, table, labels, sums);
+  measure_rows(k, table, points, labels, sums.data);
+  point_distances(k, table, points, out);
+  try_seeds(k, table, trials);
 };
 
-template <class K, class T>
-using search_of = decltype(std::declval<K>().search_nearest(cluster_table<T>(), 0, false));
-
 }  // namespace paraxis::detail
+
+#ifndef PARAXIS_COMPILED
+#include "paraxis/kmeans/cpu/cluster_sums.hpp"
+#include "paraxis/kmeans/cpu/nearest_search.hpp"
+#include "paraxis/kmeans/cpu/point_distances.hpp"
+#endif

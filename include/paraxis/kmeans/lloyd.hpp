@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/core/partition.hpp"
+#include "paraxis/core/random.hpp"
 #include "paraxis/kmeans/far_rows.hpp"
 #include "paraxis/kmeans/options.hpp"
 #include "paraxis/kmeans/row_importance.hpp"
-#include "paraxis/core/partition.hpp"
-#include "paraxis/core/random.hpp"
 
 namespace paraxis::detail {
 
@@ -43,15 +43,16 @@ class lloyd {
         limits_(k_.template allocate<double>(options.clusters, 1)),
         status_(k_.template allocate<lloyd_status>(1, 1)) {
     if (rows.is_kept() && rows.part_rows() > 0)
-      search_.emplace(k_.search_nearest(rows.table(), options.clusters, !options.batch_size));
+      search_ = search_nearest(k_, rows.table(), options.clusters, !options.batch_size);
   }
 
   [[nodiscard]] matrix_ref<T> centroids() const { return centroids_.ref(); }
 
   /// What mini-batches are drawn by.
-  const row_lottery<T, K>& lottery() {
-    if (!lottery_) lottery_.emplace(rows_, row_importances(rows_, substream(options_.seed, spare_substream)));
-    return *lottery_;
+  const sampling_weights<T, K>& sampling() {
+    if (!sampling_)
+      sampling_.emplace(rows_, row_importances(rows_, substream(options_.seed, spare_substream)));
+    return *sampling_;
   }
 
   /// Moves the centroids on from where they are, and leaves kept rows labelled with the nearest.
@@ -61,7 +62,7 @@ class lloyd {
     lloyd_status status;
     while (true) {
       status = options_.batch_size ? step_by_batches(*options_.batch_size, stream) : step(status);
-      take_from_first_rank(k_, rows_.ranks(), centroids_.ref());
+      broadcast(k_, rows_.ranks(), centroids_.ref());
       lloyd_outcome outcome = options_.batch_size ? mend_by_exact_steps(label_rows()) : label_rows();
       if (!empty_among(outcome.weights).empty()) {
         outcome = fill_empty_clusters(std::move(outcome));
@@ -80,7 +81,7 @@ class lloyd {
   /// Calls `use(part)` when its rows are labelled. Kept rows are so already.
   void with_labels(const auto& use) {
     rows_.for_each(stage_, [&](const part& next) {
-      if (!rows_.is_kept()) search(next, {centroids_.cref(), labels_});
+      recall_labels(next);
       use(next);
     });
   }
@@ -93,7 +94,7 @@ class lloyd {
     std::iota(own.begin(), own.end(), 0);
     const buffer<int> own_labels = packed_copy(k_, packed_ref<const int>(own.data(), options_.clusters, 1));
     const buffer<double> resident_weights = upload(k_, weights);
-    k_.sum_clusters(centroid_table(resident_weights.data()), own_labels.data(), history.ref());
+    sum_clusters(k_, centroid_table(resident_weights.data()), own_labels.data(), history.ref());
 
     forget_limits();
     const partition batches{rows_.part_rows(), batch_size};
@@ -134,14 +135,19 @@ class lloyd {
 
   void search(const part& next, const nearest_job<T>& job) {
     if (search_) return search_->run(job, {});
-    k_.search_nearest(next.table, options_.clusters, false).run(job, {});
+    search_nearest(k_, next.table, options_.clusters, false)->run(job, {});
+  }
+
+  /// Kept rows have their labels already.
+  void recall_labels(const part& next) {
+    if (!search_) search(next, {centroids_.cref(), labels_});
   }
 
   lloyd_outcome label_rows() {
     double inertia = 0;
     rows_.add_up(stage_, sums_.ref(), [&](const part& next) {
       search(next, {centroids_.cref(), labels_, sums_.data()});
-      inertia += k_.measure_rows(next.table, centroids_.cref(), labels_, nullptr);
+      inertia += measure_rows(k_, next.table, centroids_.cref(), labels_, nullptr);
     });
     return {{}, rows_.ranks().sum(inertia), cluster_weights()};
   }
@@ -179,10 +185,10 @@ class lloyd {
   }
 
   lloyd_status step(lloyd_status status) {
-    const index_t most_ahead = search_ && rows_.is_whole() ? search_->steps_ahead() : 1;
+    const index_t most_ahead = search_ && rows_.stays_resident() ? search_->steps_ahead() : 1;
     resume(status.steps);
     while (goes_on(status)) {
-      if (rows_.is_kept()) stage_.report(status.steps, options_.max_iterations);
+      rows_.report_step(stage_, status.steps, options_.max_iterations);
       const index_t ahead = std::min(most_ahead, options_.max_iterations - status.steps);
       for (index_t i = 0; i < ahead; ++i) {
         rows_.add_up(stage_, sums_.ref(), [&](const part& next) {
@@ -202,13 +208,13 @@ class lloyd {
     const std::vector<index_t> empty = empty_among(cluster_weights());
     const std::vector<far_row<T>> moved = farthest_rows(std::ssize(empty));
     rows_.add_up(stage_, sums_.ref(), [&](const part& next) {
-      if (!rows_.is_kept()) search(next, {centroids_.cref(), labels_});
+      recall_labels(next);
       for (index_t i = 0; i < std::ssize(moved); ++i) {
         const index_t row = moved[i].row - rows_.rows_before() - next.first_row;
         if (row >= 0 && row < next.table.rows())
           k_.for_entries(1, 1, fill_values<int>{labels_ + row, static_cast<int>(empty[i])});
       }
-      k_.sum_clusters(next.table, labels_, sums_.ref());
+      sum_clusters(k_, next.table, labels_, sums_.ref());
     });
     resume(steps);
     move(true);
@@ -216,8 +222,8 @@ class lloyd {
   }
 
   void sum_batch(const cluster_table<T>& batch, int* labels) const {
-    k_.search_nearest(batch, options_.clusters, false)
-        .run({centroids_.cref(), labels, sums_.data(), status_.data()}, {});
+    search_nearest(k_, batch, options_.clusters, false)
+        ->run({centroids_.cref(), labels, sums_.data(), status_.data()}, {});
   }
 
   /// Sculley's mini-batch steps (2010): a centroid is the middle of every row that it has been given so far.
@@ -226,7 +232,7 @@ class lloyd {
     const index_t batch_rows = std::min(batch_size, rows_.all_rows());
     // One batch may be quiet by luck, so rest takes as many in a row as would hold the table.
     const index_t steps_to_rest = std::max<index_t>(ceil_div(rows_.all_rows(), batch_rows), 10);
-    const row_sample batch(lottery(), batch_rows);
+    const row_sample batch(sampling(), batch_rows);
     const buffer<int> labels = k_.template allocate<int>(batch_rows, 1);
     const buffer<double> history = filled_vector(k_, sums_.rows() * sums_.cols(), 0.0);
     lloyd_status status;
@@ -236,7 +242,7 @@ class lloyd {
       const index_t end = std::min(status.steps + steps_between_checks, options_.max_iterations);
       for (index_t step = status.steps; step < end; ++step) {
         sum_batch(batch.draw(substream(stream, step)), labels.data());
-        take_from_first_rank(k_, rows_.ranks(), sums_.ref());
+        broadcast(k_, rows_.ranks(), sums_.ref());
         move(true, packed_ref(history.data(), sums_.rows(), sums_.cols(), row_major, K::on_device),
              steps_to_rest);
       }
@@ -258,7 +264,7 @@ class lloyd {
         k_.copy(previous_.cref(), centroids_.ref());
         break;
       }
-      take_from_first_rank(k_, rows_.ranks(), centroids_.ref());
+      broadcast(k_, rows_.ranks(), centroids_.ref());
       outcome = label_rows();
     }
     return outcome;
@@ -272,7 +278,7 @@ class lloyd {
       const index_t first = rows_.rows_before() + next.first_row;
       merge_far_rows(own, find_far_rows(k_, next.table, first, centroids_.cref(), labels_, most), most);
     });
-    return rows_.ranks().merged(
+    return rows_.ranks().all_reduce(
         std::move(own), [&](auto& lower, const auto& higher) { merge_far_rows(lower, higher, most); });
   }
 
@@ -296,8 +302,8 @@ class lloyd {
   stage stage_;
   index_t cols_;
   int* labels_;
-  std::optional<search_of<K, T>> search_;  ///< Of kept rows.
-  std::optional<row_lottery<T, K>> lottery_;
+  std::unique_ptr<nearest_search<T>> search_;  ///< Of kept rows.
+  std::optional<sampling_weights<T, K>> sampling_;
   buffer<T> centroids_;
   buffer<T> previous_;
   buffer<double> sums_;

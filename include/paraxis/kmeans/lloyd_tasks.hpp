@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "paraxis/kmeans/cluster_table.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/kmeans/cluster_table.hpp"
 
 // The small parts of Lloyd's iteration. `sums` has a row for each cluster, with its weight last.
 namespace paraxis::detail {

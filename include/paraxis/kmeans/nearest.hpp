@@ -4,30 +4,19 @@
 #include <limits>
 #include <vector>
 
-#include "paraxis/data/eigen.hpp"
+#include "paraxis/data/shape_checks.hpp"
 #include "paraxis/data/vector_output.hpp"
 #include "paraxis/kmeans/cluster_rows.hpp"
+#include "paraxis/kmeans/options.hpp"
 
 // A table set against given centroids: what the public primitives and a fitted `kmeans` share.
 namespace paraxis::detail {
-
-inline constexpr index_t most_clusters = index_t{1} << 30;
-
-template <class T>
-void require_finite_centroids(const matrix_ref<const T>& centroids, std::string_view name) {
-  for_each_stored(centroids, [&](index_t row, index_t col) {
-    if (is_finite(centroids(row, col))) return;
-    throw invalid_input(concat(name, " hold a value that is not a finite ", scalar_name<T>, " at row ", row,
-                               ", column ", col, " (counting from 0)"));
-  });
-}
 
 template <class T>
 void require_matching_columns(const matrix_ref<const T>& x, const matrix_ref<const T>& centroids) {
   require(!centroids.empty() && centroids.rows <= most_clusters, "there cannot be ", centroids.rows,
           " centroids of ", centroids.cols, " columns");
-  require(x.cols == centroids.cols, "the table has ", x.cols, " columns, but the centroids have ",
-          centroids.cols, x.cols == 1 && x.rows == centroids.cols ? "; pass one observation as a row" : "");
+  require_fitted_columns(x, centroids.cols, "the centroids have ");
 }
 
 template <class T, cluster_kernels<T> K>
@@ -53,13 +42,35 @@ class rows_and_centroids {
   [[nodiscard]] matrix_ref<T> centroids() const { return centroids_.ref(); }
 
   void assign(int* labels, double* sums = nullptr, const stage& stage = {}) const {
-    k_.search_nearest(table(), centroids_.rows(), false).run({centroids_.cref(), labels, sums}, stage);
+    search_nearest(k_, table(), centroids_.rows(), false)->run({centroids_.cref(), labels, sums}, stage);
     if (first_unknown_label(labels)) throw_non_finite<double>(k_, rows_.counted_values());
   }
 
   [[nodiscard]] std::optional<index_t> first_unknown_label(const int* labels) const {
     return first_outside(k_, packed_ref(labels, table().rows(), 1, row_major, K::on_device), table().weights,
                          0, static_cast<int>(centroids_.rows() - 1));
+  }
+
+  /// `fill_sums(sums)` runs the pass over the table. Returns the clusters' weights.
+  template <class FillSums>
+  std::vector<double> move_to_means(const matrix_ref<T>& moved, FillSums fill_sums) const {
+    const matrix_ref<T> points = centroids();
+    const buffer<double> sums = k_.template allocate<double>(points.rows, points.cols + 1);
+    fill_sums(sums.ref());
+    constexpr double largest = std::numeric_limits<double>::max();
+    const auto every_sum =
+        packed_ref<const double>(sums.data(), sums.rows() * sums.cols(), 1, row_major, K::on_device);
+    if (first_outside(k_, every_sum, nullptr, -largest, largest))
+      throw_non_finite<double>(k_, rows_.counted_values());
+
+    const buffer<T> previous = k_.template allocate<T>(points.rows, points.cols);
+    const buffer<double> shifts = k_.template allocate<double>(points.rows, 1);
+    k_.for_items(points.rows,
+                 move_centroids<T>{table(), sums.cref(), points, previous.ref(), shifts.data(), false});
+    k_.copy(points.read_only(), moved);
+    std::vector<double> weights = download(k_, sums.cref().middle_cols(points.cols, 1));
+    for (double& weight : weights) weight /= rows_.weights().scale;
+    return weights;
   }
 
   /// `out` may be in any memory that the back end can reach.
@@ -76,7 +87,7 @@ class rows_and_centroids {
                                        ? part
                                        : packed_ref(departure.data(), part.rows, part.cols,
                                                     part.is_row_major() ? row_major : column_major, true);
-      if (!k_.point_distances(table().middle_rows(first, part.rows), centroids_.cref(), target))
+      if (!point_distances(k_, table().middle_rows(first, part.rows), centroids_.cref(), target))
         throw_non_finite<T>(k_, rows_.counted_values());
       if (!is_resident) k_.copy(target.read_only(), part);
     }
@@ -102,8 +113,8 @@ void write_labels(const K& k, const matrix_ref<const T>& x, const matrix_ref<con
 
 /// Fills `out` with each row's distance to each centroid.
 template <class T, cluster_kernels<T> K>
-void write_distances(const K& k, const matrix_ref<const T>& x, const matrix_ref<const T>& centroids,
-                     const matrix_ref<T>& out, bool by_direction, const stage& stage) {
+void write_centroid_distances(const K& k, const matrix_ref<const T>& x, const matrix_ref<const T>& centroids,
+                              const matrix_ref<T>& out, bool by_direction, const stage& stage) {
   require_matching_columns(x, centroids);
   require_shape(out, x.rows, centroids.rows, "the output");
   require_apart(x, out);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -25,47 +24,48 @@ class running_centroids {
     const buffer<int> labels = k.template allocate<int>(rows.part_rows(), 1);
     kmeans_options by_batches{.clusters = options_.clusters, .centroid = options_.centroid, .batch_size = 1};
     lloyd<T, K> iteration(rows, by_batches, labels.data());
-    k.copy(eigen_ref(centroids_).read_only(), iteration.centroids());
+    k.copy(centroids_.cref(), iteration.centroids());
     for (double& weight : weights_) weight *= rows.weight_scale();
     weights_ = iteration.absorb_rows(weights_, batch_size.value_or(rows.part_rows()));
     for (double& weight : weights_) weight /= rows.weight_scale();
-    k.copy(iteration.centroids().read_only(), eigen_ref(centroids_));
+    k.copy(iteration.centroids().read_only(), centroids_.ref());
   }
 
   /// Every rank's centroids, clustered in their turn. There are none if no rank could start.
-  [[nodiscard]] Eigen::MatrixX<T> finish(const site<K>& where) const {
+  [[nodiscard]] stored_matrix<T> finish(const context<K>& where) const {
     if (where.ranks.is_alone() || where.ranks.all(weights_.empty())) return centroids_;
-    const weighted_rows<T> own{eigen_ref(centroids_), packed_ref(weights_.data(), std::ssize(weights_), 1)};
+    const weighted_rows<T> own{centroids_.cref(), packed_ref(weights_.data(), std::ssize(weights_), 1)};
     return fit_exactly(where, own, options_).centroids;
   }
 
  private:
   void start(const cluster_parts<T, K>& rows) {
     try {
-      const kmeans_model<T> model = fit_rows(rows, options_, false);
+      const kmeans_model<T> model = fit_rows(rows, options_);
       centroids_ = model.centroids;
-      weights_.assign(model.weights.begin(), model.weights.end());
+      weights_ = model.weights.values();
     } catch (const too_few_distinct_rows&) {  // NOLINT(bugprone-empty-catch): a later part may have enough.
     }
   }
 
   const kmeans_options& options_;
-  Eigen::MatrixX<T> centroids_;
+  stored_matrix<T> centroids_;
   std::vector<double> weights_;
 };
 
 /// Makes whole sizes, which add up to `rows`, in proportion to `shares`.
-template <class T>
-void estimate_sizes(kmeans_model<T>& model, index_t rows, const Eigen::VectorXd& shares) {
-  const double factor = static_cast<double>(rows) / shares.sum();
-  model.sizes =
-      eigen_vector<index_t>(shares, [&](double share) { return std::max(std::round(share * factor), 1.0); });
-  *std::max_element(model.sizes.begin(), model.sizes.end()) += rows - model.sizes.sum();
+inline std::vector<index_t> estimate_sizes(index_t rows, const std::vector<double>& shares) {
+  const double factor = static_cast<double>(rows) / std::accumulate(shares.begin(), shares.end(), 0.0);
+  std::vector<index_t> sizes(shares.size());
+  std::ranges::transform(shares, sizes.begin(),
+                         [&](double share) { return std::max<index_t>(std::llround(share * factor), 1); });
+  *std::ranges::max_element(sizes) += rows - std::accumulate(sizes.begin(), sizes.end(), index_t{0});
+  return sizes;
 }
 
 /// Rare rows may be missing from a sample, so its faults are not the table's.
 template <class T, class K>
-kmeans_model<T> fit_sample(const site<K>& where, const weighted_rows<T>& sample,
+kmeans_model<T> fit_sample(const context<K>& where, const weighted_rows<T>& sample,
                            const kmeans_options& options) {
   try {
     return fit_exactly(where, sample, options);
@@ -80,7 +80,7 @@ kmeans_model<T> fit_sample(const site<K>& where, const weighted_rows<T>& sample,
 /// own clusters win if they are clearly better.
 template <class T, cluster_kernels<T> K>
 kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& asked) {
-  const site<K>& where = table.where();
+  const context<K>& where = table.where();
   kmeans_options exact = asked;
   exact.batch_size.reset();
   const index_t sample_rows =
@@ -101,20 +101,21 @@ kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& 
 
   const weighted_rows<T> drawn = sample.finish();
   kmeans_model<T> model = fit_sample(where, drawn, exact);
-  const auto measured = [&](const Eigen::MatrixX<T>& centroids, const weighted_rows<T>& rows) {
+  const auto measured = [&](const stored_matrix<T>& centroids, const weighted_rows<T>& rows) {
     kmeans_options unmoved = exact;
-    unmoved.initial_centroids = centroids;
+    unmoved.initial_centroids = starting_centroids(centroids.cref());
     unmoved.max_iterations = 0;
     return fit_exactly(where, rows, unmoved);
   };
-  if (const Eigen::MatrixX<T> centroids = running.finish(where); centroids.size() > 0) {
+  if (const stored_matrix<T> centroids = running.finish(where); centroids.rows() > 0) {
     kmeans_model<T> by_batches = measured(centroids, drawn);
     // A sample flatters the centroids that were fitted to it.
     const double margin = 1.02 + 4 * static_cast<double>(asked.clusters) / static_cast<double>(sample_rows);
     if (by_batches.inertia <= margin * model.inertia) model = std::move(by_batches);
   }
 
-  estimate_sizes(model, table.all_rows(), measured(model.centroids, sample.counted()).weights);
+  model.sizes = stored_vector<index_t>::of(
+      estimate_sizes(table.all_rows(), measured(model.centroids, sample.counted()).weights.values()));
   model.iterations = 1;
   model.converged = false;
   std::erase_if(model.warnings, [](const warning& one) { return one.kind == warning_kind::iteration_limit; });
@@ -123,17 +124,6 @@ kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& 
                                    "sizes and inertia are estimated from a sample of ",
                                    sample_rows * where.ranks.size(), " rows")});
   return model;
-}
-
-/// Exact wherever the rows can be held or read again, unless mini-batches are asked for.
-template <class T, cluster_kernels<T> K>
-kmeans_model<T> fit_kmeans(table_parts<T, K>& table, const kmeans_options& options, bool keeps_labels) {
-  table.ranks().require_same([&] { return deciding_values(options); });
-  if (options.initial_centroids) given_centroids<T>(options, table.cols());  // Refuses before a long pass.
-  table.hold_if_it_fits({options.progress, "reading"});
-  if (!table.ranks().all(options.batch_size ? table.is_in_one_piece() : table.can_be_read_again()))
-    return fit_in_one_pass(table, options);
-  return fit_rows(cluster_parts(table, reading_for(options), options.progress), options, keeps_labels);
 }
 
 }  // namespace paraxis::detail

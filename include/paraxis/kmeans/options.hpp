@@ -1,15 +1,15 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/optional_count.hpp"
-#include "paraxis/core/serialization.hpp"
+#include "paraxis/core/options.hpp"
 #include "paraxis/core/progress.hpp"
-#include "paraxis/kmeans/nearest.hpp"
+#include "paraxis/core/scalar.hpp"
+#include "paraxis/data/matrix_input.hpp"
 
 namespace paraxis {
 
@@ -43,14 +43,36 @@ class starting_centroids {
   starting_centroids() = default;
 
   template <detail::eigen_dense X>
-  starting_centroids(const X& centroids) : values_(centroids.template cast<double>()), are_given_(true) {}
+  starting_centroids(const X& centroids) {
+    assign(centroids.eval(), centroids.rows(), centroids.cols());
+  }
+
+  template <class T>
+  explicit starting_centroids(const detail::matrix_ref<T>& on_host) {
+    assign(on_host, on_host.rows, on_host.cols);
+  }
 
   explicit operator bool() const noexcept { return are_given_; }
-  [[nodiscard]] const Eigen::MatrixXd& values() const& noexcept { return values_; }
-  [[nodiscard]] Eigen::MatrixXd values() const&& { return values_; }
+
+  /// It lasts as long as this object.
+  [[nodiscard]] matrix_view<const double, host_space> values() const& {
+    return host_view(values_.data(), rows_, cols_, row_major);
+  }
+  void values() const&& = delete;
+
+  static auto fields(auto& self) { return std::tie(self.values_, self.rows_, self.cols_, self.are_given_); }
 
  private:
-  Eigen::MatrixXd values_;
+  void assign(const auto& given, index_t rows, index_t cols) {
+    std::tie(rows_, cols_, are_given_) = std::tuple(rows, cols, true);
+    for (index_t row = 0; row < rows; ++row) {
+      for (index_t col = 0; col < cols; ++col) values_.push_back(static_cast<double>(given(row, col)));
+    }
+  }
+
+  std::vector<double> values_;
+  index_t rows_ = 0;
+  index_t cols_ = 0;
   bool are_given_ = false;
 };
 
@@ -76,28 +98,41 @@ struct kmeans_options {
 
 namespace detail {
 
-/// The checks that need no data.
-inline void validate(const kmeans_options& options) {
-  require(options.clusters >= 1, "the number of clusters must be at least 1, not ", options.clusters);
-  require(options.clusters <= most_clusters, "there can be at most ", most_clusters, " clusters");
-  require(options.starts >= 1, "the number of starts must be at least 1, not ", options.starts);
-  require(options.max_iterations >= 1, "max_iterations must be at least 1, not ", options.max_iterations);
-  require(is_finite(options.tol) && options.tol >= 0, "tol must be 0 or more, and finite, not ", options.tol);
-  require(options.batch_size.value_or(1) >= 1, "the batch size must be at least 1, not ",
-          options.batch_size.value_or(1));
-  if (!options.initial_centroids) return;
-  const Eigen::MatrixXd& given = options.initial_centroids.values();
-  require(given.rows() == options.clusters, "the starting centroids have ", given.rows(), " rows, but ",
-          options.clusters, " clusters are asked for; set the option `clusters` to match");
-  require_finite_centroids(eigen_ref(given), "the starting centroids");
+inline constexpr index_t most_clusters = index_t{1} << 30;
+
+template <class T>
+void require_finite_centroids(const matrix_ref<const T>& centroids, std::string_view name) {
+  for_each_stored(centroids, [&](index_t row, index_t col) {
+    if (is_finite(centroids(row, col))) return;
+    throw invalid_input(concat(name, " hold a value that is not a finite ", scalar_name<T>, " at row ", row,
+                               ", column ", col, " (counting from 0)"));
+  });
 }
 
-/// What the ranks of a distributed call must agree on.
-inline parcel deciding_values(const kmeans_options& options) {
-  const Eigen::MatrixXd& given = options.initial_centroids.values();
-  return packed(options.clusters, options.init, std::vector(given.data(), given.data() + given.size()),
-                options.starts, options.max_iterations, options.tol, options.centroid,
-                options.batch_size.value_or(0), options.seed);
+template <>
+struct option_list<kmeans_options> {
+  static void visit(auto& options, auto&& option) {
+    option("clusters", options.clusters, at_least{1, "the number of clusters"});
+    option("init", options.init);
+    option("initial_centroids", options.initial_centroids);
+    option("starts", options.starts, at_least{1, "the number of starts"});
+    option("max_iterations", options.max_iterations, at_least{1, "max_iterations"});
+    option("tol", options.tol, not_negative{"tol"});
+    option("centroid", options.centroid);
+    option("batch_size", options.batch_size, at_least{1, "the batch size"});
+    option("seed", options.seed);
+  }
+};
+
+/// The checks that need no data.
+inline void validate(const kmeans_options& options) {
+  check_each_option(options);
+  require(options.clusters <= most_clusters, "there can be at most ", most_clusters, " clusters");
+  if (!options.initial_centroids) return;
+  const matrix_ref<const double> given = ref_of(options.initial_centroids.values());
+  require(given.rows == options.clusters, "the starting centroids have ", given.rows, " rows, but ",
+          options.clusters, " clusters are asked for; set the option `clusters` to match");
+  require_finite_centroids(given, "the starting centroids");
 }
 
 }  // namespace detail

@@ -28,8 +28,8 @@ std::vector<double> squared_remoteness(const K& k, const cluster_table<T>& table
   const buffer<double> squares = k.template allocate<double>(table.rows(), 1);
   for (const matrix_ref<const T>& points :
        {landmarks.middle_rows(0, half), landmarks.middle_rows(half, half)}) {
-    k.search_nearest(table, half, false).run({points, labels.data()}, {});
-    k.measure_rows(table, points, labels.data(), squares.data());
+    search_nearest(k, table, half, false)->run({points, labels.data()}, {});
+    measure_rows(k, table, points, labels.data(), squares.data());
     std::ranges::transform(largest, fetch(k, squares), largest.begin(), std::ranges::max);
   }
   return largest;
@@ -54,7 +54,7 @@ std::vector<double> row_importances(const cluster_parts<T, K>& rows, std::uint64
   std::vector<double> chances(rows.is_weighted() ? weights.size() : 0);
   for (std::size_t row = 0; row < chances.size(); ++row) chances[row] = weights[row] > 0 ? 1 : 0;
 
-  const row_lottery evenly(rows, chances);
+  const sampling_weights evenly(rows, chances);
   const row_sample sample(evenly, landmark_count + trial_count);
   const cluster_table<T> drawn = sample.draw(stream);
   const matrix_ref<const T> landmarks = drawn.values.middle_rows(0, landmark_count);

@@ -11,10 +11,10 @@ namespace paraxis::detail {
 
 /// The chances of every rank's kept rows, laid end to end.
 template <class T, class K>
-class row_lottery {
+class sampling_weights {
  public:
   /// `chances` are those of this rank's rows. If no rank has any, all are 1.
-  row_lottery(const cluster_parts<T, K>& whole, std::vector<double> chances)
+  sampling_weights(const cluster_parts<T, K>& whole, std::vector<double> chances)
       : whole_(whole),
         own_{static_cast<double>(whole.rows_before()),
              static_cast<double>(whole.rows_before() + whole.table().rows()),
@@ -22,7 +22,7 @@ class row_lottery {
         is_even_(whole.ranks().all(chances.empty())) {
     if (is_even_) return;
     std::partial_sum(chances.begin(), chances.end(), chances.begin());
-    std::vector<double> starts = whole.ranks().joined(std::vector{chances.empty() ? 0 : chances.back()});
+    std::vector<double> starts = whole.ranks().all_gather(std::vector{chances.empty() ? 0 : chances.back()});
     starts.insert(starts.begin(), 0);
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     running_sums_ = upload(whole.k(), chances);
@@ -46,9 +46,9 @@ class row_lottery {
 template <class T, class K>
 class row_sample {
  public:
-  row_sample(const row_lottery<T, K>& lottery, index_t rows)
-      : lottery_(lottery),
-        whole_(lottery.whole()),
+  row_sample(const sampling_weights<T, K>& sampling, index_t rows)
+      : sampling_(sampling),
+        whole_(sampling.whole()),
         values_(whole_.k().template allocate<T>(rows, whole_.table().cols())),
         weights_(whole_.k().template allocate<double>(rows, 1)),
         picks_(whole_.k().template allocate<index_t>(rows, 1)) {}
@@ -57,21 +57,21 @@ class row_sample {
   [[nodiscard]] cluster_table<T> draw(std::uint64_t stream) const {
     const K& k = whole_.k();
     k.for_entries(picks_.rows(), 1,
-                  pick_rows{whole_.table().rows(), whole_.table().weights, lottery_.own(), stream,
+                  pick_rows{whole_.table().rows(), whole_.table().weights, sampling_.own(), stream,
                             picks_.data(), weights_.data()});
     k.for_entries(values_.cols(), values_.rows(),
                   gather_rows<T>{whole_.table(), picks_.data(), values_.ref()});
-    sum_over_ranks(k, whole_.ranks(), values_.ref());
-    sum_over_ranks(k, whole_.ranks(), weights_.ref());
+    all_reduce_sum(k, whole_.ranks(), values_.ref());
+    all_reduce_sum(k, whole_.ranks(), weights_.ref());
     cluster_table<T> sample = whole_.table();
     sample.values = values_.cref();
-    sample.weights = whole_.is_weighted() || !lottery_.is_even() ? weights_.data() : nullptr;
+    sample.weights = whole_.is_weighted() || !sampling_.is_even() ? weights_.data() : nullptr;
     sample.lengths = nullptr;
     return sample;
   }
 
  private:
-  const row_lottery<T, K>& lottery_;
+  const sampling_weights<T, K>& sampling_;
   const cluster_parts<T, K>& whole_;
   buffer<T> values_;
   buffer<double> weights_;

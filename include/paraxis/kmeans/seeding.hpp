@@ -7,9 +7,9 @@
 #include <unordered_set>
 #include <vector>
 
-#include "paraxis/kmeans/options.hpp"
-#include "paraxis/kmeans/d2_sampler.hpp"
 #include "paraxis/core/random.hpp"
+#include "paraxis/kmeans/d2_sampler.hpp"
+#include "paraxis/kmeans/options.hpp"
 
 // Each function fills `seeds`, resident and packed, with rows of positive weight.
 namespace paraxis::detail {
@@ -20,7 +20,7 @@ void seed_at_random(const cluster_parts<T, K>& rows, std::uint64_t stream, const
                     const stage& stage) {
   constexpr int most_rounds = 16;
   const K& k = rows.k();
-  row_chances chances(rows, 0, stage);
+  d2_sampler chances(rows, 0, stage);
   const buffer<T> drawn = k.template allocate<T>(seeds.rows, seeds.cols);
   std::vector<index_t> numbers;
   std::unordered_set<index_t> taken;
@@ -42,7 +42,7 @@ index_t seed_greedily(const cluster_parts<T, K>& rows, std::uint64_t stream, con
                       const stage& stage) {
   const K& k = rows.k();
   const index_t trials = std::min(2 + static_cast<index_t>(std::log(seeds.rows)), seed_trials<T>::most);
-  row_chances chances(rows, trials, stage);
+  d2_sampler chances(rows, trials, stage);
   const buffer<T> points = k.template allocate<T>(1 + trials, seeds.cols);
   const buffer<double> mass_left = filled_vector(k, seeds.rows, 0.0);
   const auto distinct_among = [&](index_t chosen) {
@@ -53,7 +53,7 @@ index_t seed_greedily(const cluster_parts<T, K>& rows, std::uint64_t stream, con
   chances.draw(substream(stream, 0), points.ref().middle_rows(0, 1));
   chances.keep_best(points.ref().middle_rows(0, 1), seeds.middle_rows(0, 0), mass_left.data());
   for (index_t seed = 1; seed < seeds.rows; ++seed) {
-    if (rows.is_kept()) stage.report(seed, seeds.rows);
+    rows.report_step(stage, seed, seeds.rows);
     constexpr index_t seeds_between_checks = 64;
     if (seed % seeds_between_checks == 0 && distinct_among(seed) < seed) return distinct_among(seed);
     chances.draw(substream(stream, seed), points.ref().middle_rows(1, trials));
@@ -71,9 +71,9 @@ index_t seed_scalably(const cluster_parts<T, K>& rows, std::uint64_t stream, con
   const K& k = rows.k();
   const index_t batch = seeds.rows;
   const buffer<T> candidates = k.template allocate<T>(rounds * batch, seeds.cols);
-  row_chances chances(rows, 0, stage);
+  d2_sampler chances(rows, 0, stage);
   for (index_t round = 0; round < rounds; ++round) {
-    if (rows.is_kept()) stage.report(round, rounds);
+    rows.report_step(stage, round, rounds);
     chances.draw(substream(stream, round), candidates.ref().middle_rows(round * batch, batch));
     // Once every row is a candidate, the rest can only be repeats, which no row takes as its owner.
     if (chances.meet(candidates.cref().middle_rows(0, (round + 1) * batch)) == 0) chances.go_by_weights();
@@ -95,9 +95,7 @@ std::optional<index_t> choose_seeds(const cluster_parts<T, K>& rows, kmeans_init
     seed_at_random(rows, stream, seeds, stage);
     return std::nullopt;
   }
-  // Rows that are not kept cost k-means++ two passes a seed, and k-means|| thirteen in all.
-  const index_t many_seeds = rows.ranks().all(rows.is_kept()) ? 256 : 17;
-  const bool is_large = seeds.rows >= many_seeds && rows.all_rows() >= 32 * seeds.rows;
+  const bool is_large = seeds.rows > rows.most_greedy_seeds() && rows.all_rows() >= 32 * seeds.rows;
   const index_t distinct = init == kmeans_init::scalable || (init == kmeans_init::automatic && is_large)
                                ? seed_scalably(rows, stream, seeds, stage)
                                : seed_greedily(rows, stream, seeds, stage);

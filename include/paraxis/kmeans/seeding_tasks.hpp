@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "paraxis/kmeans/cluster_table.hpp"
-#include "paraxis/core/random.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/core/random.hpp"
+#include "paraxis/kmeans/cluster_table.hpp"
 
 // Drawing rows of a table. A row's mass is its weight, times its squared distance to the nearest seed if
 // there are seeds yet.
@@ -73,14 +73,16 @@ struct draw_rows {
   std::uint64_t stream;
   matrix_ref<T> drawn;
   index_t* rows = nullptr;         ///< If set, gets their numbers.
+  index_t first_row = 0;           ///< What those numbers count from.
   const T* latest = nullptr;       ///< A seed that the chunks' masses count, but `mass` does not yet.
   matrix_ref<double> scratch{};    ///< With `latest`: a chunk's length for each item.
-  const double* shares = nullptr;  ///< If set, how far into the mass each draw falls, in place of `stream`.
+  const double* shares = nullptr;  ///< If set, how far into the mass each draw falls, or -1 to skip it.
 
   [[nodiscard]] constexpr index_t length() const { return 4 * row_chunks(table.rows()).length; }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t draw, const Team& team) const {
+    if (shares != nullptr && shares[draw] < 0) return;
     const row_chunks chunks(table.rows());
     const auto chunk_mass = [&](index_t chunk) { return chunk_masses[chunk]; };
     double target = (shares != nullptr ? shares[draw] : unit_uniform(stream, draw)) *
@@ -98,7 +100,7 @@ struct draw_rows {
     const auto row_mass = [&](index_t i) { return latest != nullptr ? scratch(draw, i) : mass(first + i); };
     const index_t row = first + locate_mass(team, chunks.size(chunk), row_mass, target);
     for (const index_t col : share(team, table.cols())) drawn(draw, col) = table(row, col);
-    if (rows != nullptr && team.rank() == 0) rows[draw] = row;
+    if (rows != nullptr && team.rank() == 0) rows[draw] = first_row + row;
   }
 };
 

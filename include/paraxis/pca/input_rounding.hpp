@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "paraxis/pca/metric.hpp"
 #include "paraxis/core/number.hpp"
+#include "paraxis/pca/metric.hpp"
 
 namespace paraxis::detail {
 

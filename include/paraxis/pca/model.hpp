@@ -1,28 +1,26 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <optional>
 #include <vector>
 
-#include "paraxis/pca/routes.hpp"
-#include "paraxis/pca/warnings.hpp"
-#include "paraxis/eigh/sign_rule.hpp"
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/warning.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/data/stored_matrix.hpp"
+#include "paraxis/pca/options.hpp"
 
 namespace paraxis::detail {
 
 /// A fitted PCA, on the host and tied to no back end.
 template <class T>
 struct pca_model {
-  Eigen::MatrixX<T> components;
-  Eigen::VectorX<T> variances;
-  Eigen::VectorX<T> deviations;
-  Eigen::VectorX<T> variance_ratio;
-  Eigen::VectorX<T> mean;
-  Eigen::VectorX<T> scale;
+  stored_matrix<T> components;
+  stored_vector<T> variances;
+  stored_vector<T> deviations;
+  stored_vector<T> variance_ratio;
+  stored_vector<T> mean;
+  stored_vector<T> scale;
   std::optional<index_t> rank;
   pca_method method = pca_method::automatic;
   std::vector<warning> warnings;
@@ -35,63 +33,5 @@ struct pca_model {
   projection to_scores;
   projection to_table;
 };
-
-/// The same map with no more prescale than its result needs. The prescale that suited a table of tiny values
-/// would overflow on new rows of ordinary ones.
-inline column_map for_any_rows(column_map map) {
-  if (map.prescale <= 1 || map.factor >= 1) return map;
-  const double relief = std::max(1 / map.prescale, power_of_two_within(map.factor));
-  return {map.prescale * relief, map.origin * relief, map.factor / relief, map.offset};
-}
-
-template <class T, dense_kernels<T> K>
-pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_options& options) {
-  const pca_metric& metric = solution.metric;
-  const index_t kept = solution.kept();
-  const std::vector<double> variances(solution.axes.values.begin(), solution.axes.values.begin() + kept);
-  const auto scale_of = [](const column_map& map) { return 1 / map.factor / map.prescale; };
-
-  pca_model<T> model;
-  model.components = eigen_matrix<Eigen::MatrixX<T>>(kept, std::ssize(metric.maps()));
-  write_with_signs(k, solution.axes.vectors.cref().middle_rows(0, kept), eigen_ref(model.components));
-  model.variances = eigen_vector<T>(variances, [&](double variance) { return metric.variance_of(variance); });
-  model.deviations =
-      eigen_vector<T>(variances, [&](double variance) { return metric.deviation_of(variance); });
-  model.variance_ratio = eigen_vector<T>(
-      variances, [&](double variance) { return variance > 0 ? variance / metric.working_total() : 0; });
-  model.mean = eigen_vector<T>(solution.moments.columns, &column_moment::mean);
-  model.scale = eigen_vector<T>(metric.maps(), scale_of);
-  if (solution.method != pca_method::randomized) model.rank = solution.rank;
-  model.method = solution.method;
-  model.warnings = pca_warnings<T>(solution, options);
-
-  model.to_scores.before.resize(metric.maps().size());
-  model.to_table.after.resize(metric.maps().size());
-  for (index_t col = 0; col < model.mean.size(); ++col) {
-    model.to_scores.before[col] = for_any_rows(metric.maps()[col]);
-    model.to_table.after[col] = {scale_of(metric.maps()[col]), -solution.moments.columns[col].mean()};
-  }
-  for (index_t axis = 0; options.whiten && axis < kept; ++axis) {
-    const double deviation = axis < solution.rank ? metric.deviation_of(variances[axis]) : 0;
-    const double prescale = prescale_for<double>(deviation, deviation);
-    model.to_scores.after.push_back({prescale, 0, deviation > 0 ? 1 / (deviation * prescale) : 0});
-    model.to_table.before.push_back({.factor = deviation});
-  }
-  return model;
-}
-
-/// out = after(before(x) * factor), for a `factor` on the host.
-template <class T, dense_kernels<T> K>
-void project(const K& k, const matrix_ref<const T>& x, const matrix_ref<const T>& factor,
-             const typename pca_model<T>::projection& maps, const matrix_ref<T>& out, const stage& stage) {
-  require_shape(out, x.rows, factor.cols, "the output");
-  require_apart(x, out);
-  const buffer<double> resident_factor = k.template allocate<double>(factor.rows, factor.cols);
-  write_finite(k, unmapped(factor), resident_factor.ref());
-  const buffer<column_map> before = maps.before.empty() ? buffer<column_map>() : upload(k, maps.before);
-  const buffer<column_map> after = maps.after.empty() ? buffer<column_map>() : upload(k, maps.after);
-  multiply_finite(k, mapped_table<T>{x, before.data()}, resident_factor.cref(), fastest_precision(k, x),
-                  after.data(), out, stage);
-}
 
 }  // namespace paraxis::detail

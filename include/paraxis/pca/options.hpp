@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
-#include "paraxis/svd/options.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/optional_count.hpp"
-#include "paraxis/core/serialization.hpp"
+#include "paraxis/core/options.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
+#include "paraxis/core/serialization.hpp"
+#include "paraxis/svd/options.hpp"
 
 namespace paraxis {
 
@@ -67,26 +68,33 @@ struct pca_options {
 
 namespace detail {
 
+template <>
+struct option_list<pca_options> {
+  static void visit(auto& options, auto&& option) {
+    visit_truncation(options, option, "; a fraction belongs in variance_share");
+    option("variance_share", options.variance_share, [](double share) {
+      require(share > 0 && share <= 1, "the share of the variance must be above 0 and at most 1, not ",
+              share);
+    });
+    option("standardize", options.standardize);
+    option("column_weights", options.column_weights, [](const std::vector<double>& weights) {
+      for (const double weight : weights)
+        require(is_finite(weight) && weight > 0, "column weights must be positive and finite, and one is ",
+                weight);
+    });
+    option("whiten", options.whiten);
+    option("ddof", options.ddof, not_negative{"ddof"});
+    option("method", options.method);
+    option("eigensolver", options.eigensolver);
+  }
+};
+
 /// The checks that need no data.
 inline void validate(const pca_options& options) {
   require(!options.components || !options.variance_share,
           "ask for a number of components or for a share of the variance, not both");
-  require_truncation(options, options.method == pca_method::randomized,
-                     "; a fraction belongs in variance_share");
-  const double share = options.variance_share.value_or(1);
-  require(share > 0 && share <= 1, "the share of the variance must be above 0 and at most 1, not ", share);
-  require(is_finite(options.ddof) && options.ddof >= 0, "ddof must be 0 or more, not ", options.ddof);
-  for (const double weight : options.column_weights) {
-    require(is_finite(weight) && weight > 0, "column weights must be positive and finite, and one is ",
-            weight);
-  }
-}
-
-/// What the ranks of a distributed call must agree on.
-inline parcel deciding_values(const pca_options& options) {
-  return packed(options.components.value_or(0), options.variance_share.value_or(0), options.standardize,
-                options.column_weights, options.whiten, options.ddof, options.method, options.eigensolver,
-                options.rank_tolerance.value_or(-1));
+  check_each_option(options);
+  require_count_if_randomized(options);
 }
 
 }  // namespace detail

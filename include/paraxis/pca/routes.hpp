@@ -11,10 +11,10 @@
 #include "paraxis/pca/metric.hpp"
 #include "paraxis/pca/options.hpp"
 #include "paraxis/pca/rules.hpp"
+#include "paraxis/primitives/correlation/row_summary.hpp"
+#include "paraxis/primitives/rotations/qr.hpp"
 #include "paraxis/svd/randomized.hpp"
 #include "paraxis/svd/spectrum.hpp"
-#include "paraxis/primitives/rotations/qr.hpp"
-#include "paraxis/primitives/correlation/row_summary.hpp"
 
 // The routes from a table to its principal axes. Each tries its quickest form first, and moves on to a more
 // accurate one when the variances that it found show that they cannot be trusted.
@@ -76,7 +76,7 @@ void discount_rounding(pca_solution& solution, const pca_options& options,
   }
 }
 
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 void discount_rounding(const K& k, pca_solution& solution, const pca_options& options) {
   discount_rounding<T>(solution, options, [&](index_t axis) {
     return download(k, solution.axes.vectors.cref().middle_rows(axis, 1));
@@ -100,24 +100,34 @@ pca_solution solve_summary(const K& k, row_summary summary, precision products, 
   return solution;
 }
 
+/// The one rule for a tall table's precision: each rung of the `ladder` is tried until the variances show
+/// that it was enough, and QR comes last. `scatter_at(products)` and `triangle_of(moments, if known)`
+/// summarise the rows.
+template <class T, dense_kernels<T> K, class Scatter, class Triangle>
+pca_solution solve_tall(const K& k, std::span<const precision> ladder, Scatter scatter_at,
+                        Triangle triangle_of, const pca_options& options) {
+  std::optional<column_summary> moments;
+  for (const precision products : options.method == pca_method::qr ? ladder.first(0) : ladder) {
+    pca_solution solution = solve_summary<T>(k, scatter_at(products), products, options);
+    if (solution.settled || (options.method == pca_method::covariance && products == ladder.back()))
+      return solution;
+    moments = std::move(solution.moments);
+  }
+  return solve_summary<T>(k, triangle_of(std::move(moments)), precision::full, options);
+}
+
+/// A matrix can be read again for each rung.
 template <class T, dense_kernels<T> K>
 pca_solution solve_tall(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                         const pca_options& options) {
-  const auto by_covariance = [&](precision products) {
-    return solve_summary<T>(k, summarize_scatter(k, x, weights, products, options.progress), products,
-                            options);
+  const auto scatter_at = [&](precision products) {
+    return summarize_scatter(k, x, weights, products, options.progress);
   };
-  const auto by_qr = [&](column_summary moments) {
-    return solve_summary<T>(k, summarize_triangle(k, x, weights, std::move(moments), options.progress),
-                            precision::full, options);
+  const auto triangle_of = [&](std::optional<column_summary> moments) {
+    if (!moments) moments = summarize_columns(k, x, weights, options.progress);
+    return summarize_triangle(k, x, weights, std::move(*moments), options.progress);
   };
-  if (options.method == pca_method::qr) return by_qr(summarize_columns(k, x, weights, options.progress));
-
-  const precision fastest = fastest_precision(k, x, weights.rows);
-  pca_solution solution = by_covariance(fastest);
-  if (!solution.settled && fastest == precision::single) solution = by_covariance(precision::full);
-  if (solution.settled || options.method == pca_method::covariance) return solution;
-  return by_qr(std::move(solution.moments));
+  return solve_tall<T>(k, precision_ladder(k, x, weights.rows), scatter_at, triangle_of, options);
 }
 
 /// A resident table that reads in working units, so that Z'Z is the covariance matrix.

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/pca/routes.hpp"
 #include "paraxis/core/warning.hpp"
+#include "paraxis/pca/routes.hpp"
 
 namespace paraxis::detail {
 

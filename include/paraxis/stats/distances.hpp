@@ -7,9 +7,10 @@
 #include <vector>
 
 #include "paraxis/pca/routes.hpp"
+#include "paraxis/primitives/reductions/missing_tasks.hpp"
 #include "paraxis/stats/by_row.hpp"
 #include "paraxis/stats/fences.hpp"
-#include "paraxis/primitives/reductions/missing_tasks.hpp"
+#include "paraxis/stats/results.hpp"
 #include "paraxis/stats/tasks.hpp"
 
 // The rule that judges a whole row, by its Mahalanobis distance.
@@ -17,7 +18,7 @@ namespace paraxis::detail {
 
 /// An axis that holds only rounding is divided by what that could be at most. Rounding then adds next to
 /// nothing to a distance, but the one row in a million whose total is wrong still stands out.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 std::vector<column_map> whitening_maps(const K& k, const pca_solution& pca) {
   const input_rounding rounding(pca.moments, pca.metric, std::numeric_limits<T>::epsilon());
   std::vector<column_map> maps(pca.rank + pca.rounding_axes);
@@ -34,7 +35,7 @@ std::vector<column_map> whitening_maps(const K& k, const pca_solution& pca) {
 /// singular covariance matter. Returns those axes.
 template <class T, dense_kernels<T> K>
 pca_solution flag_distant_rows(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                               const outlier_options& options, outlier_list& found) {
+                               const outlier_options& options, found_outliers& found) {
   require(weights.rows.positive >= 2, "Mahalanobis distances need at least 2 rows");
   pca_solution pca =
       solve_pca(k, x, weights, {.standardize = true, .ddof = options.ddof, .progress = options.progress});
@@ -50,8 +51,8 @@ pca_solution flag_distant_rows(const K& k, const matrix_ref<const T>& x, const w
       measure_each_row(k, x, {options.progress, "distances"}, [&](const auto& piece, double* out) {
         const buffer<double> scores = k.template allocate<double>(piece.rows, axes.cols);
         // Only a row of weight 0 can fail to be finite.
-        std::ignore = k.multiply(mapped_table<T>{piece, before.data()}, axes, precision::full, after.data(),
-                                 scores.ref(), {});
+        std::ignore = table_gemm(k, mapped_table<T>{piece, before.data()}, axes, precision::full,
+                                 after.data(), scores.ref(), {});
         k.for_items(piece.rows, sum_row_squares{scores.cref(), out});
       });
 
@@ -69,9 +70,9 @@ pca_solution flag_distant_rows(const K& k, const matrix_ref<const T>& x, const w
 /// For each of some `rows` of a resident table, its squared distance over the cells that it has, and that
 /// distance's degrees of freedom.
 template <class T, dense_kernels<T> K>
-Eigen::MatrixXd measure_incomplete_rows(const K& k, const matrix_ref<const T>& x,
-                                        const std::vector<index_t>& rows, index_t most_gaps,
-                                        const pca_solution& pca, const stage& stage) {
+stored_matrix<double> measure_incomplete_rows(const K& k, const matrix_ref<const T>& x,
+                                              const std::vector<index_t>& rows, index_t most_gaps,
+                                              const pca_solution& pca, const stage& stage) {
   const buffer<column_map> before = upload(k, pca.metric.maps());
   const buffer<column_map> after = upload(k, whitening_maps<T>(k, pca));
   const buffer<index_t> listed = upload(k, rows);
@@ -89,8 +90,8 @@ Eigen::MatrixXd measure_incomplete_rows(const K& k, const matrix_ref<const T>& x
                                       scratch.ref(),
                                       results.ref().corner(pieces.first(piece), 0)});
   }
-  auto measures = eigen_matrix<Eigen::MatrixXd>(pieces.total, 2);
-  k.copy(results.cref(), eigen_ref(measures));
+  stored_matrix<double> measures(pieces.total, 2);
+  k.copy(results.cref(), measures.ref());
   return measures;
 }
 
@@ -98,31 +99,35 @@ Eigen::MatrixXd measure_incomplete_rows(const K& k, const matrix_ref<const T>& x
 /// and has fewer cells, so it gets a limit of its own.
 template <class T, dense_kernels<T> K>
 void flag_distant_rows_with_gaps(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                                 const outlier_options& options, outlier_list& found) {
+                                 const outlier_options& options, found_outliers& found) {
   for_present_cells(k, x, weights, [](const auto&... /*cells*/) {});  // It refuses infinity.
-  const Eigen::VectorXd gaps = measure_each_row(k, x, {}, [&](const auto& piece, auto* out) {
+  const std::vector<double> gaps = measure_each_row(k, x, {}, [&](const auto& piece, auto* out) {
     k.for_items(piece.rows, count_gaps<T>{piece, out});
   });
   const std::vector<index_t> incomplete = rows_above(k, gaps, 0, weights);
   if (incomplete.empty()) return static_cast<void>(flag_distant_rows(k, x, weights, options, found));
 
-  const Eigen::VectorXd masses = (gaps.array() > 0).select(0, masses_of(k, weights, x.rows));
-  const weighting complete = weigh_column(k, eigen_ref(masses), x.rows);
+  std::vector<double> masses = masses_of(k, weights, x.rows);
+  index_t most_gaps = 0;
+  for (const index_t row : incomplete) {
+    masses[row] = 0;
+    most_gaps = std::max(most_gaps, static_cast<index_t>(gaps[row]));
+  }
+  const weighting complete = weigh_column(k, packed_ref<const double>(masses.data(), x.rows, 1), x.rows);
   require(complete.rows.positive >= 2, "Mahalanobis distances need at least 2 rows without a missing cell");
   const pca_solution pca = flag_distant_rows(k, x, complete, options, found);
-  const auto most_gaps = static_cast<index_t>(gaps(incomplete).maxCoeff());
-  const Eigen::MatrixXd measures =
+  const stored_matrix<double> measures =
       measure_incomplete_rows(k, x, incomplete, most_gaps, pca, {options.progress, "incomplete rows"});
 
   const double rows = std::max(complete.total, static_cast<double>(complete.rows.positive));
   const double correction = variance_correction(complete.total, options.ddof);
   std::map<double, double> limits;
   for (index_t i = 0; i < measures.rows(); ++i) {
-    const auto [limit, is_new] = limits.try_emplace(measures(i, 1));
+    const auto [limit, is_new] = limits.try_emplace(measures.ref()(i, 1));
     if (is_new)
-      limit->second = new_distance_limit(measures(i, 1), rows, found.alpha.value_or(0)) / correction;
-    found.squared_distances[incomplete[i]] = measures(i, 0);
-    if (measures(i, 0) > limit->second) found.rows.push_back(incomplete[i]);
+      limit->second = new_distance_limit(measures.ref()(i, 1), rows, found.alpha.value_or(0)) / correction;
+    found.squared_distances[incomplete[i]] = measures.ref()(i, 0);
+    if (measures.ref()(i, 0) > limit->second) found.rows.push_back(incomplete[i]);
   }
   std::ranges::sort(found.rows);
 }

@@ -5,30 +5,31 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/primitives/reductions/column_moments.hpp"
-#include "paraxis/primitives/reductions/missing.hpp"
-#include "paraxis/primitives/quantiles/quantiles.hpp"
-#include "paraxis/stats/distributions.hpp"
+#include "paraxis/primitives/quantiles/selection.hpp"
+#include "paraxis/primitives/reductions/present_cells.hpp"
+#include "paraxis/stats/limits.hpp"
 #include "paraxis/stats/outlier_options.hpp"
+#include "paraxis/stats/results.hpp"
 
 // The rules that judge a cell by its column. Each comes down to a range of ordinary values.
 namespace paraxis::detail {
 
-inline std::vector<value_range> fences_around(const Eigen::VectorXd& low, const Eigen::VectorXd& high,
-                                              const Eigen::VectorXd& reach) {
-  std::vector<value_range> fences(low.size());
-  for (index_t col = 0; col < low.size(); ++col)
-    fences[col] = {low[col] - reach[col], high[col] + reach[col]};
+inline value_range fence_around(double low, double high, double reach) {
+  return {low - reach, high + reach};
+}
+
+inline std::vector<value_range> deviation_fences(const column_summary& summary, double factor, double ddof) {
+  const double correction = variance_correction(summary.weight, ddof);
+  std::vector<value_range> fences(summary.columns.size());
+  std::ranges::transform(summary.columns, fences.begin(), [&](const column_moment& column) {
+    return fence_around(column.mean(), column.mean(), factor * column.deviation(correction));
+  });
   return fences;
 }
 
-inline std::vector<value_range> deviation_fences(const column_moments<double>& moments, double factor,
-                                                 double ddof) {
-  return fences_around(moments.mean(), moments.mean(), factor * moments.deviation(ddof));
-}
-
 /// Says so if even a lone wild row could not reach `limit`, in squared deviations.
-inline void warn_if_out_of_reach(double limit, const weighting& weights, double ddof, outlier_list& found) {
+inline void warn_if_out_of_reach(double limit, const weighting& weights, double ddof,
+                                 outlier_findings& found) {
   const double furthest = (weights.total - 1) * (weights.total - ddof) / weights.total;
   if (furthest > limit || weights.total < static_cast<double>(weights.rows.positive)) return;
   found.warnings.push_back(
@@ -53,36 +54,42 @@ std::vector<value_range> given_fences(const std::vector<allowed_range>& ranges, 
 template <class T, order_kernels<T> K>
 void set_quartile_fences(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                          const column_summary& summary, double factor, const progress_callback& progress,
-                         outlier_list& found) {
-  const Eigen::MatrixXd quartiles = find_quantiles(k, x, weights, {0.25, 0.75}, progress).transpose();
-  found.fences =
-      fences_around(quartiles.col(0), quartiles.col(1), factor * (quartiles.col(1) - quartiles.col(0)));
+                         outlier_findings& found) {
+  const stored_matrix<double> quartiles = find_quantiles(k, x, weights, {0.25, 0.75}, progress);
+  found.fences.resize(x.cols);
   warning narrow{warning_kind::no_spread,
                  "where the interquartile range is 0, every value but the commonest counts as odd"};
   for (index_t col = 0; col < x.cols; ++col) {
+    const double lower = quartiles.ref()(0, col);
+    const double upper = quartiles.ref()(1, col);
+    found.fences[col] = fence_around(lower, upper, factor * (upper - lower));
     const bool varies = summary.columns[col].minimum < summary.columns[col].maximum;
-    if (varies && quartiles(col, 0) == quartiles(col, 1)) narrow.columns.push_back(col);
+    if (varies && lower == upper) narrow.columns.push_back(col);
   }
   if (!narrow.columns.empty()) found.warnings.push_back(narrow);
 }
 
 /// An end's gap exceeds `limit` of the range just when that end lies beyond these.
 template <class T, order_kernels<T> K>
-std::vector<value_range> dixon_fences(const K& k, const matrix_ref<const T>& x,
-                                      const column_moments<double>& moments, double limit) {
+std::vector<value_range> dixon_fences(const K& k, const matrix_ref<const T>& x, const column_summary& summary,
+                                      double limit) {
   const std::vector<index_t> inner =
       x.rows == 3 ? std::vector<index_t>{1} : std::vector<index_t>{1, x.rows - 2};
-  const std::vector<double> sorted = k.order_statistics(x, {inner}, {});
-  const Eigen::Map<const Eigen::MatrixX<double>> ends(sorted.data(), std::ssize(inner), x.cols);
-  return fences_around(ends.row(0), ends.row(ends.rows() - 1),
-                       limit * (moments.maximum() - moments.minimum()));
+  const std::vector<double> sorted = order_statistics(k, x, {inner}, {});
+  const matrix_ref<const double> ends = packed_ref(sorted.data(), x.cols, std::ssize(inner));
+  std::vector<value_range> fences(x.cols);
+  for (index_t col = 0; col < x.cols; ++col) {
+    const column_moment& column = summary.columns[col];
+    fences[col] =
+        fence_around(ends(col, 0), ends(col, ends.cols - 1), limit * (column.maximum - column.minimum));
+  }
+  return fences;
 }
 
 template <class T, order_kernels<T> K>
 void set_fences(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                const outlier_options& options, outlier_list& found) {
+                const outlier_options& options, outlier_findings& found) {
   const column_summary summary = summarize_columns(k, x, weights, options.progress);
-  const column_moments<double> moments = moments_from(summary);
   const double factor = found.factor.value_or(0);
   const double alpha = found.alpha.value_or(0);
   if (options.rule == outlier_rule::range) {
@@ -90,17 +97,17 @@ void set_fences(const K& k, const matrix_ref<const T>& x, const weighting& weigh
   } else if (options.rule == outlier_rule::iqr) {
     set_quartile_fences(k, x, weights, summary, factor, options.progress, found);
   } else if (options.rule == outlier_rule::sigma) {
-    found.fences = deviation_fences(moments, factor, options.ddof);
+    found.fences = deviation_fences(summary, factor, options.ddof);
     warn_if_out_of_reach(factor * factor, weights, options.ddof, found);
   } else if (options.rule == outlier_rule::grubbs) {
     require(x.rows >= 3, "Grubbs' test needs at least 3 rows, not ", x.rows);
     found.limit = grubbs_limit(x.rows, alpha);
-    found.fences = deviation_fences(moments, *found.limit, 1);
+    found.fences = deviation_fences(summary, *found.limit, 1);
   } else {
     require(x.rows >= 3 && x.rows <= 30, "Dixon's Q test is for 3 to 30 rows, not ", x.rows,
             x.rows > 30 ? "; Grubbs' test suits more" : "");
     found.limit = dixon_limit(x.rows, alpha);
-    found.fences = dixon_fences(k, x, moments, *found.limit);
+    found.fences = dixon_fences(k, x, summary, *found.limit);
   }
 }
 
@@ -123,7 +130,7 @@ inline void merge_warning(warning added, index_t first, std::vector<warning>& wa
 /// Each column of a resident table is judged as the cells that it has would be alone.
 template <class T, order_kernels<T> K>
 void set_fences_by_present_cells(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                                 const outlier_options& options, outlier_list& found) {
+                                 const outlier_options& options, outlier_findings& found) {
   found.fences = given_fences<T>(options.ranges, x.cols);
   index_t most_cells = 0;
   for_present_cells(
@@ -134,7 +141,7 @@ void set_fences_by_present_cells(const K& k, const matrix_ref<const T>& x, const
           return merge_warning(
               {warning_kind::too_few_rows, "some columns have too few values to be judged", {0}}, first,
               found.warnings);
-        outlier_list part{found.rule, found.factor, found.alpha};
+        outlier_findings part{found.rule, found.factor, found.alpha};
         set_fences(k, cells, own, options, part);
         std::ranges::copy(part.fences, found.fences.begin() + first);
         for (warning& each : part.warnings) merge_warning(std::move(each), first, found.warnings);

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "paraxis/pca.hpp"
-#include "paraxis/stats/by_row.hpp"
-#include "paraxis/stats/interpret_options.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
+#include "paraxis/stats/entry_points.hpp"
 #include "paraxis/stats/row_limits.hpp"
-#include "paraxis/stats/row_placer.hpp"
 #include "paraxis/stats/supplements.hpp"
 
 namespace paraxis {
@@ -52,6 +51,24 @@ void take_inertia(const Model& model, pca_interpretation& found) {
                    found.cumulative_variance_ratio.begin());
 }
 
+/// `place(placed)` finds so many rows' coordinates on axes with these deviations, which are 0 for a null one.
+template <class Place>
+row_set make_row_set(index_t rows, const Eigen::VectorXd& deviations, Place place) {
+  row_set set;
+  set.coordinates = eigen_matrix<Eigen::MatrixXd>(rows, deviations.size());
+  Eigen::MatrixXd squares(rows, 2);
+  placed_rows placed{eigen_ref(set.coordinates), eigen_ref(squares)};
+  place(placed);
+  set.coordinates *= placed.unit;
+  set.distances = squares.col(0).cwiseSqrt() * placed.unit;
+  set.masses.setZero(rows);
+  set.q_residual = squares.col(1) * placed.unit * placed.unit;
+  set.t_squared.setZero(rows);
+  for (index_t axis = 0; axis < deviations.size() && deviations[axis] > 0; ++axis)
+    set.t_squared += (set.coordinates.col(axis) / deviations[axis]).cwiseAbs2();
+  return set;
+}
+
 /// The limit of Q for new rows, by cross-validation: each fitted row meets axes that were found without it.
 template <class T, class Backend, class K>
 double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref<const T>& x,
@@ -73,12 +90,12 @@ double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref
   for (index_t fold = 0; fold < folds; ++fold) {
     Eigen::VectorXd rest = masses;
     for (index_t i = fold; i < count; i += folds) rest[fitted[i]] = 0;
-    const pca_solution part =
-        solve_pca(k, x, weigh_column(k, eigen_ref(std::as_const(rest)), x.rows), options);
-    auto axes = eigen_matrix<Eigen::MatrixXd>(x.cols, part.kept());
-    k.copy(part.axes.vectors.cref().middle_rows(0, part.kept()), eigen_ref(axes).transposed());
-    const Eigen::VectorXd deviations = Eigen::VectorXd::Constant(part.kept(), model.deviations()[0]);
-    const Eigen::VectorXd all = row_placer(k, part.metric.maps(), axes, deviations).place(x).q_residual;
+    const Eigen::VectorXd deviations =
+        Eigen::VectorXd::Constant(options.components.value_or(0), model.deviations()[0]);
+    const Eigen::VectorXd all =
+        make_row_set(x.rows, deviations, [&](placed_rows& placed) {
+          fit_and_place_rows<T>(k, {x, eigen_ref(std::as_const(rest))}, options, deviations[0], placed);
+        }).q_residual;
     for (index_t i = fold; i < count; i += folds) residuals[i] = all[fitted[i]];
   }
   return limit_of_residuals(residuals, masses(fitted), found.alpha) / (options.standardize ? correction : 1);
@@ -98,10 +115,11 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   detail::require_alpha(options.alpha);
   const pca_options& fit = model.options();
   const detail::input<T, Backend> table(x);
-  const auto k = detail::backend_traits<Backend>::kernels(model.backend());
-  const detail::weighting weights = detail::weigh_table(k, table.ref(), detail::ref_of(options.weights));
+  const auto k = detail::executor_for(model.backend());
+  const std::vector<double> masses = detail::row_masses_of<T>(k, table.table(options.weights));
   detail::require_fit(options, x.rows(), x.cols());
-  const detail::column_summary summary = detail::summarize_columns(k, table.ref(), weights, fit.progress);
+  const detail::column_summary summary = detail::summarize_table<T>(
+      detail::context<detail::executor_of<Backend>>{k}, table.table(options.weights), fit.progress);
   const column_moments<double> moments = detail::moments_from(summary);
   detail::require_fitted_rows(moments, model.mean());
 
@@ -111,12 +129,17 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   Eigen::VectorXd deviations = model.deviations().head(axes).template cast<double>();
   deviations.tail(axes - live).setZero();
   const Eigen::MatrixXd directions = model.components().topRows(axes).transpose().template cast<double>();
-  const detail::row_placer placer(k, detail::pca_metric(summary, fit).maps(), directions, deviations);
+  const auto place = [&]<class U>(const detail::matrix_ref<const U>& rows, const detail::stage& stage = {}) {
+    return detail::make_row_set(rows.rows, deviations, [&](detail::placed_rows& placed) {
+      detail::place_rows<U>(k, {rows}, summary, fit, detail::eigen_ref(directions), deviations[0], placed,
+                            stage);
+    });
+  };
 
   pca_interpretation found{fit.standardize, options.alpha};
   detail::take_inertia(model, found);
-  found.rows = placer.place(table.ref(), {fit.progress, "coordinates"});
-  found.rows.masses = detail::masses_of(k, weights, x.rows());
+  found.rows = place(table.ref(), {fit.progress, "coordinates"});
+  found.rows.masses = detail::eigen_vector<double>(masses);
   // What the fitted rows have beyond the rank is rounding.
   for (index_t row = 0; knows_rank && model.rank() <= axes && row < x.rows(); ++row) {
     if (found.rows.masses[row] == 0) continue;
@@ -126,16 +149,16 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   found.variables = detail::fitted_variables(directions, deviations, moments, fit);
 
   const supplement means = detail::category_means(model.backend(), x, options);
-  const point_set& centres = placer.place(detail::eigen_ref(means.values));
+  const point_set& centres = place(detail::eigen_ref(means.values));
   found.categories = centres;
-  found.supplementary_rows = placer.place(detail::eigen_ref(options.supplementary_rows.values).read_only());
+  found.supplementary_rows = place(detail::eigen_ref(options.supplementary_rows.values).read_only());
   found.supplementary_values = std::move(options.supplementary_variables.values);
   found.supplementary_variables = detail::place_variables(k, found.supplementary_values, found,
                                                           detail::ref_of(options.weights), fit.ddof);
-  const double correction = detail::variance_correction(weights.total, fit.ddof);
+  const double correction = detail::variance_correction(summary.weight, fit.ddof);
   detail::set_limits(found, live, correction);
   if (found.supplementary_rows.size() > 0 && axes < x.cols() &&
-      detail::favours_fitted_rows(weights.rows.positive, x.cols(), axes)) {
+      detail::favours_fitted_rows(summary.rows, x.cols(), axes)) {
     found.supplementary_rows.q_residual_limit = std::max(
         found.rows.q_residual_limit, detail::held_out_limit(model, k, table.ref(), found, correction));
   }

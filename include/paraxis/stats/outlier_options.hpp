@@ -5,7 +5,7 @@
 
 #include "paraxis/core/progress.hpp"
 #include "paraxis/data/row_weights.hpp"
-#include "paraxis/stats/outlier_list.hpp"
+#include "paraxis/stats/outlier_findings.hpp"
 
 namespace paraxis {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "paraxis/core/scalar.hpp"
-#include "paraxis/stats/distributions.hpp"
+#include "paraxis/stats/limits.hpp"
 #include "paraxis/stats/pca_interpretation.hpp"
 
 // The limits of Hotelling's T squared and of the Q residual.

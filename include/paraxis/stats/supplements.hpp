@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "paraxis/core/partition.hpp"
+#include "paraxis/data/eigen.hpp"
 #include "paraxis/kmeans/assignment.hpp"
-#include "paraxis/stats/describe.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
+#include "paraxis/stats/entry_points.hpp"
 #include "paraxis/stats/interpret_options.hpp"
 
 // What had no part in a PCA, brought to a form that can be placed on its axes.
@@ -44,7 +46,7 @@ inline std::vector<std::string> names_after(std::vector<std::string> given, inde
 }
 
 /// By their correlations with the scores, a few variables at a time.
-template <product_kernels<double> K>
+template <class K>
 point_set place_variables(const K& k, const Eigen::MatrixXd& values, const pca_interpretation& found,
                           const weights_ref& weights, double ddof) {
   const index_t axes = found.axes();
@@ -58,17 +60,18 @@ point_set place_variables(const K& k, const Eigen::MatrixXd& values, const pca_i
     const index_t count = groups.size(i);
     auto joined = eigen_matrix<Eigen::MatrixXd>(values.rows(), count + axes);
     joined << values.middleCols(first, count), found.rows.coordinates;
-    Eigen::MatrixXd correlation;
+    stored_matrix<double> correlation;
     try {
-      table_parts<double, K> table({k}, weighted_rows<double>{eigen_ref(joined).read_only(), weights}, {});
-      const column_moments<double> moments = moments_from(correlate(table, {}, correlation));
+      const column_moments<double> moments =
+          moments_from(correlate_table(k, {eigen_ref(joined).read_only(), weights}, correlation));
       set.distances.segment(first, count) = moments.deviation(ddof).head(count);
     } catch (const non_finite_value& fault) {
       throw invalid_entry(fault.row(), first + fault.column(),
                           concat("NaN or infinity in row ", fault.row(), " of supplementary variable ",
                                  first + fault.column()));
     }
-    set.coordinates.middleRows(first, count) = correlation.topRightCorner(count, axes);
+    set.coordinates.middleRows(first, count) =
+        eigen_copy<Eigen::MatrixXd>(correlation.ref().block(0, count, count, axes));
   }
   if (found.standardized) set.distances = set.distances.cwiseSign();
   set.coordinates = set.distances.asDiagonal() * set.coordinates;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "paraxis/data/mapped_table.hpp"
-#include "paraxis/core/value_range.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/core/value_range.hpp"
+#include "paraxis/data/mapped_table.hpp"
 
 // Tasks that learn one thing about each row of a table.
 namespace paraxis::detail {

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/svd/model.hpp"
-#include "paraxis/backend/common/rank_rows.hpp"
 #include "paraxis/backend/common/context.hpp"
+#include "paraxis/backend/common/rank_rows.hpp"
+#include "paraxis/svd/results.hpp"
 
 // The SVD of a matrix whose rows lie on several ranks. Each rank reduces its own to a QR triangle; the stack
 // of those has the matrix's singular values and V, and each rank's reflectors turn its share of the stack's U
@@ -15,7 +15,7 @@ namespace paraxis::detail {
 
 /// This rank's rows, all scaled by one power of two.
 template <class T, class K, class S = working_of<T>>
-scaled_matrix<S> load_own_rows(const site<K>& where, const matrix_ref<const T>& own, const rank_rows& rows,
+scaled_matrix<S> load_own_rows(const context<K>& where, const matrix_ref<const T>& own, const rank_rows& rows,
                                int largest_exponent) {
   using R = real_of<S>;
   const resident<T> a(where.k, own);
@@ -26,12 +26,11 @@ scaled_matrix<S> load_own_rows(const site<K>& where, const matrix_ref<const T>& 
 }
 
 template <class T, class K, class S = working_of<T>>
-svd_model<T> make_svd_model(const site<K>& where, matrix_ref<const T> own, const svd_options& options) {
+svd_model<T> svd_over_ranks(const context<K>& where, matrix_ref<const T> own, const svd_options& options,
+                            host_allocator<T> allocator) {
   const K& k = where.k;
   const rank_group& ranks = where.ranks;
-  require(options.vectors != svd_vectors::full, "a distributed svd has no full U; ask for thin vectors");
-  if (ranks.is_alone()) return make_svd_model(k, own, options);
-  ranks.require_same([&] { return deciding_values(options); });
+  ranks.require_same([&] { return serialize_options(options); });
   own.cols = agreed_cols(ranks, own.rows > 0, own.cols);
   const rank_rows rows(ranks, own.rows);
   require_components(rows.all, own.cols, options);
@@ -44,20 +43,20 @@ svd_model<T> make_svd_model(const site<K>& where, matrix_ref<const T> own, const
       is_reduced ? working_copy(k, a.values.ref().middle_rows(0, own.cols), {.part = matrix_part::upper})
                  : working_copy(k, a.values.ref());
   const rank_rows stacked(ranks, block.rows());
-  const std::vector<S> stack = ranks.joined(on_host(k, block.cref()));
+  const std::vector<S> stack = ranks.all_gather(on_host(k, block.cref()));
 
   scaled_factors<S> found = solve_svd(k, packed_ref(stack.data(), stacked.all, own.cols), options);
   found.exponent += a.exponent;
   svd_factors<S>& factors = found.factors;
-  factors.values = ranks.first(std::move(factors.values));
+  factors.values = ranks.broadcast(std::move(factors.values));
   if (options.vectors != svd_vectors::none) {
-    take_from_first_rank(k, ranks, factors.u.ref());
-    take_from_first_rank(k, ranks, factors.v.ref());
+    broadcast(k, ranks, factors.u.ref());
+    broadcast(k, ranks, factors.v.ref());
     const matrix_ref<S> share = factors.u.ref().middle_rows(stacked.before, stacked.own);
     factors.u = is_reduced ? reflected(k, reflector_sequence<S>{a.values.ref(), taus.data()}, share)
                            : working_copy(k, share);
   }
-  svd_model<T> model = svd_model_from<T>(k, std::move(found), rows.all, own.cols, options);
+  svd_model<T> model = svd_model_from<T>(k, std::move(found), rows.all, own.cols, options, allocator);
   model.rows = own.rows;
   model.rows_elsewhere = rows.all - own.rows;
   return model;
@@ -65,7 +64,7 @@ svd_model<T> make_svd_model(const site<K>& where, matrix_ref<const T> own, const
 
 /// Each rank has the part of a solution that its rows give, in a scale of its own.
 template <class S, class K>
-scaled_matrix<S> sum_over_ranks(const site<K>& where, scaled_matrix<S> own) {
+scaled_matrix<S> all_reduce_sum(const context<K>& where, scaled_matrix<S> own) {
   if (where.ranks.is_alone()) return own;
   const bool is_zero = total_size(column_sizes(where.k, own.values.ref())).largest == 0;
   constexpr int no_exponent = -(1 << 20);
@@ -74,7 +73,7 @@ scaled_matrix<S> sum_over_ranks(const site<K>& where, scaled_matrix<S> own) {
     const auto scale = power_of_two<real_of<S>>::to_the(own.exponent - exponent);
     convert(where.k, own.values.ref(), own.values.ref(), {.scale = scale});
   }
-  sum_over_ranks(where.k, where.ranks, own.values.ref());
+  all_reduce_sum(where.k, where.ranks, own.values.ref());
   own.exponent = exponent;
   return own;
 }

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/svd/options.hpp"
-#include "paraxis/primitives/rotations/qr.hpp"
 #include "paraxis/primitives/jacobi/sweeps.hpp"
+#include "paraxis/primitives/rotations/qr.hpp"
+#include "paraxis/svd/options.hpp"
 
 namespace paraxis::detail {
 
@@ -29,7 +29,7 @@ struct svd_factors {
 enum class wanted_vectors { none, right, both };
 
 /// Reads A = U S V' off B = A V, whose columns are orthogonal unless they are no longer than `noise`.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, real_of<S> noise,
                                      wanted_vectors wanted) {
   svd_factors<S> factors{norms_of(column_sizes(k, b.ref()))};

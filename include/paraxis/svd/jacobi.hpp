@@ -12,7 +12,7 @@
 namespace paraxis::detail {
 
 /// The Q of a square matrix's QR factorisation, with the signs that make R's diagonal positive.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> directions_of(const K& k, buffer<S> square) {
   const buffer<S> taus = factor_in_place(k, square.ref());
   const std::vector<real_of<S>> diagonal = real_diagonal(k, square.ref());

@@ -4,14 +4,15 @@
 #include <optional>
 #include <string_view>
 
-#include "paraxis/eigh/options.hpp"
-#include "paraxis/svd/rank.hpp"
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/optional_count.hpp"
-#include "paraxis/primitives/rotations/pair_ordering.hpp"
-#include "paraxis/core/serialization.hpp"
+#include "paraxis/core/options.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/core/serialization.hpp"
+#include "paraxis/eigh/options.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
+#include "paraxis/svd/rank.hpp"
 
 namespace paraxis {
 
@@ -72,18 +73,34 @@ struct svd_options {
 
 namespace detail {
 
-/// The checks on the options that pca shares.
-template <class Options>
-void require_truncation(const Options& options, bool is_randomized, const char* advice_for_zero = "") {
-  const index_t components = options.components.value_or(1);
-  require(components >= 1, "the number of components must be at least 1, not ", components,
-          components == 0 ? advice_for_zero : "");
-  require_rank_tolerance(options.rank_tolerance);
-  require(!is_randomized || options.components.has_value(),
-          "the randomized method needs a number of components");
-  require(options.oversampling >= 0, "oversampling cannot be negative");
-  require(options.power_steps >= 0, "power_steps cannot be negative");
+/// The options that pca shares.
+void visit_truncation(auto& options, auto& option, const char* advice_for_zero = "") {
+  option("components", options.components, [=](index_t components) {
+    require(components >= 1, "the number of components must be at least 1, not ", components,
+            components == 0 ? advice_for_zero : "");
+  });
+  option("rank_tolerance", options.rank_tolerance, require_rank_tolerance);
+  option("oversampling", options.oversampling, not_negative{"oversampling"});
+  option("power_steps", options.power_steps, not_negative{"power_steps"});
+  option("seed", options.seed);
 }
+
+template <class Options>
+void require_count_if_randomized(const Options& options) {
+  require(options.method != decltype(options.method)::randomized || options.components.has_value(),
+          "the randomized method needs a number of components");
+}
+
+template <>
+struct option_list<svd_options> {
+  static void visit(auto& options, auto&& option) {
+    option("method", options.method);
+    option("vectors", options.vectors);
+    option("ordering", options.ordering);
+    option("max_sweeps", options.max_sweeps, some_sweeps);
+    visit_truncation(options, option);
+  }
+};
 
 /// The checks that need no data.
 template <class T>
@@ -95,14 +112,8 @@ void validate(const svd_options& options) {
           "the randomized method works in float or double");
   require(!options.components || options.vectors != svd_vectors::full,
           "ask for a number of components or for full vectors, not both");
-  require_sweeps(options.max_sweeps);
-  require_truncation(options, method == svd_method::randomized);
-}
-
-/// What the ranks of a distributed call must agree on.
-inline parcel deciding_values(const svd_options& options) {
-  return packed(options.method, options.vectors, options.components.value_or(0),
-                options.rank_tolerance.value_or(-1), options.oversampling);
+  check_each_option(options);
+  require_count_if_randomized(options);
 }
 
 }  // namespace detail

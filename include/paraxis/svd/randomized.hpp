@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "paraxis/svd/spectrum.hpp"
 #include "paraxis/primitives/rotations/qr.hpp"
+#include "paraxis/svd/spectrum.hpp"
 
 namespace paraxis::detail {
 
@@ -39,12 +39,12 @@ spectrum randomized_spectrum(const K& k, const mapped_table<T>& z, const sketch_
   const auto times = [&](const mapped_table<T>& table, const buffer<double>& factor) {
     stage.report(passes++, 2 * plan.power_steps + 2);
     buffer<double> product = k.template allocate<double>(table.rows(), plan.width);
-    multiply_finite(k, table, factor.cref(), plan.products, nullptr, product.ref());
+    finite_gemm(k, table, factor.cref(), plan.products, nullptr, product.ref());
     return product;
   };
 
   buffer<double> scores = k.template allocate<double>(z.rows(), plan.width);
-  k.fill_random(scores.ref(), plan.seed);
+  fill_random(k, scores.ref(), plan.seed);
   buffer<double> basis = orthonormalized(k, times(z.transposed(), scores));
   for (index_t step = 0; step < plan.power_steps; ++step) {
     scores = orthonormalized(k, times(z, basis));
@@ -60,8 +60,8 @@ spectrum randomized_spectrum(const K& k, const mapped_table<T>& z, const sketch_
     small = spectrum_by_qr(k, unmapped(scores.cref()));
   }
   buffer<double> vectors = k.template allocate<double>(plan.axes, z.cols());
-  multiply_finite(k, unmapped(basis.cref()), small.vectors.cref().middle_rows(0, plan.axes).transposed(),
-                  precision::full, nullptr, vectors.ref().transposed());
+  finite_gemm(k, unmapped(basis.cref()), small.vectors.cref().middle_rows(0, plan.axes).transposed(),
+              precision::full, nullptr, vectors.ref().transposed());
   small.values.resize(plan.axes);
   return {std::move(small.values), std::move(vectors)};
 }

@@ -31,4 +31,9 @@ index_t numerical_rank(const std::vector<R>& values, index_t rows, index_t cols,
   return std::count_if(values.begin(), values.end(), [&](R value) { return value > share * values.front(); });
 }
 
+inline void require_right_hand_side(index_t rows, index_t cols, index_t matrix_rows) {
+  require(rows == matrix_rows, "the right-hand side has ", rows, " rows, but the matrix has ", matrix_rows,
+          rows == 1 && cols == matrix_rows ? "; pass it as a column" : "");
+}
+
 }  // namespace paraxis::detail

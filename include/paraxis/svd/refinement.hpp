@@ -104,7 +104,7 @@ class svd_refinement {
       scale_each_column(k_, angles.ref(), [&](index_t /*col*/) { return widest_norm / norm_bound; });
     if (norm_bound * norm_bound > epsilon_of<S>) {
       buffer<S> sum = working_copy(k_, angles.ref());
-      k_.product(as_is(angles.ref()), as_is(angles.ref()), sum.ref(), {0.5, true});
+      gemm(k_, as_is(angles.ref()), as_is(angles.ref()), sum.ref(), {0.5, true});
       angles = std::move(sum);
       settled = 0;
     }
@@ -115,9 +115,9 @@ class svd_refinement {
       }
       const matrix_ref<S> tail = x.corner(0, settled);
       const buffer<S> new_tail = working_copy(k_, tail);
-      k_.product(as_is(x), as_is(angles.ref().corner(0, settled)), new_tail.ref(), adding);
-      k_.product(as_is(tail), as_is(angles.ref().block(settled, 0, tail.cols, settled)),
-                 x.middle_cols(0, settled), adding);
+      gemm(k_, as_is(x), as_is(angles.ref().corner(0, settled)), new_tail.ref(), adding);
+      gemm(k_, as_is(tail), as_is(angles.ref().block(settled, 0, tail.cols, settled)),
+           x.middle_cols(0, settled), adding);
       convert(k_, new_tail.ref(), tail);
     }
   }

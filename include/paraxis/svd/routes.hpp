@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/svd/randomized.hpp"
-#include "paraxis/svd/jacobi.hpp"
-#include "paraxis/svd/refinement.hpp"
 #include "paraxis/primitives/blas/scaled_matrix.hpp"
+#include "paraxis/svd/jacobi.hpp"
+#include "paraxis/svd/randomized.hpp"
+#include "paraxis/svd/refinement.hpp"
 
 // From a user's matrix to its singular values and vectors, by the method that was asked for.
 namespace paraxis::detail {
@@ -30,7 +30,7 @@ svd_factors<S> svd_by_bidiagonal(const K& k, buffer<S> a, const svd_options& opt
   const index_t size = wants_vectors ? a.cols() : 0;
   svd_factors<S> factors{std::move(form.diagonal), working_matrix<S>(k, size, size),
                          working_matrix<S>(k, size, size), svd_method::bidiagonal};
-  k.solve_bidiagonal(factors.values, form.beside, factors.u.ref(), factors.v.ref());
+  solve_bidiagonal(k, factors.values, form.beside, factors.u.ref(), factors.v.ref());
   const std::vector<index_t> order = sort_descending(factors.values);
   if (size == 0) return factors;
   factors.u = reflected(k, form.of_all, columns_in_order(k, factors.u.ref(), order).ref());
@@ -83,7 +83,7 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
 
   const matrix_ref<const double> basis = right.vectors.cref().transposed();
   buffer<double> image = working_matrix<double>(k, matrix.rows, count);
-  multiply_finite(k, z, basis, precision::full, nullptr, image.ref());
+  finite_gemm(k, z, basis, precision::full, nullptr, image.ref());
   svd_factors<double> factors = svd_refinement<double, K>(k, std::move(image), wanted_vectors::both).run();
   factors.v = product_of(k, as_is(basis), as_is(factors.v.ref()));
   factors.method = svd_method::randomized;

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "paraxis/eigh/routes.hpp"
-#include "paraxis/svd/refinement.hpp"
-#include "paraxis/primitives/rotations/kernels.hpp"
+#include "paraxis/primitives/blas/scaled_matrix.hpp"
+#include "paraxis/primitives/condensed/kernels.hpp"
 #include "paraxis/primitives/correlation/gram_accuracy.hpp"
 #include "paraxis/primitives/correlation/row_summary.hpp"
-#include "paraxis/primitives/blas/scaled_matrix.hpp"
+#include "paraxis/svd/refinement.hpp"
 
 namespace paraxis::detail {
 
@@ -29,7 +29,7 @@ spectrum spectrum_of_gram(const K& k, buffer<double> gram, const eigh_options& s
 
 /// Jacobi's method keeps each column's digits however short it is beside the others. It is the slower one, so
 /// a large matrix goes without if its columns are alike.
-template <matrix_kernels<double> K>
+template <blas_kernels<double> K>
 bool suits_jacobi(const K& k, const matrix_ref<double>& triangle) {
   if (triangle.cols <= 100) return true;
   const std::vector<double> norms = norms_of(column_sizes(k, triangle));
@@ -64,14 +64,14 @@ template <class T, dense_kernels<T> K>
 spectrum spectrum_by_gram(const K& k, const mapped_table<T>& z, const stage& stage = {},
                           const eigh_options& solver = {}) {
   buffer<double> gram = k.template allocate<double>(z.cols(), z.cols());
-  k.gram(z, gram.ref(), stage);
+  table_syrk(k, z, gram.ref(), stage);
   return spectrum_of_gram(k, std::move(gram), solver);
 }
 
 template <class T, dense_kernels<T> K>
 spectrum spectrum_by_qr(const K& k, const mapped_table<T>& z, const stage& stage = {}) {
   buffer<double> triangle = k.template allocate<double>(z.cols(), z.cols());
-  k.qr_triangle(z, triangle.ref(), stage);
+  tsqr(k, z, triangle.ref(), stage);
   return spectrum_of_triangle(k, std::move(triangle), stage);
 }
 
@@ -84,8 +84,8 @@ void left_vectors(const K& k, const mapped_table<T>& z, const spectrum& right, c
   for (index_t i = 0; i < left.cols; ++i)
     reciprocals[i] = right.values[first + i] > 0 ? 1 / std::sqrt(right.values[first + i]) : 0;
   const buffer<column_map> maps = upload(k, scaling_maps(reciprocals));
-  multiply_finite(k, z, right.vectors.cref().middle_rows(first, left.cols).transposed(), precision::full,
-                  maps.data(), left, stage);
+  finite_gemm(k, z, right.vectors.cref().middle_rows(first, left.cols).transposed(), precision::full,
+              maps.data(), left, stage);
 }
 
 }  // namespace paraxis::detail

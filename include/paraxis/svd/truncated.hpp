@@ -5,20 +5,17 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/primitives/blas/scaled_matrix.hpp"
 #include "paraxis/svd/model.hpp"
+#include "paraxis/svd/rank.hpp"
 
 // What people take an SVD for.
 namespace paraxis::detail {
 
-inline void require_right_hand_side(index_t rows, index_t cols, index_t matrix_rows) {
-  require(rows == matrix_rows, "the right-hand side has ", rows, " rows, but the matrix has ", matrix_rows,
-          rows == 1 && cols == matrix_rows ? "; pass it as a column" : "");
-}
-
 /// The leading triplets, as working matrices, with the largest value near 1.
 template <class S>
 struct truncated_svd {
-  template <class T, matrix_kernels<S> K>
+  template <class T, blas_kernels<S> K>
   truncated_svd(const K& k, const matrix_ref<T>& left, const matrix_ref<T>& right,
                 const std::vector<real_of<S>>& all_values, int scale, index_t count)
       : u(working_copy(k, left.middle_cols(0, count))),
@@ -30,7 +27,7 @@ struct truncated_svd {
   }
 
   /// U S V'
-  template <matrix_kernels<S> K>
+  template <blas_kernels<S> K>
   scaled_matrix<S> product(const K& k) && {
     scale_each_column(k, u.ref(), [&](index_t col) { return values[col]; });
     return {product_of(k, as_is(u.ref()), adjoint(v.ref())), exponent};
@@ -45,7 +42,7 @@ struct truncated_svd {
   }
 
   /// U S V' b
-  template <matrix_kernels<S> K>
+  template <blas_kernels<S> K>
   scaled_matrix<S> times(const K& k, const scaled_matrix<S>& b) && {
     scale_each_column(k, u.ref(), [&](index_t col) { return values[col]; });
     const buffer<S> along = product_of(k, adjoint(v.ref()), as_is(b.values.ref()));
@@ -68,22 +65,7 @@ template <class T, class K>
 truncated_svd<working_of<T>> inverse_part(const K& k, const svd_model<T>& model, const svd_options& options) {
   const index_t rank = numerical_rank<T>(model.scaled_values, model.rows + model.rows_elsewhere, model.cols,
                                          options.rank_tolerance);
-  return leading_part(k, model, std::min<index_t>(rank, model.values.size())).inverse();
-}
-
-/// An orthonormal basis of the span of the first `rank` vectors, or of what is orthogonal to it.
-template <class T, class K>
-Eigen::MatrixX<T> subspace_basis(const K& k, const matrix_ref<T>& vectors, index_t rank, bool is_complement) {
-  require(vectors.cols >= rank, "a basis needs all ", rank, " singular vectors of the rank, and only ",
-          vectors.cols, " components were kept");
-  auto result = eigen_matrix<Eigen::MatrixX<T>>(vectors.rows, is_complement ? vectors.rows - rank : rank);
-  if (is_complement && vectors.cols < vectors.rows) {
-    store_matrix(k, completed_basis(k, vectors, vectors.rows).ref().corner(0, rank), eigen_ref(result));
-  } else {
-    copy_matrix(k, vectors.middle_cols(is_complement ? rank : 0, result.cols()).read_only(),
-                eigen_ref(result));
-  }
-  return result;
+  return leading_part(k, model, std::min<index_t>(rank, model.values.rows())).inverse();
 }
 
 }  // namespace paraxis::detail

@@ -1,8 +1,9 @@
-// Copies labels and 8-bit pixels.
+// Copies between the host and the GPU, and between storage orders.
 
 #include <cstdint>
 
 #include "paraxis/backend/cuda/launch.cuh"
+#include "paraxis/primitives/reductions/cuda/write_table.cuh"
 
 namespace paraxis::detail::cuda {
 namespace {
@@ -30,14 +31,36 @@ void copy_integers(const session& gpu, matrix_ref<const T> from, matrix_ref<T> t
   }
 }
 
+template <class T>
+void copy_reals(const session& gpu, const matrix_ref<const T>& from, const matrix_ref<T>& to) {
+  if (to.empty()) return;
+  gpu.require_placed(from.data, from.on_device);
+  gpu.require_placed(to.data, to.on_device);
+  if (!from.on_device && to.on_device && is_packed(to, order_of(from))) {
+    gpu.send(from, to.data, gpu.stream());
+  } else if (from.on_device && !to.on_device && is_packed(from, order_of(to))) {
+    gpu.receive(from.data, to);
+  } else {
+    map_chunks(gpu, unmapped(from), to, {}, [&](const mapped_table<T>& chunk, const matrix_ref<T>& target) {
+      write_resident(gpu, chunk, target, nullptr);
+    });
+  }
+}
+
 }  // namespace
 
-void kernels::copy(const matrix_ref<const int>& from, const matrix_ref<int>& to) const {
-  copy_integers(*session_, from, to);
+template <class T>
+void executor::copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const {
+  if constexpr (std::integral<T>) {
+    copy_integers(gpu(), from, to);
+  } else {
+    copy_reals(gpu(), from, to);
+  }
 }
 
-void kernels::copy(const matrix_ref<const std::uint8_t>& from, const matrix_ref<std::uint8_t>& to) const {
-  copy_integers(*session_, from, to);
-}
+template void executor::copy(const matrix_ref<const float>&, const matrix_ref<float>&) const;
+template void executor::copy(const matrix_ref<const double>&, const matrix_ref<double>&) const;
+template void executor::copy(const matrix_ref<const int>&, const matrix_ref<int>&) const;
+template void executor::copy(const matrix_ref<const std::uint8_t>&, const matrix_ref<std::uint8_t>&) const;
 
 }  // namespace paraxis::detail::cuda

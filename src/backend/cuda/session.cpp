@@ -109,29 +109,29 @@ void session::order(cudaStream_t waiting, cudaStream_t awaited) const {
   check(cudaStreamWaitEvent(waiting, workspace_->ordering_event(), 0), "order its streams");
 }
 
-kernels::kernels(const cuda_backend& backend) : session_(std::make_shared<session>(backend)) {}
+executor::executor(const cuda_backend& backend) : session_(std::make_shared<session>(backend)) {}
 
-allocation kernels::allocate_bytes(double bytes) const {
+allocation executor::allocate_bytes(double bytes) const {
   return session_->allocate_bytes(bytes);
 }
 
-allocation kernels::allocate_lasting(double bytes) const {
+allocation executor::allocate_lasting(double bytes) const {
   return session_->allocate_lasting(bytes);
 }
 
-void kernels::require_placed(const void* data, bool on_device) const {
+void executor::require_placed(const void* data, bool on_device) const {
   session_->require_placed(data, on_device);
 }
 
-void kernels::finish() const {
+void executor::finish() const {
   session_->finish();
 }
 
-int kernels::device() const {
+int executor::device() const {
   return session_->device();
 }
 
-double kernels::spare_bytes() const {
+double executor::spare_bytes() const {
   constexpr const char* action = "measure its free memory";
   std::size_t free = 0;
   std::size_t total = 0;
@@ -143,10 +143,10 @@ double kernels::spare_bytes() const {
   return static_cast<double>(free + pooled) - static_cast<double>(in_use);
 }
 
-kernels kernels::beside() const {
+executor executor::beside() const {
   // A new thread starts on GPU 0, and the stream would be made there.
   check(cudaSetDevice(device()), "start the GPU");
-  return kernels(cuda_backend{session_->upload_stream(), device()});
+  return executor(cuda_backend{session_->upload_stream(), device()});
 }
 
 }  // namespace paraxis::detail::cuda

@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "paraxis/backend/cpu/copy.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cuda/session.cuh"
+#include "paraxis/core/resources.hpp"
 #include "workspace.hpp"
 
 namespace paraxis::detail::cuda {
@@ -13,7 +14,7 @@ namespace {
 
 constexpr std::size_t small_bytes = 1U << 19U;
 
-cpu::runtime copying_threads() {
+cpu::executor copying_threads() {
   constexpr int enough = 12;
   return {.threads = std::min(default_threads(), enough)};
 }
@@ -65,10 +66,10 @@ void session::send(matrix_ref<const T> from, T* to, cudaStream_t on) const {
     return send_bytes(from.data, to, size_of(from), on);
   if (driver_copies_well(from)) return queue(from.data, to, size_of(from));
 
-  const cpu::runtime threads = copying_threads();
+  const cpu::executor threads = copying_threads();
   const auto send_piece = [&](const matrix_ref<const T>& piece, index_t offset) {
     const staging_slot slot = workspace_->next_slot();
-    cpu::copy(threads, piece, packed_ref(static_cast<T*>(slot.memory), piece.rows, piece.cols));
+    threads.copy(piece, packed_ref(static_cast<T*>(slot.memory), piece.rows, piece.cols));
     queue(slot.memory, to + offset, size_of(piece));
     check(cudaEventRecord(slot.done, on), "copy to the GPU");
   };
@@ -91,14 +92,14 @@ void session::receive(const T* from, matrix_ref<T> to) const {
     return finish();
   }
 
-  const cpu::runtime threads = copying_threads();
+  const cpu::executor threads = copying_threads();
   staging_slot arriving;
   matrix_ref<T> destination;
   const auto deliver = [&] {
     if (destination.empty()) return;
     check(cudaEventSynchronize(arriving.done), "copy from the GPU");
-    cpu::copy(threads, packed_ref(static_cast<const T*>(arriving.memory), destination.rows, destination.cols),
-              destination);
+    threads.copy(packed_ref(static_cast<const T*>(arriving.memory), destination.rows, destination.cols),
+                 destination);
   };
   for_each_piece(to, [&](const matrix_ref<T>& piece, index_t offset) {
     const staging_slot slot = workspace_->next_slot();

@@ -5,75 +5,76 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/primitives/blas/operand.hpp"
 
 namespace paraxis::detail {
 
-/// The kernels of what is no back end. They meet no concept, so a facade refuses them in its own words.
-struct no_kernels {
+/// Stands in for the executor of a type that is no back end, so that a facade can refuse it in its own words.
+struct no_executor {
   static constexpr bool on_device = false;
 };
 
-/// Each back end specialises this with `static auto kernels(const Backend&)`. The object that it returns
-/// serves one call, and meets the concepts of the primitives that the call uses.
+/// Each back end specialises this with `static auto executor(const Backend&)`. An executor serves one call.
 template <class Backend>
 struct backend_traits {
-  static no_kernels kernels(const Backend&);
+  static no_executor executor(const Backend&);
 };
 
 template <class Backend>
-using kernels_of = decltype(backend_traits<Backend>::kernels(std::declval<const Backend&>()));
+using executor_of = decltype(backend_traits<Backend>::executor(std::declval<const Backend&>()));
 
 template <class Backend>
-concept any_backend = !std::same_as<kernels_of<Backend>, no_kernels>;
+concept any_backend = !std::same_as<executor_of<Backend>, no_executor>;
 
-/// A back end that adds other processes to its `local()` one.
+/// A back end that adds other MPI ranks to its `local()` one.
 template <class Backend>
 concept spans_ranks = requires(const Backend& backend) {
   backend_traits<Backend>::ranks(backend);
 };
 
-/// For the calls that know of other ranks. Any other call refuses to compile for such a back end.
+/// For a call that cannot share its work among ranks. It does not compile for a back end that spans them.
 template <class Backend>
-kernels_of<Backend> local_kernels(const Backend& backend) {
+executor_of<Backend> executor_for(const Backend& backend) {
+  return backend_traits<Backend>::executor(backend);
+}
+
+/// This rank's executor, for a call that knows of the others.
+template <class Backend>
+executor_of<Backend> local_executor(const Backend& backend) {
   if constexpr (spans_ranks<Backend>) {
-    return local_kernels(backend.local());
+    return local_executor(backend.local());
   } else {
-    return backend_traits<Backend>::kernels(backend);
+    return executor_for(backend);
   }
 }
 
-/// Between any spaces and storage orders that the back end can reach.
-template <class K, class T>
-concept copy_kernel = requires(const K& k, matrix_ref<const T> from, matrix_ref<T> to) {
-  k.copy(from, to);
-};
-
-/// What a back end adds if its memory is not the host's.
+/// What an executor adds if its memory is not the host's.
 template <class K>
-concept device_kernels = requires(const K& k, double bytes) {
+concept device_executor = requires(const K& k, double bytes) {
   { k.allocate_lasting(bytes) } -> std::same_as<allocation>;  // It may outlive the call.
   { k.spare_bytes() } -> std::same_as<double>;
   { k.beside() } -> std::same_as<K>;  // For another thread, whose copies overlap this one's work.
 };
 
-/// "Resident" memory is the back end's own: the host's for a CPU, the device's for a GPU.
+/// All that a back end supplies: it allocates, copies, launches and waits. Kernels are functions that take
+/// one. "Resident" memory is the executor's own: the host's for a CPU, the device's for a GPU.
 template <class K>
-concept memory_kernels = std::copy_constructible<K> && copy_kernel<K, double> && copy_kernel<K, float> &&
-    copy_kernel<K, int> && copy_kernel<K, std::uint8_t> &&
-    requires(const K& k, index_t size, matrix_ref<const double> from) {
-  { K::on_device } -> std::convertible_to<bool>;
+concept any_executor = std::copy_constructible<K> &&
+    (!K::on_device || device_executor<K>)&&requires(const K& k, index_t size, matrix_ref<const double> from,
+                                                    matrix_ref<double> to, idle_task task) {
   { k.template allocate<double>(size, size, row_major) } -> std::same_as<buffer<double>>;
-  k.template allocate<double>(size, size);  // By rows.
-  requires !K::on_device || device_kernels<K>;
-  k.require_placed(from);  // Throws unless it lies in the memory that it claims to.
-  k.finish();              // Waits for everything asked so far.
+  k.copy(from, to);        // Between any memories and storage orders that it can reach.
+  k.require_placed(from);  // Throws unless the matrix lies in the memory that it claims to.
+  k.for_entries(size, size, task);
+  k.for_items(size, task);
+  k.for_items_then(size, task, task);  // Then the one item of the second task.
+  k.finish();                          // Waits for everything that has been launched.
 };
 
 /// A resident copy of a few host values.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 buffer<T> upload(const K& k, const std::vector<T>& values) {
   static_assert(sizeof(T) % sizeof(double) == 0, "values travel as doubles");
   const auto words = static_cast<index_t>(values.size() * sizeof(T) / sizeof(double));
@@ -84,7 +85,7 @@ buffer<T> upload(const K& k, const std::vector<T>& values) {
 }
 
 /// A host copy of a resident matrix, row by row.
-template <memory_kernels K>
+template <any_executor K>
 std::vector<double> download(const K& k, matrix_ref<const double> resident) {
   std::vector<double> values(resident.rows * resident.cols);
   k.copy(resident, packed_ref(values.data(), resident.rows, resident.cols));
@@ -92,7 +93,7 @@ std::vector<double> download(const K& k, matrix_ref<const double> resident) {
 }
 
 /// A host copy of a packed resident buffer of any plain values.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 std::vector<T> fetch(const K& k, const buffer<T>& resident) {
   const index_t count = resident.rows() * resident.cols();
   const index_t words = count * static_cast<index_t>(sizeof(T)) / static_cast<index_t>(sizeof(double));
@@ -103,7 +104,7 @@ std::vector<T> fetch(const K& k, const buffer<T>& resident) {
 }
 
 /// `k.copy` for complex matrices too, which travel as real ones.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 void copy_matrix(const K& k, const matrix_ref<const T>& from, const matrix_ref<T>& to) {
   if constexpr (!is_complex<T>) {
     k.copy(from, to);
@@ -117,7 +118,7 @@ void copy_matrix(const K& k, const matrix_ref<const T>& from, const matrix_ref<T
 }
 
 /// A host copy of a matrix of any scalars, row by row.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 std::vector<T> on_host(const K& k, const matrix_ref<const T>& matrix) {
   std::vector<T> values(matrix.rows * matrix.cols);
   copy_matrix(k, matrix, packed_ref(values.data(), matrix.rows, matrix.cols));
@@ -125,12 +126,12 @@ std::vector<T> on_host(const K& k, const matrix_ref<const T>& matrix) {
 }
 
 /// The reverse.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 void assign(const K& k, const std::vector<T>& values, const matrix_ref<T>& matrix) {
   copy_matrix(k, packed_ref(values.data(), matrix.rows, matrix.cols), matrix);
 }
 
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 buffer<T> resident_copy(const K& k, matrix_ref<const T> from) {
   buffer<T> copy =
       k.template allocate<T>(from.rows, from.cols, from.is_row_major() ? row_major : column_major);
@@ -138,11 +139,21 @@ buffer<T> resident_copy(const K& k, matrix_ref<const T> from) {
   return copy;
 }
 
+/// By rows. It may outlive the call that made it.
+template <class T, any_executor K>
+buffer<T> lasting_buffer(const K& k, index_t rows, index_t cols) {
+  if constexpr (K::on_device) {
+    return {k.allocate_lasting(bytes_of<T>(rows, cols)), rows, cols, row_major, true};
+  } else {
+    return k.template allocate<T>(rows, cols);
+  }
+}
+
 /// A matrix in the back end's memory: the caller's own where it already lies there, else a copy.
 template <class T>
 class resident {
  public:
-  template <memory_kernels K>
+  template <any_executor K>
   resident(const K& k, matrix_ref<const T> from) : ref_(from) {
     if (from.on_device == K::on_device) return;
     copy_ = resident_copy(k, from);

@@ -22,8 +22,8 @@ class rank_link {
   rank_link(const rank_link&) = delete;
   rank_link& operator=(const rank_link&) = delete;
 
-  virtual void send(int to, const parcel& bytes) = 0;
-  virtual parcel receive(int from) = 0;
+  virtual void send(int to, const byte_buffer& bytes) = 0;
+  virtual byte_buffer receive(int from) = 0;
 
  private:
   friend class rank_group;
@@ -61,26 +61,26 @@ class rank_group {
 
   /// Every rank's value as one, by `merge(lower, higher)`, which changes the first. All get the same bits.
   template <class V, class Merge>
-  [[nodiscard]] V merged(V own, Merge merge) const {
+  [[nodiscard]] V all_reduce(V own, Merge merge) const {
     if (is_alone()) return own;
-    const auto merge_bytes = [&](const parcel& lower, const parcel& higher) {
-      V value = unpacked<V>(lower);
-      merge(value, unpacked<V>(higher));
-      return packed(value);
+    const auto merge_bytes = [&](const byte_buffer& lower, const byte_buffer& higher) {
+      V value = deserialize<V>(lower);
+      merge(value, deserialize<V>(higher));
+      return serialize(value);
     };
-    const letter agreed = meet({2 * link_->depth_ + 1, sizeof(V), {}, packed(own)}, merge_bytes);
+    const message agreed = agree({2 * link_->depth_ + 1, sizeof(V), {}, serialize(own)}, merge_bytes);
     if (agreed.failure) agreed.failure.raise();
-    return unpacked<V>(agreed.value);
+    return deserialize<V>(agreed.value);
   }
 
   template <class V>
   [[nodiscard]] V sum(V own) const {
-    return merged(own, [](V& total, V other) { total += other; });
+    return all_reduce(own, [](V& total, V other) { total += other; });
   }
 
   template <class V>
   [[nodiscard]] std::vector<V> sum(std::vector<V> own) const {
-    return merged(std::move(own), [](std::vector<V>& total, const std::vector<V>& other) {
+    return all_reduce(std::move(own), [](std::vector<V>& total, const std::vector<V>& other) {
       if (total.size() != other.size()) throw invalid_input(different_calls);
       std::ranges::transform(total, other, total.begin(), std::plus());
     });
@@ -88,43 +88,43 @@ class rank_group {
 
   template <class V>
   [[nodiscard]] V largest(V own) const {
-    return merged(own, [](V& most, V other) { most = std::max(most, other); });
+    return all_reduce(own, [](V& most, V other) { most = std::max(most, other); });
   }
 
   [[nodiscard]] bool all(bool holds) const { return sum(holds ? 0 : 1) == 0; }
 
   /// End to end, in the order of the ranks.
   template <class V>
-  [[nodiscard]] std::vector<V> joined(std::vector<V> own) const {
-    return merged(std::move(own), [](std::vector<V>& list, const std::vector<V>& other) {
+  [[nodiscard]] std::vector<V> all_gather(std::vector<V> own) const {
+    return all_reduce(std::move(own), [](std::vector<V>& list, const std::vector<V>& other) {
       list.insert(list.end(), other.begin(), other.end());
     });
   }
 
   /// Rank 0's.
   template <class V>
-  [[nodiscard]] V first(V own) const {
-    return merged(rank() == 0 ? std::move(own) : V{}, [](V& /*kept*/, const V& /*other*/) {});
+  [[nodiscard]] V broadcast(V own) const {
+    return all_reduce(rank() == 0 ? std::move(own) : V{}, [](V& /*kept*/, const V& /*other*/) {});
   }
 
   /// `options()` packs them, and is not called on a rank that is alone.
   template <class Pack>
   void require_same(Pack options) const {
     if (is_alone()) return;
-    static_cast<void>(merged(options(), [](const parcel& lower, const parcel& higher) {
+    static_cast<void>(all_reduce(options(), [](const byte_buffer& lower, const byte_buffer& higher) {
       require(lower == higher, "the ranks were given different options");
     }));
   }
 
  private:
   static constexpr const char* different_calls = "the ranks did not all make the same call";
-  using byte_merge = std::function<parcel(const parcel&, const parcel&)>;
+  using byte_merge = std::function<byte_buffer(const byte_buffer&, const byte_buffer&)>;
 
-  struct letter {
+  struct message {
     int place = 0;  ///< Twice the depth at the end of a `together`, and one more within it.
     std::size_t topic = 0;
     fault failure{};
-    parcel value{};
+    byte_buffer value{};
 
     static auto fields(auto& self) { return std::tie(self.place, self.topic, self.failure, self.value); }
   };
@@ -134,7 +134,7 @@ class rank_group {
     const auto close = [&](const fault& own) {
       --link_->depth_;
       const fault agreed =
-          meet({place, 0, own}, [](const parcel& none, const parcel&) { return none; }).failure;
+          agree({place, 0, own}, [](const byte_buffer& none, const byte_buffer&) { return none; }).failure;
       if (agreed != own) agreed.raise();
     };
     try {
@@ -147,19 +147,19 @@ class rank_group {
   }
 
   /// Ranks that are deeper in a call go on meeting as they unwind, and are answered until they arrive here.
-  [[nodiscard]] letter meet(letter own, const byte_merge& merge) const {
+  [[nodiscard]] message agree(message own, const byte_merge& merge) const {
     const int place = own.place;
-    letter agreed = exchange(std::move(own), merge);
+    message agreed = exchange(std::move(own), merge);
     while (agreed.place > place) agreed = exchange({place, 0, agreed.failure}, merge);
     return agreed;
   }
 
-  [[nodiscard]] letter exchange(letter own, const byte_merge& merge) const {
+  [[nodiscard]] message exchange(message own, const byte_merge& merge) const {
     int gap = 1;
     for (; gap < size() && (rank() & gap) == 0; gap *= 2) {
-      if (rank() + gap < size()) absorb(own, unpacked<letter>(link_->receive(rank() + gap)), merge);
+      if (rank() + gap < size()) absorb(own, deserialize<message>(link_->receive(rank() + gap)), merge);
     }
-    parcel bytes = packed(own);
+    byte_buffer bytes = serialize(own);
     if (rank() > 0) {
       link_->send(rank() - gap, bytes);
       bytes = link_->receive(rank() - gap);
@@ -167,10 +167,10 @@ class rank_group {
     while ((gap /= 2) > 0) {
       if (rank() + gap < size()) link_->send(rank() + gap, bytes);
     }
-    return rank() > 0 ? unpacked<letter>(bytes) : own;
+    return rank() > 0 ? deserialize<message>(bytes) : own;
   }
 
-  static void absorb(letter& lower, const letter& higher, const byte_merge& merge) {
+  static void absorb(message& lower, const message& higher, const byte_merge& merge) {
     if (!lower.failure) lower.failure = higher.failure;
     if (!lower.failure) {
       try {

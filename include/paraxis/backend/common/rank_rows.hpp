@@ -11,7 +11,7 @@ namespace paraxis::detail {
 /// The columns of a table that ranks share. A rank without rows may claim any number.
 inline index_t agreed_cols(const rank_group& ranks, bool has_rows, index_t cols) {
   constexpr index_t any = -1;
-  const index_t agreed = ranks.merged(has_rows ? cols : any, [](index_t& lower, index_t higher) {
+  const index_t agreed = ranks.all_reduce(has_rows ? cols : any, [](index_t& lower, index_t higher) {
     require(lower == higher || std::min(lower, higher) == any, "one rank's table has ", lower,
             " columns, and another's has ", higher);
     lower = std::max(lower, higher);
@@ -23,7 +23,7 @@ inline index_t agreed_cols(const rank_group& ranks, bool has_rows, index_t cols)
 struct rank_rows {
   rank_rows(const rank_group& ranks, index_t rows) : own(rows), all(rows) {
     if (ranks.is_alone()) return;
-    const std::vector<index_t> counts = ranks.joined(std::vector{rows});
+    const std::vector<index_t> counts = ranks.all_gather(std::vector{rows});
     before = std::accumulate(counts.begin(), counts.begin() + ranks.rank(), index_t{0});
     all = std::accumulate(counts.begin(), counts.end(), index_t{0});
   }

@@ -28,6 +28,12 @@ struct solo {
   }
 };
 
+/// The shape of a task, for concepts.
+struct idle_task {
+  static constexpr index_t length() { return 0; }
+  constexpr void operator()(index_t /*row or item*/, const auto& /*column or team*/) const {}
+};
+
 /// Its own iterator.
 struct index_range {
   index_t next;

@@ -16,16 +16,16 @@ namespace paraxis::detail::cpu {
 inline namespace PARAXIS_CONFIGURATION {
 
 /// `threads` is 0 for as many as a parallel region would get here, if the process may keep them busy.
-inline runtime threaded_runtime(simd_level simd, int threads) {
+inline executor threaded_executor(simd_level simd, int threads) {
   if (threads < 0) throw invalid_input(concat("the number of threads cannot be negative, and is ", threads));
   require(threads <= most_threads, "there can be at most ", most_threads, " threads, not ", threads);
 #ifdef _OPENMP
-  if (omp_get_active_level() >= omp_get_max_active_levels()) return serial_runtime(simd);
+  if (omp_get_active_level() >= omp_get_max_active_levels()) return serial_executor(simd);
   const int wanted =
       std::min({threads > 0 ? threads : omp_get_max_threads(), omp_get_thread_limit(), most_threads});
   return {resolve(simd), wanted, threads == 0};
 #else
-  return serial_runtime(simd);
+  return serial_executor(simd);
 #endif
 }
 

@@ -20,9 +20,8 @@ void copy_block(const matrix_ref<const T>& from, const matrix_ref<T>& to) {
   }
 }
 
-/// Copies between host matrices of any strides, on all of the runtime's threads.
 template <class T>
-void copy(const runtime& runtime, matrix_ref<const T> from, matrix_ref<T> to) {
+void executor::copy(matrix_ref<const T> from, matrix_ref<T> to) const {
   if (to.empty()) return;
   if (!to.is_row_major()) {
     from = from.transposed();
@@ -31,7 +30,7 @@ void copy(const runtime& runtime, matrix_ref<const T> from, matrix_ref<T> to) {
   constexpr index_t block_size = index_t{1} << 16;
   const partition tiles{to.cols, std::min(to.cols, from.is_row_major() ? block_size : 256)};
   const partition blocks{to.rows, block_size / tiles.piece};
-  runtime.for_each(blocks.count() * tiles.count(), {}, [&](index_t task, int /*worker*/) {
+  for_each(blocks.count() * tiles.count(), {}, [&](index_t task, int /*worker*/) {
     const index_t block = task / tiles.count();
     const index_t tile = task % tiles.count();
     copy_block(from.block(blocks.first(block), tiles.first(tile), blocks.size(block), tiles.size(tile)),

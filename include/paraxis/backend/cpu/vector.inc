@@ -1,5 +1,14 @@
 // The vector type, and the operations that the other kernels share.
 
+/// Passing this tag to a kernel picks this instruction set's version of it.
+struct isa {};
+
+inline constexpr int vector_bytes = PARAXIS_VECTOR_BYTES;
+
+/// The register tile of a product, which nearly fills the vector registers.
+inline constexpr int tile_rows = vector_bytes == 64 ? 8 : 4;
+inline constexpr int tile_vectors = 3;
+
 template <class P>
 inline constexpr int lanes = vector_bytes / static_cast<int>(sizeof(P));
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <optional>
 
 #include <cstddef>
 #include <memory>
@@ -9,6 +10,9 @@
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/number.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/core/scalar.hpp"
 
 // Host code only: any compiler that finds CUDA's headers can read this one.
 namespace paraxis::detail::cuda {
@@ -121,18 +125,5 @@ bool is_packed(const matrix_ref<T>& matrix, storage_order order) {
   const matrix_ref<T> lines = order == row_major ? matrix : matrix.transposed();
   return (lines.cols == 1 || lines.col_stride == 1) && (lines.rows == 1 || lines.row_stride == lines.cols);
 }
-
-/// Replaces a tall, column-major matrix by cuSOLVER's QR factorisation, and returns the reflectors' factors.
-buffer<double> factor_qr(const session& gpu, const matrix_ref<double>& matrix);
-
-/// cuBLAS's products, for matrices that are not empty.
-template <class S>
-void blas_product(const session& gpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
-                  const blend& how);
-template <class S>
-void blas_hermitian_product(const session& gpu, const matrix_ref<const S>& a, const S* x, S* y);
-template <class S>
-void blas_upper_inner_products(const session& gpu, const matrix_ref<const S>& columns,
-                               const matrix_ref<S>& out);
 
 }  // namespace paraxis::detail::cuda

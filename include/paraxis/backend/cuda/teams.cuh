@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paraxis/backend/cuda/launch.cuh"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/backend/cuda/launch.cuh"
 
 // Runs the tasks of tasks/ on a GPU.
 namespace paraxis::detail::cuda {
@@ -63,7 +63,7 @@ __global__ void __launch_bounds__(widest_team) block_items_kernel(Task task) {
 
 /// The choice of team depends on the shape alone, so that sums repeat.
 template <class Task>
-void kernels::for_items(index_t count, const Task& task) const {
+void executor::for_items(index_t count, const Task& task) const {
   const bool are_few = count < 256;
   if (task.length() <= (are_few ? longest_for_lone_warp : 512)) {
     launch(*session_, warp_items_kernel<Task>, {ceil_div(count, block_threads / warp_size)}, count, task);
@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(widest_team) few_items_kernel(Task task, Last 
 
 /// Runs the one item of `last` when the others are done. A few short ones cost less than a second launch.
 template <class Task, class Last>
-void kernels::for_items_then(index_t count, const Task& task, const Last& last) const {
+void executor::for_items_then(index_t count, const Task& task, const Last& last) const {
   const index_t threads = count * warp_size;
   if (count > 0 && threads <= widest_team && std::max(task.length(), last.length()) <= longest_for_lone_warp)
     return launch(*session_, few_items_kernel<Task, Last>, {1, static_cast<int>(threads)}, task, last);
@@ -100,7 +100,7 @@ struct entry_at {
 };
 
 template <class Task>
-void kernels::for_entries(index_t rows, index_t cols, const Task& task) const {
+void executor::for_entries(index_t rows, index_t cols, const Task& task) const {
   for_each(*session_, rows * cols, entry_at<Task>{rows, task});
 }
 

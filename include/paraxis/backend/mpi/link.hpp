@@ -107,7 +107,7 @@ class link : public rank_link {
   link(const link&) = delete;
   link& operator=(const link&) = delete;
 
-  void send(int to, const parcel& bytes) override {
+  void send(int to, const byte_buffer& bytes) override {
     require_running();
     for (std::size_t sent = 0; sent <= bytes.size(); sent += piece_bytes_) {
       const auto count = static_cast<int>(std::min<std::size_t>(piece_bytes_, bytes.size() - sent));
@@ -115,9 +115,9 @@ class link : public rank_link {
     }
   }
 
-  parcel receive(int from) override {
+  byte_buffer receive(int from) override {
     require_running();
-    parcel bytes;
+    byte_buffer bytes;
     for (int count = piece_bytes_; count == piece_bytes_;) {
       MPI_Status status;
       check(MPI_Probe(from, 0, own_, &status), "receive");

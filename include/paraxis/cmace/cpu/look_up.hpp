@@ -45,12 +45,12 @@ inline void add_word(const std::uint8_t* word, index_t pixels, const double* tab
   }
 }
 
-inline void look_up(const runtime& runtime, const matrix_ref<const std::uint8_t>& images, const double* table,
-                    double* sums) {
+PARAXIS_INLINE void look_up(const executor& cpu, const matrix_ref<const std::uint8_t>& images,
+                            const double* table, double* sums) {
   const partition bands{images.cols, 256};
-  const index_t rounds = ceil_div(images.rows, index_t{1024} * runtime.threads);
-  const partition blocks = partition::into(images.rows, rounds * runtime.threads, 16);
-  runtime.for_each(blocks.count(), {}, [&](index_t block, int /*worker*/) {
+  const index_t rounds = ceil_div(images.rows, index_t{1024} * cpu.threads);
+  const partition blocks = partition::into(images.rows, rounds * cpu.threads, 16);
+  cpu.for_each(blocks.count(), {}, [&](index_t block, int /*worker*/) {
     const matrix_ref<const std::uint8_t> x = images.middle_rows(blocks.first(block), blocks.size(block));
     const buffer<std::uint8_t> words =
         host_buffer<std::uint8_t>(bands.piece / pixels_in_a_word, blocks.piece * pixels_in_a_word + 64);

@@ -10,10 +10,10 @@
 #include <variant>
 #include <vector>
 
-#include "paraxis/svd/options.hpp"
 #include "paraxis/core/image_shape.hpp"
 #include "paraxis/core/optional_count.hpp"
 #include "paraxis/io/saved/record.hpp"
+#include "paraxis/svd/options.hpp"
 
 // Options and small results, to and from what JSON can hold.
 namespace paraxis::detail {

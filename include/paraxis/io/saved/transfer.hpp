@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "paraxis/core/facade_access.hpp"
+#include "paraxis/core/options.hpp"
+#include "paraxis/data/eigen_results.hpp"
 #include "paraxis/data/mapped_table.hpp"
-#include "paraxis/data/stored_matrix.hpp"
 #include "paraxis/io/saved/settings.hpp"
-#include "paraxis/cmace/images.hpp"
 
 // A writer and a reader with the same members, so that one function lists a model's parts for both.
 namespace paraxis::detail {
@@ -76,6 +76,10 @@ class model_writer {
     put(name, std::move(rows), std::move(actual), allowed);
   }
 
+  void resident_tensor(const std::string& name, const auto& values, const tensor_shape& shape) {
+    tensor(name, fetched(values.cref()), shape);
+  }
+
   /// What could not be read back is refused here.
   template <class T>
   void put(const std::string& name, tensor_values<T> values, tensor_shape shape, allowed_values allowed) {
@@ -88,9 +92,11 @@ class model_writer {
     static_cast<void>(record_.checked_tensor(name, tensor_type<T>(), shape, allowed));
   }
 
-  template <class T, class Matrix>
-  [[nodiscard]] tensor_values<T> rows_of(const stored_matrix<T, Matrix>& values) const {
-    return fetched(values.ref().read_only());
+  template <class T>
+  [[nodiscard]] tensor_values<T> fetched(const matrix_ref<const T>& resident) const {
+    auto rows = eigen_matrix<tensor_values<T>>(resident.rows, resident.cols);
+    if (!resident.empty()) copy_and_wait(backend_, resident, eigen_ref(rows));
+    return rows;
   }
 
  private:
@@ -99,6 +105,10 @@ class model_writer {
     return values;
   }
 
+  template <class T, result_kind Kind>
+  static tensor_values<T> rows_of(const stored_matrix<T, Kind>& on_host) {
+    return eigen_copy<tensor_values<T>>(on_host.ref());
+  }
   static tensor_values<double> rows_of(double value) { return tensor_values<double>::Constant(1, 1, value); }
 
   template <class T>
@@ -115,16 +125,6 @@ class model_writer {
 
   [[nodiscard]] tensor_values<double> rows_of(const buffer<double>& values) const {
     return fetched(values.cref());
-  }
-
-  template <class T>
-  [[nodiscard]] tensor_values<T> fetched(const matrix_ref<const T>& resident) const {
-    auto rows = eigen_matrix<tensor_values<T>>(resident.rows, resident.cols);
-    if (resident.empty()) return rows;
-    const auto k = local_kernels(backend_);
-    copy_matrix(k, resident, eigen_ref(rows));
-    k.finish();
-    return rows;
   }
 
   model_record& record_;
@@ -182,18 +182,25 @@ class model_reader {
     return values;
   }
 
-  template <class T, class Matrix>
-  void fill(stored_matrix<T, Matrix>& values, const tensor_values<T>& rows) const {
-    const auto k = local_kernels(backend_);
-    values = {k, rows.rows(), rows.cols()};
+  /// For a matrix that a model keeps in the back end's memory.
+  template <class T, result_kind Kind>
+  void resident_tensor(const std::string& name, stored_matrix<T, Kind>& values,
+                       const tensor_shape& shape) const {
+    fill_resident(values, take<T>(name, shape, allowed_values::finite));
+  }
+
+  template <class T, result_kind Kind>
+  void fill_resident(stored_matrix<T, Kind>& values, const tensor_values<T>& rows) const {
+    const auto k = local_executor(backend_);
+    values = {k, rows.rows(), rows.cols(), eigen_allocator{}};
     send(k, rows, values.ref());
   }
 
  private:
   template <eigen_dense Matrix>
   static typename Matrix::Scalar element_of(const Matrix&);
-  template <class T, class Matrix>
-  static T element_of(const stored_matrix<T, Matrix>&);
+  template <class T, result_kind Kind>
+  static T element_of(const stored_matrix<T, Kind>&);
   static index_t element_of(const std::vector<index_t>&);
   static double element_of(const auto&);
 
@@ -210,6 +217,11 @@ class model_reader {
     values = rows;
   }
 
+  template <class T, result_kind Kind>
+  static void fill(stored_matrix<T, Kind>& values, const tensor_values<T>& rows) {
+    values = {rows.rows(), rows.cols(), eigen_allocator{}};
+    for_each_stored(values.ref(), [&](index_t row, index_t col) { values.ref()(row, col) = rows(row, col); });
+  }
   static void fill(double& value, const tensor_values<double>& rows) { value = rows(0, 0); }
 
   template <class T>
@@ -224,12 +236,12 @@ class model_reader {
   }
 
   void fill(buffer<double>& values, const tensor_values<double>& rows) const {
-    const auto k = local_kernels(backend_);
+    const auto k = local_executor(backend_);
     values = lasting_buffer<double>(k, rows.rows(), rows.cols());
     send(k, rows, values.ref());
   }
 
-  template <class T, memory_kernels K>
+  template <class T, any_executor K>
   static void send(const K& k, const tensor_values<T>& rows, const matrix_ref<T>& resident) {
     if (resident.empty()) return;
     copy_matrix(k, eigen_ref(rows), resident);
@@ -240,9 +252,25 @@ class model_reader {
   const Backend& backend_;
 };
 
+/// An option is a setting, unless an overload makes it a tensor.
+template <class File, class Value>
+void transfer_option(File& file, const std::string& name, Value& value) {
+  file.option(name, value);
+}
+
+void transfer_options(auto& file, auto& options) {
+  for_each_option(options, [&](const char* name, auto& value, const auto&... /*rules*/) {
+    transfer_option(file, name, value);
+  });
+}
+
+void transfer_maps(auto& file, const char* name, auto& maps, index_t count) {
+  file.tensor(name, maps, {count, map_terms_saved}, allowed_values::infinite_too);
+}
+
 /// Saves and restores a facade by its `Layout`, which has:
 ///   `kind`, the name in the file;
-///   `transfer_options(file, options)` and `transfer(file, options, model)`, for a writer or a reader;
+///   `transfer(file, options, model)`, for a writer or a reader;
 ///   `inputs(model)`, the number of columns that it takes.
 template <class Facade, class T, class Layout = saved_layout<Facade>>
 struct facade_layout {
@@ -253,7 +281,7 @@ struct facade_layout {
     model_record record{std::string{Layout::kind}, std::string{scalar}, Layout::inputs(model)};
     model_writer file(record, facade.backend());
     auto options = facade.options();
-    Layout::transfer_options(file, options);
+    transfer_options(file, options);
     Layout::transfer(file, options, model);
     return record;
   }
@@ -261,17 +289,15 @@ struct facade_layout {
   static Facade restore(const model_record& record, const backend_of<Facade>& backend) {
     model_reader file(record, backend);
     std::remove_cvref_t<decltype(std::declval<Facade>().options())> options;
-    Layout::transfer_options(file, options);
+    transfer_options(file, options);
     Facade facade(options, backend);
-    model_of<Facade> model = Layout::blank();
+    model_of<Facade> model{};
     Layout::transfer(file, options, model);
     require(Layout::inputs(model) == record.inputs, "it claims ", record.inputs,
             " inputs, but its model takes ", Layout::inputs(model));
     facade_access::set_model(facade, std::move(model));
     return facade;
   }
-
-  static model_of<Facade> blank() { return {}; }
 };
 
 }  // namespace paraxis::detail

@@ -5,8 +5,14 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cpu/segments.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
+#include "paraxis/kmeans/cpu/row_tiles.hpp"
+#include "paraxis/primitives/reductions/cpu/panel_io.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/kmeans/cpu/cluster_sums.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
 
 namespace paraxis::detail::cpu {
 
@@ -17,8 +23,8 @@ class cluster_sums {
  public:
   static constexpr index_t block_rows = row_chunks::unit;
 
-  cluster_sums(const runtime& runtime, const cluster_table<T>& table, index_t clusters)
-      : runtime_(runtime),
+  cluster_sums(const executor& cpu, const cluster_table<T>& table, index_t clusters)
+      : cpu_(cpu),
         table_(table),
         clusters_(clusters),
         copies_(clusters * stride_for(table.cols()) <= 512 ? partial_sums::most_copies : 1),
@@ -29,21 +35,20 @@ class cluster_sums {
         stride_(stride_for(strips_.piece)),
         partials_(host_buffer<double>(segments_.count() * strips_.count(),
                                       round_up(copies_ * clusters * stride_, 16))),
-        staged_(
-            host_buffer<double>(runtime.workers_for(partials_.rows()), block_rows * round_up(stride_, 8))),
+        staged_(host_buffer<double>(cpu.workers_for(partials_.rows()), block_rows * round_up(stride_, 8))),
         base_(table.cols() + 2 * stride_) {
     if (std::is_same_v<T, double> && !table.sums_logs) std::copy_n(table.base, table.cols(), base_.begin());
   }
 
   /// Whether whole rows give every thread enough to do, so that they can be summed as they are labelled.
   [[nodiscard]] bool has_enough_segments() const {
-    return runtime_.threads == 1 || segments_.count() >= index_t{4} * runtime_.threads;
+    return cpu_.threads == 1 || segments_.count() >= index_t{4} * cpu_.threads;
   }
 
   /// `labels_of(first, count, worker)` gives the labels of up to `block_rows` rows.
   template <class Labels>
   void compute(double* sums, const stage& stage, Labels labels_of) const {
-    runtime_.for_each(partials_.rows(), stage, [&](index_t task, int worker) {
+    cpu_.for_each(partials_.rows(), stage, [&](index_t task, int worker) {
       const index_t segment = task / strips_.count();
       const partial_sums partial{&partials_.ref()(task, 0), stride_, copies_ > 1 ? clusters_ * stride_ : 0};
       std::fill_n(partial.data, partials_.cols(), 0.0);
@@ -77,7 +82,7 @@ class cluster_sums {
     const cluster_table<T> block = table_.block(first, strips_.first(strip), count, strips_.size(strip));
     const double* base = base_.data() + strips_.first(strip);
     const auto add = [&](const auto& rows, index_t ahead) {
-      with_simd(runtime_.simd,
+      with_simd(cpu_.simd,
                 [&](auto isa) { add_rows(isa, rows, ahead, base, block.weights, labels, partial); });
     };
     const bool is_plain = block.lengths == nullptr && !block.sums_logs;
@@ -89,8 +94,7 @@ class cluster_sums {
     if (block.values.row_stride == 1 && first + 2 * count <= table_.rows())
       fetch_columns(table_.values.block(first + count, strips_.first(strip), count, block.cols()));
     if (is_plain) {
-      load_panels(runtime_.simd, unmapped(block.values),
-                  panels<double>::by_rows(staged.data, staged.row_stride));
+      load_panels(cpu_.simd, unmapped(block.values), panels<double>::by_rows(staged.data, staged.row_stride));
     } else {
       for (index_t row = 0; row < count; ++row) {
         for (index_t col = 0; col < block.cols(); ++col)
@@ -102,7 +106,7 @@ class cluster_sums {
 
   void merge(double* sums) const {
     const index_t cols = table_.cols();
-    runtime_.for_rows(clusters_, (cols + 1) * segments_.count() * copies_, [&](index_t first, index_t count) {
+    cpu_.for_rows(clusters_, (cols + 1) * segments_.count() * copies_, [&](index_t first, index_t count) {
       std::fill_n(sums + first * (cols + 1), count * (cols + 1), 0.0);
       for (index_t task = 0; task < partials_.rows(); ++task) {
         const index_t strip = task % strips_.count();
@@ -118,7 +122,7 @@ class cluster_sums {
     });
   }
 
-  runtime runtime_;
+  executor cpu_;
   cluster_table<T> table_;
   index_t clusters_;
   index_t copies_;
@@ -129,5 +133,11 @@ class cluster_sums {
   buffer<double> staged_;
   std::vector<double> base_;
 };
+
+template <class T>
+void sum_clusters(const executor& cpu, const cluster_table<T>& table, const int* labels,
+                  const matrix_ref<double>& sums) {
+  cluster_sums<T>(cpu, table, sums.rows).compute(sums.data, labels);
+}
 
 }  // namespace paraxis::detail::cpu

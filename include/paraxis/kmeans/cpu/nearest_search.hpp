@@ -3,39 +3,45 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/kmeans/cpu/cluster_sums.hpp"
 #include "paraxis/kmeans/cpu/point_distances.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/kmeans/cpu/centroid_filter.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/kmeans/cpu/short_rows.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
 
 namespace paraxis::detail::cpu {
 
 /// Finds nearest centroids by products in `T`, and measures directly where rounding could have misled them.
 template <class T>
-class nearest_search {
+class tile_search final : public nearest_search<T> {
  public:
-  nearest_search(const runtime& runtime, const cluster_table<T>& table, index_t clusters, bool is_repeated)
-      : runtime_(runtime),
+  tile_search(const executor& cpu, const cluster_table<T>& table, index_t clusters, bool is_repeated)
+      : cpu_(cpu),
         table_(table),
         clusters_(clusters),
-        height_(tile_height_at<T>(runtime.simd)),
+        height_(tile_height_at<T>(cpu.simd)),
         filter_(empty_filter()),
         panels_(host_buffer<T>(filter_.groups, (table.cols() + 1) * filter_.group)),
         squared_lengths_(clusters),
         centroid_tiles_(tile_buffer<T>(ceil_div(clusters, height_), table.cols())),
-        tiles_(tile_buffer<T>(runtime.threads, table.cols())),
-        block_labels_(host_buffer<int>(runtime.threads, block_rows)) {
+        tiles_(tile_buffer<T>(cpu.threads, table.cols())),
+        block_labels_(host_buffer<int>(cpu.threads, block_rows)) {
     filter_.panels = panels_.data();
     // Below this, scoring a row costs about as little as keeping its bound.
     if (is_repeated && clusters * (table.cols() + 5) >= 1024) leads_ = host_buffer<lead>(table.rows(), 1);
   }
 
-  [[nodiscard]] static index_t steps_ahead() { return 1; }
-
-  void run(const nearest_job<T>& job, const stage& stage) {
+  void run(const nearest_job<T>& job, const stage& stage) override {
     prepare(job.centroids);
-    if (job.sums != nullptr && !sums_) sums_.emplace(runtime_, table_, clusters_);
+    if (job.sums != nullptr && !sums_) sums_.emplace(cpu_, table_, clusters_);
     if (job.sums != nullptr && sums_->has_enough_segments()) {
       sums_->compute(job.sums, stage, [&](index_t first, index_t count, int worker) {
         int* labels = job.status != nullptr ? &block_labels_.ref()(worker, 0) : job.labels + first;
@@ -45,7 +51,7 @@ class nearest_search {
       return;
     }
     const row_chunks chunks(table_.rows());
-    for_chunks(runtime_, chunks, clusters_ * (table_.cols() + 5) / 4, stage, [&](index_t chunk, int worker) {
+    for_chunks(cpu_, chunks, clusters_ * (table_.cols() + 5) / 4, stage, [&](index_t chunk, int worker) {
       const index_t end = chunks.first(chunk) + chunks.size(chunk);
       for (index_t first = chunks.first(chunk); first < end; first += block_rows)
         label_block(first, std::min(block_rows, end - first), job.labels + first, worker);
@@ -67,7 +73,7 @@ class nearest_search {
   static constexpr index_t most_in_registers = 16;
 
   [[nodiscard]] centroid_filter<T> empty_filter() const {
-    const index_t widest = with_simd(runtime_.simd, [](auto isa) { return widest_group(isa); });
+    const index_t widest = with_simd(cpu_.simd, [](auto isa) { return widest_group(isa); });
     const index_t tiled = clusters_ > 4 ? widest : round_up(clusters_, 2);
     const index_t group = has_short_rows(table_) && clusters_ <= most_in_registers ? 1 : tiled;
     const auto roundings = static_cast<double>(table_.cols() + 8);
@@ -77,14 +83,14 @@ class nearest_search {
   }
 
   void prepare(const matrix_ref<const T>& centroids) {
-    runtime_.for_rows(filter_.groups, panels_.cols(), [&](index_t first, index_t count) {
+    cpu_.for_rows(filter_.groups, panels_.cols(), [&](index_t first, index_t count) {
       for (index_t j = first * filter_.group; j < (first + count) * filter_.group; ++j)
         write_panel(j, j < clusters_ ? &centroids(j, 0) : nullptr);
     });
-    runtime_.for_rows(centroid_tiles_.rows(), centroid_tiles_.cols(), [&](index_t first, index_t count) {
+    cpu_.for_rows(centroid_tiles_.rows(), centroid_tiles_.cols(), [&](index_t first, index_t count) {
       for (index_t tile = first; tile < first + count; ++tile) {
         const row_list rows{tile * height_, std::min(height_, clusters_ - tile * height_)};
-        with_simd(runtime_.simd, [&](auto isa) {
+        with_simd(cpu_.simd, [&](auto isa) {
           pack_tile(isa, cluster_table<T>{centroids}, rows, &centroid_tiles_.ref()(tile, 0));
         });
       }
@@ -146,7 +152,7 @@ class nearest_search {
     }
     for (index_t done = 0; done < open; done += height_) {
       if (filter_.group == 1) {
-        done += with_simd(runtime_.simd, [&](auto isa) {
+        done += with_simd(cpu_.simd, [&](auto isa) {
           return label_short_rows(isa, table_, filter_, first + done, count - done, labels + done);
         });
         if (done == count) break;
@@ -160,7 +166,7 @@ class nearest_search {
   /// `labels` starts at the row `first`.
   void label_tile(const row_list& rows, index_t first, int* labels, T* tile) const {
     tile_scores<T> scores;
-    const bool are_sure = with_simd(runtime_.simd, [&](auto isa) {
+    const bool are_sure = with_simd(cpu_.simd, [&](auto isa) {
       pack_tile(isa, table_, rows, tile);
       return score_tile(isa, table_, filter_, tile, scores);
     });
@@ -191,7 +197,7 @@ class nearest_search {
     index_t nearest = no_cluster;
     double squares[tallest_tile];
     for (index_t first = 0; first < clusters_; first += height_) {
-      with_simd(runtime_.simd, [&](auto isa) {
+      with_simd(cpu_.simd, [&](auto isa) {
         measure_tile(isa, &centroid_tiles_.cref()(first / height_, 0), table_.cols(), point, table_.scale,
                      squares);
       });
@@ -204,7 +210,7 @@ class nearest_search {
     return static_cast<int>(nearest);
   }
 
-  runtime runtime_;
+  executor cpu_;
   cluster_table<T> table_;
   index_t clusters_;
   index_t height_;
@@ -219,5 +225,11 @@ class nearest_search {
   std::vector<T> last_centroids_;
   std::vector<double> losses_;  ///< By label. Empty until the rows have leads.
 };
+
+template <class T>
+std::unique_ptr<nearest_search<T>> search_nearest(const executor& cpu, const cluster_table<T>& table,
+                                                  index_t clusters, bool is_repeated) {
+  return std::make_unique<tile_search<T>>(cpu, table, clusters, is_repeated);
+}
 
 }  // namespace paraxis::detail::cpu

@@ -10,6 +10,10 @@
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
+#include "paraxis/kmeans/cpu/cluster_sums.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/kmeans/cpu/row_tiles.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
 
 // Direct distances, in double, between a table's rows and given points.
 namespace paraxis::detail::cpu {
@@ -26,21 +30,21 @@ buffer<T> tile_buffer(index_t tiles, index_t cols) {
 }
 
 /// Calls `body(chunk, worker)` on each chunk, several to a task if a row's `work` is little.
-inline void for_chunks(const runtime& runtime, const row_chunks& chunks, index_t work, const stage& stage,
+inline void for_chunks(const executor& cpu, const row_chunks& chunks, index_t work, const stage& stage,
                        const std::function<void(index_t, int)>& body) {
   const partition tasks{chunks.count(), ceil_div(index_t{1} << 16, chunks.length * work)};
-  runtime.for_each(tasks.count(), stage, [&](index_t task, int worker) {
+  cpu.for_each(tasks.count(), stage, [&](index_t task, int worker) {
     for (index_t i = 0; i < tasks.size(task); ++i) body(tasks.first(task) + i, worker);
   });
 }
 
 /// Calls `body(isa, chunk, rows, tile)` on each tile, those of a chunk in order.
 template <class T, class Body>
-void for_tiles(const runtime& runtime, const cluster_table<T>& table, index_t points, Body body) {
+void for_tiles(const executor& cpu, const cluster_table<T>& table, index_t points, Body body) {
   const row_chunks chunks(table.rows());
-  const buffer<T> tiles = tile_buffer<T>(runtime.workers_for(chunks.count()), table.cols());
-  for_chunks(runtime, chunks, table.cols() * points, {}, [&](index_t chunk, int worker) {
-    with_simd(runtime.simd, [&](auto isa) {
+  const buffer<T> tiles = tile_buffer<T>(cpu.workers_for(chunks.count()), table.cols());
+  for_chunks(cpu, chunks, table.cols() * points, {}, [&](index_t chunk, int worker) {
+    with_simd(cpu.simd, [&](auto isa) {
       T* tile = &tiles.ref()(worker, 0);
       const index_t height = height_of_tiles<T>(isa);
       const index_t end = chunks.first(chunk) + chunks.size(chunk);
@@ -54,33 +58,32 @@ void for_tiles(const runtime& runtime, const cluster_table<T>& table, index_t po
 }
 
 template <class T>
-bool point_distances(const runtime& runtime, const cluster_table<T>& table, const matrix_ref<const T>& points,
+bool point_distances(const executor& cpu, const cluster_table<T>& table, const matrix_ref<const T>& points,
                      const matrix_ref<T>& out) {
   const double unscale = 1 / table.distance_scale();
   std::atomic<bool> are_finite = true;
-  for_tiles(runtime, table, points.rows,
-            [&](auto isa, index_t /*chunk*/, const row_list& rows, const T* tile) {
-              double squares[tallest_tile];
-              for (index_t point = 0; point < points.rows; ++point) {
-                measure_tile(isa, tile, table.cols(), &points(point, 0), table.distance_scale(), squares);
-                for (index_t i = 0; i < rows.count; ++i) {
-                  const auto distance = static_cast<T>(std::sqrt(squares[i]) * unscale);
-                  out(rows.first + i, point) = distance;
-                  if (!is_finite(distance)) are_finite = false;
-                }
-              }
-            });
+  for_tiles(cpu, table, points.rows, [&](auto isa, index_t /*chunk*/, const row_list& rows, const T* tile) {
+    double squares[tallest_tile];
+    for (index_t point = 0; point < points.rows; ++point) {
+      measure_tile(isa, tile, table.cols(), &points(point, 0), table.distance_scale(), squares);
+      for (index_t i = 0; i < rows.count; ++i) {
+        const auto distance = static_cast<T>(std::sqrt(squares[i]) * unscale);
+        out(rows.first + i, point) = distance;
+        if (!is_finite(distance)) are_finite = false;
+      }
+    }
+  });
   return are_finite;
 }
 
 template <class T>
-void try_seeds(const runtime& runtime, const cluster_table<T>& table, const seed_trials<T>& trials) {
+void try_seeds(const executor& cpu, const cluster_table<T>& table, const seed_trials<T>& trials) {
   constexpr index_t widest = panels<double>::width;
   const row_chunks chunks(table.rows());
   const index_t points = trials.points.rows;
   const buffer<double> lanes = host_buffer<double>(chunks.count(), points * widest);
   const std::vector<double> ones(tallest_tile, 1);
-  for_tiles(runtime, table, points, [&](auto isa, index_t chunk, const row_list& rows, const T* tile) {
+  for_tiles(cpu, table, points, [&](auto isa, index_t chunk, const row_list& rows, const T* tile) {
     double* masses = &lanes.ref()(chunk, 0);
     if (rows.first == chunks.first(chunk)) std::fill_n(masses, lanes.cols(), 0.0);
     double* nearest = trials.nearest + rows.first;
@@ -101,13 +104,13 @@ void try_seeds(const runtime& runtime, const cluster_table<T>& table, const seed
 }
 
 template <class T>
-double measure_rows(const runtime& runtime, const cluster_table<T>& table, const matrix_ref<const T>& points,
+double measure_rows(const executor& cpu, const cluster_table<T>& table, const matrix_ref<const T>& points,
                     const int* labels, double* squares) {
   const row_chunks chunks(table.rows());
   std::vector<double> totals(chunks.count());
-  for_chunks(runtime, chunks, table.cols(), {}, [&](index_t chunk, int /*worker*/) {
+  for_chunks(cpu, chunks, table.cols(), {}, [&](index_t chunk, int /*worker*/) {
     const index_t first = chunks.first(chunk);
-    totals[chunk] = with_simd(runtime.simd, [&](auto isa) {
+    totals[chunk] = with_simd(cpu.simd, [&](auto isa) {
       return measure_labelled(isa, table.middle_rows(first, chunks.size(chunk)), points, labels + first,
                               squares != nullptr ? squares + first : nullptr);
     });

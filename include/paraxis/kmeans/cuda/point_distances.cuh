@@ -5,8 +5,9 @@
 #include <numeric>
 #include <vector>
 
-#include "paraxis/kmeans/cuda/row_tile.cuh"
 #include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/kmeans/cuda/row_tile.cuh"
+#include "paraxis/kmeans/kernels.hpp"
 
 // Direct distances, in double, between a table's rows and given points.
 namespace paraxis::detail::cuda {
@@ -101,14 +102,14 @@ __global__ void __launch_bounds__(tile_ruler<T>::threads)
 }
 
 template <class T>
-bool kernels::point_distances(const cluster_table<T>& table, const matrix_ref<const T>& points,
-                              const matrix_ref<T>& out) const {
+bool point_distances(const executor& k, const cluster_table<T>& table, const matrix_ref<const T>& points,
+                     const matrix_ref<T>& out) {
   using ruler = tile_ruler<T>;
-  const buffer<int> are_finite = session_->write(1);
+  const buffer<int> are_finite = k.gpu().write(1);
   const index_t blocks = ceil_div(table.rows(), ruler::threads) * ceil_div(points.rows, ruler::most_points);
-  launch(*session_, point_distances_kernel<T>, ruler::shape(blocks, table.cols()), table, points, out,
+  launch(k.gpu(), point_distances_kernel<T>, ruler::shape(blocks, table.cols()), table, points, out,
          are_finite.data());
-  return session_->read(are_finite).front() != 0;
+  return k.gpu().read(are_finite).front() != 0;
 }
 
 template <class T>
@@ -144,9 +145,9 @@ __global__ void __launch_bounds__(tile_ruler<T>::threads)
 }
 
 template <class T>
-void kernels::try_seeds(const cluster_table<T>& table, const seed_trials<T>& trials) const {
+void try_seeds(const executor& k, const cluster_table<T>& table, const seed_trials<T>& trials) {
   const row_chunks chunks(table.rows());
-  launch(*session_, try_seeds_kernel<T>, tile_ruler<T>::shape(chunks.count(), table.cols()), table, chunks,
+  launch(k.gpu(), try_seeds_kernel<T>, tile_ruler<T>::shape(chunks.count(), table.cols()), table, chunks,
          trials);
 }
 
@@ -172,15 +173,15 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <class T>
-double kernels::measure_rows(const cluster_table<T>& table, const matrix_ref<const T>& points,
-                             const int* labels, double* squares) const {
+double measure_rows(const executor& k, const cluster_table<T>& table, const matrix_ref<const T>& points,
+                    const int* labels, double* squares) {
   const row_chunks chunks(table.rows());
   const index_t lanes_for_row =
       table.values.col_stride == 1 ? std::clamp<index_t>(table.cols() / 4, 1, +warp_size) : 1;
-  const buffer<double> resident = allocate<double>(chunks.count(), 1);
-  launch(*session_, measure_rows_kernel<T>, {chunks.count()}, table, chunks, points, labels,
+  const buffer<double> resident = k.allocate<double>(chunks.count(), 1);
+  launch(k.gpu(), measure_rows_kernel<T>, {chunks.count()}, table, chunks, points, labels,
          static_cast<int>(std::bit_floor<std::size_t>(lanes_for_row)), squares, resident.data());
-  const std::vector<double> totals = session_->read(resident);
+  const std::vector<double> totals = k.gpu().read(resident);
   return std::accumulate(totals.begin(), totals.end(), 0.0);
 }
 

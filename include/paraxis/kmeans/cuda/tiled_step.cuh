@@ -5,8 +5,8 @@
 #include <limits>
 #include <optional>
 
-#include "paraxis/kmeans/cuda/row_tile.cuh"
 #include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/kmeans/cuda/row_tile.cuh"
 
 // Labels and sums in one read of the table, where the centroids and a warp's sums fit in shared memory.
 namespace paraxis::detail::cuda {

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "paraxis/kmeans/scores/matching.hpp"
 #include "paraxis/core/error.hpp"
-#include "paraxis/data/label_list.hpp"
+#include "paraxis/kmeans/scores/agreement.hpp"
+#include "paraxis/kmeans/scores/grouping.hpp"
+#include "paraxis/kmeans/scores/matching.hpp"
 
 // How well two labellings of the same rows agree.
 namespace paraxis::detail {
@@ -22,7 +22,8 @@ struct contingency {
 };
 
 /// Takes O(n) memory however many labels there are. The table is never taller than it is wide.
-inline contingency cross_tabulate(std::span<const int> classes, std::span<const int> labels) {
+inline contingency cross_tabulate(const label_pairs& pairs) {
+  const auto& [classes, labels] = pairs;
   require(classes.size() == labels.size(), "there are ", classes.size(), " classes for ", labels.size(),
           " labels; each row needs one of each");
   require(!labels.empty(), "there are no labels to compare");
@@ -48,27 +49,35 @@ inline contingency cross_tabulate(std::span<const int> classes, std::span<const 
   return {std::ssize(labels), std::move(down.sizes), std::move(across.sizes), std::move(cells)};
 }
 
-inline contingency cross_tabulate(const Eigen::MatrixX<index_t>& counts) {
-  if (counts.rows() > counts.cols()) return cross_tabulate(counts.transpose());
-  require((counts.array() >= 0).all(), "a count of rows cannot be negative");
-  require(counts.sum() > 0, "there are no labels to compare");
-  contingency table{counts.sum(), {}, {}, {counts.cols()}};
-  for (const auto row : counts.rowwise()) {
-    for (index_t col = 0; col < counts.cols(); ++col) {
-      if (row[col] > 0) table.cells.entries.push_back({col, row[col]});
+inline contingency cross_tabulate(const matrix_ref<const index_t>& counts) {
+  if (counts.rows > counts.cols) return cross_tabulate(counts.transposed());
+  contingency table{0, std::vector<index_t>(counts.rows), std::vector<index_t>(counts.cols), {counts.cols}};
+  for (index_t row = 0; row < counts.rows; ++row) {
+    for (index_t col = 0; col < counts.cols; ++col) {
+      const index_t count = counts(row, col);
+      require(count >= 0, "a count of rows cannot be negative");
+      if (count > 0) table.cells.entries.push_back({col, count});
+      table.row_totals[row] += count;
+      table.col_totals[col] += count;
+      table.total += count;
     }
     table.cells.starts.push_back(std::ssize(table.cells.entries));
-    table.row_totals.push_back(row.sum());
   }
-  for (const auto col : counts.colwise()) table.col_totals.push_back(col.sum());
+  require(table.total > 0, "there are no labels to compare");
   return table;
 }
 
-inline double accuracy_of(const contingency& table) {
+inline contingency contingency_of(const two_labellings& given) {
+  return std::visit([](const auto& form) { return cross_tabulate(form); }, given);
+}
+
+PARAXIS_INLINE double accuracy_of(const two_labellings& given) {
+  const contingency table = contingency_of(given);
   return static_cast<double>(heaviest_matching(table.cells).total()) / static_cast<double>(table.total);
 }
 
-inline double adjusted_rand_of(const contingency& table) {
+PARAXIS_INLINE double adjusted_rand_of(const two_labellings& given) {
+  const contingency table = contingency_of(given);
   // Pairs are counted exactly, up to 4e9 rows. Only their products need floating point.
   const auto pairs = [](index_t count) { return count / 2 * (count - 1 + count % 2); };
   index_t in_rows = 0;

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "paraxis/data/label_list.hpp"
+#include "paraxis/data/table_ref.hpp"
 #include "paraxis/kmeans/cluster_rows.hpp"
+#include "paraxis/kmeans/scores/grouping.hpp"
 #include "paraxis/kmeans/scores/tasks.hpp"
 
 // What the scores of a clustering share.
@@ -19,9 +20,8 @@ struct cluster_labels {
 /// A resident copy of a caller's labels.
 class numbered_labels {
  public:
-  template <memory_kernels K>
-  numbered_labels(const K& k, const label_list& labels, index_t rows) {
-    const matrix_ref<const int> column = labels.column();
+  template <any_executor K>
+  numbered_labels(const K& k, const matrix_ref<const int>& column, index_t rows) {
     require(column.rows == rows, "there are ", column.rows, " labels for ", rows, " rows");
     require(K::on_device || !column.on_device, "a CPU back end cannot read labels in device memory");
     k.require_placed(column);
@@ -40,7 +40,7 @@ class numbered_labels {
   /// Each number up to the largest label costs a row of sums, whether it is used or not.
   static constexpr index_t most_kept = index_t{1} << 14;
 
-  template <memory_kernels K>
+  template <any_executor K>
   void renumber(const K& k) {
     std::vector<int> given(values_.rows());
     k.copy(values_.cref(), packed_ref(given.data(), values_.rows(), 1));
@@ -57,7 +57,7 @@ class numbered_labels {
 /// Lets the kernels of k-means read resident doubles as they are.
 class plain_table {
  public:
-  template <memory_kernels K>
+  template <any_executor K>
   plain_table(const K& k, const matrix_ref<const double>& values, const double* weights = nullptr)
       : zeros_(filled_vector(k, values.cols, 0.0)),
         table_{.values = values, .weights = weights, .centre = zeros_.data(), .base = zeros_.data()} {}
@@ -71,11 +71,11 @@ class plain_table {
 
 /// On the host, a row for each cluster: the weighted sums of its rows' summands, and then its weight.
 template <class T, cluster_kernels<T> K>
-Eigen::MatrixXd totals_by_cluster(const K& k, const cluster_table<T>& table, const cluster_labels& labels) {
+buffer<double> totals_by_cluster(const K& k, const cluster_table<T>& table, const cluster_labels& labels) {
   const buffer<double> sums = k.template allocate<double>(labels.count, table.cols() + 1);
-  k.sum_clusters(table, labels.of_row, sums.ref());
-  auto totals = eigen_matrix<Eigen::MatrixXd>(sums.rows(), sums.cols());
-  k.copy(sums.cref(), eigen_ref(totals));
+  sum_clusters(k, table, labels.of_row, sums.ref());
+  buffer<double> totals = host_buffer<double>(sums.rows(), sums.cols());
+  k.copy(sums.cref(), totals.ref());
   return totals;
 }
 
@@ -85,21 +85,22 @@ struct labelled_rows {
   template <cluster_kernels<T> K>
   labelled_rows(const K& k, const cluster_rows<T>& rows, const cluster_labels& clusters)
       : table(rows.table()), weighted(rows.weights()), labels(clusters) {
-    const Eigen::MatrixXd totals = totals_by_cluster(k, table, labels);
-    weights = totals.col(table.cols());
-    means.setZero(labels.count, table.cols());
+    const buffer<double> totals = totals_by_cluster(k, table, labels);
+    means = host_buffer<double>(labels.count, table.cols());
     for (index_t cluster = 0; cluster < labels.count; ++cluster) {
-      if (weights[cluster] == 0) continue;
-      means.row(cluster) = totals.row(cluster).head(table.cols()) / weights[cluster] * table.distance_scale();
-      occupied.push_back(cluster);
+      const double weight = weights.emplace_back(totals.ref()(cluster, table.cols()));
+      for (index_t col = 0; col < table.cols(); ++col)
+        means.ref()(cluster, col) =
+            weight == 0 ? 0 : totals.ref()(cluster, col) / weight * table.distance_scale();
+      if (weight != 0) occupied.push_back(cluster);
     }
   }
 
   const cluster_table<T>& table;
   const weighting& weighted;
   cluster_labels labels;
-  Eigen::VectorXd weights;        ///< Each cluster's, in the table's scale.
-  Eigen::MatrixXd means;          ///< In the units of `position_of`.
+  std::vector<double> weights;    ///< Each cluster's, in the table's scale.
+  buffer<double> means;           ///< On the host, in the units of `position_of`.
   std::vector<index_t> occupied;  ///< The clusters of positive weight.
 };
 
@@ -117,24 +118,25 @@ void for_distance_blocks(const K& k, const matrix_ref<const double>& points, ind
     stage.report(first, points.rows);
     const index_t count = std::min(step, points.rows - first);
     const matrix_ref<double> distances = packed_ref(room.data(), points.rows, count, row_major, K::on_device);
-    require(k.point_distances(all.table(), points.middle_rows(first, count), distances),
+    require(point_distances(k, all.table(), points.middle_rows(first, count), distances),
             "the distances overflow double");
     body(first, distances.read_only());
   }
   stage.report(1.0);
 }
 
-/// Checks a caller's table and labels, and returns `score(k, rows)`.
+/// Checks a caller's table and labels, and returns `score(rows)`.
 template <class T, cluster_kernels<T> K, class Score>
-double score_labels(const K& k, const matrix_ref<const T>& x, const label_list& labels,
-                    const weights_ref& weights, const progress_callback& progress, Score score) {
-  cluster_rows<T> rows(k, x, weights);
+double score_labels(const K& k, const table_ref& table, const matrix_ref<const int>& labels,
+                    const progress_callback& progress, Score score) {
+  const matrix_ref<const T> x = table.dense<T>();
+  cluster_rows<T> rows(k, x, table.weights);
   const numbered_labels numbered(k, labels, x.rows);
   rows.frame_by_columns(k, progress);
   const labelled_rows<T> labelled(k, rows, numbered.ref());
   require(labelled.occupied.size() > 1, "a score needs at least 2 clusters, but every row",
           rows.weights().rows.positive < x.rows ? " of positive weight" : "", " has the same label");
-  return score(k, labelled);
+  return score(labelled);
 }
 
 }  // namespace paraxis::detail

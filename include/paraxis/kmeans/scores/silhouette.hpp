@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cstdint>
 #include <limits>
@@ -8,22 +7,12 @@
 #include <optional>
 #include <vector>
 
-#include "paraxis/kmeans/scores/labelled_rows.hpp"
 #include "paraxis/core/optional_count.hpp"
 #include "paraxis/data/row_weights.hpp"
+#include "paraxis/kmeans/scores/labelled_rows.hpp"
+#include "paraxis/kmeans/scores/options.hpp"
 
-namespace paraxis {
-
-struct silhouette_options {
-  row_weights weights{};
-  /// A larger table is judged by about this many rows, and by more where a cluster would get under 32.
-  /// Without a size, every pair of rows is measured.
-  optional_count sample_size = 10'000;
-  std::uint64_t seed = 0;
-  progress_callback progress{};
-};
-
-namespace detail {
+namespace paraxis::detail {
 
 /// For each cluster, a row's chance of being drawn for each unit of its weight. An even sample would miss
 /// small clusters, which may be their neighbours' nearest, or leave them with one row, which scores 0.
@@ -90,7 +79,7 @@ double silhouette_of(const K& k, const labelled_rows<T>& rows, const silhouette_
   const auto score_block = [&](index_t first, const matrix_ref<const double>& distances) {
     const plain_table block(k, distances, drawn.weights);
     const buffer<double> sums = k.template allocate<double>(clusters, distances.cols + 1);
-    k.sum_clusters(block.table(), drawn.labels, sums.ref());
+    sum_clusters(k, block.table(), drawn.labels, sums.ref());
     k.for_entries(distances.cols, 1,
                   take_silhouettes{sums.cref(), first, drawn, rows.table.weights, rows.weighted.scale,
                                    silhouettes.data()});
@@ -98,17 +87,16 @@ double silhouette_of(const K& k, const labelled_rows<T>& rows, const silhouette_
   for_distance_blocks(k, sample.positions(), clusters, {options.progress, "silhouette"}, score_block);
 
   // Each cluster counts by its true weight, which takes the luck of its share of the sample out.
-  const Eigen::MatrixXd totals = totals_by_cluster(
+  const buffer<double> totals = totals_by_cluster(
       k, plain_table(k, silhouettes.cref(), drawn.weights).table(), {drawn.labels, clusters});
   double sum = 0;
   double weight = 0;
   for (const index_t cluster : rows.occupied) {
-    if (totals(cluster, 1) == 0) continue;
-    sum += rows.weights[cluster] * (totals(cluster, 0) / totals(cluster, 1));
+    if (totals.ref()(cluster, 1) == 0) continue;
+    sum += rows.weights[cluster] * (totals.ref()(cluster, 0) / totals.ref()(cluster, 1));
     weight += rows.weights[cluster];
   }
   return sum / weight;
 }
 
-}  // namespace detail
-}  // namespace paraxis
+}  // namespace paraxis::detail

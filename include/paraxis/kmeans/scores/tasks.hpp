@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "paraxis/kmeans/cluster_table.hpp"
-#include "paraxis/core/random.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/core/random.hpp"
+#include "paraxis/kmeans/cluster_table.hpp"
 
 // The small parts of the scores that judge a clustering.
 namespace paraxis::detail {

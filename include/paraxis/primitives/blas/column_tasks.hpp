@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/core/matrix_ref.hpp"
 
 // Tasks that learn one thing about each column.
 namespace paraxis::detail {

@@ -2,8 +2,7 @@
 
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/number.hpp"
-#include "paraxis/primitives/rotations/pair_ordering.hpp"
-#include "paraxis/primitives/rotations/rotation.hpp"
+#include "paraxis/core/random.hpp"
 
 // Tasks that treat each entry by itself.
 namespace paraxis::detail {
@@ -71,23 +70,13 @@ struct make_hermitian {
   }
 };
 
-/// Turns disjoint pairs of columns. The grid has a column for each pair.
-template <class T>
-struct rotate_pairs {
-  using S = working_of<T>;
+/// Draws on [-1, 1), numbered along the rows. The grid is the matrix's transpose.
+struct fill_uniform {
+  matrix_ref<double> out;
+  std::uint64_t seed;
 
-  matrix_ref<T> matrix;
-  const index_pair* pairs;
-  const rotation<S>* rotations;
-
-  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t pair) const {
-    T& first = matrix(row, pairs[pair].first);
-    T& second = matrix(row, pairs[pair].second);
-    S x = read_as<S>(first);
-    S y = read_as<S>(second);
-    rotations[pair].apply(x, y);
-    write_to(first, x);
-    write_to(second, y);
+  PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
+    out(row, col) = signed_uniform(seed, row * out.cols + col);
   }
 };
 

@@ -30,51 +30,29 @@ constexpr operand<std::remove_const_t<S>> adjoint(const matrix_ref<S>& matrix) {
   return {matrix.read_only().transposed(), true};
 }
 
-/// The real (0) or imaginary (1) parts of a complex matrix, in place.
-template <class T>
-auto one_part(const matrix_ref<T>& matrix, int part) {
-  using R = real_of<std::remove_const_t<T>>;
-  using element = std::conditional_t<std::is_const_v<T>, const R, R>;
-  return matrix_ref<element>{reinterpret_cast<element*>(matrix.data) + part,
-                             matrix.rows,
-                             matrix.cols,
-                             2 * matrix.row_stride,
-                             2 * matrix.col_stride,
-                             matrix.on_device};
-}
-
-/// A complex matrix with contiguous columns, as a real one of twice the height.
-template <class T>
-auto interleaved_parts(const matrix_ref<T>& matrix) {
-  auto parts = one_part(matrix, 0);
-  parts.rows *= 2;
-  parts.row_stride = 1;
-  return parts;
-}
-
-/// How a product meets its output: out = scale * product, plus the old out if it `adds`.
-struct blend {
-  double scale = 1;
-  bool adds = false;
+/// The last step of a product: out = alpha A B, or out += alpha A B.
+struct epilogue {
+  double alpha = 1;
+  bool accumulates = false;
 
   template <class S>
   constexpr void store(S& out, S product) const {
-    product = product * static_cast<real_of<S>>(scale);
-    out = adds ? out + product : product;
+    product = product * static_cast<real_of<S>>(alpha);
+    out = accumulates ? out + product : product;
   }
 };
 
-inline constexpr blend assigning{1, false};
-inline constexpr blend adding{1, true};
-inline constexpr blend subtracting{-1, true};
+inline constexpr epilogue assigning{1, false};
+inline constexpr epilogue adding{1, true};
+inline constexpr epilogue subtracting{-1, true};
 
-/// `out` meets A x as `how` says.
+/// out = alpha A x, or out += alpha A x.
 template <class S>
-struct vector_product {
+struct gemv_job {
   operand<S> a;
   operand<S> x;
   matrix_ref<S> out;
-  blend how = assigning;
+  epilogue how = assigning;
 };
 
 }  // namespace paraxis::detail

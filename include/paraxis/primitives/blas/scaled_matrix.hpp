@@ -1,13 +1,12 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
 
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/warning.hpp"
+#include "paraxis/data/stored_matrix.hpp"
 #include "paraxis/primitives/blas/working.hpp"
 
 // The way from a user's matrix to a working one and back: checks, and scaling by a power of two.
@@ -20,7 +19,7 @@ struct scaled_matrix {
 };
 
 /// A resident row or column, on the host.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 std::vector<working_of<T>> fetch_line(const K& k, const matrix_ref<const T>& line) {
   const auto copy = k.template allocate<working_of<T>>(line.rows, line.cols);
   convert(k, line, copy.ref());
@@ -28,7 +27,7 @@ std::vector<working_of<T>> fetch_line(const K& k, const matrix_ref<const T>& lin
 }
 
 /// The largest real or imaginary part of a resident matrix. Refuses NaN and infinity.
-template <class T, memory_kernels K>
+template <class T, any_executor K>
 real_of<working_of<T>> largest_finite_part(const K& k, const matrix_ref<const T>& a) {
   if (a.empty()) return 0;
   const bool by_rows =
@@ -51,7 +50,7 @@ struct loading {
   bool takes_adjoint = false;
 };
 
-template <class T, memory_kernels K, class S = working_of<T>>
+template <class T, any_executor K, class S = working_of<T>>
 scaled_matrix<S> load_scaled(const K& k, const matrix_ref<const T>& matrix, const loading& how = {}) {
   const resident<T> a(k, matrix);
   const int exponent = exponent_of(largest_finite_part(k, a.ref())) - how.exponent;
@@ -62,7 +61,7 @@ scaled_matrix<S> load_scaled(const K& k, const matrix_ref<const T>& matrix, cons
 }
 
 /// Refuses a matrix that is not Hermitian within rounding, and makes the rest exactly so.
-template <class T, memory_kernels K, class S = working_of<T>>
+template <class T, any_executor K, class S = working_of<T>>
 scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix) {
   constexpr const char* property = is_complex<T> ? "Hermitian (conjugate-symmetric)" : "symmetric";
   require(matrix.rows == matrix.cols, "a ", property, " matrix must be square, and this one is ", matrix.rows,
@@ -85,7 +84,7 @@ scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix) {
 }
 
 /// Writes a working matrix to a user's, wherever that lies.
-template <class S, class T, matrix_kernels<S> K>
+template <class S, class T, blas_kernels<S> K>
 void store_matrix(const K& k, const matrix_ref<S>& from, const matrix_ref<T>& out,
                   const entry_changes<S>& changes = {}) {
   if (out.on_device == K::on_device) {
@@ -98,7 +97,7 @@ void store_matrix(const K& k, const matrix_ref<S>& from, const matrix_ref<T>& ou
 }
 
 /// Undoes the scaling too. A result that would overflow is refused, and `out` is left as it was.
-template <class S, class T, matrix_kernels<S> K>
+template <class S, class T, blas_kernels<S> K>
 void store_unscaled(const K& k, const matrix_ref<S>& from, int exponent, const matrix_ref<T>& out) {
   const auto largest = total_size(column_sizes(k, from)).largest;
   require(largest >= 0 && std::ldexp(largest, exponent) <= std::numeric_limits<real_of<T>>::max(),
@@ -109,10 +108,10 @@ void store_unscaled(const K& k, const matrix_ref<S>& from, int exponent, const m
 
 /// Working values in the user's units. `what` names them in a warning if one overflows.
 template <class Real, class R>
-Eigen::VectorX<Real> unscaled_values(const std::vector<R>& values, int exponent, const char* what,
-                                     std::vector<warning>& warnings) {
-  auto unscaled = eigen_vector<Real>(values, [&](R value) { return std::ldexp(value, exponent); });
-  if (!std::all_of(unscaled.begin(), unscaled.end(), is_finite_number<Real>)) {
+stored_vector<Real> unscaled_values(const std::vector<R>& values, int exponent, const char* what,
+                                    std::vector<warning>& warnings) {
+  auto unscaled = stored_vector<Real>::of(values, [&](R value) { return std::ldexp(value, exponent); });
+  if (!std::all_of(unscaled.ref().data, unscaled.ref().data + unscaled.rows(), is_finite_number<Real>)) {
     warnings.push_back({warning_kind::out_of_range, concat("some ", what, " overflow ", scalar_name<Real>,
                                                            ", and are given as infinity")});
   }

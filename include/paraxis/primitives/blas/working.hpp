@@ -4,31 +4,18 @@
 #include <type_traits>
 #include <vector>
 
-#include "paraxis/primitives/blas/operand.hpp"
+#include "paraxis/backend/common/executor.hpp"
 #include "paraxis/core/order.hpp"
-#include "paraxis/backend/common/task_kernels.hpp"
 #include "paraxis/primitives/blas/column_tasks.hpp"
 #include "paraxis/primitives/blas/entry_tasks.hpp"
+#include "paraxis/primitives/blas/kernels.hpp"
+#include "paraxis/primitives/blas/operand.hpp"
 
 // Working matrices: resident, column-major, and of a `working_of` type. Decompositions are written over them.
 namespace paraxis::detail {
 
-template <class K, class S>
-concept matrix_kernels = task_kernels<K> &&
-    requires(const K& k, operand<S> factor, matrix_ref<const S> columns, matrix_ref<S> out,
-             vector_product<S> job) {
-  // Each matrix has contiguous columns or rows. Only a transposed one, or a vector, may be conjugated.
-  k.product(factor, factor, out, adding);
-  // Two at once. Neither reads what the other writes.
-  k.vector_products(job, job);
-  // y = A x, from A's lower triangle.
-  k.hermitian_product(columns, columns.data, out.data);
-  // out = columns' columns, Hermitian to the bit.
-  k.inner_products(columns, out);
-};
-
 /// Uninitialised. Columns start on cache lines, and not all in the same cache sets.
-template <class S, memory_kernels K>
+template <class S, any_executor K>
 buffer<S> working_matrix(const K& k, index_t rows, index_t cols) {
   index_t stride = rows < 32 ? std::max<index_t>(rows, 1) : round_up(rows, 8);
   if (stride % 256 == 0) stride += 8;
@@ -37,12 +24,17 @@ buffer<S> working_matrix(const K& k, index_t rows, index_t cols) {
   return matrix;
 }
 
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 void set_zero(const K& k, const matrix_ref<S>& matrix) {
   k.for_entries(matrix.rows, matrix.cols, fill_diagonal<S>{matrix, 0, 0});
 }
 
-template <class S, matrix_kernels<S> K>
+template <any_executor K>
+void fill_random(const K& k, const matrix_ref<double>& out, std::uint64_t seed) {
+  k.for_entries(out.cols, out.rows, fill_uniform{out, seed});
+}
+
+template <class S, blas_kernels<S> K>
 buffer<S> identity_matrix(const K& k, index_t rows, index_t cols) {
   buffer<S> matrix = working_matrix<S>(k, rows, cols);
   k.for_entries(rows, cols, fill_diagonal<S>{matrix.ref()});
@@ -50,13 +42,13 @@ buffer<S> identity_matrix(const K& k, index_t rows, index_t cols) {
 }
 
 /// Between resident matrices of any scalar types. `to` gives the shape.
-template <class From, class To, memory_kernels K>
+template <class From, class To, any_executor K>
 void convert(const K& k, const matrix_ref<From>& from, const matrix_ref<To>& to,
              const entry_changes<working_of<std::remove_const_t<From>>>& changes = {}) {
   k.for_entries(to.rows, to.cols, copy_entries<std::remove_const_t<From>, To>{from.read_only(), to, changes});
 }
 
-template <class From, memory_kernels K, class S = working_of<std::remove_const_t<From>>>
+template <class From, any_executor K, class S = working_of<std::remove_const_t<From>>>
 buffer<S> working_copy(const K& k, const matrix_ref<From>& from,
                        const std::type_identity_t<entry_changes<S>>& changes = {}) {
   buffer<S> copy = working_matrix<S>(k, from.rows, from.cols);
@@ -64,34 +56,34 @@ buffer<S> working_copy(const K& k, const matrix_ref<From>& from,
   return copy;
 }
 
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> product_of(const K& k, const operand<S>& a, const operand<S>& b) {
   buffer<S> out = working_matrix<S>(k, a.values.rows, b.values.cols);
-  k.product(a, b, out.ref(), assigning);
+  gemm(k, a, b, out.ref(), assigning);
   return out;
 }
 
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> gram_of(const K& k, const matrix_ref<S>& columns) {
   buffer<S> gram = working_matrix<S>(k, columns.cols, columns.cols);
-  k.inner_products(columns.read_only(), gram.ref());
+  herk(k, columns.read_only(), gram.ref());
   return gram;
 }
 
-/// x meets x * square as `how` says. It goes by bands of rows, so that no second x is needed.
-template <class S, matrix_kernels<S> K>
-void multiply_in_place(const K& k, const matrix_ref<S>& x, const matrix_ref<S>& square, const blend& how) {
+/// x = alpha x square, or x += alpha x square. It goes by bands of rows, so that no second x is needed.
+template <class S, blas_kernels<S> K>
+void multiply_in_place(const K& k, const matrix_ref<S>& x, const matrix_ref<S>& square, const epilogue& how) {
   if (x.empty()) return;
   const index_t band = ceil_div(x.rows, x.rows * x.cols < (index_t{1} << 18) ? 1 : 4);
   const buffer<S> old = working_matrix<S>(k, band, x.cols);
   for (index_t first = 0; first < x.rows; first += band) {
     const matrix_ref<S> rows = x.middle_rows(first, std::min(band, x.rows - first));
     copy_matrix(k, rows.read_only(), old.ref().middle_rows(0, rows.rows));
-    k.product(as_is(old.ref().middle_rows(0, rows.rows)), as_is(square), rows, how);
+    gemm(k, as_is(old.ref().middle_rows(0, rows.rows)), as_is(square), rows, how);
   }
 }
 
-template <class T, memory_kernels K, class R = real_of<working_of<std::remove_const_t<T>>>>
+template <class T, any_executor K, class R = real_of<working_of<std::remove_const_t<T>>>>
 std::vector<column_size<R>> column_sizes(const K& k, const matrix_ref<T>& matrix,
                                          measured what = measured::entries) {
   const auto sizes = k.template allocate<column_size<R>>(1, matrix.cols);
@@ -118,7 +110,7 @@ column_size<R> total_size(const std::vector<column_size<R>>& sizes) {
   return {largest, norm};
 }
 
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 std::vector<real_of<S>> real_diagonal(const K& k, const matrix_ref<S>& matrix) {
   const auto values = k.template allocate<real_of<S>>(matrix.diagonal().rows, 1);
   convert(k, matrix.diagonal(), values.ref());
@@ -126,18 +118,18 @@ std::vector<real_of<S>> real_diagonal(const K& k, const matrix_ref<S>& matrix) {
 }
 
 /// Column j of the result is column order[j]. A matrix without rows stays as it is.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> columns_in_order(const K& k, const matrix_ref<S>& matrix, const std::vector<index_t>& order) {
   return working_copy(k, matrix, {.source_cols = upload(k, order).data()});
 }
 
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> rows_in_order(const K& k, const matrix_ref<S>& matrix, const std::vector<index_t>& order) {
   return working_copy(k, matrix, {.source_rows = upload(k, order).data()});
 }
 
 /// Multiplies column j by factor(j).
-template <class S, matrix_kernels<S> K, class Factor>
+template <class S, blas_kernels<S> K, class Factor>
 void scale_each_column(const K& k, const matrix_ref<S>& matrix, Factor factor) {
   std::vector<S> factors(matrix.cols);
   for (index_t col = 0; col < matrix.cols; ++col) factors[col] = static_cast<S>(factor(col));

@@ -6,71 +6,19 @@
 #include <vector>
 
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/data/stored_matrix.hpp"
-#include "paraxis/primitives/condensed/householder_reduction.hpp"
-#include "paraxis/primitives/blas/scaled_matrix.hpp"
+#include "paraxis/data/eigen_results.hpp"
+#include "paraxis/primitives/condensed/entry_points.hpp"
 
 // Blocked Householder reductions. The factors stay in the back end's memory until they are asked for; an
 // overload with `out` fills a host or device view, or an Eigen matrix of the right shape.
 namespace paraxis {
 
-struct reduction_options {
-  /// Form the orthogonal factors too.
-  bool factors = false;
-  progress_callback progress{};
-};
-
-namespace detail {
-
-/// Two diagonals, and the factors if they were asked for.
-template <class T>
-struct reduction_result {
-  Eigen::VectorX<real_of<T>> diagonal{};
-  Eigen::VectorX<real_of<T>> beside{};
-  bool has_factors = false;
-  stored_matrix<T> of_all{};
-  stored_matrix<T> of_the_rest{};
-
-  [[nodiscard]] const reduction_result& with_factors() const {
-    require(has_factors, "this needs the factors: set `factors` in the options");
-    return *this;
-  }
-};
-
-template <class T, class K>
-reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool is_hermitian,
-                             const reduction_options& options) {
-  using S = working_of<T>;
-  const auto [a, exponent] = is_hermitian ? load_hermitian(k, matrix) : load_scaled(k, matrix);
-  const condensed_form<S> form =
-      is_hermitian ? reduce_to_tridiagonal(k, a.ref(), {options.progress, "tridiagonalisation"})
-                   : reduce_to_bidiagonal(k, a.ref(), {options.progress, "bidiagonalisation"});
-  std::vector<warning> overflows;
-  reduction_result<T> result{unscaled_values<real_of<T>>(form.diagonal, exponent, "entries", overflows),
-                             unscaled_values<real_of<T>>(form.beside, exponent, "entries", overflows),
-                             options.factors};
-  require(overflows.empty(), "the result overflows ", scalar_name<real_of<T>>);
-  if (!options.factors) return result;
-
-  const auto formed = [&](const reflector_sequence<S>& q, index_t rows, index_t cols) {
-    stored_matrix<T> factor(k, rows, cols);
-    if (cols > 0) convert(k, form_reflectors(k, q, cols, rows - q.vectors.rows).ref(), factor.ref());
-    return factor;
-  };
-  if (!is_hermitian) result.of_all = formed(form.of_all, matrix.rows, result.diagonal.size());
-  result.of_the_rest = formed(form.of_the_rest, matrix.cols, matrix.empty() ? 0 : result.beside.size() + 1);
-  k.finish();
-  return result;
-}
-
-}  // namespace detail
-
 /// A = U B V' for an m x n matrix, with B upper bidiagonal. B is n x n, or m x (m + 1) if A is wide.
 template <class T, class Backend>
 class bidiagonal_form {
  public:
-  [[nodiscard]] const Eigen::VectorX<T>& diagonal() const& { return result_.diagonal; }
-  [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const& { return result_.beside; }
+  [[nodiscard]] const Eigen::VectorX<T>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
+  [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const& { return detail::as_eigen(result_.beside); }
 
   /// B as a dense matrix.
   [[nodiscard]] Eigen::MatrixX<T> b() const {
@@ -83,20 +31,20 @@ class bidiagonal_form {
 
   /// Orthonormal columns, one for each row of B.
   [[nodiscard]] const Eigen::MatrixX<T>& u() const& {
-    return result_.with_factors().of_all.on_host(backend_);
+    return detail::as_eigen(result_.with_factors().of_all, backend_);
   }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
-    result_.with_factors().of_all.copy_to(backend_, out);
+    detail::copy_result(result_.with_factors().of_all, backend_, out);
   }
 
   /// Orthonormal columns, one for each column of B.
   [[nodiscard]] const Eigen::MatrixX<T>& v() const& {
-    return result_.with_factors().of_the_rest.on_host(backend_);
+    return detail::as_eigen(result_.with_factors().of_the_rest, backend_);
   }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
-    result_.with_factors().of_the_rest.copy_to(backend_, out);
+    detail::copy_result(result_.with_factors().of_the_rest, backend_, out);
   }
 
   // A temporary gives copies, which outlive it.
@@ -121,8 +69,8 @@ class tridiagonal_form {
  public:
   using real = detail::real_of<T>;
 
-  [[nodiscard]] const Eigen::VectorX<real>& diagonal() const& { return result_.diagonal; }
-  [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const& { return result_.beside; }
+  [[nodiscard]] const Eigen::VectorX<real>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
+  [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const& { return detail::as_eigen(result_.beside); }
 
   /// T as a dense matrix.
   [[nodiscard]] Eigen::MatrixX<real> t() const {
@@ -133,11 +81,11 @@ class tridiagonal_form {
   }
 
   [[nodiscard]] const Eigen::MatrixX<T>& q() const& {
-    return result_.with_factors().of_the_rest.on_host(backend_);
+    return detail::as_eigen(result_.with_factors().of_the_rest, backend_);
   }
   template <detail::matrix_output Out>
   void q(Out&& out) const {
-    result_.with_factors().of_the_rest.copy_to(backend_, out);
+    detail::copy_result(result_.with_factors().of_the_rest, backend_, out);
   }
 
   // A temporary gives copies, which outlive it.
@@ -161,8 +109,8 @@ bidiagonal_form<detail::scalar_of<X>, Backend> bidiagonalize(const Backend& back
   using T = detail::decomposed_scalar<X, Backend>;
   static_assert(!detail::is_complex<T>, "paraxis: bidiagonalize takes a real matrix");
   return detail::facade_access::make<bidiagonal_form<T, Backend>>(
-      detail::condense(detail::backend_traits<Backend>::kernels(backend),
-                       detail::any_input<T, Backend>(a).ref(), false, options),
+      detail::condense<T>(detail::executor_for(backend), detail::any_input<T, Backend>(a).ref(), false,
+                          options, detail::eigen_allocator{}),
       backend);
 }
 
@@ -172,8 +120,8 @@ tridiagonal_form<detail::scalar_of<X>, Backend> tridiagonalize(const Backend& ba
                                                                const reduction_options& options = {}) {
   using T = detail::decomposed_scalar<X, Backend>;
   return detail::facade_access::make<tridiagonal_form<T, Backend>>(
-      detail::condense(detail::backend_traits<Backend>::kernels(backend),
-                       detail::any_input<T, Backend>(a).ref(), true, options),
+      detail::condense<T>(detail::executor_for(backend), detail::any_input<T, Backend>(a).ref(), true,
+                          options, detail::eigen_allocator{}),
       backend);
 }
 

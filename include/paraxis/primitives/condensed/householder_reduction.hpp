@@ -4,30 +4,11 @@
 #include <vector>
 
 #include "paraxis/core/progress.hpp"
+#include "paraxis/primitives/condensed/kernels.hpp"
 #include "paraxis/primitives/rotations/reflectors.hpp"
 
 // Blocked Householder reductions to bidiagonal and tridiagonal form, in place.
 namespace paraxis::detail {
-
-/// As `dense_kernels` has it, but a device's takes any scalar, and can skip the vectors.
-template <class K, class S>
-concept eigh_kernel = requires(const K& k, matrix_ref<S> matrix, bool wants_vectors) {
-  requires K::on_device;
-  k.eigh(matrix, wants_vectors);
-}
-|| requires(const K& k, matrix_ref<double> matrix) {
-  requires !K::on_device;
-  k.eigh(matrix);
-};
-
-template <class K, class S>
-concept condensed_kernels = matrix_kernels<K, S> && eigh_kernel<K, S> &&
-    requires(const K& k, std::vector<real_of<S>> line, matrix_ref<real_of<S>> vectors) {
-  // These replace the diagonal by its eigenvalues or singular values, in any order. The matrix is scaled to
-  // about 1. Vectors fill square working matrices, unless those are empty.
-  k.solve_tridiagonal(line, line, vectors);
-  k.solve_bidiagonal(line, line, vectors, vectors);
-};
 
 /// A = U B V'. The reflectors stay in the matrix that was reduced.
 template <class S>
@@ -40,7 +21,7 @@ struct condensed_form {
 };
 
 /// For a real matrix of any shape. B is upper bidiagonal, with a column more than rows if A is wide.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 condensed_form<S> reduce_to_bidiagonal(const K& k, const matrix_ref<S>& a, const stage& stage) {
   const index_t count = std::min(a.rows, a.cols);
   buffer<S> taus = k.template allocate<S>(2, count);
@@ -60,7 +41,7 @@ condensed_form<S> reduce_to_bidiagonal(const K& k, const matrix_ref<S>& a, const
 }
 
 /// For a Hermitian matrix. The tridiagonal one is real.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 condensed_form<S> reduce_to_tridiagonal(const K& k, const matrix_ref<S>& a, const stage& stage) {
   const index_t count = std::max<index_t>(a.rows - 1, 0);
   buffer<S> taus = k.template allocate<S>(1, count);

@@ -4,69 +4,13 @@
 #include <cmath>
 #include <vector>
 
+#include "paraxis/backend/common/rank_rows.hpp"
 #include "paraxis/data/eigen.hpp"
-#include "paraxis/core/progress.hpp"
-#include "paraxis/data/row_weights.hpp"
-#include "paraxis/primitives/correlation/summarize_parts.hpp"
+#include "paraxis/primitives/correlation/entry_points.hpp"
 
 namespace paraxis {
 
-enum class symmetric_layout {
-  full,    ///< p x p.
-  packed,  ///< p (p + 1) / 2 x 1: the upper triangle, column by column, as LAPACK packs it.
-};
-
-struct covariance_options {
-  row_weights weights{};
-  double ddof = 1;  ///< Covariances divide by the total weight less this. Correlations do not depend on it.
-  symmetric_layout layout = symmetric_layout::full;
-  progress_callback progress{};
-};
-
 namespace detail {
-
-enum class pair_statistic { covariance, correlation };
-
-inline cell shape_of(symmetric_layout layout, index_t size) {
-  return layout == symmetric_layout::full ? cell{size, size} : cell{packed_position(0, size), 1};
-}
-
-/// Turns a scatter matrix into the statistic, of columns that are each multiplied by `gain`.
-template <product_kernels<double> K>
-void scale_to_pairs(const K& k, row_summary& summary, pair_statistic statistic, double gain = 1) {
-  const bool is_correlation = statistic == pair_statistic::correlation;
-  std::vector<double> factors(summary.moments.columns.size());
-  for (index_t col = 0; col < std::ssize(factors); ++col) {
-    const column_moment& column = summary.moments.columns[col];
-    if (column.mean_square > 0)
-      factors[col] = gain / (is_correlation ? std::sqrt(column.mean_square) : column.prescale);
-  }
-  scale_columns(k, summary, std::move(factors), is_correlation);
-}
-
-template <class T, class K>
-void write_pairs(table_parts<T, K>& table, pair_statistic statistic, const covariance_options& options,
-                 const matrix_ref<T>& to) {
-  const K& k = table.where().k;
-  const cell shape = shape_of(options.layout, table.cols());
-  require_shape(to, shape.row, shape.col, "the output");
-  row_summary summary = summarize_scatter(table, true, options.progress);
-
-  const bool is_correlation = statistic == pair_statistic::correlation;
-  if (is_correlation && summary.moments.rows < 2) throw invalid_input("a correlation needs at least 2 rows");
-  const double gain =
-      is_correlation ? 1 : std::sqrt(variance_correction(summary.moments.weight, options.ddof));
-  scale_to_pairs(k, summary, statistic, gain);
-
-  if (options.layout == symmetric_layout::packed) {
-    buffer<double> packed = k.template allocate<double>(shape.row, 1);
-    k.pack_triangle(summary.matrix.cref(), packed.data());
-    summary.matrix = std::move(packed);
-  }
-  if (!k.write_table(unmapped(summary.matrix.cref()), to, {})) {
-    throw invalid_input(concat("a covariance overflows ", scalar_name<T>, "; scale the table down first"));
-  }
-}
 
 template <class Backend, class X, class Out>
 void write_pairs(const Backend& backend, const X& x, pair_statistic statistic,
@@ -74,9 +18,7 @@ void write_pairs(const Backend& backend, const X& x, pair_statistic statistic,
   using T = scalar_of<X>;
   on_every_rank(backend, [&](const auto& where) {
     const input<T, Backend> values(x);
-    require_apart(values.ref(), output<T, Backend>(out));
-    auto table = parts_of(where, values.ref(), ref_of(options.weights));
-    write_pairs(table, statistic, options, output<T, Backend>(out));
+    write_pair_statistics(where, values.table(options.weights), statistic, options, output<T, Backend>(out));
   });
 }
 
@@ -85,10 +27,9 @@ Eigen::MatrixX<scalar_of<X>> pairs(const Backend& backend, const X& x, pair_stat
                                    const covariance_options& options) {
   return on_every_rank(backend, [&](const auto& where) {
     const input<scalar_of<X>, Backend> values(x);
-    auto table = parts_of(where, values.ref(), ref_of(options.weights));
-    const cell shape = shape_of(options.layout, table.cols());
+    const cell shape = shape_of(options.layout, agreed_cols(where.ranks, x.rows() > 0, x.cols()));
     auto result = eigen_matrix<Eigen::MatrixX<scalar_of<X>>>(shape.row, shape.col);
-    write_pairs(table, statistic, options, eigen_ref(result));
+    write_pair_statistics(where, values.table(options.weights), statistic, options, eigen_ref(result));
     return result;
   });
 }

@@ -3,8 +3,12 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/primitives/blas/table_products.hpp"
+#include "paraxis/primitives/condensed/kernels.hpp"
+#include "paraxis/primitives/correlation/options.hpp"
+#include "paraxis/primitives/correlation/symmetric_update.hpp"
+#include "paraxis/primitives/reductions/centred_pass.hpp"
 #include "paraxis/primitives/reductions/column_summary.hpp"
-#include "paraxis/primitives/rotations/kernels.hpp"
 
 namespace paraxis::detail {
 
@@ -33,19 +37,19 @@ inline std::vector<column_map> scaling_maps(const std::vector<double>& factors) 
   return maps;
 }
 
-template <class T, product_kernels<T> K>
+template <class T, table_blas_kernels<T> K>
 row_summary summarize_scatter(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                               precision products, const progress_callback& progress) {
   buffer<double> scatter = k.template allocate<double>(x.cols, x.cols);
   column_summary moments = centred_pass(k, x, weights, [&](const mapped_table<T>& table) {
-    return k.scatter(table, products, scatter.ref(), {progress, "covariance"});
+    return syrk_with_totals(k, table, products, scatter.ref(), {progress, "covariance"});
   });
 
   // The products were taken about the origins; this moves them to the means.
   std::vector<double> offsets(x.cols);
   for (index_t col = 0; col < x.cols; ++col) offsets[col] = moments.columns[col].offset;
   const buffer<double> outer = upload(k, offsets);
-  k.update(scatter.ref(), {.outer = outer.data(), .outer_weight = -weights.scaled_total()});
+  update_symmetric(k, scatter.ref(), {.outer = outer.data(), .outer_weight = -weights.scaled_total()});
   return {std::move(moments), summary_form::scatter, std::move(scatter), weights.scaled_total()};
 }
 
@@ -54,23 +58,37 @@ row_summary summarize_triangle(const K& k, const matrix_ref<const T>& x, const w
                                column_summary moments, const progress_callback& progress) {
   buffer<double> triangle = k.template allocate<double>(x.cols, x.cols);
   const buffer<column_map> maps = upload(k, centred_maps(moments, std::vector<double>(x.cols, 1.0)));
-  k.qr_triangle(mapped_table<T>{x, maps.data(), weights.roots.data()}, triangle.ref(), {progress, "QR"});
+  tsqr(k, mapped_table<T>{x, maps.data(), weights.roots.data()}, triangle.ref(), {progress, "QR"});
   return {std::move(moments), summary_form::triangle, std::move(triangle), weights.scaled_total()};
 }
 
 /// Changes a summary's matrix to that of the table with each column times its factor, and a divisor of 1.
-template <product_kernels<double> K>
+template <table_blas_kernels<double> K>
 void scale_columns(const K& k, row_summary& summary, std::vector<double> factors,
                    bool is_correlation = false) {
   const double normalizer = 1 / std::sqrt(std::exchange(summary.divisor, 1));
   for (double& factor : factors) factor *= normalizer;
   if (summary.form == summary_form::scatter) {
     const buffer<double> resident_factors = upload(k, factors);
-    k.update(summary.matrix.ref(), {.factors = resident_factors.data(), .is_correlation = is_correlation});
+    update_symmetric(k, summary.matrix.ref(),
+                     {.factors = resident_factors.data(), .is_correlation = is_correlation});
   } else {
     const buffer<column_map> maps = upload(k, scaling_maps(factors));
     write_finite(k, mapped_table<double>{summary.matrix.cref(), maps.data()}, summary.matrix.ref());
   }
+}
+
+/// Turns a scatter matrix into the statistic, of columns that are each multiplied by `gain`.
+template <table_blas_kernels<double> K>
+void scale_to_pairs(const K& k, row_summary& summary, pair_statistic statistic, double gain = 1) {
+  const bool is_correlation = statistic == pair_statistic::correlation;
+  std::vector<double> factors(summary.moments.columns.size());
+  for (index_t col = 0; col < std::ssize(factors); ++col) {
+    const column_moment& column = summary.moments.columns[col];
+    if (column.mean_square > 0)
+      factors[col] = gain / (is_correlation ? std::sqrt(column.mean_square) : column.prescale);
+  }
+  scale_columns(k, summary, std::move(factors), is_correlation);
 }
 
 }  // namespace paraxis::detail

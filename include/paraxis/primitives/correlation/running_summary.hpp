@@ -1,14 +1,13 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 #include <utility>
 #include <vector>
 
-#include "paraxis/primitives/reductions/merge_moments.hpp"
-#include "paraxis/primitives/correlation/row_summary.hpp"
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/primitives/reductions/column_summary.hpp"
 
 namespace paraxis::detail {
 
@@ -44,89 +43,23 @@ struct running_summary {
   [[nodiscard]] double divisor() const { return moments.weight / unit() / unit(); }
 };
 
-/// `weights` are those that it was made with, and its matrix may have any number of rows.
-template <memory_kernels K>
-running_summary as_running(const K& k, row_summary summary, const weighting& weights,
-                           precision products = precision::full) {
-  running_summary running{.moments = std::move(summary.moments), .products = products};
-  const bool is_scatter = summary.form == summary_form::scatter;
-  const double factor = 1 / (std::sqrt(weights.scale) * running.unit());
-  std::vector<double>& entries = is_scatter ? running.scatter : running.rows;
-  entries = download(k, summary.matrix.cref());
-  Eigen::ArrayXd::Map(entries.data(), std::ssize(entries)) *= is_scatter ? factor * factor : factor;
-  return running;
-}
+/// How a part with more rows than columns is reduced.
+enum class reduction {
+  safest_products,  ///< By the quickest products that lose nothing in any direction, and failing those by QR.
+  quick_products,
+  full_products,
+  qr,
+};
 
-/// Adds a part's matrices to those of `both`, which has the moments of all. Returns the part's share of each
-/// diagonal entry of the scatter matrix, times its conditioning.
-inline std::vector<double> add_matrices(running_summary& both, const running_summary& part) {
-  const index_t cols = both.cols();
-  Eigen::ArrayXd factors = Eigen::ArrayXd::Zero(cols);
-  std::vector<double> assured(cols);
-  for (index_t col = 0; col < cols; ++col) {
-    const column_moment& column = part.moments.columns[col];
-    if (column.minimum == column.maximum) continue;  // It is all zeros, and its prescale means nothing.
-    factors[col] = part.unit() / both.unit() * (both.moments.columns[col].prescale / column.prescale);
-    assured[col] = part.conditioning * part.diagonal(col) * factors[col] * factors[col];
+/// Remembers which products were too coarse, and tries them again only when the rows have doubled.
+struct reduction_plan {
+  reduction by = reduction::safest_products;
+  index_t single_fails_until = 0;
+  index_t full_fails_until = 0;
+
+  [[nodiscard]] index_t& fails_until(precision products) {
+    return products == precision::single ? single_fails_until : full_fails_until;
   }
-  const auto row_of = [&](auto& entries, index_t row) {
-    return Eigen::ArrayXd::Map(&entries[row * cols], cols);
-  };
-  if (!part.scatter.empty()) both.scatter.resize(part.scatter.size());
-  for (index_t row = 0; !part.scatter.empty() && row < cols; ++row)
-    row_of(both.scatter, row) += row_of(part.scatter, row) * (factors[row] * factors);
-  const index_t first = both.row_count();
-  both.rows.insert(both.rows.end(), part.rows.begin(), part.rows.end());
-  for (index_t row = first; row < both.row_count(); ++row) row_of(both.rows, row) *= factors;
-  if (part.products == precision::single) both.products = precision::single;
-  return assured;
-}
-
-/// The p x p triangle that has the products of any number of rows.
-template <dense_kernels<double> K>
-buffer<double> triangle_of(const K& k, const matrix_ref<const double>& rows) {
-  buffer<double> triangle = k.template allocate<double>(rows.cols, rows.cols);
-  k.qr_triangle(unmapped(rows), triangle.ref(), {});
-  return triangle;
-}
-
-/// The summary of the rows of both. They come from tables of `T`, and either may be empty.
-template <class T, dense_kernels<double> K>
-running_summary merge_summaries(const K& k, const running_summary& a, const running_summary& b) {
-  if (a.moments.rows == 0 || b.moments.rows == 0) return a.moments.rows == 0 ? b : a;
-  require(a.cols() == b.cols(), "these rows have ", b.cols(), " columns, but those before had ", a.cols());
-  running_summary both{.moments = merge_moments<T>(a.moments, b.moments), .conditioning = 1};
-  both.rows.reserve(a.rows.size() + b.rows.size() + both.cols());
-  const std::vector<double> from_a = add_matrices(both, a);
-  const std::vector<double> from_b = add_matrices(both, b);
-
-  const auto [lighter, heavier] = std::minmax(a.moments.weight, b.moments.weight);
-  const double step_weight = std::sqrt(heavier / both.moments.weight * lighter) / both.unit();
-  for (index_t col = 0; col < both.cols(); ++col) {
-    const double prescale = both.moments.columns[col].prescale;
-    both.rows.push_back(step_weight * gap_between(with_prescale(a.moments.columns[col], prescale),
-                                                  with_prescale(b.moments.columns[col], prescale)));
-    if (both.diagonal(col) > 0)
-      both.conditioning = std::min(both.conditioning, (from_a[col] + from_b[col]) / both.diagonal(col));
-  }
-  if (both.row_count() > 2 * both.cols()) both.rows = download(k, triangle_of(k, both.rows_ref()).cref());
-  return both;
-}
-
-/// All of it as one resident scatter matrix.
-template <product_kernels<double> K>
-row_summary as_scatter(const K& k, const running_summary& running) {
-  buffer<double> scatter = k.template allocate<double>(running.cols(), running.cols());
-  if (running.rows.empty()) {
-    std::vector<double> entries = running.scatter;
-    entries.resize(running.cols() * running.cols());
-    assign(k, entries, scatter.ref());
-  } else {
-    k.gram(unmapped(resident<double>(k, running.rows_ref()).ref()), scatter.ref(), {});
-    if (!running.scatter.empty())
-      k.update(scatter.ref(), {.addend = resident<double>(k, running.scatter_ref()).ref()});
-  }
-  return {running.moments, summary_form::scatter, std::move(scatter), running.divisor()};
-}
+};
 
 }  // namespace paraxis::detail

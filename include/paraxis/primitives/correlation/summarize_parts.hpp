@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "paraxis/primitives/correlation/gram_accuracy.hpp"
+#include "paraxis/primitives/correlation/merge_summaries.hpp"
 #include "paraxis/primitives/correlation/running_summary.hpp"
 
 // Reduces a table to a `running_summary`, in one pass over its parts.
@@ -27,7 +28,7 @@ std::pair<std::vector<double>, std::vector<double>> solve_correlations(const K& 
   }
   const buffer<double> matrix = k.template allocate<double>(cols, cols);
   assign(k, entries, matrix.ref());
-  std::vector<double> values = k.eigh(matrix.ref());
+  std::vector<double> values = syev(k, matrix.ref(), true);
   return {std::move(values), download(k, matrix.cref())};
 }
 
@@ -48,25 +49,6 @@ row_summary as_triangle(const K& k, const running_summary& running) {
           triangle_of(k, packed_ref<const double>(stack.data(), std::ssize(stack) / cols, cols)),
           running.divisor()};
 }
-
-/// How a part with more rows than columns is reduced.
-enum class reduction {
-  safest_products,  ///< By the quickest products that lose nothing in any direction, and failing those by QR.
-  quick_products,
-  full_products,
-  qr,
-};
-
-/// Remembers which products were too coarse, and tries them again only when the rows have doubled.
-struct reduction_plan {
-  reduction by = reduction::safest_products;
-  index_t single_fails_until = 0;
-  index_t full_fails_until = 0;
-
-  [[nodiscard]] index_t& fails_until(precision products) {
-    return products == precision::single ? single_fails_until : full_fails_until;
-  }
-};
 
 /// A short part's centred rows, as they are. A single one is all zeros, and is left out.
 template <class T, dense_kernels<T> K>
@@ -89,14 +71,12 @@ running_summary with_rows(const K& k, const running_summary& before, const matri
     return joined(as_running(k, summarize_scatter(k, x, weights, products, progress), weights, products));
   };
   if (x.rows <= x.cols) return joined(summarize_short(k, x, weights, progress));
-  const precision fastest = fastest_precision(k, x, weights.rows);
-  if (plan.by == reduction::quick_products) return by_products(fastest);
+  const std::span<const precision> ladder = precision_ladder(k, x, weights.rows);
+  if (plan.by == reduction::quick_products) return by_products(ladder.front());
   if (plan.by == reduction::full_products) return by_products(precision::full);
 
-  for (const precision products : {precision::single, precision::full}) {
-    const bool is_possible = products == precision::full || fastest == precision::single;
-    if (plan.by == reduction::qr || !is_possible || before.moments.rows < plan.fails_until(products))
-      continue;
+  for (const precision products : ladder) {
+    if (plan.by == reduction::qr || before.moments.rows < plan.fails_until(products)) continue;
     running_summary after = by_products(products);
     // The bound that merging keeps only falls as the rows grow, so it is seldom measured afresh.
     const double least = 1 / gram_accuracy::of(products).widest_span;
@@ -115,7 +95,7 @@ running_summary with_rows(const K& k, const running_summary& before, const matri
 template <class T, dense_kernels<T> K>
 running_summary summarize_parts(table_parts<T, K>& table, const running_summary& before, reduction_plan& plan,
                                 const progress_callback& progress) {
-  const site<K>& where = table.where();
+  const context<K>& where = table.where();
   running_summary own;
   const running_summary none;
   const running_summary* latest = where.ranks.rank() == 0 ? &before : &none;
@@ -128,7 +108,7 @@ running_summary summarize_parts(table_parts<T, K>& table, const running_summary&
     latest = &own;
   });
   if (latest != &own) own = *latest;
-  return where.ranks.merged(std::move(own), [&](running_summary& lower, const running_summary& higher) {
+  return where.ranks.all_reduce(std::move(own), [&](running_summary& lower, const running_summary& higher) {
     lower = merge_summaries<T>(where.k, lower, higher);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "paraxis/backend/common/executor.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 
 namespace paraxis::detail {
@@ -31,6 +32,36 @@ struct symmetric_update {
 /// Where (row, col), with row <= col, lies in an upper triangle packed by columns, as LAPACK packs it.
 constexpr index_t packed_position(index_t row, index_t col) {
   return row + col * (col + 1) / 2;
+}
+
+struct apply_symmetric_update {
+  matrix_ref<double> symmetric;
+  symmetric_update change;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
+    symmetric(row, col) = change(symmetric(row, col), row, col);
+  }
+};
+
+struct pack_upper_triangle {
+  matrix_ref<const double> symmetric;
+  double* packed;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
+    if (col <= row) packed[packed_position(col, row)] = symmetric(row, col);
+  }
+};
+
+/// `symmetric` is resident and row-major.
+template <any_executor K>
+void update_symmetric(const K& k, const matrix_ref<double>& symmetric, const symmetric_update& change) {
+  k.for_entries(symmetric.cols, symmetric.rows, apply_symmetric_update{symmetric, change});
+}
+
+template <any_executor K>
+// NOLINTNEXTLINE(readability-non-const-parameter): the task writes it.
+void pack_triangle(const K& k, const matrix_ref<const double>& symmetric, double* packed) {
+  k.for_entries(symmetric.cols, symmetric.rows, pack_upper_triangle{symmetric, packed});
 }
 
 }  // namespace paraxis::detail

@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/primitives/rotations/pair_ordering.hpp"
 #include "paraxis/primitives/jacobi/small_jacobi.hpp"
+#include "paraxis/primitives/rotations/pair_ordering.hpp"
 
 // Jacobi's method on a large matrix works on pairs of blocks of columns: each pair's small matrix is swept,
 // and the product of its rotations is then applied at once.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/primitives/rotations/pair_ordering.hpp"
 #include "paraxis/primitives/rotations/rotation.hpp"
-#include "paraxis/backend/common/team.hpp"
 
 // Jacobi sweeps over a matrix that is small enough for one team.
 namespace paraxis::detail {

@@ -8,20 +8,11 @@
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/blas/working.hpp"
 #include "paraxis/primitives/jacobi/block_pairs.hpp"
+#include "paraxis/primitives/jacobi/kernels.hpp"
+#include "paraxis/primitives/jacobi/sweep_report.hpp"
 
 // Jacobi sweeps over working matrices, by pairs of blocks.
 namespace paraxis::detail {
-
-template <class K, class S>
-concept jacobi_kernels = matrix_kernels<K, S> &&
-    requires(const K& k, matrix_ref<S> turned, block_step<S> step, rotation_threshold<real_of<S>> threshold) {
-  // Runs `sweep_block` on each slot, and records the outcome.
-  k.sweep_pairs(step, threshold);
-  // Multiplies each slot's columns by its rotations, if there were any.
-  k.turn_pairs(turned, step, pair_side::right);
-  // Both of these, with each slot's block starting as the Gram matrix of its columns.
-  k.sweep_column_pairs(turned, step, threshold);
-};
 
 /// One-sided sweeps put the largest entry at this power of two: sums of squares then stay in range for
 /// columns that span nearly all of the scalar type's own range.
@@ -65,8 +56,8 @@ class sweeper {
   /// anything.
   [[nodiscard]] bool one_sided(const matrix_ref<S>& x, const matrix_ref<S>& v, const threshold& worth) const {
     return each_step(step_, [&](const block_step<S>& step) {
-      k_.sweep_column_pairs(x, step, worth);
-      k_.turn_pairs(v, step, pair_side::right);
+      sweep_column_pairs(k_, x, step, worth);
+      turn_pairs(k_, v, step, pair_side::right);
     });
   }
 
@@ -86,13 +77,13 @@ class sweeper {
                                 const matrix_ref<S>& v, const threshold& worth) const {
     return each_step(first, [&](const block_step<S>& step) {
       k_.for_items(step.slots(), move_blocks<S>{a, step, false});
-      k_.sweep_pairs(step, worth);
-      k_.turn_pairs(a, step, pair_side::right);
-      k_.turn_pairs(a.transposed(), step, pair_side::left_of_transpose);
+      sweep_pairs(k_, step, worth);
+      turn_pairs(k_, a, step, pair_side::right);
+      turn_pairs(k_, a.transposed(), step, pair_side::left_of_transpose);
       // The products leave rounding errors where the sweep has exact zeros.
       k_.for_items(step.slots(), move_blocks<S>{a, step, true});
-      k_.turn_pairs(u, step, pair_side::left);
-      k_.turn_pairs(v, step, pair_side::right);
+      turn_pairs(k_, u, step, pair_side::left);
+      turn_pairs(k_, v, step, pair_side::right);
     });
   }
 
@@ -115,12 +106,6 @@ class sweeper {
   buffer<pair_state> states_;
 };
 
-/// How Jacobi's method went.
-struct sweep_report {
-  int sweeps = 0;
-  double off_norm = 0;
-};
-
 /// Counts the sweeps up to the first that finds nothing to rotate.
 template <class Sweep>
 int sweep_until_settled(int max_sweeps, Sweep sweep) {
@@ -140,7 +125,7 @@ int orthogonalize_columns(const K& k, const matrix_ref<S>& x, const matrix_ref<S
 }
 
 /// The off-diagonal part's share of the Frobenius norm.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 double relative_off_norm(const K& k, const matrix_ref<S>& a) {
   const auto off = total_size(column_sizes(k, a, measured::off_diagonal)).norm;
   return off > 0 ? static_cast<double>(off / total_size(column_sizes(k, a)).norm) : 0;

@@ -17,7 +17,7 @@ struct row_slices {
   index_t all_places = 0;  ///< 0 if the rows have no weights.
 
   /// The places of `count` of the rows, resident. Each row is to be taken once before `ranks_of` is asked.
-  template <memory_kernels K>
+  template <any_executor K>
   buffer<index_t> take(const K& k, const weighting& weights, index_t count) {
     std::vector<index_t> places;
     const bool has_roots = weights.roots.data() != nullptr;

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "paraxis/primitives/quantiles/digit_search.hpp"
-#include "paraxis/primitives/reductions/merge_moments.hpp"
 #include "paraxis/primitives/quantiles/row_slices.hpp"
+#include "paraxis/primitives/reductions/merge_moments.hpp"
 
 // Exact order statistics of a table in parts: a pass for each byte of a value, whose counts add up.
 namespace paraxis::detail {
@@ -19,7 +19,7 @@ row_slices slice_parts(table_parts<T, K>& table, const column_summary& summary,
   for_weighted_parts(table, progress, "weights", [&](const table_part<T>& part, const weighting& weights) {
     own.take(table.where().k, weights, part.values.rows);
   });
-  return table.ranks().merged(own, [](row_slices& lower, const row_slices& higher) {
+  return table.ranks().all_reduce(own, [](row_slices& lower, const row_slices& higher) {
     lower.lightest = std::min(lower.lightest, higher.lightest);
     lower.all_places += higher.all_places;
   });
@@ -37,7 +37,7 @@ std::vector<digit_count> count_in_parts(table_parts<T, K>& table, row_slices sli
     const buffer<index_t> places =
         is_weighted ? slices.take(k, weights, part.values.rows) : buffer<index_t>();
     stage(*part.progress, "quantiles").report(1 - static_cast<double>(shift) / (8 * sizeof(T)));
-    k.count_digits(part.values, places.data(), searches, shift, counts);
+    count_digits(k, part.values, places.data(), searches, shift, counts);
   });
   return table.ranks().sum(std::move(counts));
 }

@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "paraxis/data/eigen.hpp"
-#include "paraxis/primitives/reductions/column_summary.hpp"
-#include "paraxis/primitives/reductions/mapping.hpp"
+#include "paraxis/primitives/reductions/entry_points.hpp"
 
 namespace paraxis {
 
@@ -49,23 +48,6 @@ std::vector<column_map> centering_maps(const Mean& mean, const Scale& scale, ind
   return maps;
 }
 
-/// Throws what writing the mapped table would, without writing it. A column's extremes map to its extremes.
-template <class T, column_kernels<T> K>
-void require_finite_result(const K& k, const matrix_ref<const T>& x, const std::vector<column_map>& maps) {
-  if (x.empty()) return;
-  const std::vector<column_total> totals = k.total_columns(unmapped(x), {});
-  const auto has_finite_sum = [](const column_total& total) { return is_finite(total.sum); };
-  if (!std::all_of(totals.begin(), totals.end(), has_finite_sum)) {
-    if (const std::optional<cell> bad = k.find_non_finite(unmapped(x)))
-      throw non_finite_value(bad->row, bad->col);
-  }
-  for (index_t col = 0; col < x.cols; ++col) {
-    const double largest =
-        std::max(std::abs(maps[col](totals[col].minimum)), std::abs(maps[col](totals[col].maximum)));
-    if (!is_finite(largest) || largest > std::numeric_limits<T>::max()) throw_non_finite<T>(k, unmapped(x));
-  }
-}
-
 }  // namespace detail
 
 /// Fills `out`, a view or an Eigen matrix of x's shape, with (x - mean) / scale. `out` may be `x` itself.
@@ -75,19 +57,9 @@ template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_den
 void center_and_scale(const Backend& backend, const X& x, const Mean& mean, const Scale& scale, Out&& out) {
   using T = detail::scalar_of<X>;
   const detail::input<T, Backend> table(x);
-  const auto from = table.ref();
-  const auto to = detail::output<T, Backend>(out);
-  detail::require_shape(to, from.rows, from.cols, "the output");
-  const bool in_place =
-      from.data == to.data && from.row_stride == to.row_stride && from.col_stride == to.col_stride;
-  if (!in_place) detail::require_apart(from, to);
-
-  const auto k = detail::backend_traits<Backend>::kernels(backend);
-  const std::vector<detail::column_map> maps = detail::centering_maps(mean, scale, from.cols);
-  // Checked first, so that a refusal does not leave the caller's only copy half changed.
-  if (in_place) detail::require_finite_result(k, from, maps);
-  const auto resident_maps = detail::upload(k, maps);
-  detail::write_finite(k, detail::mapped_table<T>{from, resident_maps.data()}, to);
+  const detail::matrix_ref<T> to = detail::output<T, Backend>(out);
+  detail::map_columns(detail::executor_for(backend), table.ref(),
+                      detail::centering_maps(mean, scale, x.cols()), to, {});
 }
 
 template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,

@@ -4,11 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "paraxis/data/eigen.hpp"
 #include "paraxis/core/facade_access.hpp"
-#include "paraxis/core/progress.hpp"
-#include "paraxis/data/row_weights.hpp"
-#include "paraxis/primitives/reductions/merge_moments.hpp"
+#include "paraxis/data/eigen.hpp"
+#include "paraxis/primitives/reductions/entry_points.hpp"
 
 namespace paraxis {
 
@@ -43,8 +41,7 @@ class column_moments {
   /// The variance's square root, which is in range even where the variance is not.
   [[nodiscard]] vector deviation(double ddof = 1) const {
     const double correction = detail::variance_correction(weight(), ddof);
-    return each(
-        [&](const moment& column) { return std::sqrt(column.mean_square * correction) / column.prescale; });
+    return each([&](const moment& column) { return column.deviation(correction); });
   }
 
  private:
@@ -78,9 +75,8 @@ column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, cons
                                                     const progress_callback& progress = {}) {
   using T = detail::scalar_of<X>;
   return detail::on_every_rank(backend, [&](const auto& where) {
-    const detail::input<T, Backend> table(x);
-    auto parts = detail::parts_of(where, table.ref(), detail::ref_of(weights));
-    return detail::moments_from<T>(detail::summarize_columns(parts, progress));
+    return detail::moments_from<T>(
+        detail::summarize_table<T>(where, detail::input<T, Backend>(x).table(weights), progress));
   });
 }
 
@@ -88,8 +84,7 @@ template <detail::any_backend Backend, class T>
 column_moments<T> reduce_columns(const Backend& backend, const row_source<T>& source,
                                  const progress_callback& progress = {}) {
   return detail::on_every_rank(backend, [&](const auto& where) {
-    detail::table_parts parts(where, source, {});
-    return detail::moments_from<T>(detail::summarize_columns(parts, progress));
+    return detail::moments_from<T>(detail::summarize_table<T>(where, {&source}, progress));
   });
 }
 

@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/primitives/reductions/column_summary.hpp"
 #include "paraxis/data/table_parts.hpp"
+#include "paraxis/primitives/reductions/centred_pass.hpp"
+#include "paraxis/primitives/reductions/column_summary.hpp"
+#include "paraxis/primitives/reductions/weighting.hpp"
 
 namespace paraxis::detail {
 
@@ -70,7 +72,7 @@ void for_weighted_parts(table_parts<T, K>& table, const progress_callback& progr
 /// From each rank's moments to the table's.
 template <class T, class K>
 column_summary moments_of_all_ranks(const table_parts<T, K>& table, column_summary own) {
-  column_summary all = table.ranks().merged(
+  column_summary all = table.ranks().all_reduce(
       std::move(own),
       [](column_summary& lower, const column_summary& higher) { lower = merge_moments<T>(lower, higher); });
   require_rows(table, all);

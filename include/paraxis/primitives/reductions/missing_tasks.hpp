@@ -1,8 +1,8 @@
 #pragma once
 
-#include "paraxis/data/mapped_table.hpp"
-#include "paraxis/core/partition.hpp"
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/core/partition.hpp"
+#include "paraxis/data/mapped_table.hpp"
 
 // Tasks on tables whose missing cells are NaN.
 namespace paraxis::detail {

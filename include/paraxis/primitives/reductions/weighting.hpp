@@ -7,25 +7,14 @@
 #include <variant>
 #include <vector>
 
-#include "paraxis/core/fault.hpp"
 #include "paraxis/backend/common/executor.hpp"
-#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/core/fault.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/primitives/reductions/kernels.hpp"
 
 namespace paraxis::detail {
-
-/// Tables may lie in any memory that the back end can reach; everything else is resident.
-template <class K, class T>
-concept column_kernels = memory_kernels<K> &&
-    requires(const K& k, mapped_table<T> table, matrix_ref<const T> weights, double scale, double* roots,
-             stage pass) {
-  { k.total_columns(table, pass) } -> std::same_as<std::vector<column_total>>;
-  // The first one, in row order, among the rows whose factor is not 0.
-  { k.find_non_finite(table) } -> std::same_as<std::optional<cell>>;
-  // roots[i] = sqrt(scale * weights[i])
-  { k.root_weights(weights, scale, roots) } -> std::same_as<weight_counts>;
-};
 
 /// Checked row weights, as the factors that kernels apply to rows.
 struct weighting {
@@ -44,9 +33,9 @@ weighting weigh_column(const K& k, const matrix_ref<const W>& weights, index_t r
   if (weights.on_device && !K::on_device)
     throw invalid_input("a CPU back end cannot read weights in device memory");
   const resident<W> column(k, weights);
-  const column_total totals = k.total_columns(unmapped(column.ref()), {}).front();
+  const column_total totals = total_columns(k, unmapped(column.ref()), {}).front();
   if (!is_finite(totals.sum)) {
-    const std::optional<cell> bad = k.find_non_finite(unmapped(column.ref()));
+    const std::optional<cell> bad = find_non_finite(k, unmapped(column.ref()));
     if (!bad) throw invalid_input("the sum of the weights overflows");
     fault{fault::type::invalid_entry,
           concat("the weight of row ", bad->row, " (counting from 0) is NaN or infinite"), bad->row}
@@ -65,7 +54,7 @@ weighting weigh_column(const K& k, const matrix_ref<const W>& weights, index_t r
   if (power_of_two_within(totals.maximum) == 0) return {};
 
   weighting result{totals.sum, 1 / (unit * unit), {}, k.template allocate<double>(rows, 1)};
-  result.rows = k.root_weights(column.ref(), result.scale, result.roots.data());
+  result.rows = root_weights(k, column.ref(), result.scale, result.roots.data());
   return result;
 }
 
@@ -100,29 +89,6 @@ template <class T, class K, class... Weights>
 weighting weigh_table(const K& k, const matrix_ref<const T>& x, const std::variant<Weights...>& weights) {
   require_table(x.rows, x.cols);
   return weigh_rows(k, weights, x.rows);
-}
-
-/// Rounding can at most double a share, so weights that add up to less than 2 are taken for shares of 1.
-inline bool are_shares(double total_weight) {
-  return total_weight < 2 - 1e-6;
-}
-
-/// What is left of a total by rounding must not become a variance's divisor.
-inline bool exceeds_ddof(double total_weight, double ddof) {
-  const double total = are_shares(total_weight) ? std::min(total_weight, 1.0) : total_weight;
-  return total - ddof > 1e-4 * std::min(ddof, 1.0);
-}
-
-/// What turns a mean square about the mean into a variance that divides by the total weight less `ddof`.
-inline double variance_correction(double total_weight, double ddof) {
-  if (!is_finite(ddof) || ddof < 0) throw invalid_input(concat("ddof must be 0 or more, not ", ddof));
-  if (!exceeds_ddof(total_weight, ddof)) {
-    const bool is_rounded = are_shares(total_weight) && total_weight != 1;
-    throw invalid_input(concat("a variance needs more rows than ddof: the rows' total weight is ",
-                               total_weight, is_rounded ? ", which counts as rounded shares of 1," : "",
-                               " and ddof is ", ddof, "; weights that are shares need a ddof of 0"));
-  }
-  return total_weight / (total_weight - ddof);
 }
 
 }  // namespace paraxis::detail

@@ -6,9 +6,7 @@
 #include <vector>
 
 #include "paraxis/data/eigen.hpp"
-#include "paraxis/primitives/rotations/pair_ordering.hpp"
-#include "paraxis/primitives/rotations/rotation.hpp"
-#include "paraxis/primitives/blas/scaled_matrix.hpp"
+#include "paraxis/primitives/rotations/entry_points.hpp"
 
 // Plane rotations of real matrices.
 namespace paraxis {
@@ -41,25 +39,19 @@ inline void require_disjoint(const std::vector<index_pair>& pairs, index_t size,
   }
 }
 
-template <class T, class K, class S = working_of<T>>
-void rotate_columns(const K& k, const matrix_ref<T>& a, const std::vector<index_pair>& pairs,
+template <class T, class K>
+void rotate_checked(const K& k, const matrix_ref<T>& a, const std::vector<index_pair>& pairs,
                     const std::vector<givens<T>>& rotations, const char* lines) {
   require(pairs.size() == rotations.size(), "there are ", rotations.size(), " rotations for ", pairs.size(),
           " pairs");
   require_disjoint(pairs, a.cols, lines);
-  std::vector<rotation<S>> turns;
+  std::vector<rotation<working_of<T>>> turns;
   for (const givens<T>& turn : rotations) {
     require(is_finite_number(turn.cosine) && is_finite_number(turn.sine), "rotation ", turns.size(),
             " is not finite");
     turns.push_back({turn.cosine, turn.sine});
   }
-
-  const buffer<T> staged = a.on_device == K::on_device ? buffer<T>() : resident_copy(k, a.read_only());
-  const matrix_ref<T> target = a.on_device == K::on_device ? a : staged.ref();
-  k.for_entries(a.rows, std::ssize(pairs),
-                rotate_pairs<T>{target, upload(k, pairs).data(), upload(k, turns).data()});
-  if (a.on_device != K::on_device) k.copy(staged.cref(), a);
-  k.finish();
+  apply_givens(k, a, pairs, turns);
 }
 
 }  // namespace detail
@@ -93,8 +85,8 @@ std::vector<givens<detail::scalar_of<X>>> make_givens(const Backend& backend, co
   detail::require_disjoint(pairs, a.rows(), "rows");
   const detail::any_input<T, Backend> matrix(a);
   std::vector<T> entries(a.rows());
-  detail::backend_traits<Backend>::kernels(backend).copy(matrix.ref().middle_cols(column, 1),
-                                                         detail::packed_ref(entries.data(), a.rows(), 1));
+  detail::executor_for(backend).copy(matrix.ref().middle_cols(column, 1),
+                                     detail::packed_ref(entries.data(), a.rows(), 1));
   std::vector<givens<T>> rotations;
   for (const index_pair& pair : pairs) {
     for (const index_t row : {pair.first, pair.second}) {
@@ -110,15 +102,15 @@ std::vector<givens<detail::scalar_of<X>>> make_givens(const Backend& backend, co
 template <detail::any_backend Backend, detail::matrix_output A, class T>
 void rotate_columns(const Backend& backend, A&& a, const std::vector<index_pair>& pairs,
                     const std::vector<givens<T>>& rotations) {
-  detail::rotate_columns(detail::backend_traits<Backend>::kernels(backend), detail::output<T, Backend>(a),
-                         pairs, rotations, "columns");
+  detail::rotate_checked(detail::executor_for(backend), detail::output<T, Backend>(a), pairs, rotations,
+                         "columns");
 }
 
 template <detail::any_backend Backend, detail::matrix_output A, class T>
 void rotate_rows(const Backend& backend, A&& a, const std::vector<index_pair>& pairs,
                  const std::vector<givens<T>>& rotations) {
-  detail::rotate_columns(detail::backend_traits<Backend>::kernels(backend),
-                         detail::output<T, Backend>(a).transposed(), pairs, rotations, "rows");
+  detail::rotate_checked(detail::executor_for(backend), detail::output<T, Backend>(a).transposed(), pairs,
+                         rotations, "rows");
 }
 
 }  // namespace paraxis

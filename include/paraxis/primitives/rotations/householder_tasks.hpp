@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/primitives/blas/column_tasks.hpp"
-#include "paraxis/backend/common/team.hpp"
 
 // The steps of Householder reductions that are not products.
 namespace paraxis::detail {

@@ -1,24 +1,30 @@
 #pragma once
 
-#include <concepts>
-#include <cstdint>
-#include <vector>
-
-#include "paraxis/primitives/blas/table_products.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/primitives/blas/kernels.hpp"
 
 namespace paraxis::detail {
 
-/// Matrices of doubles are resident, row-major and scaled to about 1. Values come in descending order.
+// NOLINTBEGIN(readability-duplicate-include)
+namespace cpu {
+#include "paraxis/primitives/rotations/kernels.inc"
+}
+namespace cuda {
+#include "paraxis/primitives/rotations/kernels.inc"
+}
+// NOLINTEND(readability-duplicate-include)
+
 template <class K, class T>
-concept dense_kernels = product_kernels<K, T> &&
-    requires(const K& k, mapped_table<T> z, matrix_ref<double> matrix, std::uint64_t seed, stage pass) {
-  // matrix = the R of Z's QR factorisation.
-  k.qr_triangle(z, matrix, pass);
-  // Eigenvalues of a symmetric matrix, whose rows become the eigenvectors.
-  { k.eigh(matrix) } -> std::same_as<std::vector<double>>;
-  // A tall matrix becomes the Q of its QR factorisation, orthonormal at any rank.
-  k.orthonormal_basis(matrix);
-  k.fill_random(matrix, seed);
+concept qr_kernels = table_blas_kernels<K, T> &&
+    requires(const K& k, mapped_table<T> table, matrix_ref<double> matrix, stage pass) {
+  tsqr(k, table, matrix, pass);
+  orthonormal_basis(k, matrix);
 };
 
 }  // namespace paraxis::detail
+
+#ifndef PARAXIS_COMPILED
+#include "paraxis/primitives/rotations/cpu/householder_basis.hpp"
+#include "paraxis/primitives/rotations/cpu/tsqr.hpp"
+#endif

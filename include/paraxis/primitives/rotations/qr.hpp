@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "paraxis/core/progress.hpp"
+#include "paraxis/primitives/rotations/kernels.hpp"
 #include "paraxis/primitives/rotations/reflectors.hpp"
 
 // QR factorisations in place: R on and above the diagonal, and Q's reflectors below it.
 namespace paraxis::detail {
 
 /// Returns the reflectors' taus.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> factor_in_place(const K& k, const matrix_ref<S>& a) {
   constexpr index_t width = deferred_update<S, K>::most_rank;
   const index_t count = std::min(a.rows, a.cols);
@@ -33,7 +34,7 @@ struct pivoted_factors {
 };
 
 /// For a tall matrix. Each step takes the longest column that is left.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 pivoted_factors<S> factor_with_pivoting(const K& k, const matrix_ref<S>& a, const stage& stage) {
   using candidate = pivot_candidate<real_of<S>>;
   std::vector<candidate> start;
@@ -57,7 +58,7 @@ pivoted_factors<S> factor_with_pivoting(const K& k, const matrix_ref<S>& a, cons
 }
 
 /// A tall matrix of doubles, scaled to about 1, becomes the Q of its QR factorisation.
-template <matrix_kernels<double> K>
+template <blas_kernels<double> K>
 void orthonormalize(const K& k, const matrix_ref<double>& tall) {
   if constexpr (!K::on_device) {
     // The CPU's kernel goes a column at a time, on one thread.
@@ -69,11 +70,11 @@ void orthonormalize(const K& k, const matrix_ref<double>& tall) {
           tall);
     }
   }
-  k.orthonormal_basis(tall);
+  orthonormal_basis(k, tall);
 }
 
 /// Fills the rest of `basis` so that all its columns are orthonormal, as the first `known` are already.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 void complete_basis(const K& k, const matrix_ref<S>& basis, index_t known) {
   if (known == basis.cols) return;
   const buffer<S> factors = working_copy(k, basis.middle_cols(0, known));
@@ -84,7 +85,7 @@ void complete_basis(const K& k, const matrix_ref<S>& basis, index_t known) {
 }
 
 /// Orthonormal columns, followed by as many more as make `cols`.
-template <class T, memory_kernels K, class S = working_of<T>>
+template <class T, any_executor K, class S = working_of<T>>
 buffer<S> completed_basis(const K& k, const matrix_ref<T>& known, index_t cols) {
   buffer<S> basis = working_matrix<S>(k, known.rows, cols);
   convert(k, known, basis.ref().middle_cols(0, known.cols));

@@ -19,7 +19,7 @@ struct reflector_sequence {
 enum class applied { directly, as_adjoint };
 
 /// target <- Q target, or Q' target. With `is_identity`, the columns that a block cannot change are skipped.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 void apply_reflectors(const K& k, const reflector_sequence<S>& q, const matrix_ref<S>& target,
                       applied how = applied::directly, bool is_identity = false) {
   const index_t block = q.vectors.rows > 512 ? 96 : 32;
@@ -36,12 +36,12 @@ void apply_reflectors(const K& k, const reflector_sequence<S>& q, const matrix_r
     const buffer<S> along = product_of(k, adjoint(v.ref()), as_is(rows));
     const buffer<S> weights =
         product_of(k, how == applied::as_adjoint ? adjoint(t.ref()) : as_is(t.ref()), as_is(along.ref()));
-    k.product(as_is(v.ref()), as_is(weights.ref()), rows, subtracting);
+    gemm(k, as_is(v.ref()), as_is(weights.ref()), rows, subtracting);
   }
 }
 
 /// Q times `top` above zeros.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> reflected(const K& k, const reflector_sequence<S>& q, const matrix_ref<S>& top) {
   buffer<S> result = working_matrix<S>(k, q.vectors.rows, top.cols);
   convert(k, top, result.ref().middle_rows(0, top.rows));
@@ -51,7 +51,7 @@ buffer<S> reflected(const K& k, const reflector_sequence<S>& q, const matrix_ref
 }
 
 /// The first `cols` columns of Q, which acts on all but the first `skipped` coordinates.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 buffer<S> form_reflectors(const K& k, const reflector_sequence<S>& q, index_t cols, index_t skipped = 0) {
   buffer<S> basis = identity_matrix<S>(k, q.vectors.rows + skipped, cols);
   apply_reflectors(k, q, basis.ref().corner(skipped, std::min(skipped, cols)), applied::directly, true);
@@ -81,8 +81,8 @@ class deferred_update {
 
   /// Brings column `col` up to date from row `top` down, and reflects what lies below `row` into that row.
   void clear_column(index_t top, index_t row, index_t col, S* tau, bool is_hermitian = false) {
-    k_.product(as_is(left().corner(top, 0)), adjoint(right().middle_rows(col, 1)),
-               stale_.corner(top, col).middle_cols(0, 1), subtracting);
+    gemm(k_, as_is(left().corner(top, 0)), adjoint(right().middle_rows(col, 1)),
+         stale_.corner(top, col).middle_cols(0, 1), subtracting);
     const index_t length = stale_.rows - row;
     const matrix_ref<S> tau_v = scratch_.ref().block(0, 0, length, 1);
     k_.for_items(1,
@@ -90,14 +90,14 @@ class deferred_update {
 
     const matrix_ref<S> y = right_.corner(col + 1, rank_).middle_cols(0, 1);
     const matrix_ref<S> pending = scratch_.ref().block(0, 1, rank_, 1);
-    const vector_product<S> along_left{adjoint(left().corner(row, 0)), as_is(tau_v), pending};
+    const gemv_job<S> along_left{adjoint(left().corner(row, 0)), as_is(tau_v), pending};
     if (is_hermitian) {
-      k_.hermitian_product(stale_.corner(row, col + 1).read_only(), tau_v.data, y.data);
-      k_.vector_products(along_left, {});
+      hemv(k_, stale_.corner(row, col + 1).read_only(), tau_v.data, y.data);
+      gemv_pair(k_, along_left, {});
     } else {
-      k_.vector_products(along_left, {adjoint(stale_.corner(row, col + 1)), as_is(tau_v), y});
+      gemv_pair(k_, along_left, {adjoint(stale_.corner(row, col + 1)), as_is(tau_v), y});
     }
-    k_.product(as_is(right().corner(col + 1, 0)), as_is(pending), y, subtracting);
+    gemm(k_, as_is(right().corner(col + 1, 0)), as_is(pending), y, subtracting);
     ++rank_;
   }
 
@@ -134,8 +134,8 @@ class deferred_update {
 
  private:
   void update(index_t row, index_t col, index_t cols) {
-    k_.product(as_is(left().corner(row, 0)), adjoint(right().middle_rows(col, cols)),
-               stale_.corner(row, col).middle_cols(0, cols), subtracting);
+    gemm(k_, as_is(left().corner(row, 0)), adjoint(right().middle_rows(col, cols)),
+         stale_.corner(row, col).middle_cols(0, cols), subtracting);
   }
 
   void restart(index_t row) {

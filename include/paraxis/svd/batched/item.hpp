@@ -6,9 +6,9 @@
 #include <limits>
 
 #include "paraxis/data/batch_view.hpp"
-#include "paraxis/primitives/rotations/rotation.hpp"
 #include "paraxis/primitives/blas/column_tasks.hpp"
 #include "paraxis/primitives/jacobi/small_jacobi.hpp"
+#include "paraxis/primitives/rotations/rotation.hpp"
 
 namespace paraxis::detail {
 

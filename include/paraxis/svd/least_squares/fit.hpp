@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -8,33 +7,15 @@
 #include <variant>
 #include <vector>
 
-#include "paraxis/svd/least_squares/intercept.hpp"
-#include "paraxis/svd/truncated.hpp"
 #include "paraxis/data/row_weights.hpp"
 #include "paraxis/primitives/reductions/weighting.hpp"
+#include "paraxis/svd/least_squares/intercept.hpp"
+#include "paraxis/svd/least_squares/model.hpp"
+#include "paraxis/svd/least_squares/options.hpp"
+#include "paraxis/svd/routes.hpp"
+#include "paraxis/svd/truncated.hpp"
 
-namespace paraxis {
-
-struct least_squares_options {
-  /// Each row's squared residual counts this many times.
-  row_weights weights{};
-  /// A singular value counts towards the rank if it exceeds this share of the first one.
-  std::optional<double> rank_tolerance{};
-  /// Fit a constant term too. It counts towards the rank, but not towards a solution's norm.
-  bool intercept = false;
-  progress_callback progress{};
-};
-
-template <class T>
-struct least_squares_result {
-  Eigen::MatrixX<T> solution;                         ///< A column for each of b's.
-  Eigen::VectorX<detail::real_of<T>> residual_norms;  ///< |A x - b| for each of them.
-  index_t rank = 0;
-  std::vector<warning> warnings{};
-  Eigen::VectorX<T> intercepts{};  ///< One for each of b's columns; 0 unless they were asked for.
-};
-
-namespace detail {
+namespace paraxis::detail {
 
 /// The matrix of a fit.
 template <class S>
@@ -125,21 +106,21 @@ fitted_columns<S> fit_columns(const K& k, const design_matrix<S>& a, const matri
     factor = std::ldexp(R{1}, -std::max(exponent_of(factor), -2 * one_sided_exponent<S>));
   fitted_columns<S> fit = solve_in_units<T>(k, a, factors, b, options);
   fit.is_shortest = fit.rank == a.values.cols || take_least_norm<T>(k, a, fit, options);
-  k.product(as_is(a.values), as_is(fit.solution.ref()), b, subtracting);
+  gemm(k, as_is(a.values), as_is(fit.solution.ref()), b, subtracting);
   fit.residual_norms = norms_of(column_sizes(k, b));
   return fit;
 }
 
 /// The fit's first `cols` terms are the solution, and any other is the intercept.
 template <class T, class S, class K>
-least_squares_result<T> result_of(const K& k, const fitted_columns<S>& fit, index_t cols, int a_exponent,
-                                  int b_exponent, int intercept_exponent = 0) {
+least_squares_fit<T> result_of(const K& k, const fitted_columns<S>& fit, index_t cols, int a_exponent,
+                               int b_exponent, int intercept_exponent = 0) {
   const matrix_ref<S> terms = fit.solution.ref();
-  least_squares_result<T> result{eigen_matrix<Eigen::MatrixX<T>>(cols, terms.cols), {}, fit.rank};
-  store_unscaled(k, terms.middle_rows(0, cols), b_exponent - a_exponent, eigen_ref(result.solution));
-  result.intercepts.setZero(terms.cols);
+  least_squares_fit<T> result{{cols, terms.cols}, {}, fit.rank};
+  store_unscaled(k, terms.middle_rows(0, cols), b_exponent - a_exponent, result.solution.ref());
+  result.intercepts = stored_vector<T>::of(std::vector<T>(terms.cols));
   if (terms.rows > cols)
-    store_unscaled(k, terms.corner(cols, 0), intercept_exponent, eigen_ref(result.intercepts).transposed());
+    store_unscaled(k, terms.corner(cols, 0), intercept_exponent, result.intercepts.ref().transposed());
   result.residual_norms =
       unscaled_values<real_of<T>>(fit.residual_norms, b_exponent, "residual norms", result.warnings);
   if (fit.rank < terms.rows) {
@@ -157,10 +138,10 @@ least_squares_result<T> result_of(const K& k, const fitted_columns<S>& fit, inde
 /// Fits the centred columns, with a column of ones: after them for an intercept, or else in the place of A's
 /// own constant column. There is no fit if A has none.
 template <class T, class K, class S = working_of<T>>
-std::optional<least_squares_result<T>> solve_centred(const K& k, const matrix_ref<const T>& matrix,
-                                                     const matrix_ref<const T>& targets,
-                                                     const weighting& weights,
-                                                     const least_squares_options& options) {
+std::optional<least_squares_fit<T>> solve_centred(const K& k, const matrix_ref<const T>& matrix,
+                                                  const matrix_ref<const T>& targets,
+                                                  const weighting& weights,
+                                                  const least_squares_options& options) {
   const column_centring<S, K> centring(k, weights, matrix.rows);
   const centred_columns<S> a = centring.load(matrix);
   const centred_columns<S> b = as_right_hand_side([&] { return centring.load(targets); });
@@ -200,29 +181,4 @@ std::optional<least_squares_result<T>> solve_centred(const K& k, const matrix_re
                       b.exponent + exponent_of(weights.scale) / 2);
 }
 
-template <class T, class K, class S = working_of<T>>
-least_squares_result<T> solve_least_squares(const K& k, const matrix_ref<const T>& matrix,
-                                            const matrix_ref<const T>& targets,
-                                            const least_squares_options& options) {
-  require_rank_tolerance(options.rank_tolerance);
-  require_right_hand_side(targets.rows, targets.cols, matrix.rows);
-  require(matrix.rows > 0 || !options.intercept, "an intercept needs at least one row");
-  const weighting weights = weigh_rows(k, ref_of(options.weights), matrix.rows);
-  if (options.intercept) return solve_centred(k, matrix, targets, weights, options).value();
-
-  const auto load = [&](const matrix_ref<const T>& values) {
-    return load_weighted(k, values, weights.roots.data(), weights.scale);
-  };
-  const scaled_matrix<S> a = load(matrix);
-  const scaled_matrix<S> b = as_right_hand_side([&] { return load(targets); });
-  const fitted_columns<S> fit = fit_columns<T>(k, design_matrix<S>{a.values.ref()}, b.values.ref(), options);
-  if (!fit.is_well_conditioned && matrix.rows > 1) {
-    // A constant column of the user's own may be all that the others are close to.
-    const auto centred = solve_centred(k, matrix, targets, weights, options);
-    if (centred && (centred->rank == matrix.cols || centred->rank > fit.rank)) return *centred;
-  }
-  return result_of<T>(k, fit, matrix.cols, a.exponent, b.exponent);
-}
-
-}  // namespace detail
-}  // namespace paraxis
+}  // namespace paraxis::detail

@@ -31,7 +31,7 @@ struct centred_columns : scaled_matrix<S> {
 };
 
 /// Loads matrices with their columns' weighted means taken out, and then their rows weighted.
-template <class S, matrix_kernels<S> K>
+template <class S, blas_kernels<S> K>
 class column_centring {
  public:
   column_centring(const K& k, const weighting& weights, index_t rows) : k_(k), weights_(weights) {
@@ -60,7 +60,7 @@ class column_centring {
     for (const index_t pass : {0, 1}) {
       const buffer<S> origin =
           product_of(k_, as_is(values.transposed()), as_is(columns_.middle_cols(pass, 1)));
-      k_.product(as_is(ones()), as_is(origin.ref().transposed()), values, subtracting);
+      gemm(k_, as_is(ones()), as_is(origin.ref().transposed()), values, subtracting);
       std::ranges::transform(loaded.means, fetch_line(k_, origin.cref()), loaded.means.begin(), std::plus());
     }
     if (weights_.roots.data() != nullptr) convert(k_, values, values, {.row_factors = weights_.roots.data()});

@@ -5,35 +5,37 @@
 #include <concepts>
 #include <vector>
 
-#include "paraxis/primitives/blas/cpu/table_gemm.hpp"
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
-#include "paraxis/backend/cpu/tasks.hpp"
-#include "paraxis/primitives/blas/operand.hpp"
+#include "paraxis/primitives/blas/cpu/tiled_gemm.hpp"
 #include "paraxis/primitives/blas/entry_tasks.hpp"
+#include "paraxis/primitives/blas/operand.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/blas/cpu/gemv.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
 
 // Products of working matrices. A complex one is made of real ones.
 namespace paraxis::detail::cpu {
 
 /// sums = A x, for a real A with contiguous columns or rows.
 template <class R>
-void times_vector(const runtime& runtime, const matrix_ref<const R>& a, const R* x, R* sums) {
+void gemv(const executor& cpu, const matrix_ref<const R>& a, const R* x, R* sums) {
   const bool by_columns = a.row_stride == 1 && (a.col_stride != 1 || a.rows > 1);
   // Cut by the shape alone, so that every entry is summed alike on any number of threads.
   const index_t least_rows = by_columns ? 256 : 8;
   const partition pieces{a.rows, round_up(ceil_div(index_t{1} << 15, a.cols), least_rows)};
-  runtime.for_each(pieces.count(), {}, [&](index_t piece, int /*worker*/) {
+  cpu.for_each(pieces.count(), {}, [&](index_t piece, int /*worker*/) {
     const matrix_ref<const R> rows = a.middle_rows(pieces.first(piece), pieces.size(piece));
     R* to = sums + pieces.first(piece);
-    with_simd(runtime.simd, [&](auto isa) {
+    with_simd(cpu.simd, [&](auto isa) {
       by_columns ? column_sums(isa, rows, x, to) : column_dots(isa, rows.transposed(), x, to);
     });
   });
 }
 
 template <class R>
-void times_vector(const runtime& runtime, const matrix_ref<const complex_number<R>>& a,
-                  const complex_number<R>* x, complex_number<R>* sums) {
+void gemv(const executor& cpu, const matrix_ref<const complex_number<R>>& a, const complex_number<R>* x,
+          complex_number<R>* sums) {
   const bool by_columns = a.row_stride == 1;
   const matrix_ref<const R> parts =
       by_columns ? interleaved_parts(a) : interleaved_parts(a.transposed()).transposed();
@@ -49,7 +51,7 @@ void times_vector(const runtime& runtime, const matrix_ref<const complex_number<
       }
     }
     halves[half].resize(parts.rows);
-    times_vector(runtime, parts, factor.data(), halves[half].data());
+    gemv(cpu, parts, factor.data(), halves[half].data());
   }
   const auto& [first, second] = halves;
   for (index_t i = 0; i < a.rows; ++i) {
@@ -60,53 +62,57 @@ void times_vector(const runtime& runtime, const matrix_ref<const complex_number<
 }
 
 template <class S>
-void product_by_columns(const runtime& runtime, const operand<S>& a, const operand<S>& b,
-                        const matrix_ref<S>& out, const blend& how) {
+void gemm_by_columns(const executor& cpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+                     const epilogue& how) {
   std::vector<S> x(b.values.rows);
   std::vector<S> sums(out.rows);
   for (index_t col = 0; col < out.cols; ++col) {
     for (index_t i = 0; i < b.values.rows; ++i) x[i] = conjugate_if(a.is_conjugated, b(i, col));
-    times_vector(runtime, a.values, x.data(), sums.data());
+    gemv(cpu, a.values, x.data(), sums.data());
     for (index_t row = 0; row < out.rows; ++row)
       how.store(out(row, col), conjugate_if(a.is_conjugated, sums[row]));
   }
 }
 
-inline void real_product(const runtime& runtime, const matrix_ref<const double>& a,
-                         const matrix_ref<const double>& b, const matrix_ref<double>& out, const blend& how) {
-  if (!out.is_row_major())
-    return real_product(runtime, b.transposed(), a.transposed(), out.transposed(), how);
-  cross_product<double, double, double>(runtime, unmapped(a.transposed()), unmapped(b), false)
-      .blend_into(out, how);
+inline void real_gemm(const executor& cpu, const matrix_ref<const double>& a,
+                      const matrix_ref<const double>& b, const matrix_ref<double>& out, const epilogue& how) {
+  if (!out.is_row_major()) return real_gemm(cpu, b.transposed(), a.transposed(), out.transposed(), how);
+  tiled_gemm<double, double, double>(cpu, unmapped(a.transposed()), unmapped(b), false)
+      .accumulate_into(out, how);
 }
 
 template <class S>
-void product(const runtime& runtime, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
-             const blend& how) {
+void gemm(const executor& cpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+          const epilogue& how) {
   if (out.empty()) return;
   if (a.values.cols == 0) {
-    if (!how.adds) for_entries(runtime, out.rows, out.cols, fill_diagonal<S>{out, 0, 0});
+    if (!how.accumulates) cpu.for_entries(out.rows, out.cols, fill_diagonal<S>{out, 0, 0});
     return;
   }
-  if (out.cols == 1 || std::same_as<S, long double>) return product_by_columns(runtime, a, b, out, how);
-  if constexpr (std::same_as<S, double>) real_product(runtime, a.values, b.values, out, how);
+  if (out.cols == 1 || std::same_as<S, long double>) return gemm_by_columns(cpu, a, b, out, how);
+  if constexpr (std::same_as<S, double>) real_gemm(cpu, a.values, b.values, out, how);
   if constexpr (is_complex<S>) {
     const auto sign = [](const operand<S>& factor, int part) {
       return part == 1 && factor.is_conjugated ? -1 : 1;
     };
     for (const int i : {0, 1}) {
       for (const int j : {0, 1}) {
-        const double scale = how.scale * sign(a, i) * sign(b, j) * (i + j == 2 ? -1 : 1);
-        real_product(runtime, one_part(a.values, i), one_part(b.values, j), one_part(out, (i + j) % 2),
-                     {scale, how.adds || i == 1});
+        const double scale = how.alpha * sign(a, i) * sign(b, j) * (i + j == 2 ? -1 : 1);
+        real_gemm(cpu, one_part(a.values, i), one_part(b.values, j), one_part(out, (i + j) % 2),
+                  {scale, how.accumulates || i == 1});
       }
     }
   }
 }
 
+template <class S>
+void gemv_pair(const executor& cpu, const gemv_job<S>& first, const gemv_job<S>& second) {
+  for (const gemv_job<S>* job : {&first, &second}) gemm(cpu, job->a, job->x, job->out, job->how);
+}
+
 /// Each piece of columns has sums of its own, which are added in order.
 template <class S>
-void hermitian_product(const runtime& runtime, const matrix_ref<const S>& a, const S* x, S* y) {
+void hemv(const executor& cpu, const matrix_ref<const S>& a, const S* x, S* y) {
   const index_t size = a.rows;
   const index_t pieces = std::clamp<index_t>(size * size >> 16, 1, 32);
   const auto start = [&](index_t piece) {  // Pieces have equal areas.
@@ -114,11 +120,11 @@ void hermitian_product(const runtime& runtime, const matrix_ref<const S>& a, con
     return piece == pieces ? size : static_cast<index_t>(static_cast<double>(size) * (1 - left)) / 8 * 8;
   };
   const buffer<S> sums = host_buffer<S>(pieces, round_up(size, panels<double>::width));
-  runtime.for_each(pieces, {}, [&](index_t piece, int /*worker*/) {
+  cpu.for_each(pieces, {}, [&](index_t piece, int /*worker*/) {
     const index_t first = start(piece);
     S* own = &sums.ref()(piece, first);
     std::fill_n(own, size - first, S{});
-    with_simd(runtime.simd, [&](auto isa) {
+    with_simd(cpu.simd, [&](auto isa) {
       add_hermitian_part(isa, a.corner(first, first).middle_cols(0, start(piece + 1) - first), x + first,
                          own);
     });
@@ -131,14 +137,14 @@ void hermitian_product(const runtime& runtime, const matrix_ref<const S>& a, con
 }
 
 template <class S>
-void inner_products(const runtime& runtime, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
+void herk(const executor& cpu, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
   if constexpr (std::same_as<S, double>) {
-    if (columns.empty()) return product(runtime, adjoint(columns), as_is(columns), out, assigning);
-    cross_product<double, double, double>(runtime, unmapped(columns), unmapped(columns), true)
+    if (columns.empty()) return gemm(cpu, adjoint(columns), as_is(columns), out, assigning);
+    tiled_gemm<double, double, double>(cpu, unmapped(columns), unmapped(columns), true)
         .compute(out, nullptr, {});
   } else {
-    product(runtime, adjoint(columns), as_is(columns), out, assigning);
-    for_entries(runtime, out.rows, out.cols, make_hermitian<S>{out, false});
+    gemm(cpu, adjoint(columns), as_is(columns), out, assigning);
+    cpu.for_entries(out.rows, out.cols, make_hermitian<S>{out, false});
   }
 }
 

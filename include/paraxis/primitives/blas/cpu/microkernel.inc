@@ -1,7 +1,5 @@
 // sums += a' b, for two blocks of stacked panels with the same rows.
 
-inline constexpr int tile_vectors = 3;
-
 /// One tile held in registers: `Rows` columns of a, broadcast, against `Vectors` strips of b.
 template <class P, int Rows, int Vectors, int Lanes = lanes<P>>
 void multiply_tile(const P* a, const P* const (&b)[tile_vectors], index_t depth, double* sums, index_t stride,
@@ -83,5 +81,19 @@ void multiply_panels(isa /*tag*/, const panels<P>& a, const panels<P>& b, index_
       const index_t end = std::min({col + tile_cols, sums.cols, lower_only ? row + height : sums.cols});
       multiply_cheapest(a.column(row), strips, depth, sums.block(row, col, height, end - col), ahead);
     }
+  }
+}
+
+inline void apply_epilogue(isa /*tag*/, const matrix_ref<double>& tile, const epilogue& how,
+                           const matrix_ref<double>& out) {
+  const index_t whole = out.col_stride == 1 ? out.cols / lanes<double> * lanes<double> : 0;
+  for (index_t row = 0; row < out.rows; ++row) {
+    const double* from = &tile(row, 0);
+    double* to = &out(row, 0);
+    for (index_t col = 0; col < whole; col += lanes<double>) {
+      store(to + col, how.alpha * load<double>(from + col) +
+                          (how.accumulates ? load<double>(to + col) : vec<double>{}));
+    }
+    for (index_t col = whole; col < out.cols; ++col) how.store(out(row, col), from[col]);
   }
 }

@@ -6,8 +6,10 @@
 #include <cstdint>
 
 #include "paraxis/backend/cuda/teams.cuh"
-#include "paraxis/primitives/blas/operand.hpp"
+#include "paraxis/primitives/blas/cuda/cublas.hpp"
 #include "paraxis/primitives/blas/entry_tasks.hpp"
+#include "paraxis/primitives/blas/kernels.hpp"
+#include "paraxis/primitives/blas/operand.hpp"
 
 // Products of working matrices. Those with a vector are ours: a reduction launches thousands, and they start
 // sooner than cuBLAS's.
@@ -15,12 +17,12 @@ namespace paraxis::detail::cuda {
 
 /// A block takes a band of A's rows, and cuts each into slices that its threads sum.
 template <class S>
-class banded_product {
+class banded_gemv {
  public:
   static constexpr int threads = 512;
   static constexpr int loads_in_flight = 8;
 
-  explicit banded_product(const vector_product<S>& job) : job_(job), by_rows_(job.a.values.is_row_major()) {
+  explicit banded_gemv(const gemv_job<S>& job) : job_(job), by_rows_(job.a.values.is_row_major()) {
     const auto wanted = std::bit_ceil<std::size_t>(ceil_div(job.a.values.cols, loads_in_flight));
     slices_ = static_cast<int>(by_rows_ ? std::clamp<std::size_t>(wanted, warp_size, threads)
                                         : std::min<std::size_t>(wanted, threads / 16));
@@ -77,7 +79,7 @@ class banded_product {
     return sum;
   }
 
-  vector_product<S> job_;
+  gemv_job<S> job_;
   bool by_rows_;
   int slices_;
   int band_;
@@ -85,8 +87,8 @@ class banded_product {
 };
 
 template <class S>
-__global__ void __launch_bounds__(banded_product<S>::threads, is_complex<S> ? 1 : 2)
-    vector_products_kernel(banded_product<S> first, banded_product<S> second, index_t first_blocks) {
+__global__ void __launch_bounds__(banded_gemv<S>::threads, is_complex<S> ? 1 : 2)
+    gemv_pair_kernel(banded_gemv<S> first, banded_gemv<S> second, index_t first_blocks) {
   if (blockIdx.x < first_blocks) {
     first.run(blockIdx.x);
   } else {
@@ -95,41 +97,41 @@ __global__ void __launch_bounds__(banded_product<S>::threads, is_complex<S> ? 1 
 }
 
 template <class S>
-void kernels::vector_products(const vector_product<S>& first, const vector_product<S>& second) const {
-  const banded_product<S> one(first);
-  const banded_product<S> other(second);
-  launch(*session_, vector_products_kernel<S>, {one.blocks() + other.blocks(), one.threads}, one, other,
+void gemv_pair(const executor& k, const gemv_job<S>& first, const gemv_job<S>& second) {
+  const banded_gemv<S> one(first);
+  const banded_gemv<S> other(second);
+  launch(k.gpu(), gemv_pair_kernel<S>, {one.blocks() + other.blocks(), one.threads}, one, other,
          one.blocks());
 }
 
 template <class S>
-void kernels::product(const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
-                      const blend& how) const {
+void gemm(const executor& k, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+          const epilogue& how) {
   if (out.empty()) return;
   if (a.values.cols == 0) {
-    if (!how.adds) for_entries(out.rows, out.cols, fill_diagonal<S>{out, 0, 0});
+    if (!how.accumulates) k.for_entries(out.rows, out.cols, fill_diagonal<S>{out, 0, 0});
   } else if (out.cols > 1) {
-    blas_product(*session_, a, b, out, how);
+    cublas_gemm(k.gpu(), a, b, out, how);
   } else {
-    vector_products<S>({a, b, out, how}, {});
+    gemv_pair<S>(k, {a, b, out, how}, {});
   }
 }
 
 template <class S>
-void kernels::hermitian_product(const matrix_ref<const S>& a, const S* x, S* y) const {
-  blas_hermitian_product(*session_, a, x, y);
+void hemv(const executor& k, const matrix_ref<const S>& a, const S* x, S* y) {
+  cublas_hemv(k.gpu(), a, x, y);
 }
 
 template <class S>
-void kernels::inner_products(const matrix_ref<const S>& columns, const matrix_ref<S>& out) const {
+void herk(const executor& k, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
   // A smaller triangle has too few tiles to fill the card, unless its sums are split as a general product's
   // are.
   if (columns.cols >= 1024 && columns.rows > 1 && columns.row_stride == 1) {
-    blas_upper_inner_products(*session_, columns, out);
+    cublas_herk(k.gpu(), columns, out);
   } else {
-    product(adjoint(columns), as_is(columns), out, assigning);
+    gemm(k, adjoint(columns), as_is(columns), out, assigning);
   }
-  for_entries(out.rows, out.cols, make_hermitian<S>{out, false});
+  k.for_entries(out.rows, out.cols, make_hermitian<S>{out, false});
 }
 
 }  // namespace paraxis::detail::cuda

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "paraxis/primitives/blas/cuda/syrk_partials.cuh"
 #include "paraxis/backend/cuda/teams.cuh"
-#include "paraxis/primitives/reductions/cuda/totals.cuh"
-#include "paraxis/data/mapped_table.hpp"
 #include "paraxis/core/partition.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/primitives/blas/cuda/syrk_partials.cuh"
+#include "paraxis/primitives/reductions/cuda/totals.cuh"
 
 // Z'Z of a table so narrow that one thread holds the whole triangle. A tile would mostly multiply what nobody
 // wants, and in FP64, which most cards lack.
@@ -112,7 +112,7 @@ __global__ void __launch_bounds__(block_threads)
 
 /// For a resident Z that is not transposed.
 template <class T>
-gram_parts narrow_gram_parts(const session& gpu, const mapped_table<T>& z) {
+syrk_partials narrow_gram_parts(const session& gpu, const mapped_table<T>& z) {
   const std::array kernels = {narrow_gram_kernel<T, 1>, narrow_gram_kernel<T, 2>,
                               narrow_gram_kernel<T, 3>, narrow_gram_kernel<T, 4>,
                               narrow_gram_kernel<T, 5>, narrow_gram_kernel<T, 6>,
@@ -124,8 +124,8 @@ gram_parts narrow_gram_parts(const session& gpu, const mapped_table<T>& z) {
   const auto segments = partition::into(z.rows(), blocks_at_once(gpu, kernel, shape),
                                         block_threads * narrow_rows_in_flight<T>(cols));
   shape.blocks = segments.count();
-  gram_parts parts{gpu.allocate<double>(shape.blocks * cols, cols),
-                   gpu.allocate<column_total>(shape.blocks, cols)};
+  syrk_partials parts{gpu.allocate<double>(shape.blocks * cols, cols),
+                      gpu.allocate<column_total>(shape.blocks, cols)};
   launch(gpu, kernel, shape, z, segments, parts.triangles.data(), parts.totals.data());
   return parts;
 }

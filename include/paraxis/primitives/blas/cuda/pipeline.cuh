@@ -6,11 +6,11 @@
 #include <type_traits>
 
 #include "paraxis/backend/cuda/launch.cuh"
+#include "paraxis/core/partition.hpp"
+#include "paraxis/core/scalar.hpp"
 #include "paraxis/primitives/blas/cuda/scalar_engine.cuh"
 #include "paraxis/primitives/blas/cuda/slab_loader.cuh"
 #include "paraxis/primitives/blas/cuda/tensor_engine.cuh"
-#include "paraxis/core/partition.hpp"
-#include "paraxis/core/scalar.hpp"
 
 // What the product kernels share. A block computes one tile of a' b over one segment of the rows: its loader
 // warps fill one pair of slabs while its engine warps multiply the other.

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "paraxis/backend/cuda/launch.cuh"
-#include "paraxis/primitives/blas/cuda/slab.cuh"
 #include "paraxis/data/mapped_table.hpp"
+#include "paraxis/primitives/blas/cuda/slab.cuh"
 
 namespace paraxis::detail::cuda {
 

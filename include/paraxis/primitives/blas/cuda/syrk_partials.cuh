@@ -7,7 +7,7 @@
 namespace paraxis::detail::cuda {
 
 /// Lower triangles, one below another, and a row of totals for each.
-struct gram_parts {
+struct syrk_partials {
   buffer<double> triangles;
   buffer<column_total> totals;
 };

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "paraxis/primitives/reductions/cuda/chunks.cuh"
 #include "paraxis/primitives/blas/cuda/pipeline.cuh"
+#include "paraxis/primitives/blas/kernels.hpp"
+#include "paraxis/primitives/reductions/cuda/chunks.cuh"
 
 // A table times a matrix of doubles.
 namespace paraxis::detail::cuda {
@@ -126,10 +127,9 @@ void multiply_resident(const session& gpu, const mapped_table<T>& z, const matri
 }
 
 template <class T, class U>
-bool kernels::multiply(const mapped_table<T>& table, const matrix_ref<const double>& factor,
-                       precision products, const column_map* maps, const matrix_ref<U>& out,
-                       const stage& stage) const {
-  const session& gpu = *session_;
+bool table_gemm(const executor& k, const mapped_table<T>& table, const matrix_ref<const double>& factor,
+                precision products, const column_map* maps, const matrix_ref<U>& out, const stage& stage) {
+  const session& gpu = k.gpu();
   const buffer<int> non_finite = gpu.write(0);
   with_engine<T, slim_engines>(gpu, products, [&](auto engine) {
     map_chunks(gpu, table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {

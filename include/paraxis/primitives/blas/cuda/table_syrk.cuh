@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "paraxis/primitives/reductions/cuda/chunks.cuh"
-#include "paraxis/primitives/blas/cuda/syrk_partials.cuh"
 #include "paraxis/primitives/blas/cuda/narrow_syrk.cuh"
 #include "paraxis/primitives/blas/cuda/pipeline.cuh"
+#include "paraxis/primitives/blas/cuda/syrk_partials.cuh"
+#include "paraxis/primitives/blas/kernels.hpp"
+#include "paraxis/primitives/reductions/cuda/chunks.cuh"
 #include "paraxis/primitives/reductions/cuda/totals.cuh"
 
 // Z'Z, from the lower triangle of tiles.
@@ -63,7 +64,7 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
 
 /// For a resident Z.
 template <class Engine, class T>
-gram_parts tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
+syrk_partials tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
   using line = pipeline<Engine>;
   constexpr index_t tile_width = Engine::a_slab::width;
   const auto kernel = z.is_transposed ? gram_kernel<T, Engine, true> : gram_kernel<T, Engine, false>;
@@ -77,8 +78,8 @@ gram_parts tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
                          bytes_of<double>(width, width), tiles > 1)};
 
   const index_t segments = plan.segments.count();
-  gram_parts parts{gpu.allocate<double>(segments * width, width),
-                   gpu.allocate<column_total>(segments * loader_threads / tile_width * fold, z.cols())};
+  syrk_partials parts{gpu.allocate<double>(segments * width, width),
+                      gpu.allocate<column_total>(segments * loader_threads / tile_width * fold, z.cols())};
   launch(gpu, kernel, {segments * tiles, line::threads, line::shared_bytes}, z, plan, parts.triangles.ref(),
          packed_ref(parts.totals.data(), parts.totals.rows() / fold, width));
   return parts;
@@ -89,7 +90,7 @@ template <class T>
 void gram_of_chunks(const session& gpu, const mapped_table<T>& z, precision products,
                     const matrix_ref<double>& out, column_total* totals, const stage& stage) {
   read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
-    const auto add = [&](const gram_parts& parts) {
+    const auto add = [&](const syrk_partials& parts) {
       add_triangles(gpu, parts.triangles.cref(), out, first > 0);
       if (totals != nullptr) merge_totals(gpu, parts.totals.cref(), totals, first > 0);
     };
@@ -105,17 +106,19 @@ inline void copy_squares(const session& gpu, matrix_ref<const double> gram, colu
 }
 
 template <class T>
-std::vector<column_total> kernels::scatter(const mapped_table<T>& table, precision products,
-                                           const matrix_ref<double>& out, const stage& stage) const {
-  const auto totals = allocate<column_total>(1, table.cols());
-  gram_of_chunks(*session_, table, products, out, totals.data(), stage);
-  copy_squares(*session_, out, totals.data());
-  return session_->read(totals);
+std::vector<column_total> syrk_with_totals(const executor& k, const mapped_table<T>& table,
+                                           precision products, const matrix_ref<double>& out,
+                                           const stage& stage) {
+  const auto totals = k.allocate<column_total>(1, table.cols());
+  gram_of_chunks(k.gpu(), table, products, out, totals.data(), stage);
+  copy_squares(k.gpu(), out, totals.data());
+  return k.gpu().read(totals);
 }
 
 template <class T>
-void kernels::gram(const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage) const {
-  gram_of_chunks(*session_, table, precision::full, out, nullptr, stage);
+void table_syrk(const executor& k, const mapped_table<T>& table, const matrix_ref<double>& out,
+                const stage& stage) {
+  gram_of_chunks(k.gpu(), table, precision::full, out, nullptr, stage);
 }
 
 }  // namespace paraxis::detail::cuda

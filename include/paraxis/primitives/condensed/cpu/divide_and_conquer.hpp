@@ -26,22 +26,21 @@ class halving {
     return starts;
   }
 
-  void for_leaves(const runtime& runtime,
-                  const std::function<void(index_t first, index_t count)>& solve) const {
-    runtime.for_each(
-        parts_, {}, [&](index_t part, int /*worker*/) { solve(start(part), start(part + 1) - start(part)); });
+  void for_leaves(const executor& cpu, const std::function<void(index_t first, index_t count)>& solve) const {
+    cpu.for_each(parts_, {},
+                 [&](index_t part, int /*worker*/) { solve(start(part), start(part + 1) - start(part)); });
   }
 
   /// The threads take a join each while there are enough, and then share each one.
-  void for_joins(const runtime& runtime,
-                 const std::function<void(const cpu::runtime&, index_t first, index_t half, index_t count)>&
+  void for_joins(const executor& cpu,
+                 const std::function<void(const cpu::executor&, index_t first, index_t half, index_t count)>&
                      join) const {
-    const cpu::runtime alone{runtime.simd};
+    const cpu::executor alone{cpu.simd};
     for (index_t span = 2; span <= parts_; span *= 2) {
-      const bool are_many = parts_ / span / 2 >= runtime.threads;
-      (are_many ? runtime : alone).for_each(parts_ / span, {}, [&](index_t index, int /*worker*/) {
+      const bool are_many = parts_ / span / 2 >= cpu.threads;
+      (are_many ? cpu : alone).for_each(parts_ / span, {}, [&](index_t index, int /*worker*/) {
         const index_t first = start(index * span);
-        join(are_many ? alone : runtime, first, start(index * span + span / 2) - first,
+        join(are_many ? alone : cpu, first, start(index * span + span / 2) - first,
              start((index + 1) * span) - first);
       });
     }
@@ -61,7 +60,7 @@ std::vector<R> part_of(const std::vector<R>& values, index_t first, index_t coun
 
 /// Leaves the eigenvalues in `d`, and their vectors in the columns of `q`.
 template <class R>
-void divide_tridiagonal(const runtime& runtime, std::vector<R>& d, const std::vector<R>& e,
+void divide_tridiagonal(const executor& cpu, std::vector<R>& d, const std::vector<R>& e,
                         const matrix_ref<R>& q) {
   const R negligible = rounding_of_rows(d, e);
   const halving tree(q.rows);
@@ -69,8 +68,8 @@ void divide_tridiagonal(const runtime& runtime, std::vector<R>& d, const std::ve
     for (const index_t i : {cut - 1, cut}) d[i] -= std::abs(e[cut - 1]);
   }
 
-  for_entries(runtime, q.rows, q.cols, fill_diagonal<R>{q});
-  tree.for_leaves(runtime, [&](index_t first, index_t count) {
+  cpu.for_entries(q.rows, q.cols, fill_diagonal<R>{q});
+  tree.for_leaves(cpu, [&](index_t first, index_t count) {
     std::vector<R> values = part_of(d, first, count);
     const auto gather = [&](index_pair pair, rotation<R> turn) {
       rotate_columns(solo{}, turn, q.block(first, first, count, count), pair);
@@ -78,7 +77,7 @@ void divide_tridiagonal(const runtime& runtime, std::vector<R>& d, const std::ve
     tridiagonal_qr(values, part_of(e, first, count - 1), gather, negligible);
     std::copy(values.begin(), values.end(), d.begin() + first);
   });
-  tree.for_joins(runtime, [&](const cpu::runtime& team, index_t first, index_t half, index_t count) {
+  tree.for_joins(cpu, [&](const cpu::executor& team, index_t first, index_t half, index_t count) {
     joined_halves<R>(team, &d[first], {q.block(first, first, count, count)}, half, negligible)
         .join_tridiagonal(e[first + half - 1]);
   });
@@ -86,16 +85,16 @@ void divide_tridiagonal(const runtime& runtime, std::vector<R>& d, const std::ve
 
 /// Leaves the singular values in `d`, and their vectors in the columns of `u` and `v`.
 template <class R>
-void divide_bidiagonal(const runtime& runtime, std::vector<R>& d, const std::vector<R>& e,
+void divide_bidiagonal(const executor& cpu, std::vector<R>& d, const std::vector<R>& e,
                        const matrix_ref<R>& u, const matrix_ref<R>& v) {
-  for (const matrix_ref<R>& q : {u, v}) for_entries(runtime, q.rows, q.cols, fill_diagonal<R>{q});
+  for (const matrix_ref<R>& q : {u, v}) cpu.for_entries(q.rows, q.cols, fill_diagonal<R>{q});
   const R negligible = rounding_of_rows(d, e);
   if (negligible == 0) return;
   const halving tree(u.rows);
   const std::vector<R> diagonal = d;
   for (const index_t cut : tree.cuts()) d[cut - 1] = 0;
 
-  tree.for_leaves(runtime, [&](index_t first, index_t count) {
+  tree.for_leaves(cpu, [&](index_t first, index_t count) {
     const matrix_ref<R> left = u.block(first, first, count, count);
     std::vector<R> values = part_of(d, first, count);
     bidiagonal_qr(values, part_of(e, first, count - 1), left, v.block(first, first, count, count))
@@ -105,7 +104,7 @@ void divide_bidiagonal(const runtime& runtime, std::vector<R>& d, const std::vec
       d[first + col] = std::abs(values[col]);
     }
   });
-  tree.for_joins(runtime, [&](const cpu::runtime& team, index_t first, index_t half, index_t count) {
+  tree.for_joins(cpu, [&](const cpu::executor& team, index_t first, index_t half, index_t count) {
     joined_halves<R>(team, &d[first],
                      {v.block(first, first, count, count), u.block(first, first, count, count)}, half,
                      negligible)

@@ -8,8 +8,8 @@
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/matrix_ref.hpp"
-#include "paraxis/primitives/rotations/rotation.hpp"
 #include "paraxis/primitives/jacobi/small_jacobi.hpp"
+#include "paraxis/primitives/rotations/rotation.hpp"
 
 // Implicit QR steps on tridiagonal and bidiagonal matrices that are scaled to about 1. `d` is the diagonal,
 // and e[i] joins rows i and i + 1.

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/primitives/condensed/cpu/implicit_qr.hpp"
-#include "paraxis/primitives/blas/cpu/gemm.hpp"
-#include "paraxis/primitives/condensed/cpu/secular.hpp"
 #include "paraxis/core/order.hpp"
+#include "paraxis/primitives/blas/kernels.hpp"
+#include "paraxis/primitives/condensed/cpu/implicit_qr.hpp"
+#include "paraxis/primitives/condensed/cpu/secular.hpp"
 
 namespace paraxis::detail::cpu {
 
@@ -19,8 +19,8 @@ template <class R>
 class joined_halves {
  public:
   /// `sides` are the eigenvectors, or the right and then the left singular vectors.
-  joined_halves(const runtime& runtime, R* d, std::vector<matrix_ref<R>> sides, index_t half, R negligible)
-      : runtime_(runtime),
+  joined_halves(const executor& cpu, R* d, std::vector<matrix_ref<R>> sides, index_t half, R negligible)
+      : cpu_(cpu),
         d_(d),
         sides_(std::move(sides)),
         half_(half),
@@ -98,7 +98,7 @@ class joined_halves {
       poles.push_back(d_[kept.index]);
       z.push_back(kept.z);
     }
-    const secular_equation<R> equation(runtime_, problem, std::move(poles), std::move(z));
+    const secular_equation<R> equation(cpu_, problem, std::move(poles), std::move(z));
     for (std::size_t side = 0; side < sides_.size(); ++side) turn_vectors(equation, sides_[side], side == 1);
     move_others_back(packed_ref(d_, 1, count_));
     for (index_t j = 0; j < std::ssize(kept_); ++j) d_[j] = equation.value(j);
@@ -135,22 +135,22 @@ class joined_halves {
     move_others_back(q);
 
     const partition panels = partition::into(count, ceil_div(count, 96), 8);
-    const buffer<R> scratch = host_buffer<R>(runtime_.workers_for(panels.count()), count * panels.piece);
-    runtime_.for_each(panels.count(), {}, [&](index_t panel, int worker) {
+    const buffer<R> scratch = host_buffer<R>(cpu_.workers_for(panels.count()), count * panels.piece);
+    cpu_.for_each(panels.count(), {}, [&](index_t panel, int worker) {
       const index_t width = panels.size(panel);
       const matrix_ref<R> weights = packed_ref(&scratch.ref()(worker, 0), count, width, column_major);
       const matrix_ref<R> turned = q.middle_cols(panels.first(panel), width);
       for (index_t j = 0; j < width; ++j)
         equation.write_vector(panels.first(panel) + j, is_left, places, &weights(0, j));
-      const runtime alone{runtime_.simd};
-      product(alone, as_is(upper.ref()), as_is(weights.middle_rows(0, upper.cols())),
-              turned.middle_rows(0, half_), assigning);
-      product(alone, as_is(lower.ref()), as_is(weights.corner(first_lower, 0)), turned.corner(half_, 0),
-              assigning);
+      const executor alone{cpu_.simd};
+      gemm(alone, as_is(upper.ref()), as_is(weights.middle_rows(0, upper.cols())),
+           turned.middle_rows(0, half_), assigning);
+      gemm(alone, as_is(lower.ref()), as_is(weights.corner(first_lower, 0)), turned.corner(half_, 0),
+           assigning);
     });
   }
 
-  const runtime& runtime_;
+  const executor& cpu_;
   R* d_;
   std::vector<matrix_ref<R>> sides_;
   index_t half_;

@@ -25,14 +25,14 @@ enum class secular_problem {
 template <class R>
 class secular_equation {
  public:
-  secular_equation(const runtime& runtime, secular_problem problem, std::vector<R> poles, std::vector<R> z)
+  secular_equation(const executor& cpu, secular_problem problem, std::vector<R> poles, std::vector<R> z)
       : is_squared_(problem == secular_problem::singular_values),
         size_(std::ssize(poles)),
         poles_(std::move(poles)),
         z_(std::move(z)),
         roots_(size_) {
     const auto for_each_index = [&](auto body) {
-      runtime.for_rows(size_, 8 * size_, [&](index_t first, index_t count) {
+      cpu.for_rows(size_, 8 * size_, [&](index_t first, index_t count) {
         for (index_t i = first; i < first + count; ++i) body(i);
       });
     };

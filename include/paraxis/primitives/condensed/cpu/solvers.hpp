@@ -9,17 +9,17 @@
 namespace paraxis::detail::cpu {
 
 template <class R>
-void solve_tridiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& beside,
+void solve_tridiagonal(const executor& cpu, std::vector<R>& diagonal, const std::vector<R>& beside,
                        const matrix_ref<R>& z) {
-  if (!z.empty()) return divide_tridiagonal(runtime, diagonal, beside, z);
+  if (!z.empty()) return divide_tridiagonal(cpu, diagonal, beside, z);
   const auto forget = [](index_pair /*pair*/, rotation<R> /*turn*/) {};
   tridiagonal_qr(diagonal, beside, forget, rounding_of_rows(diagonal, beside));
 }
 
 template <class R>
-void solve_bidiagonal(const runtime& runtime, std::vector<R>& diagonal, const std::vector<R>& above,
+void solve_bidiagonal(const executor& cpu, std::vector<R>& diagonal, const std::vector<R>& above,
                       const matrix_ref<R>& u, const matrix_ref<R>& v) {
-  if (!u.empty()) return divide_bidiagonal(runtime, diagonal, above, u, v);
+  if (!u.empty()) return divide_bidiagonal(cpu, diagonal, above, u, v);
   bidiagonal_qr<R>(diagonal, above, {}, {}).run(rounding_of_rows(diagonal, above));
   for (R& value : diagonal) value = std::abs(value);
 }

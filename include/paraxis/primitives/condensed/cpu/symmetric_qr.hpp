@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/primitives/condensed/cpu/implicit_qr.hpp"
 #include "paraxis/primitives/rotations/cpu/padded_rows.hpp"
 #include "paraxis/primitives/rotations/reflector.hpp"
@@ -72,5 +73,10 @@ class symmetric_qr {
   std::vector<double> beside_;  // beside_[i] joins rows i and i + 1.
   padded_rows basis_;
 };
+
+template <class S>
+std::vector<double> syev(const executor& cpu, const matrix_ref<S>& matrix, bool /*wants_vectors*/) {
+  return symmetric_qr(vector_kernels_for(cpu.simd), matrix).results(matrix);
+}
 
 }  // namespace paraxis::detail::cpu

@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cpu/segments.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
-#include "paraxis/backend/cpu/tasks.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/primitives/fft/signals.hpp"
 #include "paraxis/primitives/fft/tasks.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/fft/cpu/fourier.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
 
 // Correlates signals by FFT, a few vectors' worth at a time, so that each group stays in a core's cache.
 namespace paraxis::detail::cpu {
@@ -17,16 +20,16 @@ namespace paraxis::detail::cpu {
 /// Transforms of one length, and each worker's room for them.
 class transforms {
  public:
-  transforms(const runtime& runtime, index_t length, index_t signals, index_t rooms_each)
-      : simd_(runtime.simd),
+  transforms(const executor& cpu, index_t length, index_t signals, index_t rooms_each)
+      : simd_(cpu.simd),
         length_(length),
         groups_{signals, with_simd(simd_, [](auto isa) { return signals_at_once(isa); })},
         rooms_each_(rooms_each),
         roots_(host_buffer<phasor>(length, 1)),
         // The odd cache line keeps the rooms from sharing every cache set.
-        rooms_(host_buffer<double>(runtime.workers_for(groups_.count()) * rooms_each, size() + 136)) {
+        rooms_(host_buffer<double>(cpu.workers_for(groups_.count()) * rooms_each, size() + 136)) {
     const buffer<phasor> circle = host_buffer<phasor>(length, 1);
-    for_entries(runtime, length, 1, fill_roots{circle.data(), length});
+    cpu.for_entries(length, 1, fill_roots{circle.data(), length});
     phasor* root = roots_.data();
     for (index_t span = length; span > 1; span /= radix_for(span)) {
       for (index_t j = 0; j < span / radix_for(span); ++j) {
@@ -87,19 +90,19 @@ class transforms {
   buffer<double> rooms_;
 };
 
-inline void filter_signals(const runtime& runtime, const filtering& job) {
+PARAXIS_INLINE void filter_signals(const executor& cpu, const filtering& job) {
   const index_t length = job.length();
-  const transforms fft(runtime, length, job.signals.count(), 2);
+  const transforms fft(cpu, length, job.signals.count(), 2);
   const buffer<phasor> gains = host_buffer<phasor>(job.filters.rows, length);
   for (index_t f = 0; f < job.filters.rows; ++f) {
     fft.forward({job.filters.middle_rows(f, 1)}, 0, fft.room(0, 0));
     for (index_t at = 0; at < length; ++at) gains.ref()(f, at) = conjugate(fft.total_at(fft.room(0, 0), at));
   }
-  runtime.for_each(fft.groups().count(), {}, [&](index_t group, int worker) {
+  cpu.for_each(fft.groups().count(), {}, [&](index_t group, int worker) {
     fft.forward(job.signals, group, fft.room(worker, 0));
     for (index_t f = job.filters.rows - 1; f >= 0; --f) {
       double* product = fft.room(worker, static_cast<int>(f));
-      with_simd(runtime.simd, [&](auto isa) {
+      with_simd(cpu.simd, [&](auto isa) {
         multiply_spectra(isa, fft.room(worker, 0), &gains.cref()(f, 0), length, product);
       });
       fft.inverse(product, job.out[f].middle_rows(fft.groups().first(group), fft.groups().size(group)));
@@ -109,12 +112,12 @@ inline void filter_signals(const runtime& runtime, const filtering& job) {
 
 /// Segments of signals are summed apart and added in order, so the bits are the same on any number of
 /// threads.
-inline void sum_correlations(const runtime& runtime, const summed_correlation& job, const stage& stage) {
+PARAXIS_INLINE void sum_correlations(const executor& cpu, const summed_correlation& job, const stage& stage) {
   const index_t length = job.length();
-  const transforms fft(runtime, length, job.signals.count(), 3);
+  const transforms fft(cpu, length, job.signals.count(), 3);
   const partition segments = partition::into(fft.groups().count(), 32, 1);
   const buffer<phasor> partials = host_buffer<phasor>(segments.count(), length);
-  runtime.for_each(segments.count(), stage, [&](index_t segment, int worker) {
+  cpu.for_each(segments.count(), stage, [&](index_t segment, int worker) {
     double* const sums = fft.room(worker, 0);
     double* const signals = fft.room(worker, 1);
     double* const filters = job.is_auto ? signals : fft.room(worker, 2);
@@ -122,7 +125,7 @@ inline void sum_correlations(const runtime& runtime, const summed_correlation& j
     for (index_t i = 0; i < segments.size(segment); ++i) {
       fft.forward(job.signals, segments.first(segment) + i, signals);
       if (!job.is_auto) fft.forward(job.filters, segments.first(segment) + i, filters);
-      with_simd(runtime.simd, [&](auto isa) { add_cross_spectra(isa, filters, signals, length, sums); });
+      with_simd(cpu.simd, [&](auto isa) { add_cross_spectra(isa, filters, signals, length, sums); });
     }
     for (index_t at = 0; at < length; ++at) partials.ref()(segment, at) = fft.total_at(sums, at);
   });

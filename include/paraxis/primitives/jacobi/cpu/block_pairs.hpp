@@ -9,6 +9,9 @@
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/primitives/jacobi/block_pairs.hpp"
 
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/jacobi/cpu/block_pairs.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
+
 // One step of a Jacobi sweep by blocks. The kernels in simd/ see a complex column x as two real ones, x and
 // ix.
 namespace paraxis::detail::cpu {
@@ -130,10 +133,10 @@ void sweep_pair(simd_level simd, const block_step<S>& step, index_t slot,
 }
 
 template <class S>
-void sweep_pairs(const runtime& runtime, const block_step<S>& step,
+void sweep_pairs(const executor& cpu, const block_step<S>& step,
                  const rotation_threshold<real_of<S>>& threshold) {
-  runtime.for_each(step.slots(), {},
-                   [&](index_t slot, int /*worker*/) { sweep_pair(runtime.simd, step, slot, threshold); });
+  cpu.for_each(step.slots(), {},
+               [&](index_t slot, int /*worker*/) { sweep_pair(cpu.simd, step, slot, threshold); });
 }
 
 template <class S>
@@ -169,26 +172,25 @@ void turn_pair(simd_level simd, const matrix_ref<S>& matrix, const block_step<S>
 }
 
 template <class S>
-void turn_pairs(const runtime& runtime, const matrix_ref<S>& matrix, const block_step<S>& step,
-                pair_side side) {
+void turn_pairs(const executor& cpu, const matrix_ref<S>& matrix, const block_step<S>& step, pair_side side) {
   const partition pieces{matrix.rows, 2400};
-  runtime.for_each(step.slots() * pieces.count(), {}, [&](index_t task, int /*worker*/) {
+  cpu.for_each(step.slots() * pieces.count(), {}, [&](index_t task, int /*worker*/) {
     const index_t slot = task / pieces.count();
     const index_t piece = task % pieces.count();
     if (step.states[slot].rotated_in_step == 0) return;
-    turn_pair(runtime.simd, matrix.middle_rows(pieces.first(piece), pieces.size(piece)), step, side, slot);
+    turn_pair(cpu.simd, matrix.middle_rows(pieces.first(piece), pieces.size(piece)), step, side, slot);
   });
 }
 
 /// One thread takes a pair from its products to its turn, while the columns are in its cache.
 template <class S>
-void sweep_column_pairs(const runtime& runtime, const matrix_ref<S>& x, const block_step<S>& step,
+void sweep_column_pairs(const executor& cpu, const matrix_ref<S>& x, const block_step<S>& step,
                         const rotation_threshold<real_of<S>>& threshold) {
-  runtime.for_each(step.slots(), {}, [&](index_t slot, int /*worker*/) {
-    if (step.pair(slot).size > 0) pair_products(runtime.simd, x.read_only(), step, slot);
-    sweep_pair(runtime.simd, step, slot, threshold);
+  cpu.for_each(step.slots(), {}, [&](index_t slot, int /*worker*/) {
+    if (step.pair(slot).size > 0) pair_products(cpu.simd, x.read_only(), step, slot);
+    sweep_pair(cpu.simd, step, slot, threshold);
     remember_products(step, slot);
-    if (step.states[slot].rotated_in_step != 0) turn_pair(runtime.simd, x, step, pair_side::right, slot);
+    if (step.states[slot].rotated_in_step != 0) turn_pair(cpu.simd, x, step, pair_side::right, slot);
   });
 }
 

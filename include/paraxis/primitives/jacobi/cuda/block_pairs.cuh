@@ -5,6 +5,7 @@
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/core/partition.hpp"
 #include "paraxis/primitives/jacobi/block_pairs.hpp"
+#include "paraxis/primitives/jacobi/kernels.hpp"
 
 // One step of a Jacobi sweep by blocks.
 namespace paraxis::detail::cuda {
@@ -106,8 +107,9 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <class S>
-void kernels::sweep_pairs(const block_step<S>& step, const rotation_threshold<real_of<S>>& threshold) const {
-  launch(*session_, sweep_pairs_kernel<S>, {step.slots()}, step, threshold);
+void sweep_pairs(const executor& k, const block_step<S>& step,
+                 const rotation_threshold<real_of<S>>& threshold) {
+  launch(k.gpu(), sweep_pairs_kernel<S>, {step.slots()}, step, threshold);
 }
 
 inline constexpr int turning_threads = 128;
@@ -141,22 +143,22 @@ __global__ void __launch_bounds__(turning_threads)
 }
 
 template <class S>
-void kernels::turn_pairs(const matrix_ref<S>& columns, const block_step<S>& step, pair_side side) const {
-  launch(*session_, turn_pairs_kernel<S>,
+void turn_pairs(const executor& k, const matrix_ref<S>& columns, const block_step<S>& step, pair_side side) {
+  launch(k.gpu(), turn_pairs_kernel<S>,
          {step.slots() * ceil_div(columns.rows, turning_threads), turning_threads}, columns, step, side);
 }
 
 template <class S>
-void kernels::sweep_column_pairs(const matrix_ref<S>& x, const block_step<S>& step,
-                                 const rotation_threshold<real_of<S>>& threshold) const {
-  const index_t blocks_wanted = index_t{8} * session_->limits().multiprocessors;
+void sweep_column_pairs(const executor& k, const matrix_ref<S>& x, const block_step<S>& step,
+                        const rotation_threshold<real_of<S>>& threshold) {
+  const index_t blocks_wanted = index_t{8} * k.gpu().limits().multiprocessors;
   const auto pieces = partition::into(x.rows, ceil_div(blocks_wanted, step.slots()), 2 * warp_size);
-  const buffer<S> partials = allocate<S>(step.slots() * pieces.count(), step.slot_size);
-  launch(*session_, pair_products_kernel<S>, {partials.rows(), gram_threads}, x.read_only(), step, pieces,
+  const buffer<S> partials = k.allocate<S>(step.slots() * pieces.count(), step.slot_size);
+  launch(k.gpu(), pair_products_kernel<S>, {partials.rows(), gram_threads}, x.read_only(), step, pieces,
          partials.data());
-  for_entries(step.slot_size, step.slots(), add_pair_products<S>{step, pieces.count(), partials.data()});
-  sweep_pairs(step, threshold);
-  turn_pairs(x, step, pair_side::right);
+  k.for_entries(step.slot_size, step.slots(), add_pair_products<S>{step, pieces.count(), partials.data()});
+  sweep_pairs(k, step, threshold);
+  turn_pairs(k, x, step, pair_side::right);
 }
 
 }  // namespace paraxis::detail::cuda

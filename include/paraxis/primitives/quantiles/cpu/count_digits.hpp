@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/executor.hpp"
-#include "paraxis/primitives/quantiles/digit_search.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/primitives/quantiles/digit_search.hpp"
 
 namespace paraxis::detail::cpu {
 
@@ -28,11 +28,11 @@ void count_column(const matrix_ref<const T>& column, const index_t* places, cons
 
 /// A task is a few columns over many rows, which it takes in blocks that stay in the cache.
 template <class T>
-void count_digits(const runtime& runtime, const matrix_ref<const T>& x, const index_t* places,
+void count_digits(const executor& cpu, const matrix_ref<const T>& x, const index_t* places,
                   const std::vector<digit_search>& searches, int shift, std::vector<digit_count>& counts) {
   const partition tiles{x.cols, 16};
   const partition segments{x.rows, 1 << 14};
-  runtime.for_each(tiles.count() * segments.count(), {}, [&](index_t task, int /*worker*/) {
+  cpu.for_each(tiles.count() * segments.count(), {}, [&](index_t task, int /*worker*/) {
     const index_t first_col = tiles.first(task % tiles.count());
     const index_t cols = tiles.size(task % tiles.count());
     const partition blocks{segments.size(task / tiles.count()), 256};

@@ -8,12 +8,17 @@
 #include <span>
 #include <vector>
 
-#include "paraxis/primitives/quantiles/cpu/bracket.hpp"
 #include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cpu/segments.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/random.hpp"
+#include "paraxis/primitives/quantiles/cpu/bracket.hpp"
 #include "paraxis/primitives/quantiles/rank_query.hpp"
+#include "paraxis/primitives/reductions/cpu/panel_io.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/quantiles/cpu/sift.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
 
 // Exact order statistics. In a long table, a sample brackets each wanted value, and one pass keeps the few
 // percent that fall inside, as in Floyd and Rivest's selection.
@@ -123,18 +128,18 @@ class sample_plan {
 
 /// Empty brackets, column by column.
 template <class T>
-std::vector<bracket> brackets_from_sample(const runtime& runtime, const matrix_ref<const T>& x,
+std::vector<bracket> brackets_from_sample(const executor& cpu, const matrix_ref<const T>& x,
                                           const sample_plan& plan) {
   const buffer<double> room = host_buffer<double>(plan.size(), x.cols, column_major);
   const matrix_ref<double> sample = room.ref();
-  runtime.for_rows(sample.rows, x.cols, [&](index_t first, index_t count) {
+  cpu.for_rows(sample.rows, x.cols, [&](index_t first, index_t count) {
     for (index_t draw = first; draw < first + count; ++draw) {
       const index_t row = plan.row(draw);
       for (index_t col = 0; col < x.cols; ++col) sample(draw, col) = x(row, col);
     }
   });
   std::vector<bracket> brackets(x.cols * plan.brackets());
-  runtime.for_each(x.cols, {}, [&](index_t col, int /*worker*/) {
+  cpu.for_each(x.cols, {}, [&](index_t col, int /*worker*/) {
     plan.set_bounds(&sample(0, col), &brackets[col * plan.brackets()]);
   });
   return brackets;
@@ -142,20 +147,20 @@ std::vector<bracket> brackets_from_sample(const runtime& runtime, const matrix_r
 
 /// Each worker's own brackets, filled from its share of the rows.
 template <class T>
-std::vector<std::vector<bracket>> sift_rows(const runtime& runtime, const matrix_ref<const T>& x,
+std::vector<std::vector<bracket>> sift_rows(const executor& cpu, const matrix_ref<const T>& x,
                                             const std::vector<bracket>& empty, const stage& stage) {
   constexpr index_t depth = 248;
   const partition segments = partition::into(x.rows, 256, depth);
   const index_t each = std::ssize(empty) / x.cols;
-  std::vector<std::vector<bracket>> shares(runtime.workers_for(segments.count()), empty);
+  std::vector<std::vector<bracket>> shares(cpu.workers_for(segments.count()), empty);
   const buffer<double> scratch = host_buffer<double>(std::ssize(shares), x.cols * depth);
-  runtime.for_each(segments.count(), stage, [&](index_t segment, int worker) {
+  cpu.for_each(segments.count(), stage, [&](index_t segment, int worker) {
     double* tile = &scratch.ref()(worker, 0);
     const partition blocks{segments.size(segment), depth};
     for (index_t block = 0; block < blocks.count(); ++block) {
       const auto rows = x.middle_rows(segments.first(segment) + blocks.first(block), blocks.size(block));
-      load_panels(runtime.simd, unmapped(rows.transposed()), panels<double>::by_rows(tile, depth));
-      with_simd(runtime.simd, [&](auto isa) {
+      load_panels(cpu.simd, unmapped(rows.transposed()), panels<double>::by_rows(tile, depth));
+      with_simd(cpu.simd, [&](auto isa) {
         for (index_t i = 0; i < std::ssize(empty); ++i)
           sift(isa, tile + i / each * depth, rows.rows, shares[worker][i]);
       });
@@ -165,12 +170,12 @@ std::vector<std::vector<bracket>> sift_rows(const runtime& runtime, const matrix
 }
 
 template <class T>
-void select_by_sifting(const runtime& runtime, const matrix_ref<const T>& x, const rank_query& query,
+void select_by_sifting(const executor& cpu, const matrix_ref<const T>& x, const rank_query& query,
                        const sample_plan& plan, double* found, const stage& stage) {
-  const std::vector<bracket> empty = brackets_from_sample(runtime, x, plan);
-  const std::vector<std::vector<bracket>> shares = sift_rows(runtime, x, empty, stage);
+  const std::vector<bracket> empty = brackets_from_sample(cpu, x, plan);
+  const std::vector<std::vector<bracket>> shares = sift_rows(cpu, x, empty, stage);
   const index_t wanted = std::ssize(query.ranks);
-  runtime.for_each(x.cols, {}, [&](index_t col, int /*worker*/) {
+  cpu.for_each(x.cols, {}, [&](index_t col, int /*worker*/) {
     const index_t first = col * plan.brackets();
     std::vector<bracket> whole(empty.begin() + first, empty.begin() + first + plan.brackets());
     for (const std::vector<bracket>& share : shares) {
@@ -185,7 +190,7 @@ void select_by_sifting(const runtime& runtime, const matrix_ref<const T>& x, con
 }
 
 template <class T>
-std::vector<double> order_statistics(const runtime& runtime, const matrix_ref<const T>& x,
+std::vector<double> order_statistics(const executor& cpu, const matrix_ref<const T>& x,
                                      const rank_query& query, const stage& stage) {
   const index_t wanted = std::ssize(query.ranks);
   std::vector<double> found(x.cols * wanted);
@@ -193,13 +198,13 @@ std::vector<double> order_statistics(const runtime& runtime, const matrix_ref<co
     if (const sample_plan plan(x.rows, query.ranks); plan.pays()) {
       const partition tiles = partition::into(x.cols, ceil_div(x.cols, 128), 1);
       for (index_t tile = 0; tile < tiles.count(); ++tile) {
-        select_by_sifting(runtime, x.middle_cols(tiles.first(tile), tiles.size(tile)), query, plan,
+        select_by_sifting(cpu, x.middle_cols(tiles.first(tile), tiles.size(tile)), query, plan,
                           &found[tiles.first(tile) * wanted], stage);
       }
       return found;
     }
   }
-  runtime.for_each(x.cols, stage, [&](index_t col, int /*worker*/) {
+  cpu.for_each(x.cols, stage, [&](index_t col, int /*worker*/) {
     select_in_copy(x.middle_cols(col, 1), query, &found[col * wanted]);
   });
   return found;

@@ -66,17 +66,3 @@ bool store_tile(isa /*tag*/, const matrix_ref<double>& tile, const column_map* m
   }
   return true;
 }
-
-inline void blend_rows(isa /*tag*/, const matrix_ref<double>& tile, const blend& how,
-                       const matrix_ref<double>& out) {
-  const index_t whole = out.col_stride == 1 ? out.cols / lanes<double> * lanes<double> : 0;
-  for (index_t row = 0; row < out.rows; ++row) {
-    const double* from = &tile(row, 0);
-    double* to = &out(row, 0);
-    for (index_t col = 0; col < whole; col += lanes<double>) {
-      store(to + col,
-            how.scale * load<double>(from + col) + (how.adds ? load<double>(to + col) : vec<double>{}));
-    }
-    for (index_t col = whole; col < out.cols; ++col) how.store(out(row, col), from[col]);
-  }
-}

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "paraxis/backend/cuda/session.cuh"
-#include "paraxis/data/mapped_table.hpp"
 #include "paraxis/core/partition.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/data/mapped_table.hpp"
 
 // Lets kernels that know only device memory read and write host matrices of any size.
 namespace paraxis::detail::cuda {

@@ -4,9 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "paraxis/primitives/reductions/cuda/chunks.cuh"
 #include "paraxis/backend/cuda/launch.cuh"
+#include "paraxis/primitives/reductions/cuda/chunks.cuh"
 #include "paraxis/primitives/reductions/cuda/totals.cuh"
+#include "paraxis/primitives/reductions/kernels.hpp"
 
 // Single passes over a table that form no products.
 namespace paraxis::detail::cuda {
@@ -96,8 +97,8 @@ __global__ void __launch_bounds__(block_threads, 4)
 }
 
 template <class T>
-std::vector<column_total> kernels::total_columns(const mapped_table<T>& table, const stage& stage) const {
-  const session& gpu = *session_;
+std::vector<column_total> total_columns(const executor& k, const mapped_table<T>& table, const stage& stage) {
+  const session& gpu = k.gpu();
   if (table.values.empty()) return std::vector<column_total>(table.cols());
   const auto totals = gpu.allocate<column_total>(1, table.cols());
   read_chunks(
@@ -126,34 +127,35 @@ void mark_non_finite(const session& gpu, mapped_table<T> chunk, index_t first_ro
 }
 
 template <class T>
-std::optional<cell> kernels::find_non_finite(const mapped_table<T>& table) const {
+std::optional<cell> find_non_finite(const executor& k, const mapped_table<T>& table) {
   if (table.values.empty()) return std::nullopt;
   const index_t size = table.rows() * table.cols();
-  const buffer<counter> earliest = session_->write<counter>(size);
-  read_chunks(*session_, table, chunk_rows(*session_, table.values), {},
+  const buffer<counter> earliest = k.gpu().write<counter>(size);
+  read_chunks(k.gpu(), table, chunk_rows(k.gpu(), table.values), {},
               [&](index_t first, const mapped_table<T>& chunk) {
-                mark_non_finite(*session_, chunk, first, earliest.data());
+                mark_non_finite(k.gpu(), chunk, first, earliest.data());
               });
-  const auto place = static_cast<index_t>(session_->read(earliest).front());
+  const auto place = static_cast<index_t>(k.gpu().read(earliest).front());
   if (place == size) return std::nullopt;
   return cell{place / table.cols(), place % table.cols()};
 }
 
 template <class T>
-weight_counts kernels::root_weights(const matrix_ref<const T>& weights, double scale, double* roots) const {
+weight_counts root_weights(const executor& k, const matrix_ref<const T>& weights, double scale,
+                           double* roots) {
   struct tally {
     counter zero;
     counter faint;
   };
-  const buffer<tally> tallies = session_->write(tally{});
+  const buffer<tally> tallies = k.gpu().write(tally{});
   counter* zero = &tallies.data()->zero;
   counter* faint = &tallies.data()->faint;
-  for_each(*session_, weights.rows, [=] __device__(index_t row) {
+  for_each(k.gpu(), weights.rows, [=] __device__(index_t row) {
     roots[row] = sqrt(scale * weights(row, 0));
     if (roots[row] == 0) atomicAdd(zero, counter{1});
     if (weight_counts::is_faint(roots[row])) atomicAdd(faint, counter{1});
   });
-  const tally found = session_->read(tallies).front();
+  const tally found = k.gpu().read(tallies).front();
   return {weights.rows - static_cast<index_t>(found.zero), static_cast<index_t>(found.faint)};
 }
 

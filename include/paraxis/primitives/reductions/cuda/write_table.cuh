@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "paraxis/primitives/reductions/cuda/chunks.cuh"
 #include "paraxis/backend/cuda/launch.cuh"
+#include "paraxis/primitives/reductions/cuda/chunks.cuh"
+#include "paraxis/primitives/reductions/kernels.hpp"
 
 namespace paraxis::detail::cuda {
 
@@ -27,29 +28,13 @@ void write_resident(const session& gpu, mapped_table<T> table, matrix_ref<U> out
 }
 
 template <class T, class U>
-bool kernels::write_table(const mapped_table<T>& table, const matrix_ref<U>& out, const stage& stage) const {
-  const buffer<int> non_finite = session_->write(0);
-  map_chunks(*session_, table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
-    write_resident(*session_, chunk, target, non_finite.data());
+bool write_table(const executor& k, const mapped_table<T>& table, const matrix_ref<U>& out,
+                 const stage& stage) {
+  const buffer<int> non_finite = k.gpu().write(0);
+  map_chunks(k.gpu(), table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
+    write_resident(k.gpu(), chunk, target, non_finite.data());
   });
-  return session_->read(non_finite).front() == 0;
-}
-
-template <class T>
-void kernels::copy(const matrix_ref<const T>& from, const matrix_ref<T>& to) const {
-  if (to.empty()) return;
-  const session& gpu = *session_;
-  gpu.require_placed(from.data, from.on_device);
-  gpu.require_placed(to.data, to.on_device);
-  if (!from.on_device && to.on_device && is_packed(to, order_of(from))) {
-    gpu.send(from, to.data, gpu.stream());
-  } else if (from.on_device && !to.on_device && is_packed(from, order_of(to))) {
-    gpu.receive(from.data, to);
-  } else {
-    map_chunks(gpu, unmapped(from), to, {}, [&](const mapped_table<T>& chunk, const matrix_ref<T>& target) {
-      write_resident(gpu, chunk, target, nullptr);
-    });
-  }
+  return k.gpu().read(non_finite).front() == 0;
 }
 
 }  // namespace paraxis::detail::cuda

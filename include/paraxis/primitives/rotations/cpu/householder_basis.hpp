@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <vector>
 
+#include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/primitives/rotations/cpu/padded_rows.hpp"
 #include "paraxis/primitives/rotations/reflector.hpp"
 
 namespace paraxis::detail::cpu {
 
-/// Replaces a tall matrix scaled to about 1 by the Q of its QR factorisation.
-inline void householder_basis(const vector_kernels& vectors, const matrix_ref<double>& matrix) {
+PARAXIS_INLINE void orthonormal_basis(const executor& cpu, const matrix_ref<double>& matrix) {
+  const vector_kernels vectors = vector_kernels_for(cpu.simd);
   const padded_rows columns(matrix.transposed().read_only());
   const index_t length = columns.length();
   std::vector<double> taus(matrix.cols);

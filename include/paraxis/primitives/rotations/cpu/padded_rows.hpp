@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "paraxis/backend/cpu/copy.hpp"
-#include "paraxis/primitives/reductions/cpu/panels.hpp"
+#include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cpu/panels.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/order.hpp"
 

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
-#include "paraxis/backend/cpu/copy.hpp"
 #include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cpu/segments.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/data/mapped_table.hpp"
+#include "paraxis/primitives/reductions/cpu/panel_io.hpp"
+#include "paraxis/primitives/rotations/reflector.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/rotations/cpu/householder.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
 
 namespace paraxis::detail::cpu {
 
@@ -35,32 +40,32 @@ void absorb_table(simd_level simd, const mapped_table<T>& table, const matrix_re
 
 /// The R of a table's QR factorisation: a triangle per segment of rows, then a fixed tree of merges.
 template <class T>
-void tall_qr(const runtime& runtime, const mapped_table<T>& table, const matrix_ref<double>& out,
-             const stage& stage) {
+void tsqr(const executor& cpu, const mapped_table<T>& table, const matrix_ref<double>& out,
+          const stage& stage) {
   const index_t size = table.cols();
   // A merge costs as much as `size` rows, so a segment should have several times that many.
   const partition segments = segment_rows(table.rows(), bytes_of<T>(1, size), bytes_of<double>(size, size), 1,
                                           round_up(2 * size, qr_block_rows));
   const buffer<double> triangles = host_buffer<double>(segments.count() * size, size);
   const buffer<double> scratch =
-      host_buffer<double>(runtime.workers_for(segments.count()), qr_scratch_size(size));
+      host_buffer<double>(cpu.workers_for(segments.count()), qr_scratch_size(size));
   const auto triangle = [&](index_t segment) {
     return triangles.ref().middle_rows(segment * size, size).transposed();
   };
 
-  runtime.for_each(segments.count(), stage, [&](index_t segment, int worker) {
+  cpu.for_each(segments.count(), stage, [&](index_t segment, int worker) {
     std::fill_n(triangle(segment).data, size * size, 0.0);
-    absorb_table(runtime.simd, table.middle_rows(segments.first(segment), segments.size(segment)),
+    absorb_table(cpu.simd, table.middle_rows(segments.first(segment), segments.size(segment)),
                  triangle(segment), &scratch.ref()(worker, 0));
   });
   for (index_t gap = 1; gap < segments.count(); gap *= 2) {
-    runtime.for_each(ceil_div(segments.count() - gap, 2 * gap), {}, [&](index_t pair, int worker) {
+    cpu.for_each(ceil_div(segments.count() - gap, 2 * gap), {}, [&](index_t pair, int worker) {
       const index_t kept = 2 * gap * pair;
-      absorb_table(runtime.simd, unmapped(triangle(kept + gap).read_only()), triangle(kept),
+      absorb_table(cpu.simd, unmapped(triangle(kept + gap).read_only()), triangle(kept),
                    &scratch.ref()(worker, 0));
     });
   }
-  copy(runtime, triangle(0).read_only(), out);
+  cpu.copy(triangle(0).read_only(), out);
 }
 
 }  // namespace paraxis::detail::cpu

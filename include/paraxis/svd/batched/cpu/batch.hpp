@@ -9,21 +9,24 @@
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/svd/batched/item.hpp"
 
+#define PARAXIS_SIMD_SOURCE "paraxis/svd/batched/cpu/lane_jacobi.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
+
 namespace paraxis::detail::cpu {
 
 /// Takes as many matrices at a time as a vector has lanes.
 template <class T>
-void solve_batch(const runtime& runtime, const batch_job<T>& job, const stage& stage) {
+void solve_batch(const executor& cpu, const batch_job<T>& job, const stage& stage) {
   using S = plain_of<T>;
   using R = real_of<T>;
   constexpr index_t most_lanes = panels<R>::width;
   constexpr index_t parts = is_complex<T> ? 2 : 1;
-  const index_t lanes = with_simd(runtime.simd, [](auto isa) { return lanes_of<R>(isa); });
+  const index_t lanes = with_simd(cpu.simd, [](auto isa) { return lanes_of<R>(isa); });
   const index_t size = round_up(job.workspace_size(), most_lanes);
   const partition pieces{job.count, lanes * ceil_div(index_t{1} << 12, size)};
-  const buffer<S> scratch = host_buffer<S>(runtime.workers_for(pieces.count()), 2 * lanes * size);
+  const buffer<S> scratch = host_buffer<S>(cpu.workers_for(pieces.count()), 2 * lanes * size);
 
-  runtime.for_each(pieces.count(), stage, [&](index_t piece, int worker) {
+  cpu.for_each(pieces.count(), stage, [&](index_t piece, int worker) {
     S* workspaces = &scratch.ref()(worker, 0);
     std::fill_n(workspaces, lanes * size, S{});
     std::vector<int> order(job.cols());
@@ -35,7 +38,7 @@ void solve_batch(const runtime& runtime, const batch_job<T>& job, const stage& s
         items[lane].emplace(job, index, workspaces + lane * size, order.data()).start(solo{});
       }
       bool converged[most_lanes];
-      with_simd(runtime.simd, [&](auto isa) {
+      with_simd(cpu.simd, [&](auto isa) {
         sweep_lanes(isa, job, reinterpret_cast<R*>(workspaces), parts * size,
                     reinterpret_cast<R*>(workspaces + lanes * size), converged);
       });

@@ -7,6 +7,7 @@
 
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/svd/batched/item.hpp"
+#include "paraxis/svd/batched/kernels.hpp"
 
 // A team takes each matrix of a batch, with a thread for each pair of columns.
 namespace paraxis::detail::cuda {
@@ -113,8 +114,8 @@ void solve_in_global_memory(const session& gpu, const batch_job<T>& job, team_la
 }
 
 template <class T>
-void kernels::solve_batch(const batch_job<T>& job, const stage& stage) const {
-  const session& gpu = *session_;
+void solve_batch(const executor& k, const batch_job<T>& job, const stage& stage) {
+  const session& gpu = k.gpu();
   gpu.require_placed(job.a.first.data, true);
   stage.report(0.0);
   const team_layout layout(job);

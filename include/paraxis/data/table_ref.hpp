@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "paraxis/core/error.hpp"
+#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/data/row_source.hpp"
+#include "paraxis/data/row_weights.hpp"
+
+namespace paraxis::detail {
+
+/// How a table is stored. A new element type, or a sparse format, is one more alternative.
+using table_storage =
+    std::variant<matrix_ref<const double>, matrix_ref<const float>, matrix_ref<const std::uint8_t>,
+                 const row_source<double>*, const row_source<float>*>;
+
+/// A user's table, as it enters the library. How it is stored is a value, and an entry point's template
+/// argument is the type of its arithmetic. So a new kind of storage changes no entry point's signature.
+struct table_ref {
+  table_storage values;
+  weights_ref weights{};
+
+  /// Null unless it is a source of `T`.
+  template <class T>
+  [[nodiscard]] const row_source<T>* source() const {
+    const auto* found = std::get_if<const row_source<T>*>(&values);
+    return found != nullptr ? *found : nullptr;
+  }
+
+  /// For an algorithm that reads only a matrix of `T`.
+  template <class T>
+  [[nodiscard]] matrix_ref<const T> dense() const {
+    const auto* found = std::get_if<matrix_ref<const T>>(&values);
+    require(found != nullptr, "this call cannot read a table that is stored so");
+    return *found;
+  }
+
+  /// For one that reads any dense matrix: calls `use(matrix_ref<const Stored>)`.
+  template <class Use>
+  auto with_dense(Use use) const {
+    if (const auto* bytes = std::get_if<matrix_ref<const std::uint8_t>>(&values)) return use(*bytes);
+    if (const auto* floats = std::get_if<matrix_ref<const float>>(&values)) return use(*floats);
+    return use(dense<double>());
+  }
+};
+
+/// Where a result for each row goes: a matrix for a matrix's rows, and a sink for a source's.
+template <class T>
+using row_output = std::variant<matrix_ref<T>, const row_sink<T>*>;
+
+}  // namespace paraxis::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "paraxis/data/map_parts.hpp"
+#include "paraxis/kmeans/entry_points.hpp"
+#include "paraxis/kmeans/fit.hpp"
+#include "paraxis/kmeans/nearest.hpp"
+#include "paraxis/kmeans/one_pass.hpp"
+
+// Defines what entry_points.hpp declares.
+namespace paraxis::detail {
+
+template <class T, class K>
+kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const kmeans_options& options,
+                           stored_vector<int>::allocator allocator) {
+  table_parts<T, K> table(where, x, clustering_needs<K>(cols_of<T>(x)));
+  const label_request labels{
+      x.source<T>() == nullptr && (table.is_in_one_piece() || where.memory_budget == 0), allocator};
+  where.ranks.require_same([&] { return serialize_options(options); });
+  if (options.initial_centroids) given_centroids<T>(options, table.cols());  // Refuses before a long pass.
+  table.hold_if_it_fits({options.progress, "reading"});
+  if (!where.ranks.all(options.batch_size ? table.is_in_one_piece() : table.can_be_read_again()))
+    return fit_in_one_pass(table, options);
+  return fit_rows(cluster_parts(table, reading_for(options), options.progress), options, labels);
+}
+
+template <class T, class K>
+void predict_labels(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
+                    const kmeans_options& options, const row_output<int>& labels) {
+  map_parts<T>(where, x, labels, 1, clustering_needs<K>(cols_of<T>(x)), options.progress, "predict",
+               [&](const matrix_ref<const T>& rows, const matrix_ref<int>& out, const stage& stage) {
+                 write_labels(where.k, rows, centroids, out, options.centroid == centroid_kind::spherical,
+                              stage);
+               });
+}
+
+template <class T, class K>
+void measure_distances(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
+                       const kmeans_options& options, const row_output<T>& distances) {
+  map_parts<T>(where, x, distances, centroids.rows, clustering_needs<K>(cols_of<T>(x)), options.progress,
+               "transform",
+               [&](const matrix_ref<const T>& rows, const matrix_ref<T>& out, const stage& stage) {
+                 write_centroid_distances(where.k, rows, centroids, out,
+                                          options.centroid == centroid_kind::spherical, stage);
+               });
+}
+
+template <class T, class K>
+void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
+                         const matrix_ref<int>& labels, const matrix_ref<T>& distances) {
+  const matrix_ref<const T> x = table.dense<T>();
+  require_matching_columns(x, centroids);
+  const vector_output nearest(k, labels, x.rows, "the labels");
+  const vector_output roots(k, distances, x.rows, "the distances");
+  if (x.rows == 0) return;
+
+  const rows_and_centroids given(k, x, centroids);
+  given.assign(nearest.data());
+  const buffer<double> squares = k.template allocate<double>(x.rows, 1);
+  measure_rows(k, given.table(), given.centroids().read_only(), nearest.data(), squares.data());
+  k.for_entries(x.rows, 1, take_roots<T>{squares.data(), given.table().distance_scale(), roots.data()});
+  nearest.deliver(k);
+  roots.deliver(k);
+}
+
+template <class T, class K>
+std::vector<double> move_to_means(const K& k, const table_ref& table, const matrix_ref<const int>& labels,
+                                  const matrix_ref<const T>& centroids, const matrix_ref<T>& moved) {
+  require_shape(labels, table.dense<T>().rows, 1, "the labels");
+  const rows_and_centroids given(k, table.dense<T>(), centroids, table.weights);
+  const buffer<int> members = packed_copy(k, labels);
+  if (const auto row = given.first_unknown_label(members.data()))
+    throw invalid_input(
+        concat("the label of row ", *row, " (counting from 0) is not between 0 and ", centroids.rows - 1));
+  return given.move_to_means(
+      moved, [&](const matrix_ref<double>& sums) { sum_clusters(k, given.table(), members.data(), sums); });
+}
+
+template <class T, class K>
+std::vector<double> lloyd_step(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
+                               const matrix_ref<int>& labels, const matrix_ref<T>& moved) {
+  const vector_output nearest(k, labels, table.dense<T>().rows, "the labels");
+  const rows_and_centroids given(k, table.dense<T>(), centroids, table.weights);
+  std::vector<double> weights = given.move_to_means(
+      moved, [&](const matrix_ref<double>& sums) { given.assign(nearest.data(), sums.data); });
+  nearest.deliver(k);
+  return weights;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "paraxis/backend/common/context.hpp"
+#include "paraxis/data/table_ref.hpp"
+#include "paraxis/kmeans/model.hpp"
+#include "paraxis/kmeans/options.hpp"
+
+namespace paraxis::detail {
+
+/// Exact wherever the rows can be held or read again, unless mini-batches are asked for.
+template <class T, class K>
+kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const kmeans_options& options,
+                           stored_vector<int>::allocator allocator);
+
+/// Each row's nearest centroid. Only the options' `centroid` and `progress` are read.
+template <class T, class K>
+void predict_labels(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
+                    const kmeans_options& options, const row_output<int>& labels);
+
+/// The same for each row's distance to each centroid.
+template <class T, class K>
+void measure_distances(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
+                       const kmeans_options& options, const row_output<T>& distances);
+
+template <class T, class K>
+void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
+                         const matrix_ref<int>& labels, const matrix_ref<T>& distances);
+
+/// Writes the mean of each label's rows to `moved`, and returns the clusters' weights.
+template <class T, class K>
+std::vector<double> move_to_means(const K& k, const table_ref& table, const matrix_ref<const int>& labels,
+                                  const matrix_ref<const T>& centroids, const matrix_ref<T>& moved);
+
+/// The same, with the labels found in the same pass.
+template <class T, class K>
+std::vector<double> lloyd_step(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
+                               const matrix_ref<int>& labels, const matrix_ref<T>& moved);
+
+}  // namespace paraxis::detail
+
+#ifndef PARAXIS_COMPILED
+#include "paraxis/kmeans/definitions.hpp"
+#endif

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/primitives/rotations/kernels.hpp"
+
+namespace paraxis::detail {
+
+// NOLINTBEGIN(readability-duplicate-include)
+namespace cpu {
+#include "paraxis/primitives/condensed/kernels.inc"
+}
+namespace cuda {
+#include "paraxis/primitives/condensed/kernels.inc"
+}
+// NOLINTEND(readability-duplicate-include)
+
+template <class K, class S>
+concept condensed_kernels = blas_kernels<K, S> &&
+    requires(const K& k, matrix_ref<double> matrix, std::vector<real_of<S>> line,
+             matrix_ref<real_of<S>> vectors) {
+  syev(k, matrix, true);
+  solve_tridiagonal(k, line, line, vectors);
+  solve_bidiagonal(k, line, line, vectors, vectors);
+};
+
+/// All that it takes to find the principal axes of a table of `T`.
+template <class K, class T>
+concept dense_kernels = qr_kernels<K, T> && condensed_kernels<K, double>;
+
+}  // namespace paraxis::detail
+
+#ifndef PARAXIS_COMPILED
+#include "paraxis/primitives/condensed/cpu/solvers.hpp"
+#include "paraxis/primitives/condensed/cpu/symmetric_qr.hpp"
+#endif

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "paraxis/core/progress.hpp"
+
+namespace paraxis {
+
+struct reduction_options {
+  /// Form the orthogonal factors too.
+  bool factors = false;
+  progress_callback progress{};
+};
+
+}  // namespace paraxis

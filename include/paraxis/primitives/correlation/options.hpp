@@ -1,0 +1,31 @@
+#pragma once
+
+#include "paraxis/core/progress.hpp"
+#include "paraxis/data/mapped_table.hpp"
+#include "paraxis/data/row_weights.hpp"
+
+namespace paraxis {
+
+enum class symmetric_layout {
+  full,    ///< p x p.
+  packed,  ///< p (p + 1) / 2 x 1: the upper triangle, column by column, as LAPACK packs it.
+};
+
+struct covariance_options {
+  row_weights weights{};
+  double ddof = 1;  ///< Covariances divide by the total weight less this. Correlations do not depend on it.
+  symmetric_layout layout = symmetric_layout::full;
+  progress_callback progress{};
+};
+
+namespace detail {
+
+enum class pair_statistic { covariance, correlation };
+
+inline cell shape_of(symmetric_layout layout, index_t size) {
+  return layout == symmetric_layout::full ? cell{size, size} : cell{size * (size + 1) / 2, 1};
+}
+
+}  // namespace detail
+
+}  // namespace paraxis

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "paraxis/backend/cpu/executor.hpp"
+#include "paraxis/backend/cuda.hpp"
+#include "paraxis/core/progress.hpp"
+#include "paraxis/primitives/fft/signals.hpp"
+
+namespace paraxis::detail {
+
+// NOLINTBEGIN(readability-duplicate-include)
+namespace cpu {
+#include "paraxis/primitives/fft/kernels.inc"
+}
+namespace cuda {
+#include "paraxis/primitives/fft/kernels.inc"
+}
+// NOLINTEND(readability-duplicate-include)
+
+template <class K>
+concept fft_kernels = any_executor<K> &&
+    requires(const K& k, filtering each, summed_correlation summed, stage pass) {
+  filter_signals(k, each);
+  sum_correlations(k, summed, pass);
+};
+
+}  // namespace paraxis::detail
+
+#ifndef PARAXIS_COMPILED
+#include "paraxis/primitives/fft/cpu/correlation.hpp"
+#endif

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "paraxis/primitives/blas/scaled_matrix.hpp"
+#include "paraxis/primitives/jacobi/entry_points.hpp"
+#include "paraxis/primitives/jacobi/sweeps.hpp"
+
+// Defines what entry_points.hpp declares.
+namespace paraxis::detail {
+
+template <class T, class K>
+real_of<T> norm_off_diagonal(const K& k, const matrix_ref<const T>& a) {
+  const resident<T> matrix(k, a);
+  largest_finite_part(k, matrix.ref());
+  const auto lines = matrix.ref().is_row_major() ? matrix.ref().transposed() : matrix.ref();
+  const auto norm = total_size(column_sizes(k, lines, measured::off_diagonal)).norm;
+  require(norm <= std::numeric_limits<real_of<T>>::max(), "the result overflows ", scalar_name<real_of<T>>);
+  return static_cast<real_of<T>>(norm);
+}
+
+template <class T, class K>
+bool sweep_in_place(const K& k, const matrix_ref<T>& a, const matrix_ref<T>& v, pair_ordering ordering) {
+  using S = working_of<T>;
+  require(v.cols == a.cols, "the matrix has ", a.cols, " columns, but v has ", v.cols);
+  require(!may_overlap(a.read_only(), v.read_only()), "v overlaps the matrix");
+  const scaled_matrix<S> x = load_scaled(k, a.read_only(), {one_sided_exponent<S>});
+  const scaled_matrix<S> turned = load_scaled(k, v.read_only());
+  // What the user's type can hold decides what counts as orthogonal.
+  rotation_threshold<real_of<S>> worth = one_sided_threshold<S>(a.rows);
+  worth.relative = std::max<real_of<S>>(worth.relative, 2 * epsilon_of<T>);
+  if (!sweeper<S, K>(k, a.cols, ordering, {}, false).one_sided(x.values.ref(), turned.values.ref(), worth))
+    return false;
+  store_unscaled(k, x.values.ref(), x.exponent, a);
+  store_unscaled(k, turned.values.ref(), turned.exponent, v);
+  return true;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/data/mapped_table.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/reductions/cpu/load_panels.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/reductions/cpu/store_tile.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
+
+namespace paraxis::detail::cpu {
+
+/// Copies a block of a table into panels as it reads, and adds to its columns' totals if there are any.
+template <class P, class T>
+void load_panels(simd_level level, const mapped_table<T>& block, const panels<P>& to,
+                 column_total* totals = nullptr) {
+  with_simd(level, [&](auto isa) { load_panels(isa, block, to, totals); });
+}
+
+}  // namespace paraxis::detail::cpu

@@ -1,0 +1,9 @@
+// QR factorisations of real matrices that are scaled to about 1.
+// kernels.hpp declares them for each executor.
+
+/// out = the R of the table's QR factorisation, resident and row-major.
+template <class T>
+void tsqr(const executor&, const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage);
+
+/// A tall, resident matrix becomes the Q of its QR factorisation, which is orthonormal at any rank.
+void orthonormal_basis(const executor&, const matrix_ref<double>& matrix);

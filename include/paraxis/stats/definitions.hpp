@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+
+#include "paraxis/stats/distances.hpp"
+#include "paraxis/stats/entry_points.hpp"
+#include "paraxis/stats/figures.hpp"
+#include "paraxis/stats/outlier_rules.hpp"
+#include "paraxis/stats/row_placer.hpp"
+
+// Defines what entry_points.hpp declares.
+namespace paraxis::detail {
+
+template <class T, class K>
+column_figures describe_table(const context<K>& where, const table_ref& x, const describe_options& options) {
+  if (options.skip_missing)
+    return describe_present_cells(where, weighted_rows<T>{x.dense<T>(), x.weights}, options);
+  table_parts<T, K> table(where, x, selection_needs<T>(where, cols_of<T>(x)));
+  table.hold_if_it_fits({options.progress, "reading"});
+  require(table.can_be_read_again(), "the rows do not fit in memory, and quartiles need them more than once");
+  return describe_parts(table, options);
+}
+
+template <class T, class K>
+found_outliers flag_outliers(const K& k, const table_ref& table, const outlier_options& options) {
+  validate(options);
+  const weighting weights = weigh_table(k, table.dense<T>(), table.weights);
+  found_outliers found{with_defaults(options)};
+  std::optional<resident<T>> held;
+  if (options.skip_missing) held.emplace(k, table.dense<T>());
+  const matrix_ref<const T> x = held ? held->ref() : table.dense<T>();
+  if (options.rule != outlier_rule::mahalanobis) {
+    flag_cells(k, x, weights, options, found);
+  } else if (options.skip_missing) {
+    flag_distant_rows_with_gaps(k, x, weights, options, found);
+  } else {
+    flag_distant_rows(k, x, weights, options, found);
+  }
+  return found;
+}
+
+template <class T, class K>
+std::vector<double> row_masses_of(const K& k, const table_ref& table) {
+  return masses_of(k, weigh_table(k, table.dense<T>(), table.weights), table.dense<T>().rows);
+}
+
+template <class T, class K>
+void place_rows(const K& k, const table_ref& table, const column_summary& summary, const pca_options& options,
+                const matrix_ref<const double>& axes, double first_deviation, placed_rows& placed,
+                const stage& stage) {
+  place_on_axes(k, table.dense<T>(), pca_metric(summary, options).maps(), axes, first_deviation, placed,
+                stage);
+}
+
+template <class T, class K>
+void fit_and_place_rows(const K& k, const table_ref& table, const pca_options& options,
+                        double first_deviation, placed_rows& placed) {
+  const matrix_ref<const T> x = table.dense<T>();
+  const pca_solution fit = solve_pca(k, x, weigh_part(k, table.weights, x.rows), options);
+  const std::vector<double> axes = download(k, fit.axes.vectors.cref().middle_rows(0, fit.kept()));
+  place_on_axes(k, x, fit.metric.maps(), packed_ref(axes.data(), x.cols, fit.kept(), column_major),
+                first_deviation, placed);
+}
+
+template <class K>
+column_summary correlate_table(const K& k, const table_ref& table, stored_matrix<double>& correlation) {
+  table_parts<double, K> parts({k}, table, {});
+  return correlate(parts, {}, correlation);
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "paraxis/svd/batched/entry_points.hpp"
+#include "paraxis/svd/batched/kernels.hpp"
+
+// Defines what entry_points.hpp declares.
+namespace paraxis::detail {
+
+/// A resident batch: the user's own, or a copy of all the memory that it spans.
+template <class T>
+class resident_batch {
+ public:
+  template <any_executor K>
+  resident_batch(const K& k, const batch_ref<const T>& from, index_t count) : ref_(from) {
+    if (from.first.on_device == K::on_device) return;
+    const T* last = &from[count - 1](from.first.rows - 1, from.first.cols - 1);
+    copy_ = resident_copy(k, packed_ref(from.first.data, 1, last - from.first.data + 1));
+    ref_.first.data = copy_.data();
+    ref_.first.on_device = true;
+  }
+
+  [[nodiscard]] batch_ref<const T> ref() const { return ref_; }
+
+ private:
+  buffer<T> copy_;
+  batch_ref<const T> ref_;
+};
+
+template <class T, class K>
+batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, index_t count,
+                                const batch_request& request,
+                                typename stored_batch<real_of<T>>::allocator for_values,
+                                typename stored_batch<T>::allocator for_vectors) {
+  constexpr index_t largest_side = 1024;
+  const index_t rows = batch.first.rows;
+  const index_t cols = batch.first.cols;
+  require(count == 0 || !batch.first.empty(), "a batch's matrices cannot be ", rows, " x ", cols);
+  require(std::min(rows, cols) <= largest_side && std::max(rows, cols) <= 16 * largest_side,
+          "a batch is for small ", "matrices, and these are ", rows, " x ", cols,
+          "; decompose them one by one");
+  require(count == 0 || !request.is_hermitian || rows == cols,
+          "a symmetric matrix must be square, and these are ", rows, " x ", cols);
+
+  const auto width = [&](index_t height) {
+    if (request.vectors == svd_vectors::none) return index_t{0};
+    return request.vectors == svd_vectors::full ? height : std::min(rows, cols);
+  };
+  const auto side_by_side = [&](const stored_batch<T>& side) {
+    const matrix_ref<T> first = side.ref().middle_cols(0, side.ref().cols / count);
+    return first.empty() ? batch_ref<T>{} : batch_ref<T>{first, first.rows * first.cols};
+  };
+  batch_model<T> model{rows,
+                       cols,
+                       {k, std::min(rows, cols), count, for_values},
+                       {k, rows, request.is_hermitian ? 0 : count * width(rows), for_vectors},
+                       {k, cols, count * width(cols), for_vectors}};
+  if (count == 0) return model;
+
+  const resident_batch<T> a(k, batch, count);
+  const auto statuses = k.template allocate<batch_status>(1, round_up(count, sizeof(double)));
+  batch_job<T> job{a.ref(),
+                   request.is_hermitian,
+                   rows < cols,
+                   count,
+                   request.max_sweeps,
+                   model.values.ref().data,
+                   side_by_side(model.u),
+                   side_by_side(model.v),
+                   statuses.data()};
+  if (job.is_adjoint) {
+    job.a.first = job.a.first.transposed();
+    std::swap(job.left, job.right);
+  }
+  solve_batch(k, job, request.pass);
+  model.statuses = fetch(k, statuses);
+  model.statuses.resize(count);
+  return model;
+}
+
+}  // namespace paraxis::detail

@@ -1,0 +1,13 @@
+#include "instantiate.hpp"
+#include "paraxis/kmeans/definitions.hpp"
+
+namespace paraxis::detail {
+
+PARAXIS_REAL_ENTRY(fit_kmeans);
+PARAXIS_REAL_ENTRY(predict_labels);
+PARAXIS_REAL_ENTRY(measure_distances);
+PARAXIS_REAL_ENTRY(assign_to_centroids);
+PARAXIS_REAL_ENTRY(move_to_means);
+PARAXIS_REAL_ENTRY(lloyd_step);
+
+}  // namespace paraxis::detail

@@ -1,0 +1,106 @@
+// The products that cuBLAS does.
+
+#include <cublas_v2.h>
+
+#include <type_traits>
+
+#include "instantiate.hpp"
+#include "paraxis/backend/cuda/session.cuh"
+#include "paraxis/primitives/blas/cuda/cublas.hpp"
+#include "workspace.hpp"
+
+namespace paraxis::detail::cuda {
+namespace {
+
+/// cuBLAS's names for a working type.
+template <class S>
+struct blas {
+  using scalar = double;
+  static auto gemm() { return PARAXIS_CUBLAS(cublasDgemm_v2_64); }
+  static auto hemv() { return PARAXIS_CUBLAS(cublasDsymv_v2_64); }
+  static auto herk() { return PARAXIS_CUBLAS(cublasDsyrk_v2_64); }
+};
+
+template <>
+struct blas<complex_number<double>> {
+  using scalar = cuDoubleComplex;
+  static auto gemm() { return PARAXIS_CUBLAS(cublasZgemm_v2_64); }
+  static auto hemv() { return PARAXIS_CUBLAS(cublasZhemv_v2_64); }
+  static auto herk() { return PARAXIS_CUBLAS(cublasZherk_v2_64); }
+};
+
+template <class S>
+auto* native(S* values) {
+  using scalar = typename blas<std::remove_const_t<S>>::scalar;
+  return reinterpret_cast<std::conditional_t<std::is_const_v<S>, const scalar, scalar>*>(values);
+}
+
+/// The stride of the columns if they are contiguous, else 0. A single row or column has a stride of no
+/// meaning.
+template <class S>
+index_t leading_dimension(const matrix_ref<S>& matrix) {
+  if (matrix.rows > 1 && matrix.row_stride != 1) return 0;
+  return matrix.cols == 1 ? matrix.rows : matrix.col_stride;
+}
+
+struct blas_layout {
+  cublasOperation_t operation;
+  index_t stride;
+};
+
+template <class S>
+blas_layout layout_of(const operand<S>& factor) {
+  const bool is_conjugated = is_complex<S> && factor.is_conjugated;
+  if (const index_t stride = leading_dimension(factor.values); stride > 0 && !is_conjugated)
+    return {CUBLAS_OP_N, stride};
+  return {is_conjugated ? CUBLAS_OP_C : CUBLAS_OP_T, leading_dimension(factor.values.transposed())};
+}
+
+}  // namespace
+
+template <class S>
+void cublas_gemm(const session& gpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+                 const epilogue& how) {
+  if (leading_dimension(out) == 0 && out.col_stride == 1)
+    return cublas_gemm(gpu, b.transposed(), a.transposed(), out.transposed(), how);
+  const S alpha(how.alpha);
+  const S beta(how.accumulates ? 1 : 0);
+  const blas_layout left = layout_of(a);
+  const blas_layout right = layout_of(b);
+  check(blas<S>::gemm()(gpu.resources().blas(gpu.stream()), left.operation, right.operation, out.rows,
+                        out.cols, a.values.cols, native(&alpha), native(a.values.data), left.stride,
+                        native(b.values.data), right.stride, native(&beta), native(out.data),
+                        leading_dimension(out)),
+        "multiply two matrices");
+}
+
+template <class S>
+void cublas_hemv(const session& gpu, const matrix_ref<const S>& a, const S* x, S* y) {
+  const S one(1);
+  const S zero(0);
+  check(blas<S>::hemv()(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_LOWER, a.rows, native(&one),
+                        native(a.data), leading_dimension(a), native(x), 1, native(&zero), native(y), 1),
+        "multiply a symmetric matrix by a vector");
+}
+
+template <class S>
+void cublas_herk(const session& gpu, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
+  const double one = 1;
+  const double zero = 0;
+  check(blas<S>::herk()(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_UPPER,
+                        is_complex<S> ? CUBLAS_OP_C : CUBLAS_OP_T, columns.cols, columns.rows, &one,
+                        native(columns.data), leading_dimension(columns), &zero, native(out.data),
+                        leading_dimension(out)),
+        "multiply a matrix by its adjoint");
+}
+
+using complex = complex_number<double>;
+
+PARAXIS_INSTANTIATE(cublas_gemm<double>);
+PARAXIS_INSTANTIATE(cublas_gemm<complex>);
+PARAXIS_INSTANTIATE(cublas_hemv<double>);
+PARAXIS_INSTANTIATE(cublas_hemv<complex>);
+PARAXIS_INSTANTIATE(cublas_herk<double>);
+PARAXIS_INSTANTIATE(cublas_herk<complex>);
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,8 @@
+#include "instantiate.hpp"
+#include "paraxis/primitives/blas/cuda/table_gemm.cuh"
+
+namespace paraxis::detail::cuda {
+
+PARAXIS_INSTANTIATE(table_gemm<double, double>);
+
+}  // namespace paraxis::detail::cuda

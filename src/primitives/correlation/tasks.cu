@@ -1,0 +1,10 @@
+#include "instantiate.hpp"
+#include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/primitives/correlation/symmetric_update.hpp"
+
+namespace paraxis::detail::cuda {
+
+PARAXIS_ENTRY_TASK(apply_symmetric_update);
+PARAXIS_ENTRY_TASK(pack_upper_triangle);
+
+}  // namespace paraxis::detail::cuda

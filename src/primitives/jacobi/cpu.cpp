@@ -1,0 +1,11 @@
+#include "instantiate.hpp"
+#include "paraxis/primitives/jacobi/cpu/block_pairs.hpp"
+#include "paraxis/primitives/jacobi/kernels.hpp"
+
+namespace paraxis::detail::cpu {
+
+PARAXIS_FOR_WORKING_TYPES(sweep_pairs);
+PARAXIS_FOR_WORKING_TYPES(turn_pairs);
+PARAXIS_FOR_WORKING_TYPES(sweep_column_pairs);
+
+}  // namespace paraxis::detail::cpu

@@ -1,0 +1,10 @@
+#include "instantiate.hpp"
+#include "paraxis/primitives/rotations/cpu/householder_basis.hpp"
+#include "paraxis/primitives/rotations/cpu/tsqr.hpp"
+#include "paraxis/primitives/rotations/kernels.hpp"
+
+namespace paraxis::detail::cpu {
+
+PARAXIS_FOR_REALS(tsqr);
+
+}  // namespace paraxis::detail::cpu

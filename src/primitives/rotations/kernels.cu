@@ -1,0 +1,26 @@
+#include "instantiate.hpp"
+#include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/primitives/rotations/cuda/tsqr.cuh"
+#include "paraxis/primitives/rotations/givens_task.hpp"
+#include "paraxis/primitives/rotations/householder_tasks.hpp"
+
+namespace paraxis::detail::cuda {
+
+using complex = complex_number<double>;
+
+PARAXIS_FOR_REALS(tsqr);
+
+PARAXIS_ENTRY_TASK(rotate_pairs<float>);
+PARAXIS_ENTRY_TASK(rotate_pairs<double>);
+PARAXIS_ITEM_TASK(choose_pivot<double>);
+PARAXIS_ITEM_TASK(choose_pivot<complex>);
+PARAXIS_ITEM_TASK(downdate_norms<double>);
+PARAXIS_ITEM_TASK(downdate_norms<complex>);
+PARAXIS_ITEM_TASK(join_reflectors<double>);
+PARAXIS_ITEM_TASK(join_reflectors<complex>);
+PARAXIS_ITEM_TASK(make_reflector<double>);
+PARAXIS_ITEM_TASK(make_reflector<complex>);
+PARAXIS_ITEM_TASK(symmetrize_update<double>);
+PARAXIS_ITEM_TASK(symmetrize_update<complex>);
+
+}  // namespace paraxis::detail::cuda
