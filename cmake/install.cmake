@@ -2,18 +2,20 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/paraxis)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+
 install(DIRECTORY include/paraxis TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 if(TARGET paraxis_cli)
-  install(TARGETS paraxis_cli)
+  install(TARGETS paraxis_cli COMPONENT program)
 endif()
 
 # One file of targets for each component, so that a user needs only the dependencies of those asked for.
 install(TARGETS paraxis paraxis_headers paraxis_compiled EXPORT paraxis-targets)
 install(EXPORT paraxis-targets NAMESPACE paraxis:: DESTINATION ${package_dir})
 foreach(component IN LISTS paraxis_components)
-  install(TARGETS paraxis_${component} EXPORT paraxis-${component}-targets)
-  install(EXPORT paraxis-${component}-targets NAMESPACE paraxis:: DESTINATION ${package_dir})
+  install(TARGETS paraxis_${component} EXPORT paraxis-${component}-targets COMPONENT ${component})
+  install(EXPORT paraxis-${component}-targets NAMESPACE paraxis:: DESTINATION ${package_dir} COMPONENT ${component})
 endforeach()
 
 configure_file(cmake/paraxis-config.cmake.in paraxis-config.cmake @ONLY)

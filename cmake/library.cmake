@@ -53,6 +53,8 @@ function(paraxis_compiled_library target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)  # Stays fast in a project that sets no build type.
   paraxis_warnings(${target})
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wconversion;-Wno-sign-conversion>")  # Users compile this code too.
 endfunction()
 
 add_library(paraxis_compiled STATIC ${paraxis_cpu_sources})

@@ -1,5 +1,6 @@
 #include <array>
 #include <set>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -19,6 +20,21 @@ static_assert(!std::is_convertible_v<matrix_view<float, device_space>, matrix_vi
 static_assert(!std::is_invocable_v<matrix_view<float, device_space>, index_t, index_t>);
 
 constexpr std::array<double, 8> counting{0, 1, 2, 3, 4, 5, 6, 7};
+
+TEST_CASE("a view of a span checks that the span holds it", "[core]") {
+  const std::span values(counting);
+  CHECK(host_view(values, 2, 4, row_major)(1, 2) == 6);
+  CHECK(host_view(values.first(7), 2, 3, row_major, 4)(1, 2) == 6);
+  CHECK(host_view(values.first(0), 0, 3, column_major).cols() == 3);
+  CHECK_REFUSES(host_view(values, 3, 3, row_major), "a span of 8 values is not a 3 x 3 matrix");
+  CHECK_REFUSES(host_view(values, 2, 3, row_major), "a span of 8 values is not a 2 x 3 matrix");
+  CHECK_REFUSES(host_view(values.first(7), 2, 3, column_major, 3), "with that stride");
+  CHECK_REFUSES(host_view(values, -2, -4, row_major), "a view cannot be -2 x -4");
+
+  std::vector<float> written(6);
+  host_view(std::span(written), 3, 2, column_major)(2, 1) = 5;
+  CHECK(written.back() == 5);
+}
 
 TEST_CASE("a view finds its entries by its order and stride", "[core]") {
   CHECK(host_view(counting.data(), 2, 3, row_major)(1, 2) == 5);

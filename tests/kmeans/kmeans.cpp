@@ -188,5 +188,24 @@ TEST_CASE("labels can stay on the GPU", "[kmeans][cuda]") {
 }
 #endif
 
+BACKEND_TEST("labels can fill a std::vector or a span", "[kmeans]") {
+  const matrix x = rounded<T>(blobs({60, 2}, 3, 0.5));
+  const auto table = on.table(x);
+  const auto model = clustered(on, x, {.clusters = 3});
+  const Eigen::VectorXi plain = plain_labels(x, centroids_of(model));
+  const std::vector<int> expected(plain.begin(), plain.end());
+
+  std::vector<int> kept;
+  model.labels(kept);
+  CHECK(kept == expected);
+  std::vector<int> predicted(100, -5);
+  model.predict(table.view(), predicted);
+  CHECK(predicted == expected);
+  std::vector<int> assigned(60);
+  static_cast<void>(assign_and_update(on.backend, table.view(), model.centroids(), std::span(assigned)));
+  CHECK(assigned == expected);
+  CHECK_REFUSES(model.labels(std::span(assigned).first(59)), "must be 60 x 1");
+}
+
 }  // namespace
 }  // namespace paraxis::test

@@ -30,6 +30,34 @@ check_find_package() {
   "build/$program"
 }
 
+# The compile is left out, since the bare compiler's checks make the same one.
+check_find_headers() {
+  configure_installed ""
+  ninja -C build -t commands use_headers >commands
+  if grep -E 'PARAXIS_COMPILED|libparaxis' commands; then fail "paraxis::headers needs the compiled library"; fi
+  grep -qF "$UNPACKED/include" commands
+}
+
+# Eigen aligns and allocates differently under each of these flags.
+check_mixed_flags() {
+  if nm --demangle "$UNPACKED"/lib*/libparaxis*.a | grep -m 3 'Eigen::'; then fail "a compiled library holds Eigen"; fi
+  configure_installed ""
+  "$CMAKE" --build build --target use_native use_unaligned
+  build/use_native
+  build/use_unaligned
+}
+
+check_debian() {
+  if ! command -v dpkg-deb >/dev/null; then echo "Skipped: this is not Debian" && return; fi
+  "$CPACK" --config "$BINARY_DIR/CPackConfig.cmake" -G DEB -D CPACK_DEBIAN_COMPRESSION_TYPE=none -B debs
+  dpkg-deb --field debs/libparaxis-dev_*.deb Depends Recommends | tee depends
+  if grep -iE 'cuda|mpi|boost' depends; then fail "the library's package needs too much"; fi
+  dpkg-deb --extract debs/libparaxis-dev_*.deb root
+  UNPACKED=$PWD/root/usr
+  if configure_installed mpi 2>/dev/null; then fail "the library's package claims a component"; fi
+  check_find_package
+}
+
 check_missing_component() {
   if configure_installed abacus 2>errors; then fail "find_package accepted a missing component"; fi
   grep 'The component "abacus" is not in this installation' errors || fail "$(cat errors)"
@@ -53,6 +81,7 @@ check_fetch_content() {
   configure_fetched -DCMAKE_DISABLE_FIND_PACKAGE_csv=ON
   "$CMAKE" --build build
   build/use_cpu
+  ninja -C build -t commands use_cpu | grep -qE -- '-isystem \S*paraxis-src/include' || fail "no system headers"
   if find build/_deps/paraxis-build -name '*.o' | grep .; then fail "paraxis compiled what nobody links"; fi
 }
 
@@ -101,13 +130,37 @@ check_bare_compiler() {
   ./use_cpu
 }
 
-# The README's first program, by the README's command.
-check_readme() {
+warnings=(-Wall -Wextra -Wconversion -Werror)
+
+write_readme_program() {
   cp -R "$SOURCE_DIR/include" .
   awk '/^```$/ && on { exit } on; /^```cpp$/ { on = 1 }' "$SOURCE_DIR/README.md" >app.cpp
+}
+
+# The README's first program, by the README's command, which has -O2.
+check_readme() {
+  write_readme_program
   read -ra command < <(grep -o 'g++ -std[^`]*' "$SOURCE_DIR/README.md")
-  "$CXX" "${command[@]:1}" -I "$1"
+  "$CXX" "${command[@]:1}" -isystem "$1" "${warnings[@]}"
   ./a.out
+}
+
+# GCC's warnings depend on what it inlines. These builds see the headers as the user's own, not as the system's.
+check_no_warnings() {
+  write_readme_program
+  local mode
+  for mode in -O3 '-O2 -DPARAXIS_COMPILED' '-O3 -DPARAXIS_COMPILED'; do
+    # shellcheck disable=SC2086
+    "$CXX" -std=c++20 -fopenmp $mode -I include -isystem "$1" "${warnings[@]}" -S app.cpp
+  done
+}
+
+# Clang's come from its front end, whatever the optimisation.
+check_no_clang_warnings() {
+  if ! command -v clang++ >/dev/null; then echo "Skipped: there is no Clang" && return; fi
+  write_readme_program
+  clang++ -std=c++20 -O2 -I include -isystem "$1" "${warnings[@]}" -fsyntax-only app.cpp
+  clang++ -std=c++20 -O3 -DPARAXIS_COMPILED -I include -isystem "$1" "${warnings[@]}" -fsyntax-only app.cpp
 }
 
 # Each block of CMake in the manual, after a project's opening lines.

@@ -203,5 +203,14 @@ TEST_CASE("scalers refuse what they cannot do", "[scalers]") {
   CHECK_FALSE(stopped.is_fitted());
 }
 
+BACKEND_TEST("a scaler moves to another back end with its model", "[scalers]") {
+  const matrix x = rounded<T>(random_matrix({30, 4}));
+  standard_scaler<T, Backend> fitted({.ddof = 0}, on.backend);
+  CHECK_FAILS(fitted.with_backend(serial_backend{}), not_fitted, "call fit first");
+  const auto moved = fitted.fit(on.table(x).view()).with_backend(serial_backend{});
+  CHECK(moved.options().ddof == 0);
+  CHECK(near(moved.transform(x.cast<T>()), naive_standard(x, 0), 16 * detail::epsilon_of<T>, 0.0));
+}
+
 }  // namespace
 }  // namespace paraxis::test

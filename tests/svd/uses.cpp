@@ -3,6 +3,10 @@
 
 #include "support/scalar_rig.hpp"
 
+#include "paraxis/eigh.hpp"
+#include "paraxis/least_squares.hpp"
+#include "paraxis/svd.hpp"
+
 namespace paraxis::test {
 namespace {
 
@@ -35,6 +39,25 @@ SCALAR_TEST(all, "the pseudo-inverse meets Penrose's conditions, and solve appli
     REQUIRE(fit.warnings.size() == 1);
     CHECK(fit.warnings[0].kind == warning_kind::rank_deficient);
   }
+}
+
+SCALAR_TEST(all, "transform gives rows' coordinates along the vectors", "[svd][eigh]") {
+  const shape size{9, 5};
+  const exact a = ordinary<T>(size);
+  const auto rows = ordinary<T>({4, 5});
+  const long double tolerance = promised_error<T>(size);
+
+  const auto leading = svd<T, Backend>({.components = 2}, backend).compute(a.as<T>());
+  CHECK(close(leading.transform(rows), exact(rows) * leading.v(), tolerance));
+  const auto square = eigh<T, Backend>({}, backend).compute((a.adjoint() * a).as<T>());
+  CHECK(close(square.transform(rows), exact(rows) * square.eigenvectors(), tolerance));
+  CHECK(leading.transform(rows.topRows(0)).cols() == 2);
+
+  CHECK_REFUSES(leading.transform(rows.leftCols(4)),
+                "the rows have 4 columns, but the vectors have 5 entries");
+  Eigen::MatrixX<T> faulty = rows;
+  faulty(3, 1) = std::numeric_limits<detail::real_of<T>>::infinity();
+  CHECK_FAILS(square.transform(faulty), non_finite_value, "row 3, column 1");
 }
 
 SCALAR_TEST(all, "the four subspaces are orthonormal, complementary, and where they belong", "[svd]") {

@@ -18,7 +18,8 @@ pca_solution solve_running(const K& k, const running_summary& running, const pca
   const bool is_wide = running.scatter.empty() && running.row_count() < running.cols();
   if (is_wide && options.method != pca_method::covariance) {
     pca_solution solution = pca_solution::start<T>(running.moments, options);
-    row_summary rows{{}, summary_form::triangle, resident_copy(k, running.rows_ref()), running.divisor()};
+    buffer<double> stack = resident_copy(k, running.rows_ref());
+    row_summary rows{{}, summary_form::triangle, std::move(stack), running.divisor()};
     scale_columns(k, rows, solution.metric.working_factors());
     solve_by_rows<T>(k, unmapped(rows.matrix.cref()), options, solution);
     return solution;

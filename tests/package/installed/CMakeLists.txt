@@ -10,6 +10,16 @@ endif()
 add_executable(use_cpu ../use_cpu.cpp)
 target_link_libraries(use_cpu PRIVATE paraxis::paraxis)
 
+add_executable(use_headers ../use_cpu.cpp)
+target_link_libraries(use_headers PRIVATE paraxis::headers)
+
+foreach(name IN ITEMS native unaligned)
+  add_executable(use_${name} ../use_results.cpp)
+  target_link_libraries(use_${name} PRIVATE paraxis::paraxis)
+endforeach()
+target_compile_options(use_native PRIVATE -O1 -march=native)
+target_compile_definitions(use_unaligned PRIVATE EIGEN_DONT_ALIGN EIGEN_DEFAULT_TO_ROW_MAJOR)
+
 foreach(component IN LISTS COMPONENTS)
   add_executable(use_${component} ../use_${component}.cpp)
   target_link_libraries(use_${component} PRIVATE paraxis::${component})

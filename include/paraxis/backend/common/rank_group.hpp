@@ -68,7 +68,7 @@ class rank_group {
       merge(value, deserialize<V>(higher));
       return serialize(value);
     };
-    const message agreed = agree({2 * link_->depth_ + 1, sizeof(V), {}, serialize(own)}, merge_bytes);
+    const message agreed = agree(message_of(sizeof(V), serialize(own)), merge_bytes);
     if (agreed.failure) agreed.failure.raise();
     return deserialize<V>(agreed.value);
   }
@@ -128,6 +128,11 @@ class rank_group {
 
     static auto fields(auto& self) { return std::tie(self.place, self.topic, self.failure, self.value); }
   };
+
+  /// A function, since GCC 12 warns wrongly of a message whose braces hold a call that may throw.
+  [[nodiscard]] message message_of(std::size_t topic, byte_buffer value) const {
+    return {2 * link_->depth_ + 1, topic, {}, std::move(value)};
+  }
 
   void run_together(const std::function<void()>& work) const {
     const int place = 2 * ++link_->depth_;

@@ -96,7 +96,8 @@ template <int Group, class T>
 [[gnu::noinline]] void race(const T* tile, index_t cols, const centroid_filter<T>& filter, leaders<T>& lead) {
   race_group<Group, true>(tile, cols, filter.panels, 0, lead);
   for (index_t group = 1; group < filter.groups; ++group)
-    race_group<Group, false>(tile, cols, filter.panels + group * (cols + 1) * Group, group * Group, lead);
+    race_group<Group, false>(tile, cols, filter.panels + group * (cols + 1) * Group,
+                             static_cast<int>(group * Group), lead);
 }
 
 /// Spoils the tile. Returns whether every label is surely right.

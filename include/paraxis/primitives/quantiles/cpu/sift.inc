@@ -27,7 +27,7 @@ inline void sift(isa /*tag*/, const double* values, index_t count, bracket& into
       do {
         PARAXIS_UNROLL
         for (int i = 0; i < 2; ++i, bits &= bits - 1)
-          *next++ = __builtin_ctzll(bits | 1ULL << 63U) * width + lane;
+          *next++ = static_cast<int>(__builtin_ctzll(bits | 1ULL << 63U) * width + lane);
       } while (bits != 0);
     }
     for (int i = 0; i < listed; ++i) into.take(values[first + hits[i]]);

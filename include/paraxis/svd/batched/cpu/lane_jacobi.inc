@@ -80,8 +80,9 @@ class lane_group {
       write(values_ + col * entry,
             {is_hermitian_ ? load<R>(b_at(col, col)) : length / (stretch > 0 ? stretch : one), vec<R>{}});
       if (v_rows_ == 0) continue;
-      const number phase = is_adjoint_ ? leading_phase(left, rows_, threshold_.least_diagonal / rows_)
-                                       : leading_phase(right, v_rows_, 0);
+      const number phase = is_adjoint_
+                               ? leading_phase(left, rows_, threshold_.least_diagonal / static_cast<R>(rows_))
+                               : leading_phase(right, v_rows_, 0);
       turn_and_shrink(left, left_rows, phase, length);
       turn_and_shrink(right, v_rows_, phase, stretch);
     }
