@@ -1,0 +1,1 @@
+target_sources(paraxis_bench PRIVATE statistics.cpp)
