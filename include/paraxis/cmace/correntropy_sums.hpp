@@ -149,7 +149,7 @@ class correntropy_sums {
                                       const matrix_ref<const double>& a, const matrix_ref<const double>& b,
                                       const stage& stage) const {
     buffer<double> out = k_.template allocate<double>(a.rows, b.rows);
-    if (!ranks_.is_alone()) set_zero(k_, out.ref());
+    set_zero(k_, out.ref());  // A rank fills only its share.
     if (features_) {
       factored_matrix(*features_, factors, a, b, out.ref(), stage);
     } else {

@@ -22,26 +22,17 @@ void deliver(const K& k, const matrix_ref<const double>& from, const matrix_ref<
 template <class Model, class K>
 Model train_filter(const context<K>& where, const table_ref& images, const std::vector<double>& targets,
                    const typename Model::options_type& options) {
-  const auto train_on = [&](const auto& all, const std::vector<double>& all_targets) {
-    if (options.shape) {
-      require(all.cols == options.shape->pixels(), "the images have ", all.cols, " pixels, but ",
-              options.shape->height, " x ", options.shape->width, " is ", options.shape->pixels(),
-              "; pass each image as a row");
-    }
-    const std::vector<double> wanted = checked_targets(all_targets, all.rows);
-    return train(where, image_set(where.k, all), wanted, options);
-  };
-  const rank_group& ranks = where.ranks;
+  where.ranks.require_same([&] { return serialize_options(options); });
   return images.with_dense([&](const auto& own) {
-    if (ranks.is_alone()) return train_on(own, targets);
-    // T pairs every image with every other, so each rank needs them all.
-    ranks.require_same([&] { return serialize_options(options); });
     require_target_each(targets, own.rows);
-    const index_t pixels = agreed_cols(ranks, own.rows > 0, own.cols);
-    const auto all = ranks.all_gather(on_host(where.k, own));
-    const index_t rows = ranks.sum(own.rows);
-    return train_on(packed_ref(all.data(), rows, pixels),
-                    ranks.all_gather(targets.empty() ? std::vector(own.rows, 1.0) : targets));
+    const gathered_rows all(where, own);  // T pairs every image with every other.
+    if (const auto shape = options.shape) {
+      require(all.ref().cols == shape->pixels(), "the images have ", all.ref().cols, " pixels, but ",
+              shape->height, " x ", shape->width, " is ", shape->pixels(), "; pass each image as a row");
+    }
+    const std::vector<double> wanted = checked_targets(
+        where.ranks.all_gather(targets.empty() ? std::vector(own.rows, 1.0) : targets), all.ref().rows);
+    return train(where, image_set(where.k, all.ref()), wanted, options);
   });
 }
 

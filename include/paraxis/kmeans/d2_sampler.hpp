@@ -57,7 +57,7 @@ class d2_sampler {
   /// A round of greedy k-means++. `tried` has the last of the `seeds` so far, or the very first seed, and
   /// then any candidates. The best one goes to the top of `tried`, and is appended to `seeds`.
   void keep_best(const matrix_ref<T>& tried, const matrix_ref<T>& seeds, double* mass_left) {
-    if (rows_.is_kept()) start_measuring();
+    start_measuring();
     T* const seed = seeds.data + seeds.rows * seeds.cols;
     if (rows_.stays_resident()) {
       const matrix_ref<double> masses = try_on({rows_.table()}, tried);
@@ -176,9 +176,8 @@ class d2_sampler {
   }
 
   void recall_masses(const part& next) {
-    if (rows_.is_kept()) return;
-    if (by_distance_) measure(next, 0);
-    weigh(next);
+    if (by_distance_) recall(next);
+    if (!rows_.is_kept()) weigh(next);
   }
 
   /// Which part each draw falls in. It is empty if there is only one part in all.

@@ -46,7 +46,6 @@ struct found_axes {
 /// Gives every rank the first one's axes, which unlike processors might have rounded differently.
 template <any_executor K>
 void broadcast(const context<K>& where, pca_solution& own) {
-  if (where.ranks.is_alone()) return;
   const matrix_ref<const double> kept = own.axes.vectors.cref().middle_rows(0, own.kept());
   const found_axes first = where.ranks.broadcast(
       found_axes{own.axes.values, download(where.k, kept), own.method, own.rank, own.settled});

@@ -43,9 +43,9 @@ svd_model<T> svd_over_ranks(const context<K>& where, matrix_ref<const T> own, co
       is_reduced ? working_copy(k, a.values.ref().middle_rows(0, own.cols), {.part = matrix_part::upper})
                  : working_copy(k, a.values.ref());
   const rank_rows stacked(ranks, block.rows());
-  const std::vector<S> stack = ranks.all_gather(on_host(k, block.cref()));
+  const gathered_rows stack(where, block.cref());
 
-  scaled_factors<S> found = solve_svd(k, packed_ref(stack.data(), stacked.all, own.cols), options);
+  scaled_factors<S> found = solve_svd(k, stack.ref(), options);
   found.exponent += a.exponent;
   svd_factors<S>& factors = found.factors;
   factors.values = ranks.broadcast(std::move(factors.values));
@@ -65,7 +65,6 @@ svd_model<T> svd_over_ranks(const context<K>& where, matrix_ref<const T> own, co
 /// Each rank has the part of a solution that its rows give, in a scale of its own.
 template <class S, class K>
 scaled_matrix<S> all_reduce_sum(const context<K>& where, scaled_matrix<S> own) {
-  if (where.ranks.is_alone()) return own;
   const bool is_zero = total_size(column_sizes(where.k, own.values.ref())).largest == 0;
   constexpr int no_exponent = -(1 << 20);
   const int exponent = where.ranks.largest(is_zero ? no_exponent : own.exponent);

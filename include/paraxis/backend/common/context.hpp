@@ -4,6 +4,7 @@
 
 #include "paraxis/backend/common/executor.hpp"
 #include "paraxis/backend/common/rank_group.hpp"
+#include "paraxis/backend/common/rank_rows.hpp"
 
 namespace paraxis::detail {
 
@@ -67,5 +68,24 @@ template <class V, any_executor K>
 void broadcast(const K& k, const rank_group& ranks, const matrix_ref<V>& matrix) {
   if (!ranks.is_alone()) assign(k, ranks.broadcast(on_host(k, matrix.read_only())), matrix);
 }
+
+/// Every rank's rows of a matrix, in the order of the ranks. A rank that is alone copies nothing.
+template <class T>
+class gathered_rows {
+ public:
+  template <class K>
+  gathered_rows(const context<K>& where, const matrix_ref<const T>& own) : ref_(own) {
+    if (where.ranks.is_alone()) return;
+    const index_t cols = agreed_cols(where.ranks, own.rows > 0, own.cols);
+    values_ = where.ranks.all_gather(on_host(where.k, own));
+    ref_ = packed_ref(values_.data(), where.ranks.sum(own.rows), cols);
+  }
+
+  [[nodiscard]] matrix_ref<const T> ref() const { return ref_; }
+
+ private:
+  std::vector<T> values_;
+  matrix_ref<const T> ref_;
+};
 
 }  // namespace paraxis::detail
