@@ -1,4 +1,4 @@
-// This kernel is no template, so including it compiles it.
+// This kernel is not a template, so including it compiles it.
 
 #include "paraxis/cmace/cpu/look_up.hpp"
 #include "paraxis/cmace/kernels.hpp"

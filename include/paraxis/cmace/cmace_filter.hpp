@@ -11,7 +11,8 @@
 // Trains a CMACE filter, and scores with it.
 namespace paraxis::detail {
 
-/// Sums over the training images and over V's inverse once, so that a probe meets each pixel just once.
+/// Folds the training images and V's inverse into a table for each pixel, so that scoring is linear in the
+/// pixels.
 template <filter_kernels K>
 void tabulate(const K& k, const matrix_ref<const double>& x, const matrix_ref<const double>& factors,
               const bump_factors& bumps, cmace_model& model) {

@@ -11,7 +11,8 @@
 #include "paraxis/cmace/options.hpp"
 #include "paraxis/cmace/toeplitz_tasks.hpp"
 
-// v and T by either method, for resident images and the kernel of peak 1.
+// The correntropy vector v and matrix T, by the direct or the factored method, for resident images and a
+// kernel of peak 1.
 namespace paraxis::detail {
 
 inline double silverman_width_of(const image_set& images) {
@@ -32,8 +33,8 @@ inline correntropy_method resolve(correntropy_method asked, const pixel_range& r
 
   const index_t levels = bumps->of_probes.count;
   const bool fits = levels <= 2 * grey_levels || levels * pixels <= index_t{1} << 26;
-  // In exponentials for each pixel of each image. The direct sum also pays for each probe, taken as one an
-  // image.
+  // Costs, in exponentials for each pixel of each image. The direct method also pays for scoring, taken as
+  // one probe for each image.
   const auto n = static_cast<double>(images);
   const double factored = static_cast<double>(levels) * (2 + n / 200);
   const double direct = static_cast<double>(pixels) * (1.5 * n + 1);
@@ -45,12 +46,12 @@ template <filter_kernels K>
 void factor_inverse(const K& k, const double* column, double diagonal_gain,
                     const matrix_ref<double>& factors) {
   const index_t size = factors.cols;
-  const buffer<double> room = k.template allocate<double>(2, 2 * size + 1);
+  const buffer<double> workspace = k.template allocate<double>(2, 2 * size + 1);
   const auto lattice_at = [&](double* start) {
     return toeplitz_lattice{start, start + size, start + 2 * size, size};
   };
-  toeplitz_lattice now = lattice_at(room.data());
-  toeplitz_lattice next = lattice_at(room.data() + room.cols());
+  toeplitz_lattice now = lattice_at(workspace.data());
+  toeplitz_lattice next = lattice_at(workspace.data() + workspace.cols());
   const index_t segments = ceil_div(size, advance_lattice::segment);
   const buffer<double> scratch = k.template allocate<double>(2 * segments, advance_lattice::width);
 
@@ -64,15 +65,16 @@ void factor_inverse(const K& k, const double* column, double diagonal_gain,
           "the Toeplitz matrix of v is not positive definite");
 }
 
-/// Multiplies each row by V's inverse and by `gain`. A convolution is the mirror of a mirror's correlation.
+/// Multiplies each row by V's inverse and by `gain`. A convolution is done as a correlation, reversing its
+/// input and its output.
 template <filter_kernels K>
 void apply_inverse(const K& k, const matrix_ref<const double>& factors, const matrix_ref<double>& rows,
                    double gain) {
   const partition bands = in_bounded_pieces<K>(rows.rows, 3 * rows.cols);
-  const buffer<double> room = k.template allocate<double>(3 * bands.piece, rows.cols, signal_order<K>);
+  const buffer<double> workspace = k.template allocate<double>(3 * bands.piece, rows.cols, signal_order<K>);
   for (index_t band = 0; band < bands.count(); ++band) {
     const matrix_ref<double> x = rows.middle_rows(bands.first(band), bands.size(band));
-    const auto part = [&](index_t which) { return room.ref().middle_rows(which * bands.piece, x.rows); };
+    const auto part = [&](index_t which) { return workspace.ref().middle_rows(which * bands.piece, x.rows); };
     filter_signals(k, {{x}, factors, {part(0), part(1)}});
     for (const index_t f : {0, 1}) {
       filter_signals(k, {{part(f).mirrored()}, factors.middle_rows(f, 1), {part(2).mirrored()}});
@@ -169,12 +171,12 @@ class correntropy_sums {
   /// For some channels F of the images, L' F and then U' F, each with a column for an image.
   [[nodiscard]] std::array<matrix_ref<const double>, 2> whiten(const matrix_ref<const double>& factors,
                                                                signal_set signals,
-                                                               const buffer<double>& room) const {
+                                                               const buffer<double>& workspace) const {
     signals.keeps_rows_together = signal_order<K> == row_major;
     filtering job{signals, factors, {}};
     std::array<matrix_ref<const double>, 2> columns;
     for (const index_t f : {0, 1}) {
-      double* const data = &room.ref()(f, 0);
+      double* const data = &workspace.ref()(f, 0);
       job.out[f] = packed_ref(data, signals.count(), signals.length(), signal_order<K>, K::on_device);
       columns[f] = packed_ref(data, signals.values.rows, signals.channels * signals.length(), signal_order<K>,
                               K::on_device)
@@ -191,8 +193,9 @@ class correntropy_sums {
     const index_t other_rows = is_symmetric ? 0 : b.rows;
     const std::pair<index_t, index_t> channels = own_share(features.rank());
     const partition chunks = in_bounded_pieces<K>(channels.second, 2 * (a.rows + other_rows) * a.cols);
-    const buffer<double> room = k_.template allocate<double>(2, chunks.piece * a.rows * a.cols);
-    const buffer<double> other_room = k_.template allocate<double>(2, chunks.piece * other_rows * a.cols);
+    const buffer<double> workspace = k_.template allocate<double>(2, chunks.piece * a.rows * a.cols);
+    const buffer<double> other_workspace =
+        k_.template allocate<double>(2, chunks.piece * other_rows * a.cols);
     const buffer<double> term = k_.template allocate<double>(a.rows, b.rows);
     for (index_t chunk = 0; chunk < chunks.count(); ++chunk) {
       stage.report(chunk, chunks.count());
@@ -200,8 +203,8 @@ class correntropy_sums {
         return signal_set{images, features.of(images).map, chunks.size(chunk),
                           channels.first + chunks.first(chunk)};
       };
-      const auto left = whiten(factors, channels_of(a), room);
-      const auto right = is_symmetric ? left : whiten(factors, channels_of(b), other_room);
+      const auto left = whiten(factors, channels_of(a), workspace);
+      const auto right = is_symmetric ? left : whiten(factors, channels_of(b), other_workspace);
       for (const index_t f : {0, 1}) {
         if (is_symmetric) {
           herk(k_, left[f], term.ref());

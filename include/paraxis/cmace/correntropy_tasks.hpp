@@ -12,14 +12,13 @@
 // Sums of a Gaussian kernel over images, one a row. Here the kernel's peak is 1.
 namespace paraxis::detail {
 
-/// The kernel at a gap in widths. What lies below a double's rounding of the peak is not worth an
-/// exponential.
+/// The Gaussian at a distance of `gap` sigmas. Values below a double's rounding of the peak are flushed to 0.
 PARAXIS_HOST_DEVICE inline double unit_gaussian(double gap) {
   constexpr double negligible_square = 90;
   return gap * gap < negligible_square ? std::exp(-0.5 * gap * gap) : 0;
 }
 
-/// For each pair of rows, the mean of the kernel over their entries, and the mean of what it lacks of 1.
+/// For each pair of rows, the mean of the kernel over their entries, and the mean of 1 - kernel.
 struct compare_rows {
   matrix_ref<const double> a;
   matrix_ref<const double> b;
@@ -143,7 +142,7 @@ struct tabulate_bumps {
   }
 };
 
-/// An image's score is a sum over its pixels, of a mixture of bumps that each pixel has to itself.
+/// An image's score: the sum over its pixels of each pixel's own mixture of bumps.
 template <class P>
 struct sum_responses {
   matrix_ref<const P> images;

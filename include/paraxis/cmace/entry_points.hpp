@@ -55,7 +55,7 @@ double silverman_width_for(const K& k, const table_ref& images);
 
 // These three are for the kernel of peak 1.
 
-/// The mean of the kernel, and the mean of what it lacks of 1.
+/// The mean of the kernel, and the mean of 1 - kernel.
 template <class K>
 std::vector<double> compare_signals(const K& k, const table_ref& a, const table_ref& b, double sigma);
 

@@ -22,7 +22,7 @@ class image_spectra {
 
   [[nodiscard]] matrix_ref<phasor> values() const { return values_.ref(); }
 
-  /// The real images that have these spectra, by rows. It spoils the spectra.
+  /// The real images that have these spectra, by rows. It overwrites the spectra.
   [[nodiscard]] buffer<double> invert() {
     transform(true);
     buffer<double> images = k_.template allocate<double>(values_.rows(), values_.cols());

@@ -19,7 +19,7 @@
 // Brings users' images, one a row, into a back end's memory, and results back out.
 namespace paraxis::detail {
 
-/// The order in which the correlation kernels best write a signal a row.
+/// The storage order that the FFT kernels write fastest, with one signal a row.
 template <class K>
 inline constexpr storage_order signal_order = K::on_device ? row_major : column_major;
 
@@ -75,7 +75,7 @@ class image_set {
   [[nodiscard]] matrix_ref<const double> pixels() const { return pixels_.cref(); }
   /// Leaves it without pixels.
   [[nodiscard]] buffer<double> take_pixels() { return std::move(pixels_); }
-  /// For those who need no more of it than its statistics as they were.
+  /// Writing to these does not update the statistics.
   [[nodiscard]] matrix_ref<double> writable_pixels() { return pixels_.ref(); }
   [[nodiscard]] const image_statistics* statistics() const { return statistics_.data(); }
   [[nodiscard]] const pixel_range& range() const { return range_; }
@@ -112,7 +112,7 @@ image_set read_images(const K& k, const table_ref& images) {
   return images.with_dense([&](const auto& stored) { return image_set(k, stored); });
 }
 
-/// The same, but that a single column is one signal.
+/// The same, except that a single column is one signal.
 template <any_executor K>
 image_set read_signals(const K& k, const table_ref& signals) {
   return signals.with_dense(

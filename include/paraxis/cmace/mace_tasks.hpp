@@ -58,7 +58,7 @@ struct weigh_pixels {
     const index_t step = team.size();
     double sum = 0;
     index_t pixel = team.rank();
-    // Four at a time, so that they do not wait for one another.
+    // Unrolled by four, to shorten the dependency chain.
     for (; pixel + 3 * step < images.cols; pixel += 4 * step)
       sum += (term(pixel) + term(pixel + step)) + (term(pixel + 2 * step) + term(pixel + 3 * step));
     for (; pixel < images.cols; pixel += step) sum += term(pixel);
@@ -67,7 +67,7 @@ struct weigh_pixels {
   }
 };
 
-/// How many deviations each plane's highest point stands above the ring round it. Planes wrap at their edges.
+/// The peak-to-sidelobe ratio of each correlation plane. Planes wrap at their edges.
 struct measure_peaks {
   matrix_ref<const double> planes;
   image_shape shape;

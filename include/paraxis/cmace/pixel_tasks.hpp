@@ -28,7 +28,7 @@ PARAXIS_HOST_DEVICE inline double standard_normal(std::uint64_t seed, std::uint6
          std::cos(std::numbers::pi * signed_uniform(seed, 2 * counter + 1));
 }
 
-/// `to` meets `from` as `how` says, in double.
+/// to = alpha from, or to += alpha from, computed in double.
 template <class From, class To>
 struct scale_pixels {
   matrix_ref<const From> from;
@@ -113,7 +113,7 @@ struct window_places {
   index_t margin = 0;  ///< The first place is this far above and left of the image.
 };
 
-/// Rows from `first` on of the list of every image's every window.
+/// im2col: rows from `first` on of the list of all windows of all images.
 template <class P>
 struct cut_windows {
   matrix_ref<const P> images;
@@ -158,7 +158,7 @@ struct fold_each_row {
   }
 };
 
-/// Lays each channel of a filter out as one signal, with zeros where the rows of a wider image go on.
+/// Flattens each channel of a filter into one signal, with its rows zero-padded to the image's width.
 struct widen_filter {
   matrix_ref<const double> filter;  ///< A row for each pixel, and a column for each channel.
   index_t width;

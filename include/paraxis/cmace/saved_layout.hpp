@@ -13,7 +13,7 @@
 #include "paraxis/mace.hpp"
 #include "paraxis/random_projection.hpp"
 
-// What a file holds of the filters and their projection. These names are promised; docs/models.md lists them.
+// The saved layout of the filters and their projection. These names are stable; docs/models.md lists them.
 namespace paraxis::detail {
 
 template <>
@@ -27,7 +27,7 @@ index_t transfer_image_weights(auto& file, auto& solution) {
   return std::ssize(solution.weights);
 }
 
-/// A grid that passed as anything else could send a probe's look-up beyond the filter.
+/// The checks keep a corrupt grid from sending a probe's look-up out of bounds.
 void transfer_grid(auto& file, auto& grid) {
   file.result("grid_origin", grid.origin);
   file.result("grid_origin_place", grid.origin_place);

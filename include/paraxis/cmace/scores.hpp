@@ -32,10 +32,10 @@ template <class P, filter_kernels K, class Model>
 void score_windows(const K& k, const Model& model, const matrix_ref<const P>& images,
                    const window_places& where, double* scores, const stage& stage) {
   const partition pieces = in_bounded_pieces<K>(images.rows * where.places.pixels(), 4 * model.pixels);
-  const buffer<P> room = k.template allocate<P>(pieces.piece, model.pixels);
+  const buffer<P> scratch = k.template allocate<P>(pieces.piece, model.pixels);
   for (index_t i = 0; i < pieces.count(); ++i) {
     stage.report(i, pieces.count());
-    const matrix_ref<P> windows = room.ref().middle_rows(0, pieces.size(i));
+    const matrix_ref<P> windows = scratch.ref().middle_rows(0, pieces.size(i));
     k.for_entries(where.window.height, windows.rows, cut_windows<P>{images, where, pieces.first(i), windows});
     score_resident(k, model, windows.read_only(), scores + pieces.first(i));
   }
@@ -59,8 +59,8 @@ buffer<double> score_probes(const K& k, const Model& model, const matrix_ref<con
   return scores;
 }
 
-/// Fills `map` by FFT, a tile of the scene at a time. With a tile's lines laid end to end, and the filter's
-/// spaced alike, one dimension does for two.
+/// Fills `map` by overlap-save FFT, a tile of the scene at a time. The tile and the filter are flattened with
+/// the same row stride, so a 1-D correlation gives the 2-D one.
 template <filter_kernels K, class Model>
 void correlate_tiles(const K& k, const Model& model, image_shape shape, const matrix_ref<const double>& scene,
                      const matrix_ref<double>& map, const stage& stage) {

@@ -8,7 +8,8 @@
 
 namespace paraxis::detail {
 
-/// (x, y) <- (x + k y, y + k x). Loading several first lets a CPU use vectors, and a GPU wait only once.
+/// (x, y) <- (x + k y, y + k x). Loading two pairs before storing lets a CPU vectorise, and a GPU overlap the
+/// loads.
 template <class Team>
 PARAXIS_HOST_DEVICE void mix_pairs(const Team& team, double* x, double* y, index_t count, double k) {
   const index_t step = team.size();
@@ -53,9 +54,9 @@ struct start_lattice {
   }
 };
 
-/// Takes `steps` steps at once. An item is a segment. A step carries values one place to the right, so an
-/// item needs only the `steps` entries that give the reflections, and as many to its left. It works on copies
-/// of all three, end to end.
+/// Takes `steps` steps at once, by overlapped tiling. An item is a segment. A step moves values one place to
+/// the right, so an item needs only its segment, a halo of `steps` entries to its left, and the `steps`
+/// entries that give the reflection coefficients. It works on copies of all three, end to end.
 struct advance_lattice {
   static constexpr index_t steps = 128;
   static constexpr index_t segment = 768;

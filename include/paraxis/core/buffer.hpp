@@ -12,7 +12,7 @@
 
 namespace paraxis::detail {
 
-/// Gives memory back to wherever it came from; `owner` is that allocator's own state.
+/// Deleter that returns memory to its allocator; `owner` is that allocator's state.
 struct release_memory {
   void (*release)(void* memory, void* owner) = nullptr;
   void* owner = nullptr;
@@ -37,7 +37,7 @@ class buffer {
   [[nodiscard]] index_t rows() const { return ref().rows; }
   [[nodiscard]] index_t cols() const { return ref().cols; }
 
-  /// Keeps the top left corner, where it lies.
+  /// Shrinks the view to its top left corner, without reallocating.
   void trim(index_t rows, index_t cols) { ref_ = ref_.block(0, 0, rows, cols); }
 
  private:
@@ -45,8 +45,8 @@ class buffer {
   matrix_ref<T> ref_;
 };
 
-/// Aligned by hand: the allocator's own aligned blocks bypass its caches, and cost a small call a quarter of
-/// its time. `alignment` is a power of two.
+/// Aligned by hand: aligned `operator new` bypasses the allocator's caches, and takes a quarter of a small
+/// call's time. `alignment` is a power of two.
 inline allocation aligned_host_memory(double bytes, std::size_t alignment) {
   const std::size_t slack = alignment - 1;
   const auto padded = [&] { return (static_cast<std::size_t>(bytes) + slack) & ~slack; };
@@ -57,7 +57,7 @@ inline allocation aligned_host_memory(double bytes, std::size_t alignment) {
   return {memory, {[](void* /*memory*/, void* owner) { ::operator delete(owner); }, whole}};
 }
 
-/// Takes whole cache lines, or whole huge pages if it is large.
+/// Padded to whole cache lines, or to whole huge pages if it is large.
 template <class T>
 buffer<T> host_buffer(index_t rows, index_t cols, storage_order order = row_major) {
   const double bytes = bytes_of<T>(rows, cols);

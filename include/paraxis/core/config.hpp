@@ -1,9 +1,9 @@
 #pragma once
 
-// PARAXIS_COMPILED says that the program links the compiled library. Headers then only declare what it holds.
-// Without it they include the definitions, and the library is headers alone.
+// PARAXIS_COMPILED means that the program links the compiled library, so headers only declare what it holds.
+// Without it they include the definitions, and the library is header-only.
 
-/// Marks a definition that the compiled library holds, and that is no template.
+/// Marks a non-template function that the compiled library defines.
 #ifdef PARAXIS_COMPILED
 #define PARAXIS_INLINE
 #else

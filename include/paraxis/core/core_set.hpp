@@ -47,7 +47,8 @@ struct core_set {
     return found;
   }
 
-  /// For the calling thread's team: its own cores, or all of OpenMP's places if that has bound it to one.
+  /// The cores for the calling thread's team: its affinity mask, or all OpenMP places if OpenMP binds
+  /// threads.
   static core_set allowed() {
     static const core_set places = of_places();
     return places.cores.any() ? places : of_process(0);
@@ -58,7 +59,7 @@ struct core_set {
     return sched_getcpu();
   }
 
-  /// Keeps a thread to these cores, unless there are none.
+  /// Sets a thread's affinity to these cores. An empty set leaves it unchanged.
   void bind(pthread_t thread = pthread_self()) const {
     pthread_setaffinity_np(thread, sizeof(cores), reinterpret_cast<const cpu_set_t*>(&cores));
   }

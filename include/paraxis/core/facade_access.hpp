@@ -14,7 +14,7 @@ struct facade_access {
     return Result(std::forward<Parts>(parts)...);
   }
 
-  /// Throws `not_fitted` if there is none.
+  /// Throws `not_fitted` if there is no model.
   template <class Facade>
   static const auto& model(const Facade& facade) {
     return facade.model();
@@ -25,7 +25,7 @@ struct facade_access {
     facade.model_ = std::make_shared<const Model>(std::move(model));
   }
 
-  /// What a pca's `partial_fit` has seen, if anything.
+  /// A pca's `partial_fit` state, which may be null.
   template <class Facade>
   static auto& partial(Facade& facade) {
     return facade.partial_;
@@ -38,7 +38,7 @@ using model_of = std::remove_cvref_t<decltype(facade_access::model(std::declval<
 template <class Facade>
 using backend_of = std::remove_cvref_t<decltype(std::declval<const Facade&>().backend())>;
 
-/// What a file holds of this type. Each family's saved_layout.hpp specialises it.
+/// How this type is saved. Each family's saved_layout.hpp specialises it.
 template <class Saved>
 struct saved_layout;
 

@@ -11,7 +11,7 @@
 
 namespace paraxis::detail {
 
-/// An exception as a value, which can be raised on another rank, or for another row.
+/// An exception as a value, so that it can be rethrown on another MPI rank, or with another row number.
 struct fault {
   enum class type {
     none,
@@ -39,7 +39,7 @@ struct fault {
   bool operator==(const fault&) const = default;
   explicit operator bool() const { return kind != type::none; }
 
-  /// Of the exception that is being handled.
+  /// Captures the exception that is being handled.
   static fault current() {
     try {
       throw;
@@ -72,7 +72,7 @@ struct fault {
     }
   }
 
-  /// The same entry's fault, in a table that has `rows` more rows above it.
+  /// The same fault, with its row number offset by `rows`.
   [[nodiscard]] fault below(index_t rows) const {
     fault moved = *this;
     moved.row += rows;
@@ -112,7 +112,7 @@ struct fault {
   }
 
  private:
-  /// For the types that word their own messages.
+  /// Restores the saved message, for types whose constructors compose their own.
   template <class Error>
   [[noreturn]] void raise_as(Error reworded) const {
     static_cast<std::runtime_error&>(reworded) = std::runtime_error(text);

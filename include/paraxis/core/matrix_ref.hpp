@@ -42,7 +42,7 @@ struct matrix_ref {
     return {data, cols, rows, col_stride, row_stride, on_device};
   }
 
-  /// With the last column first.
+  /// The columns in reverse order.
   [[nodiscard]] constexpr matrix_ref mirrored() const {
     return {data + (cols > 0 ? cols - 1 : 0) * col_stride, rows, cols, row_stride, -col_stride, on_device};
   }
@@ -107,7 +107,7 @@ auto interleaved_parts(const matrix_ref<T>& matrix) {
   return parts;
 }
 
-/// The same elements, ordered so that no stride is negative, as one of an Eigen map's may be.
+/// The same elements, reordered so that no stride is negative. An Eigen map may have negative strides.
 template <class T>
 matrix_ref<T> running_forwards(matrix_ref<T> matrix) {
   matrix.data =

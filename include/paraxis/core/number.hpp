@@ -15,7 +15,7 @@
 #define PARAXIS_HOST_DEVICE
 #endif
 
-// Real and complex numbers behind one set of names.
+// Arithmetic that is generic over real and complex scalars, on the host and the device.
 namespace paraxis::detail {
 
 /// Unlike std::complex, it works on a GPU, and multiplies without a library call.
@@ -65,7 +65,7 @@ using real_of = typename number_traits<T>::real;
 template <class T>
 using plain_of = typename number_traits<T>::plain;
 
-/// What a single matrix of `T` is decomposed in: at least double.
+/// The type that a non-batched matrix of `T` is decomposed in: at least double.
 template <class T>
 using working_of = typename number_traits<T>::working;
 
@@ -123,7 +123,7 @@ constexpr real_of<S> squared(S x) {
   return real_part(x * conjugate(x));
 }
 
-/// Within a factor of 1.42 of |x|, and never out of range.
+/// max(|re|, |im|): within a factor of 1.42 of |x|, and cannot overflow.
 template <class S>
 PARAXIS_HOST_DEVICE real_of<S> largest_part(S x) {
   if constexpr (is_complex<S>) {
@@ -133,7 +133,7 @@ PARAXIS_HOST_DEVICE real_of<S> largest_part(S x) {
   }
 }
 
-/// a / b, without squaring b's size.
+/// a / b, scaled so that |b|^2 cannot overflow or underflow.
 template <class S>
 PARAXIS_HOST_DEVICE S quotient(S a, S b) {
   const S unit = b / largest_part(b);

@@ -9,7 +9,7 @@
 
 namespace paraxis::detail {
 
-/// The places of `count` keys, in the order that sorts them. Ties keep theirs.
+/// A stable argsort.
 template <class R, class Precedes>
 std::vector<index_t> order_by(const R* keys, index_t count, Precedes precedes) {
   std::vector<index_t> order(count);
@@ -19,7 +19,7 @@ std::vector<index_t> order_by(const R* keys, index_t count, Precedes precedes) {
   return order;
 }
 
-/// Sorts `keys` downwards, and says where each one came from.
+/// Sorts `keys` in descending order, and returns their original indices.
 template <class R>
 std::vector<index_t> sort_descending(std::vector<R>& keys) {
   std::vector<index_t> order = order_by(keys.data(), std::ssize(keys), std::greater{});

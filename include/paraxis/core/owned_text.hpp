@@ -6,7 +6,7 @@
 
 namespace paraxis::detail {
 
-/// A string that stands in for a view. While it is a temporary it gives no view, since that would dangle.
+/// An owning string that converts to `string_view` only as an lvalue, so that the view cannot dangle.
 struct owned_text : std::string {
   operator std::string_view() const& { return {data(), size()}; }
   operator std::string_view() const&& = delete;  // paraxis: keep this text in a std::string

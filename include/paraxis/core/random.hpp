@@ -11,8 +11,8 @@ constexpr std::uint64_t mix_bits(std::uint64_t bits) {
   return bits ^ (bits >> 31U);
 }
 
-/// Draw number `counter` of the stream `seed`, uniform on [-1, 1). It has no state and no rounding, so every
-/// thread and back end draws the same values.
+/// A counter-based generator, uniform on [-1, 1). It has no state and no rounding, so every thread and back
+/// end draws the same values.
 constexpr double signed_uniform(std::uint64_t seed, std::uint64_t counter) {
   const std::uint64_t bits = mix_bits(mix_bits(seed) + (counter + 1) * 0x9e3779b97f4a7c15ULL);
   return static_cast<double>(bits >> 11U) * 0x1p-52 - 1;
@@ -23,7 +23,7 @@ constexpr double unit_uniform(std::uint64_t seed, std::uint64_t counter) {
   return (signed_uniform(seed, counter) + 1) / 2;
 }
 
-/// A number that no count of substreams reaches.
+/// A substream number that no loop counter reaches.
 inline constexpr std::uint64_t spare_substream = ~std::uint64_t{0};
 
 /// The seed of another stream, unrelated to this one and to its other substreams.

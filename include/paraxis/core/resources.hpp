@@ -33,11 +33,11 @@ inline std::string system_file(const std::string& path) {
 /// Linux's control groups, of version 1 or 2. A group's limits hold for all the groups within it.
 class control_groups {
  public:
-  /// `root` is what the system's paths start from.
+  /// `root` is a prefix for the system's paths.
   explicit control_groups(const std::string& root = "")
       : mount_(root + "/sys/fs/cgroup"), membership_(system_file(root + "/proc/self/cgroup")) {}
 
-  /// CPU seconds in a second.
+  /// The CPU quota, in cores.
   [[nodiscard]] double cores() const {
     return least("cpu", [](const std::string& group, bool is_version_1) {
       const std::string quota = system_file(group + (is_version_1 ? "/cpu.cfs_quota_us" : "/cpu.max"));
@@ -73,7 +73,8 @@ class control_groups {
     return {};
   }
 
-  /// Goes up to the mount's top, which is the process's own group in a container that hides the others.
+  /// The tightest limit from the process's group up to the mount's root, which in a container is that group
+  /// itself.
   template <class Read>
   [[nodiscard]] double least(const std::string& controller, Read read) const {
     const bool is_version_1 = !group_of(controller).empty();
@@ -114,7 +115,7 @@ inline int threads_in_environment() {
   return text != nullptr ? static_cast<int>(std::clamp(std::strtol(text, nullptr, 10), 0L, 1L << 20)) : 0;
 }
 
-/// For work that nobody has chosen a number of threads for.
+/// The thread count when the user sets none.
 inline int default_threads(const core_set& cores = core_set::allowed()) {
   const int chosen = threads_in_environment();
   return chosen > 0 ? chosen : within_quota(cores.count());

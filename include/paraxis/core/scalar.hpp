@@ -20,7 +20,7 @@ inline constexpr const char* scalar_name = std::same_as<T, float>    ? "float"
                                            : std::same_as<T, double> ? "double"
                                                                      : "long double";
 
-/// In the sign rule, entries that differ by less than this share count as equal.
+/// In the sign rule, entries whose relative difference is below this count as equal.
 template <std::floating_point T>
 inline constexpr double sign_tie = std::same_as<T, float> ? 4e-6 : 1e-10;
 

@@ -8,8 +8,8 @@
 
 #include "paraxis/core/error.hpp"
 
-// Values as bytes, for another rank of the same program. A value is plain, or a vector or string of values,
-// or a struct whose static `fields(self)` ties its members.
+// Serialisation for messages between ranks of the same program. A value is trivially copyable, or a vector or
+// string of values, or a struct whose static `fields(self)` ties its members.
 namespace paraxis::detail {
 
 using byte_buffer = std::vector<char>;

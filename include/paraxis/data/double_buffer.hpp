@@ -10,13 +10,13 @@
 
 namespace paraxis::detail {
 
-/// Two slots, of which another thread fills one while the caller uses the other.
+/// A producer thread fills one of two slots while the caller consumes the other.
 class double_buffer {
  public:
-  /// `fill_all(*this)` runs on that thread. It fills the slot that `wait_for_room` names, and calls
-  /// `pass_on`.
+  /// `fill_all(*this)` runs on the producer thread. It fills each slot between `acquire_slot` and
+  /// `commit_slot`.
   explicit double_buffer(const std::function<void(double_buffer&)>& fill_all)
-      : filler_([this, fill_all] {
+      : producer_([this, fill_all] {
           std::exception_ptr failure;
           try {
             fill_all(*this);
@@ -31,7 +31,7 @@ class double_buffer {
 
   ~double_buffer() {
     update([&] { has_ended_ = true; });
-    filler_.join();
+    producer_.join();
   }
 
   double_buffer(const double_buffer&) = delete;
@@ -39,20 +39,20 @@ class double_buffer {
 
   static constexpr int no_slot = -1;
 
-  /// `no_slot` if the caller has gone.
-  [[nodiscard]] int wait_for_room() {
+  /// Blocks until a slot is free. Returns `no_slot` if the consumer has stopped.
+  [[nodiscard]] int acquire_slot() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return has_ended_ || filled_ - used_ < 2; });
     return has_ended_ ? no_slot : static_cast<int>(filled_ % 2);
   }
 
-  void pass_on() {
+  void commit_slot() {
     update([&] { ++filled_; });
   }
 
-  /// Calls `use(slot)` on each one as it is filled, and then throws what the filling did.
-  void use_all(const std::function<void(int)>& use) {
-    while (wait_for_work()) {
+  /// Calls `use(slot)` on each slot as it is filled, and then rethrows the producer's exception, if any.
+  void consume_all(const std::function<void(int)>& use) {
+    while (wait_for_filled()) {
       use(static_cast<int>(used_ % 2));
       update([&] { ++used_; });
     }
@@ -60,7 +60,7 @@ class double_buffer {
   }
 
  private:
-  bool wait_for_work() {
+  bool wait_for_filled() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return has_ended_ || used_ < filled_; });
     return used_ < filled_;
@@ -79,7 +79,7 @@ class double_buffer {
   index_t used_ = 0;
   bool has_ended_ = false;
   std::exception_ptr failure_;
-  std::thread filler_;  ///< Last, since it starts at once.
+  std::thread producer_;  ///< Last, since it starts at once.
 };
 
 }  // namespace paraxis::detail

@@ -134,7 +134,7 @@ struct decomposed_trait {
                 "paraxis: the scalar type must be float or double, real or complex, or on a CPU long double");
 };
 
-/// `scalar_of`, for the calls that take what the decompositions do.
+/// `scalar_of`, checked to be a type that the decompositions take.
 template <class X, class Backend>
 using decomposed_scalar = typename decomposed_trait<X, Backend>::type;
 
@@ -160,7 +160,7 @@ concept label_output = matrix_output<Out> || std::same_as < Out,
         std::vector<int>
 & > || std::convertible_to<Out, std::span<int>>;
 
-/// Where the labels of so many rows go. A `std::vector` is resized for them.
+/// The output column for `rows` labels. A `std::vector` is resized to fit.
 template <class Backend, class Out>
 matrix_ref<int> labels_in(Out& out, index_t rows) {
   if constexpr (matrix_output<Out>) {
@@ -171,7 +171,7 @@ matrix_ref<int> labels_in(Out& out, index_t rows) {
   }
 }
 
-/// Room for a call's result. A shortage on one rank is raised on all.
+/// Collective: allocates a call's result. If one rank runs out of memory, all throw.
 template <class Matrix, class Backend>
 Matrix result_matrix(const Backend& backend, index_t rows, index_t cols) {
   return together(backend, [&] { return eigen_matrix<Matrix>(rows, cols); });

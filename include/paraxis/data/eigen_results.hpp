@@ -9,7 +9,7 @@
 // Shows a model's results as Eigen objects. Only facades include this.
 namespace paraxis::detail {
 
-/// Whatever order Eigen has been told to default to.
+/// Column-major even under EIGEN_DEFAULT_TO_ROW_MAJOR.
 template <class T>
 using column_major_matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
 

@@ -75,7 +75,7 @@ struct column_total {
 
 struct weight_counts {
   index_t positive = 0;
-  index_t faint = 0;  ///< Rows so light, beside the heaviest, that their products could underflow a float.
+  index_t faint = 0;  ///< Rows of such low relative weight that their products could underflow a float.
 
   static constexpr bool is_faint(double root) { return root > 0 && root < 0x1p-20; }
 };

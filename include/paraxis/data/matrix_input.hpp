@@ -12,7 +12,7 @@ template <class Derived>
 class DenseBase;  // NOLINT(readability-identifier-naming)
 }
 
-// What may be passed as a matrix. Eigen is only declared here, so that options can take one and stay free of
+// What may be passed as a matrix. Eigen is only forward-declared, so that options headers need not include
 // it.
 namespace paraxis::detail {
 

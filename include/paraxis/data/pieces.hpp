@@ -8,7 +8,8 @@
 
 namespace paraxis::detail {
 
-/// Cuts `count` things of `doubles_each` into pieces that keep the back end busy, in bounded memory.
+/// Partitions `count` items, of `doubles_each` doubles each, into pieces that keep the back end busy in
+/// bounded memory.
 template <class K>
 partition in_bounded_pieces(index_t count, index_t doubles_each) {
   constexpr index_t budget = index_t{1} << (K::on_device ? 26 : 23);

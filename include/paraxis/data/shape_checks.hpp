@@ -25,7 +25,7 @@ void require_apart(const matrix_ref<const T>& in, const matrix_ref<T>& out) {
   if (may_overlap(in, out.read_only())) throw invalid_input("the output overlaps the input");
 }
 
-/// `whose` leads up to the right number, as in "the model was fitted to ".
+/// `whose` precedes the expected count in the message, as in "the model was fitted to ".
 template <class T>
 void require_fitted_columns(const matrix_ref<T>& x, index_t cols, std::string_view whose) {
   require(x.cols == cols, "the table has ", x.cols, " columns, but ", whose, cols,

@@ -43,18 +43,19 @@ class staging_buffer {
 
   [[nodiscard]] index_t capacity() const { return values_.rows(); }
 
-  /// Fewer rows than the capacity mean that the source has ended. How it cuts its rows changes nothing.
+  /// Fewer rows than the capacity mean that the source has ended. The sizes of its reads do not affect the
+  /// result.
   weighted_rows<T> fill_from(const row_source<T>& source, const stage& stage = {}) const {
     const index_t between_reports = ceil_div(index_t{1} << 24, source.cols);
     index_t rows = 0;
     for (index_t count = 1; count > 0 && rows < capacity(); rows += count) {
       stage.report(rows, std::clamp(source.expected_rows.value_or(capacity()), rows + 1, capacity()));
-      const index_t room = std::min(capacity() - rows, between_reports);
+      const index_t wanted = std::min(capacity() - rows, between_reports);
       std::span<double> weights;
-      if (source.has_weights) weights = {weights_.data() + rows, static_cast<std::size_t>(room)};
-      count = source.read({host_view(&values_.ref()(rows, 0), room, source.cols, row_major), weights});
-      require(count >= 0 && count <= room, "the source says that it read ", count, " rows into room for ",
-              room);
+      if (source.has_weights) weights = {weights_.data() + rows, static_cast<std::size_t>(wanted)};
+      count = source.read({host_view(&values_.ref()(rows, 0), wanted, source.cols, row_major), weights});
+      require(count >= 0 && count <= wanted, "the source says that it read ", count, " rows into room for ",
+              wanted);
     }
     const weighted_rows<T> all{values_.cref(), source.has_weights ? weights_.cref() : weights_ref()};
     return all.middle_rows(0, rows);

@@ -19,15 +19,15 @@ struct host_storage {
   std::shared_ptr<const void> owner;
 };
 
-/// Makes a result's Eigen object, in the caller's own code. How Eigen allocates depends on the -m flags, so
-/// the compiled library must never do it.
+/// Allocates a result's Eigen object in the caller's translation unit. Eigen's alignment depends on the -m
+/// flags, so the compiled library must never allocate one.
 template <class T, result_kind Kind = result_kind::matrix>
 struct host_allocator {
   host_storage<T> (*allocate)(index_t rows, index_t cols) = nullptr;
 };
 
-/// A model's matrix, on the host or on a device. Copies share it. A facade shows it as an Eigen object, its
-/// "mirror", which is copied from it on first use. With an allocator, it lies in its mirror from the start.
+/// A model's matrix, on the host or on a device, shared between copies. A facade shows it as an Eigen object,
+/// its "mirror", which is copied on first use. Given an allocator, it is stored in the mirror from the start.
 template <class T, result_kind Kind = result_kind::matrix>
 class stored_matrix {
  public:

@@ -21,19 +21,19 @@ template <class T>
 struct table_part : weighted_rows<T> {
   index_t number = 0;     ///< Among this rank's parts.
   index_t first_row = 0;  ///< Among this rank's rows.
-  /// The user's if this is the only part, and otherwise empty.
+  /// The user's callback if this is the only part, and otherwise an empty one.
   const progress_callback* progress = nullptr;
 };
 
-/// What an algorithm takes in the back end's memory for each row that it has at once.
+/// The resident memory that an algorithm needs for each row in flight.
 struct row_needs {
   double bytes = 0;
   bool is_resident = false;  ///< Whether it needs the row itself there, which a GPU then has to copy.
 };
 
-/// A table as a series of parts: each rank's rows, and of those as many at a time as the budget allows.
-/// A table in one piece is used where it lies. Otherwise parts are resident, and the next one is read and
-/// copied while this one is worked on.
+/// A table as a series of parts: each rank's rows, in chunks that fit the memory budget. A table in one piece
+/// is used in place. Otherwise parts are double-buffered: the next is read and uploaded while this one is
+/// processed.
 template <class T, class K>
 class table_parts {
  public:
@@ -57,7 +57,7 @@ class table_parts {
   [[nodiscard]] const context<K>& where() const { return context_; }
   [[nodiscard]] const rank_group& ranks() const { return context_.ranks; }
   [[nodiscard]] index_t cols() const { return cols_; }
-  /// The most that a part has.
+  /// The most rows that a part has.
   [[nodiscard]] index_t part_rows() const { return part_rows_; }
 
   /// Local to this MPI rank.
@@ -74,11 +74,11 @@ class table_parts {
   [[nodiscard]] index_t rows_before() const { return counted_.before; }
   [[nodiscard]] index_t all_rows() const { return counted_.all; }
 
-  /// Reads a source into memory, for good, if the budget has room for all of it.
+  /// Reads a source into memory, and keeps it there, if all of it fits the budget.
   void hold_if_it_fits(const stage& stage) {
     if (source_ == nullptr) return;
-    const double room = std::min(source_budget(), usable_memory()) / 2;
-    const auto most = static_cast<index_t>(room / bytes_of_a_row()) + 1;
+    const double budget = std::min(source_budget(), usable_memory()) / 2;
+    const auto most = static_cast<index_t>(budget / bytes_of_a_row()) + 1;
     if (source_->rewind && source_->expected_rows.value_or(0) >= most) return;
     if (source_->rewind) source_->rewind();
     store_ = staging_buffer(*source_, most);
@@ -101,8 +101,8 @@ class table_parts {
     held_.values = copy_.cref();
   }
 
-  /// Visits each part that has rows, or only those that are `wanted`. All ranks make the first pass together.
-  /// An `invalid_entry` in a part is thrown for its row of the whole table.
+  /// Visits each part that has rows, or only those that are `wanted`. The first pass is collective. An
+  /// `invalid_entry` is rethrown with its global row number.
   void for_each(const progress_callback& progress, std::string_view name, const visitor& visit,
                 const std::vector<bool>* wanted = nullptr) {
     fault entry;
@@ -135,7 +135,7 @@ class table_parts {
   static constexpr double ample_part = 1 << 25;
 
   struct slot {
-    staging_buffer<T> room;
+    staging_buffer<T> staging;
     buffer<T> resident;
     table_part<T> part;
   };
@@ -171,12 +171,13 @@ class table_parts {
     part_rows_ = fits ? table.values.rows : std::min(rows_in_a_part(), table.values.rows);
   }
 
-  /// Returns how many rows went by.
+  /// Returns the number of rows read.
   index_t visit_double_buffered(const stage& stage, const visitor& visit, const std::vector<bool>* wanted) {
     const bool is_staged = K::on_device && !held_.values.on_device;
     context_.k.require_placed(held_.values);
     for (slot& next : slots_) {
-      if (source_ != nullptr && next.room.capacity() == 0) next.room = staging_buffer(*source_, part_rows_);
+      if (source_ != nullptr && next.staging.capacity() == 0)
+        next.staging = staging_buffer(*source_, part_rows_);
       if (is_staged && next.resident.rows() == 0)
         next.resident = context_.k.template allocate<T>(part_rows_, cols_);
     }
@@ -186,8 +187,8 @@ class table_parts {
     const auto total = static_cast<double>(is_counted_ ? own_rows() : known);
     index_t rows = 0;
     stage.report(0.0);
-    double_buffer parts([&](double_buffer& line) { rows = fetch_parts(line, wanted); });
-    parts.use_all([&](int filled) {
+    double_buffer parts([&](double_buffer& buffers) { rows = fetch_parts(buffers, wanted); });
+    parts.consume_all([&](int filled) {
       const table_part<T>& part = slots_[filled].part;
       visit(part);
       context_.k.finish();
@@ -197,10 +198,10 @@ class table_parts {
     return rows;
   }
 
-  /// Runs on the relay's thread.
-  index_t fetch_parts(double_buffer& line, const std::vector<bool>* wanted) {
+  /// Runs on the double buffer's producer thread.
+  index_t fetch_parts(double_buffer& buffers, const std::vector<bool>* wanted) {
     static const progress_callback no_progress;
-    const auto copier = copying_kernels();
+    const auto copier = copy_executor();
     if (source_ != nullptr && source_->rewind) source_->rewind();
     const index_t parts = wanted == nullptr
                               ? std::numeric_limits<index_t>::max()
@@ -208,7 +209,7 @@ class table_parts {
     index_t first = 0;
     bool has_ended = false;
     for (index_t number = 0; number < parts && !has_ended; ++number) {
-      const int free = line.wait_for_room();
+      const int free = buffers.acquire_slot();
       if (free == double_buffer::no_slot) break;
       slot& next = slots_[free];
       const bool is_wanted = wanted == nullptr || (*wanted)[number];
@@ -218,7 +219,7 @@ class table_parts {
       } else if (source_ != nullptr && !is_wanted && source_->skip) {
         source_->skip(rows.values.rows = part_rows_);
       } else {
-        if (source_ != nullptr) rows = next.room.fill_from(*source_);
+        if (source_ != nullptr) rows = next.staging.fill_from(*source_);
         has_ended = rows.values.rows < part_rows_;
       }
       next.part = {rows, number, first, &no_progress};
@@ -230,12 +231,12 @@ class table_parts {
         copier.copy(rows.values, next.resident.ref().middle_rows(0, rows.values.rows));
         copier.finish();
       }
-      line.pass_on();
+      buffers.commit_slot();
     }
     return first;
   }
 
-  [[nodiscard]] K copying_kernels() const {
+  [[nodiscard]] K copy_executor() const {
     if constexpr (K::on_device) return context_.k.beside();
     return context_.k;
   }
@@ -253,14 +254,14 @@ class table_parts {
   bool is_counted_ = false;
 };
 
-/// For an algorithm that keeps nothing of a row but its weight.
+/// For an algorithm whose only state for each row is its weight.
 template <class T, class K>
 table_parts<T, K> parts_of(const context<K>& where, const table_ref& table, bool is_resident = false) {
   const double bytes = std::holds_alternative<std::monostate>(table.weights) ? 0 : 2 * sizeof(double);
   return {where, table, {bytes, is_resident}};
 }
 
-/// 0 for a source, whose rows are not known.
+/// 0 for a source, whose row count is unknown.
 template <class T>
 index_t rows_of(const table_ref& table) {
   return table.source<T>() != nullptr ? 0 : table.dense<T>().rows;

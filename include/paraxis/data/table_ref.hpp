@@ -45,7 +45,7 @@ struct table_ref {
   }
 };
 
-/// Where a result for each row goes: a matrix for a matrix's rows, and a sink for a source's.
+/// The output for per-row results: a matrix if the input is a matrix, and a sink if it is a source.
 template <class T>
 using row_output = std::variant<matrix_ref<T>, const row_sink<T>*>;
 

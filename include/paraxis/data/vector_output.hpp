@@ -7,7 +7,8 @@
 
 namespace paraxis::detail {
 
-/// Lets kernels write a caller's matrix: in place if it is a resident, packed vector, else through a copy.
+/// Lets kernels write a caller's vector: in place if it is resident and contiguous, else through a staging
+/// copy.
 template <class V>
 class vector_output {
  public:

@@ -13,7 +13,7 @@ template <class T, class K>
 eigh_model<T> make_eigh_model(const K& k, const matrix_ref<const T>& matrix, const eigh_options& options,
                               host_allocator<T> allocator) {
   const auto [a, exponent] = load_hermitian(k, matrix);
-  // The quickest route is one kernel, which makes no reports of its own.
+  // The fastest route is a single kernel, which reports no progress itself.
   const stage whole(options.progress, "eigenvalues");
   whole.report(0.0);
   const auto found = solve_eigh(k, a.ref(), options);

@@ -27,9 +27,9 @@ template <class S, jacobi_kernels<S> K, class R = real_of<S>>
 eigenvalues_found<R> eigh_by_jacobi(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
   const buffer<S> v = identity_matrix<S>(k, options.vectors ? a.rows : 0, a.cols);
   const sweeper<S, K> sweep(k, a.cols, options.ordering, {options.progress, "Jacobi sweep"});
-  const rotation_threshold<R> worth{epsilon_of<S>, std::numeric_limits<R>::min() / epsilon_of<S>};
+  const rotation_threshold<R> tolerance{epsilon_of<S>, std::numeric_limits<R>::min() / epsilon_of<S>};
   const int sweeps =
-      sweep_until_settled(options.max_sweeps, [&] { return sweep.hermitian(a, v.ref(), worth); });
+      sweep_until_settled(options.max_sweeps, [&] { return sweep.hermitian(a, v.ref(), tolerance); });
 
   eigenvalues_found<R> found{real_diagonal(k, a), eigh_method::jacobi, {sweeps, relative_off_norm(k, a)}};
   const buffer<index_t> order = upload(k, sort_descending(found.values));
@@ -42,7 +42,7 @@ eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, con
   condensed_form<S> form = reduce_to_tridiagonal(k, a, {options.progress, "tridiagonalisation"});
   const index_t size = options.vectors ? a.rows : 0;
   buffer<R> z = working_matrix<R>(k, size, size);
-  solve_tridiagonal(k, form.diagonal, form.beside, z.ref());
+  solve_tridiagonal(k, form.diagonal, form.off_diagonal, z.ref());
   const buffer<index_t> order = upload(k, sort_descending(form.diagonal));
   if (size > 0) {
     const buffer<S> vectors = working_matrix<S>(k, size, size);

@@ -3,7 +3,7 @@
 #include "paraxis/eigh.hpp"
 #include "paraxis/io/saved/transfer.hpp"
 
-// What a file holds of `eigh`. These names are promised; docs/models.md lists them.
+// The saved layout of `eigh`. These names are stable; docs/models.md lists them.
 namespace paraxis::detail {
 
 template <>

@@ -9,7 +9,7 @@
 
 namespace paraxis::detail {
 
-/// Writes resident axes, one a row, to `out`, each turned so that its entry of largest magnitude is positive.
+/// Writes resident axes, one a row, to `out`, each signed so that its entry of largest magnitude is positive.
 /// The first entry wins a tie within rounding.
 template <class T, column_kernels<double> K>
 void write_with_signs(const K& k, const matrix_ref<const double>& axes, const matrix_ref<T>& out) {

@@ -21,8 +21,8 @@ struct cluster_part {
   index_t first_row = 0;  ///< Among this rank's rows.
 };
 
-/// The parts of a table as clustering reads them, all in one frame. A rank's rows are "kept" if they are
-/// resident in one piece; only then can anything about a row be remembered between passes.
+/// A table's parts, all with the same centre and scale (their "frame"). A rank's rows are "kept" if they are
+/// resident in one piece; only then can per-row state last between passes.
 template <class T, cluster_kernels<T> K>
 class cluster_parts {
  public:
@@ -51,7 +51,7 @@ class cluster_parts {
     if (is_kept()) keep(progress);
   }
 
-  /// A table that is ready already, and this rank's alone.
+  /// For a table that is already framed, and local to this rank.
   cluster_parts(const K& k, const cluster_table<T>& table)
       : context_{k}, frame_(table.cols()), table_(table), all_rows_(table.rows()) {}
 
@@ -78,11 +78,11 @@ class cluster_parts {
     if (is_kept()) stage.report(step, steps);
   }
 
-  /// Whether work can be queued without the host's help: no part or rank has to be added.
+  /// Whether steps can be queued without host synchronisation: there is no sum over parts or ranks.
   [[nodiscard]] bool stays_resident() const { return is_kept() && ranks().is_alone(); }
 
-  /// With more seeds, k-means|| is quicker. Rows that are not kept cost
-  /// k-means++ two reads a seed, and k-means|| thirteen in all.
+  /// Above this many seeds, k-means|| is faster. On rows that are not kept, k-means++ takes two passes a
+  /// seed, and k-means|| thirteen in all.
   [[nodiscard]] index_t most_greedy_seeds() const { return ranks().all(is_kept()) ? 255 : 16; }
 
   /// Visits each of this rank's parts, or those that are `wanted`. Only a table that is not kept reports.
@@ -101,7 +101,7 @@ class cluster_parts {
     parts_->for_each(report, {}, visit_framed, wanted);
   }
 
-  /// Makes `total`, which is resident, the sum of what `fill(part)` writes there for each part of each rank.
+  /// Makes the resident `total` the sum, over all parts and ranks, of what `fill(part)` writes to it.
   void add_up(const stage& stage, const matrix_ref<double>& total, const visitor& fill) const {
     if (stays_resident()) return fill({table_});
     std::vector<double> sum(total.rows * total.cols);
@@ -146,7 +146,7 @@ class cluster_parts {
     }
   }
 
-  /// Directions lie about their mean, which takes a pass of its own.
+  /// Centres the unit vectors on their mean, which takes a pass of its own.
   void frame_directions(const progress_callback& progress) {
     const index_t cols = parts_->cols();
     by_direction_ = true;

@@ -50,7 +50,7 @@ struct column_range {
   double maximum = 0;
 };
 
-/// Owns what a `cluster_table` points to. It is ready for kernels once it has been framed.
+/// Owns what a `cluster_table` points to. Kernels need it framed first: given a centre, a base and a scale.
 template <class T>
 class cluster_rows {
  public:
@@ -101,7 +101,7 @@ class cluster_rows {
     return variance / static_cast<double>(table_.cols());
   }
 
-  /// Takes the rows to lie about some finite points on the host, and does not read them.
+  /// Takes the frame from some finite points on the host, without reading the rows.
   template <any_executor K>
   void frame_by_points(const K& k, const matrix_ref<const T>& points) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -128,7 +128,7 @@ class cluster_rows {
               other.base,    other.scale,    other.sums_logs};
   }
 
-  /// From now on, rows read as of length 1. They must then be framed by points.
+  /// From now on, rows are normalised to length 1 as they are read. They must then be framed by points.
   template <cluster_kernels<T> K>
   void use_directions(const K& k) {
     lengths_ = k.template allocate<T>(table_.rows(), 1);

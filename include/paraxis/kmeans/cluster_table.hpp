@@ -20,8 +20,8 @@ struct cluster_table {
   matrix_ref<const T> values;
   const double* weights = nullptr;  ///< Null if every row counts once. A row of weight 0 may hold anything.
   const T* lengths = nullptr;       ///< If set, each row reads as divided by its length.
-  const double* centre = nullptr;   ///< A point among the rows, exact in `T`, which products start from.
-  const double* base = nullptr;     ///< What sums start from: no value is further from it than from 0.
+  const double* centre = nullptr;   ///< A point among the rows, exact in `T`, subtracted before products.
+  const double* base = nullptr;     ///< Subtracted before sums: no value is further from it than from 0.
   double scale = 1;                 ///< A power of two that brings the widest column's range near 1.
   bool sums_logs = false;
 
@@ -36,13 +36,13 @@ struct cluster_table {
     return lengths != nullptr ? values(row, col) / lengths[row] : values(row, col);
   }
 
-  /// What a value adds to its cluster's sum. Floats have digits to spare there, and need no base.
+  /// What a value adds to its cluster's sum. Floats are summed in double, and so need no base.
   [[nodiscard]] PARAXIS_HOST_DEVICE double summand(T value, index_t col) const {
     if (sums_logs) return std::log(static_cast<double>(value));
     return std::same_as<T, float> ? value : value - base[col];
   }
 
-  /// The value whose summand this is.
+  /// The inverse of `summand`.
   [[nodiscard]] PARAXIS_HOST_DEVICE double from_summand(double mean, index_t col) const {
     if (sums_logs) return std::exp(mean);
     return std::same_as<T, float> ? mean : mean + base[col];
@@ -53,7 +53,7 @@ struct cluster_table {
     return gap * gap;
   }
 
-  /// The direct measure that labels are defined by, over every `step`th column from `first`.
+  /// The reference distance that defines the labels, over every `step`th column from `first`.
   [[nodiscard]] constexpr double squared_distance(index_t row, const T* point, index_t first = 0,
                                                   index_t step = 1) const {
     double sum = 0;
@@ -76,7 +76,7 @@ struct cluster_table {
   }
 };
 
-/// Runs of rows that are summed or searched as one, and number at most about two thousand.
+/// Splits the rows into at most 2048 chunks, each of which is reduced or searched as a unit.
 struct row_chunks {
   static constexpr index_t unit = 192;  ///< Whole warps, and whole tiles at every SIMD level.
 
@@ -96,7 +96,7 @@ struct row_chunks {
 
 enum class lloyd_state : index_t { running, converged, has_empty_cluster };
 
-/// Steps are queued ahead of the host, and do nothing once this has stopped running.
+/// Steps are queued ahead of the host, and become no-ops once `state` is not `running`.
 struct lloyd_status {
   lloyd_state state = lloyd_state::running;
   index_t steps = 0;
@@ -109,11 +109,11 @@ struct nearest_job {
   matrix_ref<const T> centroids;  ///< Packed, by rows.
   int* labels = nullptr;
   double* sums = nullptr;  ///< If set, filled as by `sum_clusters`.
-  /// Set in a step of an iteration, which wants the sums alone: `labels` may then be left as they are.
+  /// Set in a Lloyd step, which needs only the sums: the kernel may then skip writing `labels`.
   const lloyd_status* status = nullptr;
 };
 
-/// Labels one table's rows. It may keep what makes the next search quicker, so the table must not change.
+/// Labels one table's rows. It may cache bounds or copies for the next search, so the table must not change.
 template <class T>
 class nearest_search {
  public:
@@ -137,7 +137,8 @@ struct seed_trials {
   matrix_ref<const T> points;
   /// Each row's squared distance to its nearest seed, which the first point lowers.
   double* nearest = nullptr;
-  /// For each point and each of the `row_chunks`, the weighted sum of `nearest` if it were a seed.
+  /// For each point and each of the `row_chunks`, the potential (the weighted sum of `nearest`) if it were a
+  /// seed.
   matrix_ref<double> masses;
 };
 

@@ -13,11 +13,11 @@
 
 namespace paraxis::detail {
 
-/// D^2 sampling. It draws rows with chances in proportion to their masses: their weights at first, and then
-/// those times the squared distance to the nearest point that they have met. A draw is a place in the running
-/// sum of all the rows' masses, so it does not depend on how they are cut into parts.
+/// D^2 sampling: draws rows with probability proportional to their "mass", which is the weight at first, and
+/// then the weight times the squared distance to the nearest point so far. Draws invert the prefix sum of all
+/// rows' masses, so they do not depend on how the rows are split into parts.
 ///
-/// Rows that are kept remember their distances. Others measure them again in each pass.
+/// Kept rows cache their distances. Others recompute them in each pass.
 template <class T, cluster_kernels<T> K>
 class d2_sampler {
  public:
@@ -65,14 +65,14 @@ class d2_sampler {
     } else {
       keep_best_among_parts(tried, seed, mass_left);
     }
-    met_ = seeds.middle_rows(0, seeds.rows + 1);
+    points_ = seeds.middle_rows(0, seeds.rows + 1);
     latest_ = rows_.is_kept() ? tried.data : nullptr;
     by_distance_ = true;
   }
 
-  /// `points` start with those met before. Returns the mass that is left in all the rows.
-  double meet(const matrix_ref<const T>& points) {
-    const index_t known = std::exchange(met_, points).rows;
+  /// `points` starts with those added before. Returns the total mass of all ranks' rows.
+  double add_points(const matrix_ref<const T>& points) {
+    const index_t known = std::exchange(points_, points).rows;
     by_distance_ = true;
     part_masses_.clear();
     rows_.for_each(stage_, [&](const part& next) {
@@ -82,9 +82,9 @@ class d2_sampler {
     return rows_.ranks().sum(sum_of(part_masses_));
   }
 
-  /// For each point met, the weight of the rows that are nearest to it.
+  /// For each point added, the weight of the rows that are nearest to it.
   [[nodiscard]] buffer<double> weigh_points() {
-    const buffer<double> sums = k_.template allocate<double>(met_.rows, 2);
+    const buffer<double> sums = k_.template allocate<double>(points_.rows, 2);
     rows_.add_up(stage_, sums.ref(), [&](const part& next) {
       recall(next);
       sum_clusters(k_, next.table.block(0, 0, next.table.rows(), 1), owners_.data(), sums.ref());
@@ -126,11 +126,11 @@ class d2_sampler {
       start_measuring();
       owners_ = filled_vector(k_, rows, no_cluster);
     }
-    const matrix_ref<const T> points = met_.middle_rows(first, met_.rows - first);
+    const matrix_ref<const T> points = points_.middle_rows(first, points_.rows - first);
     if (points.rows == 0) return;
     const buffer<double> distances = k_.template allocate<double>(rows, 1);
     const buffer<int> labels = k_.template allocate<int>(rows, 1);
-    // Kept rows meet their points in batches of one size, which one search can serve.
+    // The points come in batches of one size, so kept rows can reuse one search.
     if (!search_ || !rows_.is_kept()) search_ = search_nearest(k_, next.table, points.rows, false);
     search_->run({points, labels.data()}, {});
     measure_rows(k_, next.table, points, labels.data(), distances.data());
@@ -186,7 +186,7 @@ class d2_sampler {
     std::vector<std::vector<double>> shares;  ///< By part: how far into its mass each draw falls, or -1.
   };
 
-  /// Also zeroes the results, since each rank fills in only its own draws.
+  /// Also zeroes the results: each rank fills in only its own draws, and an all-reduce sums them.
   [[nodiscard]] draw_plan plan_draws(std::uint64_t stream, const matrix_ref<T>& drawn, index_t* rows) const {
     if (rows_.stays_resident()) return {};
     k_.for_entries(drawn.rows * drawn.cols, 1, fill_values<T>{drawn.data, 0});
@@ -195,7 +195,7 @@ class d2_sampler {
     const std::vector<double> rank_masses = rows_.ranks().all_gather(std::vector{sum_of(part_masses_)});
     const auto locate = [](const std::vector<double>& masses, double& target) {
       return locate_mass(
-          solo{}, std::ssize(masses), [&](index_t i) { return masses[i]; }, target);
+          serial_team{}, std::ssize(masses), [&](index_t i) { return masses[i]; }, target);
     };
     const std::size_t parts = std::max<std::size_t>(part_masses_.size(), 1);
     draw_plan plan{std::vector<bool>(parts), std::vector<std::vector<double>>(parts)};
@@ -214,7 +214,7 @@ class d2_sampler {
   K k_;
   stage stage_;
   bool by_distance_ = false;
-  matrix_ref<const T> met_;
+  matrix_ref<const T> points_;
   const T* latest_ = nullptr;  ///< The last seed, if the chunks' masses count it and `nearest_` does not yet.
   std::vector<double> part_masses_;  ///< Unused for a whole table.
 

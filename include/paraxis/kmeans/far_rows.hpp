@@ -7,7 +7,7 @@
 
 #include "paraxis/kmeans/cluster_parts.hpp"
 
-// The rows that lie farthest from their centroids, which are given to clusters that have none.
+// The rows farthest from their centroids, which reseed empty clusters.
 namespace paraxis::detail {
 
 template <class T>
@@ -19,7 +19,7 @@ struct far_row {
   static auto fields(auto& self) { return std::tie(self.distance, self.row, self.values); }
 };
 
-/// Farthest first, and of equally far ones the first.
+/// Farthest first, with ties in row order.
 template <class T>
 void merge_far_rows(std::vector<far_row<T>>& earlier, const std::vector<far_row<T>>& later, index_t most) {
   earlier.insert(earlier.end(), later.begin(), later.end());

@@ -23,7 +23,8 @@ inline row_reading reading_for(const kmeans_options& options) {
   return options.centroid == centroid_kind::geometric ? row_reading::logarithms : row_reading::plain;
 }
 
-/// A label, a weight, a length, a bound and distances; and on a GPU a copy in half precision, and a sort.
+/// Bytes for each row: a label, a weight, a length, a bound and distances; on a GPU also an FP16 copy and the
+/// sort's buffers.
 template <class K>
 row_needs clustering_needs(index_t cols) {
   return {K::on_device ? 96 + 2 * static_cast<double>(round_up(cols, 64)) : 48, true};
@@ -39,7 +40,7 @@ buffer<T> given_centroids(const kmeans_options& options, index_t cols) {
   for (index_t row = 0; row < given.rows; ++row) {
     double length = 1;
     if (options.centroid == centroid_kind::spherical)
-      length = size_of_entries(solo{}, cols, [&](index_t col) { return given(row, col); }).norm;
+      length = size_of_entries(serial_team{}, cols, [&](index_t col) { return given(row, col); }).norm;
     require(length > 0, "starting centroid ", row, " (counting from 0) is all zeros, and has no direction");
     for (index_t col = 0; col < cols; ++col)
       centroids.ref()(row, col) = static_cast<T>(given(row, col) / length);
@@ -66,8 +67,8 @@ void seed_start(const cluster_parts<T, K>& rows, const kmeans_options& options, 
     throw too_few_distinct_rows(options.clusters, *distinct);
 }
 
-/// Parallel rows can differ by rounding once they are of length 1, and then pass for distinct. That shows
-/// as centroids that coincide, although every row lies on one.
+/// Parallel rows can differ by rounding once they are normalised, and then pass for distinct. That shows as
+/// coinciding centroids with zero inertia.
 template <class T, cluster_kernels<T> K>
 void require_distinct_directions(const K& k, const matrix_ref<const T>& resident,
                                  const lloyd_outcome& outcome) {
@@ -169,7 +170,7 @@ kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& 
   k.copy(iteration.centroids().read_only(), model.centroids.ref());
   describe_outcome(model, best, rows, options);
 
-  // One part's labels are there already. Those of several are gathered on the host.
+  // With one part the labels are already there. With several they are gathered on the host.
   const bool gathers_labels = request.is_wanted && rows.own_rows() > labels.rows();
   model.has_labels = request.is_wanted;
   if (request.is_wanted)
@@ -188,7 +189,7 @@ kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& 
   return model;
 }
 
-/// For a matrix that the back end has room for.
+/// For a matrix that fits the back end's memory.
 template <class T, cluster_kernels<T> K>
 kmeans_model<T> fit_exactly(const context<K>& where, const weighted_rows<T>& matrix,
                             const kmeans_options& options, const label_request& request = {}) {

@@ -24,12 +24,12 @@ struct lloyd_outcome {
   std::vector<double> weights;
 };
 
-/// Lloyd's iteration on one table, from one set of centroids after another. Every part adds to the same sums,
-/// and every rank moves its own copy of the centroids by them.
+/// Lloyd's iteration on one table, reused for each start. The sums are all-reduced over parts and ranks, and
+/// every rank updates its own copy of the centroids.
 template <class T, cluster_kernels<T> K>
 class lloyd {
  public:
-  /// `labels` has room for a part's rows.
+  /// `labels` has an entry for each row of a part.
   lloyd(const cluster_parts<T, K>& rows, const kmeans_options& options, int* labels)
       : k_(rows.k()),
         rows_(rows),
@@ -48,14 +48,14 @@ class lloyd {
 
   [[nodiscard]] matrix_ref<T> centroids() const { return centroids_.ref(); }
 
-  /// What mini-batches are drawn by.
+  /// The distribution that mini-batches are drawn from.
   const sampling_weights<T, K>& sampling() {
     if (!sampling_)
       sampling_.emplace(rows_, row_importances(rows_, substream(options_.seed, spare_substream)));
     return *sampling_;
   }
 
-  /// Moves the centroids on from where they are, and leaves kept rows labelled with the nearest.
+  /// Iterates from the current centroids, and leaves kept rows labelled with the nearest.
   lloyd_outcome run(std::uint64_t stream, const stage& stage) {
     stage_ = stage;
     forget_limits();
@@ -63,7 +63,7 @@ class lloyd {
     while (true) {
       status = options_.batch_size ? step_by_batches(*options_.batch_size, stream) : step(status);
       broadcast(k_, rows_.ranks(), centroids_.ref());
-      lloyd_outcome outcome = options_.batch_size ? mend_by_exact_steps(label_rows()) : label_rows();
+      lloyd_outcome outcome = options_.batch_size ? polish_by_full_steps(label_rows()) : label_rows();
       if (!empty_among(outcome.weights).empty()) {
         outcome = fill_empty_clusters(std::move(outcome));
         status.state = lloyd_state::running;
@@ -161,8 +161,9 @@ class lloyd {
                    fill_values<double>{limits_.data(), std::numeric_limits<double>::max()});
   }
 
-  /// One far row inflates the table's variance, so rest is confirmed by each centroid's own surroundings. Two
-  /// clusters a gap g apart have a mean column variance of about g^2 / 4d, and that takes the table's place.
+  /// One outlier inflates the table's variance, so convergence is confirmed against each centroid's nearest
+  /// neighbour. Two clusters a gap g apart have a mean column variance of about g^2 / 4d, which replaces the
+  /// table's.
   [[nodiscard]] lloyd_status confirmed_status() const {
     const lloyd_status status = fetch(k_, status_).front();
     if (status.state != lloyd_state::converged || options_.tol == 0) return status;
@@ -175,13 +176,13 @@ class lloyd {
   }
 
   void move(bool allows_empty_clusters, const matrix_ref<double>& history = {},
-            index_t steps_to_rest = 1) const {
+            index_t steps_to_converge = 1) const {
     k_.for_items_then(
         options_.clusters,
         move_centroids<T>{rows_.table(), sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
                           options_.centroid == centroid_kind::spherical, status_.data(), history},
         conclude_step{sums_.cref(), shifts_.data(), options_.tol * rows_.variance(), limits_.data(),
-                      steps_to_rest, allows_empty_clusters, status_.data()});
+                      steps_to_converge, allows_empty_clusters, status_.data()});
   }
 
   lloyd_status step(lloyd_status status) {
@@ -226,12 +227,12 @@ class lloyd {
         ->run({centroids_.cref(), labels, sums_.data(), status_.data()}, {});
   }
 
-  /// Sculley's mini-batch steps (2010): a centroid is the middle of every row that it has been given so far.
+  /// Sculley's mini-batch steps (2010): a centroid is the running mean of every row assigned to it so far.
   lloyd_status step_by_batches(index_t batch_size, std::uint64_t stream) {
     constexpr index_t steps_between_checks = K::on_device ? 8 : 1;
     const index_t batch_rows = std::min(batch_size, rows_.all_rows());
-    // One batch may be quiet by luck, so rest takes as many in a row as would hold the table.
-    const index_t steps_to_rest = std::max<index_t>(ceil_div(rows_.all_rows(), batch_rows), 10);
+    // One batch may move little by chance, so convergence takes an epoch of such batches in a row.
+    const index_t steps_to_converge = std::max<index_t>(ceil_div(rows_.all_rows(), batch_rows), 10);
     const row_sample batch(sampling(), batch_rows);
     const buffer<int> labels = k_.template allocate<int>(batch_rows, 1);
     const buffer<double> history = filled_vector(k_, sums_.rows() * sums_.cols(), 0.0);
@@ -244,16 +245,16 @@ class lloyd {
         sum_batch(batch.draw(substream(stream, step)), labels.data());
         broadcast(k_, rows_.ranks(), sums_.ref());
         move(true, packed_ref(history.data(), sums_.rows(), sums_.cols(), row_major, K::on_device),
-             steps_to_rest);
+             steps_to_converge);
       }
       status = confirmed_status();
     }
     return status;
   }
 
-  /// A centroid remembers rows that have long left it, so batches can leave it far from its own. The sums of
-  /// the last labelling show that, and exact steps follow for as long as each gains much.
-  lloyd_outcome mend_by_exact_steps(lloyd_outcome outcome) {
+  /// A running mean includes rows that have long left the cluster, so it can end far from the cluster's true
+  /// mean. Full Lloyd steps follow for as long as each lowers the inertia by a tenth.
+  lloyd_outcome polish_by_full_steps(lloyd_outcome outcome) {
     constexpr double much = 0.1;
     for (index_t step = 0; step < options_.max_iterations; ++step) {
       resume(0);
@@ -308,7 +309,7 @@ class lloyd {
   buffer<T> previous_;
   buffer<double> sums_;
   buffer<double> shifts_;
-  buffer<double> limits_;  ///< The most that each centroid may shift at rest, as far as it is known.
+  buffer<double> limits_;  ///< The most that each centroid may shift at convergence, as far as it is known.
   buffer<lloyd_status> status_;
 };
 

@@ -77,7 +77,7 @@ struct find_outside {
   }
 };
 
-/// Moves each centroid to the middle of its cluster. One that has no middle stays where it is.
+/// Moves each centroid to the mean of its cluster. An empty cluster's centroid stays where it is.
 template <class T>
 struct move_centroids {
   cluster_table<T> table;
@@ -122,13 +122,13 @@ struct move_centroids {
   }
 };
 
-/// Counts a step and says whether it was the last. There is one item.
+/// Counts a step and tests for convergence. There is one item.
 struct conclude_step {
   matrix_ref<const double> sums;
   const double* shifts;
-  double tolerance;       ///< For the sum of the shifts.
-  const double* limits;   ///< For each one.
-  index_t steps_to_rest;  ///< How many quiet steps in a row end the iteration.
+  double tolerance;           ///< For the sum of the shifts.
+  const double* limits;       ///< For each one.
+  index_t steps_to_converge;  ///< How many quiet steps in a row end the iteration.
   bool allows_empty_clusters;
   lloyd_status* status;
 
@@ -139,26 +139,26 @@ struct conclude_step {
     const lloyd_status before = *status;
     double shift = 0;
     index_t empty = 0;
-    bool any_is_restless = false;
+    bool any_exceeds_limit = false;
     for (const index_t cluster : share(team, sums.rows)) {
       shift += shifts[cluster];
-      any_is_restless = any_is_restless || shifts[cluster] > limits[cluster];
+      any_exceeds_limit = any_exceeds_limit || shifts[cluster] > limits[cluster];
       empty += sums(cluster, sums.cols - 1) > 0 ? 0 : 1;
     }
     shift = team_sum(team, shift);
     empty = team_sum(team, empty);
-    any_is_restless = team_any(team, any_is_restless);
+    any_exceeds_limit = team_any(team, any_exceeds_limit);
     team.sync();
     if (team.rank() != 0 || before.state != lloyd_state::running) return;
     if (empty > 0 && !allows_empty_clusters) {
       status->state = lloyd_state::has_empty_cluster;
       return;
     }
-    // Unchanged labels give the same sums to the bit, so they need no count of their own.
-    const bool is_quiet = shift <= tolerance && !any_is_restless && empty < sums.rows;
+    // Unchanged labels give bitwise equal sums, so label changes need no test of their own.
+    const bool is_quiet = shift <= tolerance && !any_exceeds_limit && empty < sums.rows;
     const index_t quiet_steps = is_quiet ? before.quiet_steps + 1 : 0;
-    *status = {quiet_steps >= steps_to_rest ? lloyd_state::converged : lloyd_state::running, before.steps + 1,
-               quiet_steps};
+    *status = {quiet_steps >= steps_to_converge ? lloyd_state::converged : lloyd_state::running,
+               before.steps + 1, quiet_steps};
   }
 };
 

@@ -9,7 +9,7 @@
 #include "paraxis/kmeans/cluster_rows.hpp"
 #include "paraxis/kmeans/options.hpp"
 
-// A table set against given centroids: what the public primitives and a fitted `kmeans` share.
+// Assignment of a table's rows to given centroids, shared by the public primitives and a fitted `kmeans`.
 namespace paraxis::detail {
 
 template <class T>
@@ -79,13 +79,13 @@ class rows_and_centroids {
     const index_t step = std::min(out.rows, ceil_div(entries_at_once, out.cols));
     const bool is_resident = out.on_device == K::on_device;
     k_.require_placed(out.read_only());
-    const buffer<T> departure = is_resident ? buffer<T>() : k_.template allocate<T>(step, out.cols);
+    const buffer<T> staging = is_resident ? buffer<T>() : k_.template allocate<T>(step, out.cols);
     for (index_t first = 0; first < out.rows; first += step) {
       stage.report(first, out.rows);
       const matrix_ref<T> part = out.middle_rows(first, std::min(step, out.rows - first));
       const matrix_ref<T> target = is_resident
                                        ? part
-                                       : packed_ref(departure.data(), part.rows, part.cols,
+                                       : packed_ref(staging.data(), part.rows, part.cols,
                                                     part.is_row_major() ? row_major : column_major, true);
       if (!point_distances(k_, table().middle_rows(first, part.rows), centroids_.cref(), target))
         throw_non_finite<T>(k_, rows_.counted_values());

@@ -8,7 +8,7 @@
 #include "paraxis/kmeans/fit.hpp"
 #include "paraxis/kmeans/running_sample.hpp"
 
-// k-means of more rows than memory holds, from one look at each.
+// Single-pass k-means, for more rows than memory holds.
 namespace paraxis::detail {
 
 /// Mini-batch k-means. The first part that has enough distinct rows is fitted exactly, and each later row
@@ -31,7 +31,7 @@ class running_centroids {
     k.copy(iteration.centroids().read_only(), centroids_.ref());
   }
 
-  /// Every rank's centroids, clustered in their turn. There are none if no rank could start.
+  /// Clusters all ranks' centroids. The result is empty if no rank could start.
   [[nodiscard]] stored_matrix<T> finish(const context<K>& where) const {
     if (where.ranks.is_alone() || where.ranks.all(weights_.empty())) return centroids_;
     const weighted_rows<T> own{centroids_.cref(), packed_ref(weights_.data(), std::ssize(weights_), 1)};
@@ -63,7 +63,7 @@ inline std::vector<index_t> estimate_sizes(index_t rows, const std::vector<doubl
   return sizes;
 }
 
-/// Rare rows may be missing from a sample, so its faults are not the table's.
+/// Rare rows may be missing from a sample, so errors say that they are about the sample.
 template <class T, class K>
 kmeans_model<T> fit_sample(const context<K>& where, const weighted_rows<T>& sample,
                            const kmeans_options& options) {
@@ -109,7 +109,7 @@ kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& 
   };
   if (const stored_matrix<T> centroids = running.finish(where); centroids.rows() > 0) {
     kmeans_model<T> by_batches = measured(centroids, drawn);
-    // A sample flatters the centroids that were fitted to it.
+    // Allows for overfitting: centroids that were fitted to the sample score too well on it.
     const double margin = 1.02 + 4 * static_cast<double>(asked.clusters) / static_cast<double>(sample_rows);
     if (by_batches.inertia <= margin * model.inertia) model = std::move(by_batches);
   }

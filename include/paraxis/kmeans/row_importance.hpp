@@ -7,7 +7,8 @@
 
 #include "paraxis/kmeans/row_sample.hpp"
 
-// A few heavy or far rows can decide the best clusters, and an even sample would miss them.
+// Importance sampling: a few heavy or far rows can decide the best clusters, and a uniform sample would miss
+// them.
 namespace paraxis::detail {
 
 template <class T, class K>
@@ -35,15 +36,15 @@ std::vector<double> squared_remoteness(const K& k, const cluster_table<T>& table
   return largest;
 }
 
-/// What seven in eight of the values do not exceed, but never 0.
+/// The 7/8 quantile, but never 0.
 inline double usual_among(std::vector<double> values) {
   const auto place = values.begin() + std::ssize(values) * 7 / 8;
   std::ranges::nth_element(values, place);
   return std::max(*place, std::numeric_limits<double>::min());
 }
 
-/// A chance for each of this rank's kept rows: 0 at weight 0, and otherwise 1, and more for a row that is
-/// unusually heavy or far. Those extras get at most half of all draws. It is empty if every chance is 1.
+/// A sampling weight for each of this rank's kept rows: 0 at weight 0, and otherwise 1, or more for a row
+/// that is unusually heavy or far. Those extras get at most half of all draws. It is empty if all would be 1.
 template <class T, cluster_kernels<T> K>
 std::vector<double> row_importances(const cluster_parts<T, K>& rows, std::uint64_t stream) {
   constexpr index_t landmark_count = 32;
@@ -51,10 +52,10 @@ std::vector<double> row_importances(const cluster_parts<T, K>& rows, std::uint64
   constexpr double far = 64;  // Times the usual squared distance.
   const K& k = rows.k();
   const std::vector<double> weights = weights_on_host(k, rows.table());
-  std::vector<double> chances(rows.is_weighted() ? weights.size() : 0);
-  for (std::size_t row = 0; row < chances.size(); ++row) chances[row] = weights[row] > 0 ? 1 : 0;
+  std::vector<double> importances(rows.is_weighted() ? weights.size() : 0);
+  for (std::size_t row = 0; row < importances.size(); ++row) importances[row] = weights[row] > 0 ? 1 : 0;
 
-  const sampling_weights evenly(rows, chances);
+  const sampling_weights evenly(rows, importances);
   const row_sample sample(evenly, landmark_count + trial_count);
   const cluster_table<T> drawn = sample.draw(stream);
   const matrix_ref<const T> landmarks = drawn.values.middle_rows(0, landmark_count);
@@ -64,19 +65,20 @@ std::vector<double> row_importances(const cluster_parts<T, K>& rows, std::uint64
 
   // With a cap, one extreme row cannot take the draws of the next.
   const auto positive = static_cast<double>(rows.positive_rows());
-  chances = squared_remoteness(k, rows.table(), landmarks);
+  importances = squared_remoteness(k, rows.table(), landmarks);
   double extras = 0;
-  for (std::size_t row = 0; row < chances.size(); ++row) {
-    const double times_usual = weights[row] / usual_weight * std::max(chances[row] / usual_square / far, 1.0);
-    chances[row] = weights[row] > 0 && times_usual > 1 ? std::min(times_usual - 1, positive) : 0;
-    extras += chances[row];
+  for (std::size_t row = 0; row < importances.size(); ++row) {
+    const double times_usual =
+        weights[row] / usual_weight * std::max(importances[row] / usual_square / far, 1.0);
+    importances[row] = weights[row] > 0 && times_usual > 1 ? std::min(times_usual - 1, positive) : 0;
+    extras += importances[row];
   }
   extras = rows.ranks().sum(extras);
   if (extras == 0 && !rows.is_weighted()) return {};
   const double share = positive / std::max(extras, positive);
-  for (std::size_t row = 0; row < chances.size(); ++row)
-    chances[row] = weights[row] > 0 ? 1 + share * chances[row] : 0;
-  return chances;
+  for (std::size_t row = 0; row < importances.size(); ++row)
+    importances[row] = weights[row] > 0 ? 1 + share * importances[row] : 0;
+  return importances;
 }
 
 }  // namespace paraxis::detail

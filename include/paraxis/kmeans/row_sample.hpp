@@ -9,40 +9,40 @@
 
 namespace paraxis::detail {
 
-/// The chances of every rank's kept rows, laid end to end.
+/// The cumulative distribution over all ranks' kept rows, in rank order.
 template <class T, class K>
 class sampling_weights {
  public:
-  /// `chances` are those of this rank's rows. If no rank has any, all are 1.
-  sampling_weights(const cluster_parts<T, K>& whole, std::vector<double> chances)
+  /// `importances` are those of this rank's rows. If no rank has any, all are 1.
+  sampling_weights(const cluster_parts<T, K>& whole, std::vector<double> importances)
       : whole_(whole),
         own_{static_cast<double>(whole.rows_before()),
              static_cast<double>(whole.rows_before() + whole.table().rows()),
              static_cast<double>(whole.all_rows())},
-        is_even_(whole.ranks().all(chances.empty())) {
+        is_even_(whole.ranks().all(importances.empty())) {
     if (is_even_) return;
-    std::partial_sum(chances.begin(), chances.end(), chances.begin());
-    std::vector<double> starts = whole.ranks().all_gather(std::vector{chances.empty() ? 0 : chances.back()});
+    std::partial_sum(importances.begin(), importances.end(), importances.begin());
+    std::vector<double> starts =
+        whole.ranks().all_gather(std::vector{importances.empty() ? 0 : importances.back()});
     starts.insert(starts.begin(), 0);
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    running_sums_ = upload(whole.k(), chances);
+    running_sums_ = upload(whole.k(), importances);
     const int rank = whole.ranks().rank();
     own_ = {starts[rank], starts[rank + 1], starts.back(), running_sums_.data()};
   }
 
   [[nodiscard]] const cluster_parts<T, K>& whole() const { return whole_; }
-  [[nodiscard]] const chance_range& own() const { return own_; }
+  [[nodiscard]] const importance_range& own() const { return own_; }
   [[nodiscard]] bool is_even() const { return is_even_; }
 
  private:
   const cluster_parts<T, K>& whole_;
-  chance_range own_;
+  importance_range own_;
   bool is_even_;
   buffer<double> running_sums_;
 };
 
-/// Rows drawn with repeats, as a table of their own that all ranks have. A row's weight is divided by its
-/// chance.
+/// A sample with replacement, replicated on all ranks. A row's weight is divided by its importance.
 template <class T, class K>
 class row_sample {
  public:

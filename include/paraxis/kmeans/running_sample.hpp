@@ -11,8 +11,8 @@
 
 namespace paraxis::detail {
 
-/// A sample of all the rows that have gone by, by priority sampling (Duffield, Lund and Thorup, 2007). A
-/// row's priority is its importance over a uniform draw, and the highest ones stay.
+/// A reservoir of the rows seen so far, by priority sampling (Duffield, Lund and Thorup, 2007). A row's
+/// priority is its importance over a uniform draw, and the highest ones stay.
 template <class T>
 class running_sample {
  public:
@@ -25,17 +25,17 @@ class running_sample {
     seen_ += rows.positive_rows();
     const std::vector<double> importances = row_importances(rows, substream(stream, 0));
     const std::vector<double> weights = weights_on_host(rows.k(), rows.table());
-    std::vector<index_t> arrivals(size_, -1);  // Each place's new row.
+    std::vector<index_t> new_rows(size_, -1);  // Each place's new row.
     for (index_t row = 0; row < rows.all_rows(); ++row) {
       const double importance = importances.empty() ? 1 : importances[row];
       if (importance == 0) continue;
       const index_t place = admit(importance / (1 - unit_uniform(substream(stream, 1), row)));
       if (place < 0) continue;
-      arrivals[place] = row;
+      new_rows[place] = row;
       weights_[place] = weights[row] / rows.weight_scale();
       counts_[place] = 1 / importance;
     }
-    copy_rows(rows, arrivals);
+    copy_rows(rows, new_rows);
   }
 
   /// Each row then weighs as much as all that it stands for.
@@ -77,8 +77,8 @@ class running_sample {
   }
 
   template <class K>
-  void copy_rows(const cluster_parts<T, K>& rows, const std::vector<index_t>& arrivals) {
-    std::vector<index_t> picks = arrivals;
+  void copy_rows(const cluster_parts<T, K>& rows, const std::vector<index_t>& new_rows) {
+    std::vector<index_t> picks = new_rows;
     std::erase(picks, -1);
     if (picks.empty()) return;
     const K& k = rows.k();
@@ -87,7 +87,7 @@ class running_sample {
                   gather_rows<T>{rows.table(), upload(k, picks).data(), gathered.ref()});
     const std::vector<T> values = on_host(k, gathered.cref());
     for (index_t place = 0, next = 0; place < size_; ++place) {
-      if (arrivals[place] >= 0) std::copy_n(&values[next++ * cols_], cols_, &values_[place * cols_]);
+      if (new_rows[place] >= 0) std::copy_n(&values[next++ * cols_], cols_, &values_[place * cols_]);
     }
   }
 

@@ -5,7 +5,7 @@
 #include "paraxis/io/saved/transfer.hpp"
 #include "paraxis/kmeans.hpp"
 
-// What a file holds of `kmeans`. These names are promised; docs/models.md lists them.
+// The saved layout of `kmeans`. These names are stable; docs/models.md lists them.
 namespace paraxis::detail {
 
 template <>

@@ -20,12 +20,12 @@ void seed_at_random(const cluster_parts<T, K>& rows, std::uint64_t stream, const
                     const stage& stage) {
   constexpr int most_rounds = 16;
   const K& k = rows.k();
-  d2_sampler chances(rows, 0, stage);
+  d2_sampler sampler(rows, 0, stage);
   const buffer<T> drawn = k.template allocate<T>(seeds.rows, seeds.cols);
   std::vector<index_t> numbers;
   std::unordered_set<index_t> taken;
   for (int round = 0; round < most_rounds && std::ssize(taken) < seeds.rows; ++round) {
-    chances.draw(substream(stream, round), drawn.ref(), &numbers);
+    sampler.draw(substream(stream, round), drawn.ref(), &numbers);
     if (round == 0) k.copy(drawn.cref(), seeds);
     for (index_t draw = 0; draw < seeds.rows && std::ssize(taken) < seeds.rows; ++draw) {
       const index_t place = std::ssize(taken);
@@ -42,7 +42,7 @@ index_t seed_greedily(const cluster_parts<T, K>& rows, std::uint64_t stream, con
                       const stage& stage) {
   const K& k = rows.k();
   const index_t trials = std::min(2 + static_cast<index_t>(std::log(seeds.rows)), seed_trials<T>::most);
-  d2_sampler chances(rows, trials, stage);
+  d2_sampler sampler(rows, trials, stage);
   const buffer<T> points = k.template allocate<T>(1 + trials, seeds.cols);
   const buffer<double> mass_left = filled_vector(k, seeds.rows, 0.0);
   const auto distinct_among = [&](index_t chosen) {
@@ -50,14 +50,14 @@ index_t seed_greedily(const cluster_parts<T, K>& rows, std::uint64_t stream, con
     return std::find(left.begin(), left.begin() + chosen - 1, 0.0) - left.begin() + 1;
   };
 
-  chances.draw(substream(stream, 0), points.ref().middle_rows(0, 1));
-  chances.keep_best(points.ref().middle_rows(0, 1), seeds.middle_rows(0, 0), mass_left.data());
+  sampler.draw(substream(stream, 0), points.ref().middle_rows(0, 1));
+  sampler.keep_best(points.ref().middle_rows(0, 1), seeds.middle_rows(0, 0), mass_left.data());
   for (index_t seed = 1; seed < seeds.rows; ++seed) {
     rows.report_step(stage, seed, seeds.rows);
     constexpr index_t seeds_between_checks = 64;
     if (seed % seeds_between_checks == 0 && distinct_among(seed) < seed) return distinct_among(seed);
-    chances.draw(substream(stream, seed), points.ref().middle_rows(1, trials));
-    chances.keep_best(points.ref(), seeds.middle_rows(0, seed), mass_left.data() + seed);
+    sampler.draw(substream(stream, seed), points.ref().middle_rows(1, trials));
+    sampler.keep_best(points.ref(), seeds.middle_rows(0, seed), mass_left.data() + seed);
   }
   return distinct_among(seeds.rows);
 }
@@ -71,15 +71,16 @@ index_t seed_scalably(const cluster_parts<T, K>& rows, std::uint64_t stream, con
   const K& k = rows.k();
   const index_t batch = seeds.rows;
   const buffer<T> candidates = k.template allocate<T>(rounds * batch, seeds.cols);
-  d2_sampler chances(rows, 0, stage);
+  d2_sampler sampler(rows, 0, stage);
   for (index_t round = 0; round < rounds; ++round) {
     rows.report_step(stage, round, rounds);
-    chances.draw(substream(stream, round), candidates.ref().middle_rows(round * batch, batch));
+    sampler.draw(substream(stream, round), candidates.ref().middle_rows(round * batch, batch));
     // Once every row is a candidate, the rest can only be repeats, which no row takes as its owner.
-    if (chances.meet(candidates.cref().middle_rows(0, (round + 1) * batch)) == 0) chances.go_by_weights();
+    if (sampler.add_points(candidates.cref().middle_rows(0, (round + 1) * batch)) == 0)
+      sampler.go_by_weights();
   }
 
-  const buffer<double> weights = chances.weigh_points();
+  const buffer<double> weights = sampler.weigh_points();
   const cluster_table<T>& frame = rows.table();
   const cluster_parts summary(
       k, cluster_table<T>{candidates.cref(), weights.data(), nullptr, frame.centre, frame.base, frame.scale});

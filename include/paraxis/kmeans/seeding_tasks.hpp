@@ -31,8 +31,8 @@ PARAXIS_HOST_DEVICE double sum_range(const Team& team, index_t first, index_t en
   return team_sum(team, sum);
 }
 
-/// The place in [0, count) where the running sum of `mass` passes `target`, which is left as the remainder.
-/// Rounding cannot make it a place without mass, unless all are.
+/// Inverse-CDF search: the index in [0, count) where the prefix sum of `mass` passes `target`, which is left
+/// as the remainder. Rounding cannot select an index of zero mass, unless all are zero.
 template <class Team, class Mass>
 PARAXIS_HOST_DEVICE index_t locate_mass(const Team& team, index_t count, const Mass& mass, double& target) {
   index_t first = 0;
@@ -64,7 +64,7 @@ struct weigh_chunks {
   }
 };
 
-/// Draws a row for each item, with a chance in proportion to its mass.
+/// Draws a row for each item, with probability proportional to its mass.
 template <class T>
 struct draw_rows {
   cluster_table<T> table;
@@ -145,7 +145,7 @@ struct keep_best_trial {
   }
 };
 
-/// Lets each row know of a new batch of candidates, if one is nearer than any before.
+/// Updates each row's nearest candidate from a new batch of them.
 struct adopt_nearer {
   const double* distances;
   const int* labels;
@@ -160,14 +160,14 @@ struct adopt_nearer {
   }
 };
 
-/// This rank's stretch of the running sum of all rows' chances.
-struct chance_range {
+/// This rank's interval of the prefix sum of all rows' importances.
+struct importance_range {
   double begin;
   double end;
   double total;
-  const double* running_sums = nullptr;  ///< From `begin`, to each row's end. Null if every chance is 1.
+  const double* running_sums = nullptr;  ///< From `begin`, to each row's end. Null if all are 1.
 
-  [[nodiscard]] constexpr double chance_of(index_t row) const {
+  [[nodiscard]] constexpr double importance_of(index_t row) const {
     return running_sums == nullptr ? 1 : running_sums[row] - (row > 0 ? running_sums[row - 1] : 0);
   }
 };
@@ -176,7 +176,7 @@ struct chance_range {
 struct pick_rows {
   index_t rows;
   const double* row_weights;
-  chance_range own;
+  importance_range own;
   std::uint64_t stream;
   index_t* picks;
   double* weights;
@@ -186,7 +186,7 @@ struct pick_rows {
     const bool is_here = place >= own.begin && place < own.end;
     picks[draw] = is_here ? row_at(place - own.begin) : -1;
     const double weight = !is_here ? 0 : row_weights != nullptr ? row_weights[picks[draw]] : 1;
-    weights[draw] = weight > 0 ? weight / own.chance_of(picks[draw]) : 0;
+    weights[draw] = weight > 0 ? weight / own.importance_of(picks[draw]) : 0;
   }
 
   [[nodiscard]] constexpr index_t row_at(double place) const {

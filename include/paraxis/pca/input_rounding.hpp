@@ -22,7 +22,8 @@ class input_rounding {
  public:
   input_rounding(const column_summary& moments, const pca_metric& metric, double epsilon)
       : by_column_(moments.columns.size()), freedom_(static_cast<double>(moments.rows - 1)) {
-    // A column that varies at all is not constant, so only an axis along which columns cancel is suspect.
+    // Caps the error at a fraction of the column's deviation, so that only an axis along which columns cancel
+    // can be put down to rounding.
     constexpr double largest_share = 0.1;
     for (index_t col = 0; col < std::ssize(by_column_); ++col) {
       const column_moment& column = moments.columns[col];
@@ -34,7 +35,7 @@ class input_rounding {
     }
   }
 
-  /// No limit is higher.
+  /// An upper bound on every `limit`.
   [[nodiscard]] double ceiling() const { return ceiling_; }
 
   /// For the axis at this place in the order. Without its `direction`, the limit is lower.

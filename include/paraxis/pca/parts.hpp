@@ -11,7 +11,7 @@
 // PCA of rows that come in parts, each of which is read once.
 namespace paraxis::detail {
 
-/// The same routes as a matrix takes, but that a randomized fit has nothing to save here, and is exact.
+/// The same routes as for a matrix, except that a randomized fit would save nothing here, and so is exact.
 template <class T, dense_kernels<T> K>
 pca_solution solve_running(const K& k, const running_summary& running, const pca_options& options) {
   require_solvable(running.moments.rows, running.moments.weight, running.cols(), options);
@@ -24,13 +24,13 @@ pca_solution solve_running(const K& k, const running_summary& running, const pca
     solve_by_rows<T>(k, unmapped(rows.matrix.cref()), options, solution);
     return solution;
   }
-  // The rows are gone, so the ladder has one rung: the products that they were summed in.
+  // The rows cannot be read again, so the only precision to try is the one that they were summed in.
   return solve_tall<T>(
       k, std::span(&running.products, 1), [&](precision /*products*/) { return as_scatter(k, running); },
       [&](const auto& /*moments*/) { return as_triangle(k, running); }, options);
 }
 
-/// A solution's axes, as they travel.
+/// A solution's axes, as a message.
 struct found_axes {
   std::vector<double> values;
   std::vector<double> vectors;
@@ -43,7 +43,7 @@ struct found_axes {
   }
 };
 
-/// Gives every rank the first one's axes, which unlike processors might have rounded differently.
+/// Broadcasts rank 0's axes, since different processors may round differently.
 template <any_executor K>
 void broadcast(const context<K>& where, pca_solution& own) {
   const matrix_ref<const double> kept = own.axes.vectors.cref().middle_rows(0, own.kept());

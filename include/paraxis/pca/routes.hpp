@@ -58,8 +58,8 @@ inline eigh_options solver_of(const pca_options& options) {
   return {.method = options.eigensolver, .progress = options.progress};
 }
 
-/// Takes out of the rank the last axes whose variance the rounding of a table of `T` explains. `direction_of`
-/// brings an axis to the host, and is seldom needed.
+/// Lowers the rank past the trailing axes whose variance is explained by rounding the table to `T`.
+/// `direction_of` copies an axis to the host, and is seldom needed.
 template <class T>
 void discount_rounding(pca_solution& solution, const pca_options& options,
                        const std::function<std::vector<double>(index_t axis)>& direction_of) {
@@ -100,9 +100,8 @@ pca_solution solve_summary(const K& k, row_summary summary, precision products, 
   return solution;
 }
 
-/// The one rule for a tall table's precision: each rung of the `ladder` is tried until the variances show
-/// that it was enough, and QR comes last. `scatter_at(products)` and `triangle_of(moments, if known)`
-/// summarise the rows.
+/// The one rule for a tall table's precision: each in `ladder` is tried until the variances show that it was
+/// enough, and QR comes last. `scatter_at(products)` and `triangle_of(moments, if known)` summarise the rows.
 template <class T, dense_kernels<T> K, class Scatter, class Triangle>
 pca_solution solve_tall(const K& k, std::span<const precision> ladder, Scatter scatter_at,
                         Triangle triangle_of, const pca_options& options) {
@@ -116,7 +115,7 @@ pca_solution solve_tall(const K& k, std::span<const precision> ladder, Scatter s
   return solve_summary<T>(k, triangle_of(std::move(moments)), precision::full, options);
 }
 
-/// A matrix can be read again for each rung.
+/// A matrix can be read again for each precision.
 template <class T, dense_kernels<T> K>
 pca_solution solve_tall(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                         const pca_options& options) {
@@ -172,7 +171,7 @@ void solve_by_rows(const K& k, const mapped_table<Z>& z, const pca_options& opti
 
   buffer<double> axes = k.template allocate<double>(solution.kept(), z.cols());
   left_vectors(k, columns, solution.axes, axes.ref().transposed(), {options.progress, "axes"});
-  // Axes made this way lose orthogonality in proportion to the span of their variances.
+  // These axes lose orthogonality in proportion to the ratio of their largest variance to their smallest.
   constexpr double harmless_span = std::same_as<T, float> ? 1e7 : 1e3;
   if (!gram_accuracy{harmless_span, 0}.resolves(solution.axes.values, axes.rows())) {
     orthonormalize(k, axes.ref().transposed());

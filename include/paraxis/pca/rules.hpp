@@ -12,8 +12,8 @@
 
 namespace paraxis::detail {
 
-/// What a list of variances in working units means for one fit: how many to keep, the rank, and whether a
-/// Gram matrix was good enough to say.
+/// Decides from the variances, in working units, how many axes to keep, the rank, and whether a Gram matrix
+/// was accurate enough.
 class pca_rules {
  public:
   /// `epsilon` is that of the table's scalar type.
@@ -47,7 +47,7 @@ class pca_rules {
     return count_above(variances, cut(variances));
   }
 
-  /// The rank that a Gram matrix can vouch for.
+  /// The rank, counting only variances above a Gram matrix's noise.
   [[nodiscard]] index_t rank(const std::vector<double>& variances, const gram_accuracy& accuracy) const {
     return count_above(variances, cut(variances) + accuracy.noise * total_);
   }

@@ -8,7 +8,7 @@
 #include "paraxis/pca/saved_summary.hpp"
 #include "paraxis/svd/saved_layout.hpp"
 
-// What a file holds of `pca`. These names are promised; docs/models.md lists them.
+// The saved layout of `pca`. These names are stable; docs/models.md lists them.
 namespace paraxis::detail {
 
 template <>

@@ -5,7 +5,7 @@
 #include "paraxis/io/saved/transfer.hpp"
 #include "paraxis/primitives/correlation/running_summary.hpp"
 
-// What a file holds of a pca's `partial_fit`, so that it can go on. docs/models.md lists the names.
+// The saved state of a pca's `partial_fit`, so that it can resume. docs/models.md lists the names.
 namespace paraxis::detail {
 
 inline constexpr index_t moment_terms_saved = 7;

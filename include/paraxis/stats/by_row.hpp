@@ -5,7 +5,7 @@
 #include "paraxis/data/pieces.hpp"
 #include "paraxis/primitives/reductions/weighting.hpp"
 
-// A number for each row of a table, on the host.
+// Helpers for results that have one number for each row, on the host.
 namespace paraxis::detail {
 
 template <any_executor K>
@@ -29,7 +29,7 @@ std::vector<index_t> rows_above(const K& k, const std::vector<double>& scores, d
   return rows;
 }
 
-/// Has `measure(piece, out)` give a number to each row.
+/// Calls `measure(piece, out)` on resident pieces, and gathers its number for each row.
 template <class T, any_executor K, class Measure>
 std::vector<double> measure_each_row(const K& k, const matrix_ref<const T>& x, const stage& stage,
                                      Measure measure) {

@@ -16,8 +16,8 @@
 // The rule that judges a whole row, by its Mahalanobis distance.
 namespace paraxis::detail {
 
-/// An axis that holds only rounding is divided by what that could be at most. Rounding then adds next to
-/// nothing to a distance, but the one row in a million whose total is wrong still stands out.
+/// An axis that holds only rounding error is divided by a bound on that error. Rounding then adds next to
+/// nothing to a distance, but a row that breaks the linear dependence still stands out.
 template <class T, any_executor K>
 std::vector<column_map> whitening_maps(const K& k, const pca_solution& pca) {
   const input_rounding rounding(pca.moments, pca.metric, std::numeric_limits<T>::epsilon());
@@ -76,9 +76,9 @@ stored_matrix<double> measure_incomplete_rows(const K& k, const matrix_ref<const
   const buffer<column_map> before = upload(k, pca.metric.maps());
   const buffer<column_map> after = upload(k, whitening_maps<T>(k, pca));
   const buffer<index_t> listed = upload(k, rows);
-  const index_t room = (std::min(most_gaps, pca.rank) + 1) * pca.rank;
-  const partition pieces = in_bounded_pieces<K>(std::ssize(rows), room);
-  const buffer<double> scratch = k.template allocate<double>(pieces.piece, room);
+  const index_t scratch_size = (std::min(most_gaps, pca.rank) + 1) * pca.rank;
+  const partition pieces = in_bounded_pieces<K>(std::ssize(rows), scratch_size);
+  const buffer<double> scratch = k.template allocate<double>(pieces.piece, scratch_size);
   const buffer<double> results = k.template allocate<double>(pieces.total, 2);
   for (index_t piece = 0; piece < pieces.count(); ++piece) {
     stage.report(piece, pieces.count());

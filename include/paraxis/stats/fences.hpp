@@ -27,7 +27,7 @@ inline std::vector<value_range> deviation_fences(const column_summary& summary, 
   return fences;
 }
 
-/// Says so if even a lone wild row could not reach `limit`, in squared deviations.
+/// Warns if there are so few rows that even one extreme row could not reach `limit`, in squared deviations.
 inline void warn_if_out_of_reach(double limit, const weighting& weights, double ddof,
                                  outlier_findings& found) {
   const double furthest = (weights.total - 1) * (weights.total - ddof) / weights.total;
@@ -69,7 +69,7 @@ void set_quartile_fences(const K& k, const matrix_ref<const T>& x, const weighti
   if (!narrow.columns.empty()) found.warnings.push_back(narrow);
 }
 
-/// An end's gap exceeds `limit` of the range just when that end lies beyond these.
+/// Dixon's Q for an extreme value exceeds `limit` exactly when that value lies outside these fences.
 template <class T, order_kernels<T> K>
 std::vector<value_range> dixon_fences(const K& k, const matrix_ref<const T>& x, const column_summary& summary,
                                       double limit) {

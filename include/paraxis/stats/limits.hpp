@@ -3,7 +3,7 @@
 #include "paraxis/core/config.hpp"
 #include "paraxis/core/error.hpp"
 
-// The limits that normal data exceed with chance `alpha`.
+// Critical values: the limits that normal data exceed with probability `alpha`.
 namespace paraxis::detail {
 
 inline void require_alpha(double alpha) {
@@ -21,8 +21,8 @@ PARAXIS_INLINE double new_distance_limit(double axes, double rows, double alpha)
 /// In sample deviations, for the value furthest from the mean on either side.
 PARAXIS_INLINE double grubbs_limit(index_t rows, double alpha);
 
-/// The chance that the gap below the largest of `rows` values exceeds `ratio` of their range. It integrates,
-/// over the least value and the range, the chance that all the others stay below the gap.
+/// The probability that the gap below the largest of `rows` values exceeds `ratio` of their range. It
+/// integrates, over the least value and the range, the probability that all the others stay below the gap.
 PARAXIS_INLINE double dixon_tail(index_t rows, double ratio);
 
 /// For Dixon's Q at either end.

@@ -43,8 +43,8 @@ inline double limit_of_residuals(const Eigen::ArrayXd& residuals, const Eigen::A
   return mean * share * chi_squared_limit(1 / share, alpha);
 }
 
-/// Fitted axes lie nearer to their own rows than to new ones. Whether that moves Q by a tenth of its
-/// deviation.
+/// Whether overfitting, which brings the axes nearer to their own rows than to new ones, moves Q by a tenth
+/// of its deviation.
 inline bool favours_fitted_rows(index_t rows, index_t cols, index_t axes) {
   const auto k = static_cast<double>(axes + 1);
   return static_cast<double>(rows) < 200 * k * k + 15 * k * std::sqrt(static_cast<double>(cols));

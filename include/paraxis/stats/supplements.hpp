@@ -12,7 +12,7 @@
 #include "paraxis/stats/entry_points.hpp"
 #include "paraxis/stats/interpret_options.hpp"
 
-// What had no part in a PCA, brought to a form that can be placed on its axes.
+// Supplementary rows, variables and categories, prepared for placing on a PCA's axes.
 namespace paraxis::detail {
 
 inline void require_fit(const interpret_options& options, index_t rows, index_t cols) {

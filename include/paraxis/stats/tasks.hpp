@@ -6,7 +6,7 @@
 #include "paraxis/core/value_range.hpp"
 #include "paraxis/data/mapped_table.hpp"
 
-// Tasks that learn one thing about each row of a table.
+// Row-wise reductions over a table.
 namespace paraxis::detail {
 
 template <class T>

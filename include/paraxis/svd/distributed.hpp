@@ -8,9 +8,9 @@
 #include "paraxis/backend/common/rank_rows.hpp"
 #include "paraxis/svd/results.hpp"
 
-// The SVD of a matrix whose rows lie on several ranks. Each rank reduces its own to a QR triangle; the stack
-// of those has the matrix's singular values and V, and each rank's reflectors turn its share of the stack's U
-// into its rows of the matrix's.
+// The SVD of a matrix that is distributed by rows, by TSQR. Each rank reduces its rows to a triangle, and the
+// triangles are all-gathered. Their stack has the matrix's singular values and V, and each rank applies its Q
+// to its block of the stack's U.
 namespace paraxis::detail {
 
 /// This rank's rows, all scaled by one power of two.
@@ -62,7 +62,7 @@ svd_model<T> svd_over_ranks(const context<K>& where, matrix_ref<const T> own, co
   return model;
 }
 
-/// Each rank has the part of a solution that its rows give, in a scale of its own.
+/// All-reduce (sum) of scaled matrices, after bringing them to a common exponent.
 template <class S, class K>
 scaled_matrix<S> all_reduce_sum(const context<K>& where, scaled_matrix<S> own) {
   const bool is_zero = total_size(column_sizes(where.k, own.values.ref())).largest == 0;

@@ -28,7 +28,7 @@ struct svd_factors {
 
 enum class wanted_vectors { none, right, both };
 
-/// Reads A = U S V' off B = A V, whose columns are orthogonal unless they are no longer than `noise`.
+/// Extracts A = U S V' from B = A V, whose columns are orthogonal, except those with a norm up to `noise`.
 template <class S, blas_kernels<S> K>
 svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, real_of<S> noise,
                                      wanted_vectors wanted) {

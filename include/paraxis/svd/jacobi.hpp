@@ -21,7 +21,7 @@ buffer<S> directions_of(const K& k, buffer<S> square) {
   return basis;
 }
 
-/// Sweeps R', whose columns are much nearer to orthogonal than R's, into V S. The scale is
+/// Orthogonalises R' into V S; its columns are much nearer to orthogonal than R's. The scale is
 /// `one_sided_exponent`.
 template <class S, jacobi_kernels<S> K>
 svd_factors<S> sweep_triangle_one_sided(const K& k, buffer<S> triangle, const svd_options& options) {
@@ -34,8 +34,8 @@ svd_factors<S> sweep_triangle_one_sided(const K& k, buffer<S> triangle, const sv
                                                  vanished_norm<S>(), wanted_vectors::both)
                                .exchanged();
   factors.report = {sweeps, relative_off_norm(k, gram_of(k, factors.v.ref()).ref())};
-  // R V = U S costs less than gathering the rotations. A column's error lies along those of larger values,
-  // which is just what QR removes.
+  // U from R V = U S costs less than accumulating the rotations. A column's error lies along those of larger
+  // values, which is just what QR removes.
   if (options.vectors != svd_vectors::none)
     factors.u = directions_of(k, product_of(k, as_is(triangle.ref()), as_is(factors.v.ref())));
   return factors;

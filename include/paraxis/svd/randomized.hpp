@@ -8,8 +8,8 @@
 
 namespace paraxis::detail {
 
-/// A basis of the columns of a tall matrix, orthonormal to about its squared condition number times the
-/// rounding unit. Two small products serve, unless the columns are close to dependent.
+/// A basis of the columns of a tall matrix, orthonormal to about its squared condition number times epsilon.
+/// It comes from the Gram matrix, or by QR if the columns are close to dependent.
 template <dense_kernels<double> K>
 buffer<double> orthonormalized(const K& k, buffer<double> tall) {
   const spectrum right = spectrum_by_gram(k, unmapped(tall.cref()));
@@ -24,14 +24,14 @@ buffer<double> orthonormalized(const K& k, buffer<double> tall) {
 
 struct sketch_plan {
   index_t axes;
-  index_t width;  ///< The axes and the spare ones; at most Z's smaller side.
+  index_t width;  ///< The axes plus the oversampling; at most Z's smaller side.
   index_t power_steps;
   std::uint64_t seed;
   precision products;
 };
 
-/// The leading part of the spectrum of Z'Z, by subspace iteration from a random start. Each value is exactly
-/// the square of Z's length along its vector, whether or not the subspace has converged.
+/// The leading eigenpairs of Z'Z, by randomized subspace iteration. Each value is exactly |Z v|^2 for its
+/// vector v, whether or not the subspace has converged.
 template <class T, dense_kernels<T> K>
 spectrum randomized_spectrum(const K& k, const mapped_table<T>& z, const sketch_plan& plan,
                              const stage& stage) {

@@ -14,8 +14,8 @@ inline void require_rank_tolerance(std::optional<double> given) {
   require(tolerance >= 0 && tolerance < 1, "rank_tolerance must be at least 0 and below 1, not ", tolerance);
 }
 
-/// The share of the first singular value that another must exceed to count towards the rank. The entries were
-/// rounded to `epsilon`, and the work was done in `R`.
+/// The rank tolerance, relative to the first singular value. The entries were rounded to `epsilon`, and the
+/// work was done in `R`.
 template <class R>
 R rank_cut(index_t rows, index_t cols, R epsilon, std::optional<double> tolerance) {
   if (tolerance) return static_cast<R>(*tolerance);

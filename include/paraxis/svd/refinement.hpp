@@ -44,7 +44,7 @@ class svd_refinement {
     separate_unresolved(0, squares);
   }
 
-  /// Turns some columns by the eigenvectors of their Gram matrix.
+  /// Rotates some columns by the eigenvectors of their Gram matrix.
   void separate(index_t first, index_t count) {
     if (count < 2) return;
     std::vector<double> squares;
@@ -61,7 +61,7 @@ class svd_refinement {
     separate_unresolved(first, squares);
   }
 
-  /// A Gram matrix says little of the columns whose squares are far below its largest.
+  /// A Gram matrix cannot resolve eigenvalues far below its largest, so those columns get one of their own.
   void separate_unresolved(index_t first, const std::vector<double>& squares) {
     const index_t unresolved = std::count_if(squares.begin(), squares.end(),
                                              [&](double value) { return value < 1e-8 * squares.front(); });
@@ -95,8 +95,8 @@ class svd_refinement {
     return true;
   }
 
-  /// Applies I + K + K^2 / 2, which misses being orthogonal by K^4 / 4. K joins no two of the first `settled`
-  /// columns.
+  /// Applies I + K + K^2 / 2, which misses being orthogonal by K^4 / 4. K's leading `settled` x `settled`
+  /// block is zero.
   void rotate(buffer<S> angles, double norm_bound, index_t settled) {
     constexpr double widest_norm = 1e-4;
     if (norm_bound == 0) return;

@@ -8,7 +8,7 @@
 
 namespace paraxis::detail {
 
-/// How one column stands to the others.
+/// How far one column is from orthogonal to the others.
 struct column_survey {
   double worst_cosine;
   double angles;          ///< The sum of those in K, in magnitude.

@@ -17,7 +17,7 @@ namespace paraxis::detail {
 template <class S, condensed_kernels<S> K>
 svd_factors<S> svd_by_bidiagonal(const K& k, buffer<S> a, const svd_options& options) {
   const bool wants_vectors = options.vectors != svd_vectors::none;
-  // QR runs on products alone, where half of the reduction is bound by memory.
+  // QR first: it runs on gemm alone, whereas half of a bidiagonalisation is memory-bound gemv.
   if (a.rows() >= 2 * a.cols() && a.cols() > 32) {
     const buffer<S> taus = factor_in_place(k, a.ref());
     svd_factors<S> factors = svd_by_bidiagonal(
@@ -30,7 +30,7 @@ svd_factors<S> svd_by_bidiagonal(const K& k, buffer<S> a, const svd_options& opt
   const index_t size = wants_vectors ? a.cols() : 0;
   svd_factors<S> factors{std::move(form.diagonal), working_matrix<S>(k, size, size),
                          working_matrix<S>(k, size, size), svd_method::bidiagonal};
-  solve_bidiagonal(k, factors.values, form.beside, factors.u.ref(), factors.v.ref());
+  solve_bidiagonal(k, factors.values, form.off_diagonal, factors.u.ref(), factors.v.ref());
   const std::vector<index_t> order = sort_descending(factors.values);
   if (size == 0) return factors;
   factors.u = reflected(k, form.of_all, columns_in_order(k, factors.u.ref(), order).ref());

@@ -7,7 +7,7 @@
 #include "paraxis/eigh/saved_layout.hpp"
 #include "paraxis/svd.hpp"
 
-// What a file holds of `svd`. These names are promised; docs/models.md lists them.
+// The saved layout of `svd`. These names are stable; docs/models.md lists them.
 namespace paraxis::detail {
 
 template <>
@@ -37,7 +37,8 @@ struct saved_layout<svd<T, Backend>> : facade_layout<svd<T, Backend>, T> {
     const auto& found = model.scaled_values;
     const index_t kept = model.values.rows();
     const index_t most = std::min(model.rows, model.cols);
-    // Without a value, the vectors would take no bytes that vouch for the matrix's size.
+    // With no singular value the vectors would be empty, and the file's size would not bound the claimed
+    // shape.
     require(kept <= std::ssize(found) && std::ssize(found) <= most && (kept > 0 || most == 0), "a ",
             model.rows, " x ", model.cols, " matrix cannot have ", kept, " of ", found.size(),
             " singular values");

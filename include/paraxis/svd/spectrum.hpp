@@ -27,8 +27,8 @@ spectrum spectrum_of_gram(const K& k, buffer<double> gram, const eigh_options& s
   return {std::move(values), std::move(gram)};
 }
 
-/// Jacobi's method keeps each column's digits however short it is beside the others. It is the slower one, so
-/// a large matrix goes without if its columns are alike.
+/// Jacobi's method keeps relative accuracy in badly scaled columns. It is slower, so a large matrix uses it
+/// only if its column norms differ widely.
 template <blas_kernels<double> K>
 bool suits_jacobi(const K& k, const matrix_ref<double>& triangle) {
   if (triangle.cols <= 100) return true;
@@ -38,7 +38,8 @@ bool suits_jacobi(const K& k, const matrix_ref<double>& triangle) {
                      [&](double norm) { return norm > 0 && 1e3 * norm < longest; });
 }
 
-/// V gathers the rotations. Only so are its entries for a long column accurate enough to be multiplied by it.
+/// V accumulates the rotations. Only then are its small entries accurate enough to be multiplied by a column
+/// of large norm.
 template <jacobi_kernels<double> K>
 svd_factors<double> right_factors_by_sweeps(const K& k, buffer<double> a, const stage& stage) {
   constexpr int most_sweeps = 100;

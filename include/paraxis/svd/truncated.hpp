@@ -9,7 +9,7 @@
 #include "paraxis/svd/model.hpp"
 #include "paraxis/svd/rank.hpp"
 
-// What people take an SVD for.
+// Low-rank approximations, pseudo-inverses and solves from an SVD.
 namespace paraxis::detail {
 
 /// The leading triplets, as working matrices, with the largest value near 1.

@@ -16,18 +16,18 @@ void copy_integers(const session& gpu, matrix_ref<const T> from, matrix_ref<T> t
   if (!from.on_device && to.on_device && is_packed(to, order_of(from))) {
     gpu.send(from, to.data, gpu.stream());
   } else if (!from.on_device) {
-    const buffer<T> arrival = gpu.allocate<T>(to.rows, to.cols, order_of(from));
-    gpu.send(from, arrival.data(), gpu.stream());
-    copy_integers(gpu, arrival.cref(), to);
+    const buffer<T> staging = gpu.allocate<T>(to.rows, to.cols, order_of(from));
+    gpu.send(from, staging.data(), gpu.stream());
+    copy_integers(gpu, staging.cref(), to);
   } else if (to.on_device) {
     for_each_entry(gpu, to.rows, to.cols,
                    [=] __device__(index_t row, index_t col) { to(row, col) = from(row, col); });
   } else if (is_packed(from, order_of(to))) {
     gpu.receive(from.data, to);
   } else {
-    const buffer<T> departure = gpu.allocate<T>(to.rows, to.cols, order_of(to));
-    copy_integers(gpu, from, departure.ref());
-    gpu.receive(departure.data(), to);
+    const buffer<T> staging = gpu.allocate<T>(to.rows, to.cols, order_of(to));
+    copy_integers(gpu, from, staging.ref());
+    gpu.receive(staging.data(), to);
   }
 }
 

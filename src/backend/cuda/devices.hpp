@@ -4,8 +4,8 @@
 
 namespace paraxis::detail::cuda {
 
-/// Makes a GPU current for a while, through the driver. The runtime could only go back by `cudaSetDevice`,
-/// which opens a context on the earlier GPU: on GPU 0, for every thread that had not chosen one.
+/// Makes a GPU's context current for a scope, through the driver API. The runtime API could only restore by
+/// `cudaSetDevice`, which creates a context on the earlier GPU: GPU 0, in a thread that had not chosen one.
 class context_scope {
  public:
   explicit context_scope(int device);

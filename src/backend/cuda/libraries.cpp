@@ -11,7 +11,7 @@
 namespace paraxis::detail::cuda {
 namespace {
 
-/// cuBLAS and cuSOLVER blame themselves when there is no room for a handle, or for the code of a kernel.
+/// cuBLAS and cuSOLVER report an internal error when they lack the memory for a handle, or to load a kernel.
 bool is_nearly_full() {
   constexpr std::size_t little = std::size_t{256} << 20U;
   std::size_t free = 0;

@@ -3,9 +3,8 @@
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
-// cuBLAS and cuSOLVER are loaded when one of their routines is first wanted. Loading them takes some 200 MB,
-// which a linked library would cost every run, even on a CPU. The driver is too, since a machine may have
-// none.
+// cuBLAS and cuSOLVER are loaded by dlopen on first use. They take some 200 MB, which linking would cost
+// every run, even on a CPU. The driver is loaded likewise, since a machine may have none.
 namespace paraxis::detail::cuda {
 
 enum class library { driver, blas, solver };
@@ -18,7 +17,7 @@ void check(cublasStatus_t status, const char* action);
 
 }  // namespace paraxis::detail::cuda
 
-// A pointer to the routine, which each place looks up once.
+// A pointer to the routine, looked up once for each call site.
 #define PARAXIS_ROUTINE(in, name)                                                                    \
   [] {                                                                                               \
     static const auto found = reinterpret_cast<decltype(&(name))>(find_routine(library::in, #name)); \

@@ -31,13 +31,13 @@ void* device_memory(const session& gpu, double bytes, Allocate allocate) {
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Reported here, so the program's own checks need not meet it again.
+  cudaGetLastError();  // Clears the error, so that the program's own checks do not report it again.
   if (status == cudaErrorMemoryAllocation) throw out_of_memory("GPU", concat("CUDA could not ", action));
   throw backend_error(concat("CUDA could not ", action, ": ", cudaGetErrorString(status)));
 }
 
 session::session(const cuda_backend& backend) : backend_(backend), current_(backend.device) {
-  finish();  // The host reads its matrices out of the stream's order, and earlier work may be writing them.
+  finish();  // Host reads are not stream-ordered, and earlier work may still be writing the matrices.
   workspace_ = workspace::borrow(device());
 }
 

@@ -1,5 +1,5 @@
-// Copies between ordinary host memory and the GPU. The driver does that on one thread, at a fraction of the
-// bus's speed, so several threads fill pinned slots here while earlier ones are on their way.
+// Copies between pageable host memory and the GPU. The driver does that on one thread, at a fraction of the
+// bus's speed, so here several threads fill pinned staging slots while earlier ones are in flight.
 
 #include <algorithm>
 #include <cstring>
@@ -49,7 +49,7 @@ void for_each_piece(const matrix_ref<T>& host, Body body) {
 
 }  // namespace
 
-/// CUDA does not promise to have read ordinary memory when an asynchronous copy returns.
+/// Staged, since CUDA does not promise to have read pageable memory when an asynchronous copy returns.
 void session::send_bytes(const void* from, void* to, std::size_t bytes, cudaStream_t on) const {
   if (bytes == 0) return;
   void* const staged = std::memcpy(workspace_->small_staging(bytes, stream()), from, bytes);

@@ -117,7 +117,7 @@ staging_slot workspace::next_slot() {
 void* workspace::small_staging(std::size_t bytes, cudaStream_t stream) {
   if (small_staging_ == nullptr) small_staging_ = static_cast<char*>(pinned_memory(small_staging_bytes));
   if (small_staging_used_ + bytes > small_staging_bytes) {
-    // Earlier calls waited for their own streams when they ended.
+    // Earlier calls synchronised their own streams when they ended.
     check(cudaStreamSynchronize(stream), "finish a copy");
     if (upload_stream_ != nullptr) check(cudaStreamSynchronize(upload_stream_), "finish a copy");
     small_staging_used_ = 0;

@@ -19,8 +19,8 @@ struct staging_slot {
   cudaEvent_t done = nullptr;  ///< Recorded after each transfer that uses it.
 };
 
-/// What is slow to make and can serve one call after another. Each part is made on first use, and none is
-/// ever freed: CUDA may shut down before a static's destructor runs.
+/// Streams, events, handles and pinned memory, cached between calls. Each is created on first use and never
+/// freed: CUDA may shut down before a static's destructor runs.
 class workspace {
  public:
   /// An idle workspace of the current device, or a new one.
@@ -34,10 +34,11 @@ class workspace {
   [[nodiscard]] cusolverDnHandle_t solver(cudaStream_t stream);
   [[nodiscard]] cublasHandle_t blas(cudaStream_t stream);
 
-  /// The slot that has been out of use the longest, once its last transfer has ended.
+  /// The least recently used slot, once its last transfer has ended.
   [[nodiscard]] staging_slot next_slot();
 
-  /// Pinned memory for a small copy, which stays as it is until `stream` and the upload stream have done it.
+  /// Pinned memory for a small copy. It is not reused until `stream` and the upload stream have been
+  /// synchronised.
   [[nodiscard]] void* small_staging(std::size_t bytes, cudaStream_t stream);
 
  private:

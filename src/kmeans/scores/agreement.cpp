@@ -1,3 +1,3 @@
-// These functions are no templates, so including them compiles them.
+// These functions are not templates, so including them compiles them.
 
 #include "paraxis/kmeans/scores/label_agreement.hpp"

@@ -1,4 +1,4 @@
-// The products that cuBLAS does.
+// Wrappers of cuBLAS's gemm, hemv and herk.
 
 #include <cublas_v2.h>
 
@@ -35,8 +35,8 @@ auto* native(S* values) {
   return reinterpret_cast<std::conditional_t<std::is_const_v<S>, const scalar, scalar>*>(values);
 }
 
-/// The stride of the columns if they are contiguous, else 0. A single row or column has a stride of no
-/// meaning.
+/// The leading dimension if the columns are contiguous, else 0. A single row or column has an arbitrary
+/// stride.
 template <class S>
 index_t leading_dimension(const matrix_ref<S>& matrix) {
   if (matrix.rows > 1 && matrix.row_stride != 1) return 0;

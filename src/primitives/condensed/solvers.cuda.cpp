@@ -1,5 +1,5 @@
-// Tridiagonal and bidiagonal matrices are diagonalised on the host. Their reduction, and the products that
-// turn their vectors back, run on the GPU.
+// Tridiagonal and bidiagonal matrices are diagonalised on the host. Their reduction, and the
+// back-transformation of their vectors, run on the GPU.
 
 #include <vector>
 
@@ -18,10 +18,11 @@ buffer<double> host_twin(const matrix_ref<double>& matrix) {
 }  // namespace
 
 template <class R>
-void solve_tridiagonal(const executor& k, std::vector<R>& diagonal, const std::vector<R>& beside,
+void solve_tridiagonal(const executor& k, std::vector<R>& diagonal, const std::vector<R>& off_diagonal,
                        const matrix_ref<R>& z) {
   const buffer<R> vectors = host_twin(z);
-  cpu::solve_tridiagonal(cpu::threaded_executor(simd_level::automatic, 0), diagonal, beside, vectors.ref());
+  cpu::solve_tridiagonal(cpu::threaded_executor(simd_level::automatic, 0), diagonal, off_diagonal,
+                         vectors.ref());
   k.copy(vectors.cref(), z);
 }
 

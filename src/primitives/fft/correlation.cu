@@ -1,5 +1,5 @@
-// Correlates signals by FFT. A block takes two real signals as one complex one, from their values to their
-// result, and keeps it in shared memory where that fits. Frequencies stay in scrambled order.
+// Correlates signals by FFT. A thread block packs two real signals into one complex one, and keeps it in
+// shared memory from input to result if it fits. Frequencies stay in digit-reversed order.
 
 #include <algorithm>
 #include <cstddef>
@@ -18,15 +18,15 @@ constexpr int widest_transform = 1024;
 struct block_transform {
   index_t length;
   const phasor* roots;
-  phasor* overflow;  ///< Each block's room, if shared memory has none.
+  phasor* overflow;  ///< Global scratch for each block, if shared memory is too small.
 
-  [[nodiscard]] __device__ phasor* room() const {
+  [[nodiscard]] __device__ phasor* scratch() const {
     return overflow != nullptr ? overflow + blockIdx.x * length : shared_memory<phasor>();
   }
 
   /// The spectrum of the signals 2 * pair and 2 * pair + 1.
   __device__ void forward(const signal_set& signals, index_t pair) const {
-    phasor* const x = room();
+    phasor* const x = scratch();
     const bool has_second = 2 * pair + 1 < signals.count();
     const signal_set::signal first = signals[2 * pair];
     const signal_set::signal second = signals[2 * pair + (has_second ? 1 : 0)];
@@ -42,7 +42,7 @@ struct block_transform {
     __syncthreads();
   }
 
-  /// It leaves a factor of the length in the result.
+  /// Unnormalised: the result is multiplied by the length.
   __device__ void inverse() const {
     const int most = __ffsll(length) - 1;
     for (int bits = 2; bits <= most; bits += 2) pass<4, true>(bits);
@@ -69,25 +69,25 @@ struct block_transform {
     }
   }
 
-  /// One pass over spans of 2^bits places.
+  /// One butterfly pass over spans of 2^bits elements.
   template <int Radix, bool Inverse>
   __device__ void pass(int bits) const {
-    phasor* const values = room();
+    phasor* const values = scratch();
     const index_t part = (index_t{1} << bits) / Radix;
     __syncthreads();
     for (const index_t i : share(block_team{}, length / Radix)) {
       const index_t j = i & (part - 1);
       phasor* const place = values + (i - j) * Radix + j;
-      phasor turns[Radix] = {1, conjugate_if(Inverse, roots[j * (length >> bits)])};
+      phasor twiddles[Radix] = {1, conjugate_if(Inverse, roots[j * (length >> bits)])};
       phasor x[Radix];
 #pragma unroll
       for (int r = 0; r < Radix; ++r) {
-        if (r > 1) turns[r] = turns[r - 1] * turns[1];
-        x[r] = Inverse && r > 0 ? place[r * part] * turns[r] : place[r * part];
+        if (r > 1) twiddles[r] = twiddles[r - 1] * twiddles[1];
+        x[r] = Inverse && r > 0 ? place[r * part] * twiddles[r] : place[r * part];
       }
       butterfly<Radix, Inverse>(x);
 #pragma unroll
-      for (int r = 0; r < Radix; ++r) place[r * part] = !Inverse && r > 0 ? x[r] * turns[r] : x[r];
+      for (int r = 0; r < Radix; ++r) place[r * part] = !Inverse && r > 0 ? x[r] * twiddles[r] : x[r];
     }
   }
 };
@@ -129,12 +129,12 @@ __global__ void __launch_bounds__(widest_transform)
     gains_kernel(block_transform fft, signal_set filter, phasor* gains) {
   fft.forward(filter, 0);
   for (const index_t at : share(block_team{}, fft.length))
-    gains[at] = conjugate(fft.room()[at]) * (1 / static_cast<double>(fft.length));
+    gains[at] = conjugate(fft.scratch()[at]) * (1 / static_cast<double>(fft.length));
 }
 
 __global__ void __launch_bounds__(widest_transform)
     filter_kernel(block_transform fft, signal_set signals, const phasor* gains, matrix_ref<double> out) {
-  phasor* const x = fft.room();
+  phasor* const x = fft.scratch();
   for (index_t pair = blockIdx.x; 2 * pair < signals.count(); pair += gridDim.x) {
     fft.forward(signals, pair);
     for (const index_t at : share(block_team{}, fft.length)) x[at] = x[at] * gains[at];
@@ -150,7 +150,7 @@ __global__ void __launch_bounds__(widest_transform)
 __global__ void __launch_bounds__(widest_transform)
     cross_spectra_kernel(block_transform fft, summed_correlation job, matrix_ref<phasor> sums,
                          matrix_ref<phasor> held) {
-  const phasor* const x = fft.room();
+  const phasor* const x = fft.scratch();
   for (index_t pair = blockIdx.x; 2 * pair < job.signals.count(); pair += gridDim.x) {
     if (!job.is_auto) {
       fft.forward(job.filters, pair);
@@ -166,7 +166,7 @@ __global__ void __launch_bounds__(widest_transform)
 
 __global__ void __launch_bounds__(widest_transform)
     lags_kernel(block_transform fft, const phasor* spectrum, index_t lags, double* out) {
-  phasor* const x = fft.room();
+  phasor* const x = fft.scratch();
   for (const index_t at : share(block_team{}, fft.length)) x[at] = spectrum[at];
   fft.inverse();
   for (const index_t lag : share(block_team{}, lags)) out[lag] = x[lag].re / static_cast<double>(fft.length);

@@ -5,7 +5,7 @@
 namespace paraxis::detail::cpu {
 
 PARAXIS_FOR_WORKING_TYPES(sweep_pairs);
-PARAXIS_FOR_WORKING_TYPES(turn_pairs);
+PARAXIS_FOR_WORKING_TYPES(rotate_block_pairs);
 PARAXIS_FOR_WORKING_TYPES(sweep_column_pairs);
 
 }  // namespace paraxis::detail::cpu

@@ -7,8 +7,8 @@ using complex = complex_number<double>;
 
 PARAXIS_INSTANTIATE(sweep_pairs<double>);
 PARAXIS_INSTANTIATE(sweep_pairs<complex>);
-PARAXIS_INSTANTIATE(turn_pairs<double>);
-PARAXIS_INSTANTIATE(turn_pairs<complex>);
+PARAXIS_INSTANTIATE(rotate_block_pairs<double>);
+PARAXIS_INSTANTIATE(rotate_block_pairs<complex>);
 PARAXIS_INSTANTIATE(sweep_column_pairs<double>);
 PARAXIS_INSTANTIATE(sweep_column_pairs<complex>);
 

@@ -19,7 +19,7 @@ constexpr int digits = search::digits;
 constexpr int ranks_at_once = search::ranks;
 constexpr int bins = search::bins;
 
-/// `Count` is 32 bits wide for rows without weights, since shared memory adds those in one step.
+/// `Count` is 32 bits wide for rows without weights, since 32-bit shared-memory atomics are native.
 template <class T, class Count>
 __global__ void __launch_bounds__(block_threads)
     count_kernel(matrix_ref<const T> x, const index_t* places, partition segments, const search* searches,
@@ -67,15 +67,16 @@ void count(const session& gpu, const matrix_ref<const T>& x, const index_t* plac
          places, segments, searches, shift, histograms);
 }
 
-/// Calls `use(first_col, columns)` on as many of a table's columns as the device has room for, by columns.
+/// Calls `use(first_col, columns)` on column-major tiles of as many columns as fit the device.
 template <class T, class Use>
 void for_column_tiles(const executor& k, const session& gpu, const matrix_ref<const T>& x, const stage& stage,
                       Use use) {
   k.require_placed(x);
-  constexpr double trifle = 32e6;  // Asking what is free would slow a small call down.
-  double room = static_cast<double>(gpu.limits().memory_bytes) / 16;
-  if (bytes_of<T>(x.rows + 2 * bins, x.cols) > trifle) room = std::min(room, k.spare_bytes() / 2);
-  const auto affordable = static_cast<index_t>(room / (bytes_of<T>(x.rows, 1) + bytes_of<counter>(bins, 1)));
+  constexpr double small_bytes = 32e6;  // cudaMemGetInfo would slow a small call down.
+  double budget = static_cast<double>(gpu.limits().memory_bytes) / 16;
+  if (bytes_of<T>(x.rows + 2 * bins, x.cols) > small_bytes) budget = std::min(budget, k.spare_bytes() / 2);
+  const auto affordable =
+      static_cast<index_t>(budget / (bytes_of<T>(x.rows, 1) + bytes_of<counter>(bins, 1)));
   const partition tiles{x.cols, std::clamp<index_t>(affordable, 1, x.cols)};
   const bool in_place = x.on_device && x.row_stride == 1;
   const buffer<T> by_columns = in_place ? buffer<T>() : k.allocate<T>(x.rows, tiles.piece, column_major);

@@ -1,4 +1,4 @@
-// Householder QR of triangles on top of a table's rows.
+// The TSQR kernel: Householder QR of a triangle stacked on a block of rows.
 
 #include <algorithm>
 #include <bit>
@@ -13,8 +13,8 @@ namespace {
 constexpr int most_threads = 512;
 constexpr int pairs_held = 16;  // Of rows, by each thread.
 
-/// A block keeps a tile of rows in its registers, with a team of threads for each column. A wider table is
-/// cuSOLVER's.
+/// A thread block keeps a tile of rows in registers, with a team of threads for each column. Wider tables go
+/// to cuSOLVER.
 struct tile_plan {
   explicit tile_plan(index_t cols)
       : team(
@@ -45,7 +45,7 @@ __device__ double dot(const warp_team& team, const column_share& own, Other othe
 
 __global__ void __launch_bounds__(most_threads)
     absorb_kernel(matrix_ref<double> triangles, matrix_ref<const double> rows, tile_plan plan) {
-  // Two of each, so that one barrier serves a step.
+  // Double-buffered, so that a step needs only one barrier.
   __shared__ double2 tails[2][pairs_held * warp_size];
   __shared__ reflector reflectors[2];
   const warp_team team(plan.team);

@@ -8,8 +8,8 @@
 
 namespace paraxis::detail {
 
-/// Where one call runs: this rank's executor, the ranks that share the call, and the bytes that it may take
-/// for rows.
+/// Where one call runs: this rank's executor, the MPI ranks that share the call, and its memory budget in
+/// bytes.
 template <class K>
 struct context {
   K k;
@@ -38,7 +38,7 @@ index_t budget_of(const Backend& backend) {
   }
 }
 
-/// Calls `work()`, and raises any rank's exception on all.
+/// Collective: calls `work()`, and rethrows any rank's exception on all ranks.
 template <class Backend, class Work>
 auto together([[maybe_unused]] const Backend& backend, Work work) {
   if constexpr (spans_ranks<Backend>) {
@@ -57,13 +57,13 @@ auto on_every_rank(const Backend& backend, Work work) {
   });
 }
 
-/// Replaces a resident matrix by its sum over the ranks.
+/// All-reduce (sum) of a resident matrix, in place and staged through the host.
 template <class V, any_executor K>
 void all_reduce_sum(const K& k, const rank_group& ranks, const matrix_ref<V>& matrix) {
   if (!ranks.is_alone()) assign(k, ranks.sum(on_host(k, matrix.read_only())), matrix);
 }
 
-/// Replaces it by rank 0's, where unlike processors might have rounded it differently.
+/// Broadcasts rank 0's copy, since different processors may round differently.
 template <class V, any_executor K>
 void broadcast(const K& k, const rank_group& ranks, const matrix_ref<V>& matrix) {
   if (!ranks.is_alone()) assign(k, ranks.broadcast(on_host(k, matrix.read_only())), matrix);

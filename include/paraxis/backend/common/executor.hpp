@@ -11,7 +11,7 @@
 
 namespace paraxis::detail {
 
-/// Stands in for the executor of a type that is no back end, so that a facade can refuse it in its own words.
+/// The executor of a type that is not a back end, so that a facade's static_assert is the only error.
 struct no_executor {
   static constexpr bool on_device = false;
 };
@@ -34,13 +34,13 @@ concept spans_ranks = requires(const Backend& backend) {
   backend_traits<Backend>::ranks(backend);
 };
 
-/// For a call that cannot share its work among ranks. It does not compile for a back end that spans them.
+/// For a call that cannot be distributed. It does not compile for an MPI back end.
 template <class Backend>
 executor_of<Backend> executor_for(const Backend& backend) {
   return backend_traits<Backend>::executor(backend);
 }
 
-/// This rank's executor, for a call that knows of the others.
+/// This rank's executor, for a call that handles the other ranks itself.
 template <class Backend>
 executor_of<Backend> local_executor(const Backend& backend) {
   if constexpr (spans_ranks<Backend>) {
@@ -55,7 +55,7 @@ template <class K>
 concept device_executor = requires(const K& k, double bytes) {
   { k.allocate_lasting(bytes) } -> std::same_as<allocation>;  // It may outlive the call.
   { k.spare_bytes() } -> std::same_as<double>;
-  { k.beside() } -> std::same_as<K>;  // For another thread, whose copies overlap this one's work.
+  { k.beside() } -> std::same_as<K>;  // On a second stream, for copies that overlap this one's kernels.
 };
 
 /// All that a back end supplies: it allocates, copies, launches and waits. Kernels are functions that take
@@ -63,13 +63,13 @@ concept device_executor = requires(const K& k, double bytes) {
 template <class K>
 concept any_executor = std::copy_constructible<K> &&
     (!K::on_device || device_executor<K>)&&requires(const K& k, index_t size, matrix_ref<const double> from,
-                                                    matrix_ref<double> to, idle_task task) {
+                                                    matrix_ref<double> to, noop_task task) {
   { k.template allocate<double>(size, size, row_major) } -> std::same_as<buffer<double>>;
   k.copy(from, to);        // Between any memories and storage orders that it can reach.
   k.require_placed(from);  // Throws unless the matrix lies in the memory that it claims to.
   k.for_entries(size, size, task);
   k.for_items(size, task);
-  k.for_items_then(size, task, task);  // Then the one item of the second task.
+  k.for_items_then(size, task, task);  // Then runs the second task on a single item.
   k.finish();                          // Waits for everything that has been launched.
 };
 
@@ -92,7 +92,7 @@ std::vector<double> download(const K& k, matrix_ref<const double> resident) {
   return values;
 }
 
-/// A host copy of a packed resident buffer of any plain values.
+/// A host copy of a packed resident buffer of any trivially copyable type.
 template <class T, any_executor K>
 std::vector<T> fetch(const K& k, const buffer<T>& resident) {
   const index_t count = resident.rows() * resident.cols();
@@ -103,7 +103,7 @@ std::vector<T> fetch(const K& k, const buffer<T>& resident) {
   return values;
 }
 
-/// `k.copy` for complex matrices too, which travel as real ones.
+/// `k.copy` extended to complex matrices, which are copied as real ones.
 template <class T, any_executor K>
 void copy_matrix(const K& k, const matrix_ref<const T>& from, const matrix_ref<T>& to) {
   if constexpr (!is_complex<T>) {
@@ -125,7 +125,7 @@ std::vector<T> on_host(const K& k, const matrix_ref<const T>& matrix) {
   return values;
 }
 
-/// The reverse.
+/// The reverse of `on_host`.
 template <class T, any_executor K>
 void assign(const K& k, const std::vector<T>& values, const matrix_ref<T>& matrix) {
   copy_matrix(k, packed_ref(values.data(), matrix.rows, matrix.cols), matrix);
@@ -139,7 +139,7 @@ buffer<T> resident_copy(const K& k, matrix_ref<const T> from) {
   return copy;
 }
 
-/// By rows. It may outlive the call that made it.
+/// A row-major buffer that may outlive the call that made it.
 template <class T, any_executor K>
 buffer<T> lasting_buffer(const K& k, index_t rows, index_t cols) {
   if constexpr (K::on_device) {

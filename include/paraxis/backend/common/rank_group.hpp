@@ -14,7 +14,7 @@
 
 namespace paraxis::detail {
 
-/// Carries messages between the processes of one job, in order, and waits for them.
+/// Blocking, ordered point-to-point messages between the ranks of one job.
 class rank_link {
  public:
   rank_link(int rank, int size) : rank_(rank), size_(size) {}
@@ -30,13 +30,13 @@ class rank_link {
 
   int rank_;
   int size_;
-  int depth_ = 0;  ///< How many calls of `together` are under way.
+  int depth_ = 0;  ///< The nesting depth of `together`.
 };
 
-/// The ranks that share a call; by default, this one alone.
+/// The MPI ranks that share a call; by default, only this one.
 ///
-/// They meet in one way only: values merge up a fixed tree, and the result comes down it. A rank that has
-/// failed sends its fault in place of a value, so whatever the others wait for, they get an answer.
+/// Every collective is an all-reduce: a reduction up a fixed binomial tree, then a broadcast down it. A rank
+/// that has failed sends its exception in place of a value, so the others never deadlock.
 class rank_group {
  public:
   rank_group() = default;
@@ -46,7 +46,7 @@ class rank_group {
   [[nodiscard]] int size() const { return link_ ? link_->size_ : 1; }
   [[nodiscard]] bool is_alone() const { return size() == 1; }
 
-  /// Runs `work` on every rank. If it throws on any, the lowest one's exception is raised on all.
+  /// Runs `work` on every rank. If it throws on any, the lowest such rank's exception is rethrown on all.
   template <class Work>
   auto together(Work work) const {
     if (is_alone()) return work();
@@ -59,7 +59,8 @@ class rank_group {
     }
   }
 
-  /// Every rank's value as one, by `merge(lower, higher)`, which changes the first. All get the same bits.
+  /// `merge(lower, higher)` accumulates into its first argument, in rank order. Every rank gets the same
+  /// bits.
   template <class V, class Merge>
   [[nodiscard]] V all_reduce(V own, Merge merge) const {
     if (is_alone()) return own;
@@ -68,7 +69,7 @@ class rank_group {
       merge(value, deserialize<V>(higher));
       return serialize(value);
     };
-    const message agreed = agree(message_of(sizeof(V), serialize(own)), merge_bytes);
+    const message agreed = all_reduce_message(message_of(sizeof(V), serialize(own)), merge_bytes);
     if (agreed.failure) agreed.failure.raise();
     return deserialize<V>(agreed.value);
   }
@@ -93,7 +94,7 @@ class rank_group {
 
   [[nodiscard]] bool all(bool holds) const { return sum(holds ? 0 : 1) == 0; }
 
-  /// End to end, in the order of the ranks.
+  /// Concatenates in rank order.
   template <class V>
   [[nodiscard]] std::vector<V> all_gather(std::vector<V> own) const {
     return all_reduce(std::move(own), [](std::vector<V>& list, const std::vector<V>& other) {
@@ -101,13 +102,13 @@ class rank_group {
     });
   }
 
-  /// Rank 0's.
+  /// The root is rank 0.
   template <class V>
   [[nodiscard]] V broadcast(V own) const {
     return all_reduce(rank() == 0 ? std::move(own) : V{}, [](V& /*kept*/, const V& /*other*/) {});
   }
 
-  /// `options()` packs them, and is not called on a rank that is alone.
+  /// Throws unless `options()` serialises to the same bytes on every rank. It is not called on a single rank.
   template <class Pack>
   void require_same(Pack options) const {
     if (is_alone()) return;
@@ -121,25 +122,29 @@ class rank_group {
   using byte_merge = std::function<byte_buffer(const byte_buffer&, const byte_buffer&)>;
 
   struct message {
-    int place = 0;  ///< Twice the depth at the end of a `together`, and one more within it.
-    std::size_t topic = 0;
+    int nesting = 0;  ///< Twice the depth at the end of a `together`, and one more within it.
+    std::size_t value_size = 0;
     fault failure{};
     byte_buffer value{};
 
-    static auto fields(auto& self) { return std::tie(self.place, self.topic, self.failure, self.value); }
+    static auto fields(auto& self) {
+      return std::tie(self.nesting, self.value_size, self.failure, self.value);
+    }
   };
 
   /// A function, since GCC 12 warns wrongly of a message whose braces hold a call that may throw.
-  [[nodiscard]] message message_of(std::size_t topic, byte_buffer value) const {
-    return {2 * link_->depth_ + 1, topic, {}, std::move(value)};
+  [[nodiscard]] message message_of(std::size_t value_size, byte_buffer value) const {
+    return {2 * link_->depth_ + 1, value_size, {}, std::move(value)};
   }
 
   void run_together(const std::function<void()>& work) const {
-    const int place = 2 * ++link_->depth_;
+    const int nesting = 2 * ++link_->depth_;
     const auto close = [&](const fault& own) {
       --link_->depth_;
       const fault agreed =
-          agree({place, 0, own}, [](const byte_buffer& none, const byte_buffer&) { return none; }).failure;
+          all_reduce_message({nesting, 0, own}, [](const byte_buffer& none, const byte_buffer&) {
+            return none;
+          }).failure;
       if (agreed != own) agreed.raise();
     };
     try {
@@ -151,18 +156,20 @@ class rank_group {
     close({});
   }
 
-  /// Ranks that are deeper in a call go on meeting as they unwind, and are answered until they arrive here.
-  [[nodiscard]] message agree(message own, const byte_merge& merge) const {
-    const int place = own.place;
-    message agreed = exchange(std::move(own), merge);
-    while (agreed.place > place) agreed = exchange({place, 0, agreed.failure}, merge);
+  /// Ranks that are nested deeper in `together` run one all-reduce for each level that they unwind. This rank
+  /// joins those until they reach its own level.
+  [[nodiscard]] message all_reduce_message(message own, const byte_merge& merge) const {
+    const int nesting = own.nesting;
+    message agreed = reduce_and_broadcast(std::move(own), merge);
+    while (agreed.nesting > nesting) agreed = reduce_and_broadcast({nesting, 0, agreed.failure}, merge);
     return agreed;
   }
 
-  [[nodiscard]] message exchange(message own, const byte_merge& merge) const {
+  [[nodiscard]] message reduce_and_broadcast(message own, const byte_merge& merge) const {
     int gap = 1;
     for (; gap < size() && (rank() & gap) == 0; gap *= 2) {
-      if (rank() + gap < size()) absorb(own, deserialize<message>(link_->receive(rank() + gap)), merge);
+      if (rank() + gap < size())
+        merge_message(own, deserialize<message>(link_->receive(rank() + gap)), merge);
     }
     byte_buffer bytes = serialize(own);
     if (rank() > 0) {
@@ -175,17 +182,17 @@ class rank_group {
     return rank() > 0 ? deserialize<message>(bytes) : own;
   }
 
-  static void absorb(message& lower, const message& higher, const byte_merge& merge) {
+  static void merge_message(message& lower, const message& higher, const byte_merge& merge) {
     if (!lower.failure) lower.failure = higher.failure;
     if (!lower.failure) {
       try {
-        require(lower.place == higher.place && lower.topic == higher.topic, different_calls);
+        require(lower.nesting == higher.nesting && lower.value_size == higher.value_size, different_calls);
         lower.value = merge(lower.value, higher.value);
       } catch (...) {
         lower.failure = fault::current();
       }
     }
-    lower.place = std::max(lower.place, higher.place);
+    lower.nesting = std::max(lower.nesting, higher.nesting);
     if (lower.failure) lower.value.clear();
   }
 

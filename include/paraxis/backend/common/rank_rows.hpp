@@ -8,7 +8,7 @@
 
 namespace paraxis::detail {
 
-/// The columns of a table that ranks share. A rank without rows may claim any number.
+/// Collective: the column count of a distributed table. A rank without rows may pass any number.
 inline index_t agreed_cols(const rank_group& ranks, bool has_rows, index_t cols) {
   constexpr index_t any = -1;
   const index_t agreed = ranks.all_reduce(has_rows ? cols : any, [](index_t& lower, index_t higher) {
@@ -19,7 +19,7 @@ inline index_t agreed_cols(const rank_group& ranks, bool has_rows, index_t cols)
   return agreed == any ? cols : agreed;
 }
 
-/// Where a rank's rows lie among all ranks', which follow each other in order.
+/// This rank's offset and row count in a table that is distributed by rows, in rank order.
 struct rank_rows {
   rank_rows(const rank_group& ranks, index_t rows) : own(rows), all(rows) {
     if (ranks.is_alone()) return;
@@ -28,7 +28,7 @@ struct rank_rows {
     all = std::accumulate(counts.begin(), counts.end(), index_t{0});
   }
 
-  /// Calls `work`, and throws any `invalid_entry` for its row of the whole table.
+  /// Calls `work`, and rethrows any `invalid_entry` with its global row number.
   template <class Work>
   auto placing_faults(Work work) const {
     try {

@@ -9,32 +9,32 @@
 // called in one of two ways:
 //
 //   task(row, col)     for each entry of a grid, in any order;
-//   task(item, team)   by each thread of a team, for each item. `length()` says how long an item's loops are.
+//   task(item, team)   by each thread of a team, for each item. `length()` is the length of an item's loops.
 //
-// A team is one thread on a CPU, and part of a warp or a whole block on a GPU. All its threads must reach
-// each `sync` and reduction. Only `sync` orders their reads and writes.
+// A team is one thread on a CPU, and part of a warp or a whole thread block on a GPU. All its threads must
+// reach each `sync` and reduction. Only `sync` is a memory barrier.
 namespace paraxis::detail {
 
-/// The team of one.
-struct solo {
+/// A team of one thread, as on a CPU.
+struct serial_team {
   static constexpr index_t rank() { return 0; }
   static constexpr index_t size() { return 1; }
   static constexpr void sync() {}
 
-  /// Combines a value from each thread, and gives each the same result.
+  /// An all-reduce over the team's threads.
   template <class Value, class Combine>
   static constexpr Value reduce(Value value, Combine /*combine*/) {
     return value;
   }
 };
 
-/// The shape of a task, for concepts.
-struct idle_task {
+/// An archetype of a task, for use in concepts.
+struct noop_task {
   static constexpr index_t length() { return 0; }
   constexpr void operator()(index_t /*row or item*/, const auto& /*column or team*/) const {}
 };
 
-/// Its own iterator.
+/// A strided range of indices that is its own iterator.
 struct index_range {
   index_t next;
   index_t last;
@@ -47,7 +47,7 @@ struct index_range {
   constexpr void operator++() { next += step; }
 };
 
-/// This thread's part of [0, count). The same count gives it the same part.
+/// This thread's indices in [0, count), strided by the team's size. They depend on `count` alone.
 template <class Team>
 PARAXIS_HOST_DEVICE index_range share(const Team& team, index_t count) {
   return {team.rank(), count, team.size()};
@@ -86,7 +86,7 @@ PARAXIS_HOST_DEVICE bool team_any(const Team& team, bool holds) {
   return team_max(team, holds ? 1 : 0) != 0;
 }
 
-/// The first i below `count` whose `key(i)`, which is not negative, is within `tie` of the largest.
+/// Argmax: the first i below `count` whose non-negative `key(i)` is within a relative `tie` of the largest.
 template <class Team, class Key>
 PARAXIS_HOST_DEVICE index_t first_largest(const Team& team, index_t count, Key key, double tie = 0) {
   using R = decltype(key(0));
@@ -99,7 +99,7 @@ PARAXIS_HOST_DEVICE index_t first_largest(const Team& team, index_t count, Key k
   return -team_max(team, -first);
 }
 
-/// Where a stable sort by descending key would put `item`, which one thread can tell by itself.
+/// The position of `item` in a stable sort by descending key. It needs no communication between threads.
 template <class Key>
 PARAXIS_HOST_DEVICE index_t descending_place(index_t count, index_t item, Key key) {
   const auto own = key(item);

@@ -15,7 +15,7 @@
 namespace paraxis::detail::cpu {
 inline namespace PARAXIS_CONFIGURATION {
 
-/// `threads` is 0 for as many as a parallel region would get here, if the process may keep them busy.
+/// If `threads` is 0, it takes as many as a parallel region would get here, within the process's CPU quota.
 inline executor threaded_executor(simd_level simd, int threads) {
   if (threads < 0) throw invalid_input(concat("the number of threads cannot be negative, and is ", threads));
   require(threads <= most_threads, "there can be at most ", most_threads, " threads, not ", threads);

@@ -24,14 +24,13 @@ inline constexpr int most_threads = 4096;
 /// Runs `work(worker)` on up to `threads` threads. Worker 0 is the calling thread.
 PARAXIS_INLINE void launch_team(int threads, const core_set& cores, const std::function<void(int)>& work);
 
-/// The executor of the serial and OpenMP back ends. They differ only in its values, so they share all their
-/// code.
+/// The executor of the serial and OpenMP back ends, which differ only in its members' values.
 struct executor {
   static constexpr bool on_device = false;
 
   simd_level simd = simd_level::baseline;
   int threads = 1;
-  bool is_default = false;  ///< Nobody chose `threads`, so a job may take fewer.
+  bool is_default = false;  ///< The user did not set `threads`, so a job may take fewer.
   decltype(&launch_team) launch = launch_team;
 
   template <class T>
@@ -47,13 +46,13 @@ struct executor {
 
   void finish() const {}
 
-  /// Goes down the columns of small tiles, so that a transposing task stays in the cache.
+  /// Cache-blocked, so that a task that transposes stays in the cache.
   template <class Task>
   void for_entries(index_t rows, index_t cols, const Task& task) const {
     if (rows == 0 || cols == 0) return;
     const partition bands{rows, std::min<index_t>(rows, 128)};
     for_rows(bands.count() * cols, bands.piece, [&](index_t first, index_t count) {
-      const Task local = task;  // So that the compiler knows that no store changes it.
+      const Task local = task;  // A local copy, which no store can alias.
       for (index_t line = first; line < first + count; ++line) {
         const index_t top = bands.first(line / cols);
         const index_t bottom = top + bands.size(line / cols);
@@ -67,7 +66,7 @@ struct executor {
   void for_items(index_t count, const Task& task) const {
     for_rows(count, task.length(), [&](index_t first, index_t items) {
       const Task local = task;
-      for (index_t item = first; item < first + items; ++item) local(item, solo{});
+      for (index_t item = first; item < first + items; ++item) local(item, serial_team{});
     });
   }
 
@@ -77,11 +76,12 @@ struct executor {
     for_items(1, last);
   }
 
-  /// Calls `body(task, worker)` for each task, in any order, and passes on the first exception.
+  /// A dynamically scheduled parallel loop over `body(task, worker)`. It rethrows the first exception.
   PARAXIS_INLINE void for_each(index_t tasks, const stage& stage,
                                const std::function<void(index_t, int)>& body) const;
 
-  /// Calls `body(first, count)` over `rows` rows of `cols` elements, in ranges worth a thread's while.
+  /// A parallel loop over `body(first, count)`, for `rows` rows of `cols` elements, in chunks of about 64K
+  /// elements.
   PARAXIS_INLINE void for_rows(index_t rows, index_t cols,
                                const std::function<void(index_t, index_t)>& body) const;
 

@@ -10,7 +10,7 @@ namespace paraxis::detail::cpu {
 
 inline constexpr index_t cache_line = 64;
 
-/// A block of a table, laid out for vector loads: its columns are cut into panels one cache line wide.
+/// A packed block of a table, as in BLIS: its columns are cut into panels one cache line wide.
 template <class P>
 struct panels {
   static constexpr index_t width = cache_line / sizeof(P);
@@ -19,7 +19,8 @@ struct panels {
   index_t row_stride = 0;
   index_t panel_stride = 0;
 
-  /// Each panel contiguous, as products want. The spare row keeps panels off each other's cache sets.
+  /// Each panel is contiguous, for the gemm micro-kernel. A spare row avoids cache-set conflicts between
+  /// panels.
   static panels stacked(P* data, index_t rows) { return {data, width, (rows + 1) * width}; }
   static index_t stacked_size(index_t rows, index_t cols) { return (rows + 1) * round_up(cols, width); }
 
@@ -29,8 +30,8 @@ struct panels {
   [[nodiscard]] P* column(index_t col) const { return data + col / width * panel_stride + col % width; }
 };
 
-/// The cache lines of the table's next block, which a kernel requests one by one while it computes.
-struct lookahead {
+/// The cache lines of the table's next block, which the micro-kernel prefetches one by one while it computes.
+struct prefetch_list {
   const char* base = nullptr;
   const index_t* next = nullptr;
   const index_t* end = nullptr;
@@ -50,12 +51,12 @@ void list_cache_lines(matrix_ref<const T> block, const T* base, std::vector<inde
   }
 }
 
-/// Kernels on vectors of doubles whose length is a multiple of `padding`.
+/// Level-1 BLAS on vectors of doubles whose length is a multiple of `padding`.
 struct vector_kernels {
   static constexpr index_t padding = panels<double>::width;
 
   double (*dot)(const double* x, const double* y, index_t length);
-  void (*add_scaled)(double scale, const double* x, double* y, index_t length);
+  void (*axpy)(double scale, const double* x, double* y, index_t length);
   void (*rotate)(double cosine, double sine, double* x, double* y, index_t length);
 };
 

@@ -10,14 +10,14 @@
 #include "paraxis/backend/cpu/thread_team.hpp"
 #include "paraxis/core/resources.hpp"
 
-// Deals a job's tasks out to threads.
+// The CPU executor's parallel loops.
 namespace paraxis::detail::cpu {
 
 PARAXIS_INLINE void launch_team(int threads, const core_set& cores, const std::function<void(int)>& work) {
   thread_team::run(threads, cores, work);
 }
 
-/// A thread's first worker costs it about 0.1 ms, so it first spends several times that on jobs by itself.
+/// Starting the first worker costs about 0.1 ms, so a thread first spends up to 1 ms running tasks serially.
 void work_until_a_team_pays(const auto& run_next) {
   using clock = std::chrono::steady_clock;
   thread_local clock::duration left = std::chrono::milliseconds(1);
@@ -53,7 +53,7 @@ PARAXIS_INLINE void executor::for_each(index_t tasks, const stage& stage,
   if (const int workers = workers_for(tasks - next); workers == 1) {
     work(0);
   } else {
-    // Asked only here, so that small jobs never pay for it.
+    // A system call, which serial jobs should not pay for.
     const core_set cores = core_set::allowed();
     launch(is_default ? std::min(workers, default_threads(cores)) : workers, cores, std::cref(work));
   }

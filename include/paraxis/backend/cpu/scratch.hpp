@@ -7,11 +7,11 @@
 
 namespace paraxis::detail::cpu {
 
-/// Memory for the length of one task, which the thread keeps for its next: about 1 MB at most. A buffer for
-/// each worker would be paged in again by every call, even for workers that never arrive.
+/// Thread-local scratch memory, valid for one task and reused by the next: about 1 MB at most. A buffer for
+/// each worker would be paged in again by every call, even for workers that never start.
 class thread_scratch {
  public:
-  /// Uninitialised, and aligned to a cache line. What the thread got before is no longer valid.
+  /// Uninitialised, and aligned to a cache line. It invalidates the thread's previous pointer.
   template <class T>
   static T* get(index_t count) {
     return static_cast<T*>(get_bytes(count * sizeof(T)));

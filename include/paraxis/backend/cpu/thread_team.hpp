@@ -21,12 +21,12 @@
 // team, even one that has no core to run on, and in a child of fork() for threads that no longer exist.
 namespace paraxis::detail::cpu {
 
-/// Workers that help one calling thread. The caller starts on a job at once and can finish it alone, so it
-/// waits only for the workers that joined in: one that is slow to start, or has no core, costs it nothing.
+/// A thread pool for one calling thread. The caller starts a job at once and can finish it alone, so it waits
+/// only for the workers that joined: one that is slow to start, or has no core, costs it nothing.
 class thread_team {
  public:
-  /// Calls `work(0)`, and meanwhile `work(n)` on each worker n below `threads` that arrives in time. `work`
-  /// must not throw. A job within a job runs alone.
+  /// Calls `work(0)`, and meanwhile `work(n)` on each worker n below `threads` that wakes in time. `work`
+  /// must not throw. A nested job runs serially.
   static void run(int threads, const core_set& cores, const std::function<void(int)>& work) {
     if (threads == 1 || works_alone()) return work(0);
     std::unique_ptr<thread_team>& team = own_team();
@@ -52,7 +52,7 @@ class thread_team {
     int threads;  ///< 0 once the caller has run out of work.
   };
 
-  /// Each one starts and wakes the next few, so that the caller pays for only one.
+  /// Workers start and wake each other in a tree, so that the caller pays for only one.
   class worker {
    public:
     worker(thread_team& team, int number) : team_(team), number_(number), thread_([this] { serve(); }) {
@@ -60,12 +60,12 @@ class thread_team {
     }
 
     ~worker() {
-      bed_.wake();
+      sleeper_.wake();
       thread_.join();
     }
 
     static void call(thread_team& team, int number, std::unique_ptr<worker>& called) try {
-      if (called) return called->bed_.wake();
+      if (called) return called->sleeper_.wake();
       called = std::make_unique<worker>(team, number);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the job can do without this worker.
     }
@@ -85,7 +85,7 @@ class thread_team {
       }
     }
 
-    /// False at the team's end. A worker that wakes too late for one job stays up for the next.
+    /// Returns false when the team shuts down. A worker that wakes too late for one job spins for the next.
     bool wait_for_next(job& latest) {
       const std::uint32_t done = latest.serial;
       const auto is_wanted = [&] {
@@ -94,7 +94,7 @@ class thread_team {
       };
       while (!spin_until(patience, spinning::yields_core, is_wanted)) {
         team_.cores_.without(team_.callers_core_).bind();
-        bed_.sleep_unless(is_wanted);
+        sleeper_.sleep_unless(is_wanted);
         team_.cores_.bind();
       }
       return !team_.has_ended_;
@@ -102,11 +102,11 @@ class thread_team {
 
     thread_team& team_;
     int number_;
-    sleeper bed_;
+    sleeper sleeper_;
     std::thread thread_;  ///< Last, since it starts at once.
   };
 
-  /// Set on a worker, within a job, and once the thread's team has ended with it.
+  /// True on a worker, inside a job, and after thread exit has destroyed the thread's team.
   static bool& works_alone() {
     thread_local bool alone = false;
     return alone;
@@ -119,7 +119,7 @@ class thread_team {
     };
     thread_local holder own;
 #if __has_include(<pthread.h>)
-    // A child of fork() has none of the workers, so it cannot end them either.
+    // A child of fork() has none of the workers and cannot join them, so it leaks the team.
     [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
       if (!works_alone()) std::ignore = own_team().release();
     });
@@ -127,7 +127,7 @@ class thread_team {
     return own.team;
   }
 
-  /// A scheduler may start or wake a thread on its waker's core, and leave the two to take turns there.
+  /// Migrates a thread off `core`: the scheduler may wake a thread on its waker's core, and leave both there.
   void move_off(int core, auto... thread) const {
     cores_.without(core).bind(thread...);
     cores_.bind(thread...);
@@ -152,7 +152,7 @@ class thread_team {
     if (--helpers_ == 0) caller_.wake();
   }
 
-  // What the caller writes and what the helpers write lie on different cache lines.
+  // Separate cache lines for what the caller and the workers write, to avoid false sharing.
   alignas(64) std::atomic<job> job_{};
   const std::function<void(int)>* work_ = nullptr;
   std::unique_ptr<worker> first_;

@@ -5,7 +5,7 @@ struct isa {};
 
 inline constexpr int vector_bytes = PARAXIS_VECTOR_BYTES;
 
-/// The register tile of a product, which nearly fills the vector registers.
+/// The gemm micro-kernel's register tile, which nearly fills the vector registers.
 inline constexpr int tile_rows = vector_bytes == 64 ? 8 : 4;
 inline constexpr int tile_vectors = 3;
 
@@ -80,11 +80,11 @@ template <class P>
   return bits == 0;
 }
 
-/// How many neighbouring lanes are cheap to shuffle together. AVX2 is slow to cross between its two halves.
+/// The width of an in-lane shuffle, in elements. AVX2 is slow to cross between its 128-bit halves.
 template <class P>
 inline constexpr int span = vector_bytes == 32 ? lanes<P> / 2 : lanes<P>;
 
-/// Lanes of `a` and `b` by their numbers, which run on from one to the other.
+/// Indices count through `a` and then `b`.
 template <class P, int... Source>
 [[gnu::always_inline]] inline vec<P> shuffle(vec<P> a, vec<P> b) {
 #ifdef __clang__
@@ -101,7 +101,7 @@ template <class P, int... Lane>
   return shuffle<P, (Lane < span<P> ? Lane : lanes<P> + Lane)...>(load<P>(low), load<P>(high));
 }
 
-/// In each `Span` lanes: those of `a` from lane `First` and of `b` from lane `Second`, taken in turn.
+/// In each `Span` lanes, interleaves those of `a` from lane `First` with those of `b` from lane `Second`.
 template <class P, int First, int Second = First, int Span = lanes<P>, int... Lane>
 [[gnu::always_inline]] inline vec<P> interleave(vec<P> a, vec<P> b,
                                                 std::integer_sequence<int, Lane...> /*lanes*/) {
@@ -109,8 +109,8 @@ template <class P, int First, int Second = First, int Span = lanes<P>, int... La
       a, b);
 }
 
-/// Turns a row of `Cols` values for each lane, packed, into a vector for each column. Every round deals the
-/// two halves of the values into one another. Each `Span` lanes are turned as a vector of their own.
+/// In-register transpose by perfect shuffles: packed rows of `Cols` values, one row for each lane, become one
+/// vector for each column. Each `Span` lanes are transposed separately.
 template <class P, int Span = lanes<P>, int Cols>
 [[gnu::always_inline]] inline void transpose(vec<P> (&values)[Cols]) {
   constexpr int half = Span / 2;
@@ -147,7 +147,7 @@ inline double dot(const double* x, const double* y, index_t length) {
   return sum_lanes(sum);
 }
 
-inline void add_scaled(double scale, const double* x, double* y, index_t length) {
+inline void axpy(double scale, const double* x, double* y, index_t length) {
   for (index_t i = 0; i < length; i += lanes<double>) {
     store(y + i, load<double>(y + i) + scale * load<double>(x + i));
   }
@@ -164,5 +164,5 @@ inline void rotate(double cosine, double sine, double* x, double* y, index_t len
 }
 
 inline vector_kernels vector_kernels_of(isa /*tag*/) {
-  return {dot, add_scaled, rotate};
+  return {dot, axpy, rotate};
 }

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-// How a thread waits for another: it spins for a while, and then sleeps.
+// Spin-then-sleep waiting.
 namespace paraxis::detail::cpu {
 
 enum class spinning {
@@ -32,10 +32,10 @@ bool spin_until(std::chrono::microseconds patience, spinning manner, Ready is_re
   return is_ready();
 }
 
-/// Where one thread sleeps. Waking it costs nothing while it is awake.
+/// A parking spot for one thread. `wake` takes no lock while that thread is awake.
 class sleeper {
  public:
-  /// Until the next `wake`. `is_ready` reads atomics that the waker sets first, so no call is missed.
+  /// Sleeps until the next `wake`. `is_ready` reads atomics that the waker sets first, so no wake-up is lost.
   template <class Ready>
   void sleep_unless(Ready is_ready) {
     std::unique_lock lock(mutex_);

@@ -23,12 +23,12 @@ __device__ inline int lane_index() {
   return static_cast<int>(threadIdx.x % warp_size);
 }
 
-/// Shuffled, which tells the compiler that a warp's lanes agree. The whole warp must call this.
+/// The shuffle tells the compiler that the value is warp-uniform. The whole warp must call this.
 __device__ inline int warp_index() {
   return __shfl_sync(whole_warp, static_cast<int>(threadIdx.x / warp_size), 0);
 }
 
-/// The `shared_bytes` that this block was launched with.
+/// The block's dynamic shared memory.
 template <class T>
 __device__ T* shared_memory() {
   extern __shared__ float4 launched_with[];
@@ -39,11 +39,10 @@ __device__ inline void prefetch(const void* global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }
 
-/// Readies a kernel whose shared memory is all dynamic, and says how many of its blocks the device runs at
-/// once.
+/// Opts a kernel in to all dynamic shared memory, and returns how many of its blocks the device runs at once.
 template <class Kernel>
 index_t blocks_at_once(const session& gpu, Kernel kernel, const launch_shape& shape) {
-  // Always the most there is, since another thread may be about to launch it with more than this one.
+  // Always the maximum, since another host thread may be about to launch it with more.
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(gpu.limits().shared_bytes)),
         "reserve shared memory");
@@ -71,7 +70,7 @@ __global__ void __launch_bounds__(block_threads) for_each_kernel(index_t count, 
   for (index_t i = index_t{blockIdx.x} * block_threads + threadIdx.x; i < count; i += step) body(i);
 }
 
-/// Calls `body(i)` for each i below `count`. Each 32 that start at a multiple of 32 share a warp.
+/// A grid-stride loop over `body(i)`, for i below `count`. Each aligned run of 32 indices shares a warp.
 template <class Body>
 void for_each(const session& gpu, index_t count, Body body) {
   const index_t most_blocks = index_t{64} * gpu.limits().multiprocessors;

@@ -30,7 +30,7 @@ struct device_limits {
 class context_scope;
 class workspace;
 
-/// Makes a suitable GPU the thread's current one for a while. -1 is the one that is so already.
+/// Makes a GPU current on this thread for a scope. -1 keeps the current one.
 class current_device {
  public:
   explicit current_device(int wanted);
@@ -45,8 +45,8 @@ class current_device {
   std::unique_ptr<context_scope> other_;
 };
 
-/// One call's hold on a GPU. It makes that device current, borrows a workspace that earlier calls have
-/// warmed, and waits for the stream before it gives both back.
+/// One call's use of a GPU. It makes the device current and borrows a cached workspace, and synchronises the
+/// stream before it releases both.
 class session {
  public:
   explicit session(const cuda_backend& backend);
@@ -58,13 +58,13 @@ class session {
   [[nodiscard]] cudaStream_t stream() const { return backend_.stream; }
   [[nodiscard]] bool allows_fp64_tensor_cores() const { return backend_.fp64_tensor_cores; }
   [[nodiscard]] const device_limits& limits() const;
-  /// The size of one of a kernel's buffers: `wanted`, or its share of the budget.
+  /// The size of one of a kernel's buffers: `wanted`, capped at its share of the memory budget.
   [[nodiscard]] double affordable(double wanted) const;
   [[nodiscard]] workspace& resources() const { return *workspace_; }
   [[nodiscard]] cudaMemPool_t pool() const;
   void finish() const;
 
-  /// Usable, and later freed, in the order of the stream.
+  /// A stream-ordered allocation.
   [[nodiscard]] allocation allocate_bytes(double bytes) const;
   [[nodiscard]] allocation allocate_lasting(double bytes) const;
 
@@ -73,7 +73,7 @@ class session {
     return {allocate_bytes(bytes_of<T>(rows, cols)), rows, cols, order, true};
   }
 
-  /// Refuses memory that is not where its view says, which would otherwise crash the program.
+  /// Throws if a host view points to device memory or vice versa, which would otherwise crash the program.
   void require_placed(const void* data, bool on_device) const;
 
   /// A second stream, on which uploads overlap the first one's kernels.

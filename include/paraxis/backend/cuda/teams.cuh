@@ -3,10 +3,10 @@
 #include "paraxis/backend/common/team.hpp"
 #include "paraxis/backend/cuda/launch.cuh"
 
-// Runs the tasks of tasks/ on a GPU.
+// Launches the tasks of backend/common/team.hpp on a GPU.
 namespace paraxis::detail::cuda {
 
-/// Neighbouring threads of a warp.
+/// A tile of consecutive lanes of a warp.
 class warp_team {
  public:
   /// `width` is a power of two.
@@ -39,7 +39,7 @@ struct block_team {
   __device__ static Value reduce(Value value, Combine combine) {
     __shared__ Value by_warp[warp_size];
     value = warp_team().reduce(value, combine);
-    __syncthreads();  // The reduction before this one may still be read.
+    __syncthreads();  // The previous reduction may still be reading `by_warp`.
     if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size] = value;
     __syncthreads();
     const unsigned warps = blockDim.x / warp_size;
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(widest_team) block_items_kernel(Task task) {
   task(blockIdx.x, block_team{});
 }
 
-/// The choice of team depends on the shape alone, so that sums repeat.
+/// The choice of team depends on the shape alone, so that sums are reproducible.
 template <class Task>
 void executor::for_items(index_t count, const Task& task) const {
   const bool are_few = count < 256;
@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(widest_team) few_items_kernel(Task task, Last 
   if (threadIdx.x < warp_size) last(0, warp_team());
 }
 
-/// Runs the one item of `last` when the others are done. A few short ones cost less than a second launch.
+/// A few short items are fused with `last` in one block, which saves a launch.
 template <class Task, class Last>
 void executor::for_items_then(index_t count, const Task& task, const Last& last) const {
   const index_t threads = count * warp_size;

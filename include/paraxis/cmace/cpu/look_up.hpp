@@ -8,14 +8,14 @@
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/primitives/fft/signals.hpp"
 
-// Sums entries of a table, one for each pixel. Many images meet a few pixels' part of it while that is in the
-// nearest cache.
+// Sums one table entry for each pixel. It is blocked so that many images use a few pixels' part of the table
+// while that is in L1.
 namespace paraxis::detail::cpu {
 
 inline constexpr index_t pixels_in_a_word = 8;
 
-/// Row w of `words` gets word w of each image in turn.
-inline void deal_words(matrix_ref<const std::uint8_t> x, matrix_ref<std::uint8_t> words) {
+/// Transposes 8-byte words: row w of `words` gets word w of each image in turn.
+inline void transpose_words(matrix_ref<const std::uint8_t> x, matrix_ref<std::uint8_t> words) {
   const index_t whole = x.col_stride == 1 ? x.cols / pixels_in_a_word : 0;
   for (index_t row = 0; whole > 0 && row < x.rows; ++row) {
     const std::uint8_t* ahead = &x(std::min(row + 8, x.rows - 1), 0);
@@ -57,7 +57,7 @@ PARAXIS_INLINE void look_up(const executor& cpu, const matrix_ref<const std::uin
     double* const own = sums + blocks.first(block);
     std::fill_n(own, x.rows, 0.0);
     for (index_t band = 0; band < bands.count(); ++band) {
-      deal_words(x.middle_cols(bands.first(band), bands.size(band)), words.ref());
+      transpose_words(x.middle_cols(bands.first(band), bands.size(band)), words.ref());
       const partition parts{bands.size(band), pixels_in_a_word};
       for (index_t word = 0; word < parts.count(); ++word) {
         add_word(&words.cref()(word, 0), parts.size(word),

@@ -64,7 +64,7 @@ class model_writer {
 
   void warnings(const std::vector<warning>& list, index_t /*rows*/ = 0) { record_.warnings = list; }
 
-  /// Whether a tensor that not every file has is to be transferred.
+  /// Whether to transfer an optional tensor.
   static bool has(const std::string& /*name*/, bool is_in_model) { return is_in_model; }
 
   template <class Values>

@@ -8,7 +8,7 @@ template <class T>
 using label_vector = decltype(vec<T>{} < vec<T>{});
 
 template <class T>
-struct leaders {
+struct top_two {
   vec<T> best[tile_vectors];
   vec<T> second[tile_vectors];
   label_vector<T> label[tile_vectors];
@@ -33,22 +33,22 @@ template <class T>
 }
 
 template <class T>
-[[gnu::always_inline]] inline void enter_race(vec<T> score, label_vector<T> entrant, vec<T>& best,
-                                              vec<T>& second, label_vector<T>& label) {
+[[gnu::always_inline]] inline void update_top_two(vec<T> score, label_vector<T> candidate, vec<T>& best,
+                                                  vec<T>& second, label_vector<T>& label) {
   const vec<T> winner = smaller<T>(score, best);
   second = smaller<T>(larger<T>(score, best), second);
-  label = winner < best ? entrant : label;
+  label = winner < best ? candidate : label;
   best = winner;
 }
 
-/// Sets the lanes of `doubts` whose winner may be wrong, by a margin that takes |c|^2 at its largest: twice
-/// the squares of the row's length and of its distance.
+/// Sets the lanes of `ambiguous` whose best label may be wrong. The margin bounds |c|^2 by twice the sum of
+/// the row's squared length and its squared distance.
 template <class T>
-[[gnu::always_inline]] inline void raise_doubts(const centroid_filter<T>& filter, vec<T> squared_length,
-                                                vec<T> best, vec<T> second, vec<T>& doubts) {
+[[gnu::always_inline]] inline void flag_ambiguous(const centroid_filter<T>& filter, vec<T> squared_length,
+                                                  vec<T> best, vec<T> second, vec<T>& ambiguous) {
   const vec<T> margin = filter.error * (10 * squared_length + 9 * best) + filter.underflow;
   const vec<T> gap = smaller<T>(second - best, broadcast(filter.widest_margin));
-  doubts = gap > margin ? doubts : broadcast(T{1});
+  ambiguous = gap > margin ? ambiguous : broadcast(T{1});
 }
 
 template <class T>
@@ -58,8 +58,8 @@ template <class T>
 }
 
 template <int Group, bool IsFirst, class T>
-[[gnu::always_inline]] inline void race_group(const T* tile, index_t cols, const T* panel, int first_label,
-                                              leaders<T>& lead) {
+[[gnu::always_inline]] inline void score_group(const T* tile, index_t cols, const T* panel, int first_label,
+                                               top_two<T>& top) {
   vec<T> scores[Group][tile_vectors];
   PARAXIS_UNROLL
   for (int j = 0; j < Group; ++j) {
@@ -80,51 +80,52 @@ template <int Group, bool IsFirst, class T>
 
   PARAXIS_UNROLL
   for (int i = 0; i < tile_vectors; ++i) {
-    vec<T> best = IsFirst ? scores[0][i] : lead.best[i];
-    vec<T> second = IsFirst ? broadcast(std::numeric_limits<T>::max()) : lead.second[i];
-    auto label = IsFirst ? label_vector<T>{} : lead.label[i];
+    vec<T> best = IsFirst ? scores[0][i] : top.best[i];
+    vec<T> second = IsFirst ? broadcast(std::numeric_limits<T>::max()) : top.second[i];
+    auto label = IsFirst ? label_vector<T>{} : top.label[i];
     PARAXIS_UNROLL
     for (int j = IsFirst ? 1 : 0; j < Group; ++j)
-      enter_race<T>(scores[j][i], (first_label + j) - label_vector<T>{}, best, second, label);
-    lead.best[i] = best;
-    lead.second[i] = second;
-    lead.label[i] = label;
+      update_top_two<T>(scores[j][i], (first_label + j) - label_vector<T>{}, best, second, label);
+    top.best[i] = best;
+    top.second[i] = second;
+    top.label[i] = label;
   }
 }
 
 template <int Group, class T>
-[[gnu::noinline]] void race(const T* tile, index_t cols, const centroid_filter<T>& filter, leaders<T>& lead) {
-  race_group<Group, true>(tile, cols, filter.panels, 0, lead);
+[[gnu::noinline]] void score_centroids(const T* tile, index_t cols, const centroid_filter<T>& filter,
+                                       top_two<T>& top) {
+  score_group<Group, true>(tile, cols, filter.panels, 0, top);
   for (index_t group = 1; group < filter.groups; ++group)
-    race_group<Group, false>(tile, cols, filter.panels + group * (cols + 1) * Group,
-                             static_cast<int>(group * Group), lead);
+    score_group<Group, false>(tile, cols, filter.panels + group * (cols + 1) * Group,
+                              static_cast<int>(group * Group), top);
 }
 
-/// Spoils the tile. Returns whether every label is surely right.
+/// Overwrites the tile. Returns whether every label is certain.
 template <class T>
 bool score_tile(isa /*tag*/, const cluster_table<T>& table, const centroid_filter<T>& filter, T* tile,
                 tile_scores<T>& out) {
   vec<T> squared_lengths[tile_vectors] = {};
   centre_tile(table, tile, squared_lengths);
-  leaders<T> lead;
+  top_two<T> top;
   if (filter.group == 1) {
-    race<1>(tile, table.cols(), filter, lead);
+    score_centroids<1>(tile, table.cols(), filter, top);
   } else if (filter.group == 2) {
-    race<2>(tile, table.cols(), filter, lead);
+    score_centroids<2>(tile, table.cols(), filter, top);
   } else if (filter.group == 4) {
-    race<4>(tile, table.cols(), filter, lead);
+    score_centroids<4>(tile, table.cols(), filter, top);
   } else {
-    race<tile_rows>(tile, table.cols(), filter, lead);
+    score_centroids<tile_rows>(tile, table.cols(), filter, top);
   }
 
-  vec<T> doubts{};
+  vec<T> ambiguous{};
   PARAXIS_UNROLL
   for (index_t i = 0; i < tile_vectors; ++i) {
-    raise_doubts(filter, squared_lengths[i], lead.best[i], lead.second[i], doubts);
-    store(out.best + i * lanes<T>, lead.best[i]);
-    store(out.second + i * lanes<T>, lead.second[i]);
+    flag_ambiguous(filter, squared_lengths[i], top.best[i], top.second[i], ambiguous);
+    store(out.best + i * lanes<T>, top.best[i]);
+    store(out.second + i * lanes<T>, top.second[i]);
     store(out.squared_length + i * lanes<T>, squared_lengths[i]);
-    store_labels<T>(out.labels + i * lanes<T>, lead.label[i]);
+    store_labels<T>(out.labels + i * lanes<T>, top.label[i]);
   }
-  return is_zero<T>(doubts);
+  return is_zero<T>(ambiguous);
 }

@@ -69,7 +69,7 @@ class cluster_sums {
  private:
   static index_t stride_for(index_t cols) { return cols < 4 ? 4 : round_up(cols + 1, 8); }
 
-  /// The processor cannot follow many columns at once by itself.
+  /// The hardware prefetcher cannot track many column streams at once.
   static void fetch_columns(const matrix_ref<const T>& block) {
     for (index_t col = 0; col < block.cols; ++col) {
       for (index_t row = 0; row < block.rows; row += panels<T>::width)
@@ -101,7 +101,8 @@ class cluster_sums {
           staged(row, col) = block.sums_logs ? block.summand(block(row, col), col) : block(row, col);
       }
     }
-    add(staged.read_only(), 0);  // What lies beyond is another thread's, and fetching it would stall both.
+    add(staged.read_only(),
+        0);  // No prefetch: the next buffer is another thread's, and would be falsely shared.
   }
 
   void merge(double* sums) const {

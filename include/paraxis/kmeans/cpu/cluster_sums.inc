@@ -1,7 +1,7 @@
 // Kernels over labelled rows: their clusters' sums, and their distances.
 
-/// `Vectors` is how many whole ones a row has, or -1 if only `rows` knows. The processor would otherwise wait
-/// for memory while it labels the next rows, so this fetches the entries that lie `ahead` of these.
+/// `Vectors` is the number of whole vectors in a row, or -1 if it is known only at run time. It prefetches
+/// `ahead` entries on, so that labelling the next rows does not wait for memory.
 template <int Lanes, int Vectors, bool Weighted, class From>
 [[gnu::noinline]] void add_rows(matrix_ref<const From> rows, index_t ahead, const double* base,
                                 const double* weights, const int* labels, partial_sums sums) {
@@ -42,13 +42,13 @@ template <int Lanes, int Vectors, bool Weighted, class From>
       to[whole] += weight;
     }
   };
-  constexpr int turn = partial_sums::most_copies;
+  constexpr int copies = partial_sums::most_copies;
   index_t row = 0;
-  for (; Vectors >= 0 && row + turn <= rows.rows; row += turn) {
+  for (; Vectors >= 0 && row + copies <= rows.rows; row += copies) {
     PARAXIS_UNROLL
-    for (int i = 0; i < turn; ++i) add_row(row + i, sums.data + i * sums.copy_stride);
+    for (int i = 0; i < copies; ++i) add_row(row + i, sums.data + i * sums.copy_stride);
   }
-  for (; row < rows.rows; ++row) add_row(row, sums.data + (row & (turn - 1)) * sums.copy_stride);
+  for (; row < rows.rows; ++row) add_row(row, sums.data + (row & (copies - 1)) * sums.copy_stride);
 }
 
 /// Reads as many values of each row, and of `base`, as `sums.stride`.

@@ -19,7 +19,8 @@
 
 namespace paraxis::detail::cpu {
 
-/// Finds nearest centroids by products in `T`, and measures directly where rounding could have misled them.
+/// Finds nearest centroids by dot products in `T`, and falls back to direct distances where rounding could
+/// change the label.
 template <class T>
 class tile_search final : public nearest_search<T> {
  public:
@@ -36,7 +37,8 @@ class tile_search final : public nearest_search<T> {
         block_labels_(host_buffer<int>(cpu.threads, block_rows)) {
     filter_.panels = panels_.data();
     // Below this, scoring a row costs about as little as keeping its bound.
-    if (is_repeated && clusters * (table.cols() + 5) >= 1024) leads_ = host_buffer<lead>(table.rows(), 1);
+    if (is_repeated && clusters * (table.cols() + 5) >= 1024)
+      bounds_ = host_buffer<hamerly_bound>(table.rows(), 1);
   }
 
   void run(const nearest_job<T>& job, const stage& stage) override {
@@ -63,13 +65,13 @@ class tile_search final : public nearest_search<T> {
   static constexpr index_t block_rows = cluster_sums<T>::block_rows;
 
   /// Hamerly's bounds (2010) as one number: a row's own centroid is nearer than any other by at least this.
-  struct lead {
+  struct hamerly_bound {
     float distance;
     int label;
   };
 
   static constexpr double rounded_down = 1 - 0x1p-20;
-  /// Up to so many centroids meet short rows one by one, with no tile between.
+  /// Up to this many centroids, short rows are scored in registers, without packing a tile.
   static constexpr index_t most_in_registers = 16;
 
   [[nodiscard]] centroid_filter<T> empty_filter() const {
@@ -95,7 +97,7 @@ class tile_search final : public nearest_search<T> {
         });
       }
     });
-    if (leads_.data() != nullptr) measure_moves(centroids);
+    if (bounds_.data() != nullptr) measure_moves(centroids);
   }
 
   void write_panel(index_t cluster, const T* centroid) {
@@ -113,19 +115,19 @@ class tile_search final : public nearest_search<T> {
     for (index_t col = 0; col < table_.cols(); ++col) panel[(col + 1) * filter_.group] = 0;
   }
 
-  /// A lead shrinks by at most the move of the row's own centroid and the longest move of any other.
+  /// A bound drops by at most the move of the row's own centroid plus the longest move of any other.
   void measure_moves(const matrix_ref<const T>& centroids) {
-    losses_.assign(last_centroids_.empty() ? 0 : clusters_, 0);
+    bound_drops_.assign(last_centroids_.empty() ? 0 : clusters_, 0);
     const cluster_table<T> before{.values = packed_ref(last_centroids_.data(), clusters_, table_.cols()),
                                   .scale = table_.scale};
     double longest[2] = {};
-    for (index_t j = 0; j < std::ssize(losses_); ++j) {
-      losses_[j] = std::sqrt(before.squared_distance(j, &centroids(j, 0))) *
-                   (table_.scale / table_.distance_scale() / rounded_down);
-      longest[1] = std::max(longest[1], std::min(losses_[j], longest[0]));
-      longest[0] = std::max(longest[0], losses_[j]);
+    for (index_t j = 0; j < std::ssize(bound_drops_); ++j) {
+      bound_drops_[j] = std::sqrt(before.squared_distance(j, &centroids(j, 0))) *
+                        (table_.scale / table_.distance_scale() / rounded_down);
+      longest[1] = std::max(longest[1], std::min(bound_drops_[j], longest[0]));
+      longest[0] = std::max(longest[0], bound_drops_[j]);
     }
-    for (double& loss : losses_) loss += loss == longest[0] ? longest[1] : longest[0];
+    for (double& drop : bound_drops_) drop += drop == longest[0] ? longest[1] : longest[0];
     last_centroids_.assign(centroids.data, centroids.data + clusters_ * table_.cols());
   }
 
@@ -137,13 +139,13 @@ class tile_search final : public nearest_search<T> {
   void label_block(index_t first, index_t count, int* labels, int worker) const {
     index_t chosen[block_rows];
     index_t open = 0;
-    if (losses_.empty()) {
+    if (bound_drops_.empty()) {
       open = count;
     } else {
       for (index_t i = 0; i < count; ++i) {
-        lead& known = leads_.data()[first + i];
+        hamerly_bound& known = bounds_.data()[first + i];
         known.distance =
-            static_cast<float>(std::max(known.distance - losses_[known.label], 0.0) * rounded_down);
+            static_cast<float>(std::max(known.distance - bound_drops_[known.label], 0.0) * rounded_down);
         labels[i] = known.label;
         chosen[open] = first + i;
         open += known.distance >= std::numeric_limits<float>::min() ? 0 : 1;
@@ -170,7 +172,7 @@ class tile_search final : public nearest_search<T> {
       pack_tile(isa, table_, rows, tile);
       return score_tile(isa, table_, filter_, tile, scores);
     });
-    if (are_sure && leads_.data() == nullptr) {
+    if (are_sure && bounds_.data() == nullptr) {
       std::copy_n(scores.labels, rows.count, labels + (rows.first - first));
       return;
     }
@@ -183,11 +185,11 @@ class tile_search final : public nearest_search<T> {
       const bool is_sure = second - best > margin && length < filter_.longest;
       const int label = is_sure ? scores.labels[i] : measure_directly(rows[i], tile);
       labels[rows[i] - first] = label;
-      if (leads_.data() == nullptr) continue;
+      if (bounds_.data() == nullptr) continue;
       const double distance = is_sure ? std::sqrt(std::max(length + 2 * (second - margin), 0.0)) -
                                             std::sqrt(std::max(length + 2 * (best + margin), 0.0))
                                       : 0;
-      leads_.data()[rows[i]] = {static_cast<float>(distance * rounded_down), std::max(label, 0)};
+      bounds_.data()[rows[i]] = {static_cast<float>(distance * rounded_down), std::max(label, 0)};
     }
   }
 
@@ -221,9 +223,9 @@ class tile_search final : public nearest_search<T> {
   buffer<T> tiles_;
   buffer<int> block_labels_;
   std::optional<cluster_sums<T>> sums_;
-  buffer<lead> leads_;
+  buffer<hamerly_bound> bounds_;
   std::vector<T> last_centroids_;
-  std::vector<double> losses_;  ///< By label. Empty until the rows have leads.
+  std::vector<double> bound_drops_;  ///< By label. Empty until the rows have bounds.
 };
 
 template <class T>

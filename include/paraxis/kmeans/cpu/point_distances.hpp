@@ -23,7 +23,7 @@ index_t tile_height_at(simd_level level) {
   return with_simd(level, [](auto isa) { return height_of_tiles<T>(isa); });
 }
 
-/// Room for a tile in each row.
+/// A buffer with one tile in each row.
 template <class T>
 buffer<T> tile_buffer(index_t tiles, index_t cols) {
   return host_buffer<T>(tiles, tallest_tile * round_up(cols, 16));

@@ -4,14 +4,14 @@
 
 #include "paraxis/kmeans/cluster_table.hpp"
 
-// What the clustering kernels in simd/ are given. They work on tiles: a few vectors of rows, transposed, so
-// that each lane is a row and nothing is ever summed across lanes.
+// The arguments of the k-means SIMD kernels. They work on tiles: a few vectors of rows, transposed, so that
+// each lane is a row and no sum crosses lanes.
 namespace paraxis::detail::cpu {
 
 inline constexpr index_t tallest_tile = 48;
 
-/// Whether there are so few columns that there are kernels for each number, and the rows are packed or the
-/// columns contiguous.
+/// Whether the kernels that are specialised by column count apply: at most 8 columns, with packed rows or
+/// contiguous columns.
 template <class T>
 bool has_short_rows(const cluster_table<T>& table) {
   const matrix_ref<const T>& x = table.values;
@@ -37,7 +37,8 @@ struct row_list {
 /// error * |x|^2 / 2 upwards, or that and 2 error * |c|^2 downwards.
 template <class T>
 struct centroid_filter {
-  /// Beyond this length a centroid is left out, and beyond this margin a row is in doubt: products are safe.
+  /// Beyond this length a centroid is left out, and no margin counts as wider than this, so products cannot
+  /// overflow.
   static constexpr double longest = 1e15;
   static constexpr T widest_margin = 1e10;
 
@@ -59,7 +60,7 @@ struct tile_scores {
 
 /// Sums of some columns of a table, a row for each cluster, with the weight after them.
 struct partial_sums {
-  static constexpr int most_copies = 4;  ///< Rows take them in turn, so that none waits for the row before.
+  static constexpr int most_copies = 4;  ///< Used in rotation, to break store-to-load dependencies.
 
   double* data = nullptr;
   index_t stride = 0;       ///< Whole vectors: 4 if that is enough, else a multiple of 8.

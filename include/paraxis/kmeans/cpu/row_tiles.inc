@@ -42,7 +42,7 @@ template <class T>
   }
 }
 
-/// One vector of a tile: the rows from `place` on.
+/// Packs one vector of a tile: the rows from `place` on.
 template <class T>
 [[gnu::always_inline]] inline void pack_vector(const matrix_ref<const T>& x, const row_list& rows,
                                                index_t place, T* to) {
@@ -138,8 +138,8 @@ void measure_tile(isa /*tag*/, const T* tile, index_t cols, const T* point, doub
   for (index_t i = 0; i < vectors; ++i) store(squares + i * lanes<double>, sums[i]);
 }
 
-/// Adds to `masses` what each point would leave as a seed; the first one is a seed, and lowers `nearest`.
-/// `weights` and `nearest` cover a whole tile, and `masses` has a cache line for each point.
+/// Adds to `masses` the potential that each point would leave as a seed; the first one is a seed, and lowers
+/// `nearest`. `weights` and `nearest` cover a whole tile, and `masses` has a cache line for each point.
 template <class T>
 void try_tile(isa tag, const T* tile, const matrix_ref<const T>& points, double scale, const double* weights,
               double* nearest, double* masses) {

@@ -1,10 +1,11 @@
 // Labels rows of a few columns against a few centroids, without leaving the registers.
 
-/// `pack_tile` and `score_tile` in one. Returns whether every label is surely right. The rows
-/// are packed if `col_stride` is 1, and otherwise the columns are contiguous.
+/// `pack_tile` and `score_tile` fused. Returns whether every label is certain. The rows are packed if
+/// `col_stride` is 1, and otherwise the columns are contiguous.
 template <int Cols, class T>
-[[gnu::always_inline]] inline bool race_short_rows(const T* rows, index_t col_stride, const T (&origin)[Cols],
-                                                   T scale, const centroid_filter<T>& filter, int* labels) {
+[[gnu::always_inline]] inline bool score_short_rows(const T* rows, index_t col_stride,
+                                                    const T (&origin)[Cols], T scale,
+                                                    const centroid_filter<T>& filter, int* labels) {
   vec<T> values[tile_vectors][Cols];
   vec<T> squared_lengths[tile_vectors] = {};
   PARAXIS_UNROLL
@@ -29,28 +30,28 @@ template <int Cols, class T>
     return score;
   };
 
-  leaders<T> lead;
+  top_two<T> top;
   PARAXIS_UNROLL
   for (int i = 0; i < tile_vectors; ++i) {
-    lead.best[i] = score_of(i);
-    lead.second[i] = broadcast(std::numeric_limits<T>::max());
-    lead.label[i] = label_vector<T>{};
+    top.best[i] = score_of(i);
+    top.second[i] = broadcast(std::numeric_limits<T>::max());
+    top.label[i] = label_vector<T>{};
   }
-  label_vector<T> entrant{};
+  label_vector<T> candidate{};
   for (index_t j = 1; j < filter.groups; ++j) {
     terms += Cols + 1;
-    entrant += 1;
+    candidate += 1;
     PARAXIS_UNROLL
     for (int i = 0; i < tile_vectors; ++i)
-      enter_race<T>(score_of(i), entrant, lead.best[i], lead.second[i], lead.label[i]);
+      update_top_two<T>(score_of(i), candidate, top.best[i], top.second[i], top.label[i]);
   }
-  vec<T> doubts{};
+  vec<T> ambiguous{};
   PARAXIS_UNROLL
   for (index_t i = 0; i < tile_vectors; ++i) {
-    raise_doubts(filter, squared_lengths[i], lead.best[i], lead.second[i], doubts);
-    store_labels<T>(labels + i * lanes<T>, lead.label[i]);
+    flag_ambiguous(filter, squared_lengths[i], top.best[i], top.second[i], ambiguous);
+    store_labels<T>(labels + i * lanes<T>, top.label[i]);
   }
-  return is_zero<T>(doubts);
+  return is_zero<T>(ambiguous);
 }
 
 template <int Cols, class T>
@@ -62,8 +63,8 @@ index_t label_short_rows(const cluster_table<T>& table, centroid_filter<T> filte
   const T* rows = &table.values(first, 0);
   index_t done = 0;
   while (done + tile_height<T> <= count &&
-         race_short_rows(rows + done * table.values.row_stride, table.values.col_stride, origin, scale,
-                         filter, labels + done))
+         score_short_rows(rows + done * table.values.row_stride, table.values.col_stride, origin, scale,
+                          filter, labels + done))
     done += tile_height<T>;
   return done;
 }

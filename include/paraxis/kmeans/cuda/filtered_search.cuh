@@ -6,12 +6,14 @@
 
 #include "paraxis/kmeans/cuda/half_filter.cuh"
 
-// Finds nearest centroids among many: half precision rules out nearly all, and double decides among the rest.
+// Filter and refine, for many centroids: an FP16 gemm rules out nearly all, and distances in double decide
+// among the rest.
 namespace paraxis::detail::cuda {
 
-/// A thread reads its row's shortlists. Where more than one centroid is left, its whole warp measures them.
+/// A thread reads its row's shortlists. If more than one centroid is left, its whole warp computes their
+/// exact distances.
 template <class T>
-struct settle_rows {
+struct refine_labels {
   cluster_table<T> table;
   matrix_ref<const T> centroids;
   matrix_ref<const shortlist> lists;  ///< A row for each group.
@@ -38,9 +40,9 @@ struct settle_rows {
     auto label =
         static_cast<int>(lowest_group * group_centroids + __ffsll(static_cast<long long>(members)) - 1);
     const index_t first_row = row - lane_index();
-    for (unsigned doubts = __ballot_sync(whole_warp, !is_sure && row < table.rows()); doubts != 0;
-         doubts &= doubts - 1) {
-      const int lane = __ffs(static_cast<int>(doubts)) - 1;
+    for (unsigned ambiguous = __ballot_sync(whole_warp, !is_sure && row < table.rows()); ambiguous != 0;
+         ambiguous &= ambiguous - 1) {
+      const int lane = __ffs(static_cast<int>(ambiguous)) - 1;
       const int nearest =
           measure_listed(first_row + lane, __shfl_sync(whole_warp, is_bounded ? high : infinity, lane));
       if (lane == lane_index()) label = nearest;
@@ -86,10 +88,10 @@ class filtered_search {
         centroids_(gpu.allocate<uint4>(round_up(clusters, panel_centroids), rows_.cols())),
         bounds_(gpu.allocate<centroid_bounds>(centroids_.rows(), 1)),
         lists_(gpu.allocate<shortlist>(centroids_.rows() / group_centroids, rows_at_once(gpu))) {
-    const bool has_room =
+    const bool has_four_stages =
         gpu.allows_fp64_tensor_cores() && gpu.limits().shared_bytes >= slab_ring<4>::shared_bytes;
-    kernel_ = has_room ? half_filter_kernel<4> : half_filter_kernel<2>;
-    shape_.shared_bytes = has_room ? slab_ring<4>::shared_bytes : slab_ring<2>::shared_bytes;
+    kernel_ = has_four_stages ? half_filter_kernel<4> : half_filter_kernel<2>;
+    shape_.shared_bytes = has_four_stages ? slab_ring<4>::shared_bytes : slab_ring<2>::shared_bytes;
     shape_.blocks = blocks_at_once(gpu, kernel_, shape_);
     for_each(gpu, rows_.rows() / 16 * warp_size, round_rows<T>{table, slabs_, rows_.data(), reaches_.data()});
   }
@@ -111,9 +113,9 @@ class filtered_search {
                            lists_.data()};
       launch(gpu, kernel_, shape_, job);
       for_each(gpu, padded,
-               settle_rows<T>{table_.middle_rows(first, std::min(padded, table_.rows() - first)), centroids,
-                              packed_ref<const shortlist>(lists_.data(), lists_.rows(), padded), job.reaches,
-                              labels + first});
+               refine_labels<T>{table_.middle_rows(first, std::min(padded, table_.rows() - first)), centroids,
+                                packed_ref<const shortlist>(lists_.data(), lists_.rows(), padded),
+                                job.reaches, labels + first});
     }
   }
 

@@ -7,17 +7,18 @@
 
 #include "paraxis/kmeans/cuda/half_table.cuh"
 
-// Multiplies rounded rows by rounded centroids on the tensor cores, and keeps only which could be nearest.
+// An FP16 tensor-core gemm of rows by centroids, whose epilogue keeps only the centroids that could be
+// nearest.
 namespace paraxis::detail::cuda {
 
 inline constexpr int group_centroids = 64;
 
-/// What is kept of one row against one group of centroids, whose scores are each known to an interval.
+/// One row's candidates among one group of centroids. Each score is known to lie in an interval.
 struct alignas(16) shortlist {
-  std::uint32_t first_half;  ///< A bit for each centroid whose interval starts no later than `high`.
-  float low;                 ///< The earliest start.
+  std::uint32_t first_half;  ///< A bit for each centroid whose lower bound is at most `high`.
+  float low;                 ///< The least lower bound.
   std::uint32_t second_half;
-  float high;  ///< No earlier than the earliest end.
+  float high;  ///< At least the least upper bound.
 
   [[nodiscard]] __device__ std::uint64_t members() const {
     return std::uint64_t{second_half} << 32U | first_half;
@@ -35,7 +36,7 @@ struct filter_job {
   shortlist* lists;  ///< By group, and then by row.
 };
 
-__device__ inline void multiply_add(float (&sums)[4], const uint4& a, std::uint32_t b0, std::uint32_t b1) {
+__device__ inline void mma_f16(float (&sums)[4], const uint4& a, std::uint32_t b0, std::uint32_t b1) {
 #if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
       "{%0,%1,%2,%3};"
@@ -52,10 +53,10 @@ __device__ inline void multiply_add(float (&sums)[4], const uint4& a, std::uint3
 #endif
 }
 
-/// A warp's 64 rows times one group. Each lane has 8 rows against 16 neighbouring centroids.
+/// A warp tile: 64 rows times one group of centroids. Each lane accumulates 8 rows by 16 adjacent centroids.
 class warp_products {
  public:
-  /// Each sum starts so that it ends as the start of its score's interval.
+  /// Each accumulator is initialised so that it ends as the lower bound of its score.
   __device__ warp_products(const float* reaches, const centroid_bounds* group) {
     const int lane = lane_index();
 #pragma unroll
@@ -81,13 +82,13 @@ class warp_products {
       const uint4 first = rows[2 * i * warp_size + lane];
       const uint4 second = rows[(2 * i + 1) * warp_size + lane];
 #pragma unroll
-      for (int j = 0; j < 8; ++j) multiply_add(sums_[i][j], first, b[j].x, b[j].y);
+      for (int j = 0; j < 8; ++j) mma_f16(sums_[i][j], first, b[j].x, b[j].y);
 #pragma unroll
-      for (int j = 0; j < 8; ++j) multiply_add(sums_[i][j], second, b[j].z, b[j].w);
+      for (int j = 0; j < 8; ++j) mma_f16(sums_[i][j], second, b[j].z, b[j].w);
     }
   }
 
-  /// A score that is not a number stays on the list, and shortens no other's interval.
+  /// A NaN score stays on the list, and does not tighten the bound for the others.
   __device__ void write(shortlist* lists) {
     const int lane = lane_index();
 #pragma unroll
@@ -123,7 +124,8 @@ class warp_products {
   float largest_width_ = 0;
 };
 
-/// A ring of `Stages` slabs in shared memory, which runs on from one pair of panels into the block's next.
+/// A multistage cp.async pipeline: a ring of `Stages` shared-memory tiles, which keeps running across the
+/// block's output tiles.
 template <int Stages>
 class slab_ring {
  public:
@@ -136,12 +138,13 @@ class slab_ring {
     for (int stage = 0; stage < Stages - 1; ++stage) fetch(stage);
   }
 
-  /// The next slab of rows, which that of centroids follows. The whole block must call this.
+  /// Waits for the next stage: a slab of rows followed by a slab of centroids. The whole block must call
+  /// this.
   __device__ const uint4* next() {
     __pipeline_wait_prior(Stages - 2);
     __syncthreads();
-    fetch((turn_ + Stages - 1) % Stages);
-    return slot(turn_++ % Stages);
+    fetch((next_stage_ + Stages - 1) % Stages);
+    return slot(next_stage_++ % Stages);
   }
 
  private:
@@ -175,12 +178,12 @@ class slab_ring {
   const filter_job& job_;
   int pair_;
   int slabs_left_ = 0;
-  unsigned turn_ = 0;
+  unsigned next_stage_ = 0;
   const uint4* rows_ = nullptr;
   const uint4* centroids_ = nullptr;
 };
 
-/// Neighbouring blocks share a panel of rows, which memory therefore delivers once.
+/// A persistent kernel. Adjacent blocks share a panel of rows, so it is read from DRAM once.
 template <int Stages>
 __global__ void __launch_bounds__(block_threads) half_filter_kernel(const filter_job job) {
   const int warp = warp_index();

@@ -7,11 +7,11 @@
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/kmeans/cluster_table.hpp"
 
-// Rows and centroids rounded to half precision for the tensor cores, with what that rounding can cost.
+// Rows and centroids rounded to FP16 for the tensor cores, with bounds on the error.
 //
 // With x and c measured from the table's centre, the nearest centroid has the least |c|^2 / 2 - x.c. The
 // product of the rounded x' and c' is off by at most |x - x'| |c| + |x'| |c - c'|, and the tensor cores' sums
-// by a further gamma |x'| |c'|. All three stay under a row's `reach` times a centroid's `size`.
+// by a further gamma |x'| |c'|. A row's `reach` times a centroid's `size` bounds all three together.
 namespace paraxis::detail::cuda {
 
 inline constexpr int slab_cols = 32;
@@ -19,16 +19,18 @@ inline constexpr int slab_vectors = slab_cols * sizeof(__half) / sizeof(uint4); 
 inline constexpr int panel_rows = 256;
 inline constexpr int panel_centroids = 128;
 
-/// About what rounding takes from a vector's length. Any value would be correct, but this one is tight.
+/// The typical relative error of a vector rounded to FP16. Any value would be correct, but this one makes the
+/// bound tight.
 inline constexpr double usual_loss = 0x1p-12;
 
-/// The share of its terms that a sum may be off by. Tensor cores cut sums short where others would round,
-/// which doubles the usual bound.
+/// gamma, the relative error bound of a dot product. Tensor cores truncate instead of rounding, which doubles
+/// the usual bound.
 constexpr double summing_error(index_t cols) {
   return static_cast<double>(cols + 16) * 0x1p-23;
 }
 
-/// Rounds the values of one vector, and measures it.
+/// Rounds one vector to FP16, and accumulates the squared norms of the exact vector, the rounded one and the
+/// error.
 struct half_rounding {
   double exact = 0;
   double rounded = 0;
@@ -47,13 +49,13 @@ struct half_rounding {
     return near;
   }
 
-  /// The three lengths, from the squares that a team has added.
+  /// The three norms, reduced over a team.
   [[nodiscard]] __device__ half_rounding lengths(const warp_team& team) const {
     return {sqrt(team_sum(team, exact)), sqrt(team_sum(team, rounded)), sqrt(team_sum(team, lost))};
   }
 };
 
-/// A warp rounds 16 rows. They lie by panel, slab and 16 rows, and then as `mma` wants them in registers.
+/// A warp rounds 16 rows. The layout is by panel, slab and 16 rows, and then in `mma` fragment order.
 template <class T>
 struct round_rows {
   cluster_table<T> table;
@@ -91,14 +93,14 @@ struct round_rows {
   }
 };
 
-/// A centroid's |c|^2 / 2, less what rounding may add to it, and its share in the error of a product.
+/// A lower bound on a centroid's |c|^2 / 2, and its factor in the error bound of a product.
 struct alignas(16) centroid_bounds {
   float low;
   float width;  ///< How far above `low` the true value may be, after such rounding.
   float size;
 };
 
-/// A warp rounds a centroid, and negates it. They lie by slab, centroid and column.
+/// A warp rounds a centroid, and negates it. The layout is by slab, centroid and column.
 template <class T>
 struct round_centroids {
   cluster_table<T> table;

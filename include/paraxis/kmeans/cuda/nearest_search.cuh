@@ -36,7 +36,7 @@ class device_search final : public nearest_search<T> {
     stage.report(1.0);
   }
 
-  /// Only the fused kernel skips a step that has been called off.
+  /// Only the fused kernel skips the steps that were queued past convergence.
   [[nodiscard]] index_t steps_ahead() const override { return fused_ ? 16 : 1; }
 
  private:

@@ -12,9 +12,10 @@
 // Direct distances, in double, between a table's rows and given points.
 namespace paraxis::detail::cuda {
 
-/// One warp's means to measure a row for each lane against a few points, a slab of columns at a time.
+/// A warp computes the distances from 32 rows, one a lane, to a few points, staging a slab of columns at a
+/// time in shared memory.
 template <class T>
-class tile_ruler {
+class warp_distances {
  public:
   static constexpr int most_points = 16;
   static constexpr int threads = 4 * warp_size;
@@ -23,7 +24,7 @@ class tile_ruler {
     return {blocks, threads, threads / warp_size * bytes_for(slab_for(cols))};
   }
 
-  __device__ explicit tile_ruler(index_t cols)
+  __device__ explicit warp_distances(index_t cols)
       : slab_(slab_for(cols)),
         points_(reinterpret_cast<four_of<double>*>(shared_memory<char>() +
                                                    threadIdx.x / warp_size * bytes_for(slab_))) {}
@@ -78,11 +79,11 @@ class tile_ruler {
 };
 
 template <class T>
-__global__ void __launch_bounds__(tile_ruler<T>::threads)
+__global__ void __launch_bounds__(warp_distances<T>::threads)
     point_distances_kernel(cluster_table<T> table, matrix_ref<const T> points, matrix_ref<T> out,
                            int* are_finite) {
-  constexpr index_t most = tile_ruler<T>::most_points;
-  tile_ruler<T> ruler(table.cols());
+  constexpr index_t most = warp_distances<T>::most_points;
+  warp_distances<T> distances(table.cols());
   const index_t batches = ceil_div(points.rows, most);
   const index_t first = blockIdx.x / batches * blockDim.x + threadIdx.x - lane_index();
   const index_t first_point = blockIdx.x % batches * most;
@@ -90,7 +91,7 @@ __global__ void __launch_bounds__(tile_ruler<T>::threads)
   const int rows = rows_in_tile(first, table.rows());
   const index_t count = std::min(+most, points.rows - first_point);
   double squares[most];
-  ruler.measure(table, first, rows, points.middle_rows(first_point, count), squares);
+  distances.measure(table, first, rows, points.middle_rows(first_point, count), squares);
   const double unscale = 1 / table.distance_scale();
 #pragma unroll
   for (int i = 0; i < most; ++i) {
@@ -104,20 +105,21 @@ __global__ void __launch_bounds__(tile_ruler<T>::threads)
 template <class T>
 bool point_distances(const executor& k, const cluster_table<T>& table, const matrix_ref<const T>& points,
                      const matrix_ref<T>& out) {
-  using ruler = tile_ruler<T>;
+  using distances = warp_distances<T>;
   const buffer<int> are_finite = k.gpu().write(1);
-  const index_t blocks = ceil_div(table.rows(), ruler::threads) * ceil_div(points.rows, ruler::most_points);
-  launch(k.gpu(), point_distances_kernel<T>, ruler::shape(blocks, table.cols()), table, points, out,
+  const index_t blocks =
+      ceil_div(table.rows(), distances::threads) * ceil_div(points.rows, distances::most_points);
+  launch(k.gpu(), point_distances_kernel<T>, distances::shape(blocks, table.cols()), table, points, out,
          are_finite.data());
   return k.gpu().read(are_finite).front() != 0;
 }
 
 template <class T>
-__global__ void __launch_bounds__(tile_ruler<T>::threads)
+__global__ void __launch_bounds__(warp_distances<T>::threads)
     try_seeds_kernel(cluster_table<T> table, row_chunks chunks, seed_trials<T> trials) {
-  constexpr int most = tile_ruler<T>::most_points;
+  constexpr int most = warp_distances<T>::most_points;
   static_assert(seed_trials<T>::most < most);
-  tile_ruler<T> ruler(table.cols());
+  warp_distances<T> distances(table.cols());
   double masses[most] = {};
   const index_t end = chunks.first(blockIdx.x) + chunks.size(blockIdx.x);
   for (index_t first = chunks.first(blockIdx.x) + threadIdx.x - lane_index(); first < end;
@@ -127,7 +129,7 @@ __global__ void __launch_bounds__(tile_ruler<T>::threads)
     const double before = row < end ? trials.nearest[row] : 0;
     const double weight = row < end ? table.weight(row) : 0;
     double squares[most];
-    ruler.measure(table, first, rows_in_tile(first, end), trials.points, squares);
+    distances.measure(table, first, rows_in_tile(first, end), trials.points, squares);
     const double nearest = fmin(before, squares[0]);
     if (row < end && nearest != before) trials.nearest[row] = nearest;
 #pragma unroll
@@ -147,7 +149,7 @@ __global__ void __launch_bounds__(tile_ruler<T>::threads)
 template <class T>
 void try_seeds(const executor& k, const cluster_table<T>& table, const seed_trials<T>& trials) {
   const row_chunks chunks(table.rows());
-  launch(k.gpu(), try_seeds_kernel<T>, tile_ruler<T>::shape(chunks.count(), table.cols()), table, chunks,
+  launch(k.gpu(), try_seeds_kernel<T>, warp_distances<T>::shape(chunks.count(), table.cols()), table, chunks,
          trials);
 }
 

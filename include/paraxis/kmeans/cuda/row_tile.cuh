@@ -9,8 +9,7 @@
 
 namespace paraxis::detail::cuda {
 
-/// A row for each lane of one warp, in shared memory. The warp fetches them in the order that they are
-/// stored.
+/// A warp's shared-memory tile, with a row for each lane. It is filled by coalesced asynchronous copies.
 template <class T>
 class row_tile {
  public:
@@ -67,7 +66,7 @@ class row_tile {
  private:
   static constexpr bool is_long(int cols) { return cols > 16; }
 
-  /// With an odd stride, a column lies in all banks. Long rows make do with half, to be fetched in wide runs.
+  /// An odd stride avoids bank conflicts. Long rows accept two-way conflicts, to allow 16-byte copies.
   static constexpr int stride_for(int cols) { return is_long(cols) && cols % 4 == 2 ? cols : cols | 1; }
 
   __device__ void fetch_packed(const T* source) const {
@@ -83,8 +82,8 @@ class row_tile {
     const T* own_source = source + lane_index();
     T* own_place = values_ + lane_index();
 #pragma unroll 8
-    for (int turn = 0; turn < cols_; ++turn) {
-      const int skipped = turn * warp_size;
+    for (int pass = 0; pass < cols_; ++pass) {
+      const int skipped = pass * warp_size;
       __pipeline_memcpy_async(own_place + skipped + __umulhi(skipped + lane_index(), padding_share),
                               own_source + skipped, sizeof(T));
     }

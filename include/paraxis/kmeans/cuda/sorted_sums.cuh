@@ -6,11 +6,11 @@
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/kmeans/cluster_table.hpp"
 
-// Sums of any number of clusters, in a fixed order. The rows are sorted by label and cut into equal pieces,
-// so that one large cluster takes no longer than many small ones.
+// A deterministic segmented reduction, for any number of clusters. The rows are sorted by label and cut into
+// equal pieces, which balances the load whatever the clusters' sizes.
 namespace paraxis::detail::cuda {
 
-/// Rows in the order of their labels, and among equal labels in their own. Those with no label come last.
+/// Rows stably sorted by label. Those with no label come last.
 struct rows_by_label {
   buffer<int> labels;
   buffer<index_t> rows;

@@ -8,7 +8,8 @@
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/kmeans/cuda/row_tile.cuh"
 
-// Labels and sums in one read of the table, where the centroids and a warp's sums fit in shared memory.
+// The fused Lloyd step: labels and sums in one read of the table, if the centroids and each warp's sums fit
+// in shared memory.
 namespace paraxis::detail::cuda {
 
 /// How a block's shared memory is laid out: the centroids, each warp's tile, and each warp's sums.
@@ -80,7 +81,7 @@ __device__ int surely_nearest(const row_tile<T>& tile, const four_of<T>* staged,
   return lowest_second > least ? nearest : no_cluster;
 }
 
-/// Where there is a copy of the sums for each lane.
+/// For sums that are privatised to each lane.
 template <class T>
 __device__ void add_own_row(const cluster_table<T>& table, const row_tile<T>& tile, int label, double weight,
                             double* sums) {
@@ -124,13 +125,13 @@ __device__ void add_by_cluster(const cluster_table<T>& table, const row_tile<T>&
   }
 }
 
-/// Each lane owns a column of one copy of the sums, so no two ever add to the same place.
+/// Each lane owns a column of one copy of the sums, so no atomics are needed.
 template <class T>
 __device__ void add_tile(const cluster_table<T>& table, const row_tile<T>& tile, int own_label,
                          double own_weight, int copies, double* sums) {
   const int width = tile.cols() + 1;
   const int copy = lane_index() / width;
-  const int turns = (warp_size + copies - 1) / copies;
+  const int passes = (warp_size + copies - 1) / copies;
   const int own_offset = own_label * copies * width;
   for (int first_col = 0; first_col < width; first_col += warp_size) {
     const int col = first_col + lane_index() % width;
@@ -141,14 +142,14 @@ __device__ void add_tile(const cluster_table<T>& table, const row_tile<T>& tile,
     const T* value = &tile(copy, is_value ? col : 0);
     if (table.weights == nullptr && !table.sums_logs) {
 #pragma unroll 8
-      for (int turn = 0, row = copy; turn < turns; ++turn, row += copies, value += copies * tile.stride()) {
+      for (int pass = 0, row = copy; pass < passes; ++pass, row += copies, value += copies * tile.stride()) {
         const int offset = __shfl_sync(whole_warp, own_offset, row);
         if (row < rows && offset >= 0) own_sums[offset] += (is_value ? *value : T{1}) - base;
       }
       continue;
     }
 #pragma unroll 1
-    for (int turn = 0, row = copy; turn < turns; ++turn, row += copies, value += copies * tile.stride()) {
+    for (int pass = 0, row = copy; pass < passes; ++pass, row += copies, value += copies * tile.stride()) {
       const int offset = __shfl_sync(whole_warp, own_offset, row);
       const double weight = __shfl_sync(whole_warp, own_weight, row);
       if (row < rows && offset >= 0) own_sums[offset] += weight * (is_value ? table.summand(*value, col) : 1);
@@ -259,10 +260,11 @@ class tiled_step {
     constexpr index_t most_sums = 2048;
     constexpr index_t sums_worth_copying = 512;
     constexpr index_t sums_in_a_lane = 48;
-    const std::size_t room = gpu.limits().shared_bytes;
+    const std::size_t shared_limit = gpu.limits().shared_bytes;
     const index_t entries = clusters * (table.cols() + 1);
-    const bool suits = work == step_work::labels ? table.cols() <= 16 && entries * sizeof(T) <= room / 2
-                                                 : table.cols() <= 96 && entries <= most_sums;
+    const bool suits = work == step_work::labels
+                           ? table.cols() <= 16 && entries * sizeof(T) <= shared_limit / 2
+                           : table.cols() <= 96 && entries <= most_sums;
     if (!suits) return {};
     step_layout<T> layout{static_cast<int>(table.cols()), static_cast<int>(clusters)};
     if (work != step_work::sums) layout.groups = static_cast<int>(ceil_div(clusters, 4));
@@ -272,9 +274,9 @@ class tiled_step {
               ? warp_size
               : std::max<index_t>(std::min(warp_size / (table.cols() + 1), sums_worth_copying / entries), 1));
     }
-    if (layout.centroid_bytes() + layout.warp_bytes() > room) return {};
+    if (layout.centroid_bytes() + layout.warp_bytes() > shared_limit) return {};
     const index_t tiles_each = ceil_div(table.rows(), index_t{warp_size} * gpu.limits().multiprocessors);
-    layout.warps = warps_that_fill(layout, room, tiles_each);
+    layout.warps = warps_that_fill(layout, shared_limit, tiles_each);
     return tiled_step(gpu, table, layout);
   }
 
@@ -296,14 +298,14 @@ class tiled_step {
     if (layout.copies > 0) partials_ = gpu.allocate<double>(layout.entries(), shape_.blocks);
   }
 
-  /// The size of block with which a multiprocessor holds the most warps. A large one shares its centroids and
-  /// so leaves room for more, but must not leave multiprocessors without tiles.
-  static int warps_that_fill(const step_layout<T>& layout, std::size_t room, index_t tiles_each) {
+  /// The block size, in warps, with the highest occupancy. A larger block shares its centroids among more
+  /// warps, but must not leave multiprocessors without tiles.
+  static int warps_that_fill(const step_layout<T>& layout, std::size_t shared_limit, index_t tiles_each) {
     constexpr std::size_t reserved = 1024;  // By the driver, for each block.
-    constexpr std::size_t enough = 32;      // And as many as there are registers for.
+    constexpr std::size_t enough = 32;      // Warps on a multiprocessor, which is also the register limit.
     const auto resident = [&](int warps) {
       const std::size_t block_bytes = reserved + layout.centroid_bytes() + warps * layout.warp_bytes();
-      return std::min(enough / warps, (room + reserved) / block_bytes) * warps;
+      return std::min(enough / warps, (shared_limit + reserved) / block_bytes) * warps;
     };
     int best = block_threads / warp_size;
     const index_t most = std::clamp<index_t>(tiles_each, best, widest_team / warp_size);

@@ -86,7 +86,8 @@ PARAXIS_INLINE double adjusted_rand_of(const two_labellings& given) {
   for (const index_t count : table.row_totals) in_rows += pairs(count);
   for (const index_t count : table.col_totals) in_cols += pairs(count);
   for (const auto& cell : table.cells.entries) in_both += pairs(cell.count);
-  if (in_rows == in_both && in_cols == in_both) return 1;  // One partition, though chance may give no other.
+  if (in_rows == in_both && in_cols == in_both)
+    return 1;  // Identical partitions, where the formula may give 0 / 0.
 
   const index_t all = pairs(table.total);
   const index_t in_neither = (all - in_rows) - (in_cols - in_both);

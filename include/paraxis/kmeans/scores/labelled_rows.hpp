@@ -104,8 +104,8 @@ struct labelled_rows {
   std::vector<index_t> occupied;  ///< The clusters of positive weight.
 };
 
-/// Calls `body(first, distances)` with the distances from all of some packed points to a few at a time, from
-/// `first` on. They are so few that a matrix of `height` rows for them is small too.
+/// Calls `body(first, distances)` with the distances from all the packed points to a block of them, from
+/// `first` on. A block is narrow enough that a matrix of `height` rows for it is small too.
 template <cluster_kernels<double> K, class Body>
 void for_distance_blocks(const K& k, const matrix_ref<const double>& points, index_t height,
                          const stage& stage, Body body) {
@@ -113,11 +113,12 @@ void for_distance_blocks(const K& k, const matrix_ref<const double>& points, ind
   const index_t step =
       std::min(points.rows, round_up(ceil_div(entries_at_once, std::max(points.rows, height)), 8));
   const plain_table all(k, points);
-  const buffer<double> room = k.template allocate<double>(points.rows, step);
+  const buffer<double> scratch = k.template allocate<double>(points.rows, step);
   for (index_t first = 0; first < points.rows; first += step) {
     stage.report(first, points.rows);
     const index_t count = std::min(step, points.rows - first);
-    const matrix_ref<double> distances = packed_ref(room.data(), points.rows, count, row_major, K::on_device);
+    const matrix_ref<double> distances =
+        packed_ref(scratch.data(), points.rows, count, row_major, K::on_device);
     require(point_distances(k, all.table(), points.middle_rows(first, count), distances),
             "the distances overflow double");
     body(first, distances.read_only());

@@ -30,9 +30,9 @@ struct sparse_counts {
 
 /// The Hungarian method by shortest augmenting paths, which looks only at the entries that a path can reach.
 ///
-/// Each row and column has a price. No entry exceeds its two prices' sum, a matched one equals it, and
-/// whatever is left unmatched has a price of 0. So the prices' total is both a bound and the matching's own
-/// total.
+/// Each row and column has a price (its dual variable). No entry exceeds its two prices' sum, a matched one
+/// equals it, and whatever is unmatched has a price of 0. So the prices' total is both a bound and the
+/// matching's total.
 class heaviest_matching {
  public:
   explicit heaviest_matching(const sparse_counts& table)
@@ -92,7 +92,7 @@ class heaviest_matching {
     }
   }
 
-  /// Dijkstra's search, in which an entry's length is what its prices exceed it by.
+  /// Dijkstra's search over the reduced costs: an entry's two prices less its count.
   path_end shortest_path(index_t start) {
     reached_.clear();
     queue_.clear();
@@ -100,7 +100,7 @@ class heaviest_matching {
     scan(start, 0, end);
     while (!queue_.empty()) {
       std::ranges::pop_heap(queue_, std::greater{});
-      const auto [distance, turn, col] = queue_.back();
+      const auto [distance, order, col] = queue_.back();
       queue_.pop_back();
       if (distance >= end.distance) break;
       if (distance == cols_[col].distance) scan(cols_[col].row, distance, end);
@@ -122,7 +122,8 @@ class heaviest_matching {
       if (col.distance == unreached) reached_.push_back(next);
       col.distance = distance;
       col.reached_from = row;
-      // Small counts tie all the time. Taking ties in turn searches by breadth, which ends soonest.
+      // Small counts often tie. Breaking ties first in, first out makes the search breadth-first, which ends
+      // soonest.
       queue_.emplace_back(distance, std::ssize(reached_), next);
       std::ranges::push_heap(queue_, std::greater{});
     }

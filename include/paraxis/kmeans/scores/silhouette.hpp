@@ -14,8 +14,9 @@
 
 namespace paraxis::detail {
 
-/// For each cluster, a row's chance of being drawn for each unit of its weight. An even sample would miss
-/// small clusters, which may be their neighbours' nearest, or leave them with one row, which scores 0.
+/// Stratified sampling: for each cluster, a row's probability of being drawn for each unit of its weight. A
+/// uniform sample would miss small clusters, which may be their neighbours' nearest, or leave them with one
+/// row, which scores 0.
 template <class T>
 std::vector<double> sampling_rates(const labelled_rows<T>& rows, std::optional<index_t> sample_size) {
   constexpr double fewest_of_a_cluster = 32;
@@ -86,7 +87,7 @@ double silhouette_of(const K& k, const labelled_rows<T>& rows, const silhouette_
   };
   for_distance_blocks(k, sample.positions(), clusters, {options.progress, "silhouette"}, score_block);
 
-  // Each cluster counts by its true weight, which takes the luck of its share of the sample out.
+  // Each cluster counts by its true weight, not by its share of the sample, which lowers the variance.
   const buffer<double> totals = totals_by_cluster(
       k, plain_table(k, silhouettes.cref(), drawn.weights).table(), {drawn.labels, clusters});
   double sum = 0;

@@ -80,10 +80,10 @@ struct find_worst_overlap {
 struct drawn_rows {
   index_t* rows = nullptr;  ///< Where they are in the table.
   int* labels = nullptr;
-  double* weights = nullptr;  ///< Their own, over their chances of being drawn.
+  double* weights = nullptr;  ///< Their own, over their probabilities of being drawn.
 };
 
-/// Draws each row of a chunk with a chance of its weight times its cluster's rate.
+/// Draws each row of a chunk with a probability of its weight times its cluster's rate.
 struct draw_by_cluster {
   row_chunks chunks;
   const double* weights;

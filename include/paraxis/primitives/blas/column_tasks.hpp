@@ -6,7 +6,7 @@
 #include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 
-// Tasks that learn one thing about each column.
+// Column-wise reductions: norms and sign-rule phases.
 namespace paraxis::detail {
 
 template <class R>
@@ -15,7 +15,7 @@ struct column_size {
   R norm;
 };
 
-/// The size of the vector with these entries, whose squares need not be in range.
+/// The largest part and the 2-norm of a vector, scaled as in nrm2 so that squares cannot overflow.
 template <class Team, class Entry>
 PARAXIS_HOST_DEVICE auto size_of_entries(const Team& team, index_t count, Entry entry) {
   using R = real_of<decltype(entry(0))>;
@@ -87,7 +87,7 @@ struct find_phases {
   }
 };
 
-/// How far a matrix of `T` may differ from its adjoint through rounding alone, beside its largest entry.
+/// How far a matrix of `T` may differ from its adjoint through rounding alone, relative to its largest entry.
 template <class T>
 PARAXIS_HOST_DEVICE real_of<T> asymmetry_allowed(index_t size) {
   return 16 * std::sqrt(static_cast<real_of<T>>(size)) * epsilon_of<T>;

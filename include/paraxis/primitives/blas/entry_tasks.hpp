@@ -4,7 +4,7 @@
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/random.hpp"
 
-// Tasks that treat each entry by itself.
+// Element-wise tasks.
 namespace paraxis::detail {
 
 enum class matrix_part { whole, upper, unit_lower };
@@ -54,7 +54,7 @@ struct fill_diagonal {
   }
 };
 
-/// Makes a square matrix Hermitian to the bit: the mean of its two triangles, or the upper one alone.
+/// Makes a square matrix exactly Hermitian, from the mean of its two triangles or from the upper one alone.
 template <class S>
 struct make_hermitian {
   matrix_ref<S> square;

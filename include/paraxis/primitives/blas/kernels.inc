@@ -1,4 +1,4 @@
-// Matrix products. Z is a table as it reads, and every other matrix is resident.
+// BLAS kernels. Z is a table after its column maps and row factors, and every other matrix is resident.
 // kernels.hpp declares them for each executor.
 
 /// Whether products in float are much quicker here than products in double.

@@ -7,7 +7,7 @@
 
 namespace paraxis::detail {
 
-/// A factor of a product.
+/// A gemm operand, optionally conjugated.
 template <class S>
 struct operand {
   matrix_ref<const S> values;

@@ -9,7 +9,7 @@
 #include "paraxis/data/stored_matrix.hpp"
 #include "paraxis/primitives/blas/working.hpp"
 
-// The way from a user's matrix to a working one and back: checks, and scaling by a power of two.
+// Conversion between a user's matrix and a working one: input checks, and scaling by a power of two.
 namespace paraxis::detail {
 
 template <class S>
@@ -71,12 +71,13 @@ scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix) {
   const auto faults = column_sizes(k, a, measured::asymmetry);
   const auto worst = total_size(faults).largest;
   if (worst > 0 && worst > asymmetry_allowed<T>(a.rows) * total_size(column_sizes(k, a)).largest) {
-    const index_t i = first_largest(solo{}, a.cols, [&](index_t col) { return faults[col].largest; });
+    const index_t i = first_largest(serial_team{}, a.cols, [&](index_t col) { return faults[col].largest; });
     const std::vector<S> row = fetch_line(k, a.read_only().middle_rows(i, 1));
     const std::vector<S> column = fetch_line(k, a.read_only().middle_cols(i, 1));
     throw asymmetric_matrix(
         i,
-        first_largest(solo{}, a.cols, [&](index_t j) { return largest_part(row[j] - conjugate(column[j])); }),
+        first_largest(serial_team{}, a.cols,
+                      [&](index_t j) { return largest_part(row[j] - conjugate(column[j])); }),
         property);
   }
   k.for_entries(a.rows, a.cols, make_hermitian<S>{a, true});

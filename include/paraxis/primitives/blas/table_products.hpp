@@ -13,7 +13,7 @@
 
 namespace paraxis::detail {
 
-/// Float products are used only where they save time that matters: they cost digits.
+/// Float products lose digits, so they are used only where they save significant time.
 template <class T, table_blas_kernels<T> K>
 precision fastest_precision(const K& k, const matrix_ref<const T>& x, const weight_counts& rows = {}) {
   const bool is_large = x.cols > 16 && x.rows * x.cols >= index_t{1} << 18;

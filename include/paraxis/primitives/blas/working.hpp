@@ -70,7 +70,8 @@ buffer<S> gram_of(const K& k, const matrix_ref<S>& columns) {
   return gram;
 }
 
-/// x = alpha x square, or x += alpha x square. It goes by bands of rows, so that no second x is needed.
+/// x = alpha x square, or x += alpha x square. It works on blocks of rows, so that x need not be copied
+/// whole.
 template <class S, blas_kernels<S> K>
 void multiply_in_place(const K& k, const matrix_ref<S>& x, const matrix_ref<S>& square, const epilogue& how) {
   if (x.empty()) return;
@@ -101,7 +102,8 @@ std::vector<R> norms_of(const std::vector<column_size<R>>& sizes) {
 /// The size of all the columns together.
 template <class R>
 column_size<R> total_size(const std::vector<column_size<R>>& sizes) {
-  const R norm = size_of_entries(solo{}, std::ssize(sizes), [&](index_t i) { return sizes[i].norm; }).norm;
+  const R norm =
+      size_of_entries(serial_team{}, std::ssize(sizes), [&](index_t i) { return sizes[i].norm; }).norm;
   R largest = 0;
   for (const column_size<R>& size : sizes) {
     if (size.largest < 0) return size;

@@ -19,7 +19,7 @@ reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool
                    : reduce_to_bidiagonal(k, a.ref(), {options.progress, "bidiagonalisation"});
   std::vector<warning> overflows;
   reduction_result<T> result{unscaled_values<real_of<T>>(form.diagonal, exponent, "entries", overflows),
-                             unscaled_values<real_of<T>>(form.beside, exponent, "entries", overflows),
+                             unscaled_values<real_of<T>>(form.off_diagonal, exponent, "entries", overflows),
                              options.factors};
   require(overflows.empty(), "the result overflows ", scalar_name<real_of<T>>);
   if (!options.factors) return result;

@@ -5,7 +5,7 @@
 
 namespace paraxis::detail {
 
-/// Two diagonals, and the factors if they were asked for.
+/// The diagonal and the off-diagonal, and the orthogonal factors if they were asked for.
 template <class T>
 struct reduction_result {
   stored_vector<real_of<T>> diagonal{};

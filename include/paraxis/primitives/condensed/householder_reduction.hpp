@@ -14,7 +14,7 @@ namespace paraxis::detail {
 template <class S>
 struct condensed_form {
   std::vector<real_of<S>> diagonal;
-  std::vector<real_of<S>> beside;
+  std::vector<real_of<S>> off_diagonal;
   buffer<S> taus;
   reflector_sequence<S> of_all;       ///< U of a bidiagonal form.
   reflector_sequence<S> of_the_rest;  ///< V, or a tridiagonal form's Q, but for the first coordinate.

@@ -8,7 +8,7 @@ std::vector<double> syev(const executor&, const matrix_ref<S>& matrix, bool want
 
 /// Replaces the diagonal by the eigenvalues, in any order. The vectors fill `z`, unless it is empty.
 template <class R>
-void solve_tridiagonal(const executor&, std::vector<R>& diagonal, const std::vector<R>& beside,
+void solve_tridiagonal(const executor&, std::vector<R>& diagonal, const std::vector<R>& off_diagonal,
                        const matrix_ref<R>& z);
 
 /// The same for singular values and vectors.

@@ -11,7 +11,7 @@
 
 namespace paraxis::detail {
 
-/// `weights` are those that it was made with, and its matrix may have any number of rows.
+/// Converts a summary that was made with `weights`. Its matrix may have any number of rows.
 template <any_executor K>
 running_summary as_running(const K& k, row_summary summary, const weighting& weights,
                            precision products = precision::full) {
@@ -50,7 +50,7 @@ inline std::vector<double> add_matrices(running_summary& both, const running_sum
   return assured;
 }
 
-/// The p x p triangle that has the products of any number of rows.
+/// The p x p triangle R with R'R = rows' rows, by TSQR.
 template <dense_kernels<double> K>
 buffer<double> triangle_of(const K& k, const matrix_ref<const double>& rows) {
   buffer<double> triangle = k.template allocate<double>(rows.cols, rows.cols);
@@ -81,7 +81,7 @@ running_summary merge_summaries(const K& k, const running_summary& a, const runn
   return both;
 }
 
-/// All of it as one resident scatter matrix.
+/// The whole summary as one resident scatter matrix.
 template <table_blas_kernels<double> K>
 row_summary as_scatter(const K& k, const running_summary& running) {
   buffer<double> scatter = k.template allocate<double>(running.cols(), running.cols());

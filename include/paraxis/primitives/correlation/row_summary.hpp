@@ -45,7 +45,7 @@ row_summary summarize_scatter(const K& k, const matrix_ref<const T>& x, const we
     return syrk_with_totals(k, table, products, scatter.ref(), {progress, "covariance"});
   });
 
-  // The products were taken about the origins; this moves them to the means.
+  // A rank-one update moves the products from the origins to the means.
   std::vector<double> offsets(x.cols);
   for (index_t col = 0; col < x.cols; ++col) offsets[col] = moments.columns[col].offset;
   const buffer<double> outer = upload(k, offsets);

@@ -11,17 +11,17 @@
 
 namespace paraxis::detail {
 
-/// The summary of rows that came in parts: from chunks, ranks or other models. It lies on the host.
+/// A mergeable summary of rows from chunks, ranks or other models, on the host.
 ///
-/// With Z as in `row_summary`, Z'Z = scatter + rows' rows. Products go to `scatter` only while that is well
-/// conditioned, so that their rounding harms no direction. All else keeps its digits in `rows`: short parts
-/// as they are, QR triangles, and the steps between parts' means.
+/// With Z as in `row_summary`, Z'Z = scatter + rows' rows. Products are added to `scatter` only while it is
+/// well conditioned, so that their rounding is small in every direction. Everything else stays in square-root
+/// form in `rows`: short parts, QR triangles, and the differences between parts' means.
 struct running_summary {
   column_summary moments;
   std::vector<double> scatter{};         ///< p x p, or empty.
   std::vector<double> rows{};            ///< Up to 2p rows of p.
   precision products = precision::full;  ///< The coarsest in `scatter`.
-  /// As correlations, `scatter` has no eigenvalue below this share of the largest.
+  /// A lower bound on the reciprocal condition number of `scatter`, scaled to a correlation matrix.
   double conditioning = 0;
 
   static auto fields(auto& self) {
@@ -51,7 +51,7 @@ enum class reduction {
   qr,
 };
 
-/// Remembers which products were too coarse, and tries them again only when the rows have doubled.
+/// Remembers which precisions were too coarse, and tries them again only when the row count has doubled.
 struct reduction_plan {
   reduction by = reduction::safest_products;
   index_t single_fails_until = 0;

@@ -32,7 +32,8 @@ std::pair<std::vector<double>, std::vector<double>> solve_correlations(const K& 
   return {std::move(values), download(k, matrix.cref())};
 }
 
-/// All of it as one resident triangle. The scatter matrix is well conditioned, so its root loses nothing.
+/// The whole summary as one resident triangle. The scatter matrix is well conditioned, so its root loses
+/// nothing.
 template <dense_kernels<double> K>
 row_summary as_triangle(const K& k, const running_summary& running) {
   const index_t cols = running.cols();
@@ -78,7 +79,7 @@ running_summary with_rows(const K& k, const running_summary& before, const matri
   for (const precision products : ladder) {
     if (plan.by == reduction::qr || before.moments.rows < plan.fails_until(products)) continue;
     running_summary after = by_products(products);
-    // The bound that merging keeps only falls as the rows grow, so it is seldom measured afresh.
+    // Merging maintains a lower bound on the conditioning, so an eigensolve is seldom needed.
     const double least = 1 / gram_accuracy::of(products).widest_span;
     if (after.conditioning < least) {
       const std::vector<double> values = solve_correlations(k, after).first;
@@ -91,7 +92,7 @@ running_summary with_rows(const K& k, const running_summary& before, const matri
   return joined(as_running(k, summarize_triangle(k, x, weights, std::move(moments), progress), weights));
 }
 
-/// The summary of every rank's parts, and of the rows `before`, which all ranks have alike.
+/// All-reduces the summaries of every rank's parts, with the rows `before`, which all ranks share.
 template <class T, dense_kernels<T> K>
 running_summary summarize_parts(table_parts<T, K>& table, const running_summary& before, reduction_plan& plan,
                                 const progress_callback& progress) {
@@ -113,7 +114,7 @@ running_summary summarize_parts(table_parts<T, K>& table, const running_summary&
   });
 }
 
-/// As for a matrix, with products that are `quick` or else in double.
+/// The scatter matrix of a table in parts, in the fastest precision if `is_quick`, else in double.
 template <class T, dense_kernels<T> K>
 row_summary summarize_scatter(table_parts<T, K>& table, bool is_quick, const progress_callback& progress) {
   const K& k = table.where().k;

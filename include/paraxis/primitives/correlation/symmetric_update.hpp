@@ -17,7 +17,7 @@ struct symmetric_update {
   bool is_correlation = false;  ///< Keeps entries within [-1, 1] and makes the diagonal exact.
 
   constexpr double operator()(double value, index_t row, index_t col) const {
-    // One order of operations for both triangles keeps the matrix symmetric to the bit.
+    // One order of operations for both triangles keeps the matrix exactly symmetric.
     const index_t first = std::min(row, col);
     const index_t second = std::max(row, col);
     if (addend.data != nullptr) value += addend(row, col);

@@ -51,7 +51,7 @@ struct level_grid {
   }
 };
 
-/// Functions of a value, one for each channel: the rows of a table, bumps, or with neither the value itself.
+/// Maps a value to its feature in each channel: by table look-up, by Gaussian bumps, or else as it is.
 struct channel_map {
   const double* table =
       nullptr;  ///< A channel's values at each of the `grey_levels`, and then the next one's.
@@ -63,7 +63,7 @@ struct channel_map {
   }
 };
 
-/// Real signals that are never stored: each row of a matrix, as each of some channels reads it.
+/// Real signals that are computed on the fly: each row of a matrix, mapped by each of several channels.
 struct signal_set {
   matrix_ref<const double> values;
   channel_map map{};

@@ -46,11 +46,11 @@ struct fourier_pass {
     const index_t frequency = position % span;
     const phasor* term = from + (place - position + position / span * done + frequency % done) * inner + lane;
     const index_t stride = length / radix * inner;
-    const index_t turn = frequency * (length / span);
+    const index_t root_step = frequency * (length / span);
     phasor sum = *term;
-    for (index_t i = 1, root = turn; i < radix; ++i) {
+    for (index_t i = 1, root = root_step; i < radix; ++i) {
       sum += term[i * stride] * conjugate_if(is_inverse, roots[root]);
-      root += root + turn < length ? turn : turn - length;
+      root += root + root_step < length ? root_step : root_step - length;
     }
     to[place * inner + lane] = sum;
   }

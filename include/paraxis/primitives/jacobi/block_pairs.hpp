@@ -8,8 +8,8 @@
 #include "paraxis/primitives/jacobi/small_jacobi.hpp"
 #include "paraxis/primitives/rotations/pair_ordering.hpp"
 
-// Jacobi's method on a large matrix works on pairs of blocks of columns: each pair's small matrix is swept,
-// and the product of its rotations is then applied at once.
+// Block Jacobi works on pairs of column blocks: each pair's small matrix is swept, and the accumulated
+// rotations are then applied as one matrix product.
 namespace paraxis::detail {
 
 inline constexpr int widest_block = 16;
@@ -27,7 +27,7 @@ struct block_pair {
   }
 };
 
-/// Which rotations turn a matrix's columns. Rows are turned as the columns of the transpose.
+/// Which rotations are applied to a matrix's columns. Rows are rotated as the columns of the transpose.
 enum class pair_side { right, left, left_of_transpose };
 
 struct pair_state {
@@ -58,7 +58,7 @@ struct block_step {
   [[nodiscard]] constexpr pair_schedule schedule() const { return {ordering, ceil_div(size, width())}; }
   [[nodiscard]] constexpr index_t slots() const { return schedule().slots(); }
 
-  /// Empty if the slot rests.
+  /// Empty if the slot is idle in this step.
   [[nodiscard]] constexpr block_pair pair(index_t slot) const {
     const index_pair at = schedule().at(step, slot);
     if (at.first == at.second) return {};
@@ -77,7 +77,8 @@ struct block_step {
     return {matrix(blocks, slot), matrix(left, slot), matrix(right, slot)};
   }
 
-  /// Once a sweep is enough for the pairs within a block: they are visited when it meets a neighbour.
+  /// Pairs within a block need only one visit a sweep, so they are included only when the two blocks are
+  /// adjacent.
   [[nodiscard]] constexpr pair_schedule inner_schedule(index_t slot) const {
     const block_pair at = pair(slot);
     return {ordering, at.size, at.second_start == at.first_start + at.first_size ? 0 : at.first_size};
@@ -137,18 +138,18 @@ struct move_blocks {
   }
 };
 
-/// Sweeps one pair's block once, gathering its rotations from the identity.
+/// Sweeps one pair's block once, accumulating its rotations from the identity.
 template <class S, class Team>
 PARAXIS_HOST_DEVICE bool sweep_block(const Team& team, const two_sided_problem<S>& problem,
                                      const pair_schedule& schedule,
                                      const rotation_threshold<real_of<S>>& threshold,
-                                     planned_turn<S>* turns) {
+                                     planned_rotation<S>* rotations) {
   share_grid(team, problem.a.rows, problem.a.rows, [&](index_t row, index_t col) {
     problem.right(row, col) = static_cast<S>(row == col ? 1 : 0);
     if (!problem.left.empty()) problem.left(row, col) = problem.right(row, col);
   });
   team.sync();
-  return sweep_both_sides(team, problem, schedule, threshold, turns);
+  return sweep_both_sides(team, problem, schedule, threshold, rotations);
 }
 
 }  // namespace paraxis::detail

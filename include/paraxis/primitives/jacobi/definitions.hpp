@@ -26,14 +26,15 @@ bool sweep_in_place(const K& k, const matrix_ref<T>& a, const matrix_ref<T>& v, 
   require(v.cols == a.cols, "the matrix has ", a.cols, " columns, but v has ", v.cols);
   require(!may_overlap(a.read_only(), v.read_only()), "v overlaps the matrix");
   const scaled_matrix<S> x = load_scaled(k, a.read_only(), {one_sided_exponent<S>});
-  const scaled_matrix<S> turned = load_scaled(k, v.read_only());
-  // What the user's type can hold decides what counts as orthogonal.
-  rotation_threshold<real_of<S>> worth = one_sided_threshold<S>(a.rows);
-  worth.relative = std::max<real_of<S>>(worth.relative, 2 * epsilon_of<T>);
-  if (!sweeper<S, K>(k, a.cols, ordering, {}, false).one_sided(x.values.ref(), turned.values.ref(), worth))
+  const scaled_matrix<S> vectors = load_scaled(k, v.read_only());
+  // The orthogonality threshold is no tighter than the user's scalar type can hold.
+  rotation_threshold<real_of<S>> tolerance = one_sided_threshold<S>(a.rows);
+  tolerance.relative = std::max<real_of<S>>(tolerance.relative, 2 * epsilon_of<T>);
+  if (!sweeper<S, K>(k, a.cols, ordering, {}, false)
+           .one_sided(x.values.ref(), vectors.values.ref(), tolerance))
     return false;
   store_unscaled(k, x.values.ref(), x.exponent, a);
-  store_unscaled(k, turned.values.ref(), turned.exponent, v);
+  store_unscaled(k, vectors.values.ref(), vectors.exponent, v);
   return true;
 }
 

@@ -20,7 +20,7 @@ template <class K, class S>
 concept jacobi_kernels = blas_kernels<K, S> &&
     requires(const K& k, matrix_ref<S> x, block_step<S> step, rotation_threshold<real_of<S>> threshold) {
   sweep_pairs(k, step, threshold);
-  turn_pairs(k, x, step, pair_side::right);
+  rotate_block_pairs(k, x, step, pair_side::right);
   sweep_column_pairs(k, x, step, threshold);
 };
 

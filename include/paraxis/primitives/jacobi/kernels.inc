@@ -7,7 +7,8 @@ void sweep_pairs(const executor&, const block_step<S>& step, const rotation_thre
 
 /// Multiplies each slot's columns by its rotations, if there were any.
 template <class S>
-void turn_pairs(const executor&, const matrix_ref<S>& matrix, const block_step<S>& step, pair_side side);
+void rotate_block_pairs(const executor&, const matrix_ref<S>& matrix, const block_step<S>& step,
+                        pair_side side);
 
 /// Both of these, with each slot's block starting as the Gram matrix of its columns.
 template <class S>

@@ -10,22 +10,22 @@
 // Jacobi sweeps over a matrix that is small enough for one team.
 namespace paraxis::detail {
 
-/// One pair's part in a step.
+/// One pair's rotation in a step.
 template <class S>
-struct planned_turn {
+struct planned_rotation {
   plane_solution<S> solution;
   int first;
   int second;  ///< The same as `first` if nothing is to be done.
 };
 
-/// A square matrix on its way to left' A right = diagonal.
+/// A square matrix that is being diagonalised as left' A right.
 template <class S>
 struct two_sided_problem {
   matrix_ref<S> a;
   matrix_ref<S> left;   ///< Empty if A is Hermitian, where it would equal `right`.
   matrix_ref<S> right;  ///< May be empty if A is Hermitian.
 
-  [[nodiscard]] PARAXIS_HOST_DEVICE planned_turn<S> plan(
+  [[nodiscard]] PARAXIS_HOST_DEVICE planned_rotation<S> plan(
       index_pair pair, const rotation_threshold<real_of<S>>& threshold) const {
     const index_t i = pair.first;
     const index_t j = pair.second;
@@ -42,43 +42,43 @@ struct two_sided_problem {
     return {solve_hermitian_plane<S>(first, a(i, j), second), static_cast<int>(i), static_cast<int>(j)};
   }
 
-  PARAXIS_HOST_DEVICE void turn_columns(const planned_turn<S>& turn, index_t row) const {
-    if (turn.first == turn.second) return;
-    turn.solution.right.apply(a(row, turn.first), a(row, turn.second));
-    if (!right.empty()) turn.solution.right.apply(right(row, turn.first), right(row, turn.second));
-    if (!left.empty()) turn.solution.left.apply(left(row, turn.first), left(row, turn.second));
+  PARAXIS_HOST_DEVICE void apply_right(const planned_rotation<S>& rot, index_t row) const {
+    if (rot.first == rot.second) return;
+    rot.solution.right.apply(a(row, rot.first), a(row, rot.second));
+    if (!right.empty()) rot.solution.right.apply(right(row, rot.first), right(row, rot.second));
+    if (!left.empty()) rot.solution.left.apply(left(row, rot.first), left(row, rot.second));
   }
 
   /// The pair's own 2 x 2 block is written exactly, which keeps small diagonal entries accurate.
-  PARAXIS_HOST_DEVICE void turn_rows(const planned_turn<S>& turn, index_t col) const {
-    if (turn.first == turn.second) return;
-    S& upper = a(turn.first, col);
-    S& lower = a(turn.second, col);
-    if (col != turn.first && col != turn.second) return turn.solution.left.for_rows().apply(upper, lower);
-    upper = static_cast<S>(col == turn.first ? turn.solution.first : 0);
-    lower = static_cast<S>(col == turn.second ? turn.solution.second : 0);
+  PARAXIS_HOST_DEVICE void apply_left(const planned_rotation<S>& rot, index_t col) const {
+    if (rot.first == rot.second) return;
+    S& upper = a(rot.first, col);
+    S& lower = a(rot.second, col);
+    if (col != rot.first && col != rot.second) return rot.solution.left.for_rows().apply(upper, lower);
+    upper = static_cast<S>(col == rot.first ? rot.solution.first : 0);
+    lower = static_cast<S>(col == rot.second ? rot.solution.second : 0);
   }
 };
 
-/// Says whether anything was rotated. `turns` has room for a step's slots, and the whole team sees it.
+/// Returns whether anything was rotated. `rotations` has an entry for each slot, and is shared by the team.
 template <class S, class Team>
 PARAXIS_HOST_DEVICE bool sweep_both_sides(const Team& team, const two_sided_problem<S>& problem,
                                           const pair_schedule& schedule,
                                           const rotation_threshold<real_of<S>>& threshold,
-                                          planned_turn<S>* turns) {
+                                          planned_rotation<S>* rotations) {
   const index_t size = problem.a.rows;
   bool rotated = false;
   for (index_t step = 0; step < schedule.steps(); ++step) {
     for (const index_t slot : share(team, schedule.slots())) {
-      turns[slot] = problem.plan(schedule.at(step, slot), threshold);
-      rotated |= turns[slot].first != turns[slot].second;
+      rotations[slot] = problem.plan(schedule.at(step, slot), threshold);
+      rotated |= rotations[slot].first != rotations[slot].second;
     }
     team.sync();
     share_grid(team, size, schedule.slots(),
-               [&](index_t row, index_t slot) { problem.turn_columns(turns[slot], row); });
+               [&](index_t row, index_t slot) { problem.apply_right(rotations[slot], row); });
     team.sync();
     share_grid(team, size, schedule.slots(),
-               [&](index_t col, index_t slot) { problem.turn_rows(turns[slot], col); });
+               [&](index_t col, index_t slot) { problem.apply_left(rotations[slot], col); });
     team.sync();
   }
   return team_any(team, rotated);
@@ -86,8 +86,8 @@ PARAXIS_HOST_DEVICE bool sweep_both_sides(const Team& team, const two_sided_prob
 
 /// For contiguous columns. Several rows are read before any is written, so that their loads overlap.
 template <class S, class Team>
-PARAXIS_HOST_DEVICE void rotate_columns(const Team& team, const rotation<S>& turn,
-                                        const matrix_ref<S>& matrix, index_pair pair) {
+PARAXIS_HOST_DEVICE void rotate_columns(const Team& team, const rotation<S>& rot, const matrix_ref<S>& matrix,
+                                        index_pair pair) {
   constexpr int together = 4;
   S* x = matrix.data + pair.first * matrix.col_stride;
   S* y = matrix.data + pair.second * matrix.col_stride;
@@ -97,21 +97,21 @@ PARAXIS_HOST_DEVICE void rotate_columns(const Team& team, const rotation<S>& tur
   for (; row + (together - 1) * step < rows; row += together * step) {
     S xs[together];
     S ys[together];
-    for (int i = 0; i < together; ++i) turn.apply(xs[i] = x[row + i * step], ys[i] = y[row + i * step]);
+    for (int i = 0; i < together; ++i) rot.apply(xs[i] = x[row + i * step], ys[i] = y[row + i * step]);
     for (int i = 0; i < together; ++i) x[row + i * step] = xs[i];
     for (int i = 0; i < together; ++i) y[row + i * step] = ys[i];
   }
-  for (; row < rows; row += step) turn.apply(x[row], y[row]);
+  for (; row < rows; row += step) rot.apply(x[row], y[row]);
 }
 
-/// Rotates each pair of b's columns to be orthogonal, and v's alike. A `crew` within the team takes each
+/// One-sided Jacobi: orthogonalises each pair of b's columns, and rotates v's alike. A `subteam` takes each
 /// pair.
-template <class S, class Team, class Crew>
-PARAXIS_HOST_DEVICE bool sweep_one_side(const Team& team, const Crew& crew, const matrix_ref<S>& b,
+template <class S, class Team, class Subteam>
+PARAXIS_HOST_DEVICE bool sweep_one_side(const Team& team, const Subteam& subteam, const matrix_ref<S>& b,
                                         const matrix_ref<S>& v,
                                         const rotation_threshold<real_of<S>>& threshold) {
   const pair_schedule schedule{pair_ordering::round_robin, b.cols};
-  const index_range own_slots{team.rank() / crew.size(), schedule.slots(), team.size() / crew.size()};
+  const index_range own_slots{team.rank() / subteam.size(), schedule.slots(), team.size() / subteam.size()};
   bool rotated = false;
   for (index_t step = 0; step < schedule.steps(); ++step) {
     for (const index_t slot : own_slots) {
@@ -122,19 +122,19 @@ PARAXIS_HOST_DEVICE bool sweep_one_side(const Team& team, const Crew& crew, cons
       real_of<S> first = 0;
       real_of<S> second = 0;
       S product{};
-      for (auto row = static_cast<int>(crew.rank()); row < static_cast<int>(b.rows);
-           row += static_cast<int>(crew.size())) {
+      for (auto row = static_cast<int>(subteam.rank()); row < static_cast<int>(b.rows);
+           row += static_cast<int>(subteam.size())) {
         first += squared(x[row]);
         second += squared(y[row]);
         product += conjugate(x[row]) * y[row];
       }
-      first = team_sum(crew, first);
-      second = team_sum(crew, second);
-      product = team_sum(crew, product);
+      first = team_sum(subteam, first);
+      second = team_sum(subteam, second);
+      product = team_sum(subteam, product);
       if (!threshold.is_passed(first, largest_part(product), second)) continue;
-      const rotation<S> turn = solve_hermitian_plane<S>(first, product, second).right;
-      rotate_columns(crew, turn, b, pair);
-      rotate_columns(crew, turn, v, pair);
+      const rotation<S> rot = solve_hermitian_plane<S>(first, product, second).right;
+      rotate_columns(subteam, rot, b, pair);
+      rotate_columns(subteam, rot, v, pair);
       rotated = true;
     }
     team.sync();

@@ -19,7 +19,7 @@ namespace paraxis::detail {
 template <class S>
 inline constexpr int one_sided_exponent = std::numeric_limits<real_of<S>>::max_exponent / 2 - 32;
 
-/// A column this short has vanished, in a matrix that is scaled so.
+/// At that scale, a column of at most this norm counts as zero.
 template <class S>
 real_of<S> vanished_norm() {
   return std::ldexp(real_of<S>{1}, -one_sided_exponent<S>);
@@ -52,38 +52,40 @@ class sweeper {
     step_.states = states_.data();
   }
 
-  /// Makes x's columns more nearly orthogonal, and turns v's alike. Each sweep says whether it rotated
+  /// Makes x's columns more nearly orthogonal, and rotates v's alike. Each sweep returns whether it rotated
   /// anything.
-  [[nodiscard]] bool one_sided(const matrix_ref<S>& x, const matrix_ref<S>& v, const threshold& worth) const {
+  [[nodiscard]] bool one_sided(const matrix_ref<S>& x, const matrix_ref<S>& v,
+                               const threshold& tolerance) const {
     return each_step(step_, [&](const block_step<S>& step) {
-      sweep_column_pairs(k_, x, step, worth);
-      turn_pairs(k_, v, step, pair_side::right);
+      sweep_column_pairs(k_, x, step, tolerance);
+      rotate_block_pairs(k_, v, step, pair_side::right);
     });
   }
 
-  [[nodiscard]] bool hermitian(const matrix_ref<S>& a, const matrix_ref<S>& v, const threshold& worth) const {
-    return both_sides(step_, a, {}, v, worth);
+  [[nodiscard]] bool hermitian(const matrix_ref<S>& a, const matrix_ref<S>& v,
+                               const threshold& tolerance) const {
+    return both_sides(step_, a, {}, v, tolerance);
   }
 
   [[nodiscard]] bool general(const matrix_ref<S>& a, const matrix_ref<S>& u, const matrix_ref<S>& v,
-                             const threshold& worth) const {
+                             const threshold& tolerance) const {
     block_step<S> step = step_;
     if (step.size >= 2) step.left = &small_.ref()(2, 0);
-    return both_sides(step, a, u, v, worth);
+    return both_sides(step, a, u, v, tolerance);
   }
 
  private:
   [[nodiscard]] bool both_sides(const block_step<S>& first, const matrix_ref<S>& a, const matrix_ref<S>& u,
-                                const matrix_ref<S>& v, const threshold& worth) const {
+                                const matrix_ref<S>& v, const threshold& tolerance) const {
     return each_step(first, [&](const block_step<S>& step) {
       k_.for_items(step.slots(), move_blocks<S>{a, step, false});
-      sweep_pairs(k_, step, worth);
-      turn_pairs(k_, a, step, pair_side::right);
-      turn_pairs(k_, a.transposed(), step, pair_side::left_of_transpose);
+      sweep_pairs(k_, step, tolerance);
+      rotate_block_pairs(k_, a, step, pair_side::right);
+      rotate_block_pairs(k_, a.transposed(), step, pair_side::left_of_transpose);
       // The products leave rounding errors where the sweep has exact zeros.
       k_.for_items(step.slots(), move_blocks<S>{a, step, true});
-      turn_pairs(k_, u, step, pair_side::left);
-      turn_pairs(k_, v, step, pair_side::right);
+      rotate_block_pairs(k_, u, step, pair_side::left);
+      rotate_block_pairs(k_, v, step, pair_side::right);
     });
   }
 
@@ -115,7 +117,7 @@ int sweep_until_settled(int max_sweeps, Sweep sweep) {
   throw not_converged(concat("Jacobi's method did not converge within max_sweeps = ", max_sweeps));
 }
 
-/// Sweeps x's columns until they are orthogonal, and turns v's alike. Returns the number of sweeps.
+/// Sweeps x's columns until they are orthogonal, and rotates v's alike. Returns the number of sweeps.
 template <class S, jacobi_kernels<S> K>
 int orthogonalize_columns(const K& k, const matrix_ref<S>& x, const matrix_ref<S>& v, int max_sweeps,
                           const stage& stage, std::optional<pair_ordering> ordering = {}) {

@@ -8,7 +8,8 @@
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/number.hpp"
 
-// Radix selection: each pass counts the next byte of the values whose earlier bytes match a wanted one's.
+// Radix select: each pass takes a histogram of the next byte, over the values that match a wanted rank's
+// prefix.
 namespace paraxis::detail {
 
 /// A number's bits, changed so that they sort as the number does.
@@ -31,7 +32,7 @@ struct sort_key {
 
 using digit_count = unsigned long long;  ///< What CUDA's atomics take.
 
-/// One column's search for several ranks. Those whose leading digits agree share the first one's counts.
+/// One column's radix select for several ranks. Ranks with the same prefix share the first one's histogram.
 struct digit_search {
   static constexpr int digit_bits = 8;
   static constexpr int digits = 1 << digit_bits;
@@ -41,7 +42,7 @@ struct digit_search {
   std::uint64_t leading[ranks];
   digit_count rank[ranks];  ///< Among the values with those digits.
 
-  /// Sets rank `i` of `after`, from this column's counts.
+  /// Advances rank `i` of `after` by one digit, from this column's histograms.
   constexpr void take_digit(const digit_count* counts, int i, digit_search& after) const {
     int owner = 0;
     while (leading[owner] != leading[i]) ++owner;

@@ -6,10 +6,10 @@
 
 namespace paraxis::detail {
 
-/// Which places of a sorted column are wanted.
+/// The ranks that are wanted from a sorted column.
 struct rank_query {
   std::vector<index_t> ranks;       ///< Ascending, counting from 0.
-  const index_t* places = nullptr;  ///< How many each row takes, in the back end's memory. Null gives it one.
+  const index_t* places = nullptr;  ///< Each row's multiplicity, resident. Null means 1.
 };
 
 }  // namespace paraxis::detail

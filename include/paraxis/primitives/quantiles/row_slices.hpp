@@ -8,15 +8,16 @@
 
 namespace paraxis::detail {
 
-/// Reads weighted rows as a plain table of `count` equal slices, each as heavy as the lightest row or 1.
-/// Rows take places in fixed point, whose sums do not depend on the order.
+/// For weighted quantiles: treats weighted rows as `count` unweighted slices, each as heavy as the lightest
+/// row or 1. Weights become fixed-point multiplicities ("places"), whose sums do not depend on the order.
 struct row_slices {
   index_t rows = 0;
   double weight = 0;
   double lightest = 1;
   index_t all_places = 0;  ///< 0 if the rows have no weights.
 
-  /// The places of `count` of the rows, resident. Each row is to be taken once before `ranks_of` is asked.
+  /// The multiplicities of `count` rows, resident. Every row must pass through here once before `ranks_of` is
+  /// called.
   template <any_executor K>
   buffer<index_t> take(const K& k, const weighting& weights, index_t count) {
     std::vector<index_t> places;
@@ -33,7 +34,7 @@ struct row_slices {
     return all_places == 0 ? rows : std::llround(std::min(weight / lightest, 0x1p40));
   }
 
-  /// The places at the middles of these slices, which no rounding can move into a neighbour.
+  /// The ranks at the middles of these slices, which no rounding can move into a neighbour.
   [[nodiscard]] std::vector<index_t> ranks_of(std::vector<index_t> slices) const {
     if (all_places == 0) return slices;
     const double each = static_cast<double>(all_places) / static_cast<double>(count());

@@ -7,7 +7,8 @@
 #include "paraxis/primitives/quantiles/row_slices.hpp"
 #include "paraxis/primitives/reductions/merge_moments.hpp"
 
-// Exact order statistics of a table in parts: a pass for each byte of a value, whose counts add up.
+// Radix select on a table in parts: one pass for each byte of a value, with histograms summed over parts and
+// ranks.
 namespace paraxis::detail {
 
 /// Weights take a pass of their own.
@@ -25,7 +26,7 @@ row_slices slice_parts(table_parts<T, K>& table, const column_summary& summary,
   });
 }
 
-/// Every part's counts of the digit that lies `shift` bits up.
+/// The histograms of the digit at bit `shift`, summed over all parts and MPI ranks.
 template <class T, class K>
 std::vector<digit_count> count_in_parts(table_parts<T, K>& table, row_slices slices,
                                         const std::vector<digit_search>& searches, int shift,
@@ -42,7 +43,7 @@ std::vector<digit_count> count_in_parts(table_parts<T, K>& table, row_slices sli
   return table.ranks().sum(std::move(counts));
 }
 
-/// Column by column, the values at these places.
+/// Column by column, the values at these ranks.
 template <class T, class K>
 std::vector<double> select_in_parts(table_parts<T, K>& table, const row_slices& slices,
                                     const std::vector<index_t>& places, const progress_callback& progress) {

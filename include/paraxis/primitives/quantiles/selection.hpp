@@ -67,7 +67,7 @@ stored_matrix<double> find_quantiles(table_parts<T, K>& table, const column_summ
   });
 }
 
-/// Selection in one piece may copy a column for each thread, or on a GPU many.
+/// Selection on a whole table may copy one column for each thread, or on a GPU many.
 template <class T, class K>
 row_needs selection_needs(const context<K>& where, index_t cols) {
   return {where.memory_budget > 0 ? bytes_of<T>(K::on_device ? cols : std::min<index_t>(cols, 16), 2) : 0};

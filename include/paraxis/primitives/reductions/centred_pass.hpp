@@ -9,7 +9,7 @@
 #include "paraxis/primitives/reductions/column_summary.hpp"
 #include "paraxis/primitives/reductions/weighting.hpp"
 
-// Reads a table shifted to near its mean, so that no sum cancels.
+// Reads a table shifted to near its mean, to avoid cancellation in its sums of squares.
 namespace paraxis::detail {
 
 /// A shift close to `mean` with few significant bits: subtracting it from whole numbers is exact.
@@ -60,8 +60,7 @@ std::optional<column_map> better_shift(const column_map& shift, const column_tot
 }
 
 /// Calls `pass(table)`, which returns the column totals, on x shifted to near its mean. The shift is a guess
-/// that the totals then confirm, so the table is nearly always read once, and again only if the guess was
-/// poor.
+/// that the totals then confirm, so the table is read again only if the guess was poor.
 template <class T, column_kernels<T> K, class Pass>
 column_summary centred_pass(const K& k, const matrix_ref<const T>& x, const weighting& weights, Pass pass) {
   constexpr int most_passes = 8;  // Each gains at least a float's digits; two are rare.

@@ -53,12 +53,12 @@ double prescale_for(double minimum, double maximum) {
   return 1 / std::clamp(power_of_two_within(magnitude), smallest, 1 / smallest);
 }
 
-/// Rounding can at most double a share, so weights that add up to less than 2 are taken for shares of 1.
+/// Weights whose total is below 2 are taken for fractions of 1, since rounding can at most double each.
 inline bool are_shares(double total_weight) {
   return total_weight < 2 - 1e-6;
 }
 
-/// What is left of a total by rounding must not become a variance's divisor.
+/// False too if total - ddof is only rounding error, which must not become a variance's divisor.
 inline bool exceeds_ddof(double total_weight, double ddof) {
   const double total = are_shares(total_weight) ? std::min(total_weight, 1.0) : total_weight;
   return total - ddof > 1e-4 * std::min(ddof, 1.0);

@@ -12,7 +12,8 @@ std::optional<cell> find_non_finite(const executor&, const mapped_table<T>& tabl
 template <class T>
 weight_counts root_weights(const executor&, const matrix_ref<const T>& weights, double scale, double* roots);
 
-/// Stores the table as it reads, in any reachable memory or in place. Returns whether all of it is finite.
+/// Writes the table with its maps applied, to any reachable memory or in place. Returns whether all of it is
+/// finite.
 template <class T, class U>
 [[nodiscard]] bool write_table(const executor&, const mapped_table<T>& table, const matrix_ref<U>& out,
                                const stage& stage);

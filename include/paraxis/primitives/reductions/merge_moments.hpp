@@ -19,7 +19,7 @@ inline column_moment with_prescale(const column_moment& column, double prescale)
       column.minimum, column.maximum,        column.shifted_sum * ratio};
 }
 
-/// From one mean to the other, for two moments of one prescale.
+/// The difference of two means, for moments with the same prescale.
 inline double gap_between(const column_moment& from, const column_moment& to) {
   return (to.origin - from.origin) + (to.offset - from.offset);
 }
@@ -69,7 +69,7 @@ void for_weighted_parts(table_parts<T, K>& table, const progress_callback& progr
   });
 }
 
-/// From each rank's moments to the table's.
+/// All-reduces the ranks' moments.
 template <class T, class K>
 column_summary moments_of_all_ranks(const table_parts<T, K>& table, column_summary own) {
   column_summary all = table.ranks().all_reduce(

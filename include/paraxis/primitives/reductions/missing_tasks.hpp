@@ -12,7 +12,7 @@ struct present_count {
   index_t first_infinite;  ///< Its row, or -1.
 };
 
-/// Packs the cells that a column has in rows of positive weight, a run of rows for each item. Without
+/// Compacts a column's non-missing cells in rows of positive weight, a run of rows for each item. Without
 /// `starts`, it only counts them.
 template <class T>
 struct gather_present {
@@ -70,8 +70,8 @@ struct count_gaps {
   }
 };
 
-/// A row's squared Mahalanobis distance over the cells that it has. That is the least distance that any
-/// values in its gaps could give, so Gram-Schmidt takes their columns out of its whitened scores.
+/// A row's squared Mahalanobis distance over its non-missing cells. That is the minimum over all values of
+/// the missing ones, so Gram-Schmidt projects their columns out of its whitened scores.
 template <class T>
 struct marginal_distances {
   mapped_table<T> table;

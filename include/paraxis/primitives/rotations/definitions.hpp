@@ -12,11 +12,11 @@ namespace paraxis::detail {
 
 template <class T, class K>
 void apply_givens(const K& k, const matrix_ref<T>& a, const std::vector<index_pair>& pairs,
-                  const std::vector<rotation<working_of<T>>>& turns) {
+                  const std::vector<rotation<working_of<T>>>& rotations) {
   const buffer<T> staged = a.on_device == K::on_device ? buffer<T>() : resident_copy(k, a.read_only());
   const matrix_ref<T> target = a.on_device == K::on_device ? a : staged.ref();
   k.for_entries(a.rows, std::ssize(pairs),
-                rotate_pairs<T>{target, upload(k, pairs).data(), upload(k, turns).data()});
+                rotate_pairs<T>{target, upload(k, pairs).data(), upload(k, rotations).data()});
   if (a.on_device != K::on_device) k.copy(staged.cref(), a);
   k.finish();
 }

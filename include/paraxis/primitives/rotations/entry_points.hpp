@@ -11,7 +11,7 @@ namespace paraxis::detail {
 
 template <class T, class K>
 void apply_givens(const K& k, const matrix_ref<T>& a, const std::vector<index_pair>& pairs,
-                  const std::vector<rotation<working_of<T>>>& turns);
+                  const std::vector<rotation<working_of<T>>>& rotations);
 
 /// LAPACK's geqrf, with its three results apart.
 template <class T, class K>

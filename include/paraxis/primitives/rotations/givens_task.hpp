@@ -6,7 +6,7 @@
 
 namespace paraxis::detail {
 
-/// Turns disjoint pairs of columns. The grid has a column for each pair.
+/// Applies Givens rotations to disjoint pairs of columns. The grid has a column for each pair.
 template <class T>
 struct rotate_pairs {
   using S = working_of<T>;

@@ -10,7 +10,8 @@
 // The steps of Householder reductions that are not products.
 namespace paraxis::detail {
 
-/// Finds H = I - tau v v' with H' x = (beta, 0, ...), where beta is real and v starts with 1. One item.
+/// LAPACK's larfg: finds H = I - tau v v' with H' x = (beta, 0, ...), where beta is real and v starts with 1.
+/// One item.
 template <class S>
 struct make_reflector {
   using R = real_of<S>;
@@ -54,9 +55,9 @@ struct make_reflector {
   }
 };
 
-/// The upper triangle T with H_0 H_1 ... = I - V T V'. An item is a row.
+/// LAPACK's larft: the upper triangle T of the compact WY form H_0 H_1 ... = I - V T V'. An item is a row.
 template <class S>
-struct join_reflectors {
+struct form_wy_factor {
   matrix_ref<const S> products;  ///< V'V.
   const S* taus;
   matrix_ref<S> triangle;
@@ -75,7 +76,7 @@ struct join_reflectors {
   }
 };
 
-/// Turns the update of one side, A - v y', into that of both, A - v w' - w v'. One item.
+/// Converts the one-sided update A - v y' into the symmetric rank-2 update A - v w' - w v'. One item.
 template <class S>
 struct symmetrize_update {
   matrix_ref<S> left;   ///< Two columns: v, and room for w.
@@ -105,7 +106,7 @@ struct pivot_candidate {
   index_t origin;
 };
 
-/// Swaps the longest of the columns into first place. One item.
+/// Swaps the column of largest norm into first place. One item.
 template <class S>
 struct choose_pivot {
   matrix_ref<S> columns;
@@ -129,7 +130,8 @@ struct choose_pivot {
   }
 };
 
-/// Takes one row of stale - left right' out of its columns' norms. The rows above it are reduced already.
+/// Downdates the column norms by one row of stale - left right', as in LAPACK's laqps. The rows above it are
+/// reduced already.
 template <class S>
 struct downdate_norms {
   using R = real_of<S>;
@@ -151,7 +153,7 @@ struct downdate_norms {
     const R kept = 1 - squared((stale(row, col) - team_sum(team, pending)) / column.norm);
     column.norm *= std::sqrt(std::max(kept, R{0}));
 
-    // Downdating loses digits as the square of the fall.
+    // Downdating loses digits as the square of the norm's drop, so a norm that has dropped far is recomputed.
     if (column.norm < static_cast<R>(1e-4) * column.measured) {
       update_column(team, col);
       const auto below = [&](index_t i) { return stale(row + 1 + i, col); };
@@ -161,8 +163,8 @@ struct downdate_norms {
     if (team.rank() == 0) candidates[col] = column;
   }
 
-  /// What is left may be rounding errors, and their norm holds only if they are not rounded another way
-  /// later.
+  /// Applies the column's pending update now. What is left may be rounding errors, whose norm holds only if
+  /// they are not recomputed later.
   template <class Team>
   PARAXIS_HOST_DEVICE void update_column(const Team& team, index_t col) const {
     team.sync();

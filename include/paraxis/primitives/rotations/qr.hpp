@@ -33,7 +33,7 @@ struct pivoted_factors {
   std::vector<index_t> column_order;
 };
 
-/// For a tall matrix. Each step takes the longest column that is left.
+/// QR with column pivoting, as in LAPACK's geqp3, for a tall matrix.
 template <class S, blas_kernels<S> K>
 pivoted_factors<S> factor_with_pivoting(const K& k, const matrix_ref<S>& a, const stage& stage) {
   using candidate = pivot_candidate<real_of<S>>;
@@ -61,7 +61,7 @@ pivoted_factors<S> factor_with_pivoting(const K& k, const matrix_ref<S>& a, cons
 template <blas_kernels<double> K>
 void orthonormalize(const K& k, const matrix_ref<double>& tall) {
   if constexpr (!K::on_device) {
-    // The CPU's kernel goes a column at a time, on one thread.
+    // The CPU's `orthonormal_basis` is unblocked and serial.
     if (tall.cols > 48 && tall.rows * tall.cols > index_t{1} << 17) {
       const buffer<double> factors = working_copy(k, tall);
       const buffer<double> taus = factor_in_place(k, factors.ref());

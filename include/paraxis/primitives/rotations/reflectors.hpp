@@ -5,8 +5,8 @@
 #include "paraxis/primitives/blas/working.hpp"
 #include "paraxis/primitives/rotations/householder_tasks.hpp"
 
-// Householder reflectors in working matrices: applying many at once, and the step that every reduction
-// repeats.
+// Blocked Householder transformations of working matrices: the compact WY form, and the panel step of the
+// reductions.
 namespace paraxis::detail {
 
 /// Q = H_0 H_1 ..., where H_j = I - taus[j] v v', and v is a 1 in row j with the rest of column j below it.
@@ -18,7 +18,8 @@ struct reflector_sequence {
 
 enum class applied { directly, as_adjoint };
 
-/// target <- Q target, or Q' target. With `is_identity`, the columns that a block cannot change are skipped.
+/// target <- Q target, or Q' target, in compact WY form. If the target `is_identity`, the columns that a
+/// block cannot change are skipped.
 template <class S, blas_kernels<S> K>
 void apply_reflectors(const K& k, const reflector_sequence<S>& q, const matrix_ref<S>& target,
                       applied how = applied::directly, bool is_identity = false) {
@@ -30,7 +31,7 @@ void apply_reflectors(const K& k, const reflector_sequence<S>& q, const matrix_r
     const buffer<S> v = working_copy(k, q.vectors.corner(first, first).middle_cols(0, count),
                                      {.part = matrix_part::unit_lower});
     const buffer<S> t = working_matrix<S>(k, count, count);
-    k.for_items(count, join_reflectors<S>{gram_of(k, v.ref()).cref(), q.taus + first, t.ref()});
+    k.for_items(count, form_wy_factor<S>{gram_of(k, v.ref()).cref(), q.taus + first, t.ref()});
 
     const matrix_ref<S> rows = target.corner(first, is_identity ? first : 0);
     const buffer<S> along = product_of(k, adjoint(v.ref()), as_is(rows));
@@ -40,7 +41,7 @@ void apply_reflectors(const K& k, const reflector_sequence<S>& q, const matrix_r
   }
 }
 
-/// Q times `top` above zeros.
+/// Q [top; 0].
 template <class S, blas_kernels<S> K>
 buffer<S> reflected(const K& k, const reflector_sequence<S>& q, const matrix_ref<S>& top) {
   buffer<S> result = working_matrix<S>(k, q.vectors.rows, top.cols);
@@ -58,8 +59,8 @@ buffer<S> form_reflectors(const K& k, const reflector_sequence<S>& q, index_t co
   return basis;
 }
 
-/// A matrix under reduction, whose true value is stale - left right'. Each reflector adds a column to `left`
-/// and `right`, so that a panel of them reaches the matrix as one product.
+/// The panel of a blocked reduction, as in LAPACK's latrd and labrd. The matrix's true value is stale - left
+/// right'. Each reflector adds a column to `left` and `right`, and `flush` applies them in one gemm.
 template <class S, class K>
 class deferred_update {
  public:
@@ -79,7 +80,7 @@ class deferred_update {
   [[nodiscard]] matrix_ref<S> left() const { return left_.middle_cols(0, rank_); }
   [[nodiscard]] matrix_ref<S> right() const { return right_.middle_cols(0, rank_); }
 
-  /// Brings column `col` up to date from row `top` down, and reflects what lies below `row` into that row.
+  /// Brings column `col` up to date from row `top` down, and zeroes it below `row` with a reflector.
   void clear_column(index_t top, index_t row, index_t col, S* tau, bool is_hermitian = false) {
     gemm(k_, as_is(left().corner(top, 0)), adjoint(right().middle_rows(col, 1)),
          stale_.corner(top, col).middle_cols(0, 1), subtracting);
@@ -101,15 +102,14 @@ class deferred_update {
     ++rank_;
   }
 
-  /// For a real matrix: reflects what lies right of `col` in row `row` into that column.
+  /// For a real matrix: zeroes row `row` to the right of `col` with a reflector.
   void clear_row(index_t row, index_t col, S* tau) {
     transpose();
     clear_column(col, col, row, tau);
     transpose();
   }
 
-  /// For a Hermitian matrix: clears column `col` and its mirror image, but for the entries beside the
-  /// diagonal.
+  /// For a Hermitian matrix: zeroes column `col` and row `col` beyond the off-diagonal.
   void clear_both(index_t col, S* tau) {
     const index_t row = col + 1;
     clear_column(col, row, col, tau, true);
@@ -118,7 +118,7 @@ class deferred_update {
     ++rank_;
   }
 
-  /// Updates the matrix from (row, first) on, and starts a new panel.
+  /// Applies the trailing update from (row, first) on, and starts a new panel.
   void flush(index_t row, index_t first) {
     update(row, first, stale_.cols - first);
     restart(row);

@@ -7,7 +7,7 @@
 
 namespace paraxis::detail {
 
-/// Turns two columns: (x, y) <- (cosine x + conj(sine) y, cosine y - sine x).
+/// A plane rotation of two columns: (x, y) <- (cosine x + conj(sine) y, cosine y - sine x).
 template <class S>
 struct rotation {
   real_of<S> cosine;
@@ -58,8 +58,8 @@ PARAXIS_HOST_DEVICE plane_solution<S> solve_hermitian_plane(R first, S coupling,
   const R secant_squared = 1 + squared(tangent);
   const R cosine = 1 - squared(tangent) / (secant_squared + std::sqrt(secant_squared));
   const R shift = real_part(tangent * conjugate(coupling));
-  const rotation<S> turn{cosine, tangent * cosine};
-  return {turn, turn, first + shift, second - shift};
+  const rotation<S> rot{cosine, tangent * cosine};
+  return {rot, rot, first + shift, second - shift};
 }
 
 /// Kogbetliantz's step on the real matrix [a b; c d]: one rotation makes it symmetric, and Jacobi's follows.
@@ -70,9 +70,9 @@ PARAXIS_HOST_DEVICE plane_solution<R> solve_general_plane(R a, R b, R c, R d) {
   balance.apply(a, c);
   balance.apply(b, d);
   plane_solution<R> solution = solve_hermitian_plane<R>(a, (b + c) / 2, d);
-  const rotation<R> turn = solution.right;
-  const R cosine = balance.cosine * turn.cosine - balance.sine * turn.sine;
-  const R sine = balance.sine * turn.cosine + balance.cosine * turn.sine;
+  const rotation<R> rot = solution.right;
+  const R cosine = balance.cosine * rot.cosine - balance.sine * rot.sine;
+  const R sine = balance.sine * rot.cosine + balance.cosine * rot.sine;
   const R stretch = ((cosine - 1) * (cosine + 1) + sine * sine) / 2;
   solution.left = {cosine - cosine * stretch, sine - sine * stretch};
   return solution;

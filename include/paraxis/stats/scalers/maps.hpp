@@ -25,8 +25,8 @@ inline column_map inverse_of(const column_map& map, const column_moment& column)
   return {std::ldexp(1.0, half), std::ldexp(-map.offset - map.origin * map.factor, half), factor, 0};
 }
 
-/// The factor that takes `width` from `low` to `high`, or as near as it can without passing it, whether or
-/// not a kernel fuses its product and sum.
+/// The factor with low + factor * width as near to `high` as it can be without passing it, with or without
+/// FMA.
 inline double factor_to_reach(double width, double low, double high) {
   const auto reach = [&](double factor) -> std::pair<double, double> {
     const volatile double product = width * factor;  // Volatile, so that this one is not fused.

@@ -5,7 +5,7 @@
 #include "paraxis/io/saved/transfer.hpp"
 #include "paraxis/scalers.hpp"
 
-// What a file holds of the scalers. These names are promised; docs/models.md lists them.
+// The saved layout of the scalers. These names are stable; docs/models.md lists them.
 namespace paraxis::detail {
 
 template <class Scaler, class T>

@@ -34,8 +34,7 @@ struct batch_job {
   [[nodiscard]] constexpr index_t rows() const { return a.first.rows; }
   [[nodiscard]] constexpr index_t cols() const { return a.first.cols; }
 
-  /// A matrix's workspace holds B and V, in columns of odd length that keep a GPU's banks apart, then its
-  /// values.
+  /// A matrix's workspace holds B, V and its values. Odd leading dimensions avoid bank conflicts on a GPU.
   [[nodiscard]] constexpr index_t b_stride() const { return rows() | 1; }
   [[nodiscard]] constexpr index_t v_stride() const { return cols() | 1; }
   [[nodiscard]] constexpr index_t b_size() const { return b_stride() * std::max(cols(), left.first.cols); }
@@ -56,7 +55,7 @@ class batch_item {
   using S = plain_of<T>;
   using R = real_of<T>;
 
-  /// `order` has room for each column.
+  /// `order` has an entry for each column.
   PARAXIS_HOST_DEVICE batch_item(const batch_job<T>& job, index_t index, S* workspace, int* order)
       : job_(job), index_(index), workspace_(workspace), order_(order) {}
 
@@ -100,7 +99,7 @@ class batch_item {
   PARAXIS_HOST_DEVICE void normalize(const Team& team) {
     const R least_squares = job_.threshold().least_diagonal;
     for (const index_t col : share(team, job_.cols())) {
-      // Rounded rotations stretch a column of B just as they stretch V's.
+      // Rounded rotations scale a column of B just as they scale V's, so the ratio cancels that error.
       const R stretch = v().empty() ? 1 : to_unit_length(&v()(0, col), v().rows, 0);
       workspace_[job_.values_start() + col] =
           job_.is_hermitian ? real_part(b()(col, col))
@@ -180,13 +179,13 @@ class batch_item {
   PARAXIS_HOST_DEVICE void apply_sign_rule(index_t col) const {
     S* left = &b()(0, col);
     S* right = col < job_.cols() ? &v()(0, col) : nullptr;
-    const S phase = job_.is_adjoint || right == nullptr ? leading_phase<T>(solo{}, left, job_.rows())
-                                                        : leading_phase<T>(solo{}, right, job_.cols());
+    const S phase = job_.is_adjoint || right == nullptr ? leading_phase<T>(serial_team{}, left, job_.rows())
+                                                        : leading_phase<T>(serial_team{}, right, job_.cols());
     for (index_t row = 0; row < job_.left.first.rows; ++row) left[row] = left[row] * phase;
     for (index_t row = 0; right != nullptr && row < job_.cols(); ++row) right[row] = right[row] * phase;
   }
 
-  /// Makes a left vector from the coordinate axis that the earlier ones cover least.
+  /// Completes the left basis by Gram-Schmidt, from the coordinate axis that the earlier vectors cover least.
   template <class Team>
   PARAXIS_HOST_DEVICE void complete_left(const Team& team, index_t place) {
     const index_t rows = job_.rows();

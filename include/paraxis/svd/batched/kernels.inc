@@ -1,5 +1,4 @@
-// The kernel of batched decompositions.
-// kernels.hpp declares them for each executor.
+// The kernel of batched decompositions. kernels.hpp declares it for each executor.
 
 /// Runs each matrix through a `batch_item`, with Jacobi sweeps between its start and its finish.
 template <class T>

@@ -8,7 +8,7 @@
 #include "paraxis/batched.hpp"
 #include "paraxis/svd/saved_layout.hpp"
 
-// What a file holds of a batch. These names are promised; docs/models.md lists them.
+// The saved layout of a batch. These names are stable; docs/models.md lists them.
 namespace paraxis::detail {
 
 // A batch's matrices stand side by side in its model, and one after the other in a tensor of `shape`: their
@@ -17,11 +17,11 @@ namespace paraxis::detail {
 template <class T, class Backend>
 void transfer_stack(model_writer<Backend>& file, const char* name, const stored_batch<T>& side,
                     const tensor_shape& shape, const std::vector<batch_status>& /*statuses*/) {
-  const tensor_values<T> beside = file.fetched(side.cref());
+  const tensor_values<T> side_by_side = file.fetched(side.cref());
   const index_t width = shape.size() > 2 ? shape[2] : 1;
   auto stack = eigen_matrix<tensor_values<T>>(shape[0] * shape[1], width);
   for (index_t i = 0; i < shape[0]; ++i)
-    stack.middleRows(i * shape[1], shape[1]) = beside.middleCols(i * width, width);
+    stack.middleRows(i * shape[1], shape[1]) = side_by_side.middleCols(i * width, width);
   file.put(name, std::move(stack), shape, allowed_values::nan_too);
 }
 
@@ -30,14 +30,14 @@ void transfer_stack(model_reader<Backend>& file, const char* name, stored_batch<
                     const tensor_shape& shape, const std::vector<batch_status>& statuses) {
   const tensor_values<T> stack = file.template take<T>(name, shape, allowed_values::nan_too);
   const index_t width = shape.size() > 2 ? shape[2] : 1;
-  auto beside = eigen_matrix<tensor_values<T>>(shape[1], shape[0] * width);
+  auto side_by_side = eigen_matrix<tensor_values<T>>(shape[1], shape[0] * width);
   for (index_t i = 0; i < shape[0]; ++i) {
     const auto matrix = tensor_values<T>::Map(stack.data() + i * shape[1] * width, shape[1], width);
     require(statuses[i] != batch_status::done || matrix.allFinite(), "the tensor \"", name,
             "\" is not finite for matrix ", i, ", which did not fail");
-    beside.middleCols(i * width, width) = matrix;
+    side_by_side.middleCols(i * width, width) = matrix;
   }
-  file.fill_resident(side, beside);
+  file.fill_resident(side, side_by_side);
 }
 
 // Each way to fail has a tensor of its name, which lists the matrices that did.

@@ -24,7 +24,8 @@ least_squares_fit<T> solve_least_squares(const K& k, const matrix_ref<const T>& 
   const scaled_matrix<S> b = as_right_hand_side([&] { return load(targets); });
   const fitted_columns<S> fit = fit_columns<T>(k, design_matrix<S>{a.values.ref()}, b.values.ref(), options);
   if (!fit.is_well_conditioned && matrix.rows > 1) {
-    // A constant column of the user's own may be all that the others are close to.
+    // The ill-conditioning may come from columns that are nearly parallel to a constant column of A, so try
+    // centring.
     const auto centred = solve_centred(k, matrix, targets, weights, options);
     if (centred && (centred->rank == matrix.cols || centred->rank > fit.rank)) return *centred;
   }

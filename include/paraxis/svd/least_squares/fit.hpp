@@ -34,7 +34,7 @@ struct fitted_columns {
   std::vector<real_of<S>> residual_norms{};
 };
 
-/// Runs `load`, with a fault's message telling b from A.
+/// Runs `load`, and marks a non-finite value's message as being about b.
 auto as_right_hand_side(const auto& load) try { return load(); } catch (const non_finite_value&) {
   fault in_targets = fault::current();
   in_targets.text.insert(0, "the right-hand side has ");
@@ -100,7 +100,7 @@ template <class T, class S, class K>
 fitted_columns<S> fit_columns(const K& k, const design_matrix<S>& a, const matrix_ref<S>& b,
                               const least_squares_options& options) {
   using R = real_of<S>;
-  // Neither the rank nor the fit depends on the columns' units, so they are made alike.
+  // Equilibrates the columns, since neither the rank nor the fit should depend on their units.
   std::vector<R> factors = norms_of(column_sizes(k, a.values));
   for (R& factor : factors)
     factor = std::ldexp(R{1}, -std::max(exponent_of(factor), -2 * one_sided_exponent<S>));
@@ -165,7 +165,7 @@ std::optional<least_squares_fit<T>> solve_centred(const K& k, const matrix_ref<c
   centring.write_ones(terms.ref().middle_cols(constant, 1));
   const fitted_columns<S> fit = fit_columns<T>(k, design, b.values.ref(), options);
 
-  // The constant term takes back the means.
+  // Undoes the centring in the constant term.
   const S unit = options.intercept ? S{1} : a.means[constant];
   const matrix_ref<S> solution = fit.solution.ref();
   std::vector<S> x = on_host(k, solution.read_only());

@@ -52,7 +52,8 @@ class column_centring {
     columns_ = packed_ref(storage_.data(), rows, 3, column_major, K::on_device);
   }
 
-  /// The heaviest row goes first. That is exact for a column far from zero, and leaves a constant one zeros.
+  /// Subtracts the heaviest row first, and then the mean. The first step is exact for a column far from zero,
+  /// and zeroes a constant one.
   template <class T>
   [[nodiscard]] centred_columns<S> load(const matrix_ref<const T>& matrix) const {
     centred_columns<S> loaded{load_weighted(k_, matrix, counts_.data(), 1), std::vector<S>(matrix.cols)};
@@ -73,8 +74,8 @@ class column_centring {
     convert(k_, ones(), column, {.row_factors = weights_.roots.data()});
   }
 
-  /// For each column of `T`, the norm of errors of half a unit in its values' last place. They go by the
-  /// distance from zero, so centring leaves them as they are.
+  /// For each column of `T`, the norm of errors of half an ulp in its values. They depend on the distance
+  /// from zero, so centring does not shrink them.
   template <class T>
   [[nodiscard]] std::vector<real_of<S>> rounding_of(const centred_columns<S>& columns) const {
     std::vector<real_of<S>> errors;

@@ -14,21 +14,21 @@
 #define PARAXIS_SIMD_SOURCE "paraxis/primitives/blas/cpu/gemv.inc"
 #include "paraxis/backend/cpu/for_each_isa.inc"
 
-// Products of working matrices. A complex one is made of real ones.
+// gemm, gemv, hemv and herk on working matrices. A complex gemm is four real ones.
 namespace paraxis::detail::cpu {
 
 /// sums = A x, for a real A with contiguous columns or rows.
 template <class R>
 void gemv(const executor& cpu, const matrix_ref<const R>& a, const R* x, R* sums) {
   const bool by_columns = a.row_stride == 1 && (a.col_stride != 1 || a.rows > 1);
-  // Cut by the shape alone, so that every entry is summed alike on any number of threads.
+  // Split by the shape alone, so that the result has the same bits on any number of threads.
   const index_t least_rows = by_columns ? 256 : 8;
   const partition pieces{a.rows, round_up(ceil_div(index_t{1} << 15, a.cols), least_rows)};
   cpu.for_each(pieces.count(), {}, [&](index_t piece, int /*worker*/) {
     const matrix_ref<const R> rows = a.middle_rows(pieces.first(piece), pieces.size(piece));
     R* to = sums + pieces.first(piece);
     with_simd(cpu.simd, [&](auto isa) {
-      by_columns ? column_sums(isa, rows, x, to) : column_dots(isa, rows.transposed(), x, to);
+      by_columns ? gemv_n(isa, rows, x, to) : gemv_t(isa, rows.transposed(), x, to);
     });
   });
 }
@@ -110,7 +110,7 @@ void gemv_pair(const executor& cpu, const gemv_job<S>& first, const gemv_job<S>&
   for (const gemv_job<S>* job : {&first, &second}) gemm(cpu, job->a, job->x, job->out, job->how);
 }
 
-/// Each piece of columns has sums of its own, which are added in order.
+/// Each block of columns has its own partial sums, which are added in a fixed order.
 template <class S>
 void hemv(const executor& cpu, const matrix_ref<const S>& a, const S* x, S* y) {
   const index_t size = a.rows;
@@ -125,8 +125,7 @@ void hemv(const executor& cpu, const matrix_ref<const S>& a, const S* x, S* y) {
     S* own = &sums.ref()(piece, first);
     std::fill_n(own, size - first, S{});
     with_simd(cpu.simd, [&](auto isa) {
-      add_hermitian_part(isa, a.corner(first, first).middle_cols(0, start(piece + 1) - first), x + first,
-                         own);
+      hemv_columns(isa, a.corner(first, first).middle_cols(0, start(piece + 1) - first), x + first, own);
     });
   });
   std::copy_n(sums.data(), size, y);

@@ -1,4 +1,4 @@
-// Products of a vector and a matrix with contiguous columns. Only doubles use vectors.
+// gemv and hemv kernels for a matrix with contiguous columns. Only doubles are vectorised.
 
 inline constexpr int columns_together = 4;
 
@@ -37,7 +37,7 @@ void add_columns(const matrix_ref<const double>& a, const double* x, double* sum
 
 /// sums = A'x
 template <class R>
-void column_dots(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
+void gemv_t(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
   if constexpr (std::is_same_v<R, double>) {
     index_t col = 0;
     for (; col + columns_together <= a.cols; col += columns_together)
@@ -51,7 +51,7 @@ void column_dots(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums)
 
 /// sums = A x
 template <class R>
-void column_sums(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
+void gemv_n(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
   std::fill_n(sums, a.rows, R{0});
   index_t col = 0;
   if constexpr (std::is_same_v<R, double>) {
@@ -64,10 +64,10 @@ void column_sums(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums)
   }
 }
 
-/// Adds what `Count` columns of a symmetric matrix, and their mirror images, give to A x. `a` starts at their
-/// diagonal entry, and so do `x` and `sums`.
+/// Adds to A x the contribution of `Count` columns of a symmetric matrix's lower triangle, and of their
+/// transposes. `a`, `x` and `sums` start at the first column's diagonal entry.
 template <int Count>
-void add_mirrored_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
+void symv_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
   const index_t ragged = Count + (a.rows - Count) % lanes<double>;
   double weights[Count];
   std::copy_n(x, Count, weights);
@@ -97,11 +97,11 @@ void add_mirrored_columns(const matrix_ref<const double>& a, const double* x, do
 
 /// The same for any number of columns of a Hermitian matrix. Only the lower triangle is read.
 template <class S>
-void add_hermitian_part(isa /*tag*/, const matrix_ref<const S>& a, const S* x, S* sums) {
+void hemv_columns(isa /*tag*/, const matrix_ref<const S>& a, const S* x, S* sums) {
   index_t col = 0;
   if constexpr (std::is_same_v<S, double>) {
     for (; col + columns_together <= a.cols; col += columns_together)
-      add_mirrored_columns<columns_together>(a.corner(col, col), x + col, sums + col);
+      symv_columns<columns_together>(a.corner(col, col), x + col, sums + col);
   }
   for (; col < a.cols; ++col) {
     const S* column = &a(0, col);

@@ -1,9 +1,9 @@
-// sums += a' b, for two blocks of stacked panels with the same rows.
+// The gemm micro-kernel and macro-kernel: sums += a' b, for two packed blocks with the same rows.
 
-/// One tile held in registers: `Rows` columns of a, broadcast, against `Vectors` strips of b.
+/// One register tile: `Rows` columns of a, broadcast, times `Vectors` vectors of b.
 template <class P, int Rows, int Vectors, int Lanes = lanes<P>>
-void multiply_tile(const P* a, const P* const (&b)[tile_vectors], index_t depth, double* sums, index_t stride,
-                   lookahead& ahead) {
+void micro_kernel(const P* a, const P* const (&b)[tile_vectors], index_t depth, double* sums, index_t stride,
+                  prefetch_list& ahead) {
   constexpr index_t step = panels<P>::width;
   vec<P, Lanes> tile[Rows][Vectors];
   PARAXIS_UNROLL
@@ -41,36 +41,36 @@ void multiply_tile(const P* a, const P* const (&b)[tile_vectors], index_t depth,
 }
 
 template <class P>
-using tile_kernel = void (*)(const P*, const P* const (&)[tile_vectors], index_t, double*, index_t,
-                             lookahead&);
+using micro_kernel_ptr = void (*)(const P*, const P* const (&)[tile_vectors], index_t, double*, index_t,
+                                  prefetch_list&);
 
 template <class P, int Rows>
-inline constexpr tile_kernel<P> tile_kernels[tile_vectors] = {
-    multiply_tile<P, Rows, 1>, multiply_tile<P, Rows, 2>, multiply_tile<P, Rows, 3>};
+inline constexpr micro_kernel_ptr<P> micro_kernels[tile_vectors] = {
+    micro_kernel<P, Rows, 1>, micro_kernel<P, Rows, 2>, micro_kernel<P, Rows, 3>};
 
-/// One tile of at most `tile_rows` x `tile_vectors` vectors, by the smallest kernels that cover `sums`.
+/// One tile of at most `tile_rows` x `tile_vectors` vectors, by the smallest micro-kernels that cover `sums`.
 template <class P>
-void multiply_cheapest(const P* a, const P* const (&b)[tile_vectors], index_t depth,
-                       const matrix_ref<double>& sums, lookahead& ahead) {
+void dispatch_micro_kernel(const P* a, const P* const (&b)[tile_vectors], index_t depth,
+                           const matrix_ref<double>& sums, prefetch_list& ahead) {
   constexpr int short_tile = 4;
   const bool is_short = sums.rows <= short_tile;
   index_t vectors = ceil_div(sums.cols, lanes<P>);
-  // Some processors run the widest vectors in two halves, so an unwanted half is worth leaving out.
+  // Some processors run AVX-512 as two 256-bit halves, so skipping an unused half saves time.
   if constexpr (constexpr int half = lanes<P> / 2; half >= 8) {
     if (!is_short && sums.cols <= vectors * lanes<P> - half) {
       --vectors;
-      multiply_tile<P, tile_rows, 1, half>(a, {b[vectors]}, depth, &sums(0, vectors * lanes<P>),
-                                           sums.row_stride, ahead);
+      micro_kernel<P, tile_rows, 1, half>(a, {b[vectors]}, depth, &sums(0, vectors * lanes<P>),
+                                          sums.row_stride, ahead);
     }
   }
-  const auto& kernels = is_short ? tile_kernels<P, short_tile> : tile_kernels<P, tile_rows>;
+  const auto& kernels = is_short ? micro_kernels<P, short_tile> : micro_kernels<P, tile_rows>;
   if (vectors > 0) kernels[vectors - 1](a, b, depth, sums.data, sums.row_stride, ahead);
 }
 
-/// `sums` has a row per column of a and a column per column of b, and room for both padded to whole panels.
+/// `sums` has a row for each column of a and a column for each column of b, both padded to whole panels.
 template <class P>
-void multiply_panels(isa /*tag*/, const panels<P>& a, const panels<P>& b, index_t depth,
-                     const matrix_ref<double>& sums, bool lower_only, lookahead ahead) {
+void macro_kernel(isa /*tag*/, const panels<P>& a, const panels<P>& b, index_t depth,
+                  const matrix_ref<double>& sums, bool lower_only, prefetch_list ahead) {
   constexpr index_t tile_cols = index_t{tile_vectors} * lanes<P>;
   for (index_t col = 0; col < sums.cols; col += tile_cols) {
     const P* strips[tile_vectors];
@@ -79,7 +79,7 @@ void multiply_panels(isa /*tag*/, const panels<P>& a, const panels<P>& b, index_
     for (index_t row = lower_only ? col / tile_rows * tile_rows : 0; row < sums.rows; row += tile_rows) {
       const index_t height = std::min<index_t>(tile_rows, sums.rows - row);
       const index_t end = std::min({col + tile_cols, sums.cols, lower_only ? row + height : sums.cols});
-      multiply_cheapest(a.column(row), strips, depth, sums.block(row, col, height, end - col), ahead);
+      dispatch_micro_kernel(a.column(row), strips, depth, sums.block(row, col, height, end - col), ahead);
     }
   }
 }

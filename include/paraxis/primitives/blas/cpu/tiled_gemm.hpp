@@ -21,14 +21,14 @@
 
 namespace paraxis::detail::cpu {
 
-/// a' b for two mapped tables with the same rows, with products in `P` and sums in double.
+/// a' b for two mapped tables with the same rows, with products in `P` and accumulation in double.
 ///
-/// A task is one tile of the result over one segment of the rows. It reads its columns a block of rows at a
-/// time into panels, and multiplies those while the next block arrives from memory.
+/// A task is one output tile over one segment of the rows (split-K). It packs a block of rows at a time into
+/// panels, and multiplies those while it prefetches the next block.
 template <class P, class A, class B>
 class tiled_gemm {
  public:
-  /// With `symmetric`, a and b are the same table and only one triangle of tiles is computed.
+  /// With `symmetric` it is a syrk: a and b are the same table, and only one triangle of tiles is computed.
   tiled_gemm(const executor& cpu, const mapped_table<A>& a, const mapped_table<B>& b, bool symmetric)
       : cpu_(cpu),
         a_(a),
@@ -151,10 +151,10 @@ class tiled_gemm {
       load_panels(cpu_.simd, b.middle_rows(first, blocks.size(block)), b_panels, totals);
       if (!at.is_diagonal) load_panels(cpu_.simd, a.middle_rows(first, blocks.size(block)), a_panels);
       const bool next_is_whole = first + 2 * block_rows <= blocks.total;
-      const lookahead ahead{reinterpret_cast<const char*>(&b.values(first, 0)), lines.data(),
-                            lines.data() + (next_is_whole ? lines.size() : 0)};
+      const prefetch_list ahead{reinterpret_cast<const char*>(&b.values(first, 0)), lines.data(),
+                                lines.data() + (next_is_whole ? lines.size() : 0)};
       with_simd(cpu_.simd, [&](auto isa) {
-        multiply_panels(isa, a_panels, b_panels, blocks.size(block), at.sums, at.is_diagonal, ahead);
+        macro_kernel(isa, a_panels, b_panels, blocks.size(block), at.sums, at.is_diagonal, ahead);
       });
     }
   }
@@ -166,7 +166,7 @@ class tiled_gemm {
     cpu_.for_each(pieces.count(), {}, [&](index_t piece, int /*worker*/) {
       double* total = sums.data + pieces.first(piece);
       for (index_t segment = 1; segment < segments_.count(); ++segment) {
-        vectors.add_scaled(1, total + segment * pieces.total, total, pieces.size(piece));
+        vectors.axpy(1, total + segment * pieces.total, total, pieces.size(piece));
       }
     });
   }

@@ -11,11 +11,11 @@
 #include "paraxis/primitives/blas/kernels.hpp"
 #include "paraxis/primitives/blas/operand.hpp"
 
-// Products of working matrices. Those with a vector are ours: a reduction launches thousands, and they start
-// sooner than cuBLAS's.
+// BLAS on working matrices. gemv is our own kernel: a Householder reduction launches thousands, and ours has
+// a lower launch latency than cuBLAS's.
 namespace paraxis::detail::cuda {
 
-/// A block takes a band of A's rows, and cuts each into slices that its threads sum.
+/// A thread block takes a band of A's rows, and splits each row's dot product into slices, one a thread.
 template <class S>
 class banded_gemv {
  public:
@@ -28,8 +28,8 @@ class banded_gemv {
                                         : std::min<std::size_t>(wanted, threads / 16));
     band_ = threads / slices_;
     if (by_rows_ || job.out.empty()) return;
-    // Bands start on cache lines. The last columns come first, since the product before left them in the
-    // cache.
+    // Bands are aligned to cache lines. Columns go in reverse, since the previous gemv left the last ones in
+    // the cache.
     overhang_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(job.a.values.data) / sizeof(S) % 16);
     job_.a.values = job.a.values.mirrored();
     job_.x.values = job.x.values.transposed().mirrored().transposed();
@@ -124,8 +124,7 @@ void hemv(const executor& k, const matrix_ref<const S>& a, const S* x, S* y) {
 
 template <class S>
 void herk(const executor& k, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
-  // A smaller triangle has too few tiles to fill the card, unless its sums are split as a general product's
-  // are.
+  // A smaller herk has too few tiles to fill the GPU, whereas gemm can use split-K.
   if (columns.cols >= 1024 && columns.rows > 1 && columns.row_stride == 1) {
     cublas_herk(k.gpu(), columns, out);
   } else {

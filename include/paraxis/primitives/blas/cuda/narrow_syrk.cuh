@@ -9,11 +9,11 @@
 #include "paraxis/primitives/blas/cuda/syrk_partials.cuh"
 #include "paraxis/primitives/reductions/cuda/totals.cuh"
 
-// Z'Z of a table so narrow that one thread holds the whole triangle. A tile would mostly multiply what nobody
-// wants, and in FP64, which most cards lack.
+// syrk of a table so narrow that one thread holds the whole triangle in registers. A tiled kernel would
+// mostly multiply padding, and in FP64, which is slow on most GPUs.
 namespace paraxis::detail::cuda {
 
-inline constexpr index_t widest_narrow_gram = 8;
+inline constexpr index_t widest_narrow_syrk = 8;
 
 /// How many rows a thread fetches before it uses any.
 template <class T>
@@ -41,7 +41,7 @@ class narrow_sums {
     each_pair([&](int i, int j) { products_[i][j] += mapped[i] * mapped[j]; });
   }
 
-  /// Writes those of the whole warp: a lower triangle, and totals without their squares.
+  /// Reduces over the warp, and writes a lower triangle and the totals without their squares.
   __device__ void write(double* triangle, column_total* totals) const {
     const warp_team warp;
     each_pair([&](int i, int j) {
@@ -112,11 +112,11 @@ __global__ void __launch_bounds__(block_threads)
 
 /// For a resident Z that is not transposed.
 template <class T>
-syrk_partials narrow_gram_parts(const session& gpu, const mapped_table<T>& z) {
+syrk_partials narrow_syrk_partials(const session& gpu, const mapped_table<T>& z) {
   const std::array kernels = {narrow_gram_kernel<T, 1>, narrow_gram_kernel<T, 2>,
                               narrow_gram_kernel<T, 3>, narrow_gram_kernel<T, 4>,
                               narrow_gram_kernel<T, 5>, narrow_gram_kernel<T, 6>,
-                              narrow_gram_kernel<T, 7>, narrow_gram_kernel<T, widest_narrow_gram>};
+                              narrow_gram_kernel<T, 7>, narrow_gram_kernel<T, widest_narrow_syrk>};
   const index_t cols = z.cols();
   const auto kernel = kernels[cols - 1];
   launch_shape shape{.shared_bytes =

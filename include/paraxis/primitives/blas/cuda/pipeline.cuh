@@ -12,8 +12,9 @@
 #include "paraxis/primitives/blas/cuda/slab_loader.cuh"
 #include "paraxis/primitives/blas/cuda/tensor_engine.cuh"
 
-// What the product kernels share. A block computes one tile of a' b over one segment of the rows: its loader
-// warps fill one pair of slabs while its engine warps multiply the other.
+// The warp-specialised main loop of the gemm and syrk kernels. A thread block computes one tile of a' b over
+// one segment of the rows (split-K). Shared memory is double-buffered: the producer warps (`slab_loader`)
+// fill one pair of operand tiles (`slab`) while the consumer warps (the `Engine`) multiply the other.
 namespace paraxis::detail::cuda {
 
 template <class Engine>
@@ -21,14 +22,14 @@ struct pipeline {
   using a_slab = typename Engine::a_slab;
   using b_slab = typename Engine::b_slab;
   using P = typename a_slab::scalar;
-  static constexpr int threads = Engine::threads + loader_threads;
+  static constexpr int threads = Engine::threads + producer_threads;
   static constexpr int blocks_wanted = threads > block_threads ? 1 : 2;  ///< On one multiprocessor.
   static constexpr std::size_t shared_bytes = 2 * (a_slab::size + b_slab::size) * sizeof(P);
 
-  __device__ static bool is_loader() { return threadIdx.x >= Engine::threads; }
-  __device__ static int loader_thread() { return threadIdx.x % loader_threads; }
+  __device__ static bool is_producer() { return threadIdx.x >= Engine::threads; }
+  __device__ static int producer_thread() { return threadIdx.x % producer_threads; }
 
-  /// Runs one loader, or one for each operand, through `rows` rows.
+  /// The producer warps' loop over `rows` rows, with one loader, or one for each operand.
   template <class A, class... B>
   __device__ static void load(int rows, A& a, B&... b) {
     (a.fetch(), ..., b.fetch());
@@ -40,7 +41,7 @@ struct pipeline {
     }
   }
 
-  /// With `one_operand`, b is a.
+  /// The consumer warps' loop. With `one_operand`, b is a.
   __device__ static void multiply(int rows, Engine& engine, bool one_operand) {
     engine.accumulate([&](auto multiply_slabs) {
       for (int row = 0; row < rows; row += a_slab::depth) {
@@ -51,7 +52,7 @@ struct pipeline {
     });
   }
 
-  /// Readies `kernel`, and says how many of its blocks the device runs at once.
+  /// Reserves `kernel`'s shared memory, and returns how many of its blocks the device runs at once.
   template <class Kernel>
   static index_t resident_blocks(const session& gpu, Kernel kernel) {
     int blocks = 0;
@@ -62,8 +63,8 @@ struct pipeline {
     return index_t{std::max(blocks, 1)} * gpu.limits().multiprocessors;
   }
 
-  /// Cuts `rows` into the segments that should finish soonest, given that each costs a start and a partial
-  /// result of `partial_bytes`. Tiles of `uneven` cost do not end in neat waves.
+  /// Chooses the split-K that should finish soonest, given that each segment costs a prologue and a partial
+  /// result of `partial_bytes`. Tiles of `uneven` cost do not end in whole waves.
   static partition segment_rows(const session& gpu, index_t rows, index_t tiles, index_t slots,
                                 double partial_bytes, bool uneven) {
     constexpr double start_in_rows = 96;
@@ -84,7 +85,7 @@ struct pipeline {
   }
 
  private:
-  /// Unlike __syncthreads, this may be reached by different lines of code.
+  /// Unlike __syncthreads, this barrier may be reached from different branches.
   __device__ static void swap_slabs() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
   __device__ static P* slabs_at(int row) {
@@ -93,7 +94,7 @@ struct pipeline {
   }
 };
 
-/// The engines for square tiles, and for the slim ones that suit a table times a few columns.
+/// Tile shapes: square for syrk, and slim for a table times a few columns.
 template <class T>
 struct square_engines {
   using tensor = tensor_engine<128, 128, 128 / sizeof(T)>;
@@ -111,7 +112,8 @@ struct slim_engines {
 template <class = void>
 __global__ void probe_kernel() {}
 
-/// Whether the card has quick FP64 tensor cores, and the code that was built for it can use them.
+/// Whether the GPU has fast FP64 tensor cores, and the kernels were compiled for an architecture that uses
+/// them.
 inline bool has_tensor_engine(const session& gpu) {
   if (!gpu.allows_fp64_tensor_cores() || !gpu.limits().has_quick_fp64) return false;
   cudaFuncAttributes built{};

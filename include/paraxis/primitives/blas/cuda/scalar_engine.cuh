@@ -6,10 +6,11 @@
 
 namespace paraxis::detail::cuda {
 
-/// Accumulates a `Rows` x `Cols` tile of a' b with ordinary multiply-adds in `P`, on any GPU.
+/// The consumer warps for any GPU: they accumulate a `Rows` x `Cols` tile of a' b with FMA instructions in
+/// `P`.
 ///
-/// Float sums are kept as two floats each, which is as good as flushing them to a double and needs none of
-/// the FP64 that most cards lack.
+/// Float sums are compensated (two floats each), which is as accurate as flushing them to a double and avoids
+/// FP64, which is slow on most GPUs.
 template <class P, int Rows, int Cols>
 class scalar_engine {
   static constexpr int own_rows = 8;
@@ -39,7 +40,7 @@ class scalar_engine {
     });
   }
 
-  /// Calls `visit(row, col, sum)` for this thread's part of the tile, wanted or not.
+  /// Calls `visit(row, col, sum)` for each of this thread's accumulators, even those beyond the extent.
   template <class Visit>
   __device__ void for_each_sum(Visit visit) const {
 #pragma unroll
@@ -64,7 +65,7 @@ class scalar_engine {
     for (int e = 0; e < own_sums; ++e) recent_[e] += a_run.values[e / own_cols] * b_run.values[e % own_cols];
   }
 
-  /// Moves the recent sums to the carried ones, and leaves behind exactly what did not fit.
+  /// Fast2Sum: adds the recent sums to the carried ones, and leaves the rounding error in the recent ones.
   __device__ void carry() {
 #pragma unroll
     for (int e = 0; e < own_sums; ++e) {

@@ -11,13 +11,13 @@
 
 namespace paraxis::detail::cuda {
 
-inline constexpr int loader_threads = 128;
+inline constexpr int producer_threads = 128;
 
-/// A thread's share of a slab: a run of one row if `Sideways`, else of one column. The threads beside it
-/// have the rows, or the columns, beside that one. Either way, a warp has the same band of columns.
+/// A thread's elements of a slab: a run along one row if `Sideways`, else along one column. Adjacent threads
+/// have adjacent rows, or columns. Either way, a warp covers the same band of columns.
 template <class Slab, bool Sideways>
 struct slab_share {
-  static constexpr int band = Slab::width * warp_size / loader_threads;
+  static constexpr int band = Slab::width * warp_size / producer_threads;
   static constexpr int length = band * Slab::depth / warp_size;
 
   __device__ explicit slab_share(int thread)
@@ -37,8 +37,8 @@ struct slab_share {
   int col;
 };
 
-/// What one block reads of an operand. With a `fold` above 1, that many rows of a narrow table lie side by
-/// side as one, and `first_row` and `rows` count those.
+/// What one thread block reads of an operand. With a `fold` above 1, that many rows of a narrow table are
+/// read side by side as one, and `first_row` and `rows` count folded rows.
 struct operand_window {
   index_t first_row;
   int rows;
@@ -46,10 +46,10 @@ struct operand_window {
   int fold;
 };
 
-/// Brings a window of a mapped table into shared memory, a slab at a time.
+/// The producer warps: they load a window of a mapped table into shared memory, a slab at a time.
 ///
-/// Each thread maps the cells of one variable, so that its map and totals stay in registers. Where memory
-/// runs the other way, a warp's threads fetch along it and trade their values through the slab.
+/// Each thread maps the cells of one variable, so that its map and totals stay in registers. If the storage
+/// order runs the other way, the warp makes coalesced loads and transposes them through the slab.
 template <class T, class Slab, bool Transposed, bool Totals = false>
 class slab_loader {
   using P = typename Slab::scalar;
@@ -65,8 +65,8 @@ class slab_loader {
     cols_ = static_cast<int>(std::min<index_t>(+Slab::width, table.cols() * fold_ - window.first_col));
 
     const other_share other(thread);
-    const int row = trades() ? other.row : own.row;
-    const int col = trades() ? other.col : own.col;
+    const int row = transposes() ? other.row : own.row;
+    const int col = transposes() ? other.col : own.col;
     next_ = &table.values(first_row + row * fold_, first_col + col);
     row_stride_ = table.values.row_stride * fold_;
     step_ = sideways_ ? table.values.col_stride : row_stride_;
@@ -81,7 +81,7 @@ class slab_loader {
   /// Starts reading the next slab into registers.
   __device__ void fetch() {
     const int own_filled = own_share(thread_).filled(rows_left_, cols_);
-    const int filled = trades() ? other_share(thread_).filled(rows_left_, cols_) : own_filled;
+    const int filled = transposes() ? other_share(thread_).filled(rows_left_, cols_) : own_filled;
     const T* from = next_;
     if (filled >= length) {
       each([&](int i) { values_[i] = __ldg(std::exchange(from, from + step_)); });
@@ -93,7 +93,7 @@ class slab_loader {
 
   /// Maps what was fetched into `slab`, with zeros beyond the window, and moves on.
   __device__ void store(P* slab) {
-    if (trades()) trade(slab);
+    if (transposes()) transpose_through(slab);
     const own_share own(thread_);
     const auto shifted = [&](T value) { return fma(static_cast<P>(value), prescale_, -origin_); };
     const auto mapped = [&](T value) { return fma(shifted(value), factor_, -offset_); };
@@ -107,7 +107,7 @@ class slab_loader {
       each([&](int i) { put(i, map(values_[i]), map(values_[i])); });
     };
 
-    // Busy tensor cores leave other FP64 work no turns, so each case does the least that it can.
+    // FP64 instructions compete with the busy tensor cores, so each case issues as few as it can.
     if (row_factors_ != nullptr || (Transposed ? cols_ - own.col : rows_left_ - own.row) < length) {
       const int filled = own.filled(rows_left_, cols_);
       each([&](int i) {
@@ -144,7 +144,7 @@ class slab_loader {
     for (int i = 0; i < length; ++i) body(i);
   }
 
-  __device__ bool trades() const {
+  __device__ bool transposes() const {
     return sideways_ != Transposed;
   }
 
@@ -173,7 +173,7 @@ class slab_loader {
     maximum_ = fmax(maximum_, value);
   }
 
-  __device__ void trade(P* slab) {
+  __device__ void transpose_through(P* slab) {
     using carrier = std::conditional_t<sizeof(T) <= sizeof(P), T, P>;
     const auto at = [&](int position) -> carrier& { return *reinterpret_cast<carrier*>(slab + position); };
     each([&](int i) { at(other_share(thread_).position(i)) = static_cast<carrier>(values_[i]); });
@@ -183,7 +183,7 @@ class slab_loader {
 
   int thread_;
   int fold_;
-  bool sideways_;  // Whether the fetch is.
+  bool sideways_;  // Whether each thread fetches along a row.
   bool only_shifts_;
   int rows_left_;
   int cols_;

@@ -3,7 +3,7 @@
 #include "paraxis/backend/cuda/launch.cuh"
 #include "paraxis/data/mapped_table.hpp"
 
-// What the segments of a table give towards Z'Z, whichever kernel formed it.
+// The split-K partial results of a syrk, and their reduction.
 namespace paraxis::detail::cuda {
 
 /// Lower triangles, one below another, and a row of totals for each.
@@ -12,7 +12,8 @@ struct syrk_partials {
   buffer<column_total> totals;
 };
 
-/// Sums the segments' lower triangles, and a folded one's diagonal blocks, into both triangles of `out`.
+/// Sums the segments' lower triangles, or their diagonal blocks if rows were folded, into both triangles of
+/// `out`.
 inline void add_triangles(const session& gpu, matrix_ref<const double> partials, matrix_ref<double> out,
                           bool keeps_earlier) {
   const auto terms = static_cast<int>(partials.rows / out.rows);

@@ -12,10 +12,11 @@ namespace paraxis::detail::cuda {
 
 inline constexpr int narrow_cols = 8;
 
-/// Maps, rounds and checks a finished sum. The scalar type is a value here, which halves the kernels.
-struct product_writer {
+/// Maps, rounds and checks a finished sum. The output type is a run-time flag, which halves the
+/// instantiations.
+struct gemm_epilogue {
   template <class U>
-  product_writer(const matrix_ref<U>& out, const column_map* column_maps, int* flag)
+  gemm_epilogue(const matrix_ref<U>& out, const column_map* column_maps, int* flag)
       : data(out.data),
         row_stride(out.row_stride),
         col_stride(out.col_stride),
@@ -39,17 +40,17 @@ struct product_writer {
   int* non_finite;
 };
 
-struct product_plan {
+struct gemm_plan {
   partition row_tiles;
   partition col_tiles;
   partition segments;
 };
 
-/// Writes a' b for each segment, one below the other.
+/// Writes each split-K segment's a' b, one below the other.
 template <class T, class Engine, bool Transposed>
 __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
-    multiply_kernel(mapped_table<T> a, matrix_ref<const double> b, product_plan plan, product_writer write) {
-  using line = pipeline<Engine>;
+    multiply_kernel(mapped_table<T> a, matrix_ref<const double> b, gemm_plan plan, gemm_epilogue write) {
+  using main_loop = pipeline<Engine>;
   const auto row_tiles = static_cast<unsigned>(ceil_div(a.cols(), Engine::a_slab::width));
   const auto col_tiles = static_cast<unsigned>(ceil_div(b.cols, Engine::b_slab::width));
   const index_t col_tile = blockIdx.x % col_tiles;
@@ -59,18 +60,18 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
   const index_t first_col = plan.col_tiles.first(col_tile);
   const auto depth = static_cast<int>(plan.segments.size(segment));
 
-  if (line::is_loader()) {
+  if (main_loop::is_producer()) {
     const index_t start = plan.segments.first(segment);
     slab_loader<T, typename Engine::a_slab, Transposed> a_loader(a, {start, depth, first_row, 1},
-                                                                 line::loader_thread());
+                                                                 main_loop::producer_thread());
     slab_loader<double, typename Engine::b_slab, false> b_loader({b}, {start, depth, first_col, 1},
-                                                                 line::loader_thread());
-    line::load(depth, a_loader, b_loader);
+                                                                 main_loop::producer_thread());
+    main_loop::load(depth, a_loader, b_loader);
   } else {
     const tile_extent extent{static_cast<int>(plan.row_tiles.size(row_tile)),
                              static_cast<int>(plan.col_tiles.size(col_tile)), false};
     Engine engine(threadIdx.x, extent);
-    line::multiply(depth, engine, false);
+    main_loop::multiply(depth, engine, false);
     engine.for_each_sum([&](int row, int col, double sum) {
       if (row < extent.rows && col < extent.cols)
         write(segment * a.cols() + first_row + row, first_col + col, sum);
@@ -79,7 +80,7 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
 }
 
 inline void add_segments(const session& gpu, matrix_ref<const double> partials, index_t rows,
-                         product_writer write) {
+                         gemm_epilogue write) {
   for_each_entry(gpu, rows, partials.cols, [=] __device__(index_t row, index_t col) {
     double sum = 0;
 #pragma unroll 4
@@ -90,8 +91,8 @@ inline void add_segments(const session& gpu, matrix_ref<const double> partials, 
 
 /// For a table of a few columns, which would leave slabs nearly empty.
 template <class T>
-void multiply_narrow(const session& gpu, mapped_table<T> z, matrix_ref<const double> factor,
-                     product_writer write) {
+void narrow_gemm(const session& gpu, mapped_table<T> z, matrix_ref<const double> factor,
+                 gemm_epilogue write) {
   for_each(gpu, z.rows(), [=] __device__(index_t row) {
     double values[narrow_cols];
 #pragma unroll
@@ -108,21 +109,21 @@ void multiply_narrow(const session& gpu, mapped_table<T> z, matrix_ref<const dou
 }
 
 template <class Engine, class T>
-void multiply_resident(const session& gpu, const mapped_table<T>& z, const matrix_ref<const double>& factor,
-                       const product_writer& write) {
-  if (std::max(factor.rows, factor.cols) <= narrow_cols) return multiply_narrow(gpu, z, factor, write);
-  using line = pipeline<Engine>;
+void resident_gemm(const session& gpu, const mapped_table<T>& z, const matrix_ref<const double>& factor,
+                   const gemm_epilogue& write) {
+  if (std::max(factor.rows, factor.cols) <= narrow_cols) return narrow_gemm(gpu, z, factor, write);
+  using main_loop = pipeline<Engine>;
   const mapped_table<T> a = z.transposed();
   const auto kernel = a.is_transposed ? multiply_kernel<T, Engine, true> : multiply_kernel<T, Engine, false>;
-  product_plan plan{{z.rows(), Engine::a_slab::width}, {factor.cols, Engine::b_slab::width}};
+  gemm_plan plan{{z.rows(), Engine::a_slab::width}, {factor.cols, Engine::b_slab::width}};
   const index_t tiles = plan.row_tiles.count() * plan.col_tiles.count();
-  plan.segments = line::segment_rows(gpu, factor.rows, tiles, line::resident_blocks(gpu, kernel),
-                                     bytes_of<double>(z.rows(), factor.cols), false);
+  plan.segments = main_loop::segment_rows(gpu, factor.rows, tiles, main_loop::resident_blocks(gpu, kernel),
+                                          bytes_of<double>(z.rows(), factor.cols), false);
 
-  const launch_shape shape{tiles * plan.segments.count(), line::threads, line::shared_bytes};
+  const launch_shape shape{tiles * plan.segments.count(), main_loop::threads, main_loop::shared_bytes};
   if (plan.segments.count() == 1) return launch(gpu, kernel, shape, a, factor, plan, write);
   const auto partials = gpu.allocate<double>(plan.segments.count() * z.rows(), factor.cols);
-  launch(gpu, kernel, shape, a, factor, plan, product_writer(partials.ref(), nullptr, write.non_finite));
+  launch(gpu, kernel, shape, a, factor, plan, gemm_epilogue(partials.ref(), nullptr, write.non_finite));
   add_segments(gpu, partials.cref(), z.rows(), write);
 }
 
@@ -133,8 +134,7 @@ bool table_gemm(const executor& k, const mapped_table<T>& table, const matrix_re
   const buffer<int> non_finite = gpu.write(0);
   with_engine<T, slim_engines>(gpu, products, [&](auto engine) {
     map_chunks(gpu, table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
-      multiply_resident<typename decltype(engine)::type>(gpu, chunk, factor,
-                                                         {target, maps, non_finite.data()});
+      resident_gemm<typename decltype(engine)::type>(gpu, chunk, factor, {target, maps, non_finite.data()});
     });
   });
   return gpu.read(non_finite).front() == 0;

@@ -10,22 +10,23 @@
 #include "paraxis/primitives/reductions/cuda/chunks.cuh"
 #include "paraxis/primitives/reductions/cuda/totals.cuh"
 
-// Z'Z, from the lower triangle of tiles.
+// syrk of a table: Z'Z, from the lower triangle of tiles.
 namespace paraxis::detail::cuda {
 
-struct gram_plan {
-  int fold;       ///< Rows that lie side by side, so that a narrow table fills a tile.
+struct syrk_plan {
+  int fold;       ///< Rows read side by side, so that a narrow table fills a tile.
   index_t width;  ///< Of such a row.
   index_t tiles;
   partition segments;
 };
 
-/// `partials` has a `width` x `width` matrix for each segment, and `totals` a row for each row of loaders.
+/// `partials` has a `width` x `width` matrix for each segment, and `totals` a row for each row of producer
+/// threads.
 template <class T, class Engine, bool Transposed>
 __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
-    gram_kernel(mapped_table<T> z, gram_plan plan, matrix_ref<double> partials,
+    gram_kernel(mapped_table<T> z, syrk_plan plan, matrix_ref<double> partials,
                 matrix_ref<column_total> totals) {
-  using line = pipeline<Engine>;
+  using main_loop = pipeline<Engine>;
   using slab = typename Engine::a_slab;
   const index_t segment = blockIdx.x / plan.tiles;
   const index_t tile = blockIdx.x % plan.tiles;
@@ -35,13 +36,13 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
   const bool is_diagonal = first_row == first_col;
   const auto depth = static_cast<int>(plan.segments.size(segment));
 
-  if (!line::is_loader()) {
+  if (!main_loop::is_producer()) {
     const auto span = [&](index_t first) {
       return static_cast<int>(std::min<index_t>(+slab::width, plan.width - first));
     };
     const tile_extent extent{span(first_row), span(first_col), is_diagonal};
     Engine engine(threadIdx.x, extent);
-    line::multiply(depth, engine, is_diagonal);
+    main_loop::multiply(depth, engine, is_diagonal);
     double* corner = &partials(segment * plan.width + first_row, first_col);
     engine.for_each_sum([&](int row, int col, double sum) {
       if (row < extent.rows && col < extent.cols) corner[row * plan.width + col] = sum;
@@ -49,54 +50,54 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
   } else if (is_diagonal) {
     slab_loader<T, slab, Transposed, !Transposed> both(
         z, {plan.segments.first(segment), depth, first_row, Transposed ? 1 : plan.fold},
-        line::loader_thread());
-    line::load(depth, both);
+        main_loop::producer_thread());
+    main_loop::load(depth, both);
     if (!Transposed)
-      both.write_total(totals.block(segment * (loader_threads / slab::width), first_row, 0, 0));
+      both.write_total(totals.block(segment * (producer_threads / slab::width), first_row, 0, 0));
   } else {
     slab_loader<T, slab, Transposed> a(z, {plan.segments.first(segment), depth, first_row, 1},
-                                       line::loader_thread());
+                                       main_loop::producer_thread());
     slab_loader<T, slab, Transposed> b(z, {plan.segments.first(segment), depth, first_col, 1},
-                                       line::loader_thread());
-    line::load(depth, a, b);
+                                       main_loop::producer_thread());
+    main_loop::load(depth, a, b);
   }
 }
 
 /// For a resident Z.
 template <class Engine, class T>
-syrk_partials tiled_gram_parts(const session& gpu, const mapped_table<T>& z) {
-  using line = pipeline<Engine>;
+syrk_partials tiled_syrk_partials(const session& gpu, const mapped_table<T>& z) {
+  using main_loop = pipeline<Engine>;
   constexpr index_t tile_width = Engine::a_slab::width;
   const auto kernel = z.is_transposed ? gram_kernel<T, Engine, true> : gram_kernel<T, Engine, false>;
   const auto fold = static_cast<int>(z.is_transposed ? 1 : std::max<index_t>(tile_width / z.cols(), 1));
   const index_t width = fold * z.cols();
   const index_t side = ceil_div(width, tile_width);
   const index_t tiles = side * (side + 1) / 2;
-  const gram_plan plan{
+  const syrk_plan plan{
       fold, width, tiles,
-      line::segment_rows(gpu, ceil_div(z.rows(), fold), tiles, line::resident_blocks(gpu, kernel),
-                         bytes_of<double>(width, width), tiles > 1)};
+      main_loop::segment_rows(gpu, ceil_div(z.rows(), fold), tiles, main_loop::resident_blocks(gpu, kernel),
+                              bytes_of<double>(width, width), tiles > 1)};
 
   const index_t segments = plan.segments.count();
   syrk_partials parts{gpu.allocate<double>(segments * width, width),
-                      gpu.allocate<column_total>(segments * loader_threads / tile_width * fold, z.cols())};
-  launch(gpu, kernel, {segments * tiles, line::threads, line::shared_bytes}, z, plan, parts.triangles.ref(),
-         packed_ref(parts.totals.data(), parts.totals.rows() / fold, width));
+                      gpu.allocate<column_total>(segments * producer_threads / tile_width * fold, z.cols())};
+  launch(gpu, kernel, {segments * tiles, main_loop::threads, main_loop::shared_bytes}, z, plan,
+         parts.triangles.ref(), packed_ref(parts.totals.data(), parts.totals.rows() / fold, width));
   return parts;
 }
 
 /// Writes Z'Z, and its totals but for their squares if `totals` is given.
 template <class T>
-void gram_of_chunks(const session& gpu, const mapped_table<T>& z, precision products,
+void syrk_by_chunks(const session& gpu, const mapped_table<T>& z, precision products,
                     const matrix_ref<double>& out, column_total* totals, const stage& stage) {
   read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
     const auto add = [&](const syrk_partials& parts) {
       add_triangles(gpu, parts.triangles.cref(), out, first > 0);
       if (totals != nullptr) merge_totals(gpu, parts.totals.cref(), totals, first > 0);
     };
-    if (!z.is_transposed && z.cols() <= widest_narrow_gram) return add(narrow_gram_parts(gpu, chunk));
+    if (!z.is_transposed && z.cols() <= widest_narrow_syrk) return add(narrow_syrk_partials(gpu, chunk));
     with_engine<T, square_engines>(gpu, products, [&]<class Engine>(std::type_identity<Engine>) {
-      add(tiled_gram_parts<Engine>(gpu, chunk));
+      add(tiled_syrk_partials<Engine>(gpu, chunk));
     });
   });
 }
@@ -110,7 +111,7 @@ std::vector<column_total> syrk_with_totals(const executor& k, const mapped_table
                                            precision products, const matrix_ref<double>& out,
                                            const stage& stage) {
   const auto totals = k.allocate<column_total>(1, table.cols());
-  gram_of_chunks(k.gpu(), table, products, out, totals.data(), stage);
+  syrk_by_chunks(k.gpu(), table, products, out, totals.data(), stage);
   copy_squares(k.gpu(), out, totals.data());
   return k.gpu().read(totals);
 }
@@ -118,7 +119,7 @@ std::vector<column_total> syrk_with_totals(const executor& k, const mapped_table
 template <class T>
 void table_syrk(const executor& k, const mapped_table<T>& table, const matrix_ref<double>& out,
                 const stage& stage) {
-  gram_of_chunks(k.gpu(), table, precision::full, out, nullptr, stage);
+  syrk_by_chunks(k.gpu(), table, precision::full, out, nullptr, stage);
 }
 
 }  // namespace paraxis::detail::cuda

@@ -5,9 +5,9 @@
 
 namespace paraxis::detail::cuda {
 
-/// sums (16 x 8) += a (16 x 4) b (4 x 8), each spread over a warp.
-__device__ inline void multiply_fragments([[maybe_unused]] double (&sums)[4],
-                                          [[maybe_unused]] const double (&a)[2], [[maybe_unused]] double b) {
+/// One warp-wide mma: sums (16 x 8) += a (16 x 4) b (4 x 8).
+__device__ inline void mma_f64([[maybe_unused]] double (&sums)[4], [[maybe_unused]] const double (&a)[2],
+                               [[maybe_unused]] double b) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
                : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
@@ -24,11 +24,11 @@ __device__ inline void multiply_fragments([[maybe_unused]] double (&sums)[4],
 #endif
 }
 
-/// Accumulates a `Rows` x `Cols` tile of a' b on the FP64 tensor cores.
+/// The consumer warps for FP64 tensor cores: they accumulate a `Rows` x `Cols` tile of a' b by mma.
 ///
-/// The tile is cut into 16 x 8 fragments, which are dealt to the warps in turn so that a triangle or a
-/// ragged edge leaves them all about the same work. A predicated instruction would hold the tensor core as
-/// long as a real one, so each pattern of wanted fragments has a loop of its own.
+/// The tile's 16 x 8 fragments are assigned to the warps cyclically, which balances a triangle or a ragged
+/// edge. A predicated-off mma would occupy the tensor core as long as a real one, so each pattern of needed
+/// fragments has its own loop.
 template <int Rows, int Cols, int Depth>
 class tensor_engine {
   static constexpr int warp_cols = Cols / 32;
@@ -64,7 +64,7 @@ class tensor_engine {
     accumulate_from<0>(for_each_slab);
   }
 
-  /// Calls `visit(row, col, sum)` for this thread's part of the tile, wanted or not.
+  /// Calls `visit(row, col, sum)` for each of this thread's accumulators, even those beyond the extent.
   template <class Visit>
   __device__ void for_each_sum(Visit visit) const {
 #pragma unroll
@@ -89,8 +89,8 @@ class tensor_engine {
     return first_col_ + j * 8 * warp_cols;
   }
 
-  /// From the cheapest to the whole. A slim tile's patterns are its first columns. A square one's are its
-  /// first rows: below the diagonal, up to it, or whole.
+  /// Fragment masks, from the cheapest to the full tile. A slim tile's are its first columns. A square tile's
+  /// are its first rows: below the diagonal, up to it, or whole.
   static constexpr unsigned pattern(int index) {
     unsigned bits = 0;
     for (int i = 0; i < own_rows; ++i) {
@@ -132,12 +132,12 @@ class tensor_engine {
       const double a_fragment[2] = {a[i * 16 * warp_rows], a[i * 16 * warp_rows + 8]};
 #pragma unroll
       for (int j = 0; j < own_cols; ++j) {
-        if ((Fragments & bit(i, j)) != 0) multiply_fragments(sums_[i][j], a_fragment, b_fragments[j]);
+        if ((Fragments & bit(i, j)) != 0) mma_f64(sums_[i][j], a_fragment, b_fragments[j]);
       }
     }
   }
 
-  int group_;  // The instruction's names for a lane's place in its warp.
+  int group_;  // PTX's groupID; `member_` is its threadID_in_group.
   int member_;
   int first_row_;
   int first_col_;

@@ -7,11 +7,11 @@
 
 #include "paraxis/primitives/condensed/cpu/joined_halves.hpp"
 
-// Cuppen's method for a tridiagonal matrix, and Gu and Eisenstat's for a bidiagonal one: each half is solved
-// by itself, and what joined them is then an update of rank one. The matrix is scaled to about 1.
+// Divide and conquer: Cuppen's method for a tridiagonal matrix, and Gu and Eisenstat's for a bidiagonal one.
+// The halves are solved separately, and merged by a rank-one update. The matrix is scaled to about 1.
 namespace paraxis::detail::cpu {
 
-/// [0, size) halved until the parts are small.
+/// The recursion tree: [0, size) is halved until the leaves are small.
 class halving {
  public:
   explicit halving(index_t size) : size_(size) {
@@ -31,7 +31,7 @@ class halving {
                  [&](index_t part, int /*worker*/) { solve(start(part), start(part + 1) - start(part)); });
   }
 
-  /// The threads take a join each while there are enough, and then share each one.
+  /// Parallel across the merges of a level while there are enough of them, and then within each merge.
   void for_joins(const executor& cpu,
                  const std::function<void(const cpu::executor&, index_t first, index_t half, index_t count)>&
                      join) const {
@@ -71,8 +71,8 @@ void divide_tridiagonal(const executor& cpu, std::vector<R>& d, const std::vecto
   cpu.for_entries(q.rows, q.cols, fill_diagonal<R>{q});
   tree.for_leaves(cpu, [&](index_t first, index_t count) {
     std::vector<R> values = part_of(d, first, count);
-    const auto gather = [&](index_pair pair, rotation<R> turn) {
-      rotate_columns(solo{}, turn, q.block(first, first, count, count), pair);
+    const auto gather = [&](index_pair pair, rotation<R> rot) {
+      rotate_columns(serial_team{}, rot, q.block(first, first, count, count), pair);
     };
     tridiagonal_qr(values, part_of(e, first, count - 1), gather, negligible);
     std::copy(values.begin(), values.end(), d.begin() + first);

@@ -17,7 +17,7 @@ namespace paraxis::detail::cpu {
 
 template <class R>
 struct radial_rotation {
-  rotation<R> turn;
+  rotation<R> rot;
   R radius;
 
   /// Turns (x, y) into (radius, 0).
@@ -29,7 +29,7 @@ struct radial_rotation {
   }
 };
 
-/// Calls `step(first, last)` on the lowest block that no negligible entry of `e` splits, until there is none.
+/// Calls `step(first, last)` on the last unreduced block, until every entry of `e` has deflated.
 template <class R, class Step>
 void deflate(const std::vector<R>& e, index_t size, R negligible, const char* problem, Step step) {
   index_t steps_left = 30 * size;
@@ -61,25 +61,25 @@ R shift_below(R a, R b, R c) {
   return b * b / (half_gap + std::copysign(std::hypot(half_gap, b), half_gap));
 }
 
-/// Leaves the eigenvalues in `d`, and calls `rotate(pair, rotation)` for each rotation. `rounding` is that of
-/// the matrix, or of a larger one that it is part of.
+/// Leaves the eigenvalues in `d`, and calls `rotate(pair, rotation)` for each rotation. `rounding` is epsilon
+/// times the norm of the matrix, or of a larger one that it is part of.
 template <class R, class Rotate>
 void tridiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate, R rounding) {
   deflate(e, std::ssize(d), rounding / 16, "symmetric eigenproblem", [&](index_t first, index_t last) {
     R x = d[first] - d[last] + shift_below(d[last - 1], e[last - 1], d[last]);
     R bulge = e[first];
     for (index_t i = first; i < last; ++i) {
-      const auto [turn, radius] = radial_rotation<R>::of(x, bulge);
+      const auto [rot, radius] = radial_rotation<R>::of(x, bulge);
       if (i > first) e[i - 1] = radius;
-      const R mixed = (d[i + 1] - d[i]) * turn.sine + 2 * turn.cosine * e[i];
-      d[i] += turn.sine * mixed;
-      d[i + 1] -= turn.sine * mixed;
-      x = e[i] = turn.cosine * mixed - e[i];
+      const R mixed = (d[i + 1] - d[i]) * rot.sine + 2 * rot.cosine * e[i];
+      d[i] += rot.sine * mixed;
+      d[i + 1] -= rot.sine * mixed;
+      x = e[i] = rot.cosine * mixed - e[i];
       if (i + 1 < last) {
-        bulge = turn.sine * e[i + 1];
-        e[i + 1] *= turn.cosine;
+        bulge = rot.sine * e[i + 1];
+        e[i + 1] *= rot.cosine;
       }
-      rotate(index_pair{i, i + 1}, turn);
+      rotate(index_pair{i, i + 1}, rot);
     }
   });
 }
@@ -88,11 +88,11 @@ void tridiagonal_qr(std::vector<R>& d, std::vector<R> e, Rotate rotate, R roundi
 template <class R>
 class bidiagonal_qr {
  public:
-  /// The columns of `left` and `right` gather the rotations. Both may be empty.
+  /// The columns of `left` and `right` accumulate the rotations. Both may be empty.
   bidiagonal_qr(std::vector<R>& d, std::vector<R> e, const matrix_ref<R>& left, const matrix_ref<R>& right)
       : d_(d), e_(std::move(e)), left_(left), right_(right) {}
 
-  /// `negligible` is the rounding of the matrix, or of a larger one that it is part of.
+  /// `negligible` is epsilon times the norm of the matrix, or of a larger one that it is part of.
   void run(R negligible) {
     deflate(e_, std::ssize(d_), negligible, "singular value decomposition", [&](index_t first, index_t last) {
       index_t zero = last;
@@ -104,8 +104,8 @@ class bidiagonal_qr {
   }
 
  private:
-  static void gather(const matrix_ref<R>& side, index_pair pair, rotation<R> turn) {
-    if (!side.empty()) rotate_columns(solo{}, turn, side, pair);
+  static void gather(const matrix_ref<R>& side, index_pair pair, rotation<R> rot) {
+    if (!side.empty()) rotate_columns(serial_team{}, rot, side, pair);
   }
 
   void chase_bulge(index_t first, index_t last) {
@@ -118,38 +118,39 @@ class bidiagonal_qr {
       const auto columns = radial_rotation<R>::of(x, bulge);
       if (i > first) e_[i - 1] = columns.radius;
       bulge = 0;
-      columns.turn.apply(d_[i], e_[i]);
-      columns.turn.apply(bulge, d_[i + 1]);
-      gather(right_, {i, i + 1}, columns.turn);
+      columns.rot.apply(d_[i], e_[i]);
+      columns.rot.apply(bulge, d_[i + 1]);
+      gather(right_, {i, i + 1}, columns.rot);
 
       const auto rows = radial_rotation<R>::of(d_[i], bulge);
       d_[i] = rows.radius;
       bulge = 0;
-      rows.turn.apply(e_[i], d_[i + 1]);
-      if (i + 1 < last) rows.turn.apply(bulge, e_[i + 1]);
-      gather(left_, {i, i + 1}, rows.turn);
+      rows.rot.apply(e_[i], d_[i + 1]);
+      if (i + 1 < last) rows.rot.apply(bulge, e_[i + 1]);
+      gather(left_, {i, i + 1}, rows.rot);
       x = e_[i];
     }
   }
 
-  /// Where the diagonal has a zero, these two rotate the entry beside it away, which splits the matrix.
+  /// Where the diagonal has a zero, these two chase the adjacent off-diagonal entry out, which splits the
+  /// matrix.
   void clear_row(index_t row, index_t last) {
     R stray = std::exchange(e_[row], R{0});
     for (index_t i = row + 1; i <= last; ++i) {
-      const auto [turn, radius] = radial_rotation<R>::of(d_[i], std::exchange(stray, R{0}));
+      const auto [rot, radius] = radial_rotation<R>::of(d_[i], std::exchange(stray, R{0}));
       d_[i] = radius;
-      if (i < last) turn.apply(e_[i], stray);
-      gather(left_, {i, row}, turn);
+      if (i < last) rot.apply(e_[i], stray);
+      gather(left_, {i, row}, rot);
     }
   }
 
   void clear_column(index_t first, index_t col) {
     R stray = std::exchange(e_[col - 1], R{0});
     for (index_t i = col - 1; i >= first; --i) {
-      const auto [turn, radius] = radial_rotation<R>::of(d_[i], std::exchange(stray, R{0}));
+      const auto [rot, radius] = radial_rotation<R>::of(d_[i], std::exchange(stray, R{0}));
       d_[i] = radius;
-      if (i > first) turn.apply(e_[i - 1], stray);
-      gather(right_, {i, col}, turn);
+      if (i > first) rot.apply(e_[i - 1], stray);
+      gather(right_, {i, col}, rot);
     }
   }
 

@@ -13,8 +13,8 @@
 
 namespace paraxis::detail::cpu {
 
-/// Joins two solved halves of a matrix that is scaled to about 1. Their values are in `d`, and their vectors
-/// on the diagonal of each side, in any order.
+/// The merge step of divide and conquer: deflation, the secular equation, and the update of the vectors. The
+/// halves' values are in `d`, and their vectors in the diagonal blocks of each side, in any order.
 template <class R>
 class joined_halves {
  public:
@@ -27,7 +27,8 @@ class joined_halves {
         count_(sides_[0].cols),
         negligible_(negligible) {}
 
-  /// `coupling` has been taken off the two diagonal entries that it joined.
+  /// coupling
+  ///  has been subtracted from the two diagonal entries next to it.
   void join_tridiagonal(R coupling) {
     const R root = std::sqrt(std::abs(coupling));
     for (const index_t i : order_by(d_, count_, std::less{})) {
@@ -37,13 +38,13 @@ class joined_halves {
     solve(secular_problem::eigenvalues);
   }
 
-  /// The upper half's last row, of `diagonal` and `above`, was taken for zeros. Its last value is therefore
-  /// 0. So is the lower half's if it `ends_in_zero`, and that stays last.
+  /// The upper half was solved with its last row, of `diagonal` and `above`, set to zero, so its last value
+  /// is 0. So is the lower half's if it `ends_in_zero`, and that one stays last.
   void join_bidiagonal(R diagonal, R above, bool ends_in_zero) {
     column null{half_ - 1, column_at(half_ - 1, diagonal, above).z, rows::both};
     if (ends_in_zero) {
-      const auto [turn, radius] = radial_rotation<R>::of(null.z, column_at(--count_, diagonal, above).z);
-      rotate_columns(solo{}, turn, sides_[0], {null.index, count_});
+      const auto [rot, radius] = radial_rotation<R>::of(null.z, column_at(--count_, diagonal, above).z);
+      rotate_columns(serial_team{}, rot, sides_[0], {null.index, count_});
       null.z = radius;
     }
     null.z = std::copysign(std::max(std::abs(null.z), negligible_), null.z);
@@ -71,25 +72,25 @@ class joined_halves {
                      : column{i, lower_gain * sides_[0](half_, i), rows::lower};
   }
 
-  /// Of two whose values nearly agree, one is left out; but never one of the first `fixed`.
+  /// Deflates the previous column if its value is close to `next`'s, unless it is one of the first `fixed`.
   void keep(column next, index_t fixed) {
-    if (std::ssize(kept_) > fixed && absorbs(next, kept_.back())) kept_.pop_back();
+    if (std::ssize(kept_) > fixed && deflates(next, kept_.back())) kept_.pop_back();
     kept_.push_back(next);
   }
 
-  /// Rotates all of `earlier`'s share of z into `next`, if the diagonal stays diagonal under that.
-  bool absorbs(column& next, const column& earlier) {
-    const auto [turn, radius] = radial_rotation<R>::of(next.z, earlier.z);
+  /// Rotates `earlier`'s entry of z into `next`'s, if the off-diagonal entry that this creates is negligible.
+  bool deflates(column& next, const column& earlier) {
+    const auto [rot, radius] = radial_rotation<R>::of(next.z, earlier.z);
     const R gap = d_[next.index] - d_[earlier.index];
-    if (std::abs(gap * turn.cosine * turn.sine) > negligible_) return false;
-    for (const matrix_ref<R>& q : sides_) rotate_columns(solo{}, turn, q, {next.index, earlier.index});
-    d_[next.index] -= gap * turn.sine * turn.sine;
-    d_[earlier.index] += gap * turn.sine * turn.sine;
+    if (std::abs(gap * rot.cosine * rot.sine) > negligible_) return false;
+    for (const matrix_ref<R>& q : sides_) rotate_columns(serial_team{}, rot, q, {next.index, earlier.index});
+    d_[next.index] -= gap * rot.sine * rot.sine;
+    d_[earlier.index] += gap * rot.sine * rot.sine;
     next = {next.index, radius, next.filled == earlier.filled ? next.filled : rows::both};
     return true;
   }
 
-  /// The kept columns' results go to the front, and the others take their places.
+  /// The non-deflated columns' results go to the front, and the deflated columns move to the back.
   void solve(secular_problem problem) {
     if (kept_.empty()) return;
     std::vector<R> poles;
@@ -99,12 +100,13 @@ class joined_halves {
       z.push_back(kept.z);
     }
     const secular_equation<R> equation(cpu_, problem, std::move(poles), std::move(z));
-    for (std::size_t side = 0; side < sides_.size(); ++side) turn_vectors(equation, sides_[side], side == 1);
-    move_others_back(packed_ref(d_, 1, count_));
+    for (std::size_t side = 0; side < sides_.size(); ++side)
+      update_vectors(equation, sides_[side], side == 1);
+    move_deflated_back(packed_ref(d_, 1, count_));
     for (index_t j = 0; j < std::ssize(kept_); ++j) d_[j] = equation.value(j);
   }
 
-  void move_others_back(const matrix_ref<R>& q) const {
+  void move_deflated_back(const matrix_ref<R>& q) const {
     std::vector<bool> is_kept(count_);
     for (const column& kept : kept_) is_kept[kept.index] = true;
     for (index_t front = 0, back = std::ssize(kept_); front < std::ssize(kept_); ++front) {
@@ -114,8 +116,8 @@ class joined_halves {
     }
   }
 
-  /// Multiplies the kept columns by the update's vectors, skipping their halves of zeros.
-  void turn_vectors(const secular_equation<R>& equation, const matrix_ref<R>& q, bool is_left) const {
+  /// Multiplies the non-deflated columns by the rank-one update's vectors, skipping their zero blocks.
+  void update_vectors(const secular_equation<R>& equation, const matrix_ref<R>& q, bool is_left) const {
     const index_t count = std::ssize(kept_);
     const auto count_of = [&](rows filled) -> index_t {
       return std::count_if(kept_.begin(), kept_.end(),
@@ -132,20 +134,20 @@ class joined_halves {
       if (kept.filled != rows::upper)
         std::copy_n(&q(half_, kept.index), lower.rows(), &lower.ref()(0, place - first_lower));
     }
-    move_others_back(q);
+    move_deflated_back(q);
 
     const partition panels = partition::into(count, ceil_div(count, 96), 8);
     const buffer<R> scratch = host_buffer<R>(cpu_.workers_for(panels.count()), count * panels.piece);
     cpu_.for_each(panels.count(), {}, [&](index_t panel, int worker) {
       const index_t width = panels.size(panel);
       const matrix_ref<R> weights = packed_ref(&scratch.ref()(worker, 0), count, width, column_major);
-      const matrix_ref<R> turned = q.middle_cols(panels.first(panel), width);
+      const matrix_ref<R> updated = q.middle_cols(panels.first(panel), width);
       for (index_t j = 0; j < width; ++j)
         equation.write_vector(panels.first(panel) + j, is_left, places, &weights(0, j));
       const executor alone{cpu_.simd};
       gemm(alone, as_is(upper.ref()), as_is(weights.middle_rows(0, upper.cols())),
-           turned.middle_rows(0, half_), assigning);
-      gemm(alone, as_is(lower.ref()), as_is(weights.corner(first_lower, 0)), turned.corner(half_, 0),
+           updated.middle_rows(0, half_), assigning);
+      gemm(alone, as_is(lower.ref()), as_is(weights.corner(first_lower, 0)), updated.corner(half_, 0),
            assigning);
     });
   }
@@ -156,7 +158,7 @@ class joined_halves {
   index_t half_;
   index_t count_;  // Of the columns that take part.
   R negligible_;
-  std::vector<column> kept_;  // By ascending value.
+  std::vector<column> kept_;  // Not deflated, by ascending value.
 };
 
 }  // namespace paraxis::detail::cpu

@@ -17,11 +17,10 @@ enum class secular_problem {
   singular_values,  ///< Of diag(poles) with z for its first row. The first pole is 0, and all count squared.
 };
 
-/// The poles ascend and differ, and z has no zero.
+/// The poles are strictly ascending, and z has no zero.
 ///
-/// Each root is held as a step from its nearer pole, so that its distance from every pole is accurate.
-/// Vectors come from the z for which these roots are exact, as Gu and Eisenstat advise, which keeps them
-/// orthogonal.
+/// Each root is stored as an offset from its nearer pole, so that its distance from every pole is accurate.
+/// Vectors come from the z for which these roots are exact (Gu and Eisenstat), which keeps them orthogonal.
 template <class R>
 class secular_equation {
  public:
@@ -87,7 +86,7 @@ class secular_equation {
     return result;
   }
 
-  /// The step to the root of a model that has one pole for all the terms on each side.
+  /// The step to the root of a rational interpolant that has one pole for all the terms on each side.
   [[nodiscard]] R modelled_step(index_t j, root x, R value, terms below, terms above) const {
     const R near = distance(j, x);
     if (j + 1 == size_) return near + near * near * below.slope / (value - near * below.slope);
@@ -121,7 +120,7 @@ class secular_equation {
 
       const R next = x.step + modelled_step(j, x, value, below, above);
       if (next == x.step) return x;
-      // Halving takes over from a model that strays, or that is slow.
+      // Falls back to bisection if the interpolation leaves the bracket, or converges slowly.
       x.step = next > low && next < high && (round < 16 || round % 2 == 0) ? next : (low + high) / 2;
     }
     throw not_converged("the secular equation did not converge");

@@ -9,11 +9,11 @@
 namespace paraxis::detail::cpu {
 
 template <class R>
-void solve_tridiagonal(const executor& cpu, std::vector<R>& diagonal, const std::vector<R>& beside,
+void solve_tridiagonal(const executor& cpu, std::vector<R>& diagonal, const std::vector<R>& off_diagonal,
                        const matrix_ref<R>& z) {
-  if (!z.empty()) return divide_tridiagonal(cpu, diagonal, beside, z);
-  const auto forget = [](index_pair /*pair*/, rotation<R> /*turn*/) {};
-  tridiagonal_qr(diagonal, beside, forget, rounding_of_rows(diagonal, beside));
+  if (!z.empty()) return divide_tridiagonal(cpu, diagonal, off_diagonal, z);
+  const auto forget = [](index_pair /*pair*/, rotation<R> /*rot*/) {};
+  tridiagonal_qr(diagonal, off_diagonal, forget, rounding_of_rows(diagonal, off_diagonal));
 }
 
 template <class R>

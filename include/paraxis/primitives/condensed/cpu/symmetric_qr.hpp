@@ -18,13 +18,13 @@ class symmetric_qr {
       : vectors_(vectors),
         size_(matrix.rows),
         diagonal_(size_),
-        beside_(size_),
+        off_diagonal_(size_),
         basis_(padded_rows::identity(size_, size_)) {
     tridiagonalize(padded_rows(matrix));
-    const auto rotate = [&](index_pair pair, rotation<double> turn) {
-      vectors_.rotate(turn.cosine, turn.sine, basis_[pair.first], basis_[pair.second], basis_.length());
+    const auto rotate = [&](index_pair pair, rotation<double> rot) {
+      vectors_.rotate(rot.cosine, rot.sine, basis_[pair.first], basis_[pair.second], basis_.length());
     };
-    tridiagonal_qr(diagonal_, beside_, rotate, rounding_of_rows(diagonal_, beside_));
+    tridiagonal_qr(diagonal_, off_diagonal_, rotate, rounding_of_rows(diagonal_, off_diagonal_));
   }
 
   /// Eigenvalues in descending order; the eigenvectors go to the rows of `out`.
@@ -46,31 +46,31 @@ class symmetric_qr {
       const double pivot = v[m - 1];
       std::fill(v + m - 1, v + length, 0.0);
       const reflector h = reflector::of(pivot, vectors_.dot(v, v, length));
-      beside_[m - 1] = h.beta;
+      off_diagonal_[m - 1] = h.beta;
       taus[m] = h.tau;
       for (index_t i = 0; i < m; ++i) v[i] *= h.scale;
       v[m - 1] = 1;
 
       std::fill(w + m, w + length, 0.0);
       for (index_t i = 0; i < m; ++i) w[i] = h.tau * vectors_.dot(a[i], v, length);
-      vectors_.add_scaled(-h.tau / 2 * vectors_.dot(w, v, length), v, w, length);
+      vectors_.axpy(-h.tau / 2 * vectors_.dot(w, v, length), v, w, length);
       for (index_t i = 0; i < m; ++i) {
-        vectors_.add_scaled(-v[i], w, a[i], length);
-        vectors_.add_scaled(-w[i], v, a[i], length);
+        vectors_.axpy(-v[i], w, a[i], length);
+        vectors_.axpy(-w[i], v, a[i], length);
       }
     }
     diagonal_[0] = a[0][0];
 
     for (index_t m = 2; m < size_; ++m) {
       for (index_t i = 0; i < m; ++i) w[i] = -taus[m] * vectors_.dot(basis_[i], a[m], padded(m));
-      for (index_t i = 0; i < m; ++i) vectors_.add_scaled(w[i], a[m], basis_[i], padded(m));
+      for (index_t i = 0; i < m; ++i) vectors_.axpy(w[i], a[m], basis_[i], padded(m));
     }
   }
 
   vector_kernels vectors_;
   index_t size_;
   std::vector<double> diagonal_;
-  std::vector<double> beside_;  // beside_[i] joins rows i and i + 1.
+  std::vector<double> off_diagonal_;  // Entry i is at (i, i + 1).
   padded_rows basis_;
 };
 

@@ -17,17 +17,17 @@
 // Correlates signals by FFT, a few vectors' worth at a time, so that each group stays in a core's cache.
 namespace paraxis::detail::cpu {
 
-/// Transforms of one length, and each worker's room for them.
+/// A plan for FFTs of one length: the twiddle factors, and each worker's scratch buffers.
 class transforms {
  public:
-  transforms(const executor& cpu, index_t length, index_t signals, index_t rooms_each)
+  transforms(const executor& cpu, index_t length, index_t signals, index_t buffers_each)
       : simd_(cpu.simd),
         length_(length),
         groups_{signals, with_simd(simd_, [](auto isa) { return signals_at_once(isa); })},
-        rooms_each_(rooms_each),
+        buffers_each_(buffers_each),
         roots_(host_buffer<phasor>(length, 1)),
-        // The odd cache line keeps the rooms from sharing every cache set.
-        rooms_(host_buffer<double>(cpu.workers_for(groups_.count()) * rooms_each, size() + 136)) {
+        // The padding, an odd number of cache lines, avoids cache-set conflicts between the buffers.
+        scratch_(host_buffer<double>(cpu.workers_for(groups_.count()) * buffers_each, size() + 136)) {
     const buffer<phasor> circle = host_buffer<phasor>(length, 1);
     cpu.for_entries(length, 1, fill_roots{circle.data(), length});
     phasor* root = roots_.data();
@@ -40,8 +40,8 @@ class transforms {
 
   [[nodiscard]] const partition& groups() const { return groups_; }
   [[nodiscard]] index_t size() const { return length_ * groups_.piece; }
-  [[nodiscard]] double* room(int worker, int which) const {
-    return &rooms_.ref()(worker * rooms_each_ + which, 0);
+  [[nodiscard]] double* scratch(int worker, int which) const {
+    return &scratch_.ref()(worker * buffers_each_ + which, 0);
   }
 
   /// The spectra of a group of signals.
@@ -57,7 +57,7 @@ class transforms {
     with_simd(simd_, [&](auto isa) { transform_spans<false>(isa, to, length_, length_, roots_.data()); });
   }
 
-  /// It leaves a factor of the length in the result.
+  /// Unnormalised: the result is multiplied by the length.
   void inverse(double* spectra, const matrix_ref<double>& out) const {
     with_simd(simd_, [&](auto isa) {
       transform_spans<true>(isa, spectra, length_, length_, roots_.data());
@@ -65,7 +65,7 @@ class transforms {
     });
   }
 
-  /// The sum of the lanes at a place, divided by the length.
+  /// The sum over the lanes at one frequency, divided by the length.
   [[nodiscard]] phasor total_at(const double* spectra, index_t at) const {
     const double* re = spectra + at * groups_.piece;
     const double* im = re + groups_.piece / 2;
@@ -85,9 +85,9 @@ class transforms {
   simd_level simd_;
   index_t length_;
   partition groups_;
-  index_t rooms_each_;
-  buffer<phasor> roots_;  ///< Those of each pass in turn.
-  buffer<double> rooms_;
+  index_t buffers_each_;
+  buffer<phasor> roots_;  ///< The twiddle factors of each pass in turn.
+  buffer<double> scratch_;
 };
 
 PARAXIS_INLINE void filter_signals(const executor& cpu, const filtering& job) {
@@ -95,15 +95,16 @@ PARAXIS_INLINE void filter_signals(const executor& cpu, const filtering& job) {
   const transforms fft(cpu, length, job.signals.count(), 2);
   const buffer<phasor> gains = host_buffer<phasor>(job.filters.rows, length);
   for (index_t f = 0; f < job.filters.rows; ++f) {
-    fft.forward({job.filters.middle_rows(f, 1)}, 0, fft.room(0, 0));
-    for (index_t at = 0; at < length; ++at) gains.ref()(f, at) = conjugate(fft.total_at(fft.room(0, 0), at));
+    fft.forward({job.filters.middle_rows(f, 1)}, 0, fft.scratch(0, 0));
+    for (index_t at = 0; at < length; ++at)
+      gains.ref()(f, at) = conjugate(fft.total_at(fft.scratch(0, 0), at));
   }
   cpu.for_each(fft.groups().count(), {}, [&](index_t group, int worker) {
-    fft.forward(job.signals, group, fft.room(worker, 0));
+    fft.forward(job.signals, group, fft.scratch(worker, 0));
     for (index_t f = job.filters.rows - 1; f >= 0; --f) {
-      double* product = fft.room(worker, static_cast<int>(f));
+      double* product = fft.scratch(worker, static_cast<int>(f));
       with_simd(cpu.simd, [&](auto isa) {
-        multiply_spectra(isa, fft.room(worker, 0), &gains.cref()(f, 0), length, product);
+        multiply_spectra(isa, fft.scratch(worker, 0), &gains.cref()(f, 0), length, product);
       });
       fft.inverse(product, job.out[f].middle_rows(fft.groups().first(group), fft.groups().size(group)));
     }
@@ -118,9 +119,9 @@ PARAXIS_INLINE void sum_correlations(const executor& cpu, const summed_correlati
   const partition segments = partition::into(fft.groups().count(), 32, 1);
   const buffer<phasor> partials = host_buffer<phasor>(segments.count(), length);
   cpu.for_each(segments.count(), stage, [&](index_t segment, int worker) {
-    double* const sums = fft.room(worker, 0);
-    double* const signals = fft.room(worker, 1);
-    double* const filters = job.is_auto ? signals : fft.room(worker, 2);
+    double* const sums = fft.scratch(worker, 0);
+    double* const signals = fft.scratch(worker, 1);
+    double* const filters = job.is_auto ? signals : fft.scratch(worker, 2);
     std::fill_n(sums, fft.size(), 0.0);
     for (index_t i = 0; i < segments.size(segment); ++i) {
       fft.forward(job.signals, segments.first(segment) + i, signals);
@@ -130,7 +131,7 @@ PARAXIS_INLINE void sum_correlations(const executor& cpu, const summed_correlati
     for (index_t at = 0; at < length; ++at) partials.ref()(segment, at) = fft.total_at(sums, at);
   });
 
-  double* const total = fft.room(0, 0);
+  double* const total = fft.scratch(0, 0);
   const index_t width = fft.groups().piece;
   std::fill_n(total, fft.size(), 0.0);
   for (index_t at = 0; at < length; ++at) {

@@ -1,5 +1,5 @@
-// FFTs whose length is a power of two, with two real signals in each lane. Frequencies stay in the scrambled
-// order that the forward passes leave and the inverse ones expect, since products do not mind it.
+// FFTs whose length is a power of two, with two real signals in each lane. Frequencies stay in digit-reversed
+// order between the forward and inverse passes, since pointwise products do not depend on the order.
 
 /// A vector of real parts and one of imaginary parts, as they lie in memory.
 struct phasors {
@@ -21,7 +21,7 @@ constexpr index_t signals_at_once(isa /*tag*/) {
 }
 
 template <bool Conjugates>
-[[gnu::always_inline]] inline phasors turned(const phasors& value, phasor root) {
+[[gnu::always_inline]] inline phasors twiddled(const phasors& value, phasor root) {
   if constexpr (Conjugates)
     return {value.re * root.re + value.im * root.im, value.im * root.re - value.re * root.im};
   return {value.re * root.re - value.im * root.im, value.im * root.re + value.re * root.im};
@@ -46,8 +46,8 @@ template <int Radix, bool Inverse>
   }
 }
 
-/// One pass over each `span` of `count` places. `roots` has the span's own, in the order of their use.
-template <int Radix, bool Inverse, bool Turns>
+/// One butterfly pass over each `span` of `count` elements. `roots` has its twiddle factors, in order of use.
+template <int Radix, bool Inverse, bool Twiddles>
 void butterflies(double* values, index_t count, index_t span, const phasor* roots) {
   constexpr index_t width = signals_at_once({});
   const index_t part = span / Radix * width;
@@ -58,20 +58,19 @@ void butterflies(double* values, index_t count, index_t span, const phasor* root
       PARAXIS_UNROLL
       for (index_t i = 0; i < Radix; ++i) {
         x[i] = load_phasors(place + i * part);
-        if (Turns && Inverse && i > 0) x[i] = turned<true>(x[i], root[i - 1]);
+        if (Twiddles && Inverse && i > 0) x[i] = twiddled<true>(x[i], root[i - 1]);
       }
       butterfly<Radix, Inverse>(x);
       PARAXIS_UNROLL
       for (index_t i = 0; i < Radix; ++i) {
-        if (Turns && !Inverse && i > 0) x[i] = turned<false>(x[i], root[i - 1]);
+        if (Twiddles && !Inverse && i > 0) x[i] = twiddled<false>(x[i], root[i - 1]);
         store_phasors(place + i * part, x[i]);
       }
     }
   }
 }
 
-/// Transforms each `span` of `count` places. Long spans go one at a time, so that their parts stay in the
-/// cache.
+/// Transforms each `span` of `count` elements. Long spans recurse depth first, to stay in the cache.
 template <bool Inverse>
 void transform_spans(isa tag, double* values, index_t count, index_t span, const phasor* roots) {
   if (span == 4) return butterflies<4, Inverse, false>(values, count, span, roots);
@@ -87,10 +86,10 @@ void transform_spans(isa tag, double* values, index_t count, index_t span, const
   if (!Inverse) transform_spans<Inverse>(tag, values, count, next, roots + span - next);
 }
 
-/// to = from * factors, with one factor for all the lanes of a place.
+/// to = from * factors, with one factor for all the lanes at a frequency.
 inline void multiply_spectra(isa tag, const double* from, const phasor* factors, index_t length, double* to) {
   for (index_t i = 0; i < length; ++i, from += signals_at_once(tag), to += signals_at_once(tag))
-    store_phasors(to, turned<false>(load_phasors(from), factors[i]));
+    store_phasors(to, twiddled<false>(load_phasors(from), factors[i]));
 }
 
 /// sums += conj(a) * b, lane by lane.

@@ -12,8 +12,7 @@
 #define PARAXIS_SIMD_SOURCE "paraxis/primitives/jacobi/cpu/block_pairs.inc"
 #include "paraxis/backend/cpu/for_each_isa.inc"
 
-// One step of a Jacobi sweep by blocks. The kernels in simd/ see a complex column x as two real ones, x and
-// ix.
+// One step of a block Jacobi sweep. The SIMD kernels see a complex column x as two real ones, x and ix.
 namespace paraxis::detail::cpu {
 
 /// Some rows of a pair's columns, as contiguous real columns.
@@ -59,7 +58,7 @@ class gathered_pair {
   R* columns_[parts * widest_pair];
 };
 
-/// A pair's columns where they lie, with the last one repeated to fill the list.
+/// Pointers to a pair's columns, with the last one repeated to fill the list.
 template <class S>
 std::array<S*, widest_pair> columns_of(const matrix_ref<S>& matrix, const block_pair& pair) {
   std::array<S*, widest_pair> columns{};
@@ -67,8 +66,8 @@ std::array<S*, widest_pair> columns_of(const matrix_ref<S>& matrix, const block_
   return columns;
 }
 
-/// Fills a slot's block with its columns' Gram matrix. The products within each block of columns are taken
-/// from its last inner sweep, if it has had one in this sweep: that nearly halves the work.
+/// Fills a slot's block with its columns' Gram matrix. The two diagonal blocks are reused from their last
+/// inner sweep, if they have had one in this sweep: that nearly halves the work.
 template <class S>
 void pair_products(simd_level simd, const matrix_ref<const S>& matrix, const block_step<S>& step,
                    index_t slot) {
@@ -126,10 +125,10 @@ void sweep_pair(simd_level simd, const block_step<S>& step, index_t slot,
   if constexpr (std::same_as<S, double>) {
     rotated = with_simd(simd, [&](auto isa) { return sweep_block(isa, problem, schedule, threshold); });
   } else {
-    planned_turn<S> turns[widest_block];
-    rotated = sweep_block(solo{}, problem, schedule, threshold, turns);
+    planned_rotation<S> rotations[widest_block];
+    rotated = sweep_block(serial_team{}, problem, schedule, threshold, rotations);
   }
-  step.record(solo{}, slot, problem.a, rotated);
+  step.record(serial_team{}, slot, problem.a, rotated);
 }
 
 template <class S>
@@ -140,8 +139,8 @@ void sweep_pairs(const executor& cpu, const block_step<S>& step,
 }
 
 template <class S>
-void turn_pair(simd_level simd, const matrix_ref<S>& matrix, const block_step<S>& step, pair_side side,
-               index_t slot) {
+void rotate_block_pair(simd_level simd, const matrix_ref<S>& matrix, const block_step<S>& step,
+                       pair_side side, index_t slot) {
   using R = real_of<S>;
   const block_pair pair = step.pair(slot);
   constexpr index_t parts = gathered_pair<S>::parts;
@@ -172,17 +171,19 @@ void turn_pair(simd_level simd, const matrix_ref<S>& matrix, const block_step<S>
 }
 
 template <class S>
-void turn_pairs(const executor& cpu, const matrix_ref<S>& matrix, const block_step<S>& step, pair_side side) {
+void rotate_block_pairs(const executor& cpu, const matrix_ref<S>& matrix, const block_step<S>& step,
+                        pair_side side) {
   const partition pieces{matrix.rows, 2400};
   cpu.for_each(step.slots() * pieces.count(), {}, [&](index_t task, int /*worker*/) {
     const index_t slot = task / pieces.count();
     const index_t piece = task % pieces.count();
     if (step.states[slot].rotated_in_step == 0) return;
-    turn_pair(cpu.simd, matrix.middle_rows(pieces.first(piece), pieces.size(piece)), step, side, slot);
+    rotate_block_pair(cpu.simd, matrix.middle_rows(pieces.first(piece), pieces.size(piece)), step, side,
+                      slot);
   });
 }
 
-/// One thread takes a pair from its products to its turn, while the columns are in its cache.
+/// One thread forms a pair's Gram matrix, sweeps it and rotates the columns, while they are in its cache.
 template <class S>
 void sweep_column_pairs(const executor& cpu, const matrix_ref<S>& x, const block_step<S>& step,
                         const rotation_threshold<real_of<S>>& threshold) {
@@ -190,7 +191,7 @@ void sweep_column_pairs(const executor& cpu, const matrix_ref<S>& x, const block
     if (step.pair(slot).size > 0) pair_products(cpu.simd, x.read_only(), step, slot);
     sweep_pair(cpu.simd, step, slot, threshold);
     remember_products(step, slot);
-    if (step.states[slot].rotated_in_step != 0) turn_pair(cpu.simd, x, step, pair_side::right, slot);
+    if (step.states[slot].rotated_in_step != 0) rotate_block_pair(cpu.simd, x, step, pair_side::right, slot);
   });
 }
 

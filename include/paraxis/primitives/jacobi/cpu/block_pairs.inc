@@ -49,7 +49,7 @@ void add_upper_dots(isa /*tag*/, const R* const* a, const R* const* b, index_t c
 
 inline constexpr int mixed_rows = 3 * lanes<double>;
 
-/// `tile_rows` combinations of the `depth` short columns in `chunk`.
+/// A micro-kernel: `tile_rows` linear combinations of the `depth` short columns in `chunk`.
 inline void mix_tile(const double* chunk, index_t depth, const double* weights, double* const* to) {
   vec<double> tile[tile_rows][3] = {};
   for (index_t i = 0; i < depth; ++i, chunk += mixed_rows, weights += widest_pair) {
@@ -137,47 +137,48 @@ inline void transpose_block(double* block, index_t size) {
 /// Starts the rotations from the identity, and pads each matrix with zeros to `length`.
 inline void start_block(const two_sided_problem<double>& problem, index_t length) {
   const index_t size = problem.a.rows;
-  for (const matrix_ref<double>& turns : {problem.left, problem.right}) {
-    if (turns.empty()) continue;
-    std::fill_n(turns.data, length * widest_pair, 0.0);
-    for (index_t i = 0; i < size; ++i) turns(i, i) = 1;
+  for (const matrix_ref<double>& rotations : {problem.left, problem.right}) {
+    if (rotations.empty()) continue;
+    std::fill_n(rotations.data, length * widest_pair, 0.0);
+    for (index_t i = 0; i < size; ++i) rotations(i, i) = 1;
   }
   for (index_t col = 0; col < length; ++col)
     std::fill(&problem.a(col < size ? size : 0, col), &problem.a(length, col), 0.0);
 }
 
-/// `sweep_block` with vectors: rows are turned as the columns of the transpose.
+/// A vectorised `sweep_block`. Rows are rotated as the columns of the transpose.
 inline bool sweep_block(isa /*tag*/, const two_sided_problem<double>& problem, const pair_schedule& schedule,
                         const rotation_threshold<double>& threshold) {
   const index_t size = problem.a.rows;
   const index_t length = round_up(size, lanes<double>);
   start_block(problem, length);
-  const auto turn = [&](const matrix_ref<double>& matrix, const planned_turn<double>& pair,
-                        rotation<double> by) {
+  const auto apply_rotation = [&](const matrix_ref<double>& matrix, const planned_rotation<double>& pair,
+                                  rotation<double> by) {
     if (!matrix.empty()) rotate(by.cosine, by.sine, &matrix(0, pair.first), &matrix(0, pair.second), length);
   };
 
   bool rotated = false;
   for (index_t step = 0; step < schedule.steps(); ++step) {
-    planned_turn<double> turns[widest_block];
-    planned_turn<double>* end = turns;
+    planned_rotation<double> rotations[widest_block];
+    planned_rotation<double>* end = rotations;
     for (index_t slot = 0; slot < schedule.slots(); ++slot) {
       *end = problem.plan(schedule.at(step, slot), threshold);
       end += end->first != end->second ? 1 : 0;
     }
-    if (end == turns) continue;
+    if (end == rotations) continue;
     rotated = true;
-    for (const auto* pair = turns; pair != end; ++pair) {
-      turn(problem.a, *pair, pair->solution.right);
-      turn(problem.right, *pair, pair->solution.right);
-      turn(problem.left, *pair, pair->solution.left);
+    for (const auto* pair = rotations; pair != end; ++pair) {
+      apply_rotation(problem.a, *pair, pair->solution.right);
+      apply_rotation(problem.right, *pair, pair->solution.right);
+      apply_rotation(problem.left, *pair, pair->solution.left);
     }
     transpose_block(problem.a.data, size);
-    for (const auto* pair = turns; pair != end; ++pair) turn(problem.a, *pair, pair->solution.left);
+    for (const auto* pair = rotations; pair != end; ++pair)
+      apply_rotation(problem.a, *pair, pair->solution.left);
     if (!problem.left.empty()) transpose_block(problem.a.data, size);
-    for (const auto* pair = turns; pair != end; ++pair) {
-      problem.turn_rows(*pair, pair->first);
-      problem.turn_rows(*pair, pair->second);
+    for (const auto* pair = rotations; pair != end; ++pair) {
+      problem.apply_left(*pair, pair->first);
+      problem.apply_left(*pair, pair->second);
     }
   }
   return rotated;

@@ -7,10 +7,10 @@
 #include "paraxis/primitives/jacobi/block_pairs.hpp"
 #include "paraxis/primitives/jacobi/kernels.hpp"
 
-// One step of a Jacobi sweep by blocks.
+// One step of a block Jacobi sweep.
 namespace paraxis::detail::cuda {
 
-/// A stride that keeps a row's entries in different banks.
+/// A padded stride, to avoid bank conflicts.
 inline constexpr int padded_pair = widest_pair + 1;
 
 inline constexpr int gram_tile = 4;
@@ -85,7 +85,7 @@ __global__ void __launch_bounds__(block_threads)
     sweep_pairs_kernel(block_step<S> step, rotation_threshold<real_of<S>> threshold) {
   constexpr int families = is_complex<S> ? 2 : 3;  // Only real matrices have left rotations of their own.
   __shared__ S small[families][widest_pair * padded_pair];
-  __shared__ planned_turn<S> turns[widest_block];
+  __shared__ planned_rotation<S> rotations[widest_block];
   const block_team team;
   const two_sided_problem<S> stored = step.problem(blockIdx.x);
   const auto shared = [&](int family, const matrix_ref<S>& like) {
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(block_threads)
   const two_sided_problem<S> problem{shared(0, stored.a), shared(families - 1, stored.left),
                                      shared(1, stored.right)};
   copy(stored.a, problem.a);
-  const bool rotated = sweep_block(team, problem, step.inner_schedule(blockIdx.x), threshold, turns);
+  const bool rotated = sweep_block(team, problem, step.inner_schedule(blockIdx.x), threshold, rotations);
   step.record(team, blockIdx.x, problem.a, rotated);
   if (!rotated) return;
   copy(problem.a, stored.a);
@@ -112,14 +112,14 @@ void sweep_pairs(const executor& k, const block_step<S>& step,
   launch(k.gpu(), sweep_pairs_kernel<S>, {step.slots()}, step, threshold);
 }
 
-inline constexpr int turning_threads = 128;
+inline constexpr int rotating_threads = 128;
 
 /// A thread holds one row of a pair in registers.
 template <class S>
-__global__ void __launch_bounds__(turning_threads)
-    turn_pairs_kernel(matrix_ref<S> matrix, block_step<S> step, pair_side side) {
+__global__ void __launch_bounds__(rotating_threads)
+    rotate_block_pairs_kernel(matrix_ref<S> matrix, block_step<S> step, pair_side side) {
   __shared__ S weights[widest_pair][widest_pair];
-  const index_t bands = ceil_div(matrix.rows, turning_threads);
+  const index_t bands = ceil_div(matrix.rows, rotating_threads);
   const index_t slot = blockIdx.x / bands;
   if (step.states[slot].rotated_in_step == 0) return;
   const block_pair pair = step.pair(slot);
@@ -128,7 +128,7 @@ __global__ void __launch_bounds__(turning_threads)
   });
   __syncthreads();
 
-  const index_t row = blockIdx.x % bands * turning_threads + threadIdx.x;
+  const index_t row = blockIdx.x % bands * rotating_threads + threadIdx.x;
   if (row >= matrix.rows) return;
   S old[widest_pair];
 #pragma unroll
@@ -143,9 +143,10 @@ __global__ void __launch_bounds__(turning_threads)
 }
 
 template <class S>
-void turn_pairs(const executor& k, const matrix_ref<S>& columns, const block_step<S>& step, pair_side side) {
-  launch(k.gpu(), turn_pairs_kernel<S>,
-         {step.slots() * ceil_div(columns.rows, turning_threads), turning_threads}, columns, step, side);
+void rotate_block_pairs(const executor& k, const matrix_ref<S>& columns, const block_step<S>& step,
+                        pair_side side) {
+  launch(k.gpu(), rotate_block_pairs_kernel<S>,
+         {step.slots() * ceil_div(columns.rows, rotating_threads), rotating_threads}, columns, step, side);
 }
 
 template <class S>
@@ -158,7 +159,7 @@ void sweep_column_pairs(const executor& k, const matrix_ref<S>& x, const block_s
          partials.data());
   k.for_entries(step.slot_size, step.slots(), add_pair_products<S>{step, pieces.count(), partials.data()});
   sweep_pairs(k, step, threshold);
-  turn_pairs(k, x, step, pair_side::right);
+  rotate_block_pairs(k, x, step, pair_side::right);
 }
 
 }  // namespace paraxis::detail::cuda

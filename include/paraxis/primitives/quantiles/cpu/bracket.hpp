@@ -6,8 +6,8 @@
 
 namespace paraxis::detail::cpu {
 
-/// What a pass learns of a column around two bounds. Ties with a bound are only counted, so that a column of
-/// few distinct values takes no memory.
+/// A column's count below two bounds, and its values between them. Ties with a bound are only counted, so
+/// that a column of few distinct values takes no memory.
 struct bracket {
   double low = 0;
   double high = 0;

@@ -10,7 +10,7 @@
 
 namespace paraxis::detail::cpu {
 
-/// Adds one column's digits to `counts`.
+/// Adds one column's radix histogram to `counts`.
 template <class T>
 void count_column(const matrix_ref<const T>& column, const index_t* places, const digit_search& search,
                   int shift, digit_count* counts) {

@@ -86,7 +86,7 @@ class sample_plan {
  public:
   sample_plan(index_t rows, const std::vector<index_t>& ranks)
       : rows_(rows), size_(static_cast<index_t>(2 * std::pow(static_cast<double>(rows), 2.0 / 3))) {
-    // 4.4 deviations of a sample's median: about one bracket in 100,000 misses.
+    // 4.4 standard errors of the sample median's rank: about one bracket in 100,000 misses.
     const auto margin = static_cast<index_t>(2.2 * std::sqrt(static_cast<double>(size_)));
     for (const index_t rank : ranks) {
       const auto centre = static_cast<index_t>(static_cast<double>(rank) / stride());
@@ -102,7 +102,7 @@ class sample_plan {
   [[nodiscard]] index_t brackets() const { return std::ssize(bounds_) / 2; }
   [[nodiscard]] index_t bracket_of(index_t wanted) const { return bracket_of_[wanted]; }
 
-  /// Anywhere in its stretch of the table, so that periodic data cannot fool the sample.
+  /// Stratified: a random row in each stretch of the table, so that periodic data cannot alias.
   [[nodiscard]] index_t row(index_t draw) const {
     const double place = static_cast<double>(draw) + unit_uniform(0, draw);
     return std::min(static_cast<index_t>(place * stride()), rows_ - 1);
@@ -130,8 +130,8 @@ class sample_plan {
 template <class T>
 std::vector<bracket> brackets_from_sample(const executor& cpu, const matrix_ref<const T>& x,
                                           const sample_plan& plan) {
-  const buffer<double> room = host_buffer<double>(plan.size(), x.cols, column_major);
-  const matrix_ref<double> sample = room.ref();
+  const buffer<double> scratch = host_buffer<double>(plan.size(), x.cols, column_major);
+  const matrix_ref<double> sample = scratch.ref();
   cpu.for_rows(sample.rows, x.cols, [&](index_t first, index_t count) {
     for (index_t draw = first; draw < first + count; ++draw) {
       const index_t row = plan.row(draw);
@@ -147,7 +147,7 @@ std::vector<bracket> brackets_from_sample(const executor& cpu, const matrix_ref<
 
 /// Each worker's own brackets, filled from its share of the rows.
 template <class T>
-std::vector<std::vector<bracket>> sift_rows(const executor& cpu, const matrix_ref<const T>& x,
+std::vector<std::vector<bracket>> scan_rows(const executor& cpu, const matrix_ref<const T>& x,
                                             const std::vector<bracket>& empty, const stage& stage) {
   constexpr index_t depth = 248;
   const partition segments = partition::into(x.rows, 256, depth);
@@ -162,7 +162,7 @@ std::vector<std::vector<bracket>> sift_rows(const executor& cpu, const matrix_re
       load_panels(cpu.simd, unmapped(rows.transposed()), panels<double>::by_rows(tile, depth));
       with_simd(cpu.simd, [&](auto isa) {
         for (index_t i = 0; i < std::ssize(empty); ++i)
-          sift(isa, tile + i / each * depth, rows.rows, shares[worker][i]);
+          scan_bracket(isa, tile + i / each * depth, rows.rows, shares[worker][i]);
       });
     }
   });
@@ -170,10 +170,10 @@ std::vector<std::vector<bracket>> sift_rows(const executor& cpu, const matrix_re
 }
 
 template <class T>
-void select_by_sifting(const executor& cpu, const matrix_ref<const T>& x, const rank_query& query,
-                       const sample_plan& plan, double* found, const stage& stage) {
+void select_by_brackets(const executor& cpu, const matrix_ref<const T>& x, const rank_query& query,
+                        const sample_plan& plan, double* found, const stage& stage) {
   const std::vector<bracket> empty = brackets_from_sample(cpu, x, plan);
-  const std::vector<std::vector<bracket>> shares = sift_rows(cpu, x, empty, stage);
+  const std::vector<std::vector<bracket>> shares = scan_rows(cpu, x, empty, stage);
   const index_t wanted = std::ssize(query.ranks);
   cpu.for_each(x.cols, {}, [&](index_t col, int /*worker*/) {
     const index_t first = col * plan.brackets();
@@ -198,8 +198,8 @@ std::vector<double> order_statistics(const executor& cpu, const matrix_ref<const
     if (const sample_plan plan(x.rows, query.ranks); plan.pays()) {
       const partition tiles = partition::into(x.cols, ceil_div(x.cols, 128), 1);
       for (index_t tile = 0; tile < tiles.count(); ++tile) {
-        select_by_sifting(cpu, x.middle_cols(tiles.first(tile), tiles.size(tile)), query, plan,
-                          &found[tiles.first(tile) * wanted], stage);
+        select_by_brackets(cpu, x.middle_cols(tiles.first(tile), tiles.size(tile)), query, plan,
+                           &found[tiles.first(tile) * wanted], stage);
       }
       return found;
     }

@@ -1,7 +1,7 @@
-// Sorts values into those below, inside and above a bracket.
+// Classifies values as below, inside or above a bracket.
 
-/// Each lane notes the few values that fall inside as bits of a word, so that the comparisons need no branch.
-inline void sift(isa /*tag*/, const double* values, index_t count, bracket& into) {
+/// Branch-free: each lane records its comparisons as bits of a word.
+inline void scan_bracket(isa /*tag*/, const double* values, index_t count, bracket& into) {
   using words = decltype(vec<double>{} < vec<double>{});
   constexpr index_t width = lanes<double>;
   const vec<double> low = broadcast(into.low);
@@ -16,7 +16,7 @@ inline void sift(isa /*tag*/, const double* values, index_t count, bracket& into
       below = value < low ? below | bit : below;
       inside = value <= high ? inside | bit : inside;
     }
-    // Most lanes have two hits or fewer, so two are always listed, and a loop's end need not be guessed.
+    // Most lanes have two hits or fewer, so two are always written, which avoids a mispredicted loop exit.
     int hits[64 * width];
     int listed = 0;
     for (int lane = 0; lane < width; ++lane) {

@@ -14,7 +14,7 @@
 #include "paraxis/data/mapped_table.hpp"
 #include "paraxis/primitives/reductions/cpu/panel_io.hpp"
 
-// Single passes over a table that form no products.
+// Column reductions and element-wise passes over a table.
 namespace paraxis::detail::cpu {
 
 /// The shape of the blocks that such a pass works in: long in the direction that memory runs.

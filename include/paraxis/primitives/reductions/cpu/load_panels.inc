@@ -1,6 +1,6 @@
-// Reads a block of a mapped table into panels. A strip is as many columns as a vector has lanes.
+// Packing: copies a block of a mapped table into panels. A strip is as many columns as a vector has lanes.
 
-/// One row of a strip. The processor cannot guess that the strips to its right come next.
+/// One row of a strip. The hardware prefetcher cannot predict that the strips to its right come next.
 template <class P, class T>
 [[gnu::always_inline]] inline vec<P> load_strip(const T* from) {
   __builtin_prefetch(from + 2 * cache_line / sizeof(T), 0, 2);
@@ -27,7 +27,7 @@ void gather_strip(matrix_ref<const T> from, index_t cols_beyond, P* to, index_t 
       vec<P> square[lanes<P>];
       PARAXIS_UNROLL
       for (int i = 0; i < lanes<P>; ++i) {
-        // Fetching a column that is not there would cost a walk of the page tables.
+        // Prefetching a column that does not exist would cost a page-table walk.
         if (i < cols_beyond) __builtin_prefetch(from.data + (i + lanes<P>)*from.col_stride + row, 0, 2);
         square[i] = i < from.cols ? load<P>(from.data + i * from.col_stride + row) : vec<P>{};
       }
@@ -125,8 +125,8 @@ void map_transposed(const column_map* maps, const double* factors, index_t rows,
   }
 }
 
-/// Fills whole panels; what lies right of the block's last column is finite and of no meaning.
-/// `totals`, if given, gains the block's columns, and needs a table that is not transposed.
+/// Packs whole panels; the padding right of the block's last column is finite but arbitrary. `totals`, if
+/// given, accumulates the block's column totals, and needs a table that is not transposed.
 template <class P, class T>
 void load_panels(isa /*tag*/, const mapped_table<T>& block, const panels<P>& to, column_total* totals) {
   const bool has_map = block.columns != nullptr || block.row_factors != nullptr;

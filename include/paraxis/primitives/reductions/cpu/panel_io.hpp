@@ -11,7 +11,7 @@
 
 namespace paraxis::detail::cpu {
 
-/// Copies a block of a table into panels as it reads, and adds to its columns' totals if there are any.
+/// Packs a block of a table, applying its maps, and adds to the column `totals` if they are given.
 template <class P, class T>
 void load_panels(simd_level level, const mapped_table<T>& block, const panels<P>& to,
                  column_total* totals = nullptr) {

@@ -1,4 +1,4 @@
-// Writes finished sums to the caller's matrix.
+// The epilogue that writes a tile of sums to the caller's matrix.
 
 /// Rounds a vector of doubles into memory.
 template <class U>

@@ -7,7 +7,7 @@
 #include "paraxis/core/progress.hpp"
 #include "paraxis/data/mapped_table.hpp"
 
-// Lets kernels that know only device memory read and write host matrices of any size.
+// Streams host matrices of any size through device memory, in chunks.
 namespace paraxis::detail::cuda {
 
 /// How many of a matrix's rows to take at once.
@@ -18,16 +18,16 @@ index_t chunk_rows(const session& gpu, const matrix_ref<T>& matrix) {
   return std::min(matrix.rows, static_cast<index_t>(chunk_bytes / bytes_of<T>(1, matrix.cols)) + 1);
 }
 
-/// Calls `body(first_row, chunk)` on each `rows` rows of a table in turn, in device memory. A host table's
-/// next chunk arrives while this one is worked on.
+/// Calls `body(first_row, chunk)` on each `rows` rows of a table in turn, in device memory. A host table is
+/// double-buffered: the next chunk's upload overlaps this one's kernels.
 template <class T, class Body>
 void read_chunks(const session& gpu, const mapped_table<T>& table, index_t rows, const stage& stage,
                  Body body) {
   gpu.require_placed(table.values.data, table.values.on_device);
   const partition chunks{table.rows(), rows};
-  buffer<T> arrivals;
+  buffer<T> staging;
   if (!table.values.on_device) {
-    arrivals = gpu.allocate<T>(std::min<index_t>(chunks.count(), 2), rows * table.cols());
+    staging = gpu.allocate<T>(std::min<index_t>(chunks.count(), 2), rows * table.cols());
     gpu.finish();  // The stream may still be writing the table.
   }
 
@@ -35,9 +35,9 @@ void read_chunks(const session& gpu, const mapped_table<T>& table, index_t rows,
     stage.report(i, chunks.count());
     mapped_table<T> chunk = table.middle_rows(chunks.first(i), chunks.size(i));
     if (!table.values.on_device) {
-      T* arrival = &arrivals.ref()(i % 2, 0);
-      gpu.send(chunk.values, arrival, gpu.upload_stream());
-      chunk.values = packed_ref(arrival, chunk.rows(), chunk.cols(), order_of(chunk.values), true);
+      T* slot = &staging.ref()(i % 2, 0);
+      gpu.send(chunk.values, slot, gpu.upload_stream());
+      chunk.values = packed_ref(slot, chunk.rows(), chunk.cols(), order_of(chunk.values), true);
       gpu.order(gpu.stream(), gpu.upload_stream());
       gpu.order(gpu.upload_stream(), gpu.stream());  // The next upload overwrites the chunk before this one.
     }
@@ -53,12 +53,12 @@ void map_chunks(const session& gpu, const mapped_table<T>& table, const matrix_r
   if (out.empty()) return;
   gpu.require_placed(out.data, out.on_device);
   const index_t rows = std::min(chunk_rows(gpu, table.values), chunk_rows(gpu, out));
-  const buffer<U> departure = out.on_device ? buffer<U>() : gpu.allocate<U>(rows, out.cols);
+  const buffer<U> staging = out.on_device ? buffer<U>() : gpu.allocate<U>(rows, out.cols);
   read_chunks(gpu, table, rows, stage, [&](index_t first, const mapped_table<T>& chunk) {
     const matrix_ref<U> target = out.middle_rows(first, chunk.rows());
     if (out.on_device) return body(chunk, target);
-    body(chunk, packed_ref(departure.data(), target.rows, target.cols, order_of(target), true));
-    gpu.receive(departure.data(), target);
+    body(chunk, packed_ref(staging.data(), target.rows, target.cols, order_of(target), true));
+    gpu.receive(staging.data(), target);
   });
 }
 

@@ -9,13 +9,13 @@
 #include "paraxis/primitives/reductions/cuda/totals.cuh"
 #include "paraxis/primitives/reductions/kernels.hpp"
 
-// Single passes over a table that form no products.
+// Column reductions over a table.
 namespace paraxis::detail::cuda {
 
 inline constexpr int loads_in_flight = 8;
 
-/// A block totals one tile of columns over one segment of rows, with `row_lanes` threads to a column.
-/// Neighbouring threads read neighbouring memory.
+/// A thread block reduces one tile of columns over one segment of rows, with `row_lanes` threads to a column,
+/// arranged so that loads coalesce.
 struct column_plan {
   bool by_rows;
   partition tiles;
@@ -116,7 +116,8 @@ std::vector<column_total> total_columns(const executor& k, const mapped_table<T>
 
 using counter = unsigned long long;  // What CUDA's atomics take.
 
-/// Lowers `*earliest` to the place, in row order from `first_row`, of each value that is not finite.
+/// Lowers `*earliest` to the row-major index of each value that is not finite. The chunk starts at
+/// `first_row`.
 template <class T>
 void mark_non_finite(const session& gpu, mapped_table<T> chunk, index_t first_row, counter* earliest) {
   for_each_entry(gpu, chunk.rows(), chunk.cols(), [=] __device__(index_t row, index_t col) {

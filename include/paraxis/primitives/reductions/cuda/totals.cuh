@@ -5,7 +5,7 @@
 #include "paraxis/backend/cuda/launch.cuh"
 #include "paraxis/data/mapped_table.hpp"
 
-// Columns' totals, from one thread's to the whole table's.
+// Column totals, reduced from a thread to a warp to the whole table.
 namespace paraxis::detail::cuda {
 
 /// One thread's total of a column. The extremes stay in `T`, since FP64 is slow on most cards.
@@ -38,8 +38,9 @@ class running_total {
 
 __device__ inline column_total merged_over_warp(column_total total) {
   for (int gap = warp_size / 2; gap > 0; gap /= 2) {
-    const auto beside = [&](double value) { return __shfl_xor_sync(whole_warp, value, gap); };
-    total.merge({beside(total.sum), beside(total.squares), beside(total.minimum), beside(total.maximum)});
+    const auto shuffled = [&](double value) { return __shfl_xor_sync(whole_warp, value, gap); };
+    total.merge(
+        {shuffled(total.sum), shuffled(total.squares), shuffled(total.minimum), shuffled(total.maximum)});
   }
   return total;
 }

@@ -8,7 +8,7 @@
 
 namespace paraxis::detail::cuda {
 
-/// Stores a resident table as it reads. Sets `*non_finite`, if given, where a result is not finite.
+/// Writes a resident table with its maps applied. Sets `*non_finite`, if given, where a result is not finite.
 template <class T, class U>
 void write_resident(const session& gpu, mapped_table<T> table, matrix_ref<U> out, int* non_finite) {
   if (!out.is_row_major()) {

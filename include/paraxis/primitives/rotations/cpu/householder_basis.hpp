@@ -15,7 +15,7 @@ PARAXIS_INLINE void orthonormal_basis(const executor& cpu, const matrix_ref<doub
   const index_t length = columns.length();
   std::vector<double> taus(matrix.cols);
   const auto reflect = [&](index_t by, double* target) {
-    vectors.add_scaled(-taus[by] * vectors.dot(columns[by], target, length), columns[by], target, length);
+    vectors.axpy(-taus[by] * vectors.dot(columns[by], target, length), columns[by], target, length);
   };
 
   for (index_t col = 0; col < matrix.cols; ++col) {

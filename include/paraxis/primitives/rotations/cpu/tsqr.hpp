@@ -38,7 +38,7 @@ void absorb_table(simd_level simd, const mapped_table<T>& table, const matrix_re
   }
 }
 
-/// The R of a table's QR factorisation: a triangle per segment of rows, then a fixed tree of merges.
+/// TSQR: an R for each segment of rows, then a fixed binary reduction tree.
 template <class T>
 void tsqr(const executor& cpu, const mapped_table<T>& table, const matrix_ref<double>& out,
           const stage& stage) {

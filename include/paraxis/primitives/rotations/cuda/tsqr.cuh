@@ -8,13 +8,13 @@
 
 namespace paraxis::detail::cuda {
 
-/// Replaces a tall, column-major matrix by cuSOLVER's QR factorisation, and returns the reflectors' factors.
+/// cuSOLVER's geqrf, in place on a tall, column-major matrix. Returns the taus.
 buffer<double> factor_qr(const session& gpu, const matrix_ref<double>& matrix);
 
-/// How many triangles are worth growing side by side from a block of this shape.
+/// How many TSQR leaves to run in parallel on a block of this shape.
 index_t triangles_for(const session& gpu, index_t rows, index_t cols);
 
-/// `stack` is column-major, and starts with `count` upper triangles. Folds its other rows into those.
+/// `stack` is column-major, and starts with `count` upper triangles. Updates their QR with its other rows.
 void absorb_rows(const session& gpu, const matrix_ref<double>& stack, index_t count);
 
 /// Only a block of the table is ever stored.

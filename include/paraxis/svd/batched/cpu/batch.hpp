@@ -35,14 +35,15 @@ void solve_batch(const executor& cpu, const batch_job<T>& job, const stage& stag
       std::optional<batch_item<T>> items[most_lanes];
       for (index_t lane = 0; lane < groups.size(group); ++lane) {
         const index_t index = pieces.first(piece) + groups.first(group) + lane;
-        items[lane].emplace(job, index, workspaces + lane * size, order.data()).start(solo{});
+        items[lane].emplace(job, index, workspaces + lane * size, order.data()).start(serial_team{});
       }
       bool converged[most_lanes];
       with_simd(cpu.simd, [&](auto isa) {
         sweep_lanes(isa, job, reinterpret_cast<R*>(workspaces), parts * size,
                     reinterpret_cast<R*>(workspaces + lanes * size), converged);
       });
-      for (index_t lane = 0; lane < groups.size(group); ++lane) items[lane]->finish(solo{}, converged[lane]);
+      for (index_t lane = 0; lane < groups.size(group); ++lane)
+        items[lane]->finish(serial_team{}, converged[lane]);
     }
   });
 }

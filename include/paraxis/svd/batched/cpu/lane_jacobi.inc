@@ -44,22 +44,22 @@ class lane_group {
 
   /// 1 in each lane where anything was rotated, else 0.
   [[nodiscard]] vec<R> sweep() const {
-    // Planning several rotations before any is applied hides the latency of their roots and quotients.
+    // Computing several rotations before applying any hides the latency of their square roots and divisions.
     constexpr index_t planned_together = 4;
     const pair_schedule schedule{pair_ordering::round_robin, cols_};
     vec<R> rotated{};
     for (index_t step = 0; step < schedule.steps(); ++step) {
       for (index_t slot = 0; slot < schedule.slots();) {
-        turn turns[planned_together];
+        lane_rotation rotations[planned_together];
         index_t count = 0;
         for (; count < planned_together && slot < schedule.slots(); ++slot) {
           const index_pair pair = schedule.at(step, slot);
-          if (pair.first != pair.second) plan(pair, turns[count++]);
+          if (pair.first != pair.second) plan(pair, rotations[count++]);
         }
         for (index_t i = 0; i < count; ++i) {
-          if (!any_lane_differs_from_zero<R>(turns[i].is_active)) continue;
-          apply(turns[i]);
-          rotated = turns[i].is_active > 0 ? turns[i].is_active : rotated;
+          if (!any_lane_differs_from_zero<R>(rotations[i].is_active)) continue;
+          apply(rotations[i]);
+          rotated = rotations[i].is_active > 0 ? rotations[i].is_active : rotated;
         }
       }
     }
@@ -83,8 +83,8 @@ class lane_group {
       const number phase = is_adjoint_
                                ? leading_phase(left, rows_, threshold_.least_diagonal / static_cast<R>(rows_))
                                : leading_phase(right, v_rows_, 0);
-      turn_and_shrink(left, left_rows, phase, length);
-      turn_and_shrink(right, v_rows_, phase, stretch);
+      scale_by_phase(left, left_rows, phase, length);
+      scale_by_phase(right, v_rows_, phase, stretch);
     }
   }
 
@@ -96,7 +96,7 @@ class lane_group {
     vec<R> im;
   };
 
-  struct turn {
+  struct lane_rotation {
     vec<R> is_active;
     vec<R> cosine;
     number sine;
@@ -146,8 +146,8 @@ class lane_group {
   }
 
   /// A length of 0 leaves the column as long as it is.
-  [[gnu::always_inline]] static void turn_and_shrink(R* column, index_t rows, const number& phase,
-                                                     vec<R> length) {
+  [[gnu::always_inline]] static void scale_by_phase(R* column, index_t rows, const number& phase,
+                                                    vec<R> length) {
     const vec<R> factor = 1 / (length > 0 ? length : broadcast(R{1}));
     const number by{phase.re * factor, phase.im * factor};
     for (index_t at = 0; at < rows * entry; at += entry) {
@@ -160,7 +160,7 @@ class lane_group {
 
   /// The same test and rotation as `rotation_threshold` and `solve_hermitian_plane`. The batch's scaling
   /// keeps squares in range here.
-  [[gnu::always_inline]] void plan(index_pair pair, turn& result) const {
+  [[gnu::always_inline]] void plan(index_pair pair, lane_rotation& result) const {
     vec<R> first{};
     vec<R> second{};
     number coupling{};
@@ -202,7 +202,7 @@ class lane_group {
     result.second = pair.second;
   }
 
-  [[gnu::always_inline]] static void rotate_columns(const turn& by, R* x, R* y, index_t rows) {
+  [[gnu::always_inline]] static void rotate_columns(const lane_rotation& by, R* x, R* y, index_t rows) {
     const vec<R> cosine = by.cosine;
     const number sine = by.sine;
     for (index_t at = 0; at < rows * entry; at += entry) {
@@ -214,7 +214,7 @@ class lane_group {
     }
   }
 
-  [[gnu::always_inline]] void apply(const turn& by) const {
+  [[gnu::always_inline]] void apply(const lane_rotation& by) const {
     const index_t i = by.first;
     const index_t j = by.second;
     rotate_columns(by, v_ + i * v_stride_, v_ + j * v_stride_, v_rows_);
@@ -248,7 +248,8 @@ class lane_group {
   rotation_threshold<R> threshold_;
 };
 
-/// Swaps rows and columns between a matrix with a row for each lane, and one with a column for each.
+/// Transposes between one matrix after another (array of structures) and one matrix a lane (structure of
+/// arrays).
 template <class R>
 void transpose_lanes(R* by_matrix, R* by_lane, index_t length, bool into_lanes) {
   for (index_t at = 0; at < length; at += lanes<R>) {
@@ -269,8 +270,8 @@ constexpr int lanes_of(isa /*tag*/) {
   return lanes<R>;
 }
 
-/// Sweeps a workspace for each lane until they settle, and normalises them. Each has `length` reals, a
-/// multiple of the lanes, and `scratch` is as large as all of them.
+/// Sweeps one workspace in each lane to convergence, and normalises them. Each has `length` reals, a multiple
+/// of the lanes, and `scratch` is as large as all of them.
 template <class T, class R>
 void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t length, R* scratch,
                  bool* converged) {

@@ -15,7 +15,7 @@ namespace paraxis::detail::cuda {
 inline constexpr int batch_threads = 128;
 inline constexpr int spilling_threads = 512;
 
-/// Part of a warp, or a whole block for a matrix that has work for more. A Hermitian one shares out rows too.
+/// Part of a warp, or a whole thread block for a larger matrix. A Hermitian one is also parallel over rows.
 template <class T>
 int team_width(const batch_job<T>& job) {
   const index_t pairs = (job.cols() + 1) / 2;
@@ -28,19 +28,19 @@ struct team_layout {
   template <class T>
   explicit team_layout(const batch_job<T>& job)
       : width(team_width(job)),
-        turns(job.workspace_size() * sizeof(plain_of<T>)),
-        order(turns + (job.is_hermitian ? (job.cols() + 1) / 2 * sizeof(planned_turn<plain_of<T>>) : 0)),
+        rotations(job.workspace_size() * sizeof(plain_of<T>)),
+        order(rotations +
+              (job.is_hermitian ? (job.cols() + 1) / 2 * sizeof(planned_rotation<plain_of<T>>) : 0)),
         // An odd number of entries, so that the teams of a warp start in different banks.
         bytes((ceil_div(order + job.cols() * sizeof(int), sizeof(plain_of<T>)) | 1) * sizeof(plain_of<T>)) {}
 
   int width;
-  index_t turns;
+  index_t rotations;
   index_t order;
   index_t bytes;
 };
 
-/// Where shared memory leaves room for few blocks anyway, the compiler may spend registers on overlapping
-/// loads.
+/// For __launch_bounds__: where shared memory limits occupancy anyway, the compiler may use more registers.
 template <class Team, bool Spills>
 inline constexpr int least_blocks = Spills ? 1 : (std::is_same_v<Team, block_team> ? 4 : 7);
 
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(Spills ? spilling_threads : batch_threads, lea
       return block_team{};
     }
   }();
-  const std::conditional_t<Spills, warp_team, solo> crew{};
+  const std::conditional_t<Spills, warp_team, serial_team> subteam{};
   const index_t teams = blockDim.x / layout.width;
   const index_t own = threadIdx.x / layout.width;
   char* memory =
@@ -71,10 +71,11 @@ __global__ void __launch_bounds__(Spills ? spilling_threads : batch_threads, lea
     item.start(team);
     bool rotated = true;
     for (int sweep = 0; rotated && sweep < job.most_sweeps; ++sweep) {
-      rotated = job.is_hermitian ? sweep_both_sides(team, two_sided_problem<S>{item.b(), {}, item.v()},
-                                                    {pair_ordering::round_robin, job.cols()}, threshold,
-                                                    reinterpret_cast<planned_turn<S>*>(memory + layout.turns))
-                                 : sweep_one_side(team, crew, item.b(), item.v(), threshold);
+      rotated = job.is_hermitian
+                    ? sweep_both_sides(team, two_sided_problem<S>{item.b(), {}, item.v()},
+                                       {pair_ordering::round_robin, job.cols()}, threshold,
+                                       reinterpret_cast<planned_rotation<S>*>(memory + layout.rotations))
+                    : sweep_one_side(team, subteam, item.b(), item.v(), threshold);
     }
     item.normalize(team);
     item.finish(team, !rotated);
@@ -88,13 +89,14 @@ bool solve_in_shared_memory(const session& gpu, const batch_job<T>& job, const t
   const auto kernel = batch_kernel<T, Team, false>;
   cudaFuncAttributes needs{};
   check(cudaFuncGetAttributes(&needs, kernel), "describe a kernel");
-  const auto room = static_cast<index_t>(gpu.limits().shared_bytes - needs.sharedSizeBytes);
-  if (layout.bytes > room) return false;
+  const auto shared_limit = static_cast<index_t>(gpu.limits().shared_bytes - needs.sharedSizeBytes);
+  if (layout.bytes > shared_limit) return false;
 
-  // Blocks of a quarter of the room leave less of it unused than one large block would.
+  // Blocks of a quarter of the shared memory waste less of it than one large block would.
   const index_t teams = std::bit_floor<std::size_t>(
-      std::clamp<index_t>(room / 4 / layout.bytes, 1, batch_threads / layout.width));
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
+      std::clamp<index_t>(shared_limit / 4 / layout.bytes, 1, batch_threads / layout.width));
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(shared_limit)),
         "reserve shared memory");
   launch(gpu, kernel,
          {std::min(ceil_div(job.count, teams), index_t{1} << 30), static_cast<int>(teams) * layout.width,
