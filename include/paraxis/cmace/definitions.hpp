@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <vector>
 
 #include "paraxis/backend/common/rank_rows.hpp"
 #include "paraxis/cmace/entry_points.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
-#include <cstdint>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "paraxis/cmace/kernels.hpp"

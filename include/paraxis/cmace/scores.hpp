@@ -1,8 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
-#include <cstdint>
+#include <bit>
 #include <optional>
 
 #include "paraxis/cmace/cmace_filter.hpp"

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <concepts>
+#include <string_view>
+
 #include "paraxis/data/shape_checks.hpp"
 #include "paraxis/data/table_parts.hpp"
 

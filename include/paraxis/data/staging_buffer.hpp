@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <span>
+#include <variant>
 
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/core/progress.hpp"

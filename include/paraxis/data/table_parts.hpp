@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <limits>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "paraxis/eigh.hpp"
 #include "paraxis/io/saved/transfer.hpp"
 

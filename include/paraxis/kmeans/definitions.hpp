@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "paraxis/data/map_parts.hpp"
 #include "paraxis/kmeans/entry_points.hpp"
 #include "paraxis/kmeans/fit.hpp"

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <optional>
-#include <string>
+#include <utility>
 #include <vector>
 
 #include "paraxis/core/warning.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "paraxis/io/saved/transfer.hpp"
 #include "paraxis/kmeans.hpp"

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <functional>
 #include <limits>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 

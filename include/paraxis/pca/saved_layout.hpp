@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "paraxis/pca.hpp"
 #include "paraxis/pca/saved_summary.hpp"

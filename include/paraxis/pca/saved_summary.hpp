@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cmath>
+#include <algorithm>
 
 #include "paraxis/io/saved/transfer.hpp"
 #include "paraxis/primitives/correlation/running_summary.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "paraxis/stats/distances.hpp"
 #include "paraxis/stats/entry_points.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/value_range.hpp"
 #include "paraxis/data/mapped_table.hpp"

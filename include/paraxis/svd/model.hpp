@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "paraxis/core/warning.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "paraxis/eigh/sign_rule.hpp"
 #include "paraxis/svd/model.hpp"
 #include "paraxis/svd/rank.hpp"

@@ -1,5 +1,6 @@
 // Copies between the host and the GPU, and between storage orders.
 
+#include <concepts>
 #include <cstdint>
 
 #include "paraxis/backend/cuda/launch.cuh"

@@ -2,6 +2,7 @@
 // bus's speed, so here several threads fill pinned staging slots while earlier ones are in flight.
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 #include "paraxis/backend/cpu/executor.hpp"

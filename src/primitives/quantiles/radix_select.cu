@@ -1,6 +1,7 @@
 // Exact order statistics by radix selection.
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "instantiate.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "paraxis/backend/common/executor.hpp"
 #include "paraxis/backend/common/rank_group.hpp"
 #include "paraxis/backend/common/rank_rows.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "paraxis/backend/cpu/executor.hpp"
 
 // The only code that depends on how a translation unit is built. It lives in an inline namespace named for

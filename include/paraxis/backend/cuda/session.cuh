@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <optional>
-
 #include <cstddef>
 #include <memory>
 #include <vector>

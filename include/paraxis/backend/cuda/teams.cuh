@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "paraxis/backend/common/team.hpp"
 #include "paraxis/backend/cuda/launch.cuh"
 

@@ -3,7 +3,6 @@
 #include <cuda_pipeline.h>
 
 #include <cstdint>
-#include <limits>
 
 #include "paraxis/kmeans/cuda/half_table.cuh"
 

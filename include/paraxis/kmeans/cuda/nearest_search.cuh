@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <utility>
 
 #include "paraxis/kmeans/cuda/filtered_search.cuh"
 #include "paraxis/kmeans/cuda/sorted_sums.cuh"

@@ -2,6 +2,7 @@
 
 #include <cuda_pipeline.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "paraxis/backend/cuda/launch.cuh"

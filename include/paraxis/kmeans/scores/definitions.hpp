@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <span>
+#include <vector>
+
 #include "paraxis/kmeans/scores/count_table.hpp"
 #include "paraxis/kmeans/scores/entry_points.hpp"
 

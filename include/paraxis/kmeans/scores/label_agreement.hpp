@@ -3,6 +3,7 @@
 #include <numeric>
 #include <span>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "paraxis/core/error.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/random.hpp"

@@ -3,7 +3,6 @@
 #include <array>
 #include <concepts>
 #include <span>
-#include <vector>
 
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+#include <utility>
+
 #include "paraxis/data/shape_checks.hpp"
 #include "paraxis/primitives/correlation/entry_points.hpp"
 #include "paraxis/primitives/correlation/summarize_parts.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "paraxis/primitives/quantiles/entry_points.hpp"
 #include "paraxis/primitives/quantiles/selection.hpp"
 

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <optional>
+#include <vector>
 
 #include "paraxis/data/shape_checks.hpp"
 #include "paraxis/primitives/reductions/entry_points.hpp"

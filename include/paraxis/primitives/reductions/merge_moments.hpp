@@ -1,9 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "paraxis/data/table_parts.hpp"
 #include "paraxis/primitives/reductions/centred_pass.hpp"

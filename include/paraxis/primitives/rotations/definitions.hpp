@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include "paraxis/primitives/blas/scaled_matrix.hpp"
 #include "paraxis/primitives/rotations/entry_points.hpp"

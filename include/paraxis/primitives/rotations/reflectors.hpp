@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "paraxis/primitives/blas/working.hpp"
 #include "paraxis/primitives/rotations/householder_tasks.hpp"

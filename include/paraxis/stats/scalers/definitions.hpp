@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "paraxis/data/map_parts.hpp"
 #include "paraxis/primitives/reductions/entry_points.hpp"
 #include "paraxis/stats/scalers/entry_points.hpp"

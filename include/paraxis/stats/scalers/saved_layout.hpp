@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <string_view>
 
 #include "paraxis/io/saved/transfer.hpp"
 #include "paraxis/scalers.hpp"

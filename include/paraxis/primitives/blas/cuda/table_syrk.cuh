@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 #include <vector>
 
 #include "paraxis/primitives/blas/cuda/narrow_syrk.cuh"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
-#include <vector>
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/core/partition.hpp"
 #include "paraxis/primitives/jacobi/block_pairs.hpp"
