@@ -25,7 +25,7 @@ function(read_program page)
 endfunction()
 
 set(pages README.md docs/pca.md docs/primitives.md docs/svd.md docs/rotations.md docs/kmeans.md
-  docs/scaling-and-scores.md docs/filters.md docs/statistics.md docs/plots.md docs/scaling.md)
+  docs/scalers-and-scores.md docs/filters.md docs/statistics.md docs/plots.md docs/large-tables.md)
 if(TARGET paraxis::io)
   list(APPEND pages docs/files.md docs/models.md)
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/points.csv "name,x,y\nann,16,28\nbob,4,12\ncy,14,17\ndi,6,23\n")
@@ -49,7 +49,7 @@ add_test(NAME "docs: the manual's C++ runs" COMMAND paraxis_manual)
 
 # The program for several ranks has a main of its own, and is marked c++.
 if(TARGET paraxis::mpi)
-  file(READ ${PROJECT_SOURCE_DIR}/docs/scaling.md text)
+  file(READ ${PROJECT_SOURCE_DIR}/docs/large-tables.md text)
   string(REGEX MATCH "```c\\+\\+\n([^`]*)```" _ "${text}")
   file(CONFIGURE OUTPUT ranks.cpp CONTENT "@CMAKE_MATCH_1@" @ONLY)
   add_executable(paraxis_manual_ranks ${CMAKE_CURRENT_BINARY_DIR}/ranks.cpp)
