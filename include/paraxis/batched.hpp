@@ -23,6 +23,13 @@ namespace paraxis {
 
 namespace detail {
 
+/// A bad matrix throws nothing and changes no other's result: it gets a status, and results of NaN. Results
+/// stay in the back end's memory until they are asked for, and last until the next `compute`. Asking before
+/// the first one throws `not_fitted`, and asking for vectors that the options left out throws
+/// `invalid_input`.
+///
+/// An overload with `out` fills it with every matrix's result, side by side. Stored by columns, that is a
+/// packed batch.
 template <class T, class Backend, class Options>
 class batch_solver {
   static_assert(portable_scalar<T>, "paraxis: batches work in float or double, real or complex");
@@ -34,7 +41,9 @@ class batch_solver {
   using backend_type = Backend;
   using real = real_of<T>;
 
+  /// How many matrices the batch had.
   [[nodiscard]] index_t count() const { return model().count(); }
+  /// One for each matrix.
   [[nodiscard]] const std::vector<batch_status>& statuses() const& { return model().statuses; }
   [[nodiscard]] std::vector<batch_status> statuses() const&& { return statuses(); }
 
@@ -43,8 +52,11 @@ class batch_solver {
     return count() - std::count(statuses().begin(), statuses().end(), batch_status::done);
   }
 
+  /// Whether there is a result.
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
+  /// The options that it was built with.
   [[nodiscard]] const Options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] Options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }
@@ -96,16 +108,20 @@ class batch_solver {
 
 }  // namespace detail
 
-/// A = U S V' for each m x n matrix of a batch, with the shapes, order and signs of `svd`.
+/// A = U S V' for each m x n matrix of a batch, with the shapes, order and signs of `svd`. It works by
+/// Jacobi's method in `T`, which is `float` or `double`, real or complex.
 template <class T = double, class Backend = default_backend>
 class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options> {
   using base = detail::batch_solver<T, Backend, batched_svd_options>;
 
  public:
   batched_svd() = default;
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit batched_svd(batched_svd_options options, Backend backend = {})
       : base(std::move(options), std::move(backend)) {}
 
+  /// Decomposes each matrix. Throws `invalid_input` if they are empty, or exceed 1024 on the shorter side or
+  /// 16384 on the longer.
   template <class Element, class Space>
   batched_svd& compute(const batch_view<Element, Space>& batch) & {
     this->solve(batch, false, this->options().vectors);
@@ -116,7 +132,7 @@ class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options>
     return std::move(compute(batch));
   }
 
-  /// A column for each matrix.
+  /// min(m, n) x count: a column for each matrix, in descending order.
   [[nodiscard]] const typename base::value_matrix& singular_values() const& {
     return detail::as_eigen(this->model().values, this->backend());
   }
@@ -126,35 +142,42 @@ class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options>
     detail::copy_result(this->model().values, this->backend(), out);
   }
 
+  /// One matrix's U: m x min(m, n), or m x m if full. Throws `invalid_input` if there is no such matrix.
   [[nodiscard]] typename base::matrix_map u(index_t index) const& {
     return this->matrix_at(this->with_vectors().u, index);
   }
   [[nodiscard]] Eigen::MatrixX<T> u(index_t index) const&& { return u(index); }
+  /// Every U, side by side.
   template <detail::matrix_output Out>
   void u(Out&& out) const {
     detail::copy_result(this->with_vectors().u, this->backend(), out);
   }
 
+  /// One matrix's V: n x min(m, n), or n x n if full. Throws `invalid_input` if there is no such matrix.
   [[nodiscard]] typename base::matrix_map v(index_t index) const& {
     return this->matrix_at(this->with_vectors().v, index);
   }
   [[nodiscard]] Eigen::MatrixX<T> v(index_t index) const&& { return v(index); }
+  /// Every V, side by side.
   template <detail::matrix_output Out>
   void v(Out&& out) const {
     detail::copy_result(this->with_vectors().v, this->backend(), out);
   }
 };
 
-/// A = V L V' for each symmetric or Hermitian matrix of a batch, with the order and signs of `eigh`.
+/// A = V L V' for each symmetric or Hermitian n x n matrix of a batch, with the order and signs of `eigh`. It
+/// works by Jacobi's method in `T`, which is `float` or `double`, real or complex.
 template <class T = double, class Backend = default_backend>
 class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_options> {
   using base = detail::batch_solver<T, Backend, batched_eigh_options>;
 
  public:
   batched_eigh() = default;
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit batched_eigh(batched_eigh_options options, Backend backend = {})
       : base(std::move(options), std::move(backend)) {}
 
+  /// Decomposes each matrix. Throws `invalid_input` unless they are square, and n is from 1 to 1024.
   template <class Element, class Space>
   batched_eigh& compute(const batch_view<Element, Space>& batch) & {
     this->solve(batch, true, this->options().vectors ? svd_vectors::thin : svd_vectors::none);
@@ -165,7 +188,7 @@ class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_option
     return std::move(compute(batch));
   }
 
-  /// A column for each matrix.
+  /// n x count: a column for each matrix, in descending order.
   [[nodiscard]] const typename base::value_matrix& eigenvalues() const& {
     return detail::as_eigen(this->model().values, this->backend());
   }
@@ -175,10 +198,12 @@ class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_option
     detail::copy_result(this->model().values, this->backend(), out);
   }
 
+  /// One matrix's V: n x n. Throws `invalid_input` if there is no such matrix.
   [[nodiscard]] typename base::matrix_map eigenvectors(index_t index) const& {
     return this->matrix_at(this->with_vectors().v, index);
   }
   [[nodiscard]] Eigen::MatrixX<T> eigenvectors(index_t index) const&& { return eigenvectors(index); }
+  /// Every V, side by side: n x (n count).
   template <detail::matrix_output Out>
   void eigenvectors(Out&& out) const {
     detail::copy_result(this->with_vectors().v, this->backend(), out);

@@ -16,7 +16,8 @@ namespace paraxis {
 /// that order. Each fit is the one that `kmeans` makes with these options, whose own `clusters` is ignored.
 ///
 /// Spherical fits are scored on rows of length 1. Known `classes`, one `int` a row on the host, are compared
-/// with the labels without regard to the weights.
+/// with the labels without regard to the weights. Throws as `kmeans::fit` does, and `invalid_input` unless 1
+/// <= `first` <= `last`.
 template <detail::any_backend Backend, detail::matrix_input X>
 std::vector<cluster_count_score> score_cluster_counts(const Backend& backend, const X& x, index_t first,
                                                       index_t last, kmeans_options options = {},

@@ -10,16 +10,16 @@
 namespace paraxis {
 
 /// The correntropy MACE filter (Jeong and Principe, 2006). It learns one class from a few images, and scores
-/// new ones: the higher, the more alike. `filter_facade` has `fit`, `score` and `search`.
+/// new ones: the higher, the more alike.
 template <class T = double, class Backend = default_backend>
 class cmace
     : public detail::filter_facade<cmace<T, Backend>, T, Backend, cmace_options, detail::cmace_model> {
  public:
   using cmace::filter_facade::filter_facade;
 
-  /// The width that was used.
+  /// The kernel's width that was used.
   [[nodiscard]] double sigma() const { return this->model().width.sigma; }
-  /// Never `automatic`.
+  /// The method that was used; never `automatic`.
   [[nodiscard]] correntropy_method method() const {
     return kernel_rank() ? correntropy_method::factored : correntropy_method::direct;
   }

@@ -11,8 +11,11 @@
 
 namespace paraxis {
 
-/// A matrix that owns memory on a GPU. It can be moved, and serves wherever a device view does.
-/// Its copies to and from the host run on the back end that it was given, whose stream must still exist then.
+/// A matrix that owns memory on a GPU. It can be moved, and serves wherever a device view does. Its copies to
+/// and from the host run on the back end that it was given, whose stream must still exist then.
+///
+/// `T` is `float` or `double`, real or complex, `int` or `std::uint8_t`. Making one throws `backend_error`
+/// without a GPU, and `out_of_memory` without room on it.
 template <class T>
 class device_matrix {
   static_assert(detail::portable_scalar<T> || std::same_as<T, int> || std::same_as<T, std::uint8_t>,
@@ -24,7 +27,7 @@ class device_matrix {
   device_matrix(device_matrix&&) noexcept = default;
   device_matrix& operator=(device_matrix&&) noexcept = default;
 
-  /// Uninitialised.
+  /// Uninitialised. Throws `invalid_input` for a negative size.
   device_matrix(index_t rows, index_t cols, storage_order order, const cuda_backend& backend = {})
       : backend_(backend), order_(order) {
     if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a matrix cannot be ", rows, " x ", cols));
@@ -39,13 +42,17 @@ class device_matrix {
   explicit device_matrix(const X& x, const cuda_backend& backend = {})
       : device_matrix(detail::any_input<T, cuda_backend>(x).ref(), backend) {}
 
+  /// The number of rows.
   [[nodiscard]] index_t rows() const { return ref().rows; }
+  /// The number of columns.
   [[nodiscard]] index_t cols() const { return ref().cols; }
+  /// Whether it is stored by rows or by columns. There are no gaps.
   [[nodiscard]] storage_order order() const { return order_; }
+  /// A device pointer to the first entry.
   [[nodiscard]] T* data() { return ref().data; }
   [[nodiscard]] const T* data() const { return ref().data; }
 
-  /// The memory lasts as long as this matrix or any of its views.
+  /// A view of it all. The memory lasts as long as this matrix or any of its views.
   [[nodiscard]] matrix_view<T, device_space> view() {
     return device_view(data(), rows(), cols(), order_).sharing(values_);
   }
@@ -53,6 +60,7 @@ class device_matrix {
     return device_view(data(), rows(), cols(), order_).sharing(values_);
   }
 
+  /// Copies it into a matrix of the same shape, on the host or the GPU.
   template <detail::matrix_output Out>
   void copy_to(Out&& out) const {
     const auto to = detail::output<T, cuda_backend>(out);
@@ -60,6 +68,7 @@ class device_matrix {
     copy(ref().read_only(), to);
   }
 
+  /// A copy on the host.
   [[nodiscard]] Eigen::MatrixX<T> to_host() const {
     auto matrix = detail::eigen_matrix<Eigen::MatrixX<T>>(rows(), cols());
     copy_to(matrix);

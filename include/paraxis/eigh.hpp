@@ -14,10 +14,11 @@
 
 namespace paraxis {
 
-/// The eigenvalues and eigenvectors A = V L V' of a symmetric or Hermitian matrix.
+/// The eigenvalues and eigenvectors A = V L V' of a symmetric or Hermitian n x n matrix. `T` is as for `svd`.
 ///
-/// Both triangles are read, and must agree within rounding. A failed `compute` leaves the earlier result as
-/// it was. The references that accessors return last until the next one.
+/// A failed `compute` leaves the earlier result as it was. The references that accessors return last until
+/// the next one. Asking for a result before the first throws `not_fitted`, and asking for one that needs
+/// vectors which the options left out throws `invalid_input`.
 template <class T = double, class Backend = default_backend>
 class eigh {
   static_assert(detail::decomposable<T, Backend>,
@@ -34,11 +35,14 @@ class eigh {
 
   eigh() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit eigh(eigh_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
     detail::check_each_option(options_);
   }
 
+  /// Decomposes `a`, and reads both of its triangles. Throws `asymmetric_matrix` unless they agree within
+  /// rounding, and `not_converged` if an iteration reaches its cap.
   template <detail::matrix_input X>
   eigh& compute(const X& a) & {
     model_ = std::make_shared<const model_type>(
@@ -51,19 +55,19 @@ class eigh {
     return std::move(compute(a));
   }
 
-  /// In descending order.
+  /// The n eigenvalues, in descending order.
   [[nodiscard]] const vector& eigenvalues() const& { return detail::as_eigen(model().values); }
 
-  /// Orthonormal, one a column. Each one's entry of largest magnitude is real and positive.
+  /// n x n and orthonormal, one a column. Each one's entry of largest magnitude is real and positive.
   [[nodiscard]] const matrix& eigenvectors() const& { return detail::as_eigen(vectors(), backend_); }
 
-  /// Fills a host or device view, or an Eigen matrix of the right shape.
+  /// Fills `out` with them.
   template <detail::matrix_output Out>
   void eigenvectors(Out&& out) const {
     detail::copy_result(vectors(), backend_, out);
   }
 
-  /// x V: the coordinates of each row of `x` along the eigenvectors. `x` has the matrix's columns.
+  /// x V: the coordinates of each row of `x` along the eigenvectors. `x` and the result have n columns.
   /// Throws `non_finite_value` for a NaN or an infinity, and `invalid_input` if a result overflows.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
@@ -78,12 +82,13 @@ class eigh {
                          vectors().cref(), detail::output<T, Backend>(out));
   }
 
-  /// `automatic` stands for a route of its own, and can also choose `tridiagonal`.
+  /// The method that ran. `automatic` stands for a route of its own, and can also choose `tridiagonal`.
   [[nodiscard]] eigh_method method() const { return model().method; }
-  /// For `jacobi`, else 0. The last sweep is the one that found nothing to rotate.
+  /// How many sweeps `jacobi` took, else 0. The last is the one that found nothing to rotate.
   [[nodiscard]] int sweeps() const { return model().report.sweeps; }
   /// The share of the Frobenius norm that those sweeps left off the diagonal.
   [[nodiscard]] double off_norm() const { return model().report.off_norm; }
+  /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
 
   // A temporary gives copies, which outlive it.
@@ -91,8 +96,11 @@ class eigh {
   [[nodiscard]] matrix eigenvectors() const&& { return eigenvectors(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
+  /// Whether there is a result.
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
+  /// The options that it was built with.
   [[nodiscard]] const eigh_options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] eigh_options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }

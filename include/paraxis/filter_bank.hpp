@@ -16,7 +16,8 @@ namespace paraxis {
 /// What a `filter_bank` predicts for a probe that no filter accepts.
 inline constexpr int rejected = -1;
 
-/// One `cmace` or `mace` filter for each class, trained on that class's images alone.
+/// One `cmace` or `mace` filter for each class, trained on that class's images alone. Before the first fit,
+/// whatever needs the filters throws `not_fitted`.
 template <class Filter = cmace<>>
 class filter_bank {
  public:
@@ -26,10 +27,12 @@ class filter_bank {
 
   filter_bank() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit filter_bank(options_type options, backend_type backend = {})
       : untrained_(std::move(options), std::move(backend)) {}
 
-  /// `labels` has each image's class, which is 0 or more. A failed fit leaves the earlier bank as it was.
+  /// Trains on N x d images. `labels` has each one's class, which is 0 or more. Throws as the filter's `fit`
+  /// does, and then leaves the earlier bank as it was.
   template <detail::matrix_input X>
   filter_bank& fit(const X& images, const detail::label_list& labels) & {
     const auto of_image = labels.on_host();
@@ -63,7 +66,7 @@ class filter_bank {
     return std::move(fit(images, labels));
   }
 
-  /// A row for each probe, and a column for each of `classes()`.
+  /// The scores: a row for each probe, and a column for each of `classes()`.
   template <detail::matrix_input X>
   [[nodiscard]] matrix score(const X& probes) const {
     auto scores = detail::eigen_matrix<matrix>(probes.rows(), std::ssize(filters()));
@@ -91,7 +94,7 @@ class filter_bank {
     return classes_;
   }
 
-  /// In that order. The rows in their warnings count within their classes.
+  /// One for each of `classes()`. The rows in their warnings count within their classes.
   [[nodiscard]] const std::vector<Filter>& filters() const& {
     require_fitted();
     return filters_;
@@ -111,8 +114,11 @@ class filter_bank {
   [[nodiscard]] std::vector<int> classes() const&& { return classes(); }
   [[nodiscard]] std::vector<Filter> filters() const&& { return filters(); }
 
+  /// Whether there is a model.
   [[nodiscard]] bool is_fitted() const noexcept { return !filters_.empty(); }
+  /// The options that it was built with.
   [[nodiscard]] const options_type& options() const& noexcept { return untrained_.options(); }
+  /// The back end that it was built with.
   [[nodiscard]] const backend_type& backend() const& noexcept { return untrained_.backend(); }
   [[nodiscard]] options_type options() const&& { return options(); }
   [[nodiscard]] backend_type backend() const&& { return backend(); }

@@ -14,10 +14,11 @@
 
 namespace paraxis {
 
-/// Sorts the n rows of a table of d columns into k clusters, by Lloyd's algorithm.
+/// Sorts the n rows of a table of d columns into k clusters, by Lloyd's algorithm. `T` is `float` or
+/// `double`.
 ///
-/// A table is any dense Eigen expression, a view, or a `device_matrix`, and is never changed. A failed fit
-/// leaves the earlier model as it was. The references that accessors return last until the next fit.
+/// A failed fit leaves the earlier model as it was. The references that accessors return last until the next
+/// fit. Before the first one, whatever needs a model throws `not_fitted`.
 template <class T = double, class Backend = default_backend>
 class kmeans {
   static_assert(detail::real_scalar<T>, "paraxis: kmeans works in float or double");
@@ -31,11 +32,15 @@ class kmeans {
 
   kmeans() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit kmeans(kmeans_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
     detail::validate(options_);
   }
 
+  /// Clusters the rows of `x`, n x d, with n weights or none. Throws `too_few_distinct_rows` if fewer than k
+  /// of them differ, and `invalid_entry` for a NaN, an infinity, or a value that the kind of centroid cannot
+  /// take.
   template <detail::matrix_input X>
   kmeans& fit(const X& x, const row_weights& weights = {}) & {
     model_ = detail::on_every_rank(
@@ -47,7 +52,8 @@ class kmeans {
     return std::move(fit(x, weights));
   }
 
-  /// Exact if the source can be read again, or fits in memory. Otherwise it is mini-batch k-means.
+  /// The same for a source. Exact if it can be read again, or fits in memory. Otherwise it is mini-batch
+  /// k-means.
   kmeans& fit(const row_source<T>& source) & {
     model_ =
         detail::on_every_rank(backend_, [&](const context& where) { return fitted_to(where, {&source}); });
@@ -55,7 +61,7 @@ class kmeans {
   }
   kmeans fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
-  /// The n x k distances of the rows that it fits.
+  /// Fits, and returns the n x k distances of the rows to the centroids.
   template <detail::matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     kmeans fitted(options_, backend_);
@@ -64,7 +70,7 @@ class kmeans {
     return distances;
   }
 
-  /// Each row's nearest centroid, counting from 0.
+  /// The nearest centroid, counting from 0, for each row of `x`, which has d columns.
   template <detail::matrix_input X>
   [[nodiscard]] Eigen::VectorXi predict(const X& x) const {
     auto labels = detail::result_matrix<Eigen::VectorXi>(backend_, x.rows(), 1);
@@ -72,7 +78,7 @@ class kmeans {
     return labels;
   }
 
-  /// Fills a host or device view of `int`, or an Eigen vector of the right size.
+  /// Fills `labels` with them.
   template <detail::matrix_input X, detail::label_output Out>
   void predict(const X& x, Out&& labels) const {
     detail::on_every_rank(backend_, [&](const context& where) {
@@ -88,7 +94,7 @@ class kmeans {
     });
   }
 
-  /// n x k: each row's Euclidean distance to each centroid.
+  /// n x k: the Euclidean distance to each centroid, for each row of `x`, which has d columns.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto distances = detail::result_matrix<matrix>(backend_, x.rows(), model().centroids.rows());
@@ -104,19 +110,21 @@ class kmeans {
     });
   }
 
+  /// Hands the distances to `sink`, a few rows at a time.
   void transform(const row_source<T>& source, const row_sink<T>& sink) const {
     detail::on_every_rank(backend_, [&](const context& where) {
       detail::measure_distances<T>(where, {&source}, model().centroids.cref(), options_, &sink);
     });
   }
 
-  /// k x d.
+  /// k x d, a centroid a row.
   [[nodiscard]] const matrix& centroids() const& { return detail::as_eigen(model().centroids); }
-  /// What `predict` gives for the rows that were fitted; -1 for a row of weight 0 that it would refuse.
-  /// A model keeps none if it was loaded, or fitted to a source or beyond a memory budget.
+  /// What `predict` gives for the n rows that were fitted; -1 for a row of weight 0 that it would refuse.
+  /// Throws `invalid_input` if the model keeps none: it was loaded, or fitted to a source or beyond a memory
+  /// budget.
   [[nodiscard]] const Eigen::VectorXi& labels() const& { return detail::as_eigen(kept_labels(), backend_); }
 
-  /// Fills a host or device view of `int`, or an Eigen vector of the right size.
+  /// Fills `out` with them.
   template <detail::label_output Out>
   void labels(Out&& out) const {
     const auto& kept = kept_labels();
@@ -127,14 +135,15 @@ class kmeans {
 
   /// The weighted sum of each row's squared distance to its centroid.
   [[nodiscard]] double inertia() const { return model().inertia; }
-  /// How many rows have each label. None is 0.
+  /// How many rows have each of the k labels. None is 0.
   [[nodiscard]] const Eigen::VectorX<index_t>& sizes() const& { return detail::as_eigen(model().sizes); }
-  /// The sum of those rows' weights.
+  /// The sum of the weights of each cluster's rows.
   [[nodiscard]] const Eigen::VectorXd& cluster_weights() const& { return detail::as_eigen(model().weights); }
-  /// The steps of the start that was kept.
+  /// How many steps the start that was kept took.
   [[nodiscard]] index_t iterations() const { return model().iterations; }
   /// Whether that start came to rest within `max_iterations`.
   [[nodiscard]] bool converged() const { return model().converged; }
+  /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
 
   // A temporary gives copies, which outlive it.
@@ -144,8 +153,11 @@ class kmeans {
   [[nodiscard]] Eigen::VectorXd cluster_weights() const&& { return cluster_weights(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
+  /// Whether there is a model.
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
+  /// The options that it was built with.
   [[nodiscard]] const kmeans_options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] kmeans_options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }

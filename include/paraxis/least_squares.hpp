@@ -8,16 +8,18 @@
 
 namespace paraxis {
 
+/// What `least_squares` found.
 template <class T>
 struct least_squares_result {
-  Eigen::MatrixX<T> solution;                         ///< A column for each of b's.
+  Eigen::MatrixX<T> solution;                         ///< n x r: a column for each of b's.
   Eigen::VectorX<detail::real_of<T>> residual_norms;  ///< |A x - b| for each of them.
-  index_t rank = 0;
-  std::vector<warning> warnings{};
+  index_t rank = 0;                                   ///< Of A, with any intercept.
+  std::vector<warning> warnings{};                    ///< Dependent columns give one.
   Eigen::VectorX<T> intercepts{};  ///< One for each of b's columns; 0 unless they were asked for.
 };
 
-/// The x of least norm among those that minimise |A x - b|, for each column of b.
+/// The x of least norm among those that minimise |A x - b|, for A of m x n and each column of b, m x r. Both
+/// have one scalar type, which is any that `svd` takes. Throws `invalid_input` if the solution overflows.
 ///
 /// Unlike `svd::solve`, it finds a matrix to have full rank whatever units its columns are in.
 template <detail::any_backend Backend, detail::matrix_input A, detail::matrix_input B>

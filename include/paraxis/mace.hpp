@@ -11,13 +11,13 @@
 namespace paraxis {
 
 /// The minimum average correlation energy filter. It is linear: a score is the sum of a probe's pixels times
-/// the filter's. `filter_facade` has `fit`, `score` and `search`.
+/// the filter's.
 template <class T = double, class Backend = default_backend>
 class mace : public detail::filter_facade<mace<T, Backend>, T, Backend, mace_options, detail::mace_model> {
  public:
   using mace::filter_facade::filter_facade;
 
-  /// As a picture: height x width.
+  /// The filter as a picture: height x width.
   [[nodiscard]] Eigen::MatrixX<T> filter() const {
     return as_picture(this->executor(), this->model().filter.data());
   }
@@ -34,6 +34,7 @@ class mace : public detail::filter_facade<mace<T, Backend>, T, Backend, mace_opt
   }
 
   /// For each probe, how many standard deviations its plane's highest point stands above the ring round it.
+  /// Throws `invalid_input` if the radii leave no ring.
   template <detail::matrix_input X>
   [[nodiscard]] Eigen::VectorX<T> peak_to_sidelobe(const X& probes, const sidelobe_options& ring = {}) const {
     this->require_pixels(probes.rows(), probes.cols());

@@ -12,7 +12,8 @@
 namespace paraxis {
 
 /// The images, one a row, with white Gaussian noise. Each one's variance over its noise's is `snr_db` in
-/// decibels. Nothing is rounded or clipped.
+/// decibels. Nothing is rounded or clipped. Throws `invalid_input` unless `snr_db` is finite, and at least
+/// -300.
 template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixXd add_noise(const Backend& backend, const X& images, double snr_db, std::uint64_t seed = 0) {
   detail::require(detail::is_finite(snr_db) && snr_db >= -300,

@@ -15,10 +15,11 @@
 
 namespace paraxis {
 
-/// Principal component analysis of a table of n observations (rows) and p variables, keeping k axes.
+/// Principal component analysis of a table of n observations (rows) and p variables, keeping k axes. `T` is
+/// `float` or `double`.
 ///
-/// A table is any dense Eigen expression, a view, or a `device_matrix`, and is never changed. A failed fit
-/// leaves the earlier model as it was. The references that accessors return last until the next fit.
+/// A failed fit leaves the earlier model as it was. The references that accessors return last until the next
+/// fit. Until `is_fitted()`, whatever needs a model throws `not_fitted`.
 template <class T = double, class Backend = default_backend>
 class pca {
   static_assert(detail::real_scalar<T>, "paraxis: pca works in float or double");
@@ -33,11 +34,14 @@ class pca {
 
   pca() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit pca(pca_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
     detail::validate(options_);
   }
 
+  /// Finds the axes of `x`, n x p, with n weights or none. Throws `invalid_input` for fewer than two rows of
+  /// positive weight, a total weight of `ddof` or less, or more `components` than min(n - 1, p).
   template <detail::matrix_input X>
   pca& fit(const X& x, const row_weights& weights = {}) & {
     return adopt(detail::on_every_rank(
@@ -48,7 +52,7 @@ class pca {
     return std::move(fit(x, weights));
   }
 
-  /// Reads the source once.
+  /// The same for a source, which it reads once.
   pca& fit(const row_source<T>& source) & {
     return adopt(
         detail::on_every_rank(backend_, [&](const context& where) { return fitted_to(where, {&source}); }));
@@ -56,6 +60,7 @@ class pca {
   pca fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
   /// Adds any number of rows to those of earlier calls. The model is then that of all of them, to rounding.
+  /// Throws `invalid_input` if the model came from `fit`, or the earlier rows had other columns.
   template <detail::matrix_input X>
   pca& partial_fit(const X& x, const row_weights& weights = {}) & {
     partial_ = detail::on_every_rank(
@@ -74,7 +79,8 @@ class pca {
   }
   pca partial_fit(const row_source<T>& source) && { return std::move(partial_fit(source)); }
 
-  /// Adds the rows that another model's `partial_fit` has seen. This one's options hold.
+  /// Adds the rows that another model's `partial_fit` has seen. This one's options hold. Throws
+  /// `invalid_input` if either model came from `fit`, or their columns differ in number.
   template <class OtherBackend>
   pca& merge(const pca<T, OtherBackend>& other) & {
     const detail::running_summary& added = other.rows_so_far();
@@ -88,7 +94,7 @@ class pca {
     return std::move(merge(other));
   }
 
-  /// The n x k scores of the rows that it fits.
+  /// Fits, and returns the rows' n x k scores.
   template <detail::matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     matrix scores;
@@ -102,7 +108,8 @@ class pca {
     return scores;
   }
 
-  /// The n x k scores: (x - mean) / scale * components', divided by the deviations if whitening.
+  /// The n x k scores of `x`, n x p: (x - mean) / scale * components', divided by the deviations if
+  /// whitening.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto scores = detail::result_matrix<matrix>(backend_, x.rows(), components().rows());
@@ -110,7 +117,7 @@ class pca {
     return scores;
   }
 
-  /// Fills a host or device view, or an Eigen matrix of the right shape, with the scores.
+  /// Fills `scores` with them.
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& scores) const {
     detail::on_every_rank(backend_, [&](const context& where) {
@@ -126,7 +133,7 @@ class pca {
     });
   }
 
-  /// The n x p table, in its own units, that has these scores and lies in the span of the axes.
+  /// The n x p table, in its own units, that has these n x k scores and lies in the span of the axes.
   template <detail::matrix_input X>
   [[nodiscard]] matrix inverse_transform(const X& scores) const {
     auto x = detail::result_matrix<matrix>(backend_, scores.rows(), components().cols());
@@ -144,16 +151,18 @@ class pca {
 
   /// k x p, an axis a row, orthonormal. Each one's entry of largest magnitude is positive.
   [[nodiscard]] const matrix& components() const& { return detail::as_eigen(model().components); }
-  /// Along each axis, in descending order.
+  /// The variance along each of the k axes, in descending order.
   [[nodiscard]] const vector& variances() const& { return detail::as_eigen(model().variances); }
   /// The variances' square roots, which are in range even where the variances are not.
   [[nodiscard]] const vector& deviations() const& { return detail::as_eigen(model().deviations); }
   /// Each axis's share of the whole table's variance.
   [[nodiscard]] const vector& variance_ratio() const& { return detail::as_eigen(model().variance_ratio); }
+  /// The mean of each of the p columns.
   [[nodiscard]] const vector& mean() const& { return detail::as_eigen(model().mean); }
   /// What each centred column is divided by: its deviation if standardising, over the root of its weight.
   [[nodiscard]] const vector& scale() const& { return detail::as_eigen(model().scale); }
-  /// Of the whole centred table, however few axes are kept. A randomized fit has none, and throws.
+  /// The rank of the whole centred table, however few axes are kept. A randomized fit has none, and throws
+  /// `invalid_input`.
   [[nodiscard]] index_t rank() const {
     detail::require(model().rank.has_value(),
                     "a randomized pca sees only the leading axes, so it has no rank");
@@ -161,6 +170,7 @@ class pca {
   }
   /// The method that gave the result; never `automatic`.
   [[nodiscard]] pca_method method() const { return model().method; }
+  /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
 
   // A temporary gives copies, which outlive it.
@@ -172,11 +182,13 @@ class pca {
   [[nodiscard]] vector scale() const&& { return scale(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
-  /// After `partial_fit`, whether there have been enough rows for a model.
+  /// Whether there is a model. After `partial_fit`, that takes enough rows.
   [[nodiscard]] bool is_fitted() const noexcept {
     return partial_ ? partial_->is_solvable(options_) : model_ != nullptr;
   }
+  /// The options that it was built with.
   [[nodiscard]] const pca_options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] pca_options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }

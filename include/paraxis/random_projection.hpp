@@ -15,7 +15,8 @@
 namespace paraxis {
 
 /// How many components keep every squared distance among so many points within a factor of 1 +- `distortion`,
-/// by Dasgupta and Gupta's form (2003) of Johnson and Lindenstrauss's bound.
+/// by Dasgupta and Gupta's form (2003) of Johnson and Lindenstrauss's bound. Throws `invalid_input` for fewer
+/// than 2 points, or a distortion outside [1e-6, 1).
 inline index_t johnson_lindenstrauss_size(index_t points, double distortion) {
   detail::require(points >= 2, "distances need at least 2 points, not ", points);
   detail::require(detail::is_finite(distortion) && distortion >= 1e-6 && distortion < 1,
@@ -25,7 +26,7 @@ inline index_t johnson_lindenstrauss_size(index_t points, double distortion) {
 }
 
 /// Takes rows of d values to k, by a matrix of Gaussian draws of variance 1 / k. Distances are kept on
-/// average.
+/// average. `T` is `float` or `double`. Before the first fit, whatever needs the matrix throws `not_fitted`.
 template <class T = double, class Backend = default_backend>
 class random_projection {
   static_assert(detail::real_scalar<T>, "paraxis: random_projection works in float or double");
@@ -40,6 +41,7 @@ class random_projection {
 
   random_projection() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit random_projection(random_projection_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
     detail::check_each_option(options_);
@@ -58,6 +60,7 @@ class random_projection {
     return std::move(fit(x));
   }
 
+  /// The n x k projection of `x`, n x d.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto projected = detail::eigen_matrix<matrix>(x.rows(), options_.components);
@@ -65,23 +68,27 @@ class random_projection {
     return projected;
   }
 
-  /// Fills an n x k host or device view, or an Eigen matrix of that shape.
+  /// Fills `projected` with it.
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& projected) const {
     detail::apply_projection(executor(), detail::input<T, Backend>(x).table(), draws(),
                              detail::output<T, Backend>(projected), options_.progress);
   }
 
+  /// Draws the matrix, and returns the n x k projection of `x`.
   template <detail::matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x) {
     return fit(x).transform(x);
   }
 
-  /// k x d.
+  /// The k x d matrix of draws.
   [[nodiscard]] matrix components() const { return detail::delivered<T>(executor(), draws().transposed()); }
 
+  /// Whether there is a model.
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
+  /// The options that it was built with.
   [[nodiscard]] const random_projection_options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] random_projection_options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }

@@ -24,7 +24,8 @@ struct roc_point {
 /// How well scores tell genuine probes from impostors, at every threshold.
 class roc_curve {
  public:
-  /// Each is a range of numbers, such as an Eigen vector or a `std::vector`.
+  /// Each is a range of scores, such as an Eigen vector or a `std::vector`. Throws `invalid_input` if one is
+  /// empty, or holds a NaN or an infinity.
   template <class Genuine = std::vector<double>, class Impostors = std::vector<double>>
   roc_curve(const Genuine& genuine, const Impostors& impostors) {
     static_assert(std::integral<std::ranges::range_value_t<Genuine>> ==
@@ -51,7 +52,8 @@ class roc_curve {
                      excess(before) / (excess(before) - excess(*after)));
   }
 
-  /// The point of lowest threshold that accepts at most this share of the impostors.
+  /// The point of lowest threshold that accepts at most this share of the impostors. Throws `invalid_input`
+  /// unless it is from 0 to 1.
   [[nodiscard]] roc_point at_false_accept_rate(double rate) const {
     detail::require(detail::is_finite(rate) && rate >= 0 && rate <= 1, "a rate is from 0 to 1, not ", rate);
     return *(std::ranges::upper_bound(points_, rate, {}, &roc_point::false_accept_rate) - 1);

@@ -16,10 +16,9 @@ namespace paraxis {
 
 namespace detail {
 
-/// What both scalers offer. These public members are promised, though this class's name is not.
-///
-/// A table is any dense Eigen expression, a view, or a `device_matrix`. A failed fit leaves the earlier model
-/// as it was. The references that accessors return last until the next fit.
+/// A table is n x p, and `T` is `float` or `double`. A failed fit leaves the earlier model as it was. The
+/// references that accessors return last until the next fit. Before the first one, whatever needs a model
+/// throws `not_fitted`.
 template <template <class, class> class Scaler, class Options, class T, class Backend>
 class scaler {
   using derived = Scaler<T, Backend>;
@@ -34,6 +33,8 @@ class scaler {
   using matrix = Eigen::MatrixX<T>;
   using vector = Eigen::VectorX<T>;
 
+  /// Learns each column's map from `x`, with n weights or none. Throws `invalid_input` if no row has a
+  /// positive weight, or for `standard_scaler` unless the total weight exceeds `ddof`.
   template <matrix_input X>
   derived& fit(const X& x, const row_weights& weights = {}) & {
     model_ = on_every_rank(
@@ -45,13 +46,14 @@ class scaler {
     return std::move(fit(x, weights));
   }
 
+  /// The same for a source, which it reads once.
   derived& fit(const row_source<T>& source) & {
     model_ = on_every_rank(backend_, [&](const place& where) { return fitted_to(where, {&source}); });
     return static_cast<derived&>(*this);
   }
   derived fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
-  /// Scales every row, so even those of weight 0 must be finite.
+  /// Fits, and returns the scaled table. That has every row, so even those of weight 0 must be finite.
   template <matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     matrix scaled;
@@ -65,6 +67,8 @@ class scaler {
     return scaled;
   }
 
+  /// The scaled rows of `x`, which has p columns. Nothing is clipped. Throws `invalid_input` if a result
+  /// overflows.
   template <matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto scaled = result_matrix<matrix>(backend_, x.rows(), x.cols());
@@ -72,7 +76,7 @@ class scaler {
     return scaled;
   }
 
-  /// Fills a host or device view, or an Eigen matrix, of x's shape. It may be `x` itself.
+  /// Fills `scaled`, of x's shape, with them. It may be `x` itself.
   template <matrix_input X, matrix_output Out>
   void transform(const X& x, Out&& scaled) const {
     on_every_rank(backend_, [&](const place& where) {
@@ -113,11 +117,15 @@ class scaler {
     return moved;
   }
 
+  /// Names any constant columns.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
+  /// Whether there is a model.
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
+  /// The options that it was built with.
   [[nodiscard]] const Options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] Options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }
@@ -159,11 +167,13 @@ class minmax_scaler : public detail::scaler<minmax_scaler, minmax_scaler_options
  public:
   minmax_scaler() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit minmax_scaler(minmax_scaler_options options, Backend backend = {})
       : minmax_scaler::scaler(std::move(options), std::move(backend)) {}
 
-  /// Of each column, over the rows of positive weight.
+  /// Each column's least value, over the rows of positive weight.
   [[nodiscard]] const Eigen::VectorX<T>& minimum() const& { return detail::as_eigen(this->model().minimum); }
+  /// Each column's largest.
   [[nodiscard]] const Eigen::VectorX<T>& maximum() const& { return detail::as_eigen(this->model().maximum); }
 
   // A temporary gives copies, which outlive it.
@@ -177,10 +187,11 @@ class standard_scaler : public detail::scaler<standard_scaler, standard_scaler_o
  public:
   standard_scaler() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit standard_scaler(standard_scaler_options options, Backend backend = {})
       : standard_scaler::scaler(std::move(options), std::move(backend)) {}
 
-  /// Rounded to `T`. The transforms use more digits.
+  /// Each column's mean, rounded to `T`. The transforms use more digits.
   [[nodiscard]] const Eigen::VectorX<T>& mean() const& { return detail::as_eigen(this->model().mean); }
   /// What each centred column is divided by: its deviation, or 1 if it is constant.
   [[nodiscard]] const Eigen::VectorX<T>& scale() const& { return detail::as_eigen(this->model().scale); }

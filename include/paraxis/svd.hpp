@@ -18,12 +18,12 @@
 namespace paraxis {
 
 /// The singular value decomposition A = U S V' of an m x n matrix, keeping k = min(m, n) values unless asked
-/// for fewer. V' is the conjugate transpose.
+/// for fewer. V' is the conjugate transpose. `T` is `float` or `double`, real or complex, or on a CPU `long
+/// double`.
 ///
-/// A matrix is any dense Eigen expression, a view, or a `device_matrix`, and is never changed. A failed
-/// `compute` leaves the earlier result as it was. The references that accessors return last until the next
-/// one. Where a result has an overload with `out`, that fills a host or device view, or an Eigen matrix of
-/// the right shape.
+/// A failed `compute` leaves the earlier result as it was. The references that accessors return last until
+/// the next one. Asking for a result before the first throws `not_fitted`, and asking for one that needs
+/// vectors which the options left out throws `invalid_input`.
 template <class T = double, class Backend = default_backend>
 class svd {
   static_assert(detail::decomposable<T, Backend>,
@@ -40,11 +40,14 @@ class svd {
 
   svd() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit svd(svd_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
     detail::validate<T>(options_);
   }
 
+  /// Decomposes `a`, m x n. Throws `invalid_input` for more `components` than min(m, n), and `not_converged`
+  /// if an iteration reaches its cap.
   template <detail::matrix_input X>
   svd& compute(const X& a) & {
     model_ = detail::on_every_rank(backend_, [&](const auto& where) {
@@ -60,24 +63,26 @@ class svd {
     return std::move(compute(a));
   }
 
-  /// In descending order.
+  /// The k values, in descending order.
   [[nodiscard]] const vector& singular_values() const& { return detail::as_eigen(model().values); }
 
-  /// m x k, or m x m if full.
+  /// The left singular vectors: m x k, or m x m if full.
   [[nodiscard]] const matrix& u() const& { return detail::as_eigen(with_vectors().u, backend_); }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
     detail::copy_result(with_vectors().u, backend_, out);
   }
 
-  /// n x k, or n x n if full. Each column's entry of largest magnitude is real and positive.
+  /// The right singular vectors: n x k, or n x n if full. Each column's entry of largest magnitude is real
+  /// and positive.
   [[nodiscard]] const matrix& v() const& { return detail::as_eigen(with_vectors().v, backend_); }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
     detail::copy_result(with_vectors().v, backend_, out);
   }
 
-  /// Of the whole matrix, however few values are kept.
+  /// The rank of the whole matrix, however few values are kept. After `randomized` it throws `invalid_input`,
+  /// as `condition_number` and the four bases do.
   [[nodiscard]] index_t rank() const {
     detail::require(model().rank.has_value(),
                     "a randomized svd sees only the leading values, so it has no rank",
@@ -94,7 +99,8 @@ class svd {
                              : std::numeric_limits<real>::infinity();
   }
 
-  /// The x of least norm among those that minimise |A x - b|, for each column of b.
+  /// The x of least norm among those that minimise |A x - b|, for each column of b. With b of m x r, x is n x
+  /// r. Throws `invalid_input` if it overflows.
   template <detail::matrix_input B>
   [[nodiscard]] matrix solve(const B& b) const {
     auto x = detail::result_matrix<matrix>(backend_, model().cols, b.cols());
@@ -111,8 +117,9 @@ class svd {
     });
   }
 
-  /// x V: the coordinates of each row of `x` along the right singular vectors. `x` has n columns.
-  /// Throws `non_finite_value` for a NaN or an infinity, and `invalid_input` if a result overflows.
+  /// x V: the coordinates of each row of `x` along the right singular vectors. `x` has n columns, and the
+  /// result has V's. Throws `non_finite_value` for a NaN or an infinity, and `invalid_input` if a result
+  /// overflows.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto coordinates = detail::eigen_matrix<matrix>(x.rows(), with_vectors().v.cols());
@@ -126,7 +133,7 @@ class svd {
                          with_vectors().v.cref(), detail::output<T, Backend>(out));
   }
 
-  /// n x m.
+  /// n x m. Like `solve`, it inverts the kept values that count towards the rank.
   [[nodiscard]] matrix pseudo_inverse() const {
     auto inverse = detail::eigen_matrix<matrix>(model().cols, model().rows);
     pseudo_inverse(inverse);
@@ -139,7 +146,8 @@ class svd {
     detail::write_pseudo_inverse(executor(), with_vectors(), options_, to);
   }
 
-  /// The m x n matrix nearest to A among those of at most this rank.
+  /// The m x n matrix nearest to A among those of at most this rank. Throws `invalid_input` unless that is
+  /// from 0 to k.
   [[nodiscard]] matrix approximation(index_t rank) const {
     auto nearest = detail::eigen_matrix<matrix>(model().rows, model().cols);
     approximation(rank, nearest);
@@ -154,22 +162,27 @@ class svd {
     detail::write_approximation(executor(), with_vectors(), rank, to);
   }
 
-  /// Orthonormal bases, a vector a column: m x rank, n x rank, n x (n - rank) and m x (m - rank).
+  /// An orthonormal basis, a vector a column: m x rank. Like the next three, it throws `invalid_input` if
+  /// fewer components than the rank were kept.
   [[nodiscard]] matrix column_space() const { return basis(with_vectors().u, false); }
+  /// An orthonormal basis: n x rank.
   [[nodiscard]] matrix row_space() const { return basis(with_vectors().v, false); }
+  /// An orthonormal basis: n x (n - rank).
   [[nodiscard]] matrix null_space() const { return basis(with_vectors().v, true); }
+  /// An orthonormal basis: m x (m - rank). A distributed back end has none.
   [[nodiscard]] matrix left_null_space() const {
     static_assert(!detail::spans_ranks<Backend>, "paraxis: a distributed svd has no left null space");
     return basis(with_vectors().u, true);
   }
 
-  /// `automatic` stands for a route of its own, and can also choose `bidiagonal`.
+  /// The method that ran. `automatic` stands for a route of its own, and can also choose `bidiagonal`.
   [[nodiscard]] svd_method method() const { return model().method; }
-  /// For `jacobi` and `two_sided`, else 0. The last sweep is the one that found nothing to rotate.
+  /// How many sweeps `jacobi` or `two_sided` took, else 0. The last is the one that found nothing to rotate.
   [[nodiscard]] int sweeps() const { return model().report.sweeps; }
   /// The share of the Frobenius norm that those sweeps left off the diagonal: of the matrix itself for
   /// `two_sided`, and of its columns' cosines for `jacobi`.
   [[nodiscard]] double off_norm() const { return model().report.off_norm; }
+  /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
 
   // A temporary gives copies, which outlive it.
@@ -178,8 +191,11 @@ class svd {
   [[nodiscard]] matrix v() const&& { return v(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
+  /// Whether there is a result.
   [[nodiscard]] bool is_computed() const noexcept { return model_ != nullptr; }
+  /// The options that it was built with.
   [[nodiscard]] const svd_options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] svd_options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }

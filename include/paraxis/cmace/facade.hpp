@@ -13,6 +13,7 @@
 
 namespace paraxis {
 
+/// What a filter's `search` found.
 template <class T>
 struct search_result {
   Eigen::MatrixX<T> scores;  ///< Of each window that lies wholly inside the scene, by its top left pixel.
@@ -21,11 +22,9 @@ struct search_result {
 
 namespace detail {
 
-/// The public members that `cmace` and `mace` share.
-///
-/// Images are the rows of a dense Eigen expression, a view or a `device_matrix`, of `std::uint8_t`, `float`
-/// or `double`. The work is done in double, and `T` is the results' type. A failed fit leaves the earlier
-/// model.
+/// N images of d pixels are the rows of an N x d matrix of `std::uint8_t`, `float` or `double`. The work is
+/// done in double, and `T` is the results' type. A failed fit leaves the earlier model. Before the first one,
+/// whatever needs a model throws `not_fitted`.
 template <class Filter, class T, class Backend, class Options, class Model>
 class filter_facade {
   static_assert(real_scalar<T>, "paraxis: a filter's results are float or double");
@@ -41,12 +40,15 @@ class filter_facade {
 
   filter_facade() = default;
 
+  /// Throws `invalid_input` for options that no data could make valid.
   explicit filter_facade(Options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
     validate(options_);
   }
 
-  /// Each image will score its target: 1 by default, and 0 for a known impostor.
+  /// Trains on N x d images. Each will score its entry of `targets`: 1 by default, and 0 for a known
+  /// impostor. Throws `conflicting_images` if a target cannot be met, and `invalid_input` if every target is
+  /// 0 or the images are not of the options' `shape`.
   template <matrix_input X>
   Filter& fit(const X& images, const std::vector<double>& targets = {}) & {
     model_ = on_every_rank(backend_, [&](const auto& where) {
@@ -75,6 +77,7 @@ class filter_facade {
     return std::move(fit(images, targets));
   }
 
+  /// A score for each row of `probes`, which has the training images' d pixels.
   template <matrix_input X>
   [[nodiscard]] vector score(const X& probes) const {
     auto scores = result_matrix<vector>(backend_, probes.rows(), 1);
@@ -82,7 +85,7 @@ class filter_facade {
     return scores;
   }
 
-  /// Fills a host or device view, or an Eigen vector of the right size.
+  /// Fills a vector with the scores.
   template <matrix_input X, matrix_output Out>
   void score(const X& probes, Out&& scores) const {
     on_every_rank(backend_, [&](const auto& where) {
@@ -98,7 +101,8 @@ class filter_facade {
     });
   }
 
-  /// A copy that shares this one's model, and scores with another number of shifts.
+  /// A copy that shares this one's model, and scores with another number of shifts. Throws `invalid_input` if
+  /// the options have no `shape` with room for them.
   [[nodiscard]] Filter with_shifts(index_t shifts) const {
     Filter copy = static_cast<const Filter&>(*this);
     copy.options_.shifts = shifts;
@@ -107,6 +111,7 @@ class filter_facade {
   }
 
   /// Slides the filter over a scene: a matrix with a row for each line of the picture. It takes no shifts.
+  /// Throws `invalid_input` if the options have no `shape`, or the scene is smaller than that.
   template <matrix_input X>
   [[nodiscard]] search_result<T> search(const X& scene, const search_options& wanted = {}) const {
     const Model& fitted = model();
@@ -123,10 +128,14 @@ class filter_facade {
     return result;
   }
 
+  /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().solution.warnings; }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
+  /// Whether there is a model.
   [[nodiscard]] bool is_fitted() const noexcept { return model_ != nullptr; }
+  /// The options that it was built with.
   [[nodiscard]] const Options& options() const& noexcept { return options_; }
+  /// The back end that it was built with.
   [[nodiscard]] const Backend& backend() const& noexcept { return backend_; }
   [[nodiscard]] Options options() const&& { return options(); }
   [[nodiscard]] Backend backend() const&& { return backend(); }

@@ -20,17 +20,18 @@ enum class correntropy_method {
   direct,     ///< Term by term.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(correntropy_method method) {
   constexpr std::string_view names[] = {"automatic", "factored", "direct"};
   return names[static_cast<int>(method)];
 }
 
 struct correntropy_options {
-  correntropy_method method = correntropy_method::automatic;
+  correntropy_method method = correntropy_method::automatic;  ///< How the sums are taken.
   /// The most that the factored method is off in a value of the kernel, as a share of its peak.
   double tolerance = 1e-14;
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 struct cmace_options {
@@ -44,32 +45,33 @@ struct cmace_options {
   double regularization = 0;
   /// This share of V's diagonal is added to it, which trades a sharp peak for a tolerance of noise.
   double white_noise = 0;
-  correntropy_method method = correntropy_method::automatic;
+  correntropy_method method = correntropy_method::automatic;  ///< How the sums are taken.
   /// The most that the factored method is off in a value of the kernel, as a share of its peak.
   double tolerance = 1e-14;
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
-/// As for `cmace_options`, but that the shape is always needed.
+/// The options of `mace`.
 struct mace_options {
-  std::optional<image_shape> shape{};
+  std::optional<image_shape> shape{};  ///< The images' height and width, which must be given.
+  /// A score is the best over the probe's shifts by up to this many pixels, across and down.
   index_t shifts = 0;
-  double regularization = 0;
+  double regularization = 0;  ///< As in `cmace_options`. Targets are then met only roughly.
   /// This share of the images' mean power is added at each frequency.
   double white_noise = 0;
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 /// The ring round a peak, between two squares. Distances are in pixels from the peak.
 struct sidelobe_options {
-  index_t peak_radius = 2;
-  index_t radius = 10;
+  index_t peak_radius = 2;  ///< The inner square, which is left out.
+  index_t radius = 10;      ///< The outer square.
 };
 
 struct search_options {
-  index_t peaks = 1;
+  index_t peaks = 1;  ///< The most peaks to report.
   /// Peaks lie at least this many pixels apart, across or down. By default, half of the filter's shorter
   /// side.
   optional_count separation{};
@@ -83,10 +85,10 @@ struct peak {
 };
 
 struct random_projection_options {
-  index_t components = 256;
-  std::uint64_t seed = 0;
+  index_t components = 256;  ///< k, the number of values in a projected row.
+  std::uint64_t seed = 0;    ///< The same seed draws the same matrix.
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

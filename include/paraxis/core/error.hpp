@@ -50,7 +50,9 @@ class invalid_entry : public invalid_input {
   invalid_entry(index_t row, index_t column, const std::string& message, const std::string& advice = "")
       : invalid_input(message + " (counting from 0)" + advice), row_(row), column_(column) {}
 
+  /// The entry's row.
   [[nodiscard]] index_t row() const noexcept { return row_; }
+  /// The entry's column.
   [[nodiscard]] index_t column() const noexcept { return column_; }
 
  private:
@@ -97,7 +99,9 @@ class conflicting_images : public invalid_input {
         image_(image),
         other_(other) {}
 
+  /// The image whose target cannot be met.
   [[nodiscard]] index_t image() const noexcept { return image_; }
+  /// An earlier image that it repeats or follows from. Empty if the image is all zeros.
   [[nodiscard]] std::optional<index_t> other() const noexcept { return other_; }
 
  private:
@@ -141,7 +145,8 @@ class out_of_memory : public error {
   out_of_memory(const std::string& memory, const std::string& failure)
       : error("out of " + memory + " memory: " + failure), bytes_needed_(0) {}
 
-  /// 0 if it is not known. A double, since an impossible size may not fit in 64 bits.
+  /// How much was wanted, or 0 if that is not known. A double, since an impossible size may not fit in 64
+  /// bits.
   [[nodiscard]] double bytes_needed() const noexcept { return bytes_needed_; }
 
  private:

@@ -9,6 +9,7 @@ struct image_shape {
   index_t height = 0;
   index_t width = 0;
 
+  /// The height times the width.
   [[nodiscard]] constexpr index_t pixels() const { return height * width; }
   constexpr bool operator==(const image_shape&) const = default;
 };

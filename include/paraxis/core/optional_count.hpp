@@ -14,8 +14,10 @@ class optional_count : public std::optional<index_t> {
 
  public:
   constexpr optional_count() = default;
+  /// No count.
   constexpr optional_count(std::nullopt_t /*none*/) {}
 
+  /// From a whole number, or an optional one. A floating-point type does not compile.
   template <std::convertible_to<index_t> Number>
   constexpr optional_count(const Number& count) : plain(static_cast<index_t>(count)) {
     static_assert(!std::floating_point<Number>,
@@ -28,6 +30,7 @@ class optional_count : public std::optional<index_t> {
   }
 
   // The standard's comparisons would take this class for a value.
+  /// Compares as a `std::optional` does.
   friend constexpr bool operator==(const optional_count& a, const plain& b) {
     return static_cast<const plain&>(a) == b;
   }

@@ -11,6 +11,7 @@
 
 namespace paraxis {
 
+/// What a `progress_callback` is told.
 struct progress {
   std::string_view stage;  ///< The pass under way, such as "covariance".
   double fraction = 0;     ///< How much of that pass is done, from 0 to 1.
@@ -21,8 +22,10 @@ struct progress {
 class progress_callback {
  public:
   progress_callback() = default;
+  /// No callback.
   progress_callback(std::nullptr_t /*none*/) {}
 
+  /// Keeps a function that takes a `const progress&`, and returns a `bool` or nothing.
   template <class Watch>
   requires(!std::same_as<Watch, progress_callback> && std::invocable<Watch&, const progress&>)
       progress_callback(Watch watch) {
@@ -39,10 +42,12 @@ class progress_callback {
     }
   }
 
+  /// Whether there is a function.
   explicit operator bool() const noexcept { return static_cast<bool>(call_); }
+  /// Whether there is none.
   bool operator==(std::nullptr_t /*none*/) const noexcept { return !call_; }
 
-  /// Whether to go on.
+  /// Calls any function, and returns whether to go on.
   bool operator()(const progress& now) const { return !call_ || call_(now); }
 
  private:

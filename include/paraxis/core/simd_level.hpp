@@ -9,10 +9,11 @@ namespace paraxis {
 enum class simd_level {
   automatic,  ///< The best that the processor has.
   baseline,   ///< 16-byte vectors: SSE2, NEON.
-  avx2,
-  avx512,
+  avx2,       ///< 32-byte vectors, with FMA.
+  avx512,     ///< 64-byte vectors: AVX-512 F, DQ and VL.
 };
 
+/// Whether this processor can run the level.
 inline bool simd_supported(simd_level level) {
 #ifdef __x86_64__
   __builtin_cpu_init();
@@ -25,6 +26,7 @@ inline bool simd_supported(simd_level level) {
   return level == simd_level::automatic || level == simd_level::baseline;
 }
 
+/// The level that `automatic` stands for on this processor.
 inline simd_level best_simd_level() {
   for (const simd_level level : {simd_level::avx512, simd_level::avx2}) {
     if (simd_supported(level)) return level;
@@ -32,6 +34,7 @@ inline simd_level best_simd_level() {
   return simd_level::baseline;
 }
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(simd_level level) {
   switch (level) {
     case simd_level::baseline:

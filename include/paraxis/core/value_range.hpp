@@ -11,7 +11,8 @@ struct value_range {
   double low = -std::numeric_limits<double>::infinity();
   double high = std::numeric_limits<double>::infinity();
 
-  /// A float meets the bounds as floats, so that 0.1f is within {0, 0.1}. NaN is in no range.
+  /// Whether the value is in the range. A float meets the bounds as floats, so that 0.1f is within {0, 0.1}.
+  /// NaN is in no range.
   template <class T>
   [[nodiscard]] constexpr bool holds(T value) const {
     return value >= static_cast<T>(low) && value <= static_cast<T>(high);

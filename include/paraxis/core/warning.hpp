@@ -8,6 +8,7 @@
 
 namespace paraxis {
 
+/// What a `warning` is about.
 enum class warning_kind {
   constant_columns,    ///< Columns that cannot be standardised.
   null_axes,           ///< Axes without variance, which whitening scores as 0.
@@ -24,7 +25,7 @@ enum class warning_kind {
   estimated,           ///< k-means saw each row only once.
 };
 
-/// Empty beyond the last kind.
+/// The value's name, as C++ spells it. Empty beyond the last kind.
 constexpr std::string_view name_of(warning_kind kind) {
   switch (kind) {
     case warning_kind::constant_columns:
@@ -59,7 +60,7 @@ constexpr std::string_view name_of(warning_kind kind) {
 
 /// Something that the caller should know about a result that was still computed.
 struct warning {
-  warning_kind kind;
+  warning_kind kind;               ///< For a program to tell warnings apart.
   std::string message;             ///< Names no row or column, so that a caller can add its own names.
   std::vector<index_t> columns{};  ///< The columns concerned, counting from 0.
   std::vector<index_t> rows{};     ///< Likewise.

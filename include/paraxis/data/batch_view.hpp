@@ -14,6 +14,7 @@ template <class T, class Space>
 class batch_view {
  public:
   /// `spacing` counts the elements from one matrix's start to the next's. By default they follow each other.
+  /// Throws `invalid_input` for a negative count or spacing.
   batch_view(const matrix_view<T, Space>& first, index_t count, optional_count spacing = {})
       : first_(first),
         count_(count),
@@ -23,11 +24,16 @@ class batch_view {
     detail::require(spacing_ >= 0, "a batch cannot have a spacing of ", spacing_);
   }
 
+  /// The number of matrices.
   [[nodiscard]] index_t count() const noexcept { return count_; }
+  /// Each matrix's rows.
   [[nodiscard]] index_t rows() const noexcept { return first_.rows(); }
+  /// Each matrix's columns.
   [[nodiscard]] index_t cols() const noexcept { return first_.cols(); }
+  /// The elements from one matrix's start to the next's.
   [[nodiscard]] index_t spacing() const noexcept { return spacing_; }
 
+  /// One matrix, counting from 0. The index is not checked.
   matrix_view<T, Space> operator[](index_t index) const {
     return matrix_view<T, Space>(first_.data() + index * spacing_, rows(), cols(), first_.order(),
                                  first_.stride())
@@ -40,13 +46,15 @@ class batch_view {
   index_t spacing_;
 };
 
-/// `count` packed matrices, one after the other.
+/// `count` packed matrices of rows x cols, one after the other in host memory. Throws `invalid_input` for a
+/// negative size, or a null pointer to any entries.
 template <class T>
 batch_view<T, host_space> host_batch(T* data, index_t count, index_t rows, index_t cols,
                                      storage_order order) {
   return {host_view(data, count == 0 && data == nullptr ? 0 : rows, cols, order), count};
 }
 
+/// As `host_batch`, for GPU memory.
 template <class T>
 batch_view<T, device_space> device_batch(T* data, index_t count, index_t rows, index_t cols,
                                          storage_order order) {
@@ -55,13 +63,14 @@ batch_view<T, device_space> device_batch(T* data, index_t count, index_t rows, i
 
 /// What became of one matrix of a batch. The results of any but `done` are NaN.
 enum class batch_status : std::uint8_t {
-  done,
+  done,           ///< It was decomposed.
   non_finite,     ///< It holds a NaN or an infinity.
   asymmetric,     ///< `batched_eigh` was given a matrix that is not Hermitian.
   not_converged,  ///< The sweeps reached their cap.
   out_of_range,   ///< A singular value or eigenvalue overflows the scalar type.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(batch_status status) {
   switch (status) {
     case batch_status::non_finite:

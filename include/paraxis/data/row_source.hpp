@@ -22,14 +22,14 @@ struct row_buffer {
 /// on. What they throw ends the call that is reading them.
 template <class T = double>
 struct row_source {
-  index_t cols = 0;
+  index_t cols = 0;  ///< At least 1.
   /// Fills the top of the buffer with any number of rows, and returns that number. 0 ends the table.
   std::function<index_t(const row_buffer<T>&)> read{};
   /// Goes to the first row, before every pass. A source without this can be read only once.
   std::function<void()> rewind{};
   /// Passes over this many rows, if that is quicker than reading them.
   std::function<void(index_t)> skip{};
-  bool has_weights = false;
+  bool has_weights = false;  ///< Whether `read` also fills the buffer's `weights`.
   /// For progress, and for planning memory. It need not be exact.
   std::optional<index_t> expected_rows{};
 };

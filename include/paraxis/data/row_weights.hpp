@@ -21,13 +21,15 @@ inline const weights_ref& ref_of(const row_weights& weights);
 
 }  // namespace detail
 
-/// How many times each row counts. A row of weight 0 is skipped, whatever it holds.
+/// How many times each row counts. A row of weight 0 is skipped, whatever it holds. The call that is given
+/// them throws `invalid_input` unless there is one for each row, finite and not negative.
 class row_weights {
  public:
   /// Every row counts once.
   row_weights() = default;
 
-  /// Copies an Eigen vector of any real type, or refers to a view of floats or doubles.
+  /// Copies an Eigen vector of any real type, or refers to a view of floats or doubles. Throws
+  /// `invalid_input` unless it is one row or one column.
   template <detail::matrix_input X>
   row_weights(const X& weights) {
     if (weights.rows() != 1 && weights.cols() != 1) {

@@ -14,7 +14,9 @@
 
 namespace paraxis {
 
+/// Marks a view of host memory.
 struct host_space {};
+/// Marks a view of GPU memory.
 struct device_space {};
 
 /// A matrix in someone else's memory. `T` is const for a view that only reads. A view that a table or a
@@ -25,7 +27,9 @@ class matrix_view {
   using element_type = T;
   using space = Space;
 
-  /// `stride` counts the elements from one row's start to the next's (column's, if column-major).
+  /// `stride` counts the elements from one row's start to the next's (column's, if column-major). By default
+  /// there are no gaps. Throws `invalid_input` for a negative size, a stride that is too short, or a null
+  /// pointer to any entries.
   matrix_view(T* data, index_t rows, index_t cols, storage_order order, optional_count stride = {})
       : data_(data), rows_(rows), cols_(cols), order_(order), stride_(stride.value_or(line_length())) {
     if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a view cannot be ", rows, " x ", cols));
@@ -36,6 +40,7 @@ class matrix_view {
     if (data == nullptr && rows > 0 && cols > 0) throw invalid_input("a view's data pointer is null");
   }
 
+  /// A view that only reads, from one that can write.
   template <class Mutable>
   requires std::same_as<const Mutable, T> matrix_view(const matrix_view<Mutable, Space>& other)
       : matrix_view(other.data(), other.rows(), other.cols(), other.order(), other.stride()) {
@@ -49,15 +54,21 @@ class matrix_view {
     return shared;
   }
 
-  /// Null for a plain view.
+  /// What keeps the memory alive. Null for a plain view.
   [[nodiscard]] std::shared_ptr<const void> owner() const noexcept { return owner_; }
 
+  /// The first entry's address.
   [[nodiscard]] T* data() const noexcept { return data_; }
+  /// The number of rows.
   [[nodiscard]] index_t rows() const noexcept { return rows_; }
+  /// The number of columns.
   [[nodiscard]] index_t cols() const noexcept { return cols_; }
+  /// Whether it is stored by rows or by columns.
   [[nodiscard]] storage_order order() const noexcept { return order_; }
+  /// The elements from one row's start to the next's (column's, if column-major).
   [[nodiscard]] index_t stride() const noexcept { return stride_; }
 
+  /// One entry of a host view, counting from 0. The indices are not checked.
   T& operator()(index_t row, index_t col) const requires std::same_as<Space, host_space> {
     return order_ == row_major ? data_[row * stride_ + col] : data_[col * stride_ + row];
   }
@@ -73,6 +84,8 @@ class matrix_view {
   std::shared_ptr<const void> owner_;
 };
 
+/// A view of rows x cols entries in host memory, which it does not keep alive. The arguments, and what
+/// throws, are those of `matrix_view`'s constructor.
 template <class T>
 matrix_view<T, host_space> host_view(T* data, index_t rows, index_t cols, storage_order order,
                                      optional_count stride = {}) {
@@ -95,6 +108,7 @@ matrix_view<T, host_space> host_view(std::span<T, Extent> values, index_t rows, 
   return {values.data(), rows, cols, order, stride};
 }
 
+/// As `host_view`, for GPU memory. Passing the result to a CPU back end does not compile.
 template <class T>
 matrix_view<T, device_space> device_view(T* data, index_t rows, index_t cols, storage_order order,
                                          optional_count stride = {}) {

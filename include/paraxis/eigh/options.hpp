@@ -10,12 +10,14 @@
 
 namespace paraxis {
 
+/// How `eigh` decomposes a matrix.
 enum class eigh_method {
   automatic,  ///< The fastest: `tridiagonal` on a CPU but for small matrices, and cuSOLVER's on a GPU.
   jacobi,     ///< Two-sided rotations, which keep the small eigenvalues of a graded positive definite matrix.
   tridiagonal,  ///< Our Householder reduction, then divide and conquer.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(eigh_method method) {
   switch (method) {
     case eigh_method::jacobi:
@@ -28,15 +30,15 @@ constexpr std::string_view name_of(eigh_method method) {
 }
 
 struct eigh_options {
-  eigh_method method = eigh_method::automatic;
+  eigh_method method = eigh_method::automatic;  ///< How to decompose the matrix.
   /// False finds the eigenvalues alone.
   bool vectors = true;
 
   /// For `jacobi`. The default ordering is cyclic on a CPU, and the round robin on a GPU.
   std::optional<pair_ordering> ordering{};
-  int max_sweeps = 60;
+  int max_sweeps = 60;  ///< After this many, `jacobi` throws `not_converged`.
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

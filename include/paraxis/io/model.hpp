@@ -33,7 +33,9 @@ Model model_file::get(const detail::backend_of<Model>& backend) const {
   }
 }
 
-/// Writes any fitted facade or scaler as a safetensors file, which appears whole or not at all.
+/// Writes any fitted facade or scaler as a safetensors file, which appears whole or not at all. Throws
+/// `not_fitted` if it has no result, `invalid_input` if the path cannot be written, and `error` if the
+/// writing fails.
 template <class Model>
 void save(const Model& model, const std::filesystem::path& path, model_info info = {}) {
   model_file file;

@@ -10,12 +10,14 @@
 // The two halves of a step of k-means. Centroids are the rows of a matrix, and labels count from 0.
 namespace paraxis {
 
+/// What `assign_rows` found.
 template <class T>
 struct assignment {
-  Eigen::VectorXi labels;
+  Eigen::VectorXi labels;       ///< Each row's nearest centroid, counting from 0.
   Eigen::VectorX<T> distances;  ///< Euclidean, from each row to its centroid.
 };
 
+/// The centroids after a step.
 template <class T>
 struct centroid_update {
   Eigen::MatrixX<T> centroids;  ///< The clusters' weighted means. An empty cluster keeps its centroid.
@@ -34,8 +36,9 @@ centroid_update<T> moved_centroids(const Centroids& given, Move move) {
 
 }  // namespace detail
 
-/// Fills a vector of `int` with each row's nearest centroid, and another with its distance. Nearest means by
-/// the direct sum of squares in double, and the first of equally near ones.
+/// For `x` of n x d and `centroids` of k x d, fills `labels` with each row's nearest centroid, and
+/// `distances` with its Euclidean distance. Nearest means by the direct sum of squares in double, and the
+/// first of equally near ones.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
           detail::label_output Labels, detail::matrix_output Distances>
 void assign_rows(const Backend& backend, const X& x, const Centroids& centroids, Labels&& labels,
@@ -47,6 +50,7 @@ void assign_rows(const Backend& backend, const X& x, const Centroids& centroids,
                               detail::output<T, Backend>(distances));
 }
 
+/// Returns both.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
 assignment<detail::scalar_of<X>> assign_rows(const Backend& backend, const X& x, const Centroids& centroids) {
   using T = detail::scalar_of<X>;
@@ -56,7 +60,8 @@ assignment<detail::scalar_of<X>> assign_rows(const Backend& backend, const X& x,
   return result;
 }
 
-/// Moves each centroid to the mean of the rows that `labels`, a vector of `int`, gives it.
+/// Moves each of the k x d centroids to the mean of the rows of `x`, n x d, that `labels` gives it. Those are
+/// n values of `int`. Throws `invalid_input` for one that is not from 0 to k - 1.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Labels,
           detail::matrix_input Centroids>
 centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, const X& x,
@@ -81,7 +86,8 @@ centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, c
                           weights);
 }
 
-/// Both at once: fills `labels` from the given centroids, and returns the moved ones.
+/// `assign_rows` and `update_centroids` at once: fills the n `labels` from the given centroids, and returns
+/// the moved ones.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
           detail::label_output Labels>
 centroid_update<detail::scalar_of<X>> assign_and_update(const Backend& backend, const X& x,
@@ -95,7 +101,7 @@ centroid_update<detail::scalar_of<X>> assign_and_update(const Backend& backend, 
   });
 }
 
-/// Fills `out`, n x k, with each row's Euclidean distance to each centroid.
+/// The n x k Euclidean distances from each row of `x`, n x d, to each of the k x d centroids.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
           detail::matrix_output Out>
 void centroid_distances(const Backend& backend, const X& x, const Centroids& centroids, Out&& out) {

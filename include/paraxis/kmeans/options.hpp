@@ -21,17 +21,20 @@ enum class kmeans_init {
   random,     ///< Different rows, with chances in proportion to their weights.
 };
 
+/// What stands for a cluster.
 enum class centroid_kind {
-  mean,
+  mean,       ///< The weighted arithmetic mean.
   geometric,  ///< The exponential of the mean logarithm. Distances stay Euclidean.
   spherical,  ///< Rows and centroids are taken at length 1, so the largest cosine is the nearest.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(kmeans_init init) {
   constexpr std::string_view names[] = {"automatic", "plus_plus", "scalable", "random"};
   return names[static_cast<int>(init)];
 }
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(centroid_kind kind) {
   constexpr std::string_view names[] = {"mean", "geometric", "spherical"};
   return names[static_cast<int>(kind)];
@@ -42,24 +45,28 @@ class starting_centroids {
  public:
   starting_centroids() = default;
 
+  /// Copies k x d centroids, as doubles.
   template <detail::eigen_dense X>
   starting_centroids(const X& centroids) {
     assign(centroids.eval(), centroids.rows(), centroids.cols());
   }
 
+  /// \private
   template <class T>
   explicit starting_centroids(const detail::matrix_ref<T>& on_host) {
     assign(on_host, on_host.rows, on_host.cols);
   }
 
+  /// Whether centroids were given.
   explicit operator bool() const noexcept { return are_given_; }
 
-  /// It lasts as long as this object.
+  /// The k x d centroids. The view lasts as long as this object.
   [[nodiscard]] matrix_view<const double, host_space> values() const& {
     return host_view(values_.data(), rows_, cols_, row_major);
   }
   void values() const&& = delete;
 
+  /// \private
   static auto fields(auto& self) { return std::tie(self.values_, self.rows_, self.cols_, self.are_given_); }
 
  private:
@@ -77,23 +84,20 @@ class starting_centroids {
 };
 
 struct kmeans_options {
-  index_t clusters = 8;
-  kmeans_init init = kmeans_init::automatic;
-  /// If given, there is one start, from these.
-  starting_centroids initial_centroids{};
-  /// The start of least inertia is kept.
-  index_t starts = 10;
-  /// Steps in each start; with a `batch_size`, batches.
-  index_t max_iterations = 300;
+  index_t clusters = 8;  ///< k: from 1 to the number of distinct rows of positive weight.
+  kmeans_init init = kmeans_init::automatic;  ///< How each start is seeded.
+  starting_centroids initial_centroids{};     ///< k x d. If given, there is one start, from these.
+  index_t starts = 10;           ///< How many times to seed and fit. The start of least inertia is kept.
+  index_t max_iterations = 300;  ///< The most steps in each start; with a `batch_size`, batches.
   /// A start ends when the centroids' squared shifts add up to at most this share of the mean column
   /// variance, and none is large beside that centroid's distance to the next.
   double tol = 1e-4;
-  centroid_kind centroid = centroid_kind::mean;
+  centroid_kind centroid = centroid_kind::mean;  ///< What stands for a cluster.
   /// Mini-batch k-means: each step sees only this many rows, drawn at random.
   optional_count batch_size{};
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;  ///< The same seed gives the same fit.
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

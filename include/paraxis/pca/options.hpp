@@ -16,6 +16,7 @@
 
 namespace paraxis {
 
+/// How `pca` finds its axes.
 enum class pca_method {
   automatic,   ///< `covariance` or `gram` by the table's shape, and `qr` where they would lose digits.
   covariance,  ///< Eigenvectors of the p x p covariance matrix.
@@ -24,6 +25,7 @@ enum class pca_method {
   randomized,  ///< An approximation of the leading `components` axes.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(pca_method method) {
   switch (method) {
     case pca_method::covariance:
@@ -52,18 +54,17 @@ struct pca_options {
   bool whiten = false;
   /// Variances divide by the total row weight less this.
   double ddof = 1;
-  pca_method method = pca_method::automatic;
+  pca_method method = pca_method::automatic;  ///< `randomized` needs `components`.
   /// What diagonalises the matrix of the `covariance` and `gram` methods.
   eigh_method eigensolver = eigh_method::automatic;
   /// An axis counts towards the rank if its deviation exceeds this share of the first one's.
   std::optional<double> rank_tolerance{};
 
-  /// For `randomized`: spare axes carried along, rounds of refinement, and the seed.
-  index_t oversampling = 10;
-  index_t power_steps = 4;
-  std::uint64_t seed = 0;
+  index_t oversampling = 10;  ///< For `randomized`: spare axes carried along.
+  index_t power_steps = 4;    ///< For `randomized`: rounds of refinement.
+  std::uint64_t seed = 0;     ///< For `randomized`.
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

@@ -17,11 +17,11 @@
 namespace paraxis::plot {
 
 struct box_options {
-  std::vector<std::string> names{};  ///< Of the variables.
-  std::vector<index_or_name> hidden_variables{};
+  std::vector<std::string> names{};               ///< Of the variables.
+  std::vector<index_or_name> hidden_variables{};  ///< Variables to leave out.
   row_weights weights{};  ///< Those of the statistics, if any: a row of weight 0 is not drawn.
   double factor = 1.5;    ///< Whiskers end at the last value within this many interquartile ranges.
-  std::string title{};
+  std::string title{};    ///< None by default.
 };
 
 }  // namespace paraxis::plot
@@ -157,7 +157,8 @@ inline figure boxes_figure(const host_table& x, const column_statistics& statist
 namespace paraxis::plot {
 
 /// Box plots of the first 40 variables that are not hidden, each on its own scale. `x` is the table that was
-/// described, in host memory.
+/// described, in host memory. Throws `invalid_input` if every variable is hidden, or the statistics are of
+/// another number of columns.
 inline std::string boxes(const detail::drawing::host_table& x, const column_statistics& statistics,
                          const box_options& options = {}) {
   return svg_document(boxes_figure(x, statistics, options), "Box plots", options.title);

@@ -125,27 +125,30 @@ inline figure roc_figure(const roc_curve& curve) {
 
 namespace paraxis::plot {
 
-/// The first 20 axes' shares of the variance, such as `pca::variance_ratio()`, and their running sum.
+/// The first 20 axes' shares of the variance, such as `pca::variance_ratio()`, and their running sum. Throws
+/// `invalid_input` if there are none, or one is not from 0 to 1.
 template <class Shares = std::vector<double>>
 std::string scree(const Shares& shares, const chart_options& options = {}) {
   return svg_document(detail::drawing::scree_figure({shares.begin(), shares.end()}), "Scree plot",
                       options.title);
 }
 
-/// On a logarithmic scale if they span more than two decades.
+/// The values in order, on a logarithmic scale if they span more than two decades. Throws `invalid_input` if
+/// there are none, or one is negative or not finite.
 template <class Values = std::vector<double>>
 std::string singular_values(const Values& values, const chart_options& options = {}) {
   return svg_document(detail::drawing::singular_values_figure({values.begin(), values.end()}),
                       "Singular values", options.title);
 }
 
-/// Inertia and silhouette against k, from `score_cluster_counts`.
+/// Inertia and silhouette against k, from `score_cluster_counts`. Throws `invalid_input` for an empty list.
 inline std::string cluster_counts(const std::vector<cluster_count_score>& table,
                                   const chart_options& options = {}) {
   return svg_document(detail::drawing::cluster_counts_figure(table), "Choosing the number of clusters",
                       options.title);
 }
 
+/// The curve, with its area and equal error rate.
 inline std::string roc(const roc_curve& curve, const chart_options& options = {}) {
   return svg_document(detail::drawing::roc_figure(curve), "ROC curve", options.title);
 }

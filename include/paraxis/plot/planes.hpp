@@ -162,8 +162,7 @@ inline point_set centres_of(const row_set& rows, const categorical_variable& gro
 
 namespace paraxis::plot {
 
-/// The rows, coloured by the first categorical variable if there is one. Like every plot, it is an SVG file's
-/// text.
+/// The rows on two axes, coloured by the first categorical variable if there is one.
 inline std::string principal_plane(const pca_interpretation& pca, const plane_options& options = {}) {
   return svg_document(detail::drawing::plane(pca, options).rows(), "Principal plane", options.title);
 }
@@ -173,7 +172,7 @@ inline std::string correlation_circle(const pca_interpretation& pca, const plane
   return svg_document(detail::drawing::circle(pca, options), "Correlation circle", options.title);
 }
 
-/// Those two side by side.
+/// The principal plane and the correlation circle, side by side.
 inline std::string overview(const pca_interpretation& pca, const plane_options& options = {}) {
   const detail::drawing::plane plane(pca, options);
   return svg_document(side_by_side(plane.rows(1), detail::drawing::circle(pca, options)),
@@ -185,7 +184,8 @@ inline std::string biplot(const pca_interpretation& pca, const plane_options& op
   return svg_document(detail::drawing::plane(pca, options).biplot(), "Biplot", options.title);
 }
 
-/// Labels, such as those of k-means, as a variable whose levels are "Cluster 0" and so on.
+/// Labels, such as those of k-means, as a variable whose levels are "Cluster 0" and so on. A label of -1 is
+/// no cluster. Throws `invalid_input` for one below that, or not below the number of labels.
 inline categorical_variable as_clusters(const detail::label_list& labels) {
   const std::span<const int> given = labels.on_host();
   categorical_variable clusters{"Cluster", {}, {given.begin(), given.end()}};
@@ -198,7 +198,8 @@ inline categorical_variable as_clusters(const detail::label_list& labels) {
   return clusters;
 }
 
-/// The rows coloured by their labels, with each cluster's centre.
+/// The rows coloured by their labels, with each cluster's centre. There is a label for each row, as
+/// `as_clusters` takes them.
 inline std::string clusters(const pca_interpretation& pca, const detail::label_list& labels,
                             const plane_options& options = {}) {
   const categorical_variable groups = as_clusters(labels);

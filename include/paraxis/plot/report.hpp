@@ -13,11 +13,13 @@
 namespace paraxis::plot {
 
 /// One HTML page that needs no other file and no network. Sections appear in the order that they are added.
-/// Each `x` is the table that the result came from, in host memory.
+/// Each `x` is the table that the result came from, in host memory. One of another shape throws
+/// `invalid_input`.
 class report {
   using table = detail::drawing::host_table;
 
  public:
+  /// A page with this title, and no section yet.
   explicit report(std::string title) : title_(std::move(title)) {}
 
   /// A paragraph of plain text.
@@ -39,6 +41,7 @@ class report {
     return add_section("Statistics", statistics_section(x, statistics, options));
   }
 
+  /// A table of the odd rows, the oddest first.
   report& add_outliers(const table& x, const outlier_list& outliers, const table_names& names = {}) & {
     const std::string heading = "Outliers (" + std::string(name_of(outliers.rule)) + ')';
     return add_section(heading, outliers_section(x, outliers, names));
@@ -57,17 +60,19 @@ class report {
     return add_section("Planes", explorer_section(x, pca, options, overview(pca, options)));
   }
 
-  /// `centroids` has a row for each cluster, and `names` are the variables'.
+  /// k-means' tables. `centroids` has a row for each cluster, and `names` are the variables'. Throws
+  /// `invalid_input` for a label without a centroid.
   report& add_clusters(const table& centroids, const detail::label_list& labels,
                        const std::vector<std::string>& names = {}) & {
     return add_section("Clusters", centroids_section(centroids, as_clusters(labels), names));
   }
 
+  /// The table and plot of what `score_cluster_counts` found.
   report& add_cluster_counts(const std::vector<cluster_count_score>& scores) & {
     return add_section("Number of clusters", detail::drawing::cluster_counts_section(scores));
   }
 
-  /// With impostors, also the ROC curve and thresholds.
+  /// A filter's scores. With impostors, also the ROC curve and thresholds.
   report& add_recognition(const named_scores& genuine, const named_scores& impostors = {}) & {
     return add_section("Recognition", detail::drawing::recognition_section(genuine, impostors));
   }
@@ -99,6 +104,7 @@ class report {
     return std::move(add_recognition(genuine, impostors));
   }
 
+  /// The text of the page.
   [[nodiscard]] std::string html() const {
     return detail::drawing::html_page(title_, (sections_ > 1 ? "<nav>" + links_ + "</nav>\n" : "") + body_);
   }

@@ -22,6 +22,7 @@ struct column_statistics {
   Eigen::MatrixXd correlation{};  ///< Empty unless asked for. A constant column's row and column hold 0.
   std::vector<warning> warnings{};
 
+  /// The upper quartiles less the lower ones.
   [[nodiscard]] Eigen::VectorXd interquartile_range() const { return upper_quartile - lower_quartile; }
 };
 

@@ -30,6 +30,7 @@ inline column_statistics statistics_from(column_figures found) {
 }  // namespace detail
 
 /// Each column's mean, deviation, extremes and quartiles, and the correlations, in double for any table.
+/// Throws `invalid_input` if it is empty, or with `skip_missing` if a column has no value.
 template <detail::any_backend Backend, detail::matrix_input X>
 column_statistics describe(const Backend& backend, const X& x, const describe_options& options = {}) {
   using T = detail::scalar_of<X>;
@@ -39,7 +40,9 @@ column_statistics describe(const Backend& backend, const X& x, const describe_op
   });
 }
 
-/// Unless the rows fit in memory, exact quartiles read them again for each byte of a `T`.
+/// The same for a source. Unless the rows fit in memory, exact quartiles read them again for each byte of a
+/// `T`. Throws `invalid_input` if that takes a `rewind` which the source lacks, or if the options have
+/// `weights` or `skip_missing`.
 template <detail::any_backend Backend, class T>
 column_statistics describe(const Backend& backend, const row_source<T>& source,
                            const describe_options& options = {}) {

@@ -6,12 +6,12 @@
 namespace paraxis {
 
 struct describe_options {
-  row_weights weights{};
+  row_weights weights{};    ///< How many times each row counts.
   double ddof = 1;          ///< Deviations divide by the total weight less this.
   bool correlation = true;  ///< False spares the p x p matrix.
   /// A NaN is then a missing cell. It counts in no column's figures, and in the correlations as the mean.
   bool skip_missing = false;
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 }  // namespace paraxis

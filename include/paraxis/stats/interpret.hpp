@@ -104,7 +104,9 @@ double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref
 }  // namespace detail
 
 /// Places the rows and variables of `x`, the table that `model` was fitted to, on its leading axes, with any
-/// supplementary ones. Coordinates are never whitened.
+/// supplementary ones. Coordinates are never whitened. Throws `not_fitted` without a model, and
+/// `invalid_input` for more axes than it has, or where the means show that this is another table or has other
+/// weights.
 template <class T, class Backend, detail::matrix_input X>
 pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret_options options = {}) {
   const index_t kept = model.components().rows();

@@ -20,11 +20,12 @@ struct interpret_options {
   /// How many leading axes to place points on. By default 5, or all that the model has if fewer.
   optional_count axes{};
   row_weights weights{};  ///< Those of the fit.
-  table_names names{};
-  double alpha = 0.05;  ///< For the limits of T squared and Q.
+  table_names names{};    ///< Of the table's rows and variables.
+  double alpha = 0.05;    ///< For the limits of T squared and Q.
 
   supplement supplementary_rows{};       ///< With the table's columns.
   supplement supplementary_variables{};  ///< With the table's rows.
+  /// Each level is placed at the mean of its rows.
   std::vector<categorical_variable> categorical_variables{};
 };
 

@@ -10,6 +10,7 @@
 
 namespace paraxis {
 
+/// What makes a row odd.
 enum class outlier_rule {
   iqr,          ///< A cell more than `factor` interquartile ranges beyond its column's quartiles.
   sigma,        ///< A cell more than `factor` standard deviations from its column's mean.
@@ -19,6 +20,7 @@ enum class outlier_rule {
   dixon,        ///< A column's least or largest cell, by Dixon's two-sided Q test at `alpha`.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(outlier_rule rule) {
   switch (rule) {
     case outlier_rule::sigma:
@@ -38,14 +40,13 @@ constexpr std::string_view name_of(outlier_rule rule) {
 
 /// What `find_outliers` found, but for the distances. See `outlier_list`.
 struct outlier_findings {
-  outlier_rule rule = outlier_rule::iqr;
-  std::optional<double> factor{};  ///< The one used, if the rule has one.
-  std::optional<double> alpha{};   ///< Likewise.
-  std::vector<index_t> rows{};     ///< The odd ones, ascending, counting from 0.
+  outlier_rule rule = outlier_rule::iqr;  ///< The one used.
+  std::optional<double> factor{};         ///< The one used, if the rule has one.
+  std::optional<double> alpha{};          ///< Likewise.
+  std::vector<index_t> rows{};            ///< The odd ones, ascending, counting from 0.
 
-  /// For every rule but `mahalanobis`: the odd cells in each of `rows`, and each column's ordinary values.
-  std::vector<index_t> counts{};
-  std::vector<value_range> fences{};
+  std::vector<index_t> counts{};      ///< The odd cells in each of `rows`. Empty for `mahalanobis`.
+  std::vector<value_range> fences{};  ///< Each column's ordinary values. Empty for `mahalanobis`.
 
   /// For `mahalanobis`: the rank of the covariance.
   index_t rank = 0;

@@ -34,7 +34,8 @@ inline std::string criterion_of(const outlier_list& found) {
 
 }  // namespace detail
 
-/// Such as "3 of 41 rows have a value more than 3 standard deviations from its variable's mean".
+/// A sentence on what was found in a table of so many rows, such as "3 of 41 rows have a value more than 3
+/// standard deviations from its variable's mean".
 inline std::string summary_of(const outlier_list& found, index_t rows) {
   const index_t count = std::ssize(found.rows);
   return detail::concat(count == 0 ? "None" : std::to_string(count), " of ", rows,

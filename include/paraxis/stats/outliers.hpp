@@ -9,7 +9,9 @@
 #include "paraxis/stats/outlier_list.hpp"
 
 namespace paraxis {
-/// The rows of `x` that are odd by one rule.
+/// The rows of `x` that are odd by one rule. Throws `invalid_input` for a `factor`, `alpha`, `ranges` or
+/// `weights` that the rule does not take, or for a number of rows that it cannot judge: `mahalanobis` needs
+/// 2, `grubbs` 3, and `dixon` 3 to 30.
 template <detail::any_backend Backend, detail::matrix_input X>
 outlier_list find_outliers(const Backend& backend, const X& x, const outlier_options& options = {}) {
   using T = detail::scalar_of<X>;

@@ -23,14 +23,18 @@ struct point_set {
   Eigen::VectorXd distances{};  ///< To the origin, over all dimensions, kept or not.
   Eigen::VectorXd masses{};     ///< The weights in the fit; 0 for supplementary points.
 
+  /// The number of points.
   [[nodiscard]] index_t size() const { return coordinates.rows(); }
+  /// A point's name, or its number from 1 if there are none.
   [[nodiscard]] std::string name(index_t point) const { return detail::name_at(names, point); }
 
-  /// Of the angle between a point and an axis. For a variable, it is the correlation with the scores.
+  /// The cosine of the angle between a point and an axis. For a variable, it is the correlation with the
+  /// scores. The indices count from 0, and are not checked.
   [[nodiscard]] double cosine(index_t point, index_t axis) const {
     return distances[point] == 0 ? 0 : coordinates(point, axis) / distances[point];
   }
 
+  /// Every point's `cosine` with every axis.
   [[nodiscard]] Eigen::MatrixXd cosines() const {
     return Eigen::MatrixXd::NullaryExpr(size(), coordinates.cols(),
                                         [this](index_t point, index_t axis) { return cosine(point, axis); });
@@ -57,18 +61,17 @@ struct row_set : point_set {
   Eigen::VectorXd t_squared{};   ///< Hotelling's: the sum of the squared scores, each over its variance.
   Eigen::VectorXd q_residual{};  ///< The squared distance to the span of the axes.
   double t_squared_limit = 0;    ///< Infinite where the rows are too few to set one.
-  double q_residual_limit = 0;
+  double q_residual_limit = 0;   ///< A share `alpha` of normal rows exceeds it.
 };
 
 /// What `interpret` makes of a PCA.
 struct pca_interpretation {
-  bool standardized = false;
-  double alpha = 0;  ///< The chance that a normal row exceeds a limit.
+  bool standardized = false;  ///< Whether the fit was.
+  double alpha = 0;           ///< The chance that a normal row exceeds a limit.
 
-  /// The inertia of every axis of the model, however many the points are placed on.
-  Eigen::VectorXd variances{};
-  Eigen::VectorXd variance_ratio{};
-  Eigen::VectorXd cumulative_variance_ratio{};
+  Eigen::VectorXd variances{};       ///< Of every axis of the model, however many the points are placed on.
+  Eigen::VectorXd variance_ratio{};  ///< Each axis's share of the whole table's variance.
+  Eigen::VectorXd cumulative_variance_ratio{};  ///< The running sum of those shares.
 
   row_set rows{};
   point_set variables{};
@@ -76,10 +79,10 @@ struct pca_interpretation {
   point_set supplementary_variables{};
   point_set categories{};  ///< The mean row of each level that has any.
 
-  /// As they were given.
-  Eigen::MatrixXd supplementary_values{};
-  std::vector<categorical_variable> categorical_variables{};
+  Eigen::MatrixXd supplementary_values{};  ///< The supplementary variables, as they were given.
+  std::vector<categorical_variable> categorical_variables{};  ///< As they were given.
 
+  /// How many axes the points are placed on.
   [[nodiscard]] index_t axes() const { return rows.coordinates.cols(); }
 };
 

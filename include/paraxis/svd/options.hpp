@@ -16,6 +16,7 @@
 
 namespace paraxis {
 
+/// How `svd` decomposes a matrix.
 enum class svd_method {
   automatic,   ///< The fastest route that is accurate relative to the first singular value.
   jacobi,      ///< One-sided rotations, which keep the small singular values of a graded matrix.
@@ -24,6 +25,7 @@ enum class svd_method {
   randomized,  ///< An approximation of the leading `components` values and vectors.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(svd_method method) {
   switch (method) {
     case svd_method::jacobi:
@@ -41,34 +43,35 @@ constexpr std::string_view name_of(svd_method method) {
 
 /// Which singular vectors of an m x n matrix to find.
 enum class svd_vectors {
-  none,
+  none,  ///< The values alone.
   thin,  ///< One pair for each singular value.
   full,  ///< U is m x m, and V is n x n.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(svd_vectors vectors) {
   constexpr std::string_view names[] = {"none", "thin", "full"};
   return names[static_cast<int>(vectors)];
 }
 
 struct svd_options {
-  svd_method method = svd_method::automatic;
-  svd_vectors vectors = svd_vectors::thin;
-  /// Keep this many leading values and vectors, and not all min(m, n).
+  svd_method method = svd_method::automatic;  ///< Complex matrices take only `automatic` and `jacobi`.
+  svd_vectors vectors = svd_vectors::thin;    ///< Which singular vectors to find.
+  /// Keep this many leading values and vectors, and not all min(m, n). `randomized` needs it, and `full`
+  /// vectors exclude it.
   optional_count components{};
   /// A singular value counts towards the rank if it exceeds this share of the first one.
   std::optional<double> rank_tolerance{};
 
   /// For `jacobi` and `two_sided`. The default ordering is cyclic on a CPU, and the round robin on a GPU.
   std::optional<pair_ordering> ordering{};
-  int max_sweeps = 60;
+  int max_sweeps = 60;  ///< After this many, those two throw `not_converged`.
 
-  /// For `randomized`: spare vectors carried along, rounds of refinement, and the seed.
-  index_t oversampling = 10;
-  index_t power_steps = 4;
-  std::uint64_t seed = 0;
+  index_t oversampling = 10;  ///< For `randomized`: spare vectors carried along.
+  index_t power_steps = 4;    ///< For `randomized`: rounds of refinement.
+  std::uint64_t seed = 0;     ///< For `randomized`.
 
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

@@ -14,10 +14,15 @@
 namespace paraxis {
 
 /// A = U B V' for an m x n matrix, with B upper bidiagonal. B is n x n, or m x (m + 1) if A is wide.
+///
+/// U and V stay in the back end's memory until they are asked for. Without the option `factors`, asking
+/// throws `invalid_input`.
 template <class T, class Backend>
 class bidiagonal_form {
  public:
+  /// B's min(m, n) diagonal entries.
   [[nodiscard]] const Eigen::VectorX<T>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
+  /// The entries just above those.
   [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const& { return detail::as_eigen(result_.beside); }
 
   /// B as a dense matrix.
@@ -29,7 +34,7 @@ class bidiagonal_form {
     return dense;
   }
 
-  /// Orthonormal columns, one for each row of B.
+  /// U: m rows, and an orthonormal column for each row of B.
   [[nodiscard]] const Eigen::MatrixX<T>& u() const& {
     return detail::as_eigen(result_.with_factors().of_all, backend_);
   }
@@ -38,7 +43,7 @@ class bidiagonal_form {
     detail::copy_result(result_.with_factors().of_all, backend_, out);
   }
 
-  /// Orthonormal columns, one for each column of B.
+  /// V: n rows, and an orthonormal column for each column of B.
   [[nodiscard]] const Eigen::MatrixX<T>& v() const& {
     return detail::as_eigen(result_.with_factors().of_the_rest, backend_);
   }
@@ -63,13 +68,15 @@ class bidiagonal_form {
   Backend backend_;
 };
 
-/// A = Q T Q' for a symmetric or Hermitian matrix, with T real, symmetric and tridiagonal.
+/// A = Q T Q' for a symmetric or Hermitian n x n matrix, with T real, symmetric and tridiagonal.
 template <class T, class Backend>
 class tridiagonal_form {
  public:
   using real = detail::real_of<T>;
 
+  /// T's n diagonal entries.
   [[nodiscard]] const Eigen::VectorX<real>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
+  /// The n - 1 entries beside those.
   [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const& { return detail::as_eigen(result_.beside); }
 
   /// T as a dense matrix.
@@ -80,6 +87,8 @@ class tridiagonal_form {
     return dense;
   }
 
+  /// Q: n x n. It stays in the back end's memory until it is asked for. Without the option `factors`, asking
+  /// throws `invalid_input`.
   [[nodiscard]] const Eigen::MatrixX<T>& q() const& {
     return detail::as_eigen(result_.with_factors().of_the_rest, backend_);
   }
@@ -103,6 +112,8 @@ class tridiagonal_form {
   Backend backend_;
 };
 
+/// Reduces a real m x n matrix to bidiagonal form, by Householder reflectors. Throws `invalid_input` if an
+/// entry of the result overflows.
 template <detail::any_backend Backend, detail::matrix_input X>
 bidiagonal_form<detail::scalar_of<X>, Backend> bidiagonalize(const Backend& backend, const X& a,
                                                              const reduction_options& options = {}) {
@@ -114,7 +125,9 @@ bidiagonal_form<detail::scalar_of<X>, Backend> bidiagonalize(const Backend& back
       backend);
 }
 
-/// Both triangles are read, and must agree within rounding.
+/// Reduces a symmetric or Hermitian matrix to tridiagonal form, by Householder reflectors. Throws
+/// `asymmetric_matrix` unless its triangles agree within rounding, and `invalid_input` if an entry of the
+/// result overflows.
 template <detail::any_backend Backend, detail::matrix_input X>
 tridiagonal_form<detail::scalar_of<X>, Backend> tridiagonalize(const Backend& backend, const X& a,
                                                                const reduction_options& options = {}) {

@@ -7,7 +7,7 @@ namespace paraxis {
 struct reduction_options {
   /// Form the orthogonal factors too.
   bool factors = false;
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 }  // namespace paraxis

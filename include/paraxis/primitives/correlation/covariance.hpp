@@ -36,7 +36,8 @@ Eigen::MatrixX<scalar_of<X>> pairs(const Backend& backend, const X& x, pair_stat
 
 }  // namespace detail
 
-/// The covariances of x's columns, from one pass over it.
+/// The covariances of the p columns of `x`, from one pass over it: p x p, or packed. Throws `invalid_input`
+/// unless the rows' total weight exceeds `ddof`, or if a covariance overflows.
 template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixX<detail::scalar_of<X>> covariance(const Backend& backend, const X& x,
                                                 const covariance_options& options = {}) {
@@ -48,7 +49,8 @@ void covariance(const Backend& backend, const X& x, Out&& out, const covariance_
   detail::write_pairs(backend, x, detail::pair_statistic::covariance, options, out);
 }
 
-/// Pearson's correlations. A constant column has none: its row and column hold 0, on the diagonal too.
+/// Pearson's correlations of the p columns of `x`: p x p, or packed. A constant column has none: its row and
+/// column hold 0, on the diagonal too. Throws `invalid_input` for fewer than 2 rows.
 template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixX<detail::scalar_of<X>> correlation(const Backend& backend, const X& x,
                                                  const covariance_options& options = {}) {

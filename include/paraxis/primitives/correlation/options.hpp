@@ -6,16 +6,17 @@
 
 namespace paraxis {
 
+/// How a symmetric p x p result is stored.
 enum class symmetric_layout {
   full,    ///< p x p.
   packed,  ///< p (p + 1) / 2 x 1: the upper triangle, column by column, as LAPACK packs it.
 };
 
 struct covariance_options {
-  row_weights weights{};
+  row_weights weights{};  ///< How many times each row counts.
   double ddof = 1;  ///< Covariances divide by the total weight less this. Correlations do not depend on it.
-  symmetric_layout layout = symmetric_layout::full;
-  progress_callback progress{};
+  symmetric_layout layout = symmetric_layout::full;  ///< The result's shape.
+  progress_callback progress{};                      ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

@@ -12,7 +12,7 @@
 namespace paraxis {
 
 /// Every pair of `size` indices once, as steps whose pairs are disjoint. The lower index of a pair comes
-/// first.
+/// first. Throws `invalid_input` for a negative size.
 inline std::vector<std::vector<index_pair>> pair_steps(pair_ordering ordering, index_t size) {
   detail::require(size >= 0, "there cannot be ", size, " indices");
   detail::require_host_memory(detail::bytes_of<index_t>(size, size));
@@ -27,7 +27,8 @@ inline std::vector<std::vector<index_pair>> pair_steps(pair_ordering ordering, i
   return steps;
 }
 
-/// The Frobenius norm of everything but the diagonal. No square needs to be in range.
+/// The Frobenius norm of everything but the diagonal. No square needs to be in range. Throws `invalid_input`
+/// if the norm itself overflows.
 template <detail::any_backend Backend, detail::matrix_input X>
 detail::real_of<detail::scalar_of<X>> off_diagonal_norm(const Backend& backend, const X& a) {
   using T = detail::decomposed_scalar<X, Backend>;
@@ -35,7 +36,8 @@ detail::real_of<detail::scalar_of<X>> off_diagonal_norm(const Backend& backend, 
 }
 
 /// One sweep of the one-sided method, in place: it visits every pair of a's columns, rotates those that are
-/// not orthogonal within rounding, and turns v's columns alike. Returns whether it rotated any.
+/// not orthogonal within rounding, and turns v's columns alike. Returns whether it rotated any. Throws
+/// `invalid_input` if `v` overlaps `a`, or has another number of columns.
 template <detail::any_backend Backend, detail::matrix_output A, detail::matrix_output V>
 bool jacobi_sweep(const Backend& backend, A&& a, V&& v, pair_ordering ordering = pair_ordering::round_robin) {
   using T = detail::decomposed_scalar<std::remove_cvref_t<A>, Backend>;

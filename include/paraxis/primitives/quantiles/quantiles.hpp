@@ -9,8 +9,9 @@
 #include "paraxis/primitives/quantiles/entry_points.hpp"
 
 namespace paraxis {
-/// A row for each probability, in [0, 1], and a column for each of x's. Exact, and linear between neighbours
-/// in order, as NumPy's and R's are by default. A whole weight acts as that many copies of its row.
+/// The columns' quantiles: a row for each probability, and a column for each of x's. Exact, and linear
+/// between neighbours in order, as NumPy's and R's are by default. A whole weight acts as that many copies of
+/// its row. Throws `invalid_input` for an empty table, no probability, or one outside [0, 1].
 template <detail::any_backend Backend, detail::matrix_input X>
 Eigen::MatrixX<detail::scalar_of<X>> quantiles(const Backend& backend, const X& x,
                                                const std::vector<double>& probabilities,

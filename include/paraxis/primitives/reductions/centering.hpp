@@ -50,8 +50,9 @@ std::vector<column_map> centering_maps(const Mean& mean, const Scale& scale, ind
 
 }  // namespace detail
 
-/// Fills `out`, a view or an Eigen matrix of x's shape, with (x - mean) / scale. `out` may be `x` itself.
-/// `mean` and `scale` are Eigen vectors with an entry per column, and may be more precise than `x`.
+/// (x - mean) / scale, in x's shape. `out` may be `x` itself. `mean` and `scale` have an entry per column,
+/// and may be more precise than `x`. Throws `invalid_input` if one of those is not finite, a scale is 0, or a
+/// result overflows.
 template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
           detail::eigen_dense Scale, detail::matrix_output Out>
 void center_and_scale(const Backend& backend, const X& x, const Mean& mean, const Scale& scale, Out&& out) {
@@ -71,7 +72,7 @@ Eigen::MatrixX<detail::scalar_of<X>> center_and_scale(const Backend& backend, co
   return result;
 }
 
-/// Fills `out` with x - mean.
+/// x - mean: `center_and_scale` with scales of 1.
 template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,
           detail::matrix_output Out>
 void center(const Backend& backend, const X& x, const Mean& mean, Out&& out) {

@@ -20,17 +20,22 @@ class column_moments {
   /// The number of rows, or the sum of their weights.
   [[nodiscard]] double weight() const { return summary_.weight; }
 
+  /// The weighted sums.
   [[nodiscard]] vector sum() const {
     return each([&](const moment& column) {
       return (column.origin * weight() + column.shifted_sum) / column.prescale;
     });
   }
 
+  /// The weighted means.
   [[nodiscard]] vector mean() const { return each(&moment::mean); }
+  /// The least values.
   [[nodiscard]] vector minimum() const { return each(&moment::minimum); }
+  /// The largest values.
   [[nodiscard]] vector maximum() const { return each(&moment::maximum); }
 
-  /// Divides by `weight() - ddof`.
+  /// The variances, which divide by `weight() - ddof`. Throws `invalid_input` unless `ddof` is at least 0 and
+  /// below that weight.
   [[nodiscard]] vector variance(double ddof = 1) const {
     const double correction = detail::variance_correction(weight(), ddof);
     return each([&](const moment& column) {
@@ -38,7 +43,8 @@ class column_moments {
     });
   }
 
-  /// The variance's square root, which is in range even where the variance is not.
+  /// The variances' square roots, which are in range even where the variances are not. Throws as `variance`
+  /// does.
   [[nodiscard]] vector deviation(double ddof = 1) const {
     const double correction = detail::variance_correction(weight(), ddof);
     return each([&](const moment& column) { return column.deviation(correction); });
@@ -68,7 +74,8 @@ column_moments<T> moments_from(column_summary summary) {
 
 }  // namespace detail
 
-/// Every column's sum, mean, variance, minimum and maximum, from one pass over `x`.
+/// Every column's sum, mean, variance, minimum and maximum, from one pass over `x`. Throws `invalid_input` if
+/// it is empty, or every row has a weight of 0.
 template <detail::any_backend Backend, detail::matrix_input X>
 column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, const X& x,
                                                     const row_weights& weights = {},

@@ -19,7 +19,7 @@ struct present_column_means {
   Eigen::VectorXd weights;  ///< The number of cells, or the sum of their rows' weights.
 };
 
-/// Each column's weighted mean over the cells that are not NaN.
+/// Each column's weighted mean over the cells that are not NaN. An infinity still throws `non_finite_value`.
 template <detail::any_backend Backend, detail::matrix_input X>
 present_column_means present_means(const Backend& backend, const X& x, const row_weights& weights = {}) {
   using T = detail::scalar_of<X>;
@@ -29,7 +29,8 @@ present_column_means present_means(const Backend& backend, const X& x, const row
   return found;
 }
 
-/// A copy of `x` in which each NaN is its column's entry of `values`, an Eigen vector.
+/// A copy of `x` in which each NaN is its column's entry of `values`, an Eigen vector. Throws `invalid_input`
+/// unless that has a finite value for each column.
 template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Values>
 Eigen::MatrixX<detail::scalar_of<X>> fill_missing(const Backend& backend, const X& x, const Values& values) {
   using T = detail::scalar_of<X>;

@@ -8,15 +8,15 @@
 // Checks on a factorisation, computed in at least double. ' is the conjugate transpose.
 namespace paraxis {
 
-/// The largest magnitude in Q'Q - I.
+/// The largest magnitude in Q'Q - I, computed in at least double.
 template <detail::any_backend Backend, detail::matrix_input Q>
 double orthogonality_error(const Backend& backend, const Q& q) {
   using T = detail::decomposed_scalar<Q, Backend>;
   return detail::orthogonality_loss(detail::executor_for(backend), detail::any_input<T, Backend>(q).ref());
 }
 
-/// |A - U M V'| / |A| in the Frobenius norm, or |U M V'| if A is zero. `middle` is M, or its diagonal as one
-/// column.
+/// |A - U M V'| / |A| in the Frobenius norm, or |U M V'| if A is zero, computed in at least double. A is m x
+/// n, U is m x r, M is r x s and V is n x s. `middle` is M, or its diagonal as one column.
 template <detail::any_backend Backend, detail::matrix_input A, detail::matrix_input U,
           detail::eigen_dense Middle, detail::matrix_input V>
 double relative_residual(const Backend& backend, const A& a, const U& u, const Middle& middle, const V& v) {

@@ -17,6 +17,7 @@ struct givens {
   T cosine = 1;
   T sine = 0;
 
+  /// The rotation that undoes this one.
   [[nodiscard]] constexpr givens inverse() const { return {cosine, -sine}; }
 };
 
@@ -56,7 +57,8 @@ void rotate_checked(const K& k, const matrix_ref<T>& a, const std::vector<index_
 
 }  // namespace detail
 
-/// The rotation that turns (x, y) into (r, 0), with r >= 0. Neither square needs to be in range.
+/// The rotation that turns (x, y) into (r, 0), with r >= 0. Neither square needs to be in range. Throws
+/// `invalid_input` for a NaN or an infinity.
 template <std::floating_point T>
 givens<T> make_givens(T x, T y) {
   detail::require(detail::is_finite_number(x) && detail::is_finite_number(y),
@@ -64,7 +66,8 @@ givens<T> make_givens(T x, T y) {
   return detail::rounded_givens<T>(detail::givens_rotation<detail::working_of<T>>(x, y));
 }
 
-/// The smallest rotation that makes [a b; b d] diagonal when it turns both the rows and the columns.
+/// The smallest rotation that makes [a b; b d] diagonal when it turns both the rows and the columns. Throws
+/// `invalid_input` for a NaN or an infinity.
 template <std::floating_point T>
 givens<T> make_jacobi_rotation(T a, T b, T d) {
   using S = detail::working_of<T>;
@@ -76,7 +79,8 @@ givens<T> make_jacobi_rotation(T a, T b, T d) {
       detail::solve_hermitian_plane<S>(scale.times(S{a}), scale.times(S{b}), scale.times(S{d})).right);
 }
 
-/// For each pair of rows, the rotation that clears the second one's entry in `column`.
+/// For each pair of a's rows, the rotation that clears the second one's entry in `column`. Throws
+/// `invalid_input` if an index is out of range, or a row is in two pairs.
 template <detail::any_backend Backend, detail::matrix_input X>
 std::vector<givens<detail::scalar_of<X>>> make_givens(const Backend& backend, const X& a,
                                                       const std::vector<index_pair>& pairs, index_t column) {
@@ -97,8 +101,9 @@ std::vector<givens<detail::scalar_of<X>>> make_givens(const Backend& backend, co
   return rotations;
 }
 
-/// Turns disjoint pairs of columns all at once, in place. `a` is a view, a `device_matrix` or an Eigen
-/// matrix.
+/// Turns each pair of a's columns by its rotation, all at once and in place. Throws `invalid_input` if an
+/// index is out of range or in two pairs, or unless each pair has one finite rotation. It does not check `a`
+/// for NaN.
 template <detail::any_backend Backend, detail::matrix_output A, class T>
 void rotate_columns(const Backend& backend, A&& a, const std::vector<index_pair>& pairs,
                     const std::vector<givens<T>>& rotations) {
@@ -106,6 +111,7 @@ void rotate_columns(const Backend& backend, A&& a, const std::vector<index_pair>
                          "columns");
 }
 
+/// As `rotate_columns`, for pairs of rows.
 template <detail::any_backend Backend, detail::matrix_output A, class T>
 void rotate_rows(const Backend& backend, A&& a, const std::vector<index_pair>& pairs,
                  const std::vector<givens<T>>& rotations) {

@@ -10,7 +10,7 @@
 // Householder reflectors H = I - tau v v', singly and in blocks. ' is the conjugate transpose.
 namespace paraxis {
 
-/// H' x = (beta, 0, ..., 0) for the vector x that it was made from.
+/// The reflector H = I - tau v v'. H' x = (beta, 0, ..., 0) for the vector x that it was made from.
 template <class T>
 struct householder {
   Eigen::VectorX<T> vector;  ///< v, which starts with 1.
@@ -21,9 +21,9 @@ struct householder {
 /// Q = H_0 H_1 ..., with Q' A = `triangle` above zeros for the matrix A that it was made from.
 template <class T>
 struct householder_block {
-  Eigen::MatrixX<T> vectors;  ///< Column j is taken to start with j zeros and a 1.
-  Eigen::VectorX<T> taus;
-  Eigen::MatrixX<T> triangle{};
+  Eigen::MatrixX<T> vectors;     ///< Column j is taken to start with j zeros and a 1.
+  Eigen::VectorX<T> taus;        ///< One for each reflector.
+  Eigen::MatrixX<T> triangle{};  ///< min(m, n) x n, for A of m x n.
 };
 
 namespace detail {
@@ -61,7 +61,8 @@ householder_block<detail::scalar_of<X>> make_householder_block(const Backend& ba
                                         detail::any_input<T, Backend>(a).ref());
 }
 
-/// `x` is a row or a column. If it is already real and zero past its first entry, H is the identity.
+/// The reflector that clears all but the first entry of `x`, a row or a column. If that is already real and
+/// zero past its first entry, H is the identity.
 template <detail::any_backend Backend, detail::matrix_input X>
 householder<detail::scalar_of<X>> make_householder(const Backend& backend, const X& x) {
   using T = detail::decomposed_scalar<X, Backend>;
@@ -73,12 +74,14 @@ householder<detail::scalar_of<X>> make_householder(const Backend& backend, const
   return {block.vectors.col(0), block.taus[0], std::real(block.triangle(0, 0))};
 }
 
-/// In place, by matrix products. `a` is a view, a `device_matrix` or an Eigen matrix.
+/// Multiplies `a` in place by the block's Q, as `how` says. The reflectors are as long as a's columns on the
+/// left, and its rows on the right. Throws `invalid_input` if they are not, or are not finite.
 template <detail::any_backend Backend, class T, detail::matrix_output A>
 void apply_householder(const Backend& backend, const householder_block<T>& block, A&& a, reflection how) {
   detail::apply_householder_block(detail::executor_for(backend), block, detail::output<T, Backend>(a), how);
 }
 
+/// The same for one reflector, whose vector must start with 1.
 template <detail::any_backend Backend, class T, detail::matrix_output A>
 void apply_householder(const Backend& backend, const householder<T>& reflector, A&& a, reflection how) {
   detail::require(reflector.vector.size() > 0 && reflector.vector[0] == T{1},

@@ -13,10 +13,12 @@ enum class pair_ordering {
   cyclic,  ///< (0, 1), (0, 2), ..., (1, 2), ..., with pairs that do not interact grouped into 2n - 3 steps.
 };
 
+/// The value's name, as C++ spells it.
 constexpr std::string_view name_of(pair_ordering ordering) {
   return ordering == pair_ordering::cyclic ? "cyclic" : "round_robin";
 }
 
+/// Two rows or two columns, counting from 0.
 struct index_pair {
   index_t first = 0;
   index_t second = 0;

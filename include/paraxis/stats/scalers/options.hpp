@@ -14,12 +14,12 @@ namespace paraxis {
 struct minmax_scaler_options {
   double low = 0;   ///< Where each column's minimum goes. Both ends are rounded to the scalar type.
   double high = 1;  ///< Where its maximum goes.
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 struct standard_scaler_options {
-  double ddof = 1;  ///< Variances divide by the rows' total weight less this.
-  progress_callback progress{};
+  double ddof = 1;               ///< Variances divide by the rows' total weight less this.
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

@@ -5,15 +5,15 @@
 namespace paraxis {
 
 struct batched_svd_options {
-  svd_vectors vectors = svd_vectors::thin;
-  int max_sweeps = 60;
-  progress_callback progress{};
+  svd_vectors vectors = svd_vectors::thin;  ///< Which singular vectors to find.
+  int max_sweeps = 60;                      ///< After this many, a matrix's status is `not_converged`.
+  progress_callback progress{};             ///< Told of each pass, and can cancel.
 };
 
 struct batched_eigh_options {
-  bool vectors = true;
-  int max_sweeps = 60;
-  progress_callback progress{};
+  bool vectors = true;           ///< False finds the eigenvalues alone.
+  int max_sweeps = 60;           ///< After this many, a matrix's status is `not_converged`.
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 namespace detail {

@@ -14,7 +14,7 @@ struct least_squares_options {
   std::optional<double> rank_tolerance{};
   /// Fit a constant term too. It counts towards the rank, but not towards a solution's norm.
   bool intercept = false;
-  progress_callback progress{};
+  progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 }  // namespace paraxis
