@@ -12,8 +12,9 @@ Usage: ./build.sh COMMAND
   install PREFIX        install the library and the paraxis program
   package [FLAGS]       pack them as a .tar.gz, or with -G DEB as a .deb
   bench [FLAGS]         time paraxis beside its peers, and write the scoreboard; try --quick or --filter REGEX
+  docs                  regenerate the API reference in docs/api from the headers' comments
   lint                  run clang-format, clang-tidy, ruff and mypy
-  tools                 install the packages of test, browser, sanitize and lint, and do nothing else
+  tools                 install the packages of test, browser, sanitize, docs and lint, and do nothing else
 
 On Debian and Ubuntu, each command first installs the packages that it lacks. Builds go under build/.
 
@@ -28,6 +29,7 @@ jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 library_packages=(g++ cmake make ninja-build libeigen3-dev libboost-dev)
 program_packages=(libcsv-dev zlib1g-dev libstb-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
 test_packages=(catch2 git python3 python3-venv librsvg2-bin)
+docs_packages=(doxygen python3)
 sanitize_packages=(clang libclang-rt-dev libomp-dev)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
 bench_packages=(libbenchmark-dev python3 python3-venv)
@@ -52,7 +54,7 @@ has_package() {
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
     clang) command -v clang++ ;;
-    cmake | make | git | python3 | clang-format | clang-tidy) command -v "$1" ;;
+    cmake | make | git | python3 | doxygen | clang-format | clang-tidy) command -v "$1" ;;
     libopenmpi-dev) command -v mpicxx ;;
     openmpi-bin) command -v mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
@@ -91,7 +93,8 @@ build() { cmake --build --preset "$1" --parallel "$jobs" "${@:2}"; }
 
 run_tools() {
   need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
-    "${browser_packages[@]}" "${sanitize_packages[@]}" "${bench_packages[@]}" "${lint_packages[@]}"
+    "${browser_packages[@]}" "${sanitize_packages[@]}" "${bench_packages[@]}" "${docs_packages[@]}" \
+    "${lint_packages[@]}"
 }
 
 run_demo() {
@@ -105,7 +108,7 @@ run_demo() {
 }
 
 run_test() {
-  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}"
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" "${docs_packages[@]}"
   need_venv build/test-venv numpy safetensors || say "going on; the test of the manual's Python will be skipped"
   configure test -DPython3_EXECUTABLE="$root/build/test-venv/bin/python"
   build test
@@ -157,6 +160,11 @@ run_bench() {
   build/bench/benchmarks/paraxis_bench --python="$root/build/bench-venv/bin/python" "$@"
 }
 
+run_docs() {
+  need_packages "${docs_packages[@]}"
+  python3 -B docs/api/generate.py
+}
+
 # The unity build's units, and the sources outside them: not nvcc's, and not generated ones.
 tidy_sources() {
   sed -n 's/^ *"file": "\(.*\.c[px][px]\)".*/\1/p' build/lint/compile_commands.json | grep -v '/build/lint/.*\.cpp$' | sort -u
@@ -190,7 +198,7 @@ run_lint() {
 }
 
 case ${1:-}:$# in
-  demo:1 | browser:1 | lint:1 | tools:1 | test:* | sanitize:* | package:* | bench:*) ;;
+  demo:1 | browser:1 | docs:1 | lint:1 | tools:1 | test:* | sanitize:* | package:* | bench:*) ;;
   install:2) [[ $2 == /* ]] || set -- install "$PWD/$2" ;;
   -h:1 | --help:1 | help:1)
     usage

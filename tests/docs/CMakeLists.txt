@@ -59,3 +59,13 @@ if(TARGET paraxis::mpi)
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:paraxis_manual_ranks>)
   set_tests_properties("docs: the program for ranks runs" PROPERTIES ENVIRONMENT "${paraxis_local_mpi}")
 endif()
+
+set(name "docs: the API reference is current and complete")
+find_package(Python3 3.10 COMPONENTS Interpreter)
+find_program(PARAXIS_DOXYGEN doxygen)
+if(Python3_FOUND AND PARAXIS_DOXYGEN)
+  add_test(NAME "${name}"
+    COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/docs/api/generate.py --check --doxygen ${PARAXIS_DOXYGEN})
+else()
+  paraxis_add_skipped_test("${name}" "Doxygen, or Python 3.10 or later, is absent")
+endif()
