@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "paraxis/primitives/condensed/cpu/joined_halves.hpp"
+#include "paraxis/primitives/condensed/cpu/rank_one_merge.hpp"
 
 // Divide and conquer: Cuppen's method for a tridiagonal matrix, and Gu and Eisenstat's for a bidiagonal one.
 // The halves are solved separately, and merged by a rank-one update. The matrix is scaled to about 1.

@@ -16,7 +16,7 @@
 #include "paraxis/primitives/quantiles/rank_query.hpp"
 #include "paraxis/primitives/reductions/cpu/panel_io.hpp"
 
-#define PARAXIS_SIMD_SOURCE "paraxis/primitives/quantiles/cpu/sift.inc"
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/quantiles/cpu/scan_bracket.inc"
 #include "paraxis/backend/cpu/for_each_isa.inc"
 
 // Exact order statistics. In a long table, a sample brackets each wanted value, and one pass keeps the few
