@@ -5,6 +5,9 @@
 #include "support/kmeans_rig.hpp"
 #include "support/pca_rig.hpp"
 
+#include "paraxis/paraxis.hpp"
+#include "paraxis/stats.hpp"
+
 // Whatever goes wrong on one rank is raised on all, after which they can go on.
 namespace paraxis::test {
 namespace {
@@ -58,6 +61,8 @@ TEST_CASE("ranks that disagree are told so", "[.][mpi]") {
 
   const bool is_last = ranks.rank() == ranks.size() - 1;
   CHECK_REFUSES(model({.clusters = is_last ? 3 : 2}, ranks).fit(x), "different options");
+  CHECK_REFUSES(covariance(ranks, x, {.ddof = is_last ? 0.0 : 1.0}), "different options");
+  CHECK_REFUSES(describe(ranks, x, {.ddof = is_last ? 0.0 : 1.0}), "different options");
   CHECK_REFUSES(model({.clusters = 2}, ranks).fit(x.leftCols(is_last ? 2 : 3)),
                 "3 columns, and another's has 2");
   CHECK_REFUSES(model({.clusters = 2}, ranks).fit(x, vector::Ones(is_last ? 7 : 20)),

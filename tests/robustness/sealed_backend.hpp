@@ -61,7 +61,7 @@ class sealed_executor {
   }
   [[nodiscard]] detail::allocation allocate_lasting(double bytes) const { return memory_->allocate(bytes); }
   [[nodiscard]] double spare_bytes() const { return memory_->spare_bytes(); }
-  [[nodiscard]] sealed_executor beside() const { return *this; }
+  [[nodiscard]] sealed_executor on_upload_stream() const { return *this; }
 
   template <class T>
   void copy(const ref<const T>& from, const ref<T>& to) const {

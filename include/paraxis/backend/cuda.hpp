@@ -71,7 +71,7 @@ class executor {
   void finish() const;
 
   /// On a second stream, for another thread whose copies then overlap this one's work.
-  [[nodiscard]] executor beside() const;
+  [[nodiscard]] executor on_upload_stream() const;
   [[nodiscard]] int device() const;
   [[nodiscard]] const session& gpu() const { return *session_; }
 

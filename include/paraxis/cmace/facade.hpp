@@ -89,7 +89,7 @@ class filter_facade {
   template <matrix_input X, matrix_output Out>
   void score(const X& probes, Out&& scores) const {
     on_every_rank(backend_, [&](const auto& where) {
-      rank_rows(where.ranks, probes.rows()).placing_faults([&] {
+      rank_rows(where.ranks, probes.rows()).with_global_rows([&] {
         if (probes.rows() == 0 && !where.ranks.is_alone()) return;
         require_pixels(probes.rows(), probes.cols());
         const matrix_ref<T> out = as_column(output<T, Backend>(scores), probes.rows());

@@ -238,7 +238,7 @@ class table_parts {
   }
 
   [[nodiscard]] K copy_executor() const {
-    if constexpr (K::on_device) return context_.k.beside();
+    if constexpr (K::on_device) return context_.k.on_upload_stream();
     return context_.k;
   }
 

@@ -48,7 +48,7 @@ eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, con
     const buffer<S> vectors = working_matrix<S>(k, size, size);
     convert(k, z.ref(), vectors.ref(), {.source_cols = order.data()});
     z = {};
-    apply_reflectors(k, form.of_the_rest, vectors.ref().corner(1, 0));
+    apply_reflectors(k, form.right, vectors.ref().corner(1, 0));
     convert(k, vectors.ref(), a);
   }
   return {std::move(form.diagonal), eigh_method::tridiagonal};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paraxis/core/options.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/data/row_weights.hpp"
 
@@ -12,6 +13,15 @@ struct describe_options {
   /// A NaN is then a missing cell. It counts in no column's figures, and in the correlations as the mean.
   bool skip_missing = false;
   progress_callback progress{};  ///< Told of each pass, and can cancel.
+};
+
+template <>
+struct detail::option_list<describe_options> {
+  static void visit(auto& options, auto&& option) {
+    option("ddof", options.ddof);
+    option("correlation", options.correlation);
+    option("skip_missing", options.skip_missing);
+  }
 };
 
 }  // namespace paraxis

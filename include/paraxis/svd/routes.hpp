@@ -32,9 +32,9 @@ svd_factors<S> svd_by_bidiagonal(const K& k, buffer<S> a, const svd_options& opt
   solve_bidiagonal(k, factors.values, form.off_diagonal, factors.u.ref(), factors.v.ref());
   const std::vector<index_t> order = sort_descending(factors.values);
   if (size == 0) return factors;
-  factors.u = reflected(k, form.of_all, columns_in_order(k, factors.u.ref(), order).ref());
+  factors.u = reflected(k, form.left, columns_in_order(k, factors.u.ref(), order).ref());
   factors.v = columns_in_order(k, factors.v.ref(), order);
-  apply_reflectors(k, form.of_the_rest, factors.v.ref().corner(1, 0));
+  apply_reflectors(k, form.right, factors.v.ref().corner(1, 0));
   return factors;
 }
 

@@ -144,7 +144,7 @@ double executor::spare_bytes() const {
   return static_cast<double>(free + pooled) - static_cast<double>(in_use);
 }
 
-executor executor::beside() const {
+executor executor::on_upload_stream() const {
   // A new thread starts on GPU 0, and the stream would be made there.
   check(cudaSetDevice(device()), "start the GPU");
   return executor(cuda_backend{session_->upload_stream(), device()});

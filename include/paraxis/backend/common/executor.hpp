@@ -54,7 +54,9 @@ template <class K>
 concept device_executor = requires(const K& k, double bytes) {
   { k.allocate_lasting(bytes) } -> std::same_as<allocation>;  // It may outlive the call.
   { k.spare_bytes() } -> std::same_as<double>;
-  { k.beside() } -> std::same_as<K>;  // On a second stream, for copies that overlap this one's kernels.
+  {
+    k.on_upload_stream()
+    } -> std::same_as<K>;  // On a second stream, for copies that overlap this one's kernels.
 };
 
 /// All that a back end supplies: it allocates, copies, launches and waits. Kernels are functions that take

@@ -30,7 +30,7 @@ struct rank_rows {
 
   /// Calls `work`, and rethrows any `invalid_entry` with its global row number.
   template <class Work>
-  auto placing_faults(Work work) const {
+  auto with_global_rows(Work work) const {
     try {
       return work();
     } catch (const invalid_entry&) {

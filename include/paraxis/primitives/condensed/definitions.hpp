@@ -29,8 +29,8 @@ reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool
     if (cols > 0) convert(k, form_reflectors(k, q, cols, rows - q.vectors.rows).ref(), factor.ref());
     return factor;
   };
-  if (!is_hermitian) result.of_all = formed(form.of_all, matrix.rows, result.diagonal.rows());
-  result.of_the_rest = formed(form.of_the_rest, matrix.cols, matrix.empty() ? 0 : result.beside.rows() + 1);
+  if (!is_hermitian) result.left = formed(form.left, matrix.rows, result.diagonal.rows());
+  result.right = formed(form.right, matrix.cols, matrix.empty() ? 0 : result.off_diagonal.rows() + 1);
   k.finish();
   return result;
 }

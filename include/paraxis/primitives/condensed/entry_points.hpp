@@ -9,10 +9,10 @@ namespace paraxis::detail {
 template <class T>
 struct reduction_result {
   stored_vector<real_of<T>> diagonal{};
-  stored_vector<real_of<T>> beside{};
+  stored_vector<real_of<T>> off_diagonal{};
   bool has_factors = false;
-  stored_matrix<T> of_all{};
-  stored_matrix<T> of_the_rest{};
+  stored_matrix<T> left{};
+  stored_matrix<T> right{};
 
   [[nodiscard]] const reduction_result& with_factors() const {
     require(has_factors, "this needs the factors: set `factors` in the options");

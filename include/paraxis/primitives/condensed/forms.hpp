@@ -23,7 +23,9 @@ class bidiagonal_form {
   /// B's min(m, n) diagonal entries.
   [[nodiscard]] const Eigen::VectorX<T>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
   /// The entries just above those.
-  [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const& { return detail::as_eigen(result_.beside); }
+  [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const& {
+    return detail::as_eigen(result_.off_diagonal);
+  }
 
   /// B as a dense matrix.
   [[nodiscard]] Eigen::MatrixX<T> b() const {
@@ -36,20 +38,20 @@ class bidiagonal_form {
 
   /// U: m rows, and an orthonormal column for each row of B.
   [[nodiscard]] const Eigen::MatrixX<T>& u() const& {
-    return detail::as_eigen(result_.with_factors().of_all, backend_);
+    return detail::as_eigen(result_.with_factors().left, backend_);
   }
   template <detail::matrix_output Out>
   void u(Out&& out) const {
-    detail::copy_result(result_.with_factors().of_all, backend_, out);
+    detail::copy_result(result_.with_factors().left, backend_, out);
   }
 
   /// V: n rows, and an orthonormal column for each column of B.
   [[nodiscard]] const Eigen::MatrixX<T>& v() const& {
-    return detail::as_eigen(result_.with_factors().of_the_rest, backend_);
+    return detail::as_eigen(result_.with_factors().right, backend_);
   }
   template <detail::matrix_output Out>
   void v(Out&& out) const {
-    detail::copy_result(result_.with_factors().of_the_rest, backend_, out);
+    detail::copy_result(result_.with_factors().right, backend_, out);
   }
 
   // A temporary gives copies, which outlive it.
@@ -77,7 +79,9 @@ class tridiagonal_form {
   /// T's n diagonal entries.
   [[nodiscard]] const Eigen::VectorX<real>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
   /// The n - 1 entries beside those.
-  [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const& { return detail::as_eigen(result_.beside); }
+  [[nodiscard]] const Eigen::VectorX<real>& off_diagonal() const& {
+    return detail::as_eigen(result_.off_diagonal);
+  }
 
   /// T as a dense matrix.
   [[nodiscard]] Eigen::MatrixX<real> t() const {
@@ -90,11 +94,11 @@ class tridiagonal_form {
   /// Q: n x n. It stays in the back end's memory until it is asked for. Without the option `factors`, asking
   /// throws `invalid_input`.
   [[nodiscard]] const Eigen::MatrixX<T>& q() const& {
-    return detail::as_eigen(result_.with_factors().of_the_rest, backend_);
+    return detail::as_eigen(result_.with_factors().right, backend_);
   }
   template <detail::matrix_output Out>
   void q(Out&& out) const {
-    detail::copy_result(result_.with_factors().of_the_rest, backend_, out);
+    detail::copy_result(result_.with_factors().right, backend_, out);
   }
 
   // A temporary gives copies, which outlive it.

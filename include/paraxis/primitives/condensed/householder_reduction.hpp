@@ -17,8 +17,8 @@ struct condensed_form {
   std::vector<real_of<S>> diagonal;
   std::vector<real_of<S>> off_diagonal;
   buffer<S> taus;
-  reflector_sequence<S> of_all;       ///< U of a bidiagonal form.
-  reflector_sequence<S> of_the_rest;  ///< V, or a tridiagonal form's Q, but for the first coordinate.
+  reflector_sequence<S> left;   ///< U of a bidiagonal form.
+  reflector_sequence<S> right;  ///< V, or a tridiagonal form's Q, but for the first coordinate.
 };
 
 /// For a real matrix of any shape. B is upper bidiagonal, with a column more than rows if A is wide.

@@ -13,6 +13,7 @@ namespace paraxis::detail {
 template <class T, class K>
 void write_pair_statistics(const context<K>& where, const table_ref& x, pair_statistic statistic,
                            const covariance_options& options, const matrix_ref<T>& to) {
+  where.ranks.require_same([&] { return serialize_options(options); });
   require_apart(x.dense<T>(), to);
   table_parts<T, K> table = parts_of<T>(where, x);
   const K& k = where.k;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paraxis/core/options.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/data/mapped_table.hpp"
 #include "paraxis/data/row_weights.hpp"
@@ -20,6 +21,14 @@ struct covariance_options {
 };
 
 namespace detail {
+
+template <>
+struct option_list<covariance_options> {
+  static void visit(auto& options, auto&& option) {
+    option("ddof", options.ddof);
+    option("layout", options.layout);
+  }
+};
 
 enum class pair_statistic { covariance, correlation };
 

@@ -71,7 +71,7 @@ class narrow_sums {
 /// A block takes a segment of the rows, and writes a square of `partials` and a row of `totals`.
 template <class T, int Cols>
 __global__ void __launch_bounds__(block_threads)
-    narrow_gram_kernel(mapped_table<T> z, partition segments, double* partials, column_total* totals) {
+    narrow_syrk_kernel(mapped_table<T> z, partition segments, double* partials, column_total* totals) {
   constexpr int rows_in_flight = narrow_rows_in_flight<T>(Cols);
   const index_t end = segments.first(blockIdx.x) + segments.size(blockIdx.x);
   index_t next = segments.first(blockIdx.x) + threadIdx.x;
@@ -113,10 +113,10 @@ __global__ void __launch_bounds__(block_threads)
 /// For a resident Z that is not transposed.
 template <class T>
 syrk_partials narrow_syrk_partials(const session& gpu, const mapped_table<T>& z) {
-  const std::array kernels = {narrow_gram_kernel<T, 1>, narrow_gram_kernel<T, 2>,
-                              narrow_gram_kernel<T, 3>, narrow_gram_kernel<T, 4>,
-                              narrow_gram_kernel<T, 5>, narrow_gram_kernel<T, 6>,
-                              narrow_gram_kernel<T, 7>, narrow_gram_kernel<T, widest_narrow_syrk>};
+  const std::array kernels = {narrow_syrk_kernel<T, 1>, narrow_syrk_kernel<T, 2>,
+                              narrow_syrk_kernel<T, 3>, narrow_syrk_kernel<T, 4>,
+                              narrow_syrk_kernel<T, 5>, narrow_syrk_kernel<T, 6>,
+                              narrow_syrk_kernel<T, 7>, narrow_syrk_kernel<T, widest_narrow_syrk>};
   const index_t cols = z.cols();
   const auto kernel = kernels[cols - 1];
   launch_shape shape{.shared_bytes =

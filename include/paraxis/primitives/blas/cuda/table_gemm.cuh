@@ -49,7 +49,7 @@ struct gemm_plan {
 /// Writes each split-K segment's a' b, one below the other.
 template <class T, class Engine, bool Transposed>
 __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
-    multiply_kernel(mapped_table<T> a, matrix_ref<const double> b, gemm_plan plan, gemm_epilogue write) {
+    gemm_kernel(mapped_table<T> a, matrix_ref<const double> b, gemm_plan plan, gemm_epilogue write) {
   using main_loop = pipeline<Engine>;
   const auto row_tiles = static_cast<unsigned>(ceil_div(a.cols(), Engine::a_slab::width));
   const auto col_tiles = static_cast<unsigned>(ceil_div(b.cols, Engine::b_slab::width));
@@ -114,7 +114,7 @@ void resident_gemm(const session& gpu, const mapped_table<T>& z, const matrix_re
   if (std::max(factor.rows, factor.cols) <= narrow_cols) return narrow_gemm(gpu, z, factor, write);
   using main_loop = pipeline<Engine>;
   const mapped_table<T> a = z.transposed();
-  const auto kernel = a.is_transposed ? multiply_kernel<T, Engine, true> : multiply_kernel<T, Engine, false>;
+  const auto kernel = a.is_transposed ? gemm_kernel<T, Engine, true> : gemm_kernel<T, Engine, false>;
   gemm_plan plan{{z.rows(), Engine::a_slab::width}, {factor.cols, Engine::b_slab::width}};
   const index_t tiles = plan.row_tiles.count() * plan.col_tiles.count();
   plan.segments = main_loop::segment_rows(gpu, factor.rows, tiles, main_loop::resident_blocks(gpu, kernel),

@@ -25,7 +25,7 @@ struct syrk_plan {
 /// threads.
 template <class T, class Engine, bool Transposed>
 __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::blocks_wanted)
-    gram_kernel(mapped_table<T> z, syrk_plan plan, matrix_ref<double> partials,
+    syrk_kernel(mapped_table<T> z, syrk_plan plan, matrix_ref<double> partials,
                 matrix_ref<column_total> totals) {
   using main_loop = pipeline<Engine>;
   using slab = typename Engine::a_slab;
@@ -69,7 +69,7 @@ template <class Engine, class T>
 syrk_partials tiled_syrk_partials(const session& gpu, const mapped_table<T>& z) {
   using main_loop = pipeline<Engine>;
   constexpr index_t tile_width = Engine::a_slab::width;
-  const auto kernel = z.is_transposed ? gram_kernel<T, Engine, true> : gram_kernel<T, Engine, false>;
+  const auto kernel = z.is_transposed ? syrk_kernel<T, Engine, true> : syrk_kernel<T, Engine, false>;
   const auto fold = static_cast<int>(z.is_transposed ? 1 : std::max<index_t>(tile_width / z.cols(), 1));
   const index_t width = fold * z.cols();
   const index_t side = ceil_div(width, tile_width);

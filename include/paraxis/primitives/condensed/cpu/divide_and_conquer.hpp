@@ -78,7 +78,7 @@ void divide_tridiagonal(const executor& cpu, std::vector<R>& d, const std::vecto
     std::copy(values.begin(), values.end(), d.begin() + first);
   });
   tree.for_joins(cpu, [&](const cpu::executor& team, index_t first, index_t half, index_t count) {
-    joined_halves<R>(team, &d[first], {q.block(first, first, count, count)}, half, negligible)
+    rank_one_merge<R>(team, &d[first], {q.block(first, first, count, count)}, half, negligible)
         .join_tridiagonal(e[first + half - 1]);
   });
 }
@@ -105,9 +105,9 @@ void divide_bidiagonal(const executor& cpu, std::vector<R>& d, const std::vector
     }
   });
   tree.for_joins(cpu, [&](const cpu::executor& team, index_t first, index_t half, index_t count) {
-    joined_halves<R>(team, &d[first],
-                     {v.block(first, first, count, count), u.block(first, first, count, count)}, half,
-                     negligible)
+    rank_one_merge<R>(team, &d[first],
+                      {v.block(first, first, count, count), u.block(first, first, count, count)}, half,
+                      negligible)
         .join_bidiagonal(diagonal[first + half - 1], e[first + half - 1], first + count < u.rows);
   });
 }

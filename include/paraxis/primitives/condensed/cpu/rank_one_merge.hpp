@@ -16,10 +16,10 @@ namespace paraxis::detail::cpu {
 /// The merge step of divide and conquer: deflation, the secular equation, and the update of the vectors. The
 /// halves' values are in `d`, and their vectors in the diagonal blocks of each side, in any order.
 template <class R>
-class joined_halves {
+class rank_one_merge {
  public:
   /// `sides` are the eigenvectors, or the right and then the left singular vectors.
-  joined_halves(const executor& cpu, R* d, std::vector<matrix_ref<R>> sides, index_t half, R negligible)
+  rank_one_merge(const executor& cpu, R* d, std::vector<matrix_ref<R>> sides, index_t half, R negligible)
       : cpu_(cpu),
         d_(d),
         sides_(std::move(sides)),
