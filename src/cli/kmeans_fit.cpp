@@ -35,7 +35,7 @@ index_t best_count(const std::vector<cluster_count_score>& table) {
   return std::max_element(table.begin(), table.end(), is_worse)->clusters;
 }
 
-/// Its faults are told here, where they cannot be taken for the table's.
+/// Scales the given centroids. Their errors are reported here, or they would be blamed on the table.
 template <class T, class Scale>
 void start_from(const centroid_file& file, Scale scale, paraxis::kmeans_options& options) {
   Eigen::MatrixX<T> scaled;
@@ -93,15 +93,15 @@ auto scale(Scaler scaler, const shared_matrix<T>& x, const problem& task) {
   return std::pair(scaler, share(*scaled, scaled));
 }
 
-/// The rows are scaled as they are read, on a thread that leaves the cores and the other ranks to the fit.
-template <template <class, class> class Scaler, class T, class Backend>
-auto scale(Scaler<T, Backend> shared, paraxis::row_source<T> rows, const problem& /*task*/) {
-  const auto scaler =
-      paraxis::io::model_file().add(shared.fit(rows)).template get<Scaler<T, paraxis::serial_backend>>();
-  rows.read = [scaler, read = rows.read](const paraxis::row_buffer<T>& room) {
-    const index_t filled = read(room);
+/// Scales the rows as they are read, on one thread, since the fit is using the cores and MPI meanwhile.
+template <class Scaler, class T>
+auto scale(Scaler shared, paraxis::row_source<T> rows, const problem& /*task*/) {
+  const auto scaler = shared.fit(rows).with_backend(paraxis::serial_backend{});
+  rows.read = [scaler, read = rows.read](const paraxis::row_buffer<T>& buffer) {
+    const index_t filled = read(buffer);
     map_usable_rows(0, filled, [&](index_t first, index_t count) {
-      const auto run = paraxis::host_view(&room.rows(first, 0), count, room.rows.cols(), paraxis::row_major);
+      const auto run =
+          paraxis::host_view(&buffer.rows(first, 0), count, buffer.rows.cols(), paraxis::row_major);
       scaler.transform(run, run);
     });
     return filled;

@@ -3,12 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <paraxis/eigh.hpp>
 #include <paraxis/io/model.hpp>
-#include <paraxis/least_squares.hpp>
-#include <paraxis/primitives/condensed/forms.hpp>
-#include <paraxis/primitives/rotations/accuracy.hpp>
-#include <paraxis/svd.hpp>
+#include <paraxis/paraxis.hpp>
 #include <variant>
 
 #include "as_eigen.hpp"
@@ -19,7 +15,8 @@
 namespace cli {
 namespace {
 
-/// A value that overflowed leaves no residual to measure, and must not be blamed on a cell of the file.
+/// Infinite if a value overflowed. `relative_residual` would throw, and the error would name a cell of the
+/// file.
 template <class Backend, class T, class Middle>
 double residual_of(const Backend& backend, const shared_matrix<T>& a, const Eigen::MatrixX<T>& u,
                    const Middle& middle, const Eigen::MatrixX<T>& v) {
@@ -148,41 +145,32 @@ auto on_backend(const backend_settings& backend, const dataset& data, Work work)
   }
 }
 
-template <class T, class Rows>
-any_matrix coordinates_along(const Eigen::MatrixX<T>& vectors, const Rows& rows) {
-  if (rows.cols() != vectors.rows())
-    refuse("the rows have ", rows.cols(), " columns, but the vectors have ", vectors.rows(), " entries");
-  for (index_t row = 0; row < rows.rows(); ++row) {
-    for (index_t col = 0; col < rows.cols(); ++col) {
-      if (!Eigen::numext::isfinite(rows(row, col))) throw paraxis::non_finite_value(row, col);
-    }
-  }
-  const auto coordinates = std::make_shared<const Eigen::MatrixX<T>>(rows * vectors);
-  if (!coordinates->allFinite()) refuse("the result overflows the model's precision");
-  return share(*coordinates, coordinates);
+/// Projects rows on the `count` vectors of an `svd` or `eigh`. A complex one also takes real rows.
+template <class T, class Facade>
+model_step projection_step(const Facade& model, index_t count) {
+  const auto map = [model](const any_matrix& rows) -> row_results {
+    const auto* alike = std::get_if<shared_matrix<T>>(&rows);
+    using real_rows = shared_matrix<typename Facade::real>;
+    const auto coordinates = std::make_shared<const Eigen::MatrixX<T>>(
+        alike != nullptr ? model.transform(alike->view)
+                         : model.transform(as_eigen(std::get<real_rows>(rows)).template cast<T>()));
+    return share(*coordinates, coordinates);
+  };
+  return {map, numbered("V", count)};
 }
 
-template <class Real, class T>
-model_step vectors_step(const Eigen::MatrixX<T>& vectors) {
-  const auto map = [vectors](const any_matrix& rows) -> row_results {
-    if (const auto* alike = std::get_if<shared_matrix<T>>(&rows))
-      return coordinates_along(vectors, as_eigen(*alike));
-    return coordinates_along(vectors, as_eigen(std::get<shared_matrix<Real>>(rows)));
-  };
-  return {map, numbered("V", vectors.cols())};
-}
-
-template <template <class, class> class Facade, class VectorsOf>
-model_step load_vectors(const paraxis::io::model_file& file, const backend_settings& backend,
-                        VectorsOf vectors_of) {
-  if (backend.kind == backend_kind::cuda) print_note("a decomposition's vectors are applied on the CPU");
-  const auto load = [&]<class T>(T) {
-    using facade = Facade<T, paraxis::serial_backend>;
-    return vectors_step<typename facade::real>(vectors_of(file.get<facade>()));
-  };
-  if (file.scalar() == "float32") return load(float{});
-  if (file.scalar() == "float64") return load(double{});
-  return file.scalar() == "complex64" ? load(std::complex<float>{}) : load(std::complex<double>{});
+template <template <class, class> class Facade, class VectorCount>
+model_step load_projection(const paraxis::io::model_file& file, const backend_settings& backend,
+                           VectorCount vector_count) {
+  return with_backend(backend, [&]<class Backend>(const Backend& chosen) {
+    const auto load = [&]<class T>(T) {
+      const auto model = file.get<Facade<T, Backend>>(chosen);
+      return projection_step<T>(model, vector_count(model));
+    };
+    if (file.scalar() == "float32") return load(float{});
+    if (file.scalar() == "float64") return load(double{});
+    return file.scalar() == "complex64" ? load(std::complex<float>{}) : load(std::complex<double>{});
+  });
 }
 
 }  // namespace
@@ -252,11 +240,12 @@ lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<d
 }
 
 model_step load_svd(const paraxis::io::model_file& file, const backend_settings& backend) {
-  return load_vectors<paraxis::svd>(file, backend, [](const auto& svd) { return svd.v(); });
+  return load_projection<paraxis::svd>(file, backend, [](const auto& svd) { return svd.v().cols(); });
 }
 
 model_step load_eigh(const paraxis::io::model_file& file, const backend_settings& backend) {
-  return load_vectors<paraxis::eigh>(file, backend, [](const auto& eigh) { return eigh.eigenvectors(); });
+  return load_projection<paraxis::eigh>(file, backend,
+                                        [](const auto& eigh) { return eigh.eigenvectors().cols(); });
 }
 
 }  // namespace cli
