@@ -16,6 +16,7 @@ add_executable(paraxis_cli
   drawings.cpp
   eigh_command.cpp
   hiding.cpp
+  hints.cpp
   image_files.cpp
   interpretation.cpp
   interrupts.cpp
@@ -26,7 +27,6 @@ add_executable(paraxis_cli
   loaded_model.cpp
   lstsq_command.cpp
   main.cpp
-  watched_input.cpp
   matrix_file.cpp
   matrix_fit.cpp
   matrix_flags.cpp
@@ -54,7 +54,8 @@ add_executable(paraxis_cli
   supplements.cpp
   svd_command.cpp
   table_flags.cpp
-  table_stream.cpp)
+  table_stream.cpp
+  watched_input.cpp)
 set_target_properties(paraxis_cli PROPERTIES OUTPUT_NAME paraxis RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(paraxis_cli PRIVATE paraxis::paraxis paraxis::io CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(TARGET paraxis::cuda)
@@ -70,7 +71,7 @@ else()
 endif()
 paraxis_warnings(paraxis_cli)
 
-# In a unity build, the sources that share kernels share a unit.
+# A unity build has two units of about equal cost, one for each of two cores.
 get_target_property(sources paraxis_cli SOURCES)
 set_target_properties(paraxis_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP commands)

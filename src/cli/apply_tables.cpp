@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "hints.hpp"
 #include "open_table.hpp"
 #include "stopwatch.hpp"
 
@@ -33,12 +34,12 @@ void for_each_file(const table_files& files,
       visit(file, table);
     } catch (const paraxis::invalid_input& fault) {
       if (files.names.size() == 1) throw;
-      refuse("in ", quote(table.file), ": ", fault.what());
+      refuse("in ", quote(table.file), ": ", with_flags(fault));
     }
   }
 }
 
-/// As many as JSON can be made of within that memory.
+/// How many rows of results fit in `memory` as JSON.
 index_t rows_to_keep(const loaded_model& model, index_t memory) {
   constexpr index_t bytes_per_value = 128;
   return std::max(memory / (bytes_per_value * (std::ssize(model.headings()) + 2)), most_rows_shown);

@@ -10,12 +10,12 @@ namespace {
 using paraxis::backend_error;
 using paraxis::simd_level;
 
-/// This rank's own.
+/// Starts this rank's GPU now, so that a missing one is reported before the input is read.
 void start_gpu([[maybe_unused]] const backend_settings& settings) {
 #ifdef PARAXIS_CLI_CUDA
   try {
     with_backend(settings, []<class Backend>([[maybe_unused]] const Backend& chosen) {
-      if constexpr (std::same_as<Backend, paraxis::cuda_backend>) paraxis::detail::cuda::start(chosen);
+      if constexpr (std::same_as<Backend, paraxis::cuda_backend>) paraxis::require_cuda(chosen);
     });
   } catch (const backend_error& fault) {
     throw backend_error(sentence("--backend cuda found no usable GPU: ", fault.what()));

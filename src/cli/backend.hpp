@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <paraxis/core/simd_level.hpp>
+#include <paraxis/backend/serial.hpp>
 #include <string_view>
 
 #include "command.hpp"

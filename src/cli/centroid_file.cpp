@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <string_view>
+#include <variant>
 #include <vector>
 
 #include "console.hpp"
+#include "hints.hpp"
 #include "output_file.hpp"
 #include "table_columns.hpp"
 
@@ -40,7 +41,7 @@ std::vector<index_t> match_by_name(const table& file, const std::vector<std::str
   const index_t first = file.kind(0) == column_kind::row_names && !is_named(file, 0) ? 1 : 0;
   std::vector<std::string> names;
   for (index_t column = first; column < file.cols(); ++column) names.push_back(file.name(column));
-  // Even repeated names are no puzzle if they are all in place.
+  // Repeated names are not ambiguous if every name is in its place.
   if (names == variables || (counts_from_0(names) && names.size() == variables.size() &&
                              !std::ranges::is_permutation(names, variables))) {
     std::vector<index_t> all(names.size());
@@ -83,10 +84,16 @@ any_matrix finite_values(const table& file, const std::vector<index_t>& columns)
   return values;
 }
 
-/// The reader's advice may name flags that do not reach this file.
-const char* caveat_for(std::string_view advice) {
-  const auto names = [&](std::string_view flag) { return advice.find(flag) != std::string_view::npos; };
-  return names("--skip-rows") || names("--drop")
+/// The reader's advice may name flags that do not apply to this file.
+const char* caveat_for(const paraxis::io::message& reason) {
+  using paraxis::io::hint_kind;
+  const auto skips_or_drops = [](const auto& part) {
+    const auto* advice = std::get_if<paraxis::io::hint>(&part);
+    return advice != nullptr &&
+           (advice->kind == hint_kind::skip_rows || advice->kind == hint_kind::drop_rows ||
+            advice->kind == hint_kind::drop_columns);
+  };
+  return std::ranges::any_of(reason.parts, skips_or_drops)
              ? " (the flags that skip and drop apply to the table alone, so edit this file instead)"
              : "";
 }
@@ -100,7 +107,7 @@ centroid_file read_centroids(const std::string& path, paraxis::io::read_options 
   output_file::require_none_is(path);
   try {
     const table file = paraxis::io::read_table(path, reading);
-    for (const std::string& note : file.notes()) print_note(prefix + note);
+    for (const std::string& note : with_flags(file.note_messages())) print_note(prefix + note);
     if (reading.header.value_or(false) && has_header(file))
       print_note(prefix + "--header applies to this file too, so its first row is not a centroid");
     const std::vector<index_t> columns = has_header(file) && data.part.has_named_variables()
@@ -111,8 +118,10 @@ centroid_file read_centroids(const std::string& path, paraxis::io::read_options 
     for (index_t row = 0; row < file.rows(); ++row)
       centroids.places.push_back(prefix + file.locate(row, columns.front()));
     return centroids;
+  } catch (const paraxis::io::read_error& fault) {
+    refuse(prefix, with_flags(fault), caveat_for(fault.reason()));
   } catch (const paraxis::invalid_input& fault) {
-    refuse(prefix, fault.what(), caveat_for(fault.what()));
+    refuse(prefix, fault.what());
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/cmace/options.hpp>
+#include <paraxis/cmace.hpp>
 #include <paraxis/io/image.hpp>
 #include <string>
 #include <string_view>

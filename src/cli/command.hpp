@@ -6,7 +6,6 @@
 #include <limits>
 #include <map>
 #include <optional>
-#include <paraxis/core/error.hpp>
 #include <string>
 #include <string_view>
 #include <utility>

@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <functional>
-#include <paraxis/core/progress.hpp>
+#include <paraxis/backend/serial.hpp>
 #include <string>
 #include <string_view>
 #include <utility>

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "hints.hpp"
 #include "missing.hpp"
 
 namespace cli {
@@ -50,9 +51,9 @@ std::string explain(const View& values, index_t row, index_t variable) {
 
 }  // namespace
 
-void accept_table(const paraxis::io::table& table, const std::vector<std::string>& notes,
+void accept_table(const paraxis::io::table& table, const std::vector<paraxis::io::message>& notes,
                   const table_settings& settings) {
-  for (const std::string& note : notes) print_note(note);
+  for (const std::string& note : with_flags(notes)) print_note(note);
   if (table.is_complex() && settings.expected != contents::real_or_complex_matrix)
     refuse("the array holds complex numbers, which only the svd and eigh commands take");
 }
@@ -70,7 +71,7 @@ dataset real_dataset(selection part, bool single, missing_rule rule, const std::
 }
 
 dataset make_dataset(const paraxis::io::table& table, const table_settings& settings) {
-  accept_table(table, table.notes(), settings);
+  accept_table(table, table.note_messages(), settings);
   selection part(table, settings);
   const bool single = reads_as_single(table, settings);
   if (table.is_complex()) {

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/core/error.hpp>
-#include <paraxis/core/warning.hpp>
 #include <paraxis/io/table.hpp>
+#include <paraxis/svd.hpp>
 #include <string>
 #include <vector>
 
@@ -42,7 +41,7 @@ dataset make_dataset(const paraxis::io::table& table, const table_settings& sett
 // Its steps, which the pieces of a table share.
 
 /// Prints the reader's notes, and refuses complex numbers where they are not expected.
-void accept_table(const paraxis::io::table& table, const std::vector<std::string>& notes,
+void accept_table(const paraxis::io::table& table, const std::vector<paraxis::io::message>& notes,
                   const table_settings& settings);
 bool reads_as_single(const paraxis::io::table& table, const table_settings& settings);
 /// Reports nothing. Without `means`, any are the selection's own.

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/plot/named_scores.hpp>
-#include <paraxis/stats/column_statistics.hpp>
-#include <paraxis/stats/outlier_list.hpp>
-#include <paraxis/stats/pca_interpretation.hpp>
+#include <paraxis/plot.hpp>
+#include <paraxis/stats.hpp>
 #include <string>
 #include <vector>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <paraxis/plot/options.hpp>
+#include <paraxis/plot.hpp>
 #include <vector>
 
 #include "pictures.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <paraxis/stats/pca_interpretation.hpp>
+#include <paraxis/stats.hpp>
 #include <string>
 
 #include "json_result.hpp"

@@ -1,3 +1,5 @@
+#include <paraxis/backend/launcher.hpp>
+
 #include "job.hpp"
 #include "launcher.hpp"
 
@@ -5,7 +7,7 @@
 namespace cli::job {
 
 session::session() {
-  launcher::take_its_cores();
+  paraxis::use_launcher_cores();
 }
 
 session::~session() = default;

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <paraxis/backend/distributed.hpp>
+#include <paraxis/backend/launcher.hpp>
 
 #include "console.hpp"
+#include "hints.hpp"
 #include "job.hpp"
 #include "launcher.hpp"
 #include "with_backend.hpp"
@@ -14,14 +17,14 @@ namespace {
 
 int world_rank = 0;
 int world_size = 1;
-paraxis::detail::mpi::node_place machine;
+paraxis::machine_share machine;
 bool has_started = false;
 
 /// The shared back end's `together`, while there is one.
 std::function<void(const std::function<void()>&)> run_together;
 
-/// MPI's own calls would wait for ever for a rank that has failed. Once this returns, none has.
-void meet() {
+/// Throws if any rank has failed. Call it before a plain MPI call, which would wait for that rank for ever.
+void barrier() {
   together([] {});
 }
 
@@ -42,13 +45,13 @@ std::vector<std::string> gather_from_world(const std::string& own) {
 }  // namespace
 
 session::session() {
-  launcher::take_its_cores();
+  paraxis::use_launcher_cores();
   if (!launcher::started_several()) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
   MPI_Comm_size(MPI_COMM_WORLD, &world_size);
-  machine = paraxis::detail::mpi::place_on_node(MPI_COMM_WORLD);
+  machine = paraxis::distributed<paraxis::serial_backend>(MPI_COMM_WORLD).share();
   has_started = true;
 }
 
@@ -81,16 +84,17 @@ void share(const backend_settings& backend, const std::string& obstacle, const s
     return;
   }
   // Without a limit, a rank holds its rows if they fit in its share of the machine.
-  const index_t ample = static_cast<index_t>(paraxis::detail::usable_memory()) / machine.size;
-  with_plain_backend(backend, backend.memory ? backend.library_memory() : ample,
+  with_plain_backend(backend, backend.memory ? backend.library_memory() : machine.memory,
                      [&]<class Backend>(const Backend& local) {
                        const paraxis::distributed<Backend> shared(MPI_COMM_WORLD, local);
-                       const std::shared_ptr<void> withdrawal(nullptr, [](void* /*nothing*/) {
+                       const std::shared_ptr<void> reset_on_exit(nullptr, [](void* /*nothing*/) {
                          shared_backend<Backend> = nullptr;
                          run_together = nullptr;
                        });
                        shared_backend<Backend> = &shared;
-                       run_together = [&](const std::function<void()>& part) { shared.together(part); };
+                       run_together = [&](const std::function<void()>& part) {
+                         shared.together([&] { naming_flags(part); });
+                       };
                        together(work);
                      });
 }
@@ -104,7 +108,7 @@ int size() {
 }
 
 int threads() {
-  return size() == 1 || paraxis::detail::threads_in_environment() > 0 ? 0 : machine.cores;
+  return size() == 1 ? 0 : machine.threads;
 }
 
 void together(const std::function<void()>& work) {
@@ -113,7 +117,7 @@ void together(const std::function<void()>& work) {
 
 std::vector<std::string> gather(const std::string& own) {
   if (size() == 1) return {own};
-  meet();
+  barrier();
   return gather_from_world(own);
 }
 
@@ -122,7 +126,7 @@ void pass_to_first(const std::function<std::string()>& give,
   for (int from = 1; from < size();) {
     std::string bytes = rank() == from ? give() : "";
     int count = static_cast<int>(bytes.size());
-    meet();
+    barrier();
     MPI_Bcast(&count, 1, MPI_INT, from, MPI_COMM_WORLD);
     if (count == 0) {
       ++from;

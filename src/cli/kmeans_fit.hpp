@@ -2,9 +2,8 @@
 
 #include <Eigen/Core>
 #include <optional>
-#include <paraxis/core/warning.hpp>
+#include <paraxis/cluster_counts.hpp>
 #include <paraxis/io/model_file.hpp>
-#include <paraxis/kmeans/scores/count_score.hpp>
 #include <vector>
 
 #include "centroid_file.hpp"

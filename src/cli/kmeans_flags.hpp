@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/kmeans/options.hpp>
+#include <paraxis/kmeans.hpp>
 #include <string>
 #include <string_view>
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <new>
-#include <paraxis/core/error.hpp>
 #include <paraxis/version.hpp>
 #include <string>
 #include <vector>
@@ -16,6 +15,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "eigh_command.hpp"
+#include "hints.hpp"
 #include "interrupts.hpp"
 #include "job.hpp"
 #include "kmeans_command.hpp"
@@ -172,7 +172,7 @@ int main(int argc, char** argv) {
     cli::run(argc, argv);
     return cli::done;
   } catch (const paraxis::invalid_input& error) {
-    cli::print_error(error.what());
+    cli::print_error(cli::with_flags(error));
     return cli::bad_input;
   } catch (const std::bad_alloc&) {
     cli::print_error("out of memory");

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/core/warning.hpp>
-#include <paraxis/eigh/options.hpp>
+#include <paraxis/eigh.hpp>
 #include <paraxis/io/model_file.hpp>
-#include <paraxis/svd/options.hpp>
+#include <paraxis/svd.hpp>
 #include <vector>
 
 #include "backend.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/primitives/rotations/pair_ordering.hpp>
+#include <paraxis/svd.hpp>
 #include <string>
 #include <vector>
 

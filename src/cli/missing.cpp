@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <paraxis/backend/serial.hpp>
-#include <paraxis/primitives/reductions/missing.hpp>
+#include <paraxis/paraxis.hpp>
 #include <utility>
 
 #include "any_matrix.hpp"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <paraxis/core/image_shape.hpp>
+#include <paraxis/io/image.hpp>
 #include <string>
 #include <utility>
 #include <variant>

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "gather.hpp"
+#include "hints.hpp"
 #include "job.hpp"
 #include "memory_size.hpp"
 #include "output_file.hpp"
@@ -98,7 +99,7 @@ dataset read_whole(const input& file, const table_settings& settings, const back
 
 std::unique_ptr<table_stream> stream_of(table_reader reader, const input& file,
                                         const table_settings& settings) {
-  accept_table(reader.head(), reader.notes(), settings);
+  accept_table(reader.head(), reader.note_messages(), settings);
   if (reader.head().is_complex()) refuse("a complex array cannot be shared among ranks; run without mpirun");
   has_read_pipe = has_read_pipe || is_pipe(settings.file);
   const std::shared_ptr<const void> at_its_end(nullptr, [reader, copy = file.copy](const void* /*nothing*/) {

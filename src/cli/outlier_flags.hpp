@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <paraxis/stats/outlier_options.hpp>
+#include <paraxis/stats.hpp>
 #include <string>
 #include <vector>
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <memory>
-#include <paraxis/stats/outlier_words.hpp>
+#include <paraxis/stats.hpp>
 
 #include "console.hpp"
 #include "drawings.hpp"

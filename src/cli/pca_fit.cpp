@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <paraxis/pca.hpp>
-#include <paraxis/stats/interpret.hpp>
+#include <paraxis/stats.hpp>
 #include <utility>
 
 #include "console.hpp"

@@ -3,10 +3,9 @@
 #include <array>
 #include <functional>
 #include <optional>
-#include <paraxis/core/warning.hpp>
 #include <paraxis/io/model_file.hpp>
-#include <paraxis/pca/options.hpp>
-#include <paraxis/stats/interpret_options.hpp>
+#include <paraxis/pca.hpp>
+#include <paraxis/stats.hpp>
 #include <vector>
 
 #include "backend.hpp"

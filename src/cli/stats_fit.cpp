@@ -1,7 +1,6 @@
 #include "stats_fit.hpp"
 
-#include <paraxis/stats/describe.hpp>
-#include <paraxis/stats/outliers.hpp>
+#include <paraxis/stats.hpp>
 
 #include "as_eigen.hpp"
 #include "console.hpp"
@@ -69,7 +68,8 @@ paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_option
 
 double usual_ddof(const dataset& data) {
   const double total = data.weights ? as_eigen(*data.weights).sum() : static_cast<double>(data.part.rows());
-  return paraxis::detail::are_shares(total) ? 0 : 1;
+  // The library takes weights that add up to less than 2 for shares, which need a ddof of 0.
+  return total < 2 ? 0 : 1;
 }
 
 }  // namespace cli

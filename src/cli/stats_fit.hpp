@@ -1,13 +1,9 @@
 #pragma once
 
-#include <paraxis/stats/column_statistics.hpp>
-#include <paraxis/stats/describe_options.hpp>
-#include <paraxis/stats/outlier_options.hpp>
+#include <paraxis/stats.hpp>
 
 #include "backend.hpp"
 #include "table_stream.hpp"
-
-#include "paraxis/stats/outlier_list.hpp"
 
 // The only code that instantiates `describe` and `find_outliers`, which are slow to compile. The weights are
 // the dataset's.

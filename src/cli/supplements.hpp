@@ -1,6 +1,6 @@
 #pragma once
 
-#include <paraxis/stats/interpret_options.hpp>
+#include <paraxis/stats.hpp>
 #include <vector>
 
 #include "selection.hpp"

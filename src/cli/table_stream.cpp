@@ -6,6 +6,7 @@
 
 #include "as_eigen.hpp"
 #include "gather.hpp"
+#include "hints.hpp"
 #include "missing.hpp"
 
 namespace cli {
@@ -47,6 +48,16 @@ index_t copy_rows(const dataset& piece, index_t first, const paraxis::row_buffer
   return count;
 }
 
+/// A distributed fit passes a source's exception to the other ranks as text, so it must name the flags by
+/// then.
+template <class T>
+any_source reworded(paraxis::row_source<T> rows) {
+  rows.read = [read = rows.read](const paraxis::row_buffer<T>& buffer) {
+    return naming_flags([&] { return read(buffer); });
+  };
+  return rows;
+}
+
 }  // namespace
 
 table_stream::table_stream(paraxis::io::table_reader reader, table_settings settings,
@@ -56,7 +67,7 @@ table_stream::table_stream(paraxis::io::table_reader reader, table_settings sett
       settings_(std::move(settings)),
       outline_(outline_of(reader_.head(), settings_)),
       means_(settings_.model.value_or(model_inputs()).means),
-      notes_(reader_.notes()) {
+      notes_(with_flags(reader_.note_messages())) {
   for (index_t column = 0; column < reader_.head().cols(); ++column) {
     if (!outline_.part.would_use_numbers_in(column)) reader_.ignore(column);
   }
@@ -123,7 +134,7 @@ void table_stream::start_pass() {
 
 void table_stream::end_pass() {
   pass_.has_ended = true;
-  pass_.notes = reader_.notes();
+  pass_.notes = with_flags(reader_.note_messages());
   if (!first_pass_.has_ended) first_pass_ = pass_;
 }
 
@@ -235,7 +246,8 @@ paraxis::row_source<T> table_stream::source() {
 void table_stream::lend_source(const std::function<void(const any_source&)>& work,
                                const entry_refusal& refuse) {
   try {
-    job::together([&] { work(is_single(outline_.values) ? any_source(source<float>()) : source<double>()); });
+    job::together(
+        [&] { work(is_single(outline_.values) ? reworded(source<float>()) : reworded(source<double>())); });
   } catch (const paraxis::non_finite_value& fault) {
     refuse_row(fault.row(), [&](const dataset& piece, index_t row) {
       piece.refuse_cell({row, fault.column()});

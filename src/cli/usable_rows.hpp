@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <paraxis/core/error.hpp>
 
 #include "words.hpp"
 

@@ -10,8 +10,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <iomanip>
-#include <paraxis/core/error.hpp>
-#include <paraxis/core/index.hpp>
+#include <paraxis/io/message.hpp>
 #include <sstream>
 #include <string>
 #include <string_view>

@@ -20,6 +20,7 @@ add_library(paraxis_io STATIC
   image_header.cpp
   layout.cpp
   mapping_guard.cpp
+  message.cpp
   model_file.cpp
   model_invariants.cpp
   model_metadata.cpp
@@ -51,7 +52,7 @@ set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(paraxis_io SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv ZLIB::ZLIB Threads::Threads)
-# Headers alone, which an installation does not need.
+# Header-only, so users of the installed library do not need it.
 target_link_libraries(paraxis_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT Iconv_IS_BUILT_IN)
   target_link_libraries(paraxis_io PRIVATE Iconv::Iconv)

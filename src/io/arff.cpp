@@ -150,7 +150,7 @@ class row_reader {
   void read_weight() {
     if (parse_number(line_.take_word().text, {}) == 1.0 && line_.take('}')) return;
     refuse(line_.describe(), " ends in braces: instance weights are not supported; make them a numeric ",
-           "attribute, and pass --weights");
+           "attribute, and pass ", hint_kind::weights);
   }
 
   void store(arff_word word, std::size_t column) {
@@ -228,9 +228,11 @@ class row_reader {
   std::vector<bool> given_;
 };
 
-void note_unused(const io::read_options& options, std::vector<std::string>& notes) {
+void note_unused(const io::read_options& options, note_list& notes) {
   if (options.separator || options.decimal || options.header.has_value()) {
-    notes.emplace_back("--separator, --decimal, --header and --no-header have no effect on ARFF");
+    notes.push_back(compose(hint_kind::separator, ", ", hint_kind::decimal, ", ",
+                            hint{hint_kind::header, true}, " and ", hint{hint_kind::header, false},
+                            " have no effect on ARFF"));
   }
 }
 

@@ -142,22 +142,25 @@ bool holds_several_numbers(std::string_view cell) {
   return count > 1;
 }
 
-std::string explain_bad_plain_number(std::string_view cell) {
-  if (is_out_of_range(cell)) return "is beyond the range of f64";
-  return concat("is not a ", resembles_number(cell) ? "plain " : "",
-                "number; correct it, or leave it out with --drop or --drop-rows");
+io::message explain_bad_plain_number(std::string_view cell) {
+  if (is_out_of_range(cell)) return compose("is beyond the range of f64");
+  return compose("is not a ", resembles_number(cell) ? "plain " : "",
+                 "number; correct it, or leave it out with ", hint_kind::drop_columns, " or ",
+                 hint_kind::drop_rows);
 }
 
-std::string explain_bad_number(std::string_view cell, number_format format) {
+io::message explain_bad_number(std::string_view cell, number_format format) {
   if (parse_number(cell, {format.decimal, true})) {
-    return concat("may have a mark between thousands; if so, pass --decimal ", format.decimal);
+    return compose("may have a mark between thousands; if so, pass ",
+                   hint{hint_kind::decimal, format.decimal});
   }
   if (parse_any_number(cell)) {
-    return concat("does not fit the decimal mark '", format.decimal,
-                  "'; correct it, or set the mark with --decimal");
+    return compose("does not fit the decimal mark '", format.decimal, "'; correct it, or set the mark with ",
+                   hint_kind::decimal);
   }
   if (holds_several_numbers(cell)) {
-    return "holds several numbers; pass --separator space, or leave the column out with --drop";
+    return compose("holds several numbers; pass ", hint{hint_kind::separator, ' '},
+                   ", or leave the column out with ", hint_kind::drop_columns);
   }
   return explain_bad_plain_number(cell);
 }

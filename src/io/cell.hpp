@@ -1,8 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
+
+#include "paraxis/io/message.hpp"
 
 namespace paraxis::detail {
 
@@ -33,9 +34,9 @@ bool resembles_number(std::string_view cell);
 bool holds_several_numbers(std::string_view cell);
 
 /// Why `parse_number` refused the cell, as the end of a sentence about it.
-std::string explain_bad_number(std::string_view cell, number_format format);
+io::message explain_bad_number(std::string_view cell, number_format format);
 
-/// The same where no flag can change the format.
-std::string explain_bad_plain_number(std::string_view cell);
+/// The same where no option can change the format.
+io::message explain_bad_plain_number(std::string_view cell);
 
 }  // namespace paraxis::detail

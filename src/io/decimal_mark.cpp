@@ -47,7 +47,7 @@ std::optional<char> decimal_mark::doubtful() const {
   return doubtful_.empty() ? std::nullopt : std::optional(doubtful_.front().mark);
 }
 
-number_format decimal_mark::format(std::vector<std::string>& notes) const {
+number_format decimal_mark::format(note_list& notes) const {
   if (given_) return {*given_, true};
   if (!is_settled_) return {doubtful().value_or('.')};
   if (points_ + commas_ > 0 || doubtful_.empty()) return {commas_ > points_ ? ',' : '.'};
@@ -55,17 +55,18 @@ number_format decimal_mark::format(std::vector<std::string>& notes) const {
   // Semicolons come from countries that write a thousand as 1.000; tabs come from anywhere.
   if (separator_ == ';') refuse_doubtful('.');
   if (separator_ == '\t') {
-    notes.push_back(concat("read the point in ", excerpt(doubtful_.front().text),
-                           " as a decimal mark; if it marks thousands, pass --decimal ,"));
+    notes.push_back(compose("read the point in ", excerpt(doubtful_.front().text),
+                            " as a decimal mark; if it marks thousands, pass ",
+                            hint{hint_kind::decimal, ','}));
   }
   return {'.'};
 }
 
 void decimal_mark::refuse_doubtful(char mark) const {
   const doubtful_cell& cell = *first_doubtful(mark);
-  refuse("line ", cell.line, ": the mark in ", excerpt(cell.text),
-         " could come before decimals (pass --decimal ", mark, ") or between thousands (pass --decimal ",
-         mark == '.' ? ',' : '.', ")");
+  refuse("line ", cell.line, ": the mark in ", excerpt(cell.text), " could come before decimals (pass ",
+         hint{hint_kind::decimal, mark}, ") or between thousands (pass ",
+         hint{hint_kind::decimal, mark == '.' ? ',' : '.'}, ")");
 }
 
 }  // namespace paraxis::detail

@@ -8,6 +8,7 @@
 #include "cell.hpp"
 #include "paraxis/io/read.hpp"
 #include "records.hpp"
+#include "text.hpp"
 
 namespace paraxis::detail {
 
@@ -30,7 +31,7 @@ class decimal_mark {
 
   /// Once it is settled, the table's format; it refuses one that cannot be told. Until then, a format that
   /// reads the cells so far.
-  [[nodiscard]] number_format format(std::vector<std::string>& notes) const;
+  [[nodiscard]] number_format format(note_list& notes) const;
 
   [[noreturn]] void refuse_doubtful(char mark) const;
 

@@ -14,10 +14,10 @@ namespace paraxis::detail {
 namespace {
 
 iconv_t open_converter(const std::string& encoding) {
-  if (encoding.empty()) refuse("--encoding needs a name");  // iconv would take the locale's.
+  if (encoding.empty()) refuse(hint_kind::encoding, " needs a name");  // iconv would take the locale's.
   iconv_t handle = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(handle) == -1) {
-    refuse("--encoding ", excerpt(encoding), " is unknown; `iconv --list` prints the names");
+    refuse(hint_kind::encoding, ' ', excerpt(encoding), " is unknown; `iconv -l` prints the names");
   }
   return handle;
 }
@@ -71,7 +71,7 @@ std::size_t decoder::convert(std::string_view bytes, std::string* text) {
 
 void refuse_encoding(line_cursor valid, const std::string& encoding) {
   refuse("line ", valid.line - 1 + count_lines(valid.rest), " is not ", encoding,
-         " text; name the file's encoding with --encoding, such as latin1, cp1252 or utf-16");
+         " text; name the file's encoding with ", hint_kind::encoding, ", such as latin1, cp1252 or utf-16");
 }
 
 void require_text(const shared_bytes& text, index_t line, const std::string& encoding, int threads) {

@@ -32,12 +32,12 @@ void find_names_and_totals(table_data& data, const io::read_options& options) {
   data.names_column = first_text - data.columns.begin();
 }
 
-void note_repeated_name(const std::vector<std::string>& names, std::vector<std::string>& notes) {
+void note_repeated_name(const std::vector<std::string>& names, note_list& notes) {
   std::unordered_set<std::string_view> seen;
   const auto repeat = std::find_if(names.begin(), names.end(), [&](const std::string& name) {
     return !name.empty() && !seen.insert(name).second;
   });
-  if (repeat != names.end()) notes.push_back("more than one column is named " + excerpt(*repeat));
+  if (repeat != names.end()) notes.push_back(compose("more than one column is named ", excerpt(*repeat)));
 }
 
 /// How a file is written, and the rows that were read to learn it.
@@ -62,7 +62,8 @@ std::optional<index_t> rows_if_size_line(const reading& found) {
 }
 
 [[noreturn]] void refuse_size_line(index_t line) {
-  refuse("line ", line, " could be the table's size or data; pass --skip-rows ", line, " or --no-header");
+  refuse("line ", line, " could be the table's size or data; pass ", hint{hint_kind::skip_rows, line}, " or ",
+         hint{hint_kind::header, false});
 }
 
 void settle_by_looking_ahead(decimal_mark& mark, const rest_of_file& rest) {
@@ -75,7 +76,7 @@ void settle_by_looking_ahead(decimal_mark& mark, const rest_of_file& rest) {
 
 reading read_rows(const shared_bytes& file, line_cursor start, const rest_of_file& rest,
                   const io::read_options& options) {
-  std::vector<std::string> notes;
+  note_list notes;
   const char separator = find_separator(start, options);
   std::vector<record> sample = read_sample(start, separator);
   layout table = find_layout(start, sample, separator, options, notes);
@@ -118,7 +119,7 @@ std::optional<reading> read_below_size_line(const shared_bytes& file, line_curso
     if ((rest.is_empty && rows != std::to_string(numbers.rows())) || !is_as_wide) return std::nullopt;
     found.claimed_rows = rows;
     data.notes.insert(data.notes.begin(),
-                      concat("skipped line ", start.line - 1, ", which gives the table's size"));
+                      compose("skipped line ", start.line - 1, ", which gives the table's size"));
     return found;
   } catch (const invalid_input&) {
     return std::nullopt;  // Reading it with that line reports the fault.
@@ -133,8 +134,8 @@ reading read_text(const shared_bytes& file, line_cursor start, const rest_of_fil
 
 /// Names such as 25, 10 and 70 look just like one more row.
 void note_missing_header(table_data& data) {
-  data.notes.push_back(
-      concat("read line ", data.lines[0], " as data; if it names the columns, pass --header"));
+  data.notes.push_back(compose("read line ", data.lines[0], " as data; if it names the columns, pass ",
+                               hint{hint_kind::header, true}));
 }
 
 /// Empty unless the first line may give the number of rows.
@@ -143,7 +144,8 @@ std::function<void(index_t)> size_check(const reading& found, index_t first_line
     return [claimed = *found.claimed_rows, first_line](index_t rows) {
       if (claimed == std::to_string(rows)) return;
       refuse("line ", first_line, " seems to give the table's size, but the table has ",
-             count_of(rows, "row"), ", not ", claimed, "; if none is missing, pass --skip-rows ", first_line);
+             count_of(rows, "row"), ", not ", claimed, "; if none is missing, pass ",
+             hint{hint_kind::skip_rows, first_line});
     };
   }
   const std::optional<index_t> doubtful = rows_if_size_line(found);
@@ -176,7 +178,7 @@ class late_decimal_mark {
 
   /// Lines count from the first row. A file looks ahead once a piece shows that the mark matters. A stream
   /// goes by its first doubtful cell, and is refused if later ones contradict that.
-  number_format format_for(line_cursor rows, std::vector<std::string>& notes) {
+  number_format format_for(line_cursor rows, note_list& notes) {
     if (mark_.is_settled()) return mark_.format(notes);
     decimal_mark seen = mark_;
     seen.search(rows, first_line_ - 1);
@@ -189,7 +191,7 @@ class late_decimal_mark {
     return format;
   }
 
-  void finish(std::vector<std::string>& notes) {
+  void finish(note_list& notes) {
     if (rest_.look_ahead || mark_.is_settled()) return;
     mark_.settle();
     std::ignore = mark_.format(notes);
@@ -227,7 +229,7 @@ row_parser open_delimited(const shared_bytes& top, line_cursor start, const rest
   const auto marks =
       std::make_shared<late_decimal_mark>(found.mark, rest, found.table.rows.front().start.line);
   const auto parse = [=, names_column = data.names_column](const shared_bytes& text, index_t line) {
-    std::vector<std::string> notes;
+    note_list notes;
     const number_format format = marks->format_for({text.view, line}, notes);
     text_rows rows = read_body({text, table, separator, format, options.threads}, {text.view, line}, kinds);
     rows.data.names_column = names_column;
@@ -240,7 +242,7 @@ row_parser open_delimited(const shared_bytes& top, line_cursor start, const rest
           .parse = parse,
           .starts_row = [=](line_cursor line) { return starts_row(line, table, separator); },
           .check_size = size_check(found, start.line),
-          .finish = [marks](std::vector<std::string>& notes) { marks->finish(notes); },
+          .finish = [marks](note_list& notes) { marks->finish(notes); },
           .head = std::move(found.rows)};
 }
 

@@ -81,8 +81,8 @@ char guess_separator(line_cursor start, std::optional<char> decimal) {
   const trial spaces = try_separator(start, ' ');
   if (decimal == ',' && spaces.digits >= best.digits) return ' ';
   if (spaces.digits > best.digits) {
-    refuse("either commas or spaces could separate the cells from line ", start.line,
-           " on; pass --separator , or --separator space");
+    refuse("either commas or spaces could separate the cells from line ", start.line, " on; pass ",
+           hint{hint_kind::separator, ','}, " or ", hint{hint_kind::separator, ' '});
   }
   return ',';
 }
@@ -99,7 +99,7 @@ char find_separator(line_cursor& start, const io::read_options& options) {
   const std::optional<char> declared = take_separator_line(start);
   if (options.separator) return *options.separator;
   if (!declared) return guess_separator(start, options.decimal);
-  check_separator(*declared, "the separator after sep=");
+  check_separator(*declared, compose("the separator after sep="));
   return *declared;
 }
 

@@ -5,7 +5,7 @@
 
 namespace paraxis::detail {
 
-void check_separator(char separator, std::string_view name) {
+void check_separator(char separator, const io::message& name) {
   constexpr std::string_view reserved = "\"\r\n0123456789.+-";
   if (reserved.find(separator) != std::string_view::npos)
     refuse(name, " cannot be a quote, a line ending or part of a number");
@@ -14,15 +14,17 @@ void check_separator(char separator, std::string_view name) {
 }
 
 void check_options(const io::read_options& options) {
-  if (options.skip_rows < 0) refuse("--skip-rows cannot be negative");
-  if (options.threads < 0) refuse("--threads cannot be negative");
-  if (options.decimal && *options.decimal != '.' && *options.decimal != ',') refuse("--decimal is . or ,");
-  if (options.separator) check_separator(*options.separator, "--separator");
+  if (options.skip_rows < 0) refuse(hint_kind::skip_rows, " cannot be negative");
+  if (options.threads < 0) refuse(hint_kind::threads, " cannot be negative");
+  if (options.decimal && *options.decimal != '.' && *options.decimal != ',')
+    refuse(hint_kind::decimal, " is . or ,");
+  if (options.separator) check_separator(*options.separator, compose(hint_kind::separator));
 }
 
 bool is_array(std::string_view top, const io::read_options& options) {
   if (top.starts_with(npy_magic)) {
-    if (options.skip_rows > 0) refuse("--skip-rows is for text; for a .npy file use --drop-rows");
+    if (options.skip_rows > 0)
+      refuse(hint_kind::skip_rows, " is for text; for a .npy file use ", hint_kind::drop_rows);
     return true;
   }
   if (top.starts_with("PK\3\4") || top.starts_with("\xD0\xCF\x11\xE0")) {

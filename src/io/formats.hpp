@@ -6,8 +6,8 @@
 
 namespace paraxis::detail {
 
-/// `name` says in a message where it was given.
-void check_separator(char separator, std::string_view name);
+/// `name` is what a refusal calls the separator.
+void check_separator(char separator, const io::message& name);
 
 void check_options(const io::read_options& options);
 

@@ -30,8 +30,8 @@ std::size_t find_width(std::span<const record> sample) {
     if (holds_values(row)) ++rows_by_length[row.cells.size()];
   }
   if (rows_by_length.empty()) {
-    refuse("found no row of numbers up to line ", sample.back().start.line,
-           "; if the file has any, check --separator, --skip-rows and --encoding");
+    refuse("found no row of numbers up to line ", sample.back().start.line, "; if the file has any, check ",
+           hint_kind::separator, ", ", hint_kind::skip_rows, " and ", hint_kind::encoding);
   }
   const auto commonest = std::max_element(rows_by_length.rbegin(), rows_by_length.rend(),
                                           [](const auto& a, const auto& b) { return a.second < b.second; });
@@ -51,7 +51,7 @@ class layout_finder {
     find_numeric_columns();
   }
 
-  layout find(std::vector<std::string>& notes) {
+  layout find(note_list& notes) {
     const std::size_t first = first_row_of_values();
     const std::optional<std::size_t> header = options_.header == false ? std::nullopt : find_header(first);
     if (header && *header + 1 == sample_.size()) refuse("the table has a header but no rows");
@@ -65,7 +65,7 @@ class layout_finder {
       if (options_.header != false) take_names_from_comment(above);
     }
     if (const std::size_t top = header.value_or(first); top > 0) {
-      notes.push_back(concat("skipped the text above line ", sample_[top].start.line, " as a title"));
+      notes.push_back(compose("skipped the text above line ", sample_[top].start.line, " as a title"));
     }
     return table_;
   }
@@ -108,7 +108,7 @@ class layout_finder {
     const auto found = std::find_if(sample_.begin(), sample_.end(), starts_data);
     if (found == sample_.end()) {
       refuse("found no column of plain numbers up to line ", sample_.back().start.line,
-             "; take units out of the cells, or check --separator and --skip-rows");
+             "; take units out of the cells, or check ", hint_kind::separator, " and ", hint_kind::skip_rows);
     }
     return static_cast<std::size_t>(found - sample_.begin());
   }
@@ -156,7 +156,8 @@ class layout_finder {
     if (has_names && has_labels) return true;
     if (has_names || has_labels) {
       refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()),
-             ") could be column names or data; pass --header or --no-header, or --skip-rows ", row.start.line,
+             ") could be column names or data; pass ", hint{hint_kind::header, true}, " or ",
+             hint{hint_kind::header, false}, ", or ", hint{hint_kind::skip_rows, row.start.line},
              " if it is neither");
     }
     return false;
@@ -171,14 +172,14 @@ class layout_finder {
       if (count_numbers(row) == 0 && !like_header) continue;
       if (separator_ == ',' && table_.width == 2 && row.filled() == 1 && count_numbers(row) == 0) {
         refuse("line ", row.start.line,
-               " has 1 cell, but the rows below it have 2; if it names one column with decimal commas, pass "
-               "--decimal , and if it is a title, pass --skip-rows ",
-               row.start.line);
+               " has 1 cell, but the rows below it have 2; if it names one column with decimal commas, pass ",
+               hint{hint_kind::decimal, ','}, " and if it is a title, pass ",
+               hint{hint_kind::skip_rows, row.start.line});
       }
       refuse("line ", row.start.line, " has ", count_of(row.cells.size(), "cell"),
-             ", but the rows below it have ", table_.width,
-             "; if it is not part of the table, pass --skip-rows ", row.start.line,
-             "; otherwise correct it, or check --separator, --decimal and --header");
+             ", but the rows below it have ", table_.width, "; if it is not part of the table, pass ",
+             hint{hint_kind::skip_rows, row.start.line}, "; otherwise correct it, or check ",
+             hint_kind::separator, ", ", hint_kind::decimal, " and ", hint_kind::header);
     }
   }
 
@@ -202,8 +203,9 @@ class layout_finder {
   [[noreturn]] void refuse_second_header() const {
     const auto& start = table_.rows.front().start;
     refuse("line ", start.line, " (", excerpt(line_cursor(start).take()),
-           ") could be a second row of names, below merged ones; if so, pass --header --skip-rows ",
-           start.line - 1, ", and if it is data, just --header");
+           ") could be a second row of names, below merged ones; if so, pass ", hint{hint_kind::header, true},
+           hint{hint_kind::skip_rows, start.line - 1}, ", and if it is data, just ",
+           hint{hint_kind::header, true});
   }
 
   void take_names(const record& header) {
@@ -244,8 +246,9 @@ class layout_finder {
 }  // namespace
 
 layout find_layout(line_cursor start, std::span<const record> sample, char separator,
-                   const io::read_options& options, std::vector<std::string>& notes) {
-  if (sample.empty()) refuse("the table is empty", options.skip_rows > 0 ? " after --skip-rows" : "");
+                   const io::read_options& options, note_list& notes) {
+  if (sample.empty() && options.skip_rows > 0) refuse("the table is empty after ", hint_kind::skip_rows);
+  if (sample.empty()) refuse("the table is empty");
   return layout_finder(start, sample, separator, options).find(notes);
 }
 

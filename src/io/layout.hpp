@@ -7,6 +7,7 @@
 
 #include "paraxis/io/read.hpp"
 #include "records.hpp"
+#include "text.hpp"
 
 namespace paraxis::detail {
 
@@ -24,6 +25,6 @@ struct layout {
 
 /// Tells titles, header and data apart in a sample that was read from `start`, and refuses where it cannot.
 layout find_layout(line_cursor start, std::span<const record> sample, char separator,
-                   const io::read_options& options, std::vector<std::string>& notes);
+                   const io::read_options& options, note_list& notes);
 
 }  // namespace paraxis::detail

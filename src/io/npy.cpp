@@ -114,7 +114,7 @@ table_data load(const npy_array& array, const std::shared_ptr<const void>& owner
       const double* values = std::get<io::shared_matrix<double>>(data.values).view.data();
       if (std::any_of(values, values + array.rows * array.cols,
                       [](double value) { return std::abs(value) >= 0x1p53; })) {
-        data.notes.emplace_back("integers of 2^53 or more were rounded to about 16 digits");
+        data.notes.push_back(compose("integers of 2^53 or more were rounded to about 16 digits"));
       }
     }
     return data;

@@ -24,8 +24,8 @@ npy_reader::npy_reader(std::shared_ptr<byte_input> bytes, std::string_view top, 
   const auto memory = static_cast<double>(options.memory);
   const double row_bytes = array_.bytes() / static_cast<double>(array_.rows);
   if (row_bytes > memory)
-    refuse("one row of the array takes ", describe_bytes(row_bytes),
-           ", more than --memory leaves for reading");
+    refuse("one row of the array takes ", describe_bytes(row_bytes), ", more than ", hint_kind::memory,
+           " leaves for reading");
   const bool must_hold_stream = !size && array_.order == column_major;
   if (must_hold_stream && array_.bytes() > memory / 2) {
     refuse(

@@ -19,7 +19,7 @@ class piece_reader {
 
   [[nodiscard]] virtual std::shared_ptr<const table_data> head() const = 0;
   [[nodiscard]] virtual std::optional<index_t> expected_rows() const = 0;
-  [[nodiscard]] virtual std::vector<std::string> notes() const { return notes_; }
+  [[nodiscard]] virtual note_list notes() const { return notes_; }
 
   /// At least one row, or nothing at the end.
   virtual std::optional<table_data> next() = 0;
@@ -39,14 +39,14 @@ class piece_reader {
   virtual void restart() = 0;
 
   void keep_notes(const table_data& piece) {
-    for (const std::string& note : piece.notes) {
+    for (const io::message& note : piece.notes) {
       if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
     }
   }
 
  private:
   std::shared_ptr<byte_input> input_;
-  std::vector<std::string> notes_;
+  note_list notes_;
 };
 
 /// Where a part starts among `count` things that are shared out evenly.

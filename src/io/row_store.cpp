@@ -40,7 +40,8 @@ void row_store::read(const body_source& source, line_cursor start) {
     } else {
       refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()), ") has ",
              count_of(row.cells.size(), "cell"), ", but the table has ", table.width,
-             " columns; correct or remove the line, or check --separator and --decimal");
+             " columns; correct or remove the line, or check ", hint_kind::separator, " and ",
+             hint_kind::decimal);
     }
   }
   census.comments += reader.comments_skipped();

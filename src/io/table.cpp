@@ -119,14 +119,12 @@ class cell_picker {
   }
 
   [[noreturn]] void refuse_totals(const std::vector<index_t>& rows) const {
-    constexpr std::size_t most = 200;
-    std::string numbers;
-    for (std::size_t i = 0; i < std::min(rows.size(), most); ++i)
-      numbers += (i > 0 ? "," : "") + std::to_string(source_.first_row() + rows[i] + 1);
+    std::vector<index_t> in_file = rows;
+    for (index_t& row : in_file) row += source_.first_row();
     refuse(describe_row(data_, rows.front()), " looks like a total or summary of other rows",
            rows.size() > 1 ? detail::concat(", the first of ", rows.size(), "; leave them") : "; leave it",
-           " out with --drop-rows ", numbers, rows.size() > most ? ",..." : "",
-           ", or pass --keep-totals if it is an observation");
+           " out with ", hint{hint_kind::drop_rows, in_file}, ", or pass ",
+           hint{hint_kind::keep_totals, true}, " if it is an observation");
   }
 
   [[noreturn]] void refuse_bad_cell(const detail::bad_cell& cell) const {
@@ -135,17 +133,18 @@ class cell_picker {
     const auto values = std::get<shared_matrix<double>>(data_.values).view;
     const double* row = &values(cell.row, 0);
     // Further down, skipping to this line would lose the rows above it.
-    const index_t number = source_.first_row() + cell.row + 1;
-    const bool could_be_header = number == 1 && data_.line_of(0) > 1;
+    const index_t in_file = source_.first_row() + cell.row;
+    const bool could_be_header = in_file == 0 && data_.line_of(0) > 1;
     const bool only_words =
         (values.cols() > 1 || could_be_header) && !detail::resembles_number(cell.text) &&
         !detail::holds_several_numbers(cell.text) &&
         std::all_of(row, row + values.cols(), [](double value) { return std::isnan(value); });
     if (!only_words) refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
     refuse(place, " is not a number, nor is the rest of its row; if the row holds units or remarks, pass ",
-           "--drop-rows ", number,
-           could_be_header ? detail::concat("; if it is the header, pass --skip-rows ", data_.line_of(0) - 1)
-                           : "");
+           hint{hint_kind::drop_rows, std::vector{in_file}},
+           could_be_header ? detail::compose("; if it is the header, pass ",
+                                             hint{hint_kind::skip_rows, data_.line_of(0) - 1})
+                           : message());
   }
 
   template <class T, class Stored>
@@ -172,7 +171,8 @@ class cell_picker {
     constexpr double smallest = std::numeric_limits<float>::min();
     const double size = std::abs(value);
     if ((size > largest && std::isfinite(size)) || (size > 0 && size < smallest)) {
-      refuse(source_.locate(row, column), ": ", value, " is beyond the range of f32; use --dtype f64");
+      refuse(source_.locate(row, column), ": ", value, " is beyond the range of f32; use ",
+             hint_kind::double_precision);
     }
   }
 
@@ -185,7 +185,9 @@ class cell_picker {
 
 }  // namespace
 
-table::table(std::shared_ptr<const table_data> data) : data_(std::move(data)) {}
+table::table(std::shared_ptr<const table_data> data)
+    : data_(std::move(data)),
+      note_texts_(std::make_shared<const std::vector<std::string>>(detail::texts_of(data_->notes))) {}
 
 template <class T>
 table make_table(shared_matrix<T> values, const table_names& names) {
@@ -297,6 +299,10 @@ std::string table::locate(index_t row, index_t column) const {
 }
 
 const std::vector<std::string>& table::notes() const& {
+  return *note_texts_;
+}
+
+std::vector<message> table::note_messages() const {
   return data_->notes;
 }
 

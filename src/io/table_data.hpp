@@ -75,7 +75,7 @@ struct table_data {
   number_format format{};
   std::vector<bad_cell> bad_cells{};  ///< In reading order; NaN in `values`.
   std::vector<index_t> total_rows{};
-  std::vector<std::string> notes{};
+  note_list notes{};
 
   [[nodiscard]] index_t line_of(index_t row) const { return origin.line(lines[row]); }
 };

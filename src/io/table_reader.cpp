@@ -72,6 +72,10 @@ std::optional<index_t> table_reader::expected_rows() const {
 }
 
 std::vector<std::string> table_reader::notes() const {
+  return detail::texts_of(reader_->notes());
+}
+
+std::vector<message> table_reader::note_messages() const {
   return reader_->notes();
 }
 

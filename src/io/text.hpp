@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/memory.hpp"
+#include "paraxis/io/message.hpp"
 
 namespace paraxis::detail {
 
@@ -90,9 +92,54 @@ std::string count_of(Count count, std::string_view noun) {
   return concat(count, ' ', noun, count == 1 ? "" : "s");
 }
 
+using io::hint;
+using io::hint_kind;
+using note_list = std::vector<io::message>;
+
+inline void add_part(io::message& whole, const hint& advice) {
+  whole.parts.emplace_back(advice);
+}
+
+inline void add_part(io::message& whole, hint_kind option) {
+  whole.parts.emplace_back(hint{option});
+}
+
+inline void add_part(io::message& whole, const io::message& more) {
+  whole.parts.insert(whole.parts.end(), more.parts.begin(), more.parts.end());
+}
+
+template <class Printable>
+void add_part(io::message& whole, const Printable& text) {
+  whole.parts.emplace_back(concat(text));
+}
+
+/// Like `concat`, but a part may also be a `hint`, a `hint_kind` or another message. Options must be named
+/// this way, and never in the text, so that an application can word them.
+template <class... Parts>
+io::message compose(const Parts&... parts) {
+  io::message whole;
+  (add_part(whole, parts), ...);
+  return whole;
+}
+
+inline std::vector<std::string> texts_of(const note_list& notes) {
+  std::vector<std::string> texts(notes.size());
+  std::ranges::transform(notes, texts.begin(), &io::message::text);
+  return texts;
+}
+
+template <class Part>
+concept names_options =
+    std::same_as<Part, hint> || std::same_as<Part, hint_kind> || std::same_as<Part, io::message>;
+
+/// Takes what `compose` takes.
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
-  throw invalid_input(concat(parts...));
+  if constexpr ((names_options<Parts> || ...)) {
+    throw io::read_error(compose(parts...));
+  } else {
+    throw invalid_input(concat(parts...));
+  }
 }
 
 }  // namespace paraxis::detail

@@ -41,11 +41,11 @@ std::optional<index_t> text_reader::expected_rows() const {
   return std::llround(bytes_of<char>(bytes, head_rows) / static_cast<double>(file_->head_bytes));
 }
 
-std::vector<std::string> text_reader::notes() const {
-  std::vector<std::string> skipped;
+note_list text_reader::notes() const {
+  note_list skipped;
   if (census_) census_->note_skipped(skipped);
-  std::vector<std::string> all = piece_reader::notes();
-  for (const std::string& note : skipped) all.push_back(part_name_ + note);
+  note_list all = piece_reader::notes();
+  for (const io::message& note : skipped) all.push_back(compose(part_name_, note));
   return all;
 }
 
@@ -89,8 +89,8 @@ void text_reader::check_kinds(const row_census& seen, const table_data& piece) c
            column.kind == io::column_kind::empty ? " is empty" : " is mostly text", " in the first ",
            head.rows,
            " rows, which settle its kind in a file read in pieces, but holds numbers further down; leave it "
-           "out with --drop ",
-           i + 1, ", or move some such rows to the top");
+           "out with ",
+           hint{hint_kind::ignore_column, static_cast<index_t>(i)}, ", or move some such rows to the top");
   }
 }
 

@@ -15,7 +15,7 @@ class text_reader final : public piece_reader {
     return {file_, &file_->parser.head.data};
   }
   [[nodiscard]] std::optional<index_t> expected_rows() const override;
-  [[nodiscard]] std::vector<std::string> notes() const override;
+  [[nodiscard]] note_list notes() const override;
   std::optional<table_data> next() override;
   [[nodiscard]] bool needs_survey() const override;
   void ignore(index_t column) override { is_ignored_[column] = true; }

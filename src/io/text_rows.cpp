@@ -31,12 +31,12 @@ void row_census::append(const row_census& later) {
   empty_rows += later.empty_rows;
 }
 
-void row_census::note_skipped(std::vector<std::string>& notes) const {
+void row_census::note_skipped(note_list& notes) const {
   if (comments > 0)
-    notes.push_back(concat("skipped ", count_of(comments, "comment line"), " starting with #"));
+    notes.push_back(compose("skipped ", count_of(comments, "comment line"), " starting with #"));
   if (empty_rows_within > 0) {
-    notes.push_back(concat("skipped ", count_of(empty_rows_within, "empty row"),
-                           " within the table; row numbers and results leave such rows out"));
+    notes.push_back(compose("skipped ", count_of(empty_rows_within, "empty row"),
+                            " within the table; row numbers and results leave such rows out"));
   }
 }
 

@@ -30,7 +30,7 @@ struct row_census {
   index_t empty_rows_within = 0;  ///< Those before the last row of data.
 
   void append(const row_census& later);
-  void note_skipped(std::vector<std::string>& notes) const;
+  void note_skipped(note_list& notes) const;
 
   [[nodiscard]] bool shows_numbers(std::size_t column) const {
     return tallies[column].kind(rows) == io::column_kind::numeric;
@@ -55,7 +55,7 @@ struct row_parser {
   /// If set, it takes the number of rows in the file, and may refuse it.
   std::function<void(index_t)> check_size{};
   /// If set, it ends a stream. It may add notes, or refuse what the rows have left in doubt.
-  std::function<void(std::vector<std::string>&)> finish{};
+  std::function<void(note_list&)> finish{};
   text_rows head;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "pieces.hpp"
@@ -159,9 +160,9 @@ std::vector<index_t> total_finder::find(const table_data& piece, bool is_last) {
   if (ends_in_sum) found.insert(last);
   if (may_have_sum && !ends_in_sum && labels < piece.columns.size() && starts_with_sum()) {
     if (rows_ > values.rows()) {
-      refuse(
-          "the first row looks like a total of the others; leave it out with --drop-rows 1 --keep-totals, "
-          "or pass just --keep-totals if it is an observation");
+      refuse("the first row looks like a total of the others; leave it out with ",
+             hint{hint_kind::drop_rows, std::vector<index_t>{0}}, hint{hint_kind::keep_totals, true},
+             ", or pass just ", hint{hint_kind::keep_totals, true}, " if it is an observation");
     }
     found.insert(0);
   }
@@ -173,9 +174,11 @@ void total_finder::find_closing(const string_list& labels, bool is_last, std::se
   const index_t count = closing_.count(labels);
   const index_t size = std::ssize(labels);
   if (count > size) {
-    refuse("the last ", count, " rows look like statistics of the others; leave them out with --drop-rows ",
-           rows_ + size - count + 1, '-', rows_ + size,
-           " --keep-totals, or pass just --keep-totals if they are observations");
+    std::vector<index_t> last_rows(static_cast<std::size_t>(count));
+    std::iota(last_rows.begin(), last_rows.end(), rows_ + size - count);
+    refuse("the last ", count, " rows look like statistics of the others; leave them out with ",
+           hint{hint_kind::drop_rows, last_rows}, hint{hint_kind::keep_totals, true}, ", or pass just ",
+           hint{hint_kind::keep_totals, true}, " if they are observations");
   }
   for (index_t row = size - count; row < size; ++row) found.insert(row);
 }

@@ -61,6 +61,7 @@ def allowed_for(layer):
 
 HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.*"))
 PUBLIC = [name for name in HEADERS if re.fullmatch(r"(backend/|io/)?\w+\.hpp", name)]
+PROGRAMS = [*(ROOT / "src" / "cli").glob("*.?pp"), *(ROOT / "examples").rglob("*.?pp")]
 
 
 class Layers(unittest.TestCase):
@@ -96,6 +97,23 @@ class Layers(unittest.TestCase):
             with self.subTest(name):
                 reached = reached_from(INCLUDE / name, compiled=True)
                 self.assertEqual([each for each in reached if re.search(implementation, each)], [])
+
+    def test_the_program_and_the_examples_include_only_what_users_can(self):
+        inner = [
+            (path.name, name) for path in PROGRAMS for name in own(includes_of(path)) if name not in PUBLIC
+        ]
+        self.assertEqual(inner, [])
+
+    def test_the_program_and_the_examples_name_nothing_in_detail(self):
+        naming = [path.name for path in PROGRAMS if re.search(r"\bdetail::|::detail\b", path.read_text())]
+        self.assertEqual(naming, [])
+
+    def test_the_readers_name_no_flag_of_the_program(self):
+        flag = r'"[^"\n]*(?<![\w\[])--[a-z]'
+        naming = [
+            path.name for path in (ROOT / "src" / "io").glob("*.?pp") if re.search(flag, path.read_text())
+        ]
+        self.assertEqual(naming, [])
 
 
 if __name__ == "__main__":

@@ -151,7 +151,7 @@ TEST_CASE("a malformed ARFF header is named") {
 }
 
 TEST_CASE("the parts of ARFF that a table cannot hold are refused by name") {
-  check_refusal(with_rows("1,2,1,{5}\n"), {"line 6", "instance weights", "--weights"});
+  check_refusal(with_rows("1,2,1,{5}\n"), {"line 6", "instance weights", "row_weights"});
   check_refusal(with_rows("{0 1}, {0.5}\n"), {"line 6", "instance weights"});
   check_refusal(with_attribute("a numeric {2}"), {"line 2", "attribute weights"});
   check_refusal(with_attribute("bag relational\n@attribute a real\n@end bag"), {"line 2", "relational"});

@@ -51,7 +51,7 @@ TEST_CASE("without a header, the first row is data and columns go by their numbe
   const io::table table = parse(GENERATE("1.5,-20\n3,5.25\n40,4\n", "1,5;-20\n3;5,25\n40;4\n"));
   CHECK(numeric_names(table) == strings{"1", "2"});
   CHECK(cells_of(table) == clean);
-  CHECK(table.notes() == strings{"read line 1 as data; if it names the columns, pass --header"});
+  CHECK(table.notes() == strings{"read line 1 as data; if it names the columns, pass `header = true`"});
 }
 
 TEST_CASE("options settle what a table leaves open") {
@@ -104,9 +104,9 @@ TEST_CASE("what was skipped or assumed is noted") {
   CHECK(parse("n,a\n# 1,5\nx,1\n# 2,6\n").notes() == strings{"skipped 2 comment lines starting with #"});
   CHECK(parse("a,a\n1,2\n").notes() == strings{"more than one column is named \"a\""});
   CHECK(parse("gene,25,10\nx,1,2\ny,5,3\n").notes() ==
-        strings{"read line 1 as data; if it names the columns, pass --header"});
+        strings{"read line 1 as data; if it names the columns, pass `header = true`"});
   CHECK(parse("25,10\n1,2\n5,3\n").notes() ==
-        strings{"read line 1 as data; if it names the columns, pass --header"});
+        strings{"read line 1 as data; if it names the columns, pass `header = true`"});
   CHECK(parse("a,b\n1,2\n,\n4,5\n\n7,1\n,\n").notes() ==
         strings{"skipped 2 empty rows within the table; row numbers and results leave such rows out"});
   CHECK(parse("a,b\n\n1,2\n4,5\n,\n\n").notes().empty());

@@ -86,7 +86,7 @@ TEST_CASE("an array that is not a table of real numbers is refused") {
   CHECK_THAT(refusal_of(npy("<c8", "(1, 1)", "12345678")), contains("complex numbers"));
   CHECK_THAT(refusal_of(npy("<c32", "(1, 1)", "")), contains("\"c32\" is not supported"));
   CHECK_THAT(refusal_of(npy("|O", "(1, 1)", "")), contains("\"O\" is not supported"));
-  CHECK_THAT(refusal_of(npy("|u1", "(1, 1)", "\1"), {.skip_rows = 1}), contains("--drop-rows"));
+  CHECK_THAT(refusal_of(npy("|u1", "(1, 1)", "\1"), {.skip_rows = 1}), contains("selection::rows"));
 }
 
 }  // namespace

@@ -17,52 +17,56 @@ TEST_CASE("a cell that is not a number is named by line and column") {
 
 TEST_CASE("a column of values with units is not taken for text") {
   check_refusal("a,b\n1 kg,2\n3 kg,5\n", {"line 2", "is not a plain number"});
-  check_refusal("a b\tc\n1 2\t3\n3 5\t1\n", {"line 2", "several numbers", "--separator space"});
+  check_refusal("a b\tc\n1 2\t3\n3 5\t1\n", {"line 2", "several numbers", "separator = ' '"});
 }
 
 TEST_CASE("a mark that could part thousands or decimals is not guessed") {
-  check_refusal("a;b\n1,200;3\n2,500;4\n", {"line 2", "1,200", "--decimal ,", "--decimal ."});
-  check_refusal("a;b\n1.200;3\n2.500;4\n", {"line 2", "1.200", "--decimal"});
-  check_refusal("a,b\n\"1,200\",3.5\n2,4.5\n", {"line 2", "between thousands", "--decimal ."});
+  check_refusal("a;b\n1,200;3\n2,500;4\n", {"line 2", "1,200", "decimal = ','", "decimal = '.'"});
+  check_refusal("a;b\n1.200;3\n2.500;4\n", {"line 2", "1.200", "`decimal"});
+  check_refusal("a,b\n\"1,200\",3.5\n2,4.5\n", {"line 2", "between thousands", "decimal = '.'"});
   check_refusal("a;b\n1,5;3,5\n2.5;4,5\n", {"line 3", "does not fit the decimal mark"});
-  check_refusal("1,5 2,5\n2,25 3,1\n", {"commas or spaces", "--separator"});
+  check_refusal("1,5 2,5\n2,25 3,1\n", {"commas or spaces", "`separator"});
 }
 
 TEST_CASE("a first line that could be names, a size or data is not guessed") {
   const std::string first = GENERATE("2019,2020,2021", "0,1,2", "10,25,70", "oops,1.5,2.5");
-  check_refusal(first + "\n1.5,2.2,0.1\n4.4,1.1,1.3\n9.1,3.2,7.2\n", {"line 1", "--header", "--no-header"});
-  check_refusal("0,1,2\n150,120,131\n125,111,172\n141,142,113\n", {"line 1", "--header"});
-  check_refusal("400.12,402.57,405.01\n.1,.2,.3\n.2,.1,.5\n.4,.3,.1\n", {"line 1", "--header"});
-  check_refusal("temp\n21,5\n21,7\n23,1\n", {"line 1", "decimal commas, pass --decimal ,", "--skip-rows 1"});
-  check_refusal("3 2\n1 2\n3 4\n5 7\n", {"line 1", "size", "--skip-rows 1"});
-  check_refusal("3 3\n1 2 9\n3 4 1\n", {"line 1 has 2 cells", "--skip-rows 1"});
+  check_refusal(first + "\n1.5,2.2,0.1\n4.4,1.1,1.3\n9.1,3.2,7.2\n",
+                {"line 1", "header = true", "header = false"});
+  check_refusal("0,1,2\n150,120,131\n125,111,172\n141,142,113\n", {"line 1", "header = true"});
+  check_refusal("400.12,402.57,405.01\n.1,.2,.3\n.2,.1,.5\n.4,.3,.1\n", {"line 1", "header = true"});
+  check_refusal("temp\n21,5\n21,7\n23,1\n",
+                {"line 1", "decimal commas, pass `decimal = ','`", "skip_rows = 1"});
+  check_refusal("3 2\n1 2\n3 4\n5 7\n", {"line 1", "size", "skip_rows = 1"});
+  check_refusal("3 3\n1 2 9\n3 4 1\n", {"line 1 has 2 cells", "skip_rows = 1"});
 }
 
 TEST_CASE("rows that are not observations are not read as such") {
-  check_refusal("n,a\nx,1\ny,2\nTOTAL:,3\n", {"line 4 (row \"TOTAL:\")", "--drop-rows 3", "--keep-totals"});
+  check_refusal("n,a\nx,1\ny,2\nTOTAL:,3\n",
+                {"line 4 (row \"TOTAL:\")", "omit 2, counting", "keep_totals = true"});
   check_refusal("a,b\n1,2\n3,5\n4,4\n8,11\n", {"line 5", "total"});
-  check_refusal("n,a,b\nAll regions,7,13\nx,1,5\ny,2,7\nz,4,1\n", {"line 2", "--drop-rows 1,"});
+  check_refusal("n,a,b\nAll regions,7,13\nx,1,5\ny,2,7\nz,4,1\n", {"line 2", "omit 0, counting"});
   check_refusal("g,n,a\nN,x,1\nN,y,2\nN Total,,3\nS,z,4\nS Average,,4\nGrand Total,,7\n",
-                {"first of 3", "--drop-rows 3,5,6,"});
-  check_refusal("g,n,a,b\nN,x,1,5\nN,y,2,7\nN,Total,3,12\nS,z,4,1\nS,w,5,2\n", {"line 4", "--drop-rows 3,"});
-  check_refusal("n,a\nx,1\ny,2\nTotal north,3\nz,4\nw,5\nSubtotal south,9\n", {"--drop-rows 3,6,"});
+                {"first of 3", "omit 2, 4, 5, counting"});
+  check_refusal("g,n,a,b\nN,x,1,5\nN,y,2,7\nN,Total,3,12\nS,z,4,1\nS,w,5,2\n",
+                {"line 4", "omit 2, counting"});
+  check_refusal("n,a\nx,1\ny,2\nTotal north,3\nz,4\nw,5\nSubtotal south,9\n", {"omit 2, 5, counting"});
   CHECK(parse("film,a,b\nUp,1,2\nJaws,3,5\nTotal Recall,9,4\n").numbers<double>().view.rows() == 3);
-  check_refusal("a,b\nkg,m\n1,2\n3,5\n", {"line 2", "--drop-rows 1", "--skip-rows 1"});
+  check_refusal("a,b\nkg,m\n1,2\n3,5\n", {"line 2", "omit 0, counting", "skip_rows = 1"});
 
   const std::string repeated_header = refusal_of("a,b\n1,2\n3,5\na,b\n4,4\n");
-  CHECK_THAT(repeated_header, contains("--drop-rows 3") && !contains("--skip-rows"));
+  CHECK_THAT(repeated_header, contains("omit 2, counting") && !contains("skip_rows"));
 }
 
 TEST_CASE("a spreadsheet's closing statistics are not read as observations") {
   const std::string top = "n,a,b\nAl,1,4\nBo,7,6\nCy,2,3\n";
-  check_refusal(top + "Average,3.3,4.3\nStd. dev.,3.2,1.5\n", {"--drop-rows 4,5,"});
-  check_refusal(top + "Median,2,4\nMax,7,6\nStDev,3.2,1.5\nCount,3,3\n", {"--drop-rows 4,5,6,7,"});
-  check_refusal(top + "MIN,1,3\nMAX,7,6\n", {"--drop-rows 4,5,"});
-  check_refusal(top + "Mittelwert,3.3,4.3\n", {"--drop-rows 4,"});
-  check_refusal(top + "Median,2,4\n", {"--drop-rows 4,"});
-  check_refusal(top + "Mean,3.3,4.3\nSD,3.2,1.5\nN,3,3\n", {"--drop-rows 4,5,6,"});
+  check_refusal(top + "Average,3.3,4.3\nStd. dev.,3.2,1.5\n", {"omit 3, 4, counting"});
+  check_refusal(top + "Median,2,4\nMax,7,6\nStDev,3.2,1.5\nCount,3,3\n", {"omit 3, 4, 5, 6, counting"});
+  check_refusal(top + "MIN,1,3\nMAX,7,6\n", {"omit 3, 4, counting"});
+  check_refusal(top + "Mittelwert,3.3,4.3\n", {"omit 3, counting"});
+  check_refusal(top + "Median,2,4\n", {"omit 3, counting"});
+  check_refusal(top + "Mean,3.3,4.3\nSD,3.2,1.5\nN,3,3\n", {"omit 3, 4, 5, counting"});
   check_refusal(top + "count,3,3\nmean,3,4\nstd,3,2\nmin,1,3\n25%,1,3\n50%,2,4\n75%,4,5\nmax,7,6\n",
-                {"--drop-rows 4,5,6,7,8,9,10,11,"});
+                {"omit 3, 4, 5, 6, 7, 8, 9, 10, counting"});
   CHECK(parse("nerve,a\nUlnar,1\nMedian,5\nUlnar,3\nMedian,2\n").numbers<double>().view.rows() == 4);
   CHECK(parse(top + "Max,5,5\n").numbers<double>().view.rows() == 4);
   CHECK(parse("bound,a\nmin,1\nmax,5\ntypical,3\nmin,2\nmax,7\n").numbers<double>().view.rows() == 5);
@@ -73,10 +77,10 @@ TEST_CASE("a second row of names below merged ones is not read as data") {
                                      "what,Height,Height,Weight,Weight\nyear,2023,2024,2023,2024\n",
                                      ",Height,,Weight,\nName,1,2,1,2\n", "Who,Height,,Weight,\n,0,5,0,10\n");
   const std::string table = names + "A,1,2,3,5\nB,2,5,3,1\nC,7,2,4,4\n";
-  check_refusal("Title\n" + table, {"line 3", "second row of names", "--header --skip-rows 2"});
+  check_refusal("Title\n" + table, {"line 3", "second row of names", "`header = true` and `skip_rows = 2`"});
   CHECK(parse(table, {.skip_rows = 1, .header = true}).rows() == 3);
   CHECK(parse(table, {.header = true}).rows() == 4);
-  check_refusal("2023,2024,2023,2024\n1,2,3,5\n2,5,3,1\n", {"line 1", "--header", "--no-header"});
+  check_refusal("2023,2024,2023,2024\n1,2,3,5\n2,5,3,1\n", {"line 1", "header = true", "header = false"});
 }
 
 TEST_CASE("a first row below replicates' or missing names is data") {
@@ -95,10 +99,10 @@ TEST_CASE("a row of the wrong length or with an open quote is named") {
 }
 
 TEST_CASE("bytes that are not text in the stated encoding name the flag") {
-  check_refusal("n,a\nx,1\nAth\xE8nes,2\n", {"line 3", "--encoding"});
-  check_refusal("a\0\n\0"s + "1\0"s + "2\0"s, {"line 2", "--encoding"});
+  check_refusal("n,a\nx,1\nAth\xE8nes,2\n", {"line 3", "`encoding"});
+  check_refusal("a\0\n\0"s + "1\0"s + "2\0"s, {"line 2", "`encoding"});
   check_refusal("a\n1\n", {"klingon", "unknown"}, {.encoding = "klingon"});
-  check_refusal("a\n1\n", {"--encoding needs a name"}, {.encoding = ""});
+  check_refusal("a\n1\n", {"`encoding` needs a name"}, {.encoding = ""});
 }
 
 TEST_CASE("a message stays short and whole, whatever the cell holds") {
@@ -111,7 +115,7 @@ TEST_CASE("a file without a table says so") {
   check_refusal("", {"empty"});
   check_refusal("\n,,\n", {"no row of numbers"});
   check_refusal("a,b\n", {"no row of numbers"});
-  check_refusal("a,b\n1,2\n", {"empty after --skip-rows"}, {.skip_rows = 5});
+  check_refusal("a,b\n1,2\n", {"empty after `skip_rows`"}, {.skip_rows = 5});
   check_refusal("PK\3\4", {"workbook"});
   check_refusal("\x1F\x8B", {"gzip"});
   CHECK_THROWS_WITH(io::read_table("no/such.csv"), contains("no/such.csv") && contains("No such file"));
@@ -119,9 +123,9 @@ TEST_CASE("a file without a table says so") {
 }
 
 TEST_CASE("impossible options are refused") {
-  check_refusal("1\n", {"--skip-rows"}, {.skip_rows = -1});
-  check_refusal("1\n", {"--separator"}, {.separator = '"'});
-  check_refusal("1\n", {"--decimal"}, {.decimal = ';'});
+  check_refusal("1\n", {"skip_rows"}, {.skip_rows = -1});
+  check_refusal("1\n", {"`separator"}, {.separator = '"'});
+  check_refusal("1\n", {"`decimal"}, {.decimal = ';'});
 }
 
 TEST_CASE("a header with only comments below it is no table") {
@@ -129,10 +133,10 @@ TEST_CASE("a header with only comments below it is no table") {
   check_refusal("\t2019\t2020\n#1\n", {"a header but no rows"});
 }
 
-TEST_CASE("a sep= line is held to the rules of --separator") {
+TEST_CASE("a sep= line is held to the rules of the separator option") {
   check_refusal("sep=.\n1.5.2\n3.4.1\n", {"sep=", "part of a number"});
   check_refusal("sep=§\n1§2\n3§5\n", {"sep=", "ASCII"});
-  check_refusal("1§2\n3§5\n", {"--separator", "ASCII"}, {.separator = '\xC2'});
+  check_refusal("1§2\n3§5\n", {"`separator", "ASCII"}, {.separator = '\xC2'});
   CHECK(parse("sep=§\n1,2\n3,5\n", {.separator = ','}).rows() == 2);
 }
 

@@ -132,7 +132,8 @@ TEST_CASE("totals are found across pieces and parts") {
   check_refused_like_whole(top + "Total north,3000,6000\nz,1,2\n");
   check_like_whole(top + "Total Recall,7,8\nhuge,1e6,1e7\n");
   check_like_whole(top + "all,3000,6000\n", {.keep_totals = true}, {2});
-  check_refused("name,a,b\nall,3000,6000\n" + lines_of(ones), "--drop-rows 1 --keep-totals");
+  check_refused("name,a,b\nall,3000,6000\n" + lines_of(ones),
+                "(omit 0, counting from 0) and `keep_totals = true`");
 }
 
 TEST_CASE("closing statistics are judged alike wherever a piece ends") {
@@ -140,8 +141,7 @@ TEST_CASE("closing statistics are judged alike wherever a piece ends") {
   const auto plain = [](int row) { return detail::concat('r', row, ",1,", row % 2 == 0 ? 1 : -1); };
   const std::string top = "name,a,b\n" + lines_of(plain);
   check_refused_like_whole(top + "Minimum,1,-1\nMaximum,1,1\n");
-  check_refused(top + "Minimum,1,-1" + padding + "\nMaximum,1,1" + padding + padding + '\n',
-                "--drop-rows 3001");
+  check_refused(top + "Minimum,1,-1" + padding + "\nMaximum,1,1" + padding + padding + '\n', "omit 3000, ");
   const auto bounds = [](int row) { return detail::concat(row % 2 == 0 ? "min," : "max,", row % 7); };
   check_like_whole("bound,a\n" + lines_of(bounds) + "min,2" + padding + "\nmax,3\n");
 }

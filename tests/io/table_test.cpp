@@ -33,7 +33,7 @@ TEST_CASE("a fault outside the selection does no harm") {
 
 TEST_CASE("a value that a float cannot hold is refused, not flushed or made infinite") {
   const io::table table = parse(GENERATE("a\n1\n1e39\n", "a\n1\n1e-50\n"));
-  CHECK_THROWS_WITH(cells_of<float>(table), contains("line 3") && contains("--dtype f64"));
+  CHECK_THROWS_WITH(cells_of<float>(table), contains("line 3") && contains("use `double`"));
 }
 
 TEST_CASE("a cell is located as a person would find it") {

@@ -83,6 +83,7 @@ inline void check_refusal(const std::string& text, const strings& parts,
   CAPTURE(text);
   const std::string message = refusal_of(text, options);
   for (const std::string& part : parts) CHECK_THAT(message, contains(part));
+  CHECK_THAT(message, !contains(" --"));
 }
 
 }  // namespace paraxis::test

@@ -28,15 +28,16 @@ struct cuda_backend {
 /// second.
 bool cuda_available(const cuda_backend& backend = {});
 
+/// Starts this back end's GPU, as `cuda_available` does. Throws a `backend_error` that says why it cannot be
+/// used, or `out_of_memory` if it is too full to start.
+void require_cuda(const cuda_backend& backend = {});
+
 namespace detail::cuda {
 
 class session;
 
 /// The GPUs that are recent enough. None of them is started.
 std::vector<int> suitable_devices();
-
-/// Starts the GPU, or throws a `backend_error` that says why it cannot be used.
-void start(const cuda_backend& backend);
 
 /// The executor of the CUDA back end. Each family's .cu files instantiate the launches of its tasks.
 class executor {

@@ -18,6 +18,12 @@
 
 namespace paraxis {
 
+/// One rank's part of the machine that it runs on.
+struct machine_share {
+  int threads = 1;     ///< `OMP_NUM_THREADS`, or else its share of the cores that it may use.
+  index_t memory = 0;  ///< In bytes: an even share of the machine's memory, or of a container's limit.
+};
+
 /// Shares a table's rows among the ranks of an MPI communicator, each of which runs a `Backend`.
 ///
 /// Every rank makes each call that is given rows, in the same order and from one thread at a time, with rows
@@ -29,17 +35,25 @@ class distributed {
 
  public:
   /// Every rank of the communicator constructs it. Where `local` names no GPU or number of threads, a
-  /// machine's GPUs and cores are dealt out among its ranks.
+  /// machine's GPUs and cores are dealt out among its ranks. Throws `backend_error` if MPI is not running,
+  /// and `invalid_input` for a null communicator or an intercommunicator.
   explicit distributed(MPI_Comm communicator, Backend local = {})
       : ranks_(std::make_shared<detail::mpi::link>(communicator)), local_(std::move(local)) {
     const bool was_bound = !std::same_as<Backend, serial_backend> && detail::mpi::undo_default_binding();
-    take_share(detail::mpi::place_on_node(communicator), was_bound);
+    const detail::mpi::node_place node = detail::mpi::place_on_node(communicator);
+    const int chosen = detail::threads_in_environment();
+    share_ = {chosen > 0 ? chosen : node.cores, static_cast<index_t>(detail::usable_memory() / node.size)};
+    take_share(node, was_bound);
   }
 
   [[nodiscard]] int rank() const noexcept { return ranks_.rank(); }
   [[nodiscard]] int size() const noexcept { return ranks_.size(); }
   [[nodiscard]] const Backend& local() const& noexcept { return local_; }
   [[nodiscard]] Backend local() const&& { return local_; }
+
+  /// What this rank can take without crowding the others on its machine, such as for `read_options::threads`
+  /// or a `memory_budget`. It does not depend on `local()`, and needs no other rank.
+  [[nodiscard]] machine_share share() const noexcept { return share_; }
 
   /// Runs `work` on every rank, and returns its result. If it throws on any, the lowest one's exception is
   /// raised on all, even where they were waiting in another call.
@@ -68,13 +82,14 @@ class distributed {
 
   detail::rank_group ranks_;
   Backend local_;
+  machine_share share_;
 };
 
 template <class Backend>
 struct detail::backend_traits<distributed<Backend>> {
   static const rank_group& ranks(const distributed<Backend>& backend) { return backend.ranks_; }
 
-  /// Only calls that know nothing of other ranks come here, and they would answer for some of the rows.
+  /// Refuses calls that cannot be distributed, since their result would cover only this rank's rows.
   static executor_of<Backend> executor(const distributed<Backend>& backend) {
     static_assert(!std::same_as<Backend, Backend>,
                   "paraxis: this call cannot share its work among ranks; give it backend.local()");

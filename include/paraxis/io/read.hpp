@@ -11,7 +11,6 @@
 namespace paraxis::io {
 
 /// How to read delimited text; what is left unset is worked out from the table.
-/// Messages spell these as the `paraxis` program does: `--skip-rows` is `skip_rows`.
 struct read_options {
   index_t skip_rows = 0;            ///< Lines to ignore at the top.
   std::optional<char> separator{};  ///< A space stands for any run of spaces and tabs.
@@ -28,6 +27,7 @@ struct read_options {
 
 /// Reads delimited text, ARFF or a NumPy array, told apart by content.
 /// Throws `invalid_input` for a file that is unreadable, malformed or ambiguous, or that changes meanwhile.
+/// Where an option may help, that is a `read_error`.
 [[nodiscard]] table read_table(const std::filesystem::path& path, const read_options& options = {});
 
 /// The same for the rest of a stream.

@@ -11,6 +11,7 @@
 #include "paraxis/core/owned_text.hpp"
 #include "paraxis/core/value_range.hpp"
 #include "paraxis/data/view.hpp"
+#include "paraxis/io/message.hpp"
 
 namespace paraxis::detail {
 struct table_data;
@@ -94,9 +95,12 @@ class table {
   /// What the reader assumed or skipped, in sentences for a person.
   [[nodiscard]] const std::vector<std::string>& notes() const&;
   [[nodiscard]] std::vector<std::string> notes() const&& { return notes(); }
+  /// The same notes in parts, for an application that has its own names for the options.
+  [[nodiscard]] std::vector<message> note_messages() const;
 
  private:
   std::shared_ptr<const detail::table_data> data_;
+  std::shared_ptr<const std::vector<std::string>> note_texts_;
 };
 
 /// A table of floats or doubles that are already in memory, and are not copied. Without an `owner` they must

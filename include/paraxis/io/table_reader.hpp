@@ -32,7 +32,7 @@ struct piece_options {
 /// file.
 ///
 /// Throws `invalid_input` as `read_table` does, but only on reaching the fault, and also if the file changes,
-/// or if later rows belie what the first ones showed.
+/// or if later rows contradict what the first ones showed.
 class table_reader {
  public:
   explicit table_reader(const std::filesystem::path& path, const read_options& options = {},
@@ -56,8 +56,10 @@ class table_reader {
 
   /// What has been assumed or skipped so far.
   [[nodiscard]] std::vector<std::string> notes() const;
+  /// The same notes in parts, for an application that has its own names for the options.
+  [[nodiscard]] std::vector<message> note_messages() const;
 
-  /// After a refusal: whether rows have belied the first ones, so that a `survey` might give another outcome.
+  /// After a refusal: whether later rows contradicted the first ones, so that a `survey` might succeed.
   [[nodiscard]] bool needs_survey() const;
 
   /// Says that a column is of no use, so that it is no fault if numbers follow the head's text or empty

@@ -14,7 +14,7 @@ namespace paraxis {
 namespace detail::cuda {
 namespace {
 
-/// Empty if the card will do.
+/// Why paraxis cannot run on the card; empty if it can.
 std::string lack_of(int device) {
   const auto attribute = [&](cudaDeviceAttr which) {
     int value = 0;
@@ -34,7 +34,7 @@ void check_driver(CUresult status) {
     throw backend_error(concat("CUDA could not start the GPU (status ", status, ")"));
 }
 
-/// The one that the runtime uses. It is kept for good, as the runtime keeps it.
+/// The context that the CUDA runtime uses. Like the runtime, we never release it.
 CUcontext primary_context(int device) {
   static auto* const contexts = new std::map<int, CUcontext>;
   static std::mutex mutex;
@@ -91,15 +91,15 @@ std::vector<int> suitable_devices() {
   return devices;
 }
 
-void start(const cuda_backend& backend) {
-  const current_device current(backend.device);
-  require_kernels();
-}
-
 }  // namespace detail::cuda
 
+void require_cuda(const cuda_backend& backend) {
+  const detail::cuda::current_device current(backend.device);
+  detail::cuda::require_kernels();
+}
+
 bool cuda_available(const cuda_backend& backend) try {
-  detail::cuda::start(backend);
+  require_cuda(backend);
   return true;
 } catch (const error&) {
   return false;

@@ -1,0 +1,87 @@
+#include "hints.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <variant>
+
+#include "words.hpp"
+
+namespace cli {
+namespace {
+
+using paraxis::io::hint;
+using paraxis::io::hint_kind;
+
+const char* flag_for(const hint& advice) {
+  switch (advice.kind) {
+    case hint_kind::skip_rows:
+      return "--skip-rows";
+    case hint_kind::separator:
+      return "--separator";
+    case hint_kind::decimal:
+      return "--decimal";
+    case hint_kind::header:
+      return advice == hint{hint_kind::header, false} ? "--no-header" : "--header";
+    case hint_kind::keep_totals:
+      return "--keep-totals";
+    case hint_kind::encoding:
+      return "--encoding";
+    case hint_kind::threads:
+      return "--threads";
+    case hint_kind::memory:
+      return "--memory";
+    case hint_kind::drop_rows:
+      return "--drop-rows";
+    case hint_kind::drop_columns:
+    case hint_kind::ignore_column:
+      return "--drop";
+    case hint_kind::double_precision:
+      return "--dtype f64";
+    case hint_kind::weights:
+      return "--weights";
+  }
+  return "";
+}
+
+/// The flag and its value. The program counts rows and columns from 1.
+std::string as_typed(const hint& advice) {
+  std::string typed = flag_for(advice);
+  if (const auto* mark = std::get_if<char>(&advice.value)) {
+    typed += *mark == ' ' ? " space" : sentence(' ', *mark);
+  } else if (const auto* number = std::get_if<index_t>(&advice.value)) {
+    typed += sentence(' ', advice.kind == hint_kind::ignore_column ? *number + 1 : *number);
+  } else if (const auto* rows = std::get_if<std::vector<index_t>>(&advice.value)) {
+    constexpr std::size_t most = 200;
+    for (std::size_t i = 0; i < std::min(rows->size(), most); ++i)
+      typed += sentence(i == 0 ? ' ' : ',', (*rows)[i] + 1);
+    if (rows->size() > most) typed += ",...";
+  }
+  return typed;
+}
+
+}  // namespace
+
+std::string with_flags(const paraxis::io::message& message) {
+  std::string text;
+  bool follows_hint = false;
+  for (const auto& part : message.parts) {
+    const auto* advice = std::get_if<hint>(&part);
+    if (advice != nullptr && follows_hint) text += ' ';
+    text += advice != nullptr ? as_typed(*advice) : std::get<std::string>(part);
+    follows_hint = advice != nullptr;
+  }
+  return text;
+}
+
+std::vector<std::string> with_flags(const std::vector<paraxis::io::message>& messages) {
+  std::vector<std::string> texts(messages.size());
+  std::ranges::transform(messages, texts.begin(), [](const auto& each) { return with_flags(each); });
+  return texts;
+}
+
+std::string with_flags(const std::exception& error) {
+  const auto* refusal = dynamic_cast<const paraxis::io::read_error*>(&error);
+  return refusal != nullptr ? with_flags(refusal->reason()) : error.what();
+}
+
+}  // namespace cli
