@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <memory>
@@ -211,3 +215,5 @@ class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_option
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <span>
 #include <utility>
 #include <vector>
@@ -38,3 +42,5 @@ std::vector<cluster_count_score> score_cluster_counts(const Backend& backend, co
 }
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <optional>
 
 #include "paraxis/backend/cuda.hpp"
@@ -73,3 +77,5 @@ double davies_bouldin(const Backend& backend, const X& x, const detail::label_li
 }
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <optional>
 
 #include "paraxis/backend/cuda.hpp"
@@ -28,3 +32,5 @@ class cmace
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

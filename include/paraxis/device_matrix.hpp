@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <concepts>
 #include <cstdint>
@@ -97,3 +101,5 @@ class device_matrix {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

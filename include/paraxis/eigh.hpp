@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <memory>
 #include <utility>
@@ -126,3 +130,5 @@ class eigh {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

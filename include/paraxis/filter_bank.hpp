@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <map>
@@ -149,3 +153,5 @@ class filter_bank {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

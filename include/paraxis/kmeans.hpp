@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <memory>
 #include <utility>
@@ -193,3 +197,5 @@ class kmeans {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
@@ -35,3 +39,5 @@ least_squares_result<detail::scalar_of<A>> least_squares(const Backend& backend,
 }
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

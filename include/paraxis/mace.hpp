@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <algorithm>
 
@@ -59,3 +63,5 @@ class mace : public detail::filter_facade<mace<T, Backend>, T, Backend, mace_opt
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

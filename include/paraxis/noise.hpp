@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <cmath>
 #include <cstdint>
@@ -24,3 +28,5 @@ Eigen::MatrixXd add_noise(const Backend& backend, const X& images, double snr_db
 }
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 // The numerical library, but for paraxis/stats.hpp, which needs Boost.Math. Pictures are in paraxis/plot.hpp.
 // Readers of files are in paraxis/io/, and need paraxis::io.
 
@@ -35,3 +39,5 @@
 #include "paraxis/scalers.hpp"
 #include "paraxis/svd.hpp"
 #include "paraxis/version.hpp"
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <memory>
 #include <utility>
@@ -248,3 +252,5 @@ class pca {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

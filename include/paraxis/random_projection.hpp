@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <cmath>
 #include <cstdint>
@@ -111,3 +115,5 @@ class random_projection {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <algorithm>
 #include <cmath>
 #include <concepts>
@@ -100,3 +104,5 @@ class roc_curve {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <memory>
 #include <utility>
@@ -202,3 +206,5 @@ class standard_scaler : public detail::scaler<standard_scaler, standard_scaler_o
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

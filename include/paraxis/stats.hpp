@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 // Statistics by column, outliers, and the interpretation of a PCA. They need Boost.Math's headers.
 
 #include "paraxis/backend/cuda.hpp"
@@ -9,3 +13,5 @@
 #include "paraxis/stats/interpret.hpp"
 #include "paraxis/stats/outlier_words.hpp"
 #include "paraxis/stats/outliers.hpp"
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <Eigen/Core>
 #include <limits>
 #include <memory>
@@ -240,3 +244,5 @@ class svd {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -20,6 +20,10 @@ namespace paraxis::test {
 namespace {
 
 #ifdef PARAXIS_TEST_CUDA
+TEST_CASE("require_cuda says why a GPU cannot be used", "[cuda]") {
+  CHECK_THROWS_AS(require_cuda({.device = 99}), backend_error);
+}
+
 TEST_CASE("a host matrix is read after the stream's earlier work has written it", "[cuda]") {
   require_gpu();
   cudaStream_t stream = nullptr;

@@ -59,6 +59,9 @@ TEST_CASE("ranks that disagree are told so", "[.][mpi]") {
   CHECK(model({.clusters = 2}, ranks).fit(ranks.rank() == 0 ? x : matrix()).sizes().sum() == 20);
   if (ranks.size() == 1) return;
 
+  CHECK(ranks.share().threads >= 1);
+  CHECK(ranks.share().memory <= static_cast<index_t>(detail::usable_memory()) / ranks.size());
+
   const bool is_last = ranks.rank() == ranks.size() - 1;
   CHECK_REFUSES(model({.clusters = is_last ? 3 : 2}, ranks).fit(x), "different options");
   CHECK_REFUSES(covariance(ranks, x, {.ddof = is_last ? 0.0 : 1.0}), "different options");

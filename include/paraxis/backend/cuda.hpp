@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <memory>
 #include <vector>
 
@@ -91,3 +95,5 @@ struct detail::backend_traits<cuda_backend> {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <algorithm>
 #include <concepts>
 #include <memory>
@@ -46,8 +50,11 @@ class distributed {
     take_share(node, was_bound);
   }
 
+  /// This process's number in the communicator, from 0.
   [[nodiscard]] int rank() const noexcept { return ranks_.rank(); }
+  /// The number of ranks.
   [[nodiscard]] int size() const noexcept { return ranks_.size(); }
+  /// This rank's own back end, with the GPU or the threads that it was dealt.
   [[nodiscard]] const Backend& local() const& noexcept { return local_; }
   [[nodiscard]] Backend local() const&& { return local_; }
 
@@ -98,3 +105,5 @@ struct detail::backend_traits<distributed<Backend>> {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

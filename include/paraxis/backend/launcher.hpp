@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include "paraxis/backend/cpu/configuration.hpp"
 #include "paraxis/backend/mpi/binding.hpp"
 #include "paraxis/core/resources.hpp"
@@ -24,3 +28,5 @@ inline bool use_launcher_cores() {
 
 }  // namespace PARAXIS_CONFIGURATION
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include "paraxis/backend/common/executor.hpp"
 #include "paraxis/backend/cpu/configuration.hpp"
 #include "paraxis/backend/cpu/executor.hpp"
@@ -27,3 +31,5 @@ struct detail::backend_traits<openmp_backend> {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

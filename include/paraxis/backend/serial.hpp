@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include "paraxis/backend/common/executor.hpp"
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/core/simd_level.hpp"
@@ -18,3 +22,5 @@ struct detail::backend_traits<serial_backend> {
 };
 
 }  // namespace paraxis
+
+PARAXIS_END_HEADER

@@ -9,3 +9,14 @@
 #else
 #define PARAXIS_INLINE inline
 #endif
+
+// These enclose each public header. Indices are signed throughout, as Eigen's are, and Clang's -Wconversion
+// would warn wherever one meets a standard container.
+#ifdef __clang__
+#define PARAXIS_BEGIN_HEADER \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wsign-conversion\"")
+#define PARAXIS_END_HEADER _Pragma("clang diagnostic pop")
+#else
+#define PARAXIS_BEGIN_HEADER
+#define PARAXIS_END_HEADER
+#endif

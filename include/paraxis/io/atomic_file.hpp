@@ -28,6 +28,7 @@ class atomic_file {
 
   // These throw `error` if anything could not be written.
 
+  /// Throws `error` if a write has failed so far.
   void check() const;
   /// Ends the writing, and waits for the disk.
   void sync();

@@ -18,6 +18,7 @@ struct rectangle {
 };
 
 struct image_options {
+  /// The part of the picture to keep, which must lie inside it.
   std::optional<rectangle> crop{};
   /// After any crop, each new pixel is the mean of the area that it covers.
   std::optional<image_shape> resize{};

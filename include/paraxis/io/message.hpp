@@ -53,6 +53,7 @@ struct message {
 /// A reader's refusal that may name options. `what()` is `reason().text()`.
 class read_error : public invalid_input {
  public:
+  /// Words `what()` from the reason.
   explicit read_error(message reason)
       : invalid_input(reason.text()), reason_(std::make_shared<const message>(std::move(reason))) {}
 

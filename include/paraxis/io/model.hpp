@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <filesystem>
 #include <utility>
 
@@ -55,3 +59,5 @@ template <class Model>
 }
 
 }  // namespace paraxis::io
+
+PARAXIS_END_HEADER

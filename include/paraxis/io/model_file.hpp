@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <filesystem>
 #include <iosfwd>
 #include <map>
@@ -52,6 +56,7 @@ class model_file {
   /// Of the format that the file was written in.
   [[nodiscard]] int version() const { return version_; }
 
+  /// The columns' names and the notes, to read or to change before saving.
   [[nodiscard]] const model_info& info() const& { return info_; }
   [[nodiscard]] model_info& info() & { return info_; }
   [[nodiscard]] model_info info() const&& { return info_; }
@@ -77,3 +82,5 @@ class model_file {
 [[nodiscard]] bool is_model_file(const std::filesystem::path& path);
 
 }  // namespace paraxis::io
+
+PARAXIS_END_HEADER

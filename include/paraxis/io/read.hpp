@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <filesystem>
 #include <iosfwd>
 #include <optional>
@@ -34,3 +38,5 @@ struct read_options {
 [[nodiscard]] table read_table(std::istream& input, const read_options& options = {});
 
 }  // namespace paraxis::io
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <utility>
 #include <vector>
 
@@ -16,18 +20,26 @@ class subset {
   /// Starts with every row, and every numeric column as a variable.
   explicit subset(table whole);
 
+  /// Leaves rows out, by name or position. Throws `invalid_input` for one that the table lacks.
   subset& drop_rows(const std::vector<index_or_name>& rows) &;
+  /// Leaves out the rows in which the variable lies in the range.
   subset& drop_rows_within(const index_or_name& variable, value_range range) &;
   /// Also those in which the variable is missing.
   subset& drop_rows_outside(const index_or_name& variable, value_range range) &;
+  /// Leaves columns out, by name or position.
   subset& drop_variables(const std::vector<index_or_name>& columns) &;
 
+  /// Brings these rows back.
   subset& restore_rows(const std::vector<index_or_name>& rows) &;
+  /// Brings back the rows in which the variable lies in the range.
   subset& restore_rows_within(const index_or_name& variable, value_range range) &;
+  /// Brings every row back.
   subset& restore_rows() &;
+  /// Brings these columns back or, without an argument, every numeric one.
   subset& restore_variables(const std::vector<index_or_name>& columns) &;
   subset& restore_variables() &;
 
+  /// The table, with nothing left out.
   [[nodiscard]] const table& whole() const& { return whole_; }
 
   // A temporary gives values, which outlive it.
@@ -52,9 +64,11 @@ class subset {
   subset restore_variables() && { return std::move(restore_variables()); }
   [[nodiscard]] table whole() const&& { return whole_; }
 
-  /// What is left, ascending.
+  /// The rows that are left, ascending.
   [[nodiscard]] std::vector<index_t> rows() const;
+  /// The variables that are left, ascending.
   [[nodiscard]] std::vector<index_t> columns() const;
+  /// The names of the rows and variables that are left.
   [[nodiscard]] table_names names() const;
 
   /// What is left as one matrix, which is a copy unless that is all rows of some adjacent columns.
@@ -81,3 +95,5 @@ class subset {
 };
 
 }  // namespace paraxis::io
+
+PARAXIS_END_HEADER

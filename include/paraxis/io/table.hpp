@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,7 +49,9 @@ class table {
  public:
   explicit table(std::shared_ptr<const detail::table_data> data);
 
+  /// Without the header and any skipped lines.
   [[nodiscard]] index_t rows() const;
+  /// Text columns included.
   [[nodiscard]] index_t cols() const;
 
   /// How many of the file's rows come before these: 0, unless this is a piece from a `table_reader`.
@@ -53,6 +59,7 @@ class table {
 
   /// The header's name for a column or, where it has none, the column's number from 1.
   [[nodiscard]] std::string name(index_t column) const;
+  /// What a column holds. Throws `invalid_input` if there is no such column.
   [[nodiscard]] column_kind kind(index_t column) const;
 
   /// Its cell of the row names or, where the table has none, its number in the file from 1.
@@ -109,3 +116,5 @@ template <class T>
 [[nodiscard]] table make_table(shared_matrix<T> values, const table_names& names = {});
 
 }  // namespace paraxis::io
+
+PARAXIS_END_HEADER

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <cstddef>
 #include <filesystem>
 #include <iosfwd>
@@ -22,6 +26,7 @@ struct piece_options {
   std::size_t memory = std::size_t{64} << 20U;
   /// Read only this part of a file, from 0. In order, the parts are all its rows; any may be empty.
   int part = 0;
+  /// How many parts the file is cut into.
   int parts = 1;
   /// Read a text file through once first, so that all its rows, and not the first ones, settle the columns'
   /// kinds and where it is cut into parts.
@@ -35,6 +40,7 @@ struct piece_options {
 /// or if later rows contradict what the first ones showed.
 class table_reader {
  public:
+  /// Opens the file and reads its head. Throws `invalid_input` as `read_table` does.
   explicit table_reader(const std::filesystem::path& path, const read_options& options = {},
                         const piece_options& pieces = {});
   /// For the rest of a stream, which must outlive the reader.
@@ -49,6 +55,7 @@ class table_reader {
 
   /// False for a pipe or a stream.
   [[nodiscard]] bool can_rewind() const;
+  /// Goes back to the first row. Throws `invalid_input` if it cannot, or if the file has changed.
   void rewind();
 
   /// Of the part. For text it is an estimate until a pass has ended, and unknown for a long stream.
@@ -75,3 +82,5 @@ class table_reader {
 };
 
 }  // namespace paraxis::io
+
+PARAXIS_END_HEADER

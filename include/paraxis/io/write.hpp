@@ -1,5 +1,9 @@
 #pragma once
 
+#include "paraxis/core/config.hpp"
+
+PARAXIS_BEGIN_HEADER
+
 #include <ios>
 #include <span>
 #include <string>
@@ -25,6 +29,7 @@ void write_npy(std::ostream& output, matrix_view<const T, host_space> values);
 template <class T>
 class npy_writer {
  public:
+  /// Starts an array of `cols` columns. The stream must be able to seek, and outlive the writer.
   npy_writer(std::ostream& output, index_t cols);
 
   /// The view may be in either order.
@@ -41,3 +46,5 @@ class npy_writer {
 };
 
 }  // namespace paraxis::io
+
+PARAXIS_END_HEADER

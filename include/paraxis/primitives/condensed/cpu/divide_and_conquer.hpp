@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "paraxis/primitives/blas/entry_tasks.hpp"
 #include "paraxis/primitives/condensed/cpu/rank_one_merge.hpp"
 
 // Divide and conquer: Cuppen's method for a tridiagonal matrix, and Gu and Eisenstat's for a bidiagonal one.
