@@ -10,7 +10,7 @@ namespace {
 /// Converts to any field, so that an aggregate's fields can be counted.
 struct any_field {
   template <class Field>
-  operator Field() const;
+  operator Field() &&;  // As an rvalue, it outranks a field's own converting constructor.
 };
 
 template <class Options, class... Fields>
