@@ -9,8 +9,9 @@ namespace {
 
 /// Converts to any field, so that an aggregate's fields can be counted.
 struct any_field {
+  /// An optional converts by its own constructor, with which this would be ambiguous.
   template <class Field>
-  operator Field() &&;  // As an rvalue, it outranks a field's own converting constructor.
+  requires(!requires(Field field) { field.has_value(); }) operator Field() const;
 };
 
 template <class Options, class... Fields>

@@ -50,7 +50,7 @@ class sealed_executor {
   explicit sealed_executor(sealed_memory& memory) : memory_(&memory) {}
 
   [[nodiscard]] unsealed_cpu unsealed() const {
-    return {serial_cpu().executor, sealed_memory::key(*memory_)};
+    return {serial_cpu().executor, sealed_memory::key{*memory_}};
   }
   operator unsealed_cpu() const { return unsealed(); }
 

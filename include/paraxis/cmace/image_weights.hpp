@@ -21,7 +21,7 @@ inline void require_target_each(const std::vector<double>& targets, index_t imag
 
 /// One for each image; all 1 if none is given.
 inline std::vector<double> checked_targets(const std::vector<double>& targets, index_t images) {
-  if (targets.empty()) return std::vector(images, 1.0);
+  if (targets.empty()) return std::vector(images, 1.0);  // NOLINT(*-braced-init-list)
   require_target_each(targets, images);
   for (index_t image = 0; image < images; ++image)
     require(is_finite(targets[image]), "the target of image ", image, " (counting from 0) is not finite");

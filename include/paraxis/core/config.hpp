@@ -3,8 +3,9 @@
 // PARAXIS_COMPILED means that the program links the compiled library, so headers only declare what it holds.
 // Without it they include the definitions, and the library is header-only.
 
-/// Marks a non-template function that the compiled library defines.
-#ifdef PARAXIS_COMPILED
+/// Marks the definition of a non-template function of the compiled library. Only one unit there includes it,
+/// which clang-tidy cannot know.
+#if defined(PARAXIS_COMPILED) && !defined(__clang_analyzer__)
 #define PARAXIS_INLINE
 #else
 #define PARAXIS_INLINE inline

@@ -198,7 +198,7 @@ class d2_sampler {
           serial_team{}, std::ssize(masses), [&](index_t i) { return masses[i]; }, target);
     };
     const std::size_t parts = std::max<std::size_t>(part_masses_.size(), 1);
-    draw_plan plan{std::vector<bool>(parts), std::vector<std::vector<double>>(parts)};
+    draw_plan plan{std::vector<bool>(parts, false), std::vector(parts, std::vector<double>())};
     for (index_t draw = 0; draw < drawn.rows; ++draw) {
       double target = unit_uniform(stream, draw) * sum_of(rank_masses);
       if (locate(rank_masses, target) != rows_.ranks().rank() || part_masses_.empty()) continue;

@@ -10,7 +10,7 @@ namespace paraxis::detail {
 
 template <any_executor K>
 std::vector<double> masses_of(const K& k, const weighting& weights, index_t rows) {
-  if (weights.roots.data() == nullptr) return std::vector(rows, 1.0);
+  if (weights.roots.data() == nullptr) return std::vector(rows, 1.0);  // NOLINT(*-braced-init-list)
   std::vector<double> masses = download(k, weights.roots.cref());
   for (double& mass : masses) mass = mass * mass / weights.scale;
   return masses;

@@ -1,7 +1,8 @@
+#include "paraxis/primitives/blas/kernels.hpp"
+
 #include "instantiate.hpp"
 #include "paraxis/primitives/blas/cpu/gemm.hpp"
 #include "paraxis/primitives/blas/cpu/table_gemm.hpp"
-#include "paraxis/primitives/blas/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 

@@ -1,7 +1,8 @@
+#include "paraxis/primitives/condensed/kernels.hpp"
+
 #include "instantiate.hpp"
 #include "paraxis/primitives/condensed/cpu/solvers.hpp"
 #include "paraxis/primitives/condensed/cpu/symmetric_qr.hpp"
-#include "paraxis/primitives/condensed/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 

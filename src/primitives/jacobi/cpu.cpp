@@ -1,6 +1,7 @@
+#include "paraxis/primitives/jacobi/kernels.hpp"
+
 #include "instantiate.hpp"
 #include "paraxis/primitives/jacobi/cpu/block_pairs.hpp"
-#include "paraxis/primitives/jacobi/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 

@@ -1,7 +1,8 @@
+#include "paraxis/primitives/quantiles/kernels.hpp"
+
 #include "instantiate.hpp"
 #include "paraxis/primitives/quantiles/cpu/count_digits.hpp"
 #include "paraxis/primitives/quantiles/cpu/order_statistics.hpp"
-#include "paraxis/primitives/quantiles/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 

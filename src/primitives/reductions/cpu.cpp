@@ -1,6 +1,7 @@
+#include "paraxis/primitives/reductions/kernels.hpp"
+
 #include "instantiate.hpp"
 #include "paraxis/primitives/reductions/cpu/columns.hpp"
-#include "paraxis/primitives/reductions/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 

@@ -1,7 +1,8 @@
+#include "paraxis/primitives/rotations/kernels.hpp"
+
 #include "instantiate.hpp"
 #include "paraxis/primitives/rotations/cpu/householder_basis.hpp"
 #include "paraxis/primitives/rotations/cpu/tsqr.hpp"
-#include "paraxis/primitives/rotations/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 

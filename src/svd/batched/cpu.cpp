@@ -1,6 +1,7 @@
+#include "paraxis/svd/batched/kernels.hpp"
+
 #include "instantiate.hpp"
 #include "paraxis/svd/batched/cpu/batch.hpp"
-#include "paraxis/svd/batched/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 

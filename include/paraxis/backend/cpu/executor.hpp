@@ -22,7 +22,7 @@ namespace cpu {
 inline constexpr int most_threads = 4096;
 
 /// Runs `work(worker)` on up to `threads` threads. Worker 0 is the calling thread.
-PARAXIS_INLINE void launch_team(int threads, const core_set& cores, const std::function<void(int)>& work);
+void launch_team(int threads, const core_set& cores, const std::function<void(int)>& work);
 
 /// The executor of the serial and OpenMP back ends, which differ only in its members' values.
 struct executor {

@@ -58,8 +58,8 @@ void for_tiles(const executor& cpu, const cluster_table<T>& table, index_t point
 }
 
 template <class T>
-[[nodiscard]] bool point_distances(const executor& cpu, const cluster_table<T>& table,
-                                   const matrix_ref<const T>& points, const matrix_ref<T>& out) {
+bool point_distances(const executor& cpu, const cluster_table<T>& table, const matrix_ref<const T>& points,
+                     const matrix_ref<T>& out) {
   const double unscale = 1 / table.distance_scale();
   std::atomic<bool> are_finite = true;
   for_tiles(cpu, table, points.rows, [&](auto isa, index_t /*chunk*/, const row_list& rows, const T* tile) {

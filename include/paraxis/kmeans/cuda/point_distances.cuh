@@ -103,8 +103,8 @@ __global__ void __launch_bounds__(warp_distances<T>::threads)
 }
 
 template <class T>
-[[nodiscard]] bool point_distances(const executor& k, const cluster_table<T>& table,
-                                   const matrix_ref<const T>& points, const matrix_ref<T>& out) {
+bool point_distances(const executor& k, const cluster_table<T>& table, const matrix_ref<const T>& points,
+                     const matrix_ref<T>& out) {
   using distances = warp_distances<T>;
   const buffer<int> are_finite = k.gpu().write(1);
   const index_t blocks =

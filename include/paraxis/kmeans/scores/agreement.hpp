@@ -16,8 +16,8 @@ struct label_pairs {
 /// Each row's two labels, or how many rows have each pair of labels. Either is on the host.
 using two_labellings = std::variant<label_pairs, matrix_ref<const index_t>>;
 
-PARAXIS_INLINE double accuracy_of(const two_labellings& given);
-PARAXIS_INLINE double adjusted_rand_of(const two_labellings& given);
+double accuracy_of(const two_labellings& given);
+double adjusted_rand_of(const two_labellings& given);
 
 }  // namespace paraxis::detail
 

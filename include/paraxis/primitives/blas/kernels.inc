@@ -2,39 +2,41 @@
 // kernels.hpp declares them for each executor.
 
 /// Whether products in float are much quicker here than products in double.
-bool single_precision_pays(const executor&);
+bool single_precision_pays(const executor& /*on*/);
 
 /// out = Z'Z, row-major, with the columns' totals from the same pass. Z is not transposed, and its maps only
 /// shift.
 template <class T>
-std::vector<column_total> syrk_with_totals(const executor&, const mapped_table<T>& z, precision products,
-                                           const matrix_ref<double>& out, const stage& stage);
+std::vector<column_total> syrk_with_totals(const executor& /*on*/, const mapped_table<T>& z,
+                                           precision products, const matrix_ref<double>& out,
+                                           const stage& stage);
 
 /// out = Z'Z in double, row-major, for any resident Z.
 template <class T>
-void table_syrk(const executor&, const mapped_table<T>& z, const matrix_ref<double>& out, const stage& stage);
+void table_syrk(const executor& /*on*/, const mapped_table<T>& z, const matrix_ref<double>& out,
+                const stage& stage);
 
 /// out = Z factor, with column j mapped by maps[j] if there are maps. `out` may be in any reachable memory.
 /// Returns whether all of it is finite.
 template <class T, class U>
-[[nodiscard]] bool table_gemm(const executor&, const mapped_table<T>& z,
+[[nodiscard]] bool table_gemm(const executor& /*on*/, const mapped_table<T>& z,
                               const matrix_ref<const double>& factor, precision products,
                               const column_map* maps, const matrix_ref<U>& out, const stage& stage);
 
 /// out = alpha A B, or out += alpha A B. Each matrix has contiguous columns or rows. Only a transposed one,
 /// or a vector, may be conjugated.
 template <class S>
-void gemm(const executor&, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+void gemm(const executor& /*on*/, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
           const epilogue& how);
 
 /// Two matrix-vector products in one launch. Neither reads what the other writes.
 template <class S>
-void gemv_pair(const executor&, const gemv_job<S>& first, const gemv_job<S>& second);
+void gemv_pair(const executor& /*on*/, const gemv_job<S>& first, const gemv_job<S>& second);
 
 /// y = A x, from the lower triangle of a Hermitian A.
 template <class S>
-void hemv(const executor&, const matrix_ref<const S>& a, const S* x, S* y);
+void hemv(const executor& /*on*/, const matrix_ref<const S>& a, const S* x, S* y);
 
-/// out = A'A, Hermitian to the bit.
+/// out = A'A for the A with these columns, Hermitian to the bit.
 template <class S>
-void herk(const executor&, const matrix_ref<const S>& a, const matrix_ref<S>& out);
+void herk(const executor& /*on*/, const matrix_ref<const S>& columns, const matrix_ref<S>& out);

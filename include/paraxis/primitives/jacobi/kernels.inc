@@ -3,14 +3,15 @@
 
 /// Runs `sweep_block` on each slot, and records the outcome.
 template <class S>
-void sweep_pairs(const executor&, const block_step<S>& step, const rotation_threshold<real_of<S>>& threshold);
+void sweep_pairs(const executor& /*on*/, const block_step<S>& step,
+                 const rotation_threshold<real_of<S>>& threshold);
 
 /// Multiplies each slot's columns by its rotations, if there were any.
 template <class S>
-void rotate_block_pairs(const executor&, const matrix_ref<S>& matrix, const block_step<S>& step,
+void rotate_block_pairs(const executor& /*on*/, const matrix_ref<S>& matrix, const block_step<S>& step,
                         pair_side side);
 
 /// Both of these, with each slot's block starting as the Gram matrix of its columns.
 template <class S>
-void sweep_column_pairs(const executor&, const matrix_ref<S>& x, const block_step<S>& step,
+void sweep_column_pairs(const executor& /*on*/, const matrix_ref<S>& x, const block_step<S>& step,
                         const rotation_threshold<real_of<S>>& threshold);

@@ -3,10 +3,10 @@
 
 /// Column by column, the values at the wanted ranks.
 template <class T>
-std::vector<double> order_statistics(const executor&, const matrix_ref<const T>& x, const rank_query& query,
-                                     const stage& stage);
+std::vector<double> order_statistics(const executor& /*on*/, const matrix_ref<const T>& x,
+                                     const rank_query& query, const stage& stage);
 
 /// One pass of radix select: adds to `counts` the weighted histograms of the digit at bit `shift`.
 template <class T>
-void count_digits(const executor&, const matrix_ref<const T>& x, const index_t* places,
+void count_digits(const executor& /*on*/, const matrix_ref<const T>& x, const index_t* places,
                   const std::vector<digit_search>& searches, int shift, std::vector<digit_count>& counts);

@@ -3,7 +3,8 @@
 
 /// out = the R of the table's QR factorisation, resident and row-major.
 template <class T>
-void tsqr(const executor&, const mapped_table<T>& table, const matrix_ref<double>& out, const stage& stage);
+void tsqr(const executor& /*on*/, const mapped_table<T>& table, const matrix_ref<double>& out,
+          const stage& stage);
 
 /// A tall, resident matrix becomes the Q of its QR factorisation, which is orthonormal at any rank.
-void orthonormal_basis(const executor&, const matrix_ref<double>& matrix);
+void orthonormal_basis(const executor& /*on*/, const matrix_ref<double>& matrix);

@@ -37,9 +37,8 @@ void table_syrk(const executor& cpu, const mapped_table<T>& z, const matrix_ref<
 }
 
 template <class T, class U>
-[[nodiscard]] bool table_gemm(const executor& cpu, const mapped_table<T>& z,
-                              const matrix_ref<const double>& factor, precision products,
-                              const column_map* maps, const matrix_ref<U>& out, const stage& stage) {
+bool table_gemm(const executor& cpu, const mapped_table<T>& z, const matrix_ref<const double>& factor,
+                precision products, const column_map* maps, const matrix_ref<U>& out, const stage& stage) {
   if (out.empty()) return true;
   // Computed as its transpose, so that vectors run along the table's rows and a narrow factor wastes no
   // lanes.

@@ -128,9 +128,8 @@ void resident_gemm(const session& gpu, const mapped_table<T>& z, const matrix_re
 }
 
 template <class T, class U>
-[[nodiscard]] bool table_gemm(const executor& k, const mapped_table<T>& table,
-                              const matrix_ref<const double>& factor, precision products,
-                              const column_map* maps, const matrix_ref<U>& out, const stage& stage) {
+bool table_gemm(const executor& k, const mapped_table<T>& table, const matrix_ref<const double>& factor,
+                precision products, const column_map* maps, const matrix_ref<U>& out, const stage& stage) {
   const session& gpu = k.gpu();
   const buffer<int> non_finite = gpu.write(0);
   with_engine<T, slim_engines>(gpu, products, [&](auto engine) {

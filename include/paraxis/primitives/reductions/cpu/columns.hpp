@@ -52,8 +52,8 @@ std::vector<column_total> total_columns(const executor& cpu, const mapped_table<
 }
 
 template <class T, class U>
-[[nodiscard]] bool write_table(const executor& cpu, const mapped_table<T>& table, const matrix_ref<U>& out,
-                               const stage& stage) {
+bool write_table(const executor& cpu, const mapped_table<T>& table, const matrix_ref<U>& out,
+                 const stage& stage) {
   if (out.empty()) return true;
   if (!out.is_row_major()) return write_table(cpu, table.transposed(), out.transposed(), stage);
   constexpr index_t block_size = index_t{1} << 15;

@@ -28,8 +28,8 @@ void write_resident(const session& gpu, mapped_table<T> table, matrix_ref<U> out
 }
 
 template <class T, class U>
-[[nodiscard]] bool write_table(const executor& k, const mapped_table<T>& table, const matrix_ref<U>& out,
-                               const stage& stage) {
+bool write_table(const executor& k, const mapped_table<T>& table, const matrix_ref<U>& out,
+                 const stage& stage) {
   const buffer<int> non_finite = k.gpu().write(0);
   map_chunks(k.gpu(), table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
     write_resident(k.gpu(), chunk, target, non_finite.data());
