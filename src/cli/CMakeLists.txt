@@ -49,6 +49,7 @@ add_executable(paraxis_cli
   row_changes.cpp
   scratch_file.cpp
   selection.cpp
+  spool.cpp
   stats_command.cpp
   stats_fit.cpp
   supplements.cpp

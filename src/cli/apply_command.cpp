@@ -103,7 +103,7 @@ applied_rows apply_to_images(const loaded_model& model, const apply_settings& se
 
 /// A filter takes such a file for an image a row.
 bool is_named_as_table(const std::string& file) {
-  constexpr std::array endings{".csv", ".tsv", ".txt", ".arff", ".npy"};
+  constexpr std::array endings{".csv", ".tsv", ".txt", ".arff", ".npy", ".gz", ".zst", ".xz", ".bz2"};
   return file == "-" ||
          std::ranges::any_of(endings, [&](const char* ending) { return has_ending(file, ending); });
 }
@@ -143,7 +143,7 @@ applied_rows apply_and_write(const loaded_model& model, const apply_settings& se
                              matrix_file& out) {
   if (are_images) return written(apply_to_images(model, settings), model, out);
   const table_files files{settings.files, table_settings_for(model, settings), settings.backend};
-  if (!settings.backend.memory || model.is_complex())
+  if (!settings.backend.memory || model.is_complex() || settings.table.reading.transpose)
     return written(apply_to_tables(model, files), model, out);
   return apply_in_pieces(model, files, out, settings.json && !out.is_wanted());
 }
@@ -159,7 +159,7 @@ void run_apply(const apply_settings& settings) {
   const bool are_images = model.takes_images() && !is_named_as_table(settings.files.front());
   const applied_rows applied = apply_and_write(model, settings, are_images, out);
   print_result(settings.json ? json_result(apply_keys(model, applied), settings.backend.kind, model.type(),
-                                           {}, applied.seconds)
+                                           applied.seconds)
                              : summarize(model, applied, are_images));
   out.commit();
 }

@@ -1,7 +1,5 @@
 #include "centroid_file.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -31,7 +29,7 @@ std::vector<index_t> places_of(const std::string& name, const std::vector<std::s
   std::vector<index_t> in_any_case;
   for (index_t place = 0; place < std::ssize(names); ++place) {
     if (names[place] == name) exact.push_back(place);
-    if (strcasecmp(names[place].c_str(), name.c_str()) == 0) in_any_case.push_back(place);
+    if (loosely(names[place]) == loosely(name)) in_any_case.push_back(place);
   }
   return exact.empty() ? in_any_case : exact;
 }
@@ -103,11 +101,13 @@ const char* caveat_for(const paraxis::io::message& reason) {
 centroid_file read_centroids(const std::string& path, paraxis::io::read_options reading,
                              const dataset& data) {
   reading.skip_rows = 0;
+  reading.row_names.reset();
+  reading.transpose = false;
   const std::string prefix = "--init " + quote(path) + ": ";
   output_file::require_none_is(path);
   try {
     const table file = paraxis::io::read_table(path, reading);
-    for (const std::string& note : with_flags(file.note_messages())) print_note(prefix + note);
+    for (const std::string& note : with_flags(file.note_messages())) print_finding(prefix + note);
     if (reading.header.value_or(false) && has_header(file))
       print_note(prefix + "--header applies to this file too, so its first row is not a centroid");
     const std::vector<index_t> columns = has_header(file) && data.part.has_named_variables()

@@ -153,7 +153,7 @@ void run_cmace(const cmace_settings& settings) {
   model_file.write(done.fit.model);
   draw_recognition(pictures, settings.pictures, outcome_of(done, settings), done.test, done.impostors);
   print_result(settings.json ? json_result(keys_of(done, settings), settings.backend.kind, settings.type,
-                                           done.fit.warnings, done.fit.fit_seconds)
+                                           done.fit.fit_seconds)
                              : summary_of(done, settings));
   model_file.commit();
   pictures.commit();

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <iostream>
+#include <set>
 #include <system_error>
 #include <tuple>
 #include <utility>
@@ -25,6 +26,8 @@ std::string line_of(std::string_view label, std::string_view message) {
 
 std::vector<std::string> remarks;
 std::vector<std::string> earlier_remarks;
+std::vector<std::string> printed_warnings;
+std::set<std::string> printed_findings;  // Sorted, since a table in pieces shows them in another order.
 
 void print_line(const std::string& line) {
   wipe_progress();
@@ -49,6 +52,12 @@ const std::vector<std::string>& remarks_so_far() {
   return remarks;
 }
 
+std::vector<std::string> warnings_so_far() {
+  std::vector<std::string> all = printed_warnings;
+  all.insert(all.end(), printed_findings.begin(), printed_findings.end());
+  return all;
+}
+
 std::string printable(std::string_view text) {
   std::string shown(text);
   const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
@@ -67,7 +76,13 @@ void print_note(std::string_view message) {
   print_remark("note", message, std::string(message));
 }
 
+void print_finding(std::string_view message) {
+  printed_findings.emplace(message);
+  print_note(message);
+}
+
 void print_warning(std::string_view message) {
+  printed_warnings.emplace_back(message);
   print_remark("warning", message, sentence("warning: ", message));
 }
 
@@ -81,6 +96,8 @@ void print_error(std::string_view message) {
 
 void run_again(const std::function<void()>& work) {
   earlier_remarks = std::exchange(remarks, {});
+  printed_warnings.clear();
+  printed_findings.clear();
   work();
   for (const std::string& remark : earlier_remarks) {
     if (std::ranges::count(remarks, remark) == 0)

@@ -22,6 +22,8 @@ void print_result(std::string_view text);
 
 // A line each, to standard error.
 void print_note(std::string_view message);
+/// A note on the input: of what was assumed, left out, skipped, filled in or rounded.
+void print_finding(std::string_view message);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
 /// What `print_error` would print.
@@ -33,6 +35,9 @@ void run_again(const std::function<void()>& work);
 
 /// The notes and warnings that have been printed.
 const std::vector<std::string>& remarks_so_far();
+
+/// The warnings that have been printed, and then the findings.
+std::vector<std::string> warnings_so_far();
 
 /// Shows a long call's progress on one line of the terminal, and wipes it at the end of its scope.
 class progress_line {

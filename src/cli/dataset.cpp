@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "console.hpp"
@@ -53,7 +54,11 @@ std::string explain(const View& values, index_t row, index_t variable) {
 
 void accept_table(const paraxis::io::table& table, const std::vector<paraxis::io::message>& notes,
                   const table_settings& settings) {
-  for (const std::string& note : with_flags(notes)) print_note(note);
+  learn_row_names(table);
+  // The reader takes the name, where a number could be meant as well.
+  if (settings.row_names && !settings.reading.transpose)
+    std::ignore = name_list::of_columns(table).find_one("--row-names", *settings.row_names);
+  for (const std::string& note : with_flags(notes)) print_finding(note);
   if (table.is_complex() && settings.expected != contents::real_or_complex_matrix)
     refuse("the array holds complex numbers, which only the svd and eigh commands take");
 }
@@ -118,16 +123,14 @@ void dataset::refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const {
       fault.row() == fault.column() ? ", which is not real" : ", but " + entry(fault.column(), fault.row()));
 }
 
-std::vector<std::string> dataset::describe(const std::vector<paraxis::warning>& warnings) const {
+void dataset::print_warnings(const std::vector<paraxis::warning>& warnings) const {
   const std::vector<std::string> names = part.variable_names();
-  std::vector<std::string> messages;
   for (const paraxis::warning& warning : warnings) {
     std::vector<std::string> concerned;
     concerned.reserve(warning.columns.size());
     for (const index_t variable : warning.columns) concerned.push_back(names[variable]);
-    messages.push_back(concerned.empty() ? warning.message : warning.message + ": " + some_of(concerned));
+    print_warning(concerned.empty() ? warning.message : warning.message + ": " + some_of(concerned));
   }
-  return messages;
 }
 
 }  // namespace cli

@@ -32,7 +32,8 @@ struct dataset {
 
   [[noreturn]] void refuse_cell(const paraxis::non_finite_value& fault) const;
   [[noreturn]] void refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const;
-  [[nodiscard]] std::vector<std::string> describe(const std::vector<paraxis::warning>& warnings) const;
+  /// With the names of the columns that they concern.
+  void print_warnings(const std::vector<paraxis::warning>& warnings) const;
 };
 
 /// Prints notes on what was assumed or left out, and applies the selecting flags.

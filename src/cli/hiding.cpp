@@ -26,7 +26,7 @@ std::vector<index_t> joined(std::vector<index_t> first, const std::vector<index_
 std::vector<paraxis::index_or_name> hidden_rows(const selection& part, const picture_settings& settings) {
   if (settings.hide_rows.empty() && settings.hide_ranges.empty()) return {};
   const paraxis::io::table& table = part.table();
-  std::vector<bool> is_hidden = name_list::of_rows(table).mark_all("--hide-rows", settings.hide_rows);
+  std::vector<bool> is_hidden = mark_rows(table, "--hide-rows", settings.hide_rows);
   for (const auto& [column, range] : settings.hide_ranges) {
     const std::vector<bool> within = table.rows_within(part.find_numeric("--hide-range", column), range);
     std::transform(within.begin(), within.end(), is_hidden.begin(), is_hidden.begin(), std::logical_or());

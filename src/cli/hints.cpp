@@ -4,13 +4,15 @@
 #include <cstddef>
 #include <variant>
 
-#include "words.hpp"
+#include "command.hpp"
 
 namespace cli {
 namespace {
 
 using paraxis::io::hint;
 using paraxis::io::hint_kind;
+
+bool has_numerals_for_names = false;
 
 const char* flag_for(const hint& advice) {
   switch (advice.kind) {
@@ -28,6 +30,12 @@ const char* flag_for(const hint& advice) {
       return "--encoding";
     case hint_kind::threads:
       return "--threads";
+    case hint_kind::row_names:
+      return "--row-names";
+    case hint_kind::numeric:
+      return "--columns";
+    case hint_kind::transpose:
+      return "--transpose";
     case hint_kind::memory:
       return "--memory";
     case hint_kind::drop_rows:
@@ -47,19 +55,28 @@ const char* flag_for(const hint& advice) {
 std::string as_typed(const hint& advice) {
   std::string typed = flag_for(advice);
   if (const auto* mark = std::get_if<char>(&advice.value)) {
-    typed += *mark == ' ' ? " space" : sentence(' ', *mark);
+    typed += *mark == ' ' ? " space" : *mark == ';' ? " ';'" : sentence(' ', *mark);
   } else if (const auto* number = std::get_if<index_t>(&advice.value)) {
     typed += sentence(' ', advice.kind == hint_kind::ignore_column ? *number + 1 : *number);
-  } else if (const auto* rows = std::get_if<std::vector<index_t>>(&advice.value)) {
-    constexpr std::size_t most = 200;
-    for (std::size_t i = 0; i < std::min(rows->size(), most); ++i)
-      typed += sentence(i == 0 ? ' ' : ',', (*rows)[i] + 1);
-    if (rows->size() > most) typed += ",...";
   }
+  constexpr std::size_t most = 200;
+  const std::vector<index_t>& rows = advice.row_numbers;
+  for (std::size_t i = 0; i < std::min(rows.size(), most); ++i)
+    typed += sentence(i == 0 ? ' ' : ',', has_numerals_for_names ? "number:" : "", rows[i]);
+  if (rows.size() > most) typed += ",...";
   return typed;
 }
 
 }  // namespace
+
+void learn_row_names(const paraxis::io::table& table) {
+  has_numerals_for_names = false;
+  for (index_t row = 0; row < std::min<index_t>(table.rows(), 1000); ++row) {
+    const std::string name = table.row_name(row);
+    if (to_number<index_t>(name) && name != std::to_string(table.row_number(row)))
+      has_numerals_for_names = true;
+  }
+}
 
 std::string with_flags(const paraxis::io::message& message) {
   std::string text;

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <exception>
-#include <paraxis/io/message.hpp>
+#include <paraxis/io/table.hpp>
 #include <string>
 #include <vector>
 
 // The readers' messages, with the program's flags in place of the library's options.
 namespace cli {
+
+/// Where names such as 0, 1, 2 would make a bare row number ambiguous, advice then says that it is one.
+void learn_row_names(const paraxis::io::table& table);
 
 std::string with_flags(const paraxis::io::message& message);
 std::vector<std::string> with_flags(const std::vector<paraxis::io::message>& messages);

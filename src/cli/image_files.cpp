@@ -39,7 +39,7 @@ std::vector<std::string> images_in(const std::string& folder) {
     refuse("the folder ", quote(folder), " holds no BMP, PGM, PPM, PNG or JPEG file",
            others.empty() ? "" : ", only " + some_of(others) + "; folders within it are not searched");
   }
-  if (!others.empty()) print_note(sentence("in ", quote(folder), ", left out ", some_of(others)));
+  if (!others.empty()) print_finding(sentence("in ", quote(folder), ", left out ", some_of(others)));
   return images;
 }
 

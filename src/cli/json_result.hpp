@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 #include <string>
-#include <vector>
 
 #include "backend.hpp"
+#include "console.hpp"
 #include "table_flags.hpp"
 
 namespace cli {
@@ -12,11 +12,10 @@ namespace cli {
 using json = nlohmann::ordered_json;
 
 /// A command's keys and those that every command has, as one line. NaN and infinity become null.
-inline std::string json_result(json keys, backend_kind backend, dtype type,
-                               const std::vector<std::string>& warnings, double fit_seconds) {
+inline std::string json_result(json keys, backend_kind backend, dtype type, double fit_seconds) {
   keys["backend"] = name_of(backend);
   keys["dtype"] = name_of(type);
-  keys["warnings"] = warnings;
+  keys["warnings"] = warnings_so_far();
   keys["fit_seconds"] = fit_seconds;
   return keys.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
 }

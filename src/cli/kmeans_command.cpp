@@ -64,7 +64,8 @@ cluster_counts counts_for(const kmeans_settings& settings, const std::optional<c
 void note_weights(const dataset& data, const kmeans_result& result) {
   const index_t unplaced = data.all_rows - std::reduce(result.sizes.begin(), result.sizes.end());
   if (unplaced > 0)
-    print_note(sentence("no cluster for ", count_of(unplaced, "row"), " of weight 0 with unusable values"));
+    print_finding(
+        sentence("no cluster for ", count_of(unplaced, "row"), " of weight 0 with unusable values"));
   if (result.truth) print_note("--truth counts each row once, whatever its weight, even 0");
 }
 
@@ -116,8 +117,7 @@ void run_kmeans(const kmeans_settings& settings) {
   const kmeans_result result = table.whole
                                    ? fit_kmeans(data, settings, counts, start)
                                    : fit_in_pieces(*table.stream, settings, counts.first, start, labels_file);
-  const std::vector<std::string> warnings = data.describe(result.warnings);
-  for (const std::string& warning : warnings) print_warning(warning);
+  data.print_warnings(result.warnings);
   if (data.weights) note_weights(data, result);
 
   if (table.whole) {
@@ -129,7 +129,7 @@ void run_kmeans(const kmeans_settings& settings) {
     model_file.write(result.model, *table.stream, settings.table.missing);
   }
   print_result(settings.json ? json_result(kmeans_keys(data, result), settings.backend.kind, data.type(),
-                                           warnings, result.fit_seconds)
+                                           result.fit_seconds)
                              : summarize_kmeans(data, settings, result));
   labels_file.commit();
   model_file.commit();

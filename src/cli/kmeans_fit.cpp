@@ -6,6 +6,7 @@
 #include <paraxis/cluster_counts.hpp>
 #include <paraxis/cluster_scores.hpp>
 #include <paraxis/kmeans.hpp>
+#include <paraxis/paraxis.hpp>
 #include <paraxis/scalers.hpp>
 #include <utility>
 
@@ -109,6 +110,24 @@ auto scale(Scaler shared, paraxis::row_source<T> rows, const problem& /*task*/) 
   return std::pair(scaler, rows);
 }
 
+template <class Moments>
+void warn_of_dominance(const Moments& moments, kmeans_result& result) {
+  const Eigen::ArrayXd deviations = moments.deviation(0).template cast<double>();
+  const Eigen::ArrayXd shares = (deviations / deviations.maxCoeff()).square();
+  if (auto dominant = paraxis::dominance_warning({shares.data(), static_cast<std::size_t>(shares.size())}))
+    result.warnings.push_back(std::move(*dominant));
+}
+
+template <class T, class Backend>
+auto moments_of(const shared_matrix<T>& x, const problem& task, const Backend& backend) {
+  return paraxis::reduce_columns(backend, x.view, task.weights);
+}
+
+template <class T, class Backend>
+auto moments_of(const paraxis::row_source<T>& rows, const problem& /*task*/, const Backend& backend) {
+  return paraxis::reduce_columns(backend, rows);
+}
+
 /// `Table` is a `shared_matrix` or a `row_source`.
 template <template <class> class Table, class T, class Backend>
 kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, problem& task,
@@ -139,6 +158,9 @@ kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, 
     centroids = cluster(x, task, backend, result);
   }
   result.fit_seconds = watch.seconds();
+  const bool is_one_pass = task.options.batch_size && std::same_as<Table<T>, paraxis::row_source<T>>;
+  if (settings.scale == scaling::none && !is_one_pass)
+    warn_of_dominance(moments_of(x, task, backend), result);
   result.centroids = rows_of(centroids);
   return result;
 }
@@ -215,7 +237,7 @@ kmeans_result fit_kmeans(table_stream& stream, const kmeans_settings& settings, 
     return with_shared_backend(
         settings.backend, [&](const auto& backend) { return fit(rows, start, task, settings, backend); });
   };
-  return stream.fit(fit_rows,
+  return stream.fit(settings.options.batch_size ? passes::few : passes::many, fit_rows,
                     [&](const dataset& piece, const auto& fault) { refuse_entry(piece, settings, fault); });
 } catch (const paraxis::too_few_distinct_rows& fault) {
   refuse_too_few(stream.outline(), fault);

@@ -8,6 +8,16 @@
 #include "words.hpp"
 
 namespace cli {
+namespace {
+
+template <class T>
+void write_in_c_order(std::ostream& stream, paraxis::matrix_view<const T, paraxis::host_space> values) {
+  paraxis::io::npy_writer<T> writer(stream, values.cols());
+  writer.write(values);
+  writer.finish();
+}
+
+}  // namespace
 
 matrix_file::matrix_file(std::string flag, const std::optional<std::string>& path) : flag_(std::move(flag)) {
   if (!path) return;
@@ -32,7 +42,7 @@ void matrix_file::write(const any_matrix& values, const std::vector<std::string>
                         const std::vector<std::string>& row_names) {
   if (!file_) return;
   file_->write([&](std::ostream& stream) {
-    const auto as_npy = [&](const auto& x) { paraxis::io::write_npy(stream, x.view); };
+    const auto as_npy = [&](const auto& x) { write_in_c_order(stream, x.view); };
     const auto as_csv = [&](const auto& x) {
       paraxis::io::write_csv(stream, x.view, column_names, row_names);
     };
@@ -46,7 +56,7 @@ void matrix_file::write_integers(const std::vector<int>& values, const std::stri
   const auto column = paraxis::host_view(values.data(), std::ssize(values), 1, paraxis::column_major);
   file_->write([&](std::ostream& stream) {
     return is_csv_ ? paraxis::io::write_csv(stream, column, {&name, 1}, row_names)
-                   : paraxis::io::write_npy(stream, column);
+                   : write_in_c_order(stream, column);
   });
 }
 

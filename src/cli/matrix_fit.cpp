@@ -199,7 +199,7 @@ svd_result fit_svd(const dataset& data, paraxis::svd_options options, const back
 
 svd_result fit_svd(table_stream& stream, paraxis::svd_options options, const backend_settings& backend) {
   options.seed = backend.seed;
-  return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
+  return stream.fit(passes::few, [&](const auto& rows, const paraxis::progress_callback& progress) {
     options.progress = progress;
     const auto a = read_all(rows);
     return with_shared_backend(

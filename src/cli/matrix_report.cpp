@@ -67,10 +67,9 @@ std::string describe_matrix(const dataset& data) {
 
 void print_matrix_result(const matrix_settings& settings, const dataset& data, const matrix_result& result,
                          const json& keys, const std::string& summary) {
-  const std::vector<std::string> warnings = data.describe(result.warnings);
-  for (const std::string& warning : warnings) print_warning(warning);
+  data.print_warnings(result.warnings);
   print_result(settings.json ? json_result(all_keys(data, result, keys), settings.backend.kind, data.type(),
-                                           warnings, result.fit_seconds)
+                                           result.fit_seconds)
                              : summary + closing_lines(result));
 }
 

@@ -43,10 +43,10 @@ std::map<std::string, std::vector<index_t>> columns_by_name(const table& table,
   for (index_t column = 0; column < table.cols(); ++column) {
     if (dropped[column] || (!settings.columns.empty() && !listed[column])) continue;
     const std::string name = table.name(column);
-    (found.contains(name) ? found[name] : others[in_lower_case(name)]).push_back(column);
+    (found.contains(name) ? found[name] : others[loosely(name)]).push_back(column);
   }
   for (auto& [name, of_name] : found) {
-    if (of_name.empty()) of_name.swap(others[in_lower_case(name)]);
+    if (of_name.empty()) of_name.swap(others[loosely(name)]);
   }
   return found;
 }
@@ -110,8 +110,8 @@ std::optional<std::vector<index_t>> find_model_columns(const table& table, const
   }
   if (!settings.reading.header) refuse_names_as_data(table, model.names);
   if (!model.places || !is_laid_out_as(table, settings, *model.places)) return std::nullopt;
-  print_note(sentence("took column", model.count == 1 ? " " : "s ", numbers_in_words(model.places->columns),
-                      ", as the fit did"));
+  print_finding(sentence("took column", model.count == 1 ? " " : "s ",
+                         numbers_in_words(model.places->columns), ", as the fit did"));
   return model.places->columns;
 }
 
@@ -123,10 +123,10 @@ void accept_by_position(const table& table, index_t columns, const model_inputs&
            columns > model.count ? ", so pick them with --columns or --drop" : "");
   }
   if (!has_header(table) && model.names.empty() && !model.places) return;
-  print_note(sentence(nameless, " has no column names, so columns go by position",
-                      model.places ? sentence("; the fit took ", numbers_in_words(model.places->columns),
-                                              " of ", model.places->width)
-                                   : ""));
+  print_finding(sentence(nameless, " has no column names, so columns go by position",
+                         model.places ? sentence("; the fit took ", numbers_in_words(model.places->columns),
+                                                 " of ", model.places->width)
+                                      : ""));
 }
 
 }  // namespace cli

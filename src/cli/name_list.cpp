@@ -9,11 +9,7 @@ namespace cli {
 namespace {
 
 constexpr std::string_view name_prefix = "name:";
-
-std::string_view without_padding(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
+constexpr std::string_view number_prefix = "number:";
 
 index_t count_in(const std::vector<index_range>& ranges) {
   index_t count = 0;
@@ -39,7 +35,10 @@ name_list name_list::of_columns(const paraxis::io::table& table) {
 }
 
 name_list name_list::of_rows(const paraxis::io::table& table) {
-  return {"row", table.rows(), row_names(table)};
+  name_list rows("row", table.row_number(table.rows() - 1), row_names(table));
+  for (index_t row = 0; row < std::ssize(rows.names_); ++row)
+    rows.places_.push_back(table.row_number(row) - 1);
+  return rows;
 }
 
 name_list name_list::of_some_rows(index_t count, const places& named) {
@@ -76,7 +75,9 @@ std::vector<pick> name_list::find_all(std::string_view flag, const std::vector<s
 }
 
 std::vector<bool> name_list::mark_all(std::string_view flag, const std::vector<std::string>& lists) const {
-  return mark(find_ranges(flag, lists), 0, count_);
+  std::vector<bool> marked(count_);
+  for (const pick& each : find_all(flag, lists)) marked[each.index] = true;
+  return marked;
 }
 
 index_t name_list::find_one(std::string_view flag, const std::string& item) const {
@@ -88,14 +89,17 @@ index_t name_list::find_one(std::string_view flag, const std::string& item) cons
 
 std::vector<index_range> name_list::named(std::string_view name) const {
   std::vector<index_range> ranges;
+  std::vector<index_range> padded;
   for (index_t i = 0; i < std::ssize(names_); ++i) {
     const index_t place = places_.empty() ? i : places_[i];
     if (names_[i] == name) ranges.push_back({place, place + 1});
+    if (without_padding(names_[i]) == name) padded.push_back({place, place + 1});
   }
-  return ranges;
+  return ranges.empty() ? padded : ranges;
 }
 
 std::vector<index_range> name_list::numbered(std::string_view item) const {
+  if (item.starts_with(number_prefix)) item.remove_prefix(number_prefix.size());
   const std::size_t dash = item.find('-');
   const bool is_range = dash != std::string_view::npos;
   const index_t first = to_number<index_t>(item.substr(0, dash)).value_or(0);
@@ -118,7 +122,7 @@ std::vector<index_range> name_list::find_item(std::string_view flag, std::string
       by_name.size() == 1 && count_in(by_number) == 1 && by_name[0].first == by_number[0].first;
   if (by_number.empty() || agree) return by_name;
   refuse(flag, ": ", item, " is a number, and also the name of ", noun_, ' ', by_name.front().first + 1,
-         "; write 0", item, " for the number, or ", name_prefix, item, " for the name");
+         "; write ", number_prefix, item, " for the number, or ", name_prefix, item, " for the name");
 }
 
 void name_list::refuse_unknown(std::string_view flag, std::string_view item) const {
@@ -126,13 +130,40 @@ void name_list::refuse_unknown(std::string_view flag, std::string_view item) con
          std::ssize(names_) < count_ ? "" : " and named " + some_of(names_));
 }
 
-std::vector<bool> mark(const std::vector<index_range>& ranges, index_t first, index_t count) {
-  std::vector<bool> marked(count);
+std::vector<bool> mark_rows(const paraxis::io::table& table, const std::vector<index_range>& ranges) {
+  const index_t first = table.row_number(0) - 1;
+  const index_t end = table.row_number(table.rows() - 1);
+  std::vector<bool> by_number(end - first);
   for (const index_range& range : ranges) {
-    for (index_t index = std::max(range.first, first); index < std::min(range.end, first + count); ++index)
-      marked[index - first] = true;
+    for (index_t index = std::max(range.first, first); index < std::min(range.end, end); ++index)
+      by_number[index - first] = true;
   }
+  std::vector<bool> marked(table.rows());
+  for (index_t row = 0; row < table.rows(); ++row) marked[row] = by_number[table.row_number(row) - 1 - first];
   return marked;
+}
+
+std::vector<bool> mark_rows(const paraxis::io::table& table, std::string_view flag,
+                            const std::vector<std::string>& lists) {
+  return mark_rows(table, name_list::of_rows(table).find_ranges(flag, lists));
+}
+
+bool skips_numbers(const paraxis::io::table& table) {
+  return table.row_number(table.rows() - 1) > table.first_row() + table.rows();
+}
+
+std::vector<std::string> single_items(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    items.push_back(list);  // A name may hold commas.
+    std::istringstream rest(list);
+    for (std::string item; std::getline(rest, item, ',');) items.emplace_back(without_padding(item));
+  }
+  for (std::string& item : items) {
+    if (item.starts_with(name_prefix)) item.erase(0, name_prefix.size());
+    if (item.starts_with(number_prefix)) item.erase(0, number_prefix.size());
+  }
+  return items;
 }
 
 }  // namespace cli

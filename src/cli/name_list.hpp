@@ -16,7 +16,7 @@ struct pick {
   bool in_range;  ///< As part of a range, and not singled out.
 };
 
-/// From `first` to just before `end`.
+/// From `first` to just before `end`. Rows go by their numbers, less 1.
 struct index_range {
   index_t first;
   index_t end;
@@ -37,7 +37,7 @@ class name_list {
                                                      const std::vector<std::string>& lists) const;
   [[nodiscard]] std::vector<pick> find_all(std::string_view flag,
                                            const std::vector<std::string>& lists) const;
-  /// For each row or column, whether the lists pick it.
+  /// For each column, whether the lists pick it.
   [[nodiscard]] std::vector<bool> mark_all(std::string_view flag,
                                            const std::vector<std::string>& lists) const;
   [[nodiscard]] index_t find_one(std::string_view flag, const std::string& item) const;
@@ -57,8 +57,17 @@ class name_list {
   std::vector<index_t> places_;     ///< Of the names, if they are only some.
 };
 
-/// For each of `count` rows or columns from `first` on, whether it is in a range.
-std::vector<bool> mark(const std::vector<index_range>& ranges, index_t first, index_t count);
+/// For each of the table's rows, whether its number is in a range.
+std::vector<bool> mark_rows(const paraxis::io::table& table, const std::vector<index_range>& ranges);
+/// The same for lists that are yet to be looked up.
+std::vector<bool> mark_rows(const paraxis::io::table& table, std::string_view flag,
+                            const std::vector<std::string>& lists);
+
+/// Whether empty rows were skipped before its last one.
+bool skips_numbers(const paraxis::io::table& table);
+
+/// As `read_options` takes the columns that the lists single out.
+std::vector<std::string> single_items(const std::vector<std::string>& lists);
 
 /// A name for each row, or none.
 std::vector<std::string> row_names(const paraxis::io::table& table);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -38,6 +39,14 @@ bool is_pipe(const std::string& file) {
 paraxis::io::read_options reading_for(const table_settings& settings, const backend_settings& backend) {
   paraxis::io::read_options reading = settings.reading;
   reading.map_arrays = true;
+  if (settings.row_names) reading.row_names = single_items({*settings.row_names}).front();
+  // A column that is asked for as numbers is not taken for codes.
+  reading.numeric = single_items(settings.columns);
+  for (const auto& column : {settings.weights, settings.target}) {
+    if (column) reading.numeric.push_back(single_items({*column}).front());
+  }
+  for (const named_range& kept : settings.keep) reading.numeric.push_back(kept.column);
+  if (settings.model) std::ranges::copy(settings.model->names, std::back_inserter(reading.numeric));
   reading.threads = backend.kind == backend_kind::serial ? 1 : backend.threads;
   return reading;
 }
@@ -72,21 +81,32 @@ input prepare(const table_settings& settings, const backend_settings& backend, c
   return copy_of_pipe(settings.file, backend.memory.value_or(0), needs.all_rows);
 }
 
-table_reader reader_of(const input& file, const table_settings& settings, const backend_settings& backend) {
+table_reader reader_of(const input& file, const table_settings& settings, const backend_settings& backend,
+                       bool only_measures = false) {
   paraxis::io::read_options reading = reading_for(settings, backend);
   if (reading.threads == 0) reading.threads = job::threads();
+  if (only_measures) {
+    reading.transpose = false;
+    reading.keep_totals = true;
+  }
   const paraxis::io::piece_options pieces{static_cast<std::size_t>(backend.reading_memory()), job::rank(),
                                           job::size(), surveys};
   return file.path == "-" ? table_reader(std::cin, reading, pieces)
                           : table_reader(file.path, reading, pieces);
 }
 
-/// Of this rank's part, as numbers.
-double bytes_in_memory(const table_reader& reader, const table_settings& settings) {
+/// Of this rank's part, as numbers. Compressed text has to be counted, which stops once it exceeds `enough`.
+double bytes_in_memory(table_reader& reader, const table_settings& settings, index_t enough) {
   const paraxis::io::table head = reader.head();
   const bool single = head.single_precision() && settings.type != dtype::f64;
-  return static_cast<double>(reader.expected_rows().value_or(0)) * static_cast<double>(head.cols()) *
-         (single ? 4 : 8) * (head.is_complex() ? 2 : 1);
+  const index_t row_bytes = head.cols() * (single ? 4 : 8) * (head.is_complex() ? 2 : 1);
+  index_t rows = reader.expected_rows().value_or(0);
+  if (!reader.expected_rows() && reader.can_rewind()) {
+    for (index_t column = 0; column < head.cols(); ++column) reader.ignore(column);
+    for (std::optional<paraxis::io::table> piece; rows <= enough / row_bytes && (piece = reader.next());)
+      rows += piece->rows();
+  }
+  return static_cast<double>(rows) * static_cast<double>(row_bytes);
 }
 
 dataset read_whole(const input& file, const table_settings& settings, const backend_settings& backend) {
@@ -112,6 +132,7 @@ std::unique_ptr<table_stream> stream_of(table_reader reader, const input& file,
 
 std::string obstacle_to_sharing(const table_settings& settings, const table_needs& needs) {
   if (!needs.all_rows.empty()) return needs.all_rows;
+  if (settings.reading.transpose) return "--transpose";
   return settings.file == "-" ? "standard input" : "";
 }
 
@@ -128,17 +149,21 @@ void share_table(const backend_settings& backend, const std::string& obstacle,
   job::share(backend, obstacle, [&] { with_second_reading(work); });
 }
 
-opened_table open_table(const table_settings& settings, const backend_settings& backend,
-                        const table_needs& needs) {
+opened_table open_table(const table_settings& settings, const backend_settings& backend, table_needs needs) {
+  if (settings.reading.transpose) needs.all_rows = "--transpose";
   output_file::require_none_is(settings.file);
   if (settings.file == "-") watch_standard_input();
   if (!backend.memory && job::size() == 1) return {read_whole({settings.file}, settings, backend)};
   const input file = job::size() > 1 ? input{settings.file} : prepare(settings, backend, needs);
-  std::optional<table_reader> reader = reader_of(file, settings, backend);
-  const double bytes = bytes_in_memory(*reader, settings);
+  std::optional<table_reader> reader = reader_of(file, settings, backend, !needs.all_rows.empty());
   const index_t memory = backend.memory.value_or(std::numeric_limits<index_t>::max());
+  if (!reader->expected_rows() && needs.all_rows.empty())
+    return {.stream = stream_of(*reader, file, settings)};
+  const double bytes = bytes_in_memory(*reader, settings, memory);
   if (!needs.all_rows.empty() && bytes > static_cast<double>(memory))
-    refuse_beyond_memory(needs.all_rows, "about " + size_in_words(static_cast<index_t>(bytes)), memory);
+    refuse_beyond_memory(
+        needs.all_rows,
+        reader->expected_rows() ? "about " + size_in_words(static_cast<index_t>(bytes)) : "more", memory);
 
   // A fit in memory makes copies, so it is chosen freely only with room to spare.
   const bool is_wide = reader->expected_rows() < reader->head().cols();

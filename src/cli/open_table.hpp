@@ -35,8 +35,7 @@ struct opened_table {
 };
 
 /// Prints notes on what was assumed or left out. Refuses a table that must be whole and exceeds `--memory`.
-opened_table open_table(const table_settings& settings, const backend_settings& backend,
-                        const table_needs& needs);
+opened_table open_table(const table_settings& settings, const backend_settings& backend, table_needs needs);
 
 /// Always in pieces.
 std::unique_ptr<table_stream> open_stream(const table_settings& settings, const backend_settings& backend,

@@ -105,14 +105,13 @@ void run_outliers(outliers_settings& settings) {
   const outlier_list found =
       find_outliers(data, outliers.options_for(data.part, settings.ddof), settings.backend);
   const double seconds = watch.seconds();
-  const std::vector<std::string> warnings = data.describe(found.warnings);
-  for (const std::string& warning : warnings) print_warning(warning);
+  data.print_warnings(found.warnings);
 
   if (pictures.is_wanted())
     draw_outliers({data, settings.table, settings.backend, settings.pictures, pictures}, found);
-  print_result(settings.json ? json_result(outlier_keys(data.part, found), settings.backend.kind, data.type(),
-                                           warnings, seconds)
-                             : summarize(data, found));
+  print_result(settings.json
+                   ? json_result(outlier_keys(data.part, found), settings.backend.kind, data.type(), seconds)
+                   : summarize(data, found));
   pictures.commit();
 }
 

@@ -93,9 +93,9 @@ std::optional<dropped_outliers> drop_outliers(dataset& data, const pca_settings&
       given, find_outliers(given, settings.outliers.options_for(data.part, settings.options.ddof),
                            settings.backend)};
   const std::vector<index_t>& rows = dropped.found.rows;
-  print_note(sentence("left out ", count_of(std::ssize(rows), "outlier"), " by the ",
-                      name_of(dropped.found.rule), " rule", rows.empty() ? "" : ": ",
-                      some_of(data.part.names_of(rows), 50)));
+  print_finding(sentence("left out ", count_of(std::ssize(rows), "outlier"), " by the ",
+                         name_of(dropped.found.rule), " rule", rows.empty() ? "" : ": ",
+                         some_of(data.part.names_of(rows), 50)));
   if (!rows.empty()) data = data.without_rows("--drop-outliers", rows, settings.table.missing);
   return dropped;
 }
@@ -176,7 +176,7 @@ struct pca_files {
 std::string printed_result(const dataset& data, const pca_result& result, const pca_settings& settings,
                            const std::optional<dropped_outliers>& dropped = {}) {
   return settings.json ? json_result(pca_keys(data, result, settings, dropped), settings.backend.kind,
-                                     data.type(), data.describe(result.warnings), result.fit_seconds)
+                                     data.type(), result.fit_seconds)
                        : summarize(data, result, settings);
 }
 
@@ -192,7 +192,7 @@ std::string run_whole(dataset& data, const pca_settings& settings, pca_files& fi
   if (dropped)
     result.warnings.insert(result.warnings.begin(), dropped->found.warnings.begin(),
                            dropped->found.warnings.end());
-  for (const std::string& warning : data.describe(result.warnings)) print_warning(warning);
+  data.print_warnings(result.warnings);
 
   files.scores.write(result.scores, "PC", data.part.row_labels());
   files.model.write(result.model, data, settings.table.missing);
@@ -217,7 +217,7 @@ pca_result fit_within_memory(table_stream& stream, const pca_settings& settings)
 std::string run_in_pieces(table_stream& stream, const pca_settings& settings, pca_files& files) {
   const dataset& outline = stream.outline();
   const pca_result result = fit_within_memory(stream, settings);
-  for (const std::string& warning : outline.describe(result.warnings)) print_warning(warning);
+  outline.print_warnings(result.warnings);
 
   if (files.scores.is_wanted()) {
     const model_step scorer = load_pca(result.model, settings.backend);

@@ -93,7 +93,7 @@ pca_result fit_pca(const dataset& data, paraxis::pca_options options, const back
 
 pca_result fit_pca(table_stream& stream, paraxis::pca_options options, const backend_settings& backend) {
   options.seed = backend.seed;
-  return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
+  return stream.fit(passes::few, [&](const auto& rows, const paraxis::progress_callback& progress) {
     options.progress = progress;
     return with_shared_backend(backend, [&](const auto& chosen) { return fit(rows, options, chosen); });
   });

@@ -32,7 +32,7 @@ void row_changes::report(index_t rows_left, bool has_model) const {
     rows -= each.rows;
     if (rows == 0) refuse(each.flag, " leaves no rows");
     if (each.rows > 0 && !each.reason.empty())
-      print_note(sentence("left out ", count_of(each.rows, "row"), ' ', each.reason));
+      print_finding(sentence("left out ", count_of(each.rows, "row"), ' ', each.reason));
   }
   if (made_up_rows > 0) {
     print_warning(
@@ -41,8 +41,8 @@ void row_changes::report(index_t rows_left, bool has_model) const {
                  "; leave out a heading or footnote with --drop-rows"));
   }
   if (filled_cells > 0) {
-    print_note(sentence("filled ", count_of(filled_cells, "missing cell"), " with the column's mean",
-                        has_model ? " in the fit" : ""));
+    print_finding(sentence("filled ", count_of(filled_cells, "missing cell"), " with the column's mean",
+                           has_model ? " in the fit" : ""));
   }
 }
 

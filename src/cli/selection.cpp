@@ -40,9 +40,11 @@ void note_left_out(const table& table, const std::vector<index_t>& columns) {
   const std::vector<std::string> names = column_names(table, columns);
   if (kind == column_kind::row_names) {
     const bool unnamed = names.front() == std::to_string(columns.front() + 1);
-    print_note(sentence("column ", unnamed ? names.front() : quote(names.front()), " names the rows"));
+    const bool could_be_variable = to_number<double>(table.text(0, columns.front())).has_value();
+    (could_be_variable ? print_finding : print_note)(
+        sentence("column ", unnamed ? names.front() : quote(names.front()), " names the rows"));
   } else {
-    print_note(sentence(
+    print_finding(sentence(
         "left out ", count_of(std::ssize(names), kind == column_kind::empty ? "empty column" : "text column"),
         ": ", some_of(names)));
   }
@@ -62,6 +64,9 @@ void refuse_lost_entries(const table& table, index_t column) {
   const std::string remedy = sentence("; if the column is not part of the matrix, pass --drop ", column + 1);
   if (table.kind(column) == column_kind::empty && (table.rows() == 1 || !table.text(0, column).empty()))
     refuse(table.locate(0, column), ": the whole column is missing", remedy);
+  if (table.kind(column) == column_kind::category && to_number<double>(table.text(0, column)))
+    refuse(table.locate(0, column), ": the column reads as codes; name it in --columns to take its numbers",
+           remedy);
   for (index_t row = 0; row < table.rows(); ++row) {
     if (!is_written_entry(table.text(row, column))) continue;
     refuse(table.locate(row, column), ": ", quote(table.text(row, column)),
@@ -174,7 +179,7 @@ bool selection::would_use_numbers_in(index_t column) const {
 
 void selection::choose_rows(const table_settings& settings, const std::vector<index_range>& dropped) {
   if (!dropped.empty()) {
-    const std::vector<bool> is_dropped = mark(dropped, table_.first_row(), table_.rows());
+    const std::vector<bool> is_dropped = mark_rows(table_, dropped);
     remove_rows("--drop-rows", [&](index_t row) { return is_dropped[row]; });
   }
   for (const named_range& kept : settings.keep) {
@@ -185,7 +190,7 @@ void selection::choose_rows(const table_settings& settings, const std::vector<in
   }
   if (!settings.supplementary_rows.empty()) {
     const std::string flag = "--supplementary-rows";
-    const std::vector<bool> picked = name_list::of_rows(table_).mark_all(flag, settings.supplementary_rows);
+    const std::vector<bool> picked = mark_rows(table_, flag, settings.supplementary_rows);
     std::ranges::copy_if(table_rows(), std::back_inserter(supplementary_rows_),
                          [&](index_t row) { return picked[row]; });
     remove_rows(flag, [&](index_t row) { return picked[table_row(row)]; });
@@ -310,7 +315,7 @@ std::vector<std::string> selection::variable_names() const {
 }
 
 std::vector<std::string> selection::row_labels() const {
-  return rows_ ? all_names() : row_names(table_);
+  return rows_ || skips_numbers(table_) ? all_names() : row_names(table_);
 }
 
 std::vector<std::string> selection::all_names() const {
@@ -326,7 +331,7 @@ std::vector<index_t> selection::table_rows() const {
 }
 
 std::vector<index_t> selection::numbers_of(std::vector<index_t> rows) const {
-  for (index_t& row : rows) row = table_row(row) + 1;
+  for (index_t& row : rows) row = table_.row_number(table_row(row));
   return rows;
 }
 

@@ -31,7 +31,8 @@ class selection {
   /// False if the variables go only by their numbers in the file.
   [[nodiscard]] bool has_named_variables() const;
 
-  /// The table's row names. Without any, the rows' numbers if some were left out, and otherwise nothing.
+  /// The table's row names. Without any, the rows' numbers if some were left out or skipped, and otherwise
+  /// nothing.
   [[nodiscard]] std::vector<std::string> row_labels() const;
 
   /// The variables' names, or nothing if those are just the numbers from 1.

@@ -115,14 +115,13 @@ void run_stats(const stats_settings& settings) {
   const column_statistics found = table.whole ? describe(data, options, settings.backend)
                                               : describe(*table.stream, options, settings.backend);
   const double seconds = watch.seconds();
-  const std::vector<std::string> warnings = data.describe(found.warnings);
-  for (const std::string& warning : warnings) print_warning(warning);
+  data.print_warnings(found.warnings);
 
   draw_statistics({data, settings.table, settings.backend, settings.pictures, pictures}, found,
                   settings.ddof);
-  print_result(settings.json ? json_result(stats_keys(data, found), settings.backend.kind, data.type(),
-                                           warnings, seconds)
-                             : summarize(data, found));
+  print_result(settings.json
+                   ? json_result(stats_keys(data, found), settings.backend.kind, data.type(), seconds)
+                   : summarize(data, found));
   pictures.commit();
 }
 

@@ -49,7 +49,7 @@ paraxis::column_statistics describe(const dataset& data, paraxis::describe_optio
 
 paraxis::column_statistics describe(table_stream& stream, paraxis::describe_options options,
                                     const backend_settings& backend) try {
-  return stream.fit([&](const auto& rows, const paraxis::progress_callback& progress) {
+  return stream.fit(passes::many, [&](const auto& rows, const paraxis::progress_callback& progress) {
     options.progress = progress;
     return with_shared_backend(backend,
                                [&](const auto& chosen) { return paraxis::describe(chosen, rows, options); });

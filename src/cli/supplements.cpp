@@ -32,7 +32,8 @@ Eigen::MatrixXd complete_values(const table& table, const std::vector<index_t>& 
     if (values.col(col).hasNaN()) means[col] = mean_of(values, col);
   }
   if (filled == 0) return values;
-  print_note(sentence("filled ", count_of(filled, "missing supplementary cell"), " with the column's mean"));
+  print_finding(
+      sentence("filled ", count_of(filled, "missing supplementary cell"), " with the column's mean"));
   return filled_with(values, means);
 }
 

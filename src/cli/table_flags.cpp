@@ -65,7 +65,8 @@ flag_group reading_flags(table_settings& settings) {
   paraxis::io::read_options& reading = settings.reading;
   return {
       "Reading",
-      {text_flag("FILE", "FILE", "A delimited table, ARFF or a .npy array; - is standard input",
+      {text_flag("FILE", "FILE",
+                 "A delimited table, ARFF or a .npy array, which may be compressed; - is standard input",
                  settings.file),
        number_flag<index_t>("--skip-rows", "N", "Ignore the first N lines", reading.skip_rows),
        character_flag("--separator", "Between cells: a character, tab or space", reading.separator),
@@ -73,6 +74,9 @@ flag_group reading_flags(table_settings& settings) {
        text_flag("--encoding", "NAME", "Such as latin1, cp1252 or utf-16 (default UTF-8)", reading.encoding),
        header_flag("--header", "The first row names the columns", reading.header, true),
        header_flag("--no-header", "The first row is data", reading.header, false),
+       text_flag("--row-names", "COLUMN", "This column names the rows, and is no variable",
+                 settings.row_names),
+       switch_flag("--transpose", "The file has a variable in each row", reading.transpose),
        switch_flag("--keep-totals", "Accept rows that look like totals of the others", reading.keep_totals),
        choice_flag<dtype>("--dtype", "Precision (default f64; a .npy array keeps its own)", settings.type,
                           {dtype::f32, dtype::f64})}};

@@ -50,6 +50,7 @@ struct table_settings {
   contents expected = contents::observations;
   std::string file;
   paraxis::io::read_options reading;
+  std::optional<std::string> row_names;
   std::optional<dtype> type;
 
   std::vector<std::string> columns;

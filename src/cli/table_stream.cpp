@@ -8,12 +8,13 @@
 #include "gather.hpp"
 #include "hints.hpp"
 #include "missing.hpp"
+#include "spool.hpp"
 
 namespace cli {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(row_changes::removal, flag, reason, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(row_changes, removals, filled_cells, made_up_rows, made_up_names)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(pass_tally, has_ended, rows, changes, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(pass_tally, has_ended, rows, has_gaps, changes, notes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(column_means, means, weights)
 
 namespace {
@@ -75,26 +76,32 @@ table_stream::table_stream(paraxis::io::table_reader reader, table_settings sett
   if (settings_.missing == missing_rule::mean && means_.empty()) find_means();
 }
 
+bool table_stream::is_array() {
+  return static_cast<bool>(reader_.source().skip);
+}
+
 void table_stream::find_dropped_rows() {
   std::pair<index_t, name_list::places> found{reader_.expected_rows().value_or(0), {}};
   auto& [rows, named] = found;
   const auto is_listed = [&](const std::string& name) {
-    return std::ranges::any_of(settings_.drop_rows,
-                               [&](const std::string& list) { return list.find(name) != std::string::npos; });
+    return std::ranges::any_of(settings_.drop_rows, [&](const std::string& list) {
+      return list.find(without_padding(name)) != std::string::npos;
+    });
   };
-  if (const bool is_array = static_cast<bool>(reader_.source().skip); !is_array) {
+  if (!is_array()) {
+    rows = 0;
     walk("finding rows", [&](const table& piece) {
       const std::vector<std::string> names = row_names(piece);
       for (index_t row = 0; row < std::ssize(names); ++row) {
-        if (is_listed(names[row])) found.second.emplace_back(piece.first_row() + row, names[row]);
+        if (is_listed(names[row])) found.second.emplace_back(piece.row_number(row) - 1, names[row]);
       }
+      found.first = piece.row_number(piece.rows() - 1);
     });
-    rows = rows_read_;
   }
   index_t all_rows = 0;
   name_list::places all_named;
   for (const auto& [count, places] : job::gather_values(found)) {
-    all_rows += count;
+    all_rows = is_array() ? all_rows + count : std::max(all_rows, count);
     all_named.insert(all_named.end(), places.begin(), places.end());
   }
   dropped_rows_ =
@@ -134,6 +141,7 @@ void table_stream::start_pass() {
 
 void table_stream::end_pass() {
   pass_.has_ended = true;
+  pass_.has_gaps = reader_.has_skipped_rows();
   pass_.notes = with_flags(reader_.note_messages());
   if (!first_pass_.has_ended) first_pass_ = pass_;
 }
@@ -159,10 +167,10 @@ void table_stream::report() {
     outline_.all_rows += tally.rows;
     changes.add(tally.changes);
     for (const std::string& note : tally.notes) {
-      if (std::ranges::find(notes_, note) == notes_.end()) print_note(notes_.emplace_back(note));
+      if (std::ranges::find(notes_, note) == notes_.end()) print_finding(notes_.emplace_back(note));
     }
   }
-  lost_rows_ = changes.removed_rows() > 0;
+  lost_rows_ = changes.removed_rows() > 0 || std::ranges::any_of(tallies, &pass_tally::has_gaps);
   changes.report(outline_.all_rows, settings_.model.has_value());
 }
 
@@ -176,8 +184,10 @@ void table_stream::for_each(std::string_view stage, const std::function<void(con
 
 bool table_stream::labels_rows() {
   if (!row_names(reader_.head()).empty()) return true;
-  if (!lost_rows_ && settings_.may_remove_rows()) for_each("counting rows", [](const dataset&) {});
-  return lost_rows_.value_or(false);
+  const bool could_have_gaps = reader_.can_rewind() && !is_array();
+  if (!lost_rows_ && (settings_.may_remove_rows() || could_have_gaps))
+    for_each("counting rows", [](const dataset&) {});
+  return lost_rows_.value_or(skips_numbers(reader_.head()));
 }
 
 progress_line table_stream::progress() const {
@@ -243,11 +253,12 @@ paraxis::row_source<T> table_stream::source() {
           .expected_rows = reader_.expected_rows()};
 }
 
-void table_stream::lend_source(const std::function<void(const any_source&)>& work,
+void table_stream::lend_source(passes count, const std::function<void(const any_source&)>& work,
                                const entry_refusal& refuse) {
+  const bool spools = count == passes::many && reader_.can_rewind() && !is_array();
+  const auto lend = [&](auto rows) { work(reworded(spools ? spooled(rows) : rows)); };
   try {
-    job::together(
-        [&] { work(is_single(outline_.values) ? reworded(source<float>()) : reworded(source<double>())); });
+    job::together([&] { is_single(outline_.values) ? lend(source<float>()) : lend(source<double>()); });
   } catch (const paraxis::non_finite_value& fault) {
     refuse_row(fault.row(), [&](const dataset& piece, index_t row) {
       piece.refuse_cell({row, fault.column()});

@@ -21,9 +21,13 @@ namespace cli {
 struct pass_tally {
   bool has_ended = false;
   index_t rows = 0;
+  bool has_gaps = false;  ///< In the rows' numbers, where empty ones were skipped.
   row_changes changes{};
   std::vector<std::string> notes{};
 };
+
+/// How many a fit makes.
+enum class passes { few, many };
 
 using any_source = std::variant<paraxis::row_source<float>, paraxis::row_source<double>>;
 
@@ -44,13 +48,13 @@ class table_stream {
   /// Lets the library make its passes, in `work(source, progress)`. Its `invalid_entry` goes to `refuse`,
   /// with the piece that holds it.
   template <class Work>
-  auto fit(Work work, const entry_refusal& refuse = {}) {
+  auto fit(passes count, Work work, const entry_refusal& refuse = {}) {
     std::invoke_result_t<Work, paraxis::row_source<double>, paraxis::progress_callback> result;
     const auto use = [&](const any_source& source) {
       progress_line line = progress();
       result = std::visit([&](const auto& rows) { return work(rows, line.callback()); }, source);
     };
-    lend_source(use, refuse);
+    lend_source(count, use, refuse);
     return result;
   }
 
@@ -62,12 +66,14 @@ class table_stream {
 
  private:
   [[nodiscard]] progress_line progress() const;
-  void lend_source(const std::function<void(const any_source&)>& work, const entry_refusal& refuse);
+  void lend_source(passes count, const std::function<void(const any_source&)>& work,
+                   const entry_refusal& refuse);
   void start_pass();
   [[nodiscard]] selection select(const paraxis::io::table& piece) const;
   dataset take(const paraxis::io::table& piece);
   void end_pass();
   void report();
+  [[nodiscard]] bool is_array();
   void walk(std::string_view stage, const std::function<void(const paraxis::io::table&)>& visit);
 
   void find_dropped_rows();

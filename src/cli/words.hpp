@@ -62,9 +62,19 @@ inline index_t width_of(const std::string& text) {
   return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
+inline std::string_view without_padding(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 inline std::string in_lower_case(std::string name) {
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   return name;
+}
+
+/// For matching names that differ only in letter case, or in spaces around them.
+inline std::string loosely(const std::string& name) {
+  return in_lower_case(std::string(without_padding(name)));
 }
 
 /// In any letter case.

@@ -6,18 +6,22 @@ add_library(paraxis_io STATIC
   arff_header.cpp
   arff_line.cpp
   atomic_file.cpp
+  bmp.cpp
   body.cpp
   byte_input.cpp
   bytes.cpp
   cell.cpp
+  column_kinds.cpp
+  column_sums.cpp
   decimal_mark.cpp
   decode.cpp
   delimited.cpp
   dialect.cpp
   distinct.cpp
+  exif.cpp
   formats.cpp
   image.cpp
-  image_header.cpp
+  jpeg.cpp
   layout.cpp
   mapping_guard.cpp
   message.cpp
@@ -31,11 +35,11 @@ add_library(paraxis_io STATIC
   numeric_header.cpp
   pieces.cpp
   plain_rows.cpp
+  png.cpp
   read.cpp
   records.cpp
   row_store.cpp
   safetensors.cpp
-  stb_decoder.cpp
   subset.cpp
   summary_labels.cpp
   table.cpp
@@ -45,13 +49,15 @@ add_library(paraxis_io STATIC
   text_rows.cpp
   text_window.cpp
   totals.cpp
+  transpose.cpp
+  unpacker.cpp
   write.cpp)
 add_library(paraxis::io ALIAS paraxis_io)
 set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
 
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(paraxis_io SYSTEM PRIVATE ${stb_INCLUDE_DIR})
-target_link_libraries(paraxis_io INTERFACE paraxis::paraxis PRIVATE csv::csv ZLIB::ZLIB Threads::Threads)
+target_link_libraries(paraxis_io INTERFACE paraxis::paraxis
+  PRIVATE Boost::iostreams csv::csv JPEG::JPEG PNG::PNG ZLIB::ZLIB Threads::Threads)
 # Header-only, so users of the installed library do not need it.
 target_link_libraries(paraxis_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT Iconv_IS_BUILT_IN)

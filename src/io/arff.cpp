@@ -40,7 +40,8 @@ class row_reader {
       : attributes_(attributes),
         cursor_(cursor),
         columns_(attributes_.size()),
-        has_value_(attributes_.size()) {
+        has_value_(attributes_.size()),
+        has_rounded_(attributes_.size()) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       columns_[i].name = attributes_[i].name;
       columns_[i].kind = is_numeric(i) ? column_kind::numeric : column_kind::category;
@@ -62,7 +63,7 @@ class row_reader {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (!has_value_[i]) set_kind(i, column_kind::empty);
     }
-    find_row_names();
+    choose_row_names();
     return finish();
   }
 
@@ -90,6 +91,7 @@ class row_reader {
     if (line_.take('{')) read_weight();
     if (!line_.ended()) refuse(line_.describe(), " has a stray brace, or values after its closing one");
     lines_.push_back(line_.number());
+    numbers_.push_back(lines_.size());
   }
 
   /// Counts before it stores, since a value too many or too few explains any misfit after it.
@@ -98,7 +100,7 @@ class row_reader {
     quoted_.clear();
     for (bool comma = false; line_.at_word() || line_.at(',') || (comma && cells_.size() < columns_.size());
          comma = line_.take(',')) {
-      const arff_word word = line_.take_word();
+      const arff_word word = take_value(cells_.size());
       cells_.push_back(word.text);
       quoted_.push_back(word.quoted);
     }
@@ -114,6 +116,13 @@ class row_reader {
     for (std::size_t i = 0; i < columns_.size(); ++i) store({cells_[i], quoted_[i]}, i);
   }
 
+  /// A nominal value needs no quotes around its spaces.
+  arff_word take_value(std::size_t column) {
+    const bool is_listed = column < attributes_.size() && attributes_[column].type == arff_type::nominal &&
+                           attributes_[column].values.contains(line_.phrase());
+    return is_listed && !line_.phrase().empty() ? arff_word{line_.take_phrase()} : line_.take_word();
+  }
+
   void read_sparse_cells() {
     given_.assign(columns_.size(), false);
     while (!line_.take('}')) {
@@ -121,7 +130,7 @@ class row_reader {
       if (given_[column]) refuse(locate(column), ": the sparse row gives it twice");
       if (!line_.at_word()) refuse(locate(column), ": the sparse row has its index but no value");
       given_[column] = true;
-      store(line_.take_word(), column);
+      store(take_value(column), column);
       line_.take(',');
     }
     line_.take(',');
@@ -167,6 +176,7 @@ class row_reader {
         value.value_or(std::numeric_limits<double>::quiet_NaN());
     if (!value && is_missing(cell)) return;
     has_value_[column] = true;
+    if (value && is_rounded_integer(cell, *value)) has_rounded_[column] = true;
     if (!value) bad_cells_.push_back({lines_.size(), static_cast<index_t>(column), std::string(cell)});
   }
 
@@ -189,7 +199,9 @@ class row_reader {
       columns_[column].text.push_back("?");
   }
 
-  void find_row_names() {
+  void choose_row_names() {
+    const auto named = std::ranges::find_if(attributes_, &arff_attribute::names_rows);
+    if (named != attributes_.end()) return set_kind(named - attributes_.begin(), column_kind::row_names);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (attributes_[i].type != arff_type::text || !has_value_[i]) continue;
       if (all_distinct(columns_[i].text, 1)) set_kind(i, column_kind::row_names);
@@ -200,11 +212,14 @@ class row_reader {
   text_rows finish() {
     row_census census{.rows = lines_.size()};
     for (std::size_t i = 0; i < columns_.size(); ++i)
-      census.tallies.push_back({is_numeric(i) ? 0 : census.rows, has_value_[i] ? 0 : census.rows});
+      census.tallies.push_back({.missing = has_value_[i] ? 0 : census.rows,
+                                .words = has_value_[i] && !is_numeric(i) ? census.rows : 0,
+                                .has_rounded = has_rounded_[i]});
     return {{.values = share_matrix(std::move(values_), lines_.size(), numeric_columns_, row_major),
              .columns = std::move(columns_),
              .names_column = names_column_,
              .lines = std::move(lines_),
+             .numbers = std::move(numbers_),
              .is_declared = true,
              .bad_cells = std::move(bad_cells_)},
             std::move(census),
@@ -215,10 +230,12 @@ class row_reader {
   line_cursor cursor_;
   std::vector<table_column> columns_;
   std::vector<bool> has_value_;
+  std::vector<bool> has_rounded_;
   index_t numeric_columns_ = 0;
   std::optional<index_t> names_column_;
   std::vector<double> values_;
   line_numbers lines_;
+  line_numbers numbers_;
   std::vector<bad_cell> bad_cells_;
 
   // The row at hand.
@@ -227,6 +244,18 @@ class row_reader {
   std::vector<bool> quoted_;
   std::vector<bool> given_;
 };
+
+std::vector<arff_attribute> read_attributes(line_cursor& cursor, const io::read_options& options) {
+  std::vector<arff_attribute> attributes = read_arff_header(cursor);
+  std::vector<std::string> names(attributes.size());
+  std::ranges::transform(attributes, names.begin(), &arff_attribute::name);
+  if (const index_t column = find_row_names(names, std::ssize(names), options); column >= 0) {
+    attributes[column].names_rows = true;
+    if (attributes[column].type == arff_type::numeric)
+      attributes[column] = {names[column], arff_type::text, {}, "0", true};
+  }
+  return attributes;
+}
 
 void note_unused(const io::read_options& options, note_list& notes) {
   if (options.separator || options.decimal || options.header.has_value()) {
@@ -239,14 +268,15 @@ void note_unused(const io::read_options& options, note_list& notes) {
 }  // namespace
 
 table_data read_arff(line_cursor start, const io::read_options& options) {
-  const std::vector<arff_attribute> attributes = read_arff_header(start);
-  table_data data = row_reader(attributes, start, std::numeric_limits<index_t>::max()).judge().data;
-  note_unused(options, data.notes);
-  return data;
+  const std::vector<arff_attribute> attributes = read_attributes(start, options);
+  text_rows all = row_reader(attributes, start, std::numeric_limits<index_t>::max()).judge();
+  note_unused(options, all.data.notes);
+  all.census.add_notes(all.data.columns, all.data.notes);
+  return std::move(all.data);
 }
 
 row_parser open_arff(line_cursor top, index_t most_cells, const io::read_options& options) {
-  const std::vector<arff_attribute> attributes = read_arff_header(top);
+  const std::vector<arff_attribute> attributes = read_attributes(top, options);
   const index_t cells_each =
       std::ssize(attributes) + implied_text_bytes(attributes) / index_t{sizeof(double)};
   const index_t most_rows = std::max<index_t>(most_cells / cells_each, 1);
@@ -257,8 +287,11 @@ row_parser open_arff(line_cursor top, index_t most_cells, const io::read_options
   const auto parse = [=](const shared_bytes& text, index_t line) {
     return row_reader(attributes, {text.view, line}, most_rows).store_as(kinds);
   };
-  return {
-      .body = top, .parse = parse, .starts_row = [](line_cursor) { return true; }, .head = std::move(head)};
+  return {.body = top,
+          .traits = std::vector<column_traits>(attributes.size(), {.is_wanted = true}),
+          .parse = parse,
+          .starts_row = [](line_cursor) { return true; },
+          .head = std::move(head)};
 }
 
 }  // namespace paraxis::detail

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <unordered_set>
+#include <utility>
 
 #include "arff_line.hpp"
 #include "cell.hpp"
@@ -26,14 +27,18 @@ template <class... Parts>
 }
 
 void read_nominal_values(arff_line& line, arff_attribute& attribute) {
-  while (!line.take('}')) {
+  const bool has_commas =
+      line.has_comma_in_list();  // Otherwise spaces part the values, if there are several.
+  if (!has_commas && !line.phrase().empty()) attribute.values.emplace(line.phrase());
+  for (bool is_first = true; !line.take('}');) {
     if (line.take(',')) continue;
     if (!line.at_word()) {
       refuse_attribute(line, attribute, "its values do not end with } on this line; any that holds % or { ",
                        "needs quotes");
     }
-    const std::string_view value = line.take_word().text;
-    if (attribute.values.empty()) attribute.first_value = value;
+    const std::string_view value =
+        has_commas && !line.phrase().empty() ? line.take_phrase() : line.take_word().text;
+    if (std::exchange(is_first, false)) attribute.first_value = value;
     attribute.values.emplace(value);
   }
 }

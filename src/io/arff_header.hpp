@@ -16,6 +16,7 @@ struct arff_attribute {
   arff_type type = arff_type::numeric;
   std::set<std::string, std::less<>> values{};  ///< Those that a nominal one may take.
   std::string first_value{};                    ///< What a sparse row means by leaving a nominal one out.
+  bool names_rows = false;
 };
 
 /// Whether the text has ARFF's declarations at or near its top.

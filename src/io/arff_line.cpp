@@ -59,6 +59,31 @@ arff_word arff_line::take_word() {
   return word;
 }
 
+std::string_view arff_line::phrase() const {
+  if (at('\'') || at('"')) return {};
+  const std::string_view words = rest_.substr(0, rest_.find_first_of(",{}%\t"));
+  return words.substr(0, words.find_last_not_of(' ') + 1);
+}
+
+std::string_view arff_line::take_phrase() {
+  const std::string_view words = phrase();
+  rest_.remove_prefix(words.size());
+  skip_blanks();
+  return words;
+}
+
+bool arff_line::has_comment(std::string_view start) try {
+  arff_line line;
+  line.rest_ = start;
+  line.skip_blanks();
+  while (!line.ended()) {
+    if (!line.take(',') && !line.take('{') && !line.take('}')) line.take_word();
+  }
+  return line.at('%');
+} catch (const invalid_input&) {
+  return false;  // It ends within quotes.
+}
+
 void arff_line::skip_blanks() {
   while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
 }

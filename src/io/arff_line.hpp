@@ -34,6 +34,15 @@ class arff_line {
   /// Empty unless `at_word`. Its text lasts until the next call.
   arff_word take_word();
 
+  /// The unquoted words up to the next comma, brace or comment, as one. Empty if a quote comes first.
+  [[nodiscard]] std::string_view phrase() const;
+  std::string_view take_phrase();
+  /// Whether a comma comes before the next closing brace.
+  [[nodiscard]] bool has_comma_in_list() const { return rest_.find(',') < rest_.find('}'); }
+
+  /// Whether a comment starts within these first characters of a line.
+  static bool has_comment(std::string_view start);
+
  private:
   void skip_blanks();
   void take_quoted();

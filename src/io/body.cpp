@@ -16,7 +16,7 @@ namespace {
 
 using io::column_kind;
 
-std::vector<column_kind> judge_sample(const layout& table) {
+std::vector<column_kind> judge_sample(const layout& table, const std::vector<column_traits>& traits) {
   std::vector<tally> tallies(table.width);
   index_t rows = 0;
   for (const record& row : table.rows) {
@@ -24,7 +24,7 @@ std::vector<column_kind> judge_sample(const layout& table) {
     ++rows;
     for (std::size_t i = 0; i < table.width; ++i) tallies[i].add(row.cells[i]);
   }
-  return judge_columns(table, {rows, std::move(tallies)});
+  return judge_columns(traits, {rows, std::move(tallies)});
 }
 
 /// Threads read the pieces of the text straight into one matrix, each to where its lines say that it starts.
@@ -65,16 +65,21 @@ class body_reader {
       const std::string_view rest = text_.rest.substr(pieces_[failed].data() - text_.rest.data());
       all_.append(read_piece(empty, failed, rest));
     }
-    return judge_columns(source_.table, all_.census);
+    return judge_columns(source_.traits, all_.census);
   }
 
   text_rows finish() && {
-    for (std::size_t i = 0; i < source_.table.names.size(); ++i)
-      all_.columns[i].name = source_.table.names[i];
+    for (std::size_t i = 0; i < source_.traits.size(); ++i) {
+      const column_traits& traits = source_.traits[i];
+      all_.columns[i].name = traits.name;
+      all_.columns[i].is_index = traits.is_identifier || traits.names_rows;
+      all_.columns[i].has_capital_codes = traits.has_capital_codes;
+    }
     const auto view = host_view<const double>(all_.values, all_.lines.size(), all_.slots, row_major);
     return {{.values = io::shared_matrix<double>{view, matrix_},
              .columns = std::move(all_.columns),
              .lines = std::move(all_.lines),
+             .numbers = std::move(all_.numbers),
              .format = source_.format,
              .bad_cells = std::move(all_.bad_cells)},
             std::move(all_.census),
@@ -133,21 +138,16 @@ class body_reader {
 
 }  // namespace
 
-std::vector<column_kind> judge_columns(const layout& table, const row_census& rows) {
-  std::vector<column_kind> kinds(rows.tallies.size());
-  std::ranges::transform(rows.tallies, kinds.begin(),
-                         [&](const tally& seen) { return seen.kind(rows.rows); });
-  // R and pandas leave their row names unnamed; pandas calls them "Unnamed: 0" when it saves them again.
-  const bool has_index = table.width > 1 && !table.names.empty() &&
-                         (table.names.front().empty() || table.names.front() == "Unnamed: 0");
-  if (has_index && kinds.front() == column_kind::numeric) kinds.front() = column_kind::row_names;
+std::vector<column_kind> judge_columns(const std::vector<column_traits>& traits, const row_census& rows) {
+  std::vector<column_kind> kinds(traits.size());
+  for (std::size_t i = 0; i < kinds.size(); ++i) kinds[i] = traits[i].kind(rows.tallies[i], rows.rows);
   return kinds;
 }
 
 /// Takes the kinds from the sample, and reads again in the rare case that the whole file overturns one.
 text_rows read_body(const body_source& source) {
   body_reader body(source, source.table.rows.front().start);
-  const std::vector<column_kind> guessed = judge_sample(source.table);
+  const std::vector<column_kind> guessed = judge_sample(source.table, source.traits);
   if (const std::vector<column_kind> found = body.read(guessed); found != guessed) body.read(found);
   return std::move(body).finish();
 }

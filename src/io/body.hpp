@@ -12,13 +12,14 @@ namespace paraxis::detail {
 struct body_source {
   const shared_bytes& file;
   const layout& table;
+  const std::vector<column_traits>& traits;
   char separator;
   number_format format;
   int threads;
 };
 
 /// What these rows show each column to be.
-std::vector<io::column_kind> judge_columns(const layout& table, const row_census& rows);
+std::vector<io::column_kind> judge_columns(const std::vector<column_traits>& traits, const row_census& rows);
 
 /// Reads every row, and decides which columns are numeric.
 text_rows read_body(const body_source& source);

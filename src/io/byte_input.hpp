@@ -4,11 +4,13 @@
 
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "paraxis/core/index.hpp"
+#include "unpacker.hpp"
 
 namespace paraxis::detail {
 
@@ -18,12 +20,15 @@ class byte_input {
  public:
   explicit byte_input(const std::filesystem::path& path);
   explicit byte_input(std::istream& stream) : stream_(&stream) {}
+  /// The contents of a compressed input, which starts with `top`. Going back in them starts again.
+  byte_input(std::shared_ptr<byte_input> packed, std::string_view top);
   ~byte_input();
   byte_input(const byte_input&) = delete;
   byte_input& operator=(const byte_input&) = delete;
 
-  /// Unknown for a stream.
+  /// Unknown for a stream, and for what is compressed.
   [[nodiscard]] std::optional<index_t> size() const;
+  [[nodiscard]] bool can_rewind() const { return packed_ ? packed_->can_rewind() : stream_ == nullptr; }
 
   /// Fills `room` unless the input ends first, and returns how many bytes it read.
   index_t read(index_t offset, std::span<char> room);
@@ -41,6 +46,7 @@ class byte_input {
 
  private:
   [[nodiscard]] index_t read_file(index_t offset, std::span<char> room) const;
+  void unpack_from(index_t offset);
   index_t read_stream(std::span<char> room);
 
   std::filesystem::path name_;
@@ -51,6 +57,11 @@ class byte_input {
   std::istream* stream_ = nullptr;
   std::string remembered_;
   bool is_remembering_ = true;
+
+  std::shared_ptr<byte_input> packed_;
+  std::string packed_top_;
+  std::optional<unpacker> unpacker_;
+  index_t unpacked_ = 0;
 };
 
 }  // namespace paraxis::detail

@@ -85,7 +85,8 @@ shared_bytes load_bytes(std::istream& input) {
                      [&] { bytes.append(chunk, 0, static_cast<std::size_t>(input.gcount())); });
     if (chunk.find('\n') != std::string::npos || chunk.find('\r') != std::string::npos)
       last_ending = bytes.size();
-    if (!bytes.starts_with(npy_magic)) require_line_fits(bytes.size() - last_ending, 0);
+    if (!bytes.starts_with(npy_magic) && !is_compressed(bytes))
+      require_line_fits(bytes.size() - last_ending, 0);
   }
   if (input.bad()) refuse("the input could not be read to its end");
   return share(std::move(bytes));

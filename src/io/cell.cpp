@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <system_error>
 
+#include "quick_number.hpp"
 #include "text.hpp"
 
 namespace paraxis::detail {
@@ -41,6 +42,7 @@ std::string_view take_digits(std::string_view& text) {
 
 std::errc parse_whole(std::string_view text, double& value) {
   const char* end = text.data() + text.size();
+  if (!text.empty() && quick_number::parse(text.data(), end, value) == end) return {};
   const auto [stop, status] = std::from_chars(text.data(), end, value);
   return stop == end ? status : std::errc::invalid_argument;
 }
@@ -53,6 +55,7 @@ std::string respell(std::string_view cell, number_format format) {
   } else if (strip_prefix(cell, {"+"}) && cell.starts_with('-')) {
     return {};
   }
+  if (cell.starts_with("1.#INF")) return plain + "inf";  // As Microsoft's C library prints it.
   const std::string_view leading = take_digits(cell);
   plain += leading;
   if (format.grouped && !leading.empty() && leading.size() <= 3 && leading.front() != '0') {
@@ -63,16 +66,15 @@ std::string respell(std::string_view cell, number_format format) {
       plain += group;
     }
   }
-  if (cell.starts_with(format.decimal)) {
+  const bool has_mark = cell.starts_with(format.decimal);
+  if (has_mark) {
     cell.remove_prefix(1);
     plain += '.';
     plain += take_digits(cell);
   }
   if (cell.starts_with('.')) return {};
-  if (cell.starts_with("D+") || cell.starts_with("D-")) {  // Fortran's exponent.
-    cell.remove_prefix(1);
-    plain += 'e';
-  }
+  // Fortran's exponent. Without a mark or a sign, 3D2 is a code.
+  if ((has_mark || cell.find_first_of("+-") == 1) && strip_prefix(cell, {"D", "d"})) plain += 'e';
   return plain += cell;
 }
 
@@ -82,9 +84,9 @@ bool is_out_of_range(std::string_view cell) {
 }
 
 bool is_unit(std::string_view text) {
-  constexpr std::array units{"%",   "‰", "$",  "€",  "£",  "¥",  "usd", "eur", "gbp", "°",  "°c",  "°f",
-                             "mg",  "g", "kg", "lb", "µm", "nm", "mm",  "cm",  "m",   "km", "ms",  "s",
-                             "min", "h", "ml", "l",  "hz", "v",  "w",   "kwh", "mb",  "gb", "ppm", "-"};
+  constexpr std::array units{"%",  "‰", "$",  "€",  "£",  "¥",   "usd", "eur", "gbp", "°",  "°c", "°f",
+                             "mg", "g", "kg", "lb", "µm", "nm",  "mm",  "cm",  "m",   "km", "ms", "s",
+                             "ml", "l", "hz", "v",  "w",  "kwh", "mb",  "gb",  "ppm", "-"};
   return is_one_of(text, units);
 }
 
@@ -93,13 +95,14 @@ bool is_unit(std::string_view text) {
 std::string_view trim(std::string_view cell) {
   const auto is_visible = [](unsigned char byte) { return byte > ' ' && byte < 0x80; };
   if (cell.empty() || (is_visible(cell.front()) && is_visible(cell.back()))) return cell;
-  const affixes padding{" ", "\t", "\0"sv, no_break_space};
+  const affixes padding{" ", "\t", "\0"sv, "\x1A", no_break_space};
   while (strip_prefix(cell, padding) || strip_suffix(cell, padding)) {
   }
   return cell;
 }
 
 std::optional<double> parse_number(std::string_view cell, number_format format) {
+  cell = trim(cell);
   double value = 0;
   const bool parsed = (format.decimal == '.' && parse_whole(cell, value) == std::errc{}) ||
                       parse_whole(respell(cell, format), value) == std::errc{};
@@ -112,10 +115,30 @@ std::optional<double> parse_any_number(std::string_view cell) {
   return with_point ? with_point : parse_number(cell, {',', true});
 }
 
+std::string_view without_padding(std::string_view cell) {
+  const std::string_view bare = trim(cell);
+  return !bare.empty() && (cell.starts_with(' ') || cell.ends_with(' ')) ? cell : bare;
+}
+
 bool is_missing(std::string_view cell) {
-  constexpr std::array spellings{"",     "na",   "n/a",  "#n/a", "<na>", "nan",
-                                 "-nan", "null", "none", "?",    ".",    "-"};
-  return cell.size() <= 4 && is_one_of(cell, spellings);
+  static constexpr auto brief = std::to_array<std::string_view>(
+      {"", "na", "n/a", "#n/a", "#na", "<na>", "nan", "-nan", "+nan", "null", "none", "?", ".", "-"});
+  static constexpr auto of_microsoft =
+      std::to_array<std::string_view>({"1.#ind", "1.#qnan", "1.#snan", "nan(ind)", "nan(snan)", "#n/a n/a"});
+  cell = trim(cell);
+  if (cell.size() <= 4) return is_one_of(cell, brief);
+  if (cell.starts_with('-')) cell.remove_prefix(1);
+  if (cell[2] != '#' && to_lower(cell[2]) != 'n' && cell[2] != '/') return false;
+  return is_one_of(cell.substr(0, cell.find_last_not_of('0') + 1), of_microsoft);  // printf adds zeros.
+}
+
+bool is_rounded_integer(std::string_view cell, double value) {
+  cell = trim(cell);
+  strip_prefix(cell, {"-", "+"});
+  if (std::abs(value) < 0x1p53 || !all_digits(cell)) return false;
+  std::array<char, 320> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), std::abs(value), std::chars_format::fixed, 0).ptr;
+  return !cell.ends_with({digits.data(), end});
 }
 
 bool is_missing_label(std::string_view cell) {
@@ -123,9 +146,12 @@ bool is_missing_label(std::string_view cell) {
 }
 
 bool resembles_number(std::string_view cell) {
-  if (is_out_of_range(cell)) return true;
+  cell = trim(cell);
+  if (double value = 0;
+      !cell.empty() && is_digit(cell.back()) && parse_whole(cell, value) != std::errc::invalid_argument)
+    return true;
   if (cell.starts_with('(') && cell.ends_with(')')) cell = cell.substr(1, cell.size() - 2);
-  while (strip_prefix(cell, {"-", "$", "€", "£", "¥", "<", ">", " ", no_break_space})) {
+  while (strip_prefix(cell, {"-", "$", "€", "£", "¥", " ", no_break_space})) {
   }
   const std::size_t length = cell.find_last_of("0123456789") + 1;
   const std::string_view unit = trim(cell.substr(length));

@@ -12,8 +12,11 @@ struct number_format {
   bool grouped = false;  ///< Whether marks between thousands are allowed, as in 1,234.5 or 1 234,5.
 };
 
-/// Without the spaces, no-break spaces and NULs that exports pad cells with.
+/// Without the spaces, no-break spaces, NULs and end marks that exports pad cells with.
 std::string_view trim(std::string_view cell);
+
+/// The same, but spaces at its ends show that the cell was quoted, and stay.
+std::string_view without_padding(std::string_view cell);
 
 /// The value, if the whole cell is a number in that format.
 std::optional<double> parse_number(std::string_view cell, number_format format);
@@ -24,7 +27,10 @@ std::optional<double> parse_any_number(std::string_view cell);
 /// Empty, or one of the usual spellings such as NA.
 bool is_missing(std::string_view cell);
 
-/// The same among text, where "none" and "-" are likelier to name a class.
+/// Whether the cell is an integer that `value`, its nearest double, is not.
+bool is_rounded_integer(std::string_view cell, double value);
+
+/// `is_missing` among text, where "none" and "-" are likelier to name a class.
 bool is_missing_label(std::string_view cell);
 
 /// A number in any format, perhaps with a unit, a currency or brackets: meant as a value, not as a label.

@@ -14,22 +14,20 @@
 #include "distinct.hpp"
 #include "layout.hpp"
 #include "records.hpp"
-#include "totals.hpp"
 
 namespace paraxis::detail {
 namespace {
 
 using io::column_kind;
 
-void find_names_and_totals(table_data& data, const io::read_options& options) {
-  if (!options.keep_totals) data.total_rows = total_finder(options.threads).find(data, true);
-  const auto first_text = first_text_column(data.columns);
-  const bool has_names =
-      first_text != data.columns.end() &&
-      (first_text->kind == column_kind::row_names || all_distinct(first_text->text, options.threads));
-  if (!has_names) return;
-  first_text->kind = column_kind::row_names;
-  data.names_column = first_text - data.columns.begin();
+void find_names_column(table_data& data, int threads) {
+  auto names = std::ranges::find(data.columns, column_kind::row_names, &table_column::kind);
+  if (names == data.columns.end()) {
+    names = std::ranges::find_if(data.columns, &table_column::is_text);
+    if (names == data.columns.end() || !all_distinct(names->text, threads)) return;
+  }
+  names->kind = column_kind::row_names;
+  data.names_column = names - data.columns.begin();
 }
 
 void note_repeated_name(const std::vector<std::string>& names, note_list& notes) {
@@ -44,6 +42,7 @@ void note_repeated_name(const std::vector<std::string>& names, note_list& notes)
 struct reading {
   std::vector<record> sample;
   layout table;
+  std::vector<column_traits> traits;
   char separator = ',';
   decimal_mark mark;
   text_rows rows;
@@ -83,18 +82,22 @@ reading read_rows(const shared_bytes& file, line_cursor start, const rest_of_fil
   decimal_mark mark(table.rows, separator, options);
   if (rest.is_empty) mark.settle();
   if (!mark.is_settled() && mark.doubtful() && rest.look_ahead) settle_by_looking_ahead(mark, rest);
-  const body_source source{file, table, separator, mark.format(notes), options.threads};
+  std::vector<column_traits> traits = find_traits(table, options);
+  const body_source source{file, table, traits, separator, mark.format(notes), options.threads};
   note_repeated_name(table.names, notes);
 
   text_rows rows = rest.census
-                       ? read_body(source, table.rows.front().start, judge_columns(table, *rest.census))
+                       ? read_body(source, table.rows.front().start, judge_columns(traits, *rest.census))
                        : read_body(source);
   // Only now are lines such as "#x" known to be comments.
   if (rows.census.rows == 0) refuse("the table has a header but no rows");
   rows.data.notes = std::move(notes);
-  find_names_and_totals(rows.data, options);
+  rows.data.origin.numbers_within_part = table.empty_rows_above;
+  find_names_column(rows.data, options.threads);
   const bool lacks_header = table.names.empty() && !options.header.has_value();
-  return {std::move(sample), std::move(table), separator, std::move(mark), std::move(rows), {}, lacks_header};
+  return {
+      std::move(sample), std::move(table), std::move(traits), separator, std::move(mark), std::move(rows), {},
+      lacks_header};
 }
 
 /// The table below a first line of "rows columns", if it has just that size, as far as can be told. Above two
@@ -210,14 +213,14 @@ table_data read_delimited(const shared_bytes& file, line_cursor start, const io:
   table_data& data = found.rows.data;
   if (rows_if_size_line(found) == data.lines.size()) refuse_size_line(data.lines[0]);
   found.rows.census.comments += found.table.comments_above;
-  found.rows.census.note_skipped(data.notes);
+  found.rows.census.empty_rows_within += found.table.empty_rows_above;
+  found.rows.census.add_notes(data.columns, data.notes);
   if (found.lacks_header) note_missing_header(data);
   return std::move(data);
 }
 
 row_parser open_delimited(const shared_bytes& top, line_cursor start, const rest_of_file& rest,
-                          io::read_options options) {
-  const bool refuses_totals = !std::exchange(options.keep_totals, true);
+                          const io::read_options& options) {
   reading found = read_text(top, start, rest, options);
   table_data& data = found.rows.data;
   if (found.lacks_header) note_missing_header(data);
@@ -228,17 +231,20 @@ row_parser open_delimited(const shared_bytes& top, line_cursor start, const rest
   const char separator = found.separator;
   const auto marks =
       std::make_shared<late_decimal_mark>(found.mark, rest, found.table.rows.front().start.line);
-  const auto parse = [=, names_column = data.names_column](const shared_bytes& text, index_t line) {
+  const auto parse = [=, traits = found.traits, threads = options.threads, names_column = data.names_column](
+                         const shared_bytes& text, index_t line) {
     note_list notes;
     const number_format format = marks->format_for({text.view, line}, notes);
-    text_rows rows = read_body({text, table, separator, format, options.threads}, {text.view, line}, kinds);
+    text_rows rows = read_body({text, table, traits, separator, format, threads}, {text.view, line}, kinds);
     rows.data.names_column = names_column;
     rows.data.notes = std::move(notes);
     return rows;
   };
   return {.body = found.table.rows.front().start,
           .comments_above = found.table.comments_above,
-          .refuses_totals = refuses_totals,
+          .empty_rows_above = found.table.empty_rows_above,
+          .traits = found.traits,
+          .refuses_totals = !options.keep_totals,
           .parse = parse,
           .starts_row = [=](line_cursor line) { return starts_row(line, table, separator); },
           .check_size = size_check(found, start.line),

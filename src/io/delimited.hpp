@@ -25,6 +25,6 @@ struct rest_of_file {
 
 /// For a file of which `top` is the beginning.
 row_parser open_delimited(const shared_bytes& top, line_cursor start, const rest_of_file& rest,
-                          io::read_options options);
+                          const io::read_options& options);
 
 }  // namespace paraxis::detail

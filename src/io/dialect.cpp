@@ -69,7 +69,26 @@ std::optional<char> take_separator_line(line_cursor& start) {
   return line[4];
 }
 
+/// Whether the next lines are each one number, and some have spaces between thousands.
+bool has_spaced_numbers(line_cursor rows) {
+  bool has_spaces = false;
+  for (const index_t end = rows.line + 1000; !rows.rest.empty() && rows.line < end;) {
+    const std::string_view line = trim(rows.take());
+    if (!is_missing(line) && (line.size() > 40 || !parse_any_number(line))) return false;
+    has_spaces = has_spaces || line.find(' ') != std::string_view::npos;
+  }
+  return has_spaces;
+}
+
 char guess_separator(line_cursor start, std::optional<char> decimal) {
+  line_cursor below = start;
+  if (const std::string_view first = trim(below.take()); has_spaced_numbers(below)) {
+    if (first.find_first_of(" \t,") == std::string_view::npos) return ';';
+    if (decimal == ',') {
+      refuse("the spaces from line ", below.line, " on could part thousands (pass ",
+             hint{hint_kind::separator, ';'}, ") or cells (pass ", hint{hint_kind::separator, ' '}, ")");
+    }
+  }
   trial best;
   for (const char separator : {'\t', ';', '|', ','}) {
     const trial candidate = try_separator(start, separator);

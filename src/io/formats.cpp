@@ -4,6 +4,32 @@
 #include "text.hpp"
 
 namespace paraxis::detail {
+namespace {
+
+std::string_view foreign_format(std::string_view top) {
+  using namespace std::string_view_literals;
+  const auto has_at = [&](std::size_t at, std::string_view mark) {
+    return at <= top.size() && top.substr(at).starts_with(mark);
+  };
+  const auto mentions = [&](std::string_view word) {
+    return top.substr(0, 1U << 16U).find(word) != std::string_view::npos;
+  };
+  if (has_at(0, "PK\3\4")) {
+    if (mentions("xl/") || mentions("[Content_Types].xml") || mentions("opendocument.spreadsheet"))
+      return "a workbook";
+    return mentions(".npy") ? "a NumPy .npz archive" : "a zip archive or a workbook";
+  }
+  if (has_at(0, "\xD0\xCF\x11\xE0")) return "an Excel workbook";
+  if (has_at(0, "PAR1\x15")) return "a Parquet file";
+  if (has_at(0, "ARROW1\0"sv)) return "an Arrow or Feather file";
+  if (has_at(0, "\x89HDF\r\n") || has_at(512, "\x89HDF\r\n")) return "an HDF5 file";
+  if (has_at(4, "\0\0\0\0{"sv)) return "a safetensors file, as a saved model is";
+  if (has_at(0, "SQLite format 3\0"sv)) return "an SQLite database";
+  if (has_at(0, "\x89PNG") || has_at(0, "\xFF\xD8\xFF")) return "an image";
+  return has_at(257, "ustar\0"sv) || has_at(257, "ustar  \0"sv) ? "a tar archive" : "";
+}
+
+}  // namespace
 
 void check_separator(char separator, const io::message& name) {
   constexpr std::string_view reserved = "\"\r\n0123456789.+-";
@@ -25,12 +51,12 @@ bool is_array(std::string_view top, const io::read_options& options) {
   if (top.starts_with(npy_magic)) {
     if (options.skip_rows > 0)
       refuse(hint_kind::skip_rows, " is for text; for a .npy file use ", hint_kind::drop_rows);
+    if (options.row_names)
+      refuse(hint_kind::row_names, " is for text; for a .npy file use ", hint_kind::drop_columns);
     return true;
   }
-  if (top.starts_with("PK\3\4") || top.starts_with("\xD0\xCF\x11\xE0")) {
-    refuse("this is a workbook or an archive; save the table as CSV or .npy");
-  }
-  if (top.starts_with("\x1F\x8B")) refuse("this file is compressed with gzip; unpack it first");
+  if (const std::string_view name = foreign_format(top); !name.empty())
+    refuse("this is ", name, "; save the table as CSV or .npy");
   if (top.starts_with("%%MatrixMarket") && options.skip_rows == 0) {
     refuse("Matrix Market files are not supported; save the matrix as CSV or .npy");
   }

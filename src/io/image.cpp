@@ -39,7 +39,7 @@ io::grey_image resample(const raster& picture, const io::rectangle& part, image_
 }
 
 io::grey_image decode_image(std::string_view bytes, const io::image_options& options) {
-  const raster picture = is_netpbm(bytes) ? decode_netpbm(bytes) : decode_with_stb(bytes);
+  const raster picture = decode_raster(bytes);
   const auto [height, width] = picture.shape;
   const io::rectangle part = options.crop.value_or(io::rectangle{0, 0, width, height});
   if (std::min(part.x, part.y) < 0 || std::min(part.width, part.height) < 1 || part.width > width - part.x ||
@@ -51,6 +51,15 @@ io::grey_image decode_image(std::string_view bytes, const io::image_options& opt
 }
 
 }  // namespace
+
+raster decode_raster(std::string_view bytes) {
+  if (is_netpbm(bytes)) return decode_netpbm(bytes);
+  if (bytes.starts_with("BM")) return decode_bmp(bytes);
+  if (bytes.starts_with("\x89PNG")) return decode_png(bytes);
+  if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes);
+  refuse(bytes.empty() ? "the file is empty" : "it is not a BMP, PGM, PPM, PNG or JPEG image");
+}
+
 }  // namespace paraxis::detail
 
 paraxis::io::grey_image paraxis::io::read_image(const std::filesystem::path& path,

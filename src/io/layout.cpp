@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "cell.hpp"
 #include "numeric_header.hpp"
@@ -42,6 +43,11 @@ std::size_t find_width(std::span<const record> sample) {
   return width;
 }
 
+bool has_repeated_label(std::span<const record> rows) {
+  std::set<std::string_view> seen;
+  return std::ranges::any_of(rows, [&](const record& row) { return !seen.insert(row.cells[0]).second; });
+}
+
 class layout_finder {
  public:
   layout_finder(line_cursor start, std::span<const record> sample, char separator,
@@ -54,19 +60,19 @@ class layout_finder {
   layout find(note_list& notes) {
     const std::size_t first = first_row_of_values();
     const std::optional<std::size_t> header = options_.header == false ? std::nullopt : find_header(first);
-    if (header && *header + 1 == sample_.size()) refuse("the table has a header but no rows");
-    table_.rows = sample_.subspan(header ? *header + 1 : first);
-    const std::string_view above = pass_lines_above();
+    const std::size_t top = header.value_or(first);
+    if (header && top + 1 == sample_.size()) refuse("the table has a header but no rows");
+    table_.rows = sample_.subspan(header ? top + 1 : top);
+    const std::string_view above = pass_lines_above(sample_[top].start.line);
     if (header) {
-      take_names(sample_[*header]);
+      take_names(sample_[top]);
       if (options_.header != true && has_second_header()) refuse_second_header();
     } else {
       check_titles(sample_.first(first));
       if (options_.header != false) take_names_from_comment(above);
     }
-    if (const std::size_t top = header.value_or(first); top > 0) {
+    if (top > 0)
       notes.push_back(compose("skipped the text above line ", sample_[top].start.line, " as a title"));
-    }
     return table_;
   }
 
@@ -100,9 +106,12 @@ class layout_finder {
     const auto starts_data = [&](const record& row) {
       if (!table_.fits(row)) return false;
       const bool all_missing = count_names(row, true) == 0;
+      const bool has_names = count_names(row) > 0;  // Then "inf" is one more.
       return std::any_of(numeric_.begin(), numeric_.end(), [&](std::size_t column) {
         const std::string_view cell = row.cells[column];
-        return !cell.empty() && (all_missing || options_.header == false || parse_any_number(cell));
+        return !cell.empty() &&
+               (all_missing || options_.header == false ||
+                (parse_any_number(cell) && (!has_names || std::ranges::any_of(cell, is_digit))));
       });
     };
     const auto found = std::find_if(sample_.begin(), sample_.end(), starts_data);
@@ -113,11 +122,12 @@ class layout_finder {
     return static_cast<std::size_t>(found - sample_.begin());
   }
 
-  /// R writes no cell above its row names, which are text or rising whole numbers.
+  /// R writes no cell above its row names, which are distinct text or rising whole numbers.
   [[nodiscard]] bool is_short_header(const record& row, std::span<const record> data) const {
     if (row.filled() + 1 != table_.width) return false;
     if (options_.header == true) return true;
     const std::size_t numbers = count_numbers(row);
+    if (separator_ == ' ' && table_.width == 2 && has_repeated_label(data)) return false;
     if (first_column_is_text()) return numbers == 0 || numbers == row.filled();
     const bool could_be_decimal_commas = separator_ == ',' && table_.width == 2;
     if (numbers > 0 || could_be_decimal_commas) return false;
@@ -153,7 +163,9 @@ class layout_finder {
     const bool has_names = count_names(row) > 0;
     const bool has_labels = looks_like_numeric_header(rows, numeric_);
     if (blank_corner && (has_labels || first_column_is_text())) return true;
-    if (has_names && has_labels) return true;
+    if (is_index_name(row.cells[0]) || (has_names && has_labels) ||
+        2 * count_names(row) > count_names(row, true))
+      return true;
     if (has_names || has_labels) {
       refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()),
              ") could be column names or data; pass ", hint{hint_kind::header, true}, " or ",
@@ -170,11 +182,12 @@ class layout_finder {
       const bool like_header = &row == &titles.back() && !table_.fits(row) &&
                                (row.filled() + 1 == table_.width || (separator_ != ' ' && row.filled() > 1));
       if (count_numbers(row) == 0 && !like_header) continue;
-      if (separator_ == ',' && table_.width == 2 && row.filled() == 1 && count_numbers(row) == 0) {
-        refuse("line ", row.start.line,
-               " has 1 cell, but the rows below it have 2; if it names one column with decimal commas, pass ",
-               hint{hint_kind::decimal, ','}, " and if it is a title, pass ",
-               hint{hint_kind::skip_rows, row.start.line});
+      const bool could_be_one_column = table_.width == 2 && row.filled() == 1 && count_numbers(row) == 0;
+      if (could_be_one_column && (separator_ == ',' || (separator_ == ' ' && first_column_is_text()))) {
+        refuse("line ", row.start.line, " has 1 cell, but the rows below it have 2; if it names one column ",
+               separator_ == ',' ? compose("with decimal commas, pass ", hint{hint_kind::decimal, ','})
+                                 : compose("of labels, the table has no numbers,"),
+               " and if it is a title, pass ", hint{hint_kind::skip_rows, row.start.line});
       }
       refuse("line ", row.start.line, " has ", count_of(row.cells.size(), "cell"),
              ", but the rows below it have ", table_.width, "; if it is not part of the table, pass ",
@@ -190,14 +203,19 @@ class layout_finder {
     const std::span<const record> rows = table_.rows;
     const auto later = std::span(numeric_).subspan(1);
     const bool has_blanks = std::ranges::any_of(later, [&](std::size_t i) { return names[i].empty(); });
-    const bool has_repeats =
-        std::ranges::any_of(later, [&](std::size_t i) { return names[i] == names[i - 1]; });
-    if (rows.size() < 2 || (!has_blanks && !has_repeats)) return false;
+    if (!table_.fits(rows[0]) || count_names(rows[0]) > 0) return false;  // Words are refused as cells.
+    std::set<std::string_view> distinct;
+    std::set<std::pair<std::string_view, std::string_view>> with_next_row;
+    for (const std::size_t i : numeric_) {
+      distinct.insert(names[i]);
+      with_next_row.emplace(names[i], rows[0].cells[i]);
+    }
+    if (rows.size() < 2 || (!has_blanks && distinct.size() == numeric_.size())) return false;
     const bool lacks_row_name =
-        first_column_is_text() && rows[0].cells[0].empty() && !rows[1].cells[0].empty();
-    if (lacks_row_name || looks_like_years(rows, numeric_)) return true;
-    return has_blanks &&
-           (looks_like_repeated_labels(rows, numeric_) || looks_like_numeric_header(rows, numeric_));
+        rows[0].cells[0].empty() && !rows[1].cells[0].empty() && (first_column_is_text() || names[0].empty());
+    const bool tells_apart = has_blanks || with_next_row.size() == numeric_.size();
+    return lacks_row_name || (tells_apart && looks_like_second_header(rows, numeric_)) ||
+           (has_blanks && looks_like_numeric_header(rows, numeric_));
   }
 
   [[noreturn]] void refuse_second_header() const {
@@ -215,11 +233,16 @@ class layout_finder {
     }
   }
 
-  /// Counts the comments above the first row, and returns the line right above it.
-  std::string_view pass_lines_above() {
+  /// Counts the comments and empty rows above the first row, and returns the line right above it.
+  std::string_view pass_lines_above(index_t header_line) {
     std::string_view line;
     for (line_cursor cursor = start_; cursor.rest.size() > table_.rows.front().start.rest.size();) {
+      const bool is_below_header = cursor.line > header_line;
       line = cursor.take();
+      // A blank line there is mostly for looks.
+      const bool is_empty = line.find_first_not_of(std::string("\" ") + separator_) == std::string_view::npos;
+      table_.empty_rows_above +=
+          is_below_header && is_empty && (!trim(line).empty() || table_.width == 1) ? 1 : 0;
       table_.comments_above += is_comment(line) ? 1 : 0;
     }
     return line;

@@ -7,7 +7,7 @@
 
 namespace paraxis::detail {
 
-/// Each row's line in its file. Only the gaps take memory.
+/// A rising number for each row, such as its line in the file. Only the gaps take memory.
 class line_numbers {
  public:
   [[nodiscard]] index_t size() const { return size_; }
@@ -22,8 +22,9 @@ class line_numbers {
     ++size_;
   }
 
-  void append(const line_numbers& later) {
-    for (const run& each : later.runs_) runs_.push_back({size_ + each.first_row, each.lead - size_});
+  /// `shift` is added to the later numbers.
+  void append(const line_numbers& later, index_t shift = 0) {
+    for (const run& each : later.runs_) runs_.push_back({size_ + each.first_row, each.lead + shift - size_});
     size_ += later.size_;
   }
 

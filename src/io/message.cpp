@@ -22,6 +22,12 @@ const char* option_name(hint_kind kind) {
       return "encoding";
     case hint_kind::threads:
       return "threads";
+    case hint_kind::row_names:
+      return "row_names";
+    case hint_kind::numeric:
+      return "numeric";
+    case hint_kind::transpose:
+      return "transpose";
     case hint_kind::memory:
       return "piece_options::memory";
     case hint_kind::drop_rows:

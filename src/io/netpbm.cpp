@@ -1,4 +1,4 @@
-// PGM and PPM, binary or plain. stb_image takes no plain ones, and ignores the level of white.
+// PGM and PPM, binary or plain.
 
 #include <algorithm>
 #include <charconv>

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <map>
 #include <type_traits>
 
 #include "paraxis/core/memory.hpp"
@@ -37,10 +38,16 @@ std::string_view find_value(std::string_view header, std::string_view key) {
 void parse_type(std::string_view value, npy_array& array) {
   if (value.starts_with('[')) refuse("the .npy file holds records; save a plain array of numbers");
   const char quote = take_bytes(value, 1).front();
-  const char byte_order = take_bytes(value, 1).front();
-  if (std::string_view("<>|=").find(byte_order) == std::string_view::npos) refuse_header();
-  array.swapped = byte_order == (std::endian::native == std::endian::little ? '>' : '<');
-  array.type = take_bytes(value, value.find(quote));
+  std::string_view type = take_bytes(value, value.find(quote));
+  array.swapped = type.starts_with(std::endian::native == std::endian::little ? '>' : '<');
+  if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
+  // NumPy writes a kind and a size, but reads its other names too. Those for C's long vary by system.
+  static const std::map<std::string_view, std::string_view> aliases{
+      {"d", "f8"},       {"f", "f4"},       {"e", "f2"},     {"D", "c16"},    {"F", "c8"},
+      {"q", "i8"},       {"i", "i4"},       {"h", "i2"},     {"b", "i1"},     {"Q", "u8"},
+      {"I", "u4"},       {"H", "u2"},       {"B", "u1"},     {"?", "b1"},     {"float64", "f8"},
+      {"float32", "f4"}, {"float16", "f2"}, {"int64", "i8"}, {"int32", "i4"}, {"uint8", "u1"}};
+  array.type = aliases.contains(type) ? aliases.at(type) : type;
 }
 
 void parse_shape(std::string_view value, npy_array& array) {
@@ -66,14 +73,15 @@ void parse_shape(std::string_view value, npy_array& array) {
 struct half {
   std::uint16_t bits;
 
-  explicit operator double() const {
+  explicit operator float() const {
     const int exponent = (bits >> 10) & 31;
     const int fraction = bits & 1023;
-    const double sign = (bits >> 15) == 0 ? 1 : -1;
+    const float sign = (bits >> 15) == 0 ? 1 : -1;
     if (exponent == 31) {
-      return fraction == 0 ? sign * std::numeric_limits<double>::infinity() : std::nan("");
+      return fraction == 0 ? sign * std::numeric_limits<float>::infinity() : std::nanf("");
     }
-    return sign * std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
+    return sign *
+           std::ldexp(static_cast<float>(exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
   }
 };
 
@@ -108,6 +116,8 @@ table_data load(const npy_array& array, const std::shared_ptr<const void>& owner
     }
     const auto* values = reinterpret_cast<const Stored*>(array.data.data());
     return {io::shared_matrix<Stored>{host_view(values, array.rows, array.cols, array.order), owner}};
+  } else if constexpr (std::is_same_v<Stored, half>) {
+    return {convert<half, float>(array)};
   } else {
     table_data data{convert<Stored, double>(array)};
     if constexpr (sizeof(Stored) == sizeof(double)) {

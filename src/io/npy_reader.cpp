@@ -12,7 +12,7 @@ npy_reader::npy_reader(std::shared_ptr<byte_input> bytes, std::string_view top, 
     : piece_reader(std::move(bytes)),
       array_(parse_npy_header(top)),
       data_start_(array_.data.data() - top.data()),
-      threads_(can_rewind() ? std::min(thread_count(threads), 8) : 1),
+      threads_(input().size() ? std::min(thread_count(threads), 8) : 1),
       first_(start_of_part(array_.rows, options.part, options.parts)),
       end_(start_of_part(array_.rows, options.part + 1, options.parts)) {
   array_.data = {};
@@ -29,8 +29,8 @@ npy_reader::npy_reader(std::shared_ptr<byte_input> bytes, std::string_view top, 
   const bool must_hold_stream = !size && array_.order == column_major;
   if (must_hold_stream && array_.bytes() > memory / 2) {
     refuse(
-        "a large array in Fortran order cannot be read from a pipe in pieces; name its file, or save it in C "
-        "order");
+        "a large array in Fortran order cannot be read in pieces from a pipe or a compressed file; name a "
+        "plain file, or save it in C order");
   }
   constexpr double largest_piece = 16e6;
   piece_rows_ = std::max<index_t>(std::min(memory / 4, largest_piece) / bytes_of<double>(1, array_.cols), 1);
@@ -89,6 +89,7 @@ void npy_reader::read_items(index_t first, index_t count, char* room) const {
 
 void npy_reader::require_end() const {
   input().require_unchanged();
+  if (end_ < array_.rows) return;
   char extra = 0;
   if (input().read(data_start_ + static_cast<index_t>(array_.bytes()), {&extra, 1}) > 0)
     refuse("more bytes follow the .npy file's array: the file is more than one array, or damaged");

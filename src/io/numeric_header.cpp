@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "cell.hpp"
@@ -35,19 +36,17 @@ bool are_evenly_spaced(const number_list& values) {
   return are_monotonic(values) && std::adjacent_find(values.begin(), values.end(), uneven) == values.end();
 }
 
-/// Such as 1, 2, 3, 1, 2, 3.
-bool repeat_a_run(const number_list& values) {
-  if (values.empty()) return false;
-  const auto again = std::find(values.begin() + 1, values.end(), values.front());
-  const auto period = again - values.begin();
-  return period > 1 && again != values.end() && std::ssize(values) % period == 0 &&
-         std::equal(again, values.end(), values.begin());
+/// Such as 1, 2, 3, 1, 2, 3 or 5, 5, 20, 20.
+bool all_recur(const number_list& values) {
+  std::map<double, int> counts;
+  for (const double value : values) ++counts[value];
+  return counts.size() > 1 && std::ranges::all_of(counts, [](const auto& each) { return each.second > 1; });
 }
 
 bool are_years(const number_list& values) {
   const auto is_year = [](double value) { return value >= 1800 && value <= 2100; };
-  return are_whole(values) && (are_monotonic(values) || repeat_a_run(values)) &&
-         std::all_of(values.begin(), values.end(), is_year);
+  return std::ranges::all_of(values, is_year) && are_whole(values) &&
+         (are_monotonic(values) || all_recur(values));
 }
 
 /// Whether each of `first` lies many times its column's range away from the rest of that column.
@@ -103,12 +102,9 @@ bool looks_like_numeric_header(std::span<const record> rows, std::span<const std
   return counts_from_zero && (rows.front().cells[0].empty() || numbers.is_rare(are_whole));
 }
 
-bool looks_like_years(std::span<const record> rows, std::span<const std::size_t> columns) {
-  return numbers_by_row(rows, columns).only_first(are_years);
-}
-
-bool looks_like_repeated_labels(std::span<const record> rows, std::span<const std::size_t> columns) {
-  return numbers_by_row(rows, columns).only_first(repeat_a_run);
+bool looks_like_second_header(std::span<const record> rows, std::span<const std::size_t> columns) {
+  const numbers_by_row numbers(rows, columns);
+  return numbers.only_first(are_years) || numbers.only_first(all_recur) || numbers.only_first(are_whole);
 }
 
 }  // namespace paraxis::detail

@@ -11,10 +11,7 @@ namespace paraxis::detail {
 /// while those of the other rows do not.
 bool looks_like_numeric_header(std::span<const record> rows, std::span<const std::size_t> columns);
 
-/// The surest of those patterns.
-bool looks_like_years(std::span<const record> rows, std::span<const std::size_t> columns);
-
-/// Labels that start again below each of several merged names.
-bool looks_like_repeated_labels(std::span<const record> rows, std::span<const std::size_t> columns);
+/// The same below merged names, where less is enough: years, labels that recur, or the only whole numbers.
+bool looks_like_second_header(std::span<const record> rows, std::span<const std::size_t> columns);
 
 }  // namespace paraxis::detail

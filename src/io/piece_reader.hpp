@@ -23,10 +23,11 @@ class piece_reader {
 
   /// At least one row, or nothing at the end.
   virtual std::optional<table_data> next() = 0;
+  [[nodiscard]] virtual bool has_skipped_rows() const { return false; }
   [[nodiscard]] virtual bool needs_survey() const { return false; }
   virtual void ignore(index_t /*column*/) {}
 
-  [[nodiscard]] bool can_rewind() const { return input_->size().has_value(); }
+  [[nodiscard]] bool can_rewind() const { return input_->can_rewind(); }
 
   void rewind() {
     if (!can_rewind()) refuse("a pipe or stream can be read only once");

@@ -12,11 +12,15 @@ namespace {
 
 constexpr std::size_t declined = std::string_view::npos;
 
-/// Returns where the number ends, or null.
+/// Returns where the number ends, or null. It declines NaN, and what may be a rounded integer.
 const char* parse_plain(const char* at, const char* end, double& value) {
-  if (const char* stop = quick_number::parse(at, end, value)) return stop;
-  const auto [stop, status] = std::from_chars(at, end, value);
-  return status == std::errc{} && !std::isnan(value) ? stop : nullptr;
+  const char* stop = quick_number::parse(at, end, value);
+  if (stop == nullptr) {
+    const auto [rest, status] = std::from_chars(at, end, value);
+    if (status != std::errc{} || std::isnan(value)) return nullptr;
+    stop = rest;
+  }
+  return std::abs(value) >= 0x1p53 && std::all_of(at + 1, stop, is_digit) ? nullptr : stop;
 }
 
 }  // namespace
@@ -74,7 +78,8 @@ std::size_t plain_row_splitter::take_other(std::string_view line, std::size_t at
   if (is_quoted && (last == line.size() || line[last] != '"')) return declined;
   const std::size_t end = is_quoted ? last + 1 : last;
   if (end < line.size() && !separates(line[end])) return declined;
-  others_.push_back({column, trim(line.substr(first, last - first))});
+  const std::string_view text = line.substr(first, last - first);
+  others_.push_back({column, is_quoted ? without_padding(text) : trim(text)});
   return end + 1;
 }
 

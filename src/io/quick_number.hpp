@@ -7,8 +7,8 @@
 
 #include "text.hpp"
 
-// Parses the usual numbers, to the same bits as std::from_chars and more quickly. That is most of the
-// time that a table takes to read. It leaves every doubtful case to that function.
+// Parses the usual numbers, to the same bits as std::from_chars and more quickly than it or fast_float.
+// That is most of the time that a table takes to read. It leaves every doubtful case to std::from_chars.
 namespace paraxis::detail::quick_number {
 
 __extension__ using wide = unsigned __int128;

@@ -13,18 +13,28 @@
 #include "mapping_guard.hpp"
 #include "npy.hpp"
 #include "size_limits.hpp"
+#include "totals.hpp"
+#include "transpose.hpp"
+#include "unpacker.hpp"
 
 namespace paraxis::detail {
 namespace {
 
-table_data read_contents(shared_bytes file, const io::read_options& options) {
-  if (is_array(file.view, options)) return read_npy(file);
+table_data read_text(shared_bytes file, const io::read_options& options) {
   require_line_fits(line_cursor{file.view.substr(0, longest_line + 1)}.take().size(), 1);
   const shared_bytes text = decode(std::move(file), options.encoding);
   line_cursor start{text.view};
   while (start.line <= options.skip_rows && !start.rest.empty()) start.take();
-  require_text({start.rest, text.owner, text.is_mapped}, start.line, options.encoding, options.threads);
-  return is_arff(start) ? read_arff(start, options) : read_delimited(text, start, options);
+  const bool has_attributes = is_arff(start);
+  require_text({start.rest, text.owner, text.is_mapped}, start.line, options, has_attributes);
+  return has_attributes ? read_arff(start, options) : read_delimited(text, start, options);
+}
+
+table_data read_contents(shared_bytes file, const io::read_options& options) {
+  if (is_compressed(file.view)) file = unpack(file.view);
+  if (is_array(file.view, options)) return read_npy(file);
+  const io::read_options marked = with_marked_encoding(options, file.view);
+  return read_text(std::move(file), marked);
 }
 
 /// Text is passed over where it lies, and need never be in memory whole. An array outlasts this call, so it
@@ -61,7 +71,13 @@ table_data read_file(const std::filesystem::path& path, const io::read_options& 
   return data;
 }
 
-io::table table_of(table_data data) {
+io::table table_of(table_data data, const io::read_options& options) {
+  if (options.transpose) data = transposed(std::move(data));
+  if (!options.keep_totals && !data.is_declared && !data.columns.empty()) {
+    total_finder totals(options.threads);
+    totals.add(data, true);
+    data.total_rows = totals.found();
+  }
   return io::table(std::make_shared<const table_data>(std::move(data)));
 }
 
@@ -72,12 +88,12 @@ namespace paraxis::io {
 
 table read_table(const std::filesystem::path& path, const read_options& options) {
   detail::check_options(options);
-  return detail::table_of(detail::read_file(path, options));
+  return detail::table_of(detail::read_file(path, options), options);
 }
 
 table read_table(std::istream& input, const read_options& options) {
   detail::check_options(options);
-  return detail::table_of(detail::read_contents(detail::load_bytes(input), options));
+  return detail::table_of(detail::read_contents(detail::load_bytes(input), options), options);
 }
 
 }  // namespace paraxis::io

@@ -76,10 +76,14 @@ void record_reader::split(std::string_view line, record& row) {
   cells_ = &row.cells;
   row_ended_ = false;
   csv_set_opts(&parser_, lenient);
+  const std::size_t after_first_line = cursor_.rest.size();
   while (feed(line) && feed("\n")) {
     require_columns_fit(row.cells.size(), row.start.line);
     if (row_ended_) return;
-    if (cursor_.rest.empty() || row.start.rest.size() - cursor_.rest.size() > longest_line) break;
+    if (after_first_line - cursor_.rest.size() > longest_run_on)
+      throw beyond_limit(
+          concat("line ", row.start.line, " opens a quote that is not closed within the limit of 4 MB"));
+    if (cursor_.rest.empty()) break;
     // A stray quote could swallow whole rows, so a cell that spans lines must keep to the rules.
     csv_set_opts(&parser_, lenient | CSV_STRICT);
     line = cursor_.take();
@@ -101,7 +105,7 @@ bool record_reader::feed(std::string_view characters) {
     auto& reader = *static_cast<record_reader*>(self);
     if (cell == nullptr && reader.separator_ == ' ') return;  // The gap between two spaces of a run.
     if (reader.cells_->size() > most_columns) return;         // Enough to refuse the row.
-    reader.cells_->push_back(trim({static_cast<const char*>(cell), length}));
+    reader.cells_->push_back(without_padding({static_cast<const char*>(cell), length}));
   };
   const auto on_row_end = [](int /*ending*/, void* self) {
     static_cast<record_reader*>(self)->row_ended_ = true;

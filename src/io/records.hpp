@@ -23,7 +23,8 @@ struct line_cursor {
 /// The number of the line on which the text ends.
 index_t count_lines(std::string_view text);
 
-/// One row of cells, trimmed and unquoted. It spans lines where quotes hold line breaks.
+/// One row of cells, without their quotes and any spaces outside those. It spans lines where quotes hold line
+/// breaks.
 struct record {
   line_cursor start;
   string_list cells;

@@ -15,7 +15,7 @@ void row_store::read(const body_source& source, line_cursor start) {
   record_reader reader(start, source.separator);
   const auto end_row = [&](index_t line) {
     lines.push_back(line);
-    ++census.rows;
+    numbers.push_back(++census.rows + reader.empty_rows_skipped());
     census.empty_rows_within = reader.empty_rows_skipped();
   };
   const char* released = start.rest.data();
@@ -55,6 +55,7 @@ void row_store::store(std::string_view cell, std::size_t column, number_format f
   }
   const std::optional<double> value = parse_number(cell, format);
   next_row()[columns[column].slot] = value.value_or(std::numeric_limits<double>::quiet_NaN());
+  if (value && is_rounded_integer(cell, *value)) census.tallies[column].has_rounded = true;
   if (value) return;
   census.tallies[column].add(cell);
   if (!is_missing(cell)) bad_cells.push_back({lines.size(), static_cast<index_t>(column), std::string(cell)});
@@ -71,6 +72,7 @@ void row_store::append(const row_store& later) {
   for (const bad_cell& cell : later.bad_cells)
     bad_cells.push_back({lines.size() + cell.row, cell.column, cell.text});
   lines.append(later.lines);
+  numbers.append(later.numbers, census.rows + census.empty_rows);
   census.append(later.census);
 }
 

@@ -16,6 +16,7 @@ struct row_store {
   index_t slots = 0;              ///< The numbers in a row.
   std::vector<table_column> columns{};
   line_numbers lines{};
+  line_numbers numbers{};
   std::vector<bad_cell> bad_cells{};
   row_census census{};
 

@@ -9,6 +9,7 @@
 namespace paraxis::detail {
 
 inline constexpr std::size_t longest_line = 64'000'000;
+inline constexpr std::size_t longest_run_on = 4'000'000;  // Of a row, beyond its first line.
 inline constexpr std::size_t most_columns = 1'000'000;
 
 /// Unlike other faults, it does not depend on a guess at the file's form.

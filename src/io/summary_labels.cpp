@@ -1,83 +1,98 @@
 #include "summary_labels.hpp"
 
 #include <array>
-#include <cstdint>
+
+#include "pieces.hpp"
 
 namespace paraxis::detail {
 namespace {
 
-/// Words in any letter case. Most of millions of names are ruled out by their first letter and length.
-template <std::size_t Count>
-class word_list {
- public:
-  constexpr word_list(const std::array<std::string_view, Count>& words) : words_(words) {
-    for (const std::string_view word : words) lengths_by_initial_[initial_of(word)] |= length_bit(word);
-  }
-
-  [[nodiscard]] bool has(std::string_view label) const {
-    if (label.ends_with(':') || label.ends_with('.')) label.remove_suffix(1);
-    return !label.empty() && (lengths_by_initial_[initial_of(label)] & length_bit(label)) != 0 &&
-           is_one_of(label, words_);
-  }
-
- private:
-  /// The same for both cases of a letter.
-  static constexpr std::size_t initial_of(std::string_view word) {
-    return static_cast<unsigned char>(word.front()) % 32U;
-  }
-  static constexpr std::uint32_t length_bit(std::string_view word) { return 1U << word.size() % 32U; }
-
-  std::array<std::string_view, Count> words_;
-  std::array<std::uint32_t, 32> lengths_by_initial_{};
-};
-
 // clang-format off
-constexpr word_list<24> summary_words{{
-    "total", "totals", "subtotal", "grand total", "sum", "mean", "average",
-    "stdev", "stddev", "std dev", "std. dev", "st. dev", "standard deviation",
-    "totaux", "somme", "moyenne", "summe", "gesamt", "mittelwert", "durchschnitt",
-    "totale", "totaal", "gemiddelde", "promedio"}};
+constexpr auto statistics = std::to_array<std::string_view>({
+    "total", "totals", "subtotal", "sum", "mean", "average", "avg", "totaux", "somme", "moyenne", "summe",
+    "gesamt", "ergebnis", "mittelwert", "durchschnitt", "totale", "totaal", "gemiddelde", "promedio",
+    // Arithmetic does not check the rest.
+    "grand total", "median", "stdev", "stddev", "std dev", "std. dev", "st. dev", "standard deviation",
+    // These name people and classes too, so one alone means nothing.
+    "min", "max", "minimum", "maximum", "range", "count", "n", "sd", "std", "sem", "variance", "var", "iqr",
+    "25%", "50%", "75%"});
 // clang-format on
+constexpr auto sums_and_means = std::ranges::find(statistics, "grand total") - statistics.begin();
+constexpr auto sure_statistics = std::ranges::find(statistics, "min") - statistics.begin();
 
-/// One of these is enough in the last row. The rest need company.
-constexpr word_list<2> likely_words{{"median", "avg"}};
-constexpr word_list<16> possible_words{{"min", "max", "minimum", "maximum", "range", "count", "n", "sd",
-                                        "std", "sem", "variance", "var", "iqr", "25%", "50%", "75%"}};
+/// The same in any letter case.
+constexpr std::size_t sketch_of(std::string_view word) {
+  return (word.front() & 31) + 32 * (word.back() & 31) + 1024 * (word.size() % 8);
+}
+
+/// -1 for none. Nearly all of millions of names are ruled out by their sketch.
+int find_statistic(std::string_view word) {
+  static constexpr auto is_possible = [] {
+    std::array<bool, 8192> sketches{};
+    for (const std::string_view name : statistics) sketches[sketch_of(name)] = true;
+    return sketches;
+  }();
+  if (word.empty() || !is_possible[sketch_of(word)]) return -1;
+  const auto* found = std::ranges::find_if(statistics, [&](auto name) { return same_word(word, name); });
+  return found == statistics.end() ? -1 : static_cast<int>(found - statistics.begin());
+}
+
+void read_label(std::string_view label, index_t row, index_t column, std::vector<worded_row>& found) {
+  if (label.starts_with(' ') || label.ends_with(' ')) label = trim(label);
+  if (label.ends_with(':') || label.ends_with('.')) label.remove_suffix(1);
+  const auto is_gap = [](char c) { return c == ' ' || c == '-' || c == '_'; };
+  const auto sums_up = [](int statistic) { return statistic >= 0 && statistic < sums_and_means; };
+  const std::string_view first(label.begin(), std::find_if(label.begin(), label.end(), is_gap));
+  const int whole = find_statistic(label);
+  const bool has_gap = first.size() < label.size();
+  const worded_row words{
+      row, column, whole,
+      has_gap ? sums_up(find_statistic(first)) ||
+                    sums_up(find_statistic(
+                        {std::find_if(label.rbegin(), label.rend(), is_gap).base(), label.end()}))
+              : sums_up(whole)};
+  if (words.statistic >= 0 || words.says_summary) found.push_back(words);
+}
 
 }  // namespace
 
-bool is_summary_label(std::string_view label) {
-  return summary_words.has(label);
-}
-
-bool could_name_statistic(std::string_view label) {
-  return summary_words.has(label) || likely_words.has(label) || possible_words.has(label);
-}
-
-void closing_statistics::pass(const string_list& labels) {
-  run_ = run_at_end(labels);
-  for (std::size_t row = 0; row < labels.size(); ++row) {
-    if (could_name_statistic(labels[row]) && !seen_.contains(labels[row])) seen_.emplace(labels[row]);
+std::vector<worded_row> find_worded_rows(const table_data& piece, int threads) {
+  std::vector<index_t> columns;
+  for (index_t column = 0; column < std::ssize(piece.columns) && columns.size() < 4; ++column) {
+    if (piece.columns[column].is_text()) columns.push_back(column);
   }
-}
-
-index_t closing_statistics::count(const string_list& labels) const {
-  const index_t run = run_at_end(labels);
-  const bool is_enough = run > 1 || (labels.size() > 0 && likely_words.has(labels[labels.size() - 1]));
-  return is_enough ? run : 0;
-}
-
-index_t closing_statistics::run_at_end(const string_list& labels) const {
-  const auto is_new_statistic = [&](std::size_t row) {
-    if (!could_name_statistic(labels[row]) || seen_.contains(labels[row])) return false;
-    for (std::size_t above = 0; above < row; ++above) {
-      if (labels[above] == labels[row]) return false;
+  const auto search = [&](index_t first, index_t end) {
+    std::vector<worded_row> found;
+    for (index_t row = first; row < end; ++row) {
+      for (const index_t column : columns) read_label(piece.columns[column].text[row], row, column, found);
     }
-    return true;
+    return found;
   };
-  std::size_t start = labels.size();
-  while (start > 0 && is_new_statistic(start - 1)) --start;
-  return static_cast<index_t>(labels.size() - start) + (start == 0 ? run_ : 0);
+  std::vector<worded_row> all;
+  for (const auto& block : scan_blocks(columns.empty() ? 0 : piece.numbers.size(), threads, search))
+    all.insert(all.end(), block.begin(), block.end());
+  const auto in_text = std::ssize(all);
+  for (const bad_cell& cell : piece.bad_cells) read_label(cell.text, cell.row, cell.column, all);
+  std::ranges::inplace_merge(all, all.begin() + in_text, {}, &worded_row::row);
+  return all;
+}
+
+void closing_statistics::add(const worded_row& label, row_place place) {
+  const auto [use, is_first] = last_uses_.try_emplace({label.column, label.statistic});
+  use->second = {place, is_first};
+}
+
+std::vector<row_place> closing_statistics::up_to(index_t last) const {
+  std::vector<row_place> run;
+  bool is_sure = false;
+  for (index_t row = last; row >= 0; --row) {
+    const auto label = std::ranges::find_if(
+        last_uses_, [&](const auto& use) { return use.second.second && use.second.first.row == row; });
+    if (label == last_uses_.end()) return is_sure || run.size() > 1 ? run : std::vector<row_place>();
+    run.push_back(label->second.first);
+    is_sure = is_sure || label->first.second < sure_statistics;
+  }
+  return {};  // No other rows are left for them to summarise.
 }
 
 }  // namespace paraxis::detail

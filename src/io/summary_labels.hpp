@@ -1,35 +1,38 @@
 #pragma once
 
-#include <functional>
-#include <set>
-#include <string>
-#include <string_view>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
 
-#include "text.hpp"
+#include "table_data.hpp"
 
-// The words that label rows of statistics.
+// What the words in a row's labels say of it.
 namespace paraxis::detail {
 
-/// Such as "Total" or "Std dev", which say so wherever they stand.
-bool is_summary_label(std::string_view label);
+struct worded_row {
+  index_t row;
+  index_t column;
+  int statistic;      ///< Which one the whole label names, such as "Max" or "Total". Otherwise -1.
+  bool says_summary;  ///< It starts or ends with such as "Total" or "Mean".
+};
 
-/// Also such as "Max" or "Median", which are names of people, places and classes too.
-bool could_name_statistic(std::string_view label);
+/// Ascending. Labels stand in the first few text columns, or in place of a number.
+std::vector<worded_row> find_worded_rows(const table_data& piece, int threads);
 
-/// Finds the rows that close a table with its statistics, under labels that no row above them has.
+/// The rows that close a table under the names of statistics, which no other row has.
 class closing_statistics {
  public:
-  /// Takes the labels of each piece but the last, in order.
-  void pass(const string_list& labels);
+  /// Takes every label that names one, in order.
+  void add(const worded_row& label, row_place place);
 
-  /// How many such rows there are, from the last piece's labels. Some may lie before that piece.
-  [[nodiscard]] index_t count(const string_list& labels) const;
+  /// `last` is the last row that holds numbers.
+  [[nodiscard]] std::vector<row_place> up_to(index_t last) const;
 
  private:
-  [[nodiscard]] index_t run_at_end(const string_list& labels) const;
+  using key = std::pair<index_t, int>;  ///< The column and the statistic.
 
-  std::set<std::string, std::less<>> seen_;
-  index_t run_ = 0;  ///< At the end of the pieces so far.
+  std::map<key, std::pair<row_place, bool>> last_uses_;  ///< And whether it is the only one.
 };
 
 }  // namespace paraxis::detail

@@ -36,15 +36,14 @@ double larger_part(T value) {
 }
 
 std::string describe_column(const table_data& data, index_t column) {
-  const bool named = !data.columns.empty() && !at(data.columns, column).name.empty();
-  return "column " + (named ? excerpt(at(data.columns, column).name) : std::to_string(column + 1));
+  return detail::describe_column(data.columns.empty() ? "" : at(data.columns, column).name, column);
 }
 
 std::string describe_row(const table_data& data, index_t row) {
-  if (data.lines.empty()) return detail::concat("row ", data.origin.row() + row + 1);
-  const std::string place = detail::concat("line ", data.line_of(row));
+  const std::string place = data.lines.empty() ? detail::concat("row ", data.origin.row() + row + 1)
+                                               : detail::concat("line ", data.line_of(row));
   const std::string_view name = data.names_column ? at(data.columns, *data.names_column).text[row] : "";
-  return name.empty() ? place : place + " (row " + excerpt(name) + ')';
+  return name.empty() ? place : place + (data.lines.empty() ? " (" : " (row ") + excerpt(name) + ')';
 }
 
 /// A selection that has been checked against its table.
@@ -110,38 +109,48 @@ class cell_picker {
     const std::vector<bool> rows = rows_ ? mask(*rows_, source_.rows()) : std::vector<bool>();
     const std::vector<bool> columns = mask(columns_, source_.cols());
     const auto has_row = [&](index_t row) { return !rows_ || rows[static_cast<std::size_t>(row)]; };
-    std::vector<index_t> totals = data_.total_rows;
-    std::erase_if(totals, std::not_fn(has_row));
-    if (!totals.empty()) refuse_totals(totals);
+    for (const detail::row_place& total : data_.total_rows) {
+      const index_t row = total.row - source_.first_row();
+      if (row >= 0 && row < source_.rows() && has_row(row)) refuse_totals(row);
+    }
     for (const detail::bad_cell& cell : data_.bad_cells) {
       if (has_row(cell.row) && columns[static_cast<std::size_t>(cell.column)]) refuse_bad_cell(cell);
     }
   }
 
-  [[noreturn]] void refuse_totals(const std::vector<index_t>& rows) const {
-    std::vector<index_t> in_file = rows;
-    for (index_t& row : in_file) row += source_.first_row();
-    refuse(describe_row(data_, rows.front()), " looks like a total or summary of other rows",
-           rows.size() > 1 ? detail::concat(", the first of ", rows.size(), "; leave them") : "; leave it",
-           " out with ", hint{hint_kind::drop_rows, in_file}, ", or pass ",
-           hint{hint_kind::keep_totals, true}, " if it is an observation");
+  [[noreturn]] void refuse_totals(index_t row) const {
+    const std::size_t count = data_.total_rows.size();
+    refuse(describe_row(data_, row), " looks like a total or summary of other rows",
+           count > 1 ? detail::concat(", one of ", count, "; leave them") : "; leave it", " out with ",
+           detail::leaving_out(data_.total_rows), ", or pass ", hint{hint_kind::keep_totals, true},
+           " if it is an observation");
+  }
+
+  [[nodiscard]] bool has_only_words(index_t row) const {
+    const auto& values = std::get<shared_matrix<double>>(data_.values).view;
+    for (index_t col = 0; col < values.cols(); ++col) {
+      if (!std::isnan(values(row, col))) return false;
+    }
+    // pandas writes the index's name on a line of its own, below two rows of names.
+    return (source_.first_row() + row < 3 && data_.names_column) ||
+           std::ranges::binary_search(data_.bad_cells, row, {}, &detail::bad_cell::row);
   }
 
   [[noreturn]] void refuse_bad_cell(const detail::bad_cell& cell) const {
     const std::string place = source_.locate(cell.row, cell.column) + ": " + excerpt(cell.text);
     if (data_.is_declared) refuse(place, ' ', detail::explain_bad_plain_number(cell.text));
-    const auto values = std::get<shared_matrix<double>>(data_.values).view;
-    const double* row = &values(cell.row, 0);
     // Further down, skipping to this line would lose the rows above it.
-    const index_t in_file = source_.first_row() + cell.row;
-    const bool could_be_header = in_file == 0 && data_.line_of(0) > 1;
-    const bool only_words =
-        (values.cols() > 1 || could_be_header) && !detail::resembles_number(cell.text) &&
-        !detail::holds_several_numbers(cell.text) &&
-        std::all_of(row, row + values.cols(), [](double value) { return std::isnan(value); });
-    if (!only_words) refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
+    const bool could_be_header =
+        source_.first_row() + cell.row == 0 && !data_.lines.empty() && data_.line_of(0) > 1;
+    const bool has_company = std::get<shared_matrix<double>>(data_.values).view.cols() > 1;
+    std::vector<detail::row_place> wordy;
+    for (index_t row = cell.row; row < source_.rows() && has_only_words(row); ++row)
+      wordy.push_back({source_.first_row() + row, source_.row_number(row)});
+    if (wordy.empty() || !(has_company || could_be_header) || detail::resembles_number(cell.text) ||
+        detail::holds_several_numbers(cell.text))
+      refuse(place, ' ', detail::explain_bad_number(cell.text, data_.format));
     refuse(place, " is not a number, nor is the rest of its row; if the row holds units or remarks, pass ",
-           hint{hint_kind::drop_rows, std::vector{in_file}},
+           detail::leaving_out(wordy),
            could_be_header ? detail::compose("; if it is the header, pass ",
                                              hint{hint_kind::skip_rows, data_.line_of(0) - 1})
                            : message());
@@ -227,10 +236,15 @@ std::string table::name(index_t column) const {
   return at(data_->columns, column).name;
 }
 
+index_t table::row_number(index_t row) const {
+  check_index(row, rows(), "row");
+  return data_->numbers.empty() ? first_row() + row + 1 : data_->origin.number(data_->numbers[row]);
+}
+
 std::string table::row_name(index_t row) const {
   check_index(row, rows(), "row");
   const std::optional<index_t> column = data_->names_column;
-  return column ? std::string(text(row, *column)) : std::to_string(first_row() + row + 1);
+  return column ? std::string(text(row, *column)) : std::to_string(row_number(row));
 }
 
 std::vector<bool> table::rows_within(index_t column, value_range range) const {
@@ -261,6 +275,7 @@ std::string_view table::text(index_t row, index_t column) const& {
 bool table::is_missing_text(index_t row, index_t column) const {
   const std::string_view cell = text(row, column);
   if (kind(column) == column_kind::empty) return true;
+  if (cell == "NA" && at(data_->columns, column).has_capital_codes) return false;
   return data_->is_declared ? cell.empty() : detail::is_missing_label(cell);
 }
 

@@ -20,15 +20,35 @@ class byte_input;
 struct table_column {
   std::string name;
   io::column_kind kind = io::column_kind::numeric;
-  index_t slot = 0;  ///< A numeric column's place in `table_data::values`.
-  string_list text;  ///< A text column's cells.
+  index_t slot = 0;                ///< A numeric column's place in `table_data::values`.
+  string_list text;                ///< A text column's cells.
+  bool is_index = false;           ///< Text by its name or an option, whatever its cells hold.
+  bool has_capital_codes = false;  ///< Then NA is one of them.
+
+  [[nodiscard]] bool is_text() const {
+    return kind == io::column_kind::row_names || kind == io::column_kind::category;
+  }
 };
 
-/// The column that could label the rows, or the end.
-auto first_text_column(auto& columns) {
-  return std::find_if(columns.begin(), columns.end(), [](const table_column& column) {
-    return column.kind == io::column_kind::row_names || column.kind == io::column_kind::category;
-  });
+/// `column "mass"`, or by its number.
+inline std::string describe_column(const std::string& name, index_t column) {
+  return "column " + (name.empty() ? std::to_string(column + 1) : excerpt(name));
+}
+
+/// A row's index, and the number that a person knows it by. As a count: of rows, and of numbers used up.
+struct row_place {
+  index_t row = 0;
+  index_t number = 0;
+};
+
+inline hint leaving_out(const std::vector<row_place>& rows) {
+  std::vector<index_t> indices;
+  std::vector<index_t> numbers;
+  for (const auto [row, number] : rows) {
+    indices.push_back(row);
+    numbers.push_back(number);
+  }
+  return {hint_kind::drop_rows, indices, numbers};
 }
 
 /// A cell of a numeric column that is neither a number nor missing.
@@ -48,11 +68,15 @@ inline constexpr bool has_two_parts = sizeof(T) == 2 * sizeof(part_of<T>);
 /// A piece's place in its file. What lies before a part of a text is counted only if it is asked for.
 struct piece_origin {
   index_t rows_within_part = 0;
-  std::shared_future<index_t> rows_before_part{};
+  index_t numbers_within_part = 0;
+  std::shared_future<row_place> before_part{};
   std::shared_future<index_t> lines_before_part{};
 
   [[nodiscard]] index_t row() const {
-    return rows_within_part + (rows_before_part.valid() ? rows_before_part.get() : 0);
+    return rows_within_part + (before_part.valid() ? before_part.get().row : 0);
+  }
+  [[nodiscard]] index_t number(index_t within_piece) const {
+    return within_piece + numbers_within_part + (before_part.valid() ? before_part.get().number : 0);
   }
   [[nodiscard]] index_t line(index_t within_part) const {
     return within_part + (lines_before_part.valid() ? lines_before_part.get() : 0);
@@ -70,11 +94,12 @@ struct table_data {
   // The rest is for text; an array leaves it empty.
   std::vector<table_column> columns{};
   std::optional<index_t> names_column{};
-  line_numbers lines{};
+  line_numbers lines{};      ///< Empty once it is transposed.
+  line_numbers numbers{};    ///< From 1 within the piece, counting empty rows.
   bool is_declared = false;  ///< As in ARFF: nothing was guessed, and missing text is empty.
   number_format format{};
-  std::vector<bad_cell> bad_cells{};  ///< In reading order; NaN in `values`.
-  std::vector<index_t> total_rows{};
+  std::vector<bad_cell> bad_cells{};    ///< In reading order; NaN in `values`.
+  std::vector<row_place> total_rows{};  ///< Of the whole file, as far as they are known.
   note_list notes{};
 
   [[nodiscard]] index_t line_of(index_t row) const { return origin.line(lines[row]); }

@@ -23,16 +23,27 @@ std::shared_ptr<detail::piece_reader> open_reader(Source& source, const read_opt
     refuse("reading in pieces takes at least 64 KiB of memory, not ", pieces.memory, " bytes");
   if (pieces.part < 0 || pieces.part >= pieces.parts)
     refuse("there is no part ", pieces.part, " of ", pieces.parts, " (counting from 0)");
-  const auto input = std::make_shared<detail::byte_input>(source);
+  if (options.transpose)
+    refuse(detail::hint_kind::transpose, " needs the whole table, and cannot read it in pieces");
+  auto input = std::make_shared<detail::byte_input>(source);
   if (pieces.parts > 1 && !input->size()) refuse("a pipe or stream cannot be read in parts; name a file");
 
-  std::string top(least_memory, '\0');
-  top.resize(input->read(0, top));
+  const auto read_top = [&] {
+    std::string bytes(least_memory, '\0');
+    bytes.resize(input->read(0, bytes));
+    return bytes;
+  };
+  std::string top = read_top();
+  if (detail::is_compressed(top)) {
+    input = std::make_shared<detail::byte_input>(input, top);
+    top = read_top();
+  }
   if (detail::is_array(top, options))
     return std::make_shared<npy_reader>(input, top, options.threads, pieces);
   return std::make_shared<detail::text_reader>(
-      std::make_shared<const detail::text_file>(detail::open_text(input, options, pieces)), pieces.part,
-      pieces.parts);
+      std::make_shared<const detail::text_file>(
+          detail::open_text(input, detail::with_marked_encoding(options, top), pieces)),
+      pieces.part, pieces.parts);
 }
 
 bool are_all_in_order(const std::vector<index_t>& columns, index_t count) {
@@ -77,6 +88,10 @@ std::vector<std::string> table_reader::notes() const {
 
 std::vector<message> table_reader::note_messages() const {
   return reader_->notes();
+}
+
+bool table_reader::has_skipped_rows() const {
+  return reader_->has_skipped_rows();
 }
 
 bool table_reader::needs_survey() const {

@@ -75,6 +75,7 @@ index_t find_row_after(const text_file& file, index_t offset) {
 void look_ahead(byte_input& input, const std::string& encoding, index_t offset, index_t line,
                 const std::function<bool(line_cursor)>& visit) {
   constexpr std::size_t step = 1U << 18U;
+  input.stop_remembering();
   text_window window(input, encoding, {offset});
   for (bool goes_on = true; goes_on && !window.peek(step).empty();) {
     goes_on = with_whole_rows(window, step, [&](std::string_view text) {
@@ -94,21 +95,23 @@ text_file open_top(const std::shared_ptr<byte_input>& input, const io::read_opti
   const index_t line = skip_top(window, options.skip_rows);
   text_file file = with_whole_rows(window, size_of_head(window), [&](std::string_view text) {
     const shared_bytes top{text, nullptr};
-    require_text(top, line, options.encoding, options.threads);
+    const bool has_attributes = is_arff({text});
+    require_text(top, line, options, has_attributes);
     const bool is_whole = window.ends_after(text.size());
     rest_of_file rest{.is_empty = is_whole, .census = census};
-    if (input->size()) {
+    if (input->can_rewind()) {
       rest.look_ahead = std::bind_front(look_ahead, std::ref(*input), options.encoding,
                                         window.position() + std::ssize(text), line + count_lines(text) - 1);
     }
-    row_parser parser = is_arff({text}) ? open_arff({text, line}, static_cast<index_t>(memory / 32), options)
-                                        : open_delimited(top, {text, line}, rest, options);
+    row_parser parser = has_attributes ? open_arff({text, line}, static_cast<index_t>(memory / 32), options)
+                                       : open_delimited(top, {text, line}, rest, options);
     return text_file{.input = input,
                      .options = options,
                      .piece_bytes = piece_bytes,
                      .body_start = window.position() + (parser.body.rest.data() - text.data()),
                      .head_bytes = parser.head.end.rest.data() - parser.body.rest.data(),
                      .is_all_head = is_whole && parser.head.end.rest.empty(),
+                     .is_arff = has_attributes,
                      .parser = std::move(parser)};
   });
   input->stop_remembering();
@@ -121,7 +124,7 @@ text_file open_text(const std::shared_ptr<byte_input>& input, const io::read_opt
                     const io::piece_options& pieces) {
   text_file by_head = open_top(input, options, pieces.memory, std::nullopt);
   if (!pieces.survey) return by_head;
-  if (!input->size()) refuse("a pipe or stream cannot be surveyed; name a file");
+  if (!input->can_rewind()) refuse("a pipe or stream cannot be surveyed; name a file");
   text_pass pass(by_head, {by_head.body_start}, [&] { return by_head.lines_before(by_head.body_start); });
   std::vector<index_t> row_starts;
   while (pass.next()) row_starts.push_back(pass.position());
@@ -134,8 +137,8 @@ text_file open_text(const std::shared_ptr<byte_input>& input, const io::read_opt
 byte_range text_file::part(index_t index, index_t parts) const {
   const auto start_of = [&](index_t part) {
     if (part == 0) return body_start;
-    // Other encodings cannot be entered in the middle.
-    if (part == parts || !is_utf8(options.encoding)) return byte_range::file_end;
+    // Other encodings, and what is compressed, cannot be entered in the middle.
+    if (part == parts || !is_utf8(options.encoding) || !input->size()) return byte_range::file_end;
     const index_t even = body_start + start_of_part(input->size().value_or(0) - body_start, part, parts);
     if (!is_surveyed) return find_row_after(*this, even);
     const auto next = std::ranges::upper_bound(row_starts, even);
@@ -153,11 +156,11 @@ index_t text_file::lines_before(index_t offset) const {
   return lines;
 }
 
-index_t text_file::rows_before(index_t offset) const {
-  if (offset == body_start) return 0;
+row_place text_file::rows_before(index_t offset) const {
+  if (offset == body_start) return {};
   text_pass pass(*this, {body_start, offset}, [this] { return lines_before(body_start); });
   while (pass.next()) continue;
-  return pass.census().rows;
+  return {pass.census().rows, pass.census().rows + pass.census().empty_rows};
 }
 
 text_pass::text_pass(const text_file& file, byte_range range, std::function<index_t()> lines_before)
@@ -175,6 +178,7 @@ std::optional<table_data> text_pass::next() {
     });
     line_ = rows.end.line;
     rows.data.origin.rows_within_part = census_.rows;
+    rows.data.origin.numbers_within_part = file_.parser.empty_rows_above + census_.rows + census_.empty_rows;
     census_.append(rows.census);
     if (rows.census.rows > 0) return std::move(rows.data);
   }
@@ -184,7 +188,7 @@ std::optional<table_data> text_pass::next() {
 
 text_rows text_pass::parse(std::string_view text, index_t line) {
   const shared_bytes bytes{text, nullptr};
-  require_text(bytes, line, file_.options.encoding, file_.options.threads);
+  require_text(bytes, line, file_.options, file_.is_arff);
   return file_.parser.parse(bytes, line);
 }
 

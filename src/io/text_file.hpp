@@ -18,7 +18,7 @@ struct text_file {
 
   // These read everything before `offset`.
   [[nodiscard]] index_t lines_before(index_t offset) const;
-  [[nodiscard]] index_t rows_before(index_t offset) const;
+  [[nodiscard]] row_place rows_before(index_t offset) const;
 
   std::shared_ptr<byte_input> input;
   io::read_options options;
@@ -26,6 +26,7 @@ struct text_file {
   index_t body_start;
   index_t head_bytes;  ///< Of the rows in the parser's `head`.
   bool is_all_head;
+  bool is_arff;
   row_parser parser;                  ///< Of its cursors, only the line numbers are valid.
   std::vector<index_t> row_starts{};  ///< After a survey: some, evenly spread.
   bool is_surveyed = false;

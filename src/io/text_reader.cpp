@@ -8,14 +8,29 @@
 namespace paraxis::detail {
 namespace {
 
-std::vector<index_t> find_all_totals(const std::shared_ptr<const text_file>& file) {
-  text_reader whole(file, 0, 1);
-  for (index_t column = 0; column < std::ssize(whole.head()->columns); ++column) whole.ignore(column);
-  std::vector<index_t> rows;
-  while (const std::optional<table_data> piece = whole.next()) {
-    for (const index_t row : piece->total_rows) rows.push_back(piece->origin.row() + row);
+std::vector<row_place> find_all_totals(const text_file& file) {
+  total_finder totals;
+  text_pass pass(file, {file.body_start}, [&] { return file.lines_before(file.body_start); });
+  for (std::optional<table_data> piece = pass.next(); piece;) {
+    const table_data current = *std::exchange(piece, pass.next());
+    totals.add(current, !piece);
   }
-  return rows;
+  return totals.found();
+}
+
+/// It has seen a few rows from all over the file, unless a cut fell within a quoted cell.
+std::optional<total_finder> sample_for_totals(text_file file) try {
+  constexpr index_t places = 32;
+  file.piece_bytes = 1U << 14U;
+  file.is_surveyed = false;
+  total_finder sample;
+  for (index_t place = 0; place < places; ++place) {
+    if (const auto piece = text_pass(file, file.part(place, places), [] { return 0; }).next())
+      sample.add(*piece, false);
+  }
+  return sample;
+} catch (const invalid_input&) {
+  return std::nullopt;
 }
 
 }  // namespace
@@ -24,11 +39,13 @@ text_reader::text_reader(std::shared_ptr<const text_file> file, index_t part, in
     : piece_reader(file->input),
       file_(std::move(file)),
       range_(file_->part(part, parts)),
+      parts_(parts),
       part_name_(parts > 1 ? concat("in part ", part + 1, " of ", parts, ", ") : ""),
-      origin_{0, std::async(std::launch::deferred, &text_file::rows_before, file_, range_.begin),
+      origin_{0, 0, std::async(std::launch::deferred, &text_file::rows_before, file_, range_.begin),
               std::async(std::launch::deferred, &text_file::lines_before, file_, range_.begin)},
       is_ignored_(file_->parser.head.data.columns.size()) {
   keep_notes(file_->parser.head.data);
+  if (file_->parser.refuses_totals && file_->is_surveyed) file_totals_ = find_all_totals(*file_);
 }
 
 std::optional<index_t> text_reader::expected_rows() const {
@@ -43,7 +60,7 @@ std::optional<index_t> text_reader::expected_rows() const {
 
 note_list text_reader::notes() const {
   note_list skipped;
-  if (census_) census_->note_skipped(skipped);
+  if (census_) census_->add_notes(head()->columns, skipped);
   note_list all = piece_reader::notes();
   for (const io::message& note : skipped) all.push_back(compose(part_name_, note));
   return all;
@@ -58,7 +75,8 @@ std::optional<table_data> text_reader::next() {
   }
   if (!ahead_) return std::nullopt;
   table_data piece = *std::exchange(ahead_, pass_->next());
-  piece.origin = {piece.origin.rows_within_part, origin_.rows_before_part, origin_.lines_before_part};
+  piece.origin.before_part = origin_.before_part;
+  piece.origin.lines_before_part = origin_.lines_before_part;
   const row_census& seen = pass_->census();
   if (!ahead_) finish_pass(seen, piece);
   keep_notes(piece);
@@ -73,8 +91,9 @@ bool text_reader::needs_survey() const {
   const row_census& head = file_->parser.head.census;
   const row_census& seen = pass_->census();
   for (std::size_t i = 0; i < seen.tallies.size() && seen.rows > 0 && !file_->is_all_head; ++i) {
-    const bool has_words = head.shows_numbers(i) && seen.tallies[i].words > 0;
-    if (has_words || seen.tallies[i].kind(seen.rows) != head.tallies[i].kind(head.rows)) return true;
+    const bool has_words =
+        kind_in(head, i) == io::column_kind::numeric && seen.tallies[i].words + seen.tallies[i].amounts > 0;
+    if (has_words || kind_in(seen, i) != kind_in(head, i)) return true;
   }
   return pass_->is_cut_in_a_cell();
 }
@@ -83,9 +102,11 @@ bool text_reader::needs_survey() const {
 void text_reader::check_kinds(const row_census& seen, const table_data& piece) const {
   const row_census& head = file_->parser.head.census;
   for (std::size_t i = 0; i < is_ignored_.size() && !file_->is_all_head && !file_->is_surveyed; ++i) {
-    if (is_ignored_[i] || head.shows_numbers(i) || !seen.shows_numbers(i)) continue;
+    if (is_ignored_[i] || kind_in(head, i) == io::column_kind::numeric ||
+        kind_in(seen, i) != io::column_kind::numeric)
+      continue;
     const table_column& column = piece.columns[i];
-    refuse("column ", column.name.empty() ? std::to_string(i + 1) : excerpt(column.name),
+    refuse(describe_column(column.name, static_cast<index_t>(i)),
            column.kind == io::column_kind::empty ? " is empty" : " is mostly text", " in the first ",
            head.rows,
            " rows, which settle its kind in a file read in pieces, but holds numbers further down; leave it "
@@ -100,25 +121,37 @@ void text_reader::finish_pass(const row_census& seen, table_data& last) {
   if (ends_file() && file_->parser.check_size)
     file_->parser.check_size(last.origin.row() + last.lines.size());
   census_ = seen;
-  if (starts_file()) census_->comments += file_->parser.comments_above;
+  if (!starts_file()) return;
+  census_->comments += file_->parser.comments_above;
+  census_->empty_rows_within += file_->parser.empty_rows_above;
 }
 
-/// A part reads the whole file, once, if its own rows leave a doubt.
-std::vector<index_t> text_reader::find_totals(const table_data& piece, bool is_last) {
-  if (starts_file() && ends_file()) return totals_.find(piece, is_last);
-  if (!file_totals_) {
-    const bool is_first = piece.origin.rows_within_part == 0;
-    if (!file_->is_all_head &&
-        !may_depend_on_other_parts(piece, *head(), is_first && starts_file(), is_last && ends_file()))
-      return totals_.find(piece, false);
-    file_totals_ = find_all_totals(file_);
-  }
-  std::vector<index_t> rows;
-  for (const index_t total : *file_totals_) {
-    const index_t row = total - piece.origin.row();
-    if (row >= 0 && row < piece.lines.size()) rows.push_back(row);
+/// Only the whole file settles a total. So a file is read through, once, as soon as there may be one.
+std::vector<row_place> text_reader::find_totals(const table_data& piece, bool is_last) {
+  if (file_totals_) return *file_totals_;
+  totals_.add(piece, is_last && ends_file());
+  std::vector<row_place> rows = totals_.found();
+  const bool is_whole = starts_file() && ends_file();
+  const bool has_doubt = is_whole ? !rows.empty() && !is_last
+                                  : !rows.empty() || file_->is_all_head || (is_last && may_hold_total());
+  if (can_rewind() && has_doubt) rows = file_totals_.emplace(find_all_totals(*file_));
+
+  for (const row_place& total : rows) {
+    const index_t row = total.row - piece.origin.row();
+    if (row >= 0) marked_.insert(total.row);
+    if (row < -piece.origin.rows_within_part || marked_.contains(total.row)) continue;
+    needs_survey_ = can_rewind();
+    refuse("row ", total.number, " looks like a total or summary of other rows; leave ",
+           rows.size() > 1 ? "those" : "it", " out with ", leaving_out(rows),
+           hint{hint_kind::keep_totals, true}, ", or pass just ", hint{hint_kind::keep_totals, true},
+           " if it is an observation");
   }
   return rows;
+}
+
+bool text_reader::may_hold_total() const {
+  const std::optional<total_finder> sample = sample_for_totals(*file_);
+  return !sample || totals_.has_doubt(*sample, parts_ * pass_->census().rows, starts_file(), ends_file());
 }
 
 }  // namespace paraxis::detail

@@ -2,42 +2,40 @@
 
 namespace paraxis::detail {
 
-using io::column_kind;
-
-void tally::add(std::string_view cell) {
-  if (is_missing(cell)) {
-    ++missing;
-    return;
-  }
-  const char first = to_lower(cell.front());
-  const bool is_surely_word = first >= 'a' && first <= 'z' && !same_word(cell.substr(0, 3), "inf");
-  if (is_surely_word || !(resembles_number(cell) || holds_several_numbers(cell))) ++words;
-}
-
-column_kind tally::kind(index_t rows) const {
-  if (missing == rows) return column_kind::empty;
-  return rows - missing >= 2 * words ? column_kind::numeric : column_kind::category;
-}
-
 void row_census::append(const row_census& later) {
   tallies.resize(later.tallies.size());
-  for (std::size_t i = 0; i < tallies.size(); ++i) {
-    tallies[i].words += later.tallies[i].words;
-    tallies[i].missing += later.tallies[i].missing;
-  }
+  for (std::size_t i = 0; i < tallies.size(); ++i) tallies[i].add(later.tallies[i]);
   if (later.rows > 0) empty_rows_within = empty_rows + later.empty_rows_within;
   rows += later.rows;
   comments += later.comments;
   empty_rows += later.empty_rows;
 }
 
-void row_census::note_skipped(note_list& notes) const {
+void row_census::add_notes(const std::vector<table_column>& columns, note_list& notes) const {
   if (comments > 0)
     notes.push_back(compose("skipped ", count_of(comments, "comment line"), " starting with #"));
   if (empty_rows_within > 0) {
     notes.push_back(compose("skipped ", count_of(empty_rows_within, "empty row"),
-                            " within the table; row numbers and results leave such rows out"));
+                            " within the table; row numbers still count such rows"));
   }
+  const auto note_columns = [&](auto is_concerned, const auto&... words) {
+    std::vector<index_t> found;
+    for (index_t i = 0; i < std::ssize(tallies); ++i) {
+      if (is_concerned(columns[i], tallies[i])) found.push_back(i);
+    }
+    if (found.empty()) return;
+    notes.push_back(compose(describe_column(columns[found[0]].name, found[0]),
+                            found.size() > 1 ? concat(" and ", found.size() - 1, " more") : "", ": ",
+                            words...));
+  };
+  note_columns([](const table_column& /*column*/, const tally& seen) { return seen.has_rounded; },
+               "integers beyond 2^53 were rounded to about 16 digits");
+  note_columns(
+      [&](const table_column& column, const tally& seen) {
+        return column.is_text() && !column.is_index && seen.missing < rows &&
+               2 * (seen.words + seen.amounts) <= rows - seen.missing;
+      },
+      "read as codes, not as numbers, unless named in ", hint_kind::numeric);
 }
 
 }  // namespace paraxis::detail

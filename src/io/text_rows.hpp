@@ -6,20 +6,12 @@
 #include <vector>
 
 #include "bytes.hpp"
+#include "column_kinds.hpp"
 #include "records.hpp"
 #include "table_data.hpp"
 
 // What the parsers of delimited text and ARFF make of a stretch of text.
 namespace paraxis::detail {
-
-/// How many of a column's cells are meant as text, and how many are missing. The rest are meant as numbers.
-struct tally {
-  index_t words = 0;
-  index_t missing = 0;
-
-  void add(std::string_view cell);
-  [[nodiscard]] io::column_kind kind(index_t rows) const;
-};
 
 /// What consecutive lines held.
 struct row_census {
@@ -30,11 +22,8 @@ struct row_census {
   index_t empty_rows_within = 0;  ///< Those before the last row of data.
 
   void append(const row_census& later);
-  void note_skipped(note_list& notes) const;
-
-  [[nodiscard]] bool shows_numbers(std::size_t column) const {
-    return tallies[column].kind(rows) == io::column_kind::numeric;
-  }
+  /// Of what was skipped, rounded or taken for text.
+  void add_notes(const std::vector<table_column>& columns, note_list& notes) const;
 };
 
 struct text_rows {
@@ -47,6 +36,8 @@ struct text_rows {
 struct row_parser {
   line_cursor body;  ///< Where the rows start.
   index_t comments_above = 0;
+  index_t empty_rows_above = 0;
+  std::vector<column_traits> traits;
   bool refuses_totals = false;
   /// Takes successive whole lines, and the first one's number.
   std::function<text_rows(const shared_bytes&, index_t)> parse;

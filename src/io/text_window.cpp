@@ -48,6 +48,7 @@ void text_window::fill(std::size_t size) {
     if (decoder_) {
       append_input(undecoded_, least_read);
       undecoded_.erase(0, decoder_->convert(undecoded_, &text_));
+      if (has_ended_) decoder_->flush(text_);
       if (undecoded_.size() > (has_ended_ ? 0 : longest_character))
         refuse_encoding({text_, line_}, encoding_);
     } else {

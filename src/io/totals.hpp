@@ -1,65 +1,60 @@
 #pragma once
 
 #include <optional>
-#include <set>
-#include <span>
-#include <string>
 #include <vector>
 
+#include "column_sums.hpp"
 #include "summary_labels.hpp"
-#include "table_data.hpp"
 
 namespace paraxis::detail {
 
-class column_sums {
- public:
-  void add(std::span<const double> row, int times = 1);
-  void add(const column_sums& other);
-
-  /// How many of a row's numbers are these sums, or 0 unless most are.
-  [[nodiscard]] index_t matches(std::span<const double> row, index_t fewest_terms) const;
-
- private:
-  struct sum {
-    double total = 0;
-    index_t terms = 0;
-  };
-
-  std::vector<sum> sums_;
-};
-
-/// Finds rows that are labelled as a summary ("Total", "Mean"), groups' subtotals, and a first or last row
-/// that adds up the others.
+/// Finds the rows that sum or average others: those above it in its group, or all. Without a word such as
+/// "Total" in its label, a row has to agree beyond chance.
 class total_finder {
  public:
   /// `threads` is 0 for one on every core.
   explicit total_finder(int threads = 1) : threads_(threads) {}
 
-  /// Takes a table, or its pieces in order. The rows count within the piece, and ascend. A first row's
-  /// total or a closing statistic that has gone by is refused.
-  std::vector<index_t> find(const table_data& piece, bool is_last);
+  /// Takes a table, or its pieces in order.
+  void add(const table_data& piece, bool is_last);
+
+  /// So far, ascending. They count from the first piece.
+  [[nodiscard]] std::vector<row_place> found() const;
+
+  /// For one part of a file: whether other parts might show a total here. `sample` has seen rows from all.
+  [[nodiscard]] bool has_doubt(const total_finder& sample, index_t all_rows, bool starts_file,
+                               bool ends_file) const;
 
  private:
-  /// The rows since the last total in one column of labels.
-  struct group {
-    std::string last_label;
-    std::optional<column_sums> sums;  ///< Unset while that is all the rows.
+  struct kept_row {
+    row_place place{};
+    std::vector<double> values{};
+    double size = -1;
   };
 
-  void find_labelled(const table_data& piece, std::size_t column, bool is_first, std::set<index_t>& found);
-  void find_closing(const string_list& labels, bool is_last, std::set<index_t>& found);
-  [[nodiscard]] bool starts_with_sum() const;
+  void take(const table_data& piece, index_t row, kept_row& to) const;
+  void add_ordinary(const table_data& piece, index_t first, index_t end);
+  void examine(bool says_summary, bool closes_table);
+  void end_group();
+  bool weigh_worded(const kept_row& row, const agreement& fit);
+  void finish();
 
   int threads_;
-  index_t rows_ = 0;
-  column_sums all_;
-  std::vector<double> first_row_;
-  std::vector<group> groups_;
+  row_place before_{};  ///< The rows, and the numbers, that earlier pieces took.
+  index_t step_ = 1;    ///< Between the columns that are compared.
+  std::vector<double> units_;
+  column_sums all_;    ///< Without the totals.
+  column_sums group_;  ///< Since the last total or worded row.
+  index_t last_total_ = -1;
+  index_t last_filled_ = -1;
+  kept_row row_, first_, largest_;
+  std::optional<kept_row> heading_;  ///< A worded row that may sum up the group below it.
+
+  std::vector<row_place> found_;
+  index_t worded_ = 0;
+  std::vector<row_place> agreeing_;  ///< Of the worded rows. They stand only if most of those agree.
+  double least_chance_ = 1;
   closing_statistics closing_;
 };
-
-/// Whether a piece of one part of a file could hold a total that only the other parts would show.
-bool may_depend_on_other_parts(const table_data& piece, const table_data& head, bool starts_file,
-                               bool ends_file);
 
 }  // namespace paraxis::detail

@@ -114,11 +114,15 @@ void npy_writer<T>::write(matrix_view<const T, host_space> rows) {
   if (rows.cols() != cols_)
     detail::refuse("rows of ", rows.cols(), " values for an array of ", cols_, " columns");
   rows_ += rows.rows();
-  if (rows.order() == row_major || cols_ == 1) return write_as_stored(*output_, rows);
-  std::vector<T> line(cols_);
-  for (index_t row = 0; row < rows.rows() && *output_; ++row) {
-    for (index_t col = 0; col < cols_; ++col) line[col] = rows(row, col);
-    write_as_stored(*output_, host_view<const T>(line.data(), 1, cols_, row_major));
+  if (rows.order() == row_major || cols_ <= 1) return write_as_stored(*output_, rows);
+  const index_t step = std::max<index_t>(16, (1 << 14) / cols_);
+  std::vector<T> block(std::min(step, rows.rows()) * cols_);
+  for (index_t first = 0; first < rows.rows() && *output_; first += step) {
+    const index_t count = std::min(step, rows.rows() - first);
+    for (index_t col = 0; col < cols_; ++col) {
+      for (index_t row = 0; row < count; ++row) block[row * cols_ + col] = rows(first + row, col);
+    }
+    write_as_stored(*output_, host_view<const T>(block.data(), 1, count * cols_, row_major));
   }
 }
 

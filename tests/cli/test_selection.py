@@ -43,7 +43,7 @@ class Columns(ProgramTest):
 
     def test_a_name_that_is_also_a_number_is_not_guessed(self):
         name = self.table(",0,1,2\n0,1.5,2,3\n1,3.5,5,1\n2,4.5,4,9\n")
-        self.assert_fails(["pca", name, "--drop", "2"], "02", "name:2")
+        self.assert_fails(["pca", name, "--drop", "2"], "number:2", "name:2")
         self.assertEqual(self.pca(name, "--drop", "02")["columns"], ["1", "2"])
         self.assertEqual(self.pca(name, "--drop", "name:2")["columns"], ["0", "1"])
         self.assertEqual(self.pca(name, "--drop", "0")["columns"], ["1", "2"])

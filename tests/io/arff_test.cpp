@@ -157,5 +157,26 @@ TEST_CASE("the parts of ARFF that a table cannot hold are refused by name") {
   check_refusal(with_attribute("bag relational\n@attribute a real\n@end bag"), {"line 2", "relational"});
 }
 
+TEST_CASE("a nominal value needs no quotes around its spaces") {
+  const io::table table = parse(
+      "@relation r\n@attribute k {Kind 1, Kind 2}\n@attribute j {u v}\n@attribute x real\n@data\n"
+      "Kind 2,u,1\nKind 1 , v 2\n{0 Kind 2, 2 3}\n{}\n");
+  CHECK(cells_of(table) == grid{{1}, {2}, {3}, {0}});
+  for (index_t row = 0; row < 4; ++row) CHECK(table.text(row, 0) == (row % 2 == 0 ? "Kind 2" : "Kind 1"));
+}
+
+TEST_CASE("only ARFF's comments may be in another encoding") {
+  const std::string top = "% Jos\xE9\n@relation r\n@attribute s string % \xFF\n@attribute x real\n@data\n";
+  CHECK(cells_of(parse(top + "a,1 %\xE9\n")) == grid{{1}});
+  check_refusal(top + "'5% \xE9',1\n", {"line 6 is not UTF-8"});
+}
+
+TEST_CASE("any attribute can name the rows") {
+  const io::table table =
+      parse("@relation r\n@attribute x real\n@attribute id integer\n@data\n1,70\n", {.row_names = "id"});
+  CHECK(table.row_name(0) == "70");
+  CHECK(cells_of(table) == grid{{1}});
+}
+
 }  // namespace
 }  // namespace paraxis::test

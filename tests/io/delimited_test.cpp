@@ -1,6 +1,7 @@
 // Files as people save them give the clean file's result.
 
 #include <cmath>
+#include <paraxis/io/table_reader.hpp>
 #include <string>
 
 #include "tables.hpp"
@@ -36,6 +37,11 @@ TEST_CASE("every way of saving a table gives its names and numbers") {
       "# Made in 2024, by us\na,b\n1.5,-20\n# checked\n3,5.25\n40,4\n",
       "# a b\n1.5 -20\n3 5.25\n40 4\n",
       "a,b\n+1.5,\u221220\n3.,.525E1\n4D+1,004\n",
+      "a b\n1.5d+00 -2.0D1\n0.3d1 5.25d0\n4d+01 40.d-1\n",
+      "a,b\n\" 1.5\",-20\n3,\"5.25 \"\n40,4\x1A\n",
+      "rownames,a,b\n7,1.5,-20\n8,3,5.25\n12,40,4\n",
+      ",Unnamed: 0.1,Unnamed: 0,a,b\n0,0,0,1.5,-20\n1,1,1,3,5.25\n2,2,2,40,4\n",
+      ",,a,b\n1,1,1.5,-20\n1,2,3,5.25\n2,1,40,4\n",
       "name,a,b\nx,1.5,-20\n\"y,\n\"\"z\"\"\",3,5.25\n5\" pipe,40,4\n",
       "a,kind,b\n1.5,u,-20\n3,u,5.25\n40,v,4\n",
       ",a,b\n0,1.5,-20\n1,3,5.25\n2,40,4\n",
@@ -73,8 +79,50 @@ TEST_CASE("text in another encoding becomes UTF-8") {
   CHECK(cells_of(wide) == grid{{12}});
 }
 
+TEST_CASE("a byte order mark names the encoding") {
+  const std::string text = GENERATE("\xFF\xFE\xE9\0\n\0\x37\0"s, "\xFE\xFF\0\xE9\0\n\0\x37"s,
+                                    "\xFF\xFE\0\0\xE9\0\0\0\n\0\0\0\x37\0\0\0"s, "\uFEFFé\n7"s);
+  for (const char* encoding : {"UTF-8", "latin1"}) {
+    std::istringstream stream(text);
+    for (const io::table& table :
+         {parse(text, {.encoding = encoding}), io::table_reader(stream, {.encoding = encoding}).head()}) {
+      CHECK(table.name(0) == "é");
+      CHECK(cells_of(table) == grid{{7}});
+    }
+  }
+}
+
+TEST_CASE("an encoding that holds a letter back gives it up at the end") {
+  std::istringstream stream("x,group\n1,AB");
+  CHECK(parse(stream.str(), {.encoding = "cp1258"}).text(0, 1) == "AB");
+  CHECK(io::table_reader(stream, {.encoding = "cp1258"}).head().text(0, 1) == "AB");
+}
+
+TEST_CASE("a header is one whatever its words") {
+  CHECK(numeric_names(parse("unem,inf,nan\n1,2,3\n4,6,5\n")) == strings{"unem", "inf", "nan"});
+  CHECK(numeric_names(parse("rownames,25,10\nx,1,2\ny,5,3\n")) == strings{"25", "10"});
+  CHECK(numeric_names(parse("a,b,7\n1,2,3\n4,6,5\n")) == strings{"a", "b", "7"});
+  CHECK(parse("inf,1\n2,3\n").rows() == 2);
+}
+
+TEST_CASE("one column is not split at its spaces") {
+  check_refusal("kind\nType 2\nType 3\nType 1\n", {"line 1", "no numbers"});
+  check_refusal("n\n15 231,5\n900\n", {"decimal = ','"});
+  CHECK(cells_of(parse("n\n15 231,5\n900\n", {.decimal = ','})) == grid{{15231.5}, {900}});
+  check_refusal("15 231,5\n12 100\n", {"separator = ';'", "separator = ' '"}, {.decimal = ','});
+}
+
+TEST_CASE("rows keep their numbers past empty ones") {
+  const io::table table = parse("a,b\n,\n1,2\n\n# not a row\n4,5\n7,1\n");
+  CHECK(indices{table.row_number(0), table.row_number(1), table.row_number(2)} == indices{2, 4, 5});
+  CHECK(table.row_name(1) == "4");
+  CHECK(parse("a,b\n\n1,2\n").row_number(0) == 1);
+}
+
 TEST_CASE("the usual spellings of a missing cell give NaN") {
-  const std::string spelling = GENERATE("", "NA", "n/a", "#N/A", "NaN", "null", "None", "?", ".", "-");
+  const std::string spelling =
+      GENERATE("", "NA", "n/a", "#N/A", "NaN", "null", "None", "?", ".", "-", "#NA", "#N/A N/A", "1.#QNAN",
+               "-1.#IND", "1.#QNAN0", "-nan(ind)", "\" NA \"");
   const grid cells = cells_of(parse("a,b\n1," + spelling + "\n3,5\n"));
   CHECK(std::isnan(cells[0][1]));
   CHECK(cells[1] == std::vector<double>{3, 5});
@@ -108,8 +156,11 @@ TEST_CASE("what was skipped or assumed is noted") {
   CHECK(parse("25,10\n1,2\n5,3\n").notes() ==
         strings{"read line 1 as data; if it names the columns, pass `header = true`"});
   CHECK(parse("a,b\n1,2\n,\n4,5\n\n7,1\n,\n").notes() ==
-        strings{"skipped 2 empty rows within the table; row numbers and results leave such rows out"});
+        strings{"skipped 2 empty rows within the table; row numbers still count such rows"});
   CHECK(parse("a,b\n\n1,2\n4,5\n,\n\n").notes().empty());
+  CHECK(parse("a,b\n1,9007199254740993\n").notes() ==
+        strings{"column \"b\": integers beyond 2^53 were rounded to about 16 digits"});
+  CHECK(parse("a,b\n1e30,9007199254740994\n").notes().empty());
   CHECK(parse("# a b\n1 2\n").notes().empty());
 }
 

@@ -38,6 +38,15 @@ std::string encode(format kind, int width, int channels, const std::vector<unsig
   return file;
 }
 
+/// With its length before it, and its checksum after it.
+std::string png_chunk(const std::string& type_and_data) {
+  std::string chunk = "\0\0\0"s + static_cast<char>(type_and_data.size() - 4) + type_and_data;
+  const uLong checksum =
+      crc32_z(0, reinterpret_cast<const Bytef*>(type_and_data.data()), type_and_data.size());
+  for (const unsigned shift : {24U, 16U, 8U, 0U}) chunk += static_cast<char>(checksum >> shift);
+  return chunk;
+}
+
 std::vector<unsigned char> six_samples() {
   return {0, 10, 32, 100, 200, 255};
 }
@@ -63,6 +72,48 @@ TEST_CASE("colour becomes its brightness, over a white page") {
   CHECK(read(encode(format::png, 3, 2, {0, 255, 0, 0, 55, 51})).pixels == greys{0, 255, 215});
 }
 
+std::string little_endian(std::initializer_list<std::pair<std::size_t, int>> fields) {
+  std::string bytes;
+  for (const auto& [value, size] : fields) {
+    for (int i = 0; i < size; ++i) bytes += static_cast<char>(value >> (8 * i));
+  }
+  return bytes;
+}
+
+/// Of 2 x 1 pixels. `extra` is what follows the fields that all newer headers have: masks or a palette.
+std::string bmp(std::size_t header, std::size_t bits, std::size_t compression, const std::string& extra,
+                std::size_t gap, const std::string& line) {
+  std::string top = header == 12
+                        ? little_endian({{12, 4}, {2, 2}, {1, 2}, {1, 2}, {bits, 2}})
+                        : little_endian({{header, 4}, {2, 4}, {1, 4}, {1, 2}, {bits, 2}, {compression, 4}}) +
+                              std::string(20, '\0');
+  top += extra;
+  top.resize(std::max(top.size(), header));
+  return "BM" + little_endian({{0, 8}, {14 + top.size() + gap, 4}}) + top + std::string(gap, 'U') + line;
+}
+
+TEST_CASE("every header of BMP is read, with or without a gap before its pixels") {
+  const std::size_t gap = GENERATE(0, 6);
+  std::string core_palette;
+  for (int grey = 0; grey < 256; ++grey) core_palette.append(3, static_cast<char>(grey));
+  const std::string rgb = little_endian({{0xFF0000, 4}, {0xFF00, 4}, {0xFF, 4}});
+  for (const std::string& file :
+       {bmp(12, 8, 0, core_palette, gap, "\0\xFF"s), bmp(12, 24, 0, "", gap, "\0\0\0\xFF\xFF\xFF"s),
+        bmp(40, 1, 0, "\xFF\xFF\xFF\0\0\0\0\0"s, gap, "\x80"),
+        bmp(40, 4, 0, "\0\0\0\0\xFF\xFF\xFF\0"s, gap, "\1"), bmp(40, 16, 0, "", gap, "\0\0\xFF\x7F"s),
+        bmp(40, 32, 0, "", gap, "\0\0\0\0\xFF\xFF\xFF\0"s),
+        bmp(40, 16, 3, little_endian({{0xF800, 4}, {0x7E0, 4}, {0x1F, 4}}), gap, "\0\0\xFF\xFF"s),
+        bmp(124, 32, 3, rgb, gap, "\0\0\0\0\xFF\xFF\xFF\0"s)}) {
+    CHECK(read(file).pixels == greys{0, 255});
+  }
+  for (const std::size_t header : {56, 108, 124}) {
+    const std::string file = bmp(header, 32, 3, rgb + "\0\0\0\xFF"s, gap, "\0\0\0\0\x37\x37\x37\x33"s);
+    CHECK(read(file).pixels == greys{255, 215});
+  }
+  CHECK_REFUSES(read(bmp(40, 8, 0, "\0\0\0\0"s, 0, "\0\7"s)), "its palette has no colour 7");
+  CHECK_REFUSES(read(bmp(40, 8, 1, "", gap, "\2\0"s)), "compressed BMP");
+}
+
 TEST_CASE("a JPEG or a PNG is turned upright as its Exif says") {
   // Which of the six stored pixels comes where, for each orientation.
   const std::vector<std::string> orders{"012345", "210543", "543210", "345012",
@@ -74,10 +125,8 @@ TEST_CASE("a JPEG or a PNG is turned upright as its Exif says") {
                                  ? "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + turn + "\0\0"s
                                  : "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"s + turn + "\0\0\0"s;
     const io::grey_image image = read(std::string(plain).insert(2, "\xff\xe1\0\x1e"s + "Exif\0\0"s + tiff));
-    std::string chunk = "\0\0\0\x16"s + "eXIf" + tiff;
-    const uLong checksum = crc32(0, reinterpret_cast<const Bytef*>(&chunk[4]), 4 + 0x16);
-    for (const unsigned shift : {24U, 16U, 8U, 0U}) chunk += static_cast<char>(checksum >> shift);
-    const io::grey_image png = read(encode(format::png, 3, 1, six_samples()).insert(33, chunk));
+    const io::grey_image png =
+        read(encode(format::png, 3, 1, six_samples()).insert(33, png_chunk("eXIf" + tiff)));
     for (int i = 0; i < 6; ++i) CHECK(png.pixels.at(i) == six_samples()[orders[turn - 1][i] - '0']);
     CHECK(image.shape.width == (turn < 5 ? 3 : 2));
     for (int i = 0; i < 6; ++i)
@@ -98,12 +147,10 @@ TEST_CASE("a picture is cropped, and then resized by areas") {
 
 TEST_CASE("an image that is cut short anywhere is refused, by name") {
   const std::vector<unsigned char> samples(16, 77);
-  // A PNG's last four bytes are only the checksum of its end mark.
-  const auto [file, spare] = GENERATE_COPY(
-      std::pair{encode(format::bmp, 4, 1, samples), 0}, std::pair{encode(format::png, 4, 1, samples), 4},
-      std::pair{encode(format::jpeg, 4, 1, samples), 0}, std::pair{"P5 2 2 255\nabcd"s, 0},
-      std::pair{"P2 2 2 255\n10 20 30 4"s, 0});
-  for (index_t length = 4; length < std::ssize(file) - spare; ++length) {
+  const std::string file =
+      GENERATE_COPY(encode(format::bmp, 4, 1, samples), encode(format::png, 4, 1, samples),
+                    encode(format::jpeg, 4, 1, samples), "P5 2 2 255\nabcd"s, "P2 2 2 255\n10 20 30 4"s);
+  for (index_t length = 4; length < std::ssize(file); ++length) {
     CAPTURE(file.substr(0, 2), length);
     CHECK_REFUSES(read(file.substr(0, length)), ".scratch\": the file is cut short");
   }
@@ -111,23 +158,12 @@ TEST_CASE("an image that is cut short anywhere is refused, by name") {
 
 TEST_CASE("an image above 100 megapixels is refused from its header") {
   std::string jpeg = encode(format::jpeg, 3, 1, six_samples());
-  const std::string file =
-      GENERATE_REF("P5 10001 10000 255\n"s, "P5 4000000000000 4000000000000 255\n"s,
-                   encode(format::bmp, 3, 1, six_samples()).replace(18, 8, "\0\x40\0\0\0\xc0\xff\xff"s),
-                   encode(format::png, 3, 1, six_samples()).replace(16, 8, "\0\1\0\0\0\1\0\0"s),
-                   jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\x40\0\x40\0"s));
+  const std::string file = GENERATE_REF(
+      "P5 10001 10000 255\n"s, "P5 4000000000000 4000000000000 255\n"s,
+      encode(format::bmp, 3, 1, six_samples()).replace(18, 8, "\0\x40\0\0\0\xc0\xff\xff"s),
+      encode(format::png, 3, 1, six_samples()).replace(8, 25, png_chunk("IHDR\0\1\0\0\0\1\0\0\x08\0\0\0\0"s)),
+      jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\x40\0\x40\0"s));
   CHECK_REFUSES(read(file), "above the limit of 100 megapixels");
-}
-
-TEST_CASE("a small size in a header does not hide a huge one") {
-  std::string jpeg = encode(format::jpeg, 3, 1, six_samples());
-  const std::size_t frame = jpeg.find("\xff\xc0");
-  jpeg.insert(frame, jpeg.substr(frame, 19).replace(5, 4, "\x40\0\x40\0"s));
-  CHECK_REFUSES(read(jpeg), "above the limit of 100 megapixels");
-
-  std::string png = encode(format::png, 3, 1, six_samples()).replace(16, 8, "\0\0\x40\0\0\0\x40\0"s);
-  png.insert(8, "\0\0\0\x08"s + "CgBI" + "\0\0\0\1\0\0\0\1"s + "none");
-  CHECK_REFUSES(read(png), "no IHDR at its start");
 }
 
 TEST_CASE("what is no image is refused with the cause") {
@@ -145,8 +181,12 @@ TEST_CASE("a PNG with a flipped bit is refused") {
   for (std::size_t at = whole.find("IDAT") + 4; at < whole.size() - 12; ++at) {
     std::string damaged = whole;
     damaged[at] = static_cast<char>(damaged[at] ^ 4);
-    CHECK_REFUSES(read(damaged), "checksum");
+    CHECK_REFUSES(read(damaged), "it is damaged");
   }
+  // The pixels have a checksum of their own, which ends their chunk.
+  std::string pixels = whole.substr(37, whole.size() - 37 - 16);
+  pixels.back() = static_cast<char>(pixels.back() ^ 1);
+  CHECK_REFUSES(read(whole.substr(0, 33) + png_chunk(pixels) + png_chunk("IEND")), "incorrect data check");
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ TEST_CASE("a long file reads the same on any number of threads") {
     const io::table table = parse(text, {.threads = threads});
     check_counts_up(table, 40'000);
     CHECK(table.locate(39'999, 1) == R"(line 40011 (row "r39999"), column "a")");
+    CHECK(table.row_number(39'999) == 40'005);
     CHECK_THAT(table.notes().at(0), contains("5 comment lines"));
     CHECK_THAT(table.notes().at(1), contains("5 empty rows"));
   }
@@ -56,7 +57,9 @@ TEST_CASE("a repeated name or a total is found wherever it lies in a long file")
   const io::read_options threaded{.threads = 3};
   CHECK(parse(with(-1, ""), threaded).kind(0) == io::column_kind::row_names);
   CHECK(parse(with(rows - 1, "r4096,1\n"), threaded).kind(0) == io::column_kind::category);
-  CHECK_THAT(refusal_of(with(32'768, "r32767 Average,1\n"), threaded), contains("line 32770 "));
+  CHECK_THAT(refusal_of(with(32'768, "r32767 Average,16384.5\n"), threaded), contains("line 32770 "));
+  const std::string half = repeated("1,2\n3,6\n", 20'000);
+  CHECK_THAT(refusal_of(half + "160000,320000\n" + half, threaded), contains("line 40001 "));
   CHECK_THAT(refusal_of(with(rows - 1, "all,2177967000\n"), threaded), contains("line 66001 "));
 }
 

@@ -30,7 +30,8 @@ TEST_CASE("a refusal carries the options that would help, and their values") {
   using enum io::hint_kind;
   CHECK(hints_for("a;b\n1,200;3\n2,500;4\n") == hint_list{{decimal, ','}, {decimal, '.'}});
   CHECK(hints_for("3 2\n1 2\n3 4\n5 7\n") == hint_list{{skip_rows, index_t{1}}, {header, false}});
-  CHECK(hints_for("n,a\nx,1\ny,2\nTotal,3\n") == hint_list{{drop_rows, indices{2}}, {keep_totals, true}});
+  CHECK(hints_for("n,a\nx,1\ny,2\nTotal,3\n") ==
+        hint_list{{drop_rows, indices{2}, {3}}, {keep_totals, true}});
   CHECK(hints_for("a\n1\n--header\n2\n3\n") == hint_list{{drop_columns}, {drop_rows}});
 }
 

@@ -40,6 +40,12 @@ TEST_CASE("arrays of the usual types are read") {
         grid{{1.5, -65504, 0x1p-24, std::numeric_limits<double>::infinity()}});
 }
 
+TEST_CASE("a type may go by NumPy's other names") {
+  for (const char* type : {"f8", "<d", "d", "float64"})
+    CHECK(cells_of(parse(npy(type, "(1,)", bytes_of<double>({2.5})))) == grid{{2.5}});
+  CHECK(parse(npy("<e", "(1,)", "\0\x3E"s)).single_precision());
+}
+
 TEST_CASE("either byte order and either storage order are read") {
   CHECK(cells_of(parse(npy(">f4", "(1, 1)", "\x3F\xC0\0\0"s))) == grid{{1.5}});
   CHECK(cells_of(parse(npy("<f4", "(1, 1)", "\0\0\xC0\x3F"s))) == grid{{1.5}});

@@ -1,5 +1,6 @@
 // A damaged or ambiguous file gets a message that names the place, the cause and any flag that settles it.
 
+#include <paraxis/io/table_reader.hpp>
 #include <string>
 
 #include "tables.hpp"
@@ -40,42 +41,20 @@ TEST_CASE("a first line that could be names, a size or data is not guessed") {
   check_refusal("3 3\n1 2 9\n3 4 1\n", {"line 1 has 2 cells", "skip_rows = 1"});
 }
 
-TEST_CASE("rows that are not observations are not read as such") {
-  check_refusal("n,a\nx,1\ny,2\nTOTAL:,3\n",
-                {"line 4 (row \"TOTAL:\")", "omit 2, counting", "keep_totals = true"});
-  check_refusal("a,b\n1,2\n3,5\n4,4\n8,11\n", {"line 5", "total"});
-  check_refusal("n,a,b\nAll regions,7,13\nx,1,5\ny,2,7\nz,4,1\n", {"line 2", "omit 0, counting"});
-  check_refusal("g,n,a\nN,x,1\nN,y,2\nN Total,,3\nS,z,4\nS Average,,4\nGrand Total,,7\n",
-                {"first of 3", "omit 2, 4, 5, counting"});
-  check_refusal("g,n,a,b\nN,x,1,5\nN,y,2,7\nN,Total,3,12\nS,z,4,1\nS,w,5,2\n",
-                {"line 4", "omit 2, counting"});
-  check_refusal("n,a\nx,1\ny,2\nTotal north,3\nz,4\nw,5\nSubtotal south,9\n", {"omit 2, 5, counting"});
-  CHECK(parse("film,a,b\nUp,1,2\nJaws,3,5\nTotal Recall,9,4\n").numbers<double>().view.rows() == 3);
+TEST_CASE("rows of units or names are not read as observations") {
   check_refusal("a,b\nkg,m\n1,2\n3,5\n", {"line 2", "omit 0, counting", "skip_rows = 1"});
+
+  check_refusal("a,b\nkg,m\nraw,raw\n1,2\n3,5\n", {"line 2", "omit 0, 1, counting"});
 
   const std::string repeated_header = refusal_of("a,b\n1,2\n3,5\na,b\n4,4\n");
   CHECK_THAT(repeated_header, contains("omit 2, counting") && !contains("skip_rows"));
 }
 
-TEST_CASE("a spreadsheet's closing statistics are not read as observations") {
-  const std::string top = "n,a,b\nAl,1,4\nBo,7,6\nCy,2,3\n";
-  check_refusal(top + "Average,3.3,4.3\nStd. dev.,3.2,1.5\n", {"omit 3, 4, counting"});
-  check_refusal(top + "Median,2,4\nMax,7,6\nStDev,3.2,1.5\nCount,3,3\n", {"omit 3, 4, 5, 6, counting"});
-  check_refusal(top + "MIN,1,3\nMAX,7,6\n", {"omit 3, 4, counting"});
-  check_refusal(top + "Mittelwert,3.3,4.3\n", {"omit 3, counting"});
-  check_refusal(top + "Median,2,4\n", {"omit 3, counting"});
-  check_refusal(top + "Mean,3.3,4.3\nSD,3.2,1.5\nN,3,3\n", {"omit 3, 4, 5, counting"});
-  check_refusal(top + "count,3,3\nmean,3,4\nstd,3,2\nmin,1,3\n25%,1,3\n50%,2,4\n75%,4,5\nmax,7,6\n",
-                {"omit 3, 4, 5, 6, 7, 8, 9, 10, counting"});
-  CHECK(parse("nerve,a\nUlnar,1\nMedian,5\nUlnar,3\nMedian,2\n").numbers<double>().view.rows() == 4);
-  CHECK(parse(top + "Max,5,5\n").numbers<double>().view.rows() == 4);
-  CHECK(parse("bound,a\nmin,1\nmax,5\ntypical,3\nmin,2\nmax,7\n").numbers<double>().view.rows() == 5);
-}
-
 TEST_CASE("a second row of names below merged ones is not read as data") {
   const std::string names = GENERATE(",Height,Height,Weight,Weight\n,2023,2024,2023,2024\n",
                                      "what,Height,Height,Weight,Weight\nyear,2023,2024,2023,2024\n",
-                                     ",Height,,Weight,\nName,1,2,1,2\n", "Who,Height,,Weight,\n,0,5,0,10\n");
+                                     ",Height,,Weight,\nName,1,2,1,2\n", "n,len,len,wid,wid\nmm,5,20,5,20\n",
+                                     "n,len,wid,len,wid\nmm,5,5,20,20\n", "Who,Height,,Weight,\n,0,5,0,10\n");
   const std::string table = names + "A,1,2,3,5\nB,2,5,3,1\nC,7,2,4,4\n";
   check_refusal("Title\n" + table, {"line 3", "second row of names", "`header = true` and `skip_rows = 2`"});
   CHECK(parse(table, {.skip_rows = 1, .header = true}).rows() == 3);
@@ -85,7 +64,7 @@ TEST_CASE("a second row of names below merged ones is not read as data") {
 
 TEST_CASE("a first row below replicates' or missing names is data") {
   const std::string top = GENERATE("gene,ctrl,ctrl,trt,trt\nZ,21000,22500,23800,25100\n",
-                                   "gene,ctrl,ctrl,trt,trt\nZ,0,1,0,1\n", "n,a,,b,\nZ,4,1,1,3\n");
+                                   "gene,ctrl,ctrl,trt,trt\nZ,0,0,1,1\n", "n,a,,b,\nZ,4,1,1,3\n");
   CHECK(parse(top + "A,1,2,3,5\nB,2,5,3,1\nC,7,2,4,4\n").rows() == 4);
 }
 
@@ -117,9 +96,23 @@ TEST_CASE("a file without a table says so") {
   check_refusal("a,b\n", {"no row of numbers"});
   check_refusal("a,b\n1,2\n", {"empty after `skip_rows`"}, {.skip_rows = 5});
   check_refusal("PK\3\4", {"workbook"});
-  check_refusal("\x1F\x8B", {"gzip"});
   CHECK_THROWS_WITH(io::read_table("no/such.csv"), contains("no/such.csv") && contains("No such file"));
   CHECK_THROWS_WITH(io::read_table("."), contains("folder"));
+}
+
+TEST_CASE("a file of another format is named as what it is") {
+  check_refusal("PK\3\4....xl/workbook.xml\xFF", {"this is a workbook"});
+  check_refusal("PK\3\4....arr_0.npy\xFF", {".npz"});
+  check_refusal("PAR1\x15\4\x15\xF0", {"Parquet"});
+  check_refusal("\x89HDF\r\n\x1A\n", {"HDF5"});
+  check_refusal("\xF8\1\0\0\0\0\0\0{\"x\":"s, {"safetensors"});
+  CHECK(parse("PAR1,PAR2\n1,2\n").name(0) == "PAR1");
+}
+
+TEST_CASE("a quote that is never closed is refused without reading on") {
+  std::istringstream stream("a,b\n1,2\n\"3,4\n" + repeated(std::string(999, 'x') + '\n', 20'000));
+  CHECK_REFUSES(io::table_reader(stream).next(), "line 3 opens a quote that is not closed within the limit");
+  CHECK(stream.tellg() > 0);
 }
 
 TEST_CASE("impossible options are refused") {

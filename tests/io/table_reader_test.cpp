@@ -3,6 +3,7 @@
 #include <numeric>
 #include <paraxis/io/table_reader.hpp>
 
+#include "compressed.hpp"
 #include "tables.hpp"
 
 namespace paraxis::test {
@@ -26,8 +27,8 @@ std::string plain_row(int number) {
 void describe_rows(const io::table& table, strings& rows) {
   const grid cells = cells_of(table);
   for (index_t row = 0; row < table.rows(); ++row) {
-    std::string text = detail::concat(table.first_row() + row, ' ', table.locate(row, table.cols() - 1),
-                                      table.row_name(row));
+    std::string text = detail::concat(table.first_row() + row, ' ', table.row_number(row),
+                                      table.locate(row, table.cols() - 1), table.row_name(row));
     for (const double cell : cells[row]) text += ' ' + std::to_string(cell);
     for (index_t col = 0; col < table.cols(); ++col) {
       if (table.kind(col) == io::column_kind::category) text += table.text(row, col);
@@ -116,6 +117,21 @@ TEST_CASE("text in another encoding is decoded as it arrives") {
   check_refused_like_whole(ascii + "caf\xE9,1,2\n");
 }
 
+TEST_CASE("a compressed file is read in pieces and parts") {
+  const std::string rows = lines_of([](int row) { return detail::concat(row % 7, ";3"); });
+  check_like_whole(compressed("gzip", "a;b\n" + rows + "1,200;2\n" + rows + "1,5;2\n"));
+  check_like_whole(compressed("zstd", npy("|u1", "(40000, 3)", repeated("abc", 40'000))));
+  check_refused_like_whole(compressed("xz", "a;b\n" + rows + "1;x\n"));
+
+  const scratch_file file(compressed("bzip2", "a;b\n" + rows));
+  io::table_reader reader(file.path, {}, {little});
+  for (int pass = 0; pass < 2; ++pass, reader.rewind()) {
+    strings found;
+    describe_rows(reader, found);
+    CHECK(found.size() == long_rows);
+  }
+}
+
 TEST_CASE("a fault far down a file is refused as in the whole") {
   const std::string top = "name,a,b\n" + lines_of(plain_row);
   for (const char* fault : {"x,1\n", "x,1,two\n", "x,kg,m\n", "\"x,1,2\n"})
@@ -128,12 +144,20 @@ TEST_CASE("totals are found across pieces and parts") {
   const auto ones = [](int row) { return detail::concat('r', row, ",1,2"); };
   const std::string top = "name,a,b\n" + lines_of(ones);
   check_refused_like_whole(top + "all,3000,6000\n" + repeated("\n", 9000));
-  check_refused_like_whole(top + "Mean,1,2\nz,1,2\n");
+  check_refused_like_whole(top + "Mean,1,2\n");
+  const auto drifting = [](int row) { return detail::concat('r', row, ',', row, ".25,", row % 10, ".5"); };
+  check_refused_like_whole("name,a,b\n" + lines_of(drifting) + "middle,1499.75,5.0\n");
   check_refused_like_whole(top + "Total north,3000,6000\nz,1,2\n");
   check_like_whole(top + "Total Recall,7,8\nhuge,1e6,1e7\n");
   check_like_whole(top + "all,3000,6000\n", {.keep_totals = true}, {2});
   check_refused("name,a,b\nall,3000,6000\n" + lines_of(ones),
                 "(omit 0, counting from 0) and `keep_totals = true`");
+
+  const scratch_file file("name,a,b\nall,3000,6000\n" + lines_of(ones));
+  const io::table first =
+      io::table_reader(file.path, {}, {.memory = little, .survey = true}).next().value_or(parse("1"));
+  CHECK_REFUSES(first.numbers<double>(), "line 2 (row \"all\") looks like a total");
+  CHECK(cells_of(first, {.rows = indices{1}}) == grid{{1, 2}});
 }
 
 TEST_CASE("closing statistics are judged alike wherever a piece ends") {
@@ -153,7 +177,7 @@ TEST_CASE("what the head only suggests is checked further down") {
                     8000);
   };
   check_refused(turning("", "5"), "column \"b\" is empty in the first");
-  check_refused(turning("low", "5"), "column \"b\" is mostly text in the first");
+  check_refused(turning("low", "5"), "column \"b\" is mostly text in the first", {.numeric = {"b"}});
   check_refused(turning("5", "low"), "line 2602, column \"b\"");
 
   const scratch_file file(turning("", "5"));

@@ -77,8 +77,18 @@ BACKEND_TEST("columns below the rank's cut keep their variances, with a warning"
   for (const pca_options& cure : {pca_options{.standardize = true}, pca_options{.rank_tolerance = 0}}) {
     const auto cured = fit(on, x, cure);
     CHECK(cured.rank() == 3);
-    CHECK(cured.warnings().empty());
+    CHECK_FALSE(warning_of(cured, warning_kind::negligible_columns));
   }
+}
+
+BACKEND_TEST("a column with nearly all the variance is named, unless the fit scales it", "[pca]") {
+  matrix x = ordinary_table<T>({200, 3});
+  x.col(2) *= 1000;
+  const auto model = fit(on, x);
+  const warning* given = warning_of(model, warning_kind::dominant_column);
+  REQUIRE(given);
+  CHECK(given->columns == std::vector<index_t>{2});
+  CHECK(fit(on, x, {.standardize = true}).warnings().empty());
 }
 
 LARGE_TEST("narrow columns keep their digits among many others, and so do their scores", "[pca][rank]") {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +27,7 @@ enum class warning_kind {
   too_few_rows,        ///< An outlier rule that could not flag any row among so few.
   no_spread,           ///< Columns that vary, but whose interquartile range is 0.
   estimated,           ///< k-means saw each row only once.
+  dominant_column,     ///< One column of an unstandardised table holds nearly all the variance.
 };
 
 /// The value's name, as C++ spells it. Empty beyond the last kind.
@@ -54,6 +59,8 @@ constexpr std::string_view name_of(warning_kind kind) {
       return "no_spread";
     case warning_kind::estimated:
       return "estimated";
+    case warning_kind::dominant_column:
+      return "dominant_column";
   }
   return {};
 }
@@ -65,5 +72,18 @@ struct warning {
   std::vector<index_t> columns{};  ///< The columns concerned, counting from 0.
   std::vector<index_t> rows{};     ///< Likewise.
 };
+
+/// A `dominant_column` warning, if one of several columns' variances is over 95% of their sum. An
+/// unstandardised fit then sees little else, and the column is often an identifier.
+inline std::optional<warning> dominance_warning(std::span<const double> variances) {
+  const auto largest = std::max_element(variances.begin(), variances.end());
+  const double total = std::accumulate(variances.begin(), variances.end(), 0.0);
+  if (variances.size() < 2 || !(*largest > 0.95 * total)) return std::nullopt;
+  return warning{warning_kind::dominant_column,
+                 "one column holds " + std::to_string(static_cast<int>(100 * (*largest / total))) +
+                     "% of the variance, so the fit shows little else; standardise, or leave it out if it is "
+                     "an identifier",
+                 {largest - variances.begin()}};
+}
 
 }  // namespace paraxis

@@ -11,7 +11,7 @@
 
 namespace paraxis::io {
 
-/// What a caller can change. The first seven are the fields of `read_options`.
+/// What a caller can change. Those without a comment are fields of `read_options`.
 enum class hint_kind {
   skip_rows,
   separator,
@@ -20,6 +20,9 @@ enum class hint_kind {
   keep_totals,
   encoding,
   threads,
+  row_names,
+  numeric,
+  transpose,
   memory,            ///< `piece_options::memory`.
   drop_rows,         ///< Leave rows out of the selection.
   drop_columns,      ///< Leave a column out of the selection.
@@ -34,6 +37,8 @@ struct hint {
   /// The value that would help, if one is known: in the option's own type, and a list for `drop_rows`.
   /// Rows and columns are the file's, from 0.
   std::variant<std::monostate, bool, char, index_t, std::vector<index_t>> value{};
+  /// For `drop_rows`, each one's `table::row_number`.
+  std::vector<index_t> row_numbers{};
 
   bool operator==(const hint&) const = default;
 };

@@ -8,6 +8,7 @@ PARAXIS_BEGIN_HEADER
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "paraxis/core/index.hpp"
 #include "paraxis/io/table.hpp"
@@ -21,15 +22,20 @@ struct read_options {
   std::optional<char> decimal{};    ///< '.' or ','. Setting it also allows marks between thousands.
   std::optional<bool> header{};     ///< Whether the first row names the columns.
   bool keep_totals = false;         ///< Accept rows that look like totals of the others.
-  std::string encoding = "UTF-8";   ///< Any name that iconv knows.
+  std::string encoding = "UTF-8";   ///< Any name that iconv knows. A byte order mark overrides it.
   int threads = 0;                  ///< For a large file; 0 is one on every core that may be used.
   /// Use an array of native floats or doubles where it lies in its file, which is quicker than a copy. The
   /// file must then not be rewritten while the numbers are in use. One beyond half the memory is always
   /// mapped.
   bool map_arrays = false;
+  /// The column that names the rows: its name or, if none has that, its number from 1.
+  std::optional<std::string> row_names{};
+  /// Columns, given the same way, that are numeric even if they look like codes. Absent ones are passed over.
+  std::vector<std::string> numeric{};
+  bool transpose = false;  ///< The file has a variable in each row, and an observation in each column.
 };
 
-/// Reads delimited text, ARFF or a NumPy array, told apart by content.
+/// Reads delimited text, ARFF or a NumPy array, told apart by content, and perhaps compressed.
 /// Throws `invalid_input` for a file that is unreadable, malformed or ambiguous, or that changes meanwhile.
 /// Where an option may help, that is a `read_error`.
 [[nodiscard]] table read_table(const std::filesystem::path& path, const read_options& options = {});

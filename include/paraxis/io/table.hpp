@@ -25,8 +25,8 @@ namespace paraxis::io {
 
 enum class column_kind {
   numeric,    ///< Mostly numbers, or declared as numbers.
-  row_names,  ///< The first text column if its values are distinct, or a first column without a name.
-  category,   ///< Any other text, and ARFF's nominal attributes.
+  row_names,  ///< As `read_options` says; or else an index, or the first text column if it is distinct.
+  category,   ///< Any other text or codes, and ARFF's nominal attributes.
   empty,      ///< Missing in every row.
 };
 
@@ -62,7 +62,9 @@ class table {
   /// What a column holds. Throws `invalid_input` if there is no such column.
   [[nodiscard]] column_kind kind(index_t column) const;
 
-  /// Its cell of the row names or, where the table has none, its number in the file from 1.
+  /// Its place among the file's rows, from 1. Empty rows, which the table leaves out, are counted.
+  [[nodiscard]] index_t row_number(index_t row) const;
+  /// Its cell of the row names or, where the table has none, its number.
   [[nodiscard]] std::string row_name(index_t row) const;
 
   /// For each row, whether a numeric column holds a number in that range.
@@ -99,7 +101,7 @@ class table {
   /// Where a person finds a cell, such as `line 7 (row "Clay"), column "mass"`.
   [[nodiscard]] std::string locate(index_t row, index_t column) const;
 
-  /// What the reader assumed or skipped, in sentences for a person.
+  /// What the reader assumed, skipped, rounded or took for text, in sentences for a person.
   [[nodiscard]] const std::vector<std::string>& notes() const&;
   [[nodiscard]] std::vector<std::string> notes() const&& { return notes(); }
   /// The same notes in parts, for an application that has its own names for the options.

@@ -33,8 +33,8 @@ struct piece_options {
   bool survey = false;
 };
 
-/// Reads what `read_table` reads, a piece at a time. Copies, and its `source`, share one position in the
-/// file.
+/// Reads what `read_table` reads, a piece at a time, but cannot `transpose`. Copies, and its `source`, share
+/// one position in the file.
 ///
 /// Throws `invalid_input` as `read_table` does, but only on reaching the fault, and also if the file changes,
 /// or if later rows contradict what the first ones showed.
@@ -65,6 +65,9 @@ class table_reader {
   [[nodiscard]] std::vector<std::string> notes() const;
   /// The same notes in parts, for an application that has its own names for the options.
   [[nodiscard]] std::vector<message> note_messages() const;
+
+  /// Once a pass has ended: whether it skipped empty rows, which leave gaps in the rows' numbers.
+  [[nodiscard]] bool has_skipped_rows() const;
 
   /// After a refusal: whether later rows contradicted the first ones, so that a `survey` might succeed.
   [[nodiscard]] bool needs_survey() const;
