@@ -20,7 +20,7 @@ cpu_backend counting_teams(int threads) {
 TEST_CASE("every facade gives the same bits on 1, 2 and 7 threads", "[robustness][repeat]") {
   const std::vector<job> jobs = jobs_on(counting_teams(1), input_size::large);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (jobs[i].name.starts_with("pca by")) continue;  // pca_usage.cpp has these, at every SIMD level.
+    if (jobs[i].name.starts_with("pca by")) continue;  // tests/pca/usage.cpp has these, at every SIMD level.
     const matrix x = jobs[i].input(1);
     const matrix probes = jobs[i].input(2);
     const answers expected = jobs[i].run(x, probes);

@@ -2,7 +2,7 @@
 
 #include "support/scalar_rig.hpp"
 
-// Fits with a constant term. svd_uses.cpp has the others.
+// Fits with a constant term. uses.cpp has the others.
 namespace paraxis::test {
 namespace {
 

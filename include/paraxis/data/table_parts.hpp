@@ -61,13 +61,14 @@ class table_parts {
   /// The most rows that a part has.
   [[nodiscard]] index_t part_rows() const { return part_rows_; }
 
-  /// Local to this MPI rank.
+  /// Whether this rank's rows are a single part, used in place.
   [[nodiscard]] bool is_in_one_piece() const { return source_ == nullptr && part_rows_ == held_.values.rows; }
   [[nodiscard]] bool can_be_read_again() const { return source_ == nullptr || source_->rewind; }
   [[nodiscard]] bool has_weights() const {
     return source_ != nullptr ? source_->has_weights : !std::holds_alternative<std::monostate>(held_.weights);
   }
   [[nodiscard]] const weighted_rows<T>& only_piece() const { return held_; }
+  /// One piece on one rank, so nothing is summed over parts or ranks.
   [[nodiscard]] bool is_whole() const { return is_in_one_piece() && ranks().is_alone(); }
 
   /// Known after the first pass.

@@ -32,7 +32,7 @@ struct table_ref {
   template <class T>
   [[nodiscard]] matrix_ref<const T> dense() const {
     const auto* found = std::get_if<matrix_ref<const T>>(&values);
-    require(found != nullptr, "this call cannot read a table that is stored so");
+    require(found != nullptr, "this call needs a dense matrix of its own scalar type");
     return *found;
   }
 

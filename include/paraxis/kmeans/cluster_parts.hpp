@@ -87,7 +87,7 @@ class cluster_parts {
   /// seed, and k-means|| thirteen in all.
   [[nodiscard]] index_t most_greedy_seeds() const { return ranks().all(is_kept()) ? 255 : 16; }
 
-  /// Visits each of this rank's parts, or those that are `wanted`. Only a table that is not kept reports.
+  /// Visits each of this rank's parts, or those that are `wanted`. Kept rows report no progress.
   void for_each(const stage& stage, const visitor& visit, const std::vector<bool>* wanted = nullptr) const {
     if (is_kept()) {
       if (table_.rows() > 0 && (wanted == nullptr || wanted->front())) visit({table_});

@@ -83,7 +83,7 @@ struct row_chunks {
   constexpr explicit row_chunks(index_t total)
       : rows(total), length(round_up(std::max<index_t>(ceil_div(total, 2048), 1), unit)) {}
 
-  /// The most that any table of up to so many rows has.
+  /// The largest chunk count of any table with at most `total` rows.
   static constexpr index_t most_in(index_t total) { return std::min<index_t>(ceil_div(total, unit), 2048); }
 
   [[nodiscard]] constexpr index_t count() const { return ceil_div(rows, length); }

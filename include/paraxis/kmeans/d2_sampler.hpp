@@ -70,7 +70,7 @@ class d2_sampler {
     by_distance_ = true;
   }
 
-  /// `points` starts with those added before. Returns the total mass of all ranks' rows.
+  /// `points` holds all so far, the new ones last. Returns the total mass of all ranks' rows.
   double add_points(const matrix_ref<const T>& points) {
     const index_t known = std::exchange(points_, points).rows;
     by_distance_ = true;

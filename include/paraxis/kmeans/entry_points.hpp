@@ -9,7 +9,7 @@
 
 namespace paraxis::detail {
 
-/// Exact wherever the rows can be held or read again, unless mini-batches are asked for.
+/// Runs Lloyd's algorithm if the rows can be held or read again, and no mini-batches are asked for.
 template <class T, class K>
 kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const kmeans_options& options,
                            stored_vector<int>::allocator allocator);
@@ -24,6 +24,7 @@ template <class T, class K>
 void measure_distances(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
                        const kmeans_options& options, const row_output<T>& distances);
 
+/// Writes each row's nearest centroid, and its Euclidean distance to it.
 template <class T, class K>
 void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
                          const matrix_ref<int>& labels, const matrix_ref<T>& distances);

@@ -28,7 +28,7 @@ void merge_far_rows(std::vector<far_row<T>>& earlier, const std::vector<far_row<
   if (std::ssize(earlier) > most) earlier.resize(most);
 }
 
-/// Up to `most` of a labelled table's, leaving out rows that lie on their centroids.
+/// Up to `most` rows that are farthest from their centroids. Rows that lie on theirs are left out.
 template <class T, cluster_kernels<T> K>
 std::vector<far_row<T>> find_far_rows(const K& k, const cluster_table<T>& table, index_t first_row,
                                       const matrix_ref<const T>& centroids, const int* labels, index_t most) {

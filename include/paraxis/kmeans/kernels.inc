@@ -2,7 +2,8 @@
 // table's `distance_scale` twice. A row of weight 0, or labelled `no_cluster`, is in no sum.
 // kernels.hpp declares them for each executor.
 
-/// `is_repeated` says that it will run many times, for centroids that move less and less.
+/// Makes a search for each row's nearest centroid. `is_repeated` says that it will run many times, for
+/// centroids that move less and less.
 template <class T>
 std::unique_ptr<nearest_search<T>> search_nearest(const executor& /*on*/, const cluster_table<T>& table,
                                                   index_t clusters, bool is_repeated);

@@ -79,7 +79,7 @@ class lloyd {
     if (search_) search_->run({centroids_.cref(), labels_}, {});
   }
 
-  /// Calls `use(part)` when its rows are labelled. Kept rows are so already.
+  /// Calls `use(part)` on each part, after labelling it. Kept rows already have labels.
   void with_labels(const auto& use) {
     rows_.for_each(stage_, [&](const part& next) {
       recall_labels(next);

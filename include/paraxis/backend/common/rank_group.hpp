@@ -122,7 +122,7 @@ class rank_group {
   using byte_merge = std::function<byte_buffer(const byte_buffer&, const byte_buffer&)>;
 
   struct message {
-    int nesting = 0;  ///< Twice the depth at the end of a `together`, and one more within it.
+    int nesting = 0;  ///< 2 * depth where a `together` ends, and 2 * depth + 1 in a collective inside it.
     std::size_t value_size = 0;
     fault failure{};
     byte_buffer value{};
