@@ -142,7 +142,7 @@ bool is_rounded_integer(std::string_view cell, double value) {
 }
 
 bool is_missing_label(std::string_view cell) {
-  return is_missing(cell) && cell != "-" && !same_word(cell, "none");
+  return is_missing(cell) && cell != "-" && cell != "Na" && !same_word(cell, "none");
 }
 
 bool resembles_number(std::string_view cell) {

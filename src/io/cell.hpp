@@ -30,7 +30,7 @@ bool is_missing(std::string_view cell);
 /// Whether the cell is an integer that `value`, its nearest double, is not.
 bool is_rounded_integer(std::string_view cell, double value);
 
-/// `is_missing` among text, where "none" and "-" are likelier to name a class.
+/// `is_missing` among text, where "none", "-" and sodium's "Na" are likelier to name a class.
 bool is_missing_label(std::string_view cell);
 
 /// A number in any format, perhaps with a unit, a currency or brackets: meant as a value, not as a label.

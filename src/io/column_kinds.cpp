@@ -20,9 +20,9 @@ void add_spelling(std::vector<std::string>& spellings, std::string_view word) {
     spellings.emplace_back(word);
 }
 
-/// Such as 136A, and unlike ND or <5.
+/// Such as 136A, and unlike ND, <5 or #DIV/0!.
 bool is_code(std::string_view word) {
-  return std::ranges::any_of(word, is_digit) &&
+  return !word.starts_with('#') && std::ranges::any_of(word, is_digit) &&
          std::ranges::any_of(word, [](char c) { return to_lower(c) >= 'a'; });
 }
 
@@ -54,6 +54,7 @@ void look_at_cells(const layout& table, std::size_t column, column_traits& trait
     if (has_fractions && numbers.size() == count && count >= 8) break;  // Plainly measurements.
   }
   traits.is_padded = padded_to > 0 && shortest >= padded_to && !has_fractions;
+  traits.is_measured = has_fractions && padded_to == 0;
   traits.varies = numbers.size() > most_levels || 2 * numbers.size() > count;
   traits.has_capital_codes =
       are_capitals &&
@@ -97,7 +98,7 @@ io::column_kind column_traits::kind(const tally& seen, index_t rows) const {
   if (names_rows) return column_kind::row_names;
   const bool repeats_header = seen.spellings.size() == 1 && seen.spellings.front() == name;
   const bool has_marks =
-      varies && seen.spellings.size() <= 2 && std::ranges::none_of(seen.spellings, is_code);
+      varies && (seen.spellings.size() <= 2 || is_measured) && std::ranges::none_of(seen.spellings, is_code);
   const bool are_strays = words <= 2 || 1000 * words < filled || has_marks || repeats_header;
   return are_strays && 2 * words <= filled && !is_identifier && !is_padded ? column_kind::numeric
                                                                            : column_kind::category;

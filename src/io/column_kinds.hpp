@@ -30,6 +30,7 @@ struct column_traits {
   bool is_padded = false;          ///< Whole numbers, filled up with zeros.
   bool is_wanted = false;          ///< As numbers.
   bool varies = false;             ///< Its numbers are too many to be the levels of a category.
+  bool is_measured = false;        ///< Some of them have fractions.
   bool has_capital_codes = false;  ///< Such as EU and AS, beside which NA is one more.
 
   [[nodiscard]] io::column_kind kind(const tally& seen, index_t rows) const;

@@ -19,8 +19,8 @@ struct agreement {
   double chance = 1;  ///< Roughly, that an ordinary row would come as near.
 
   [[nodiscard]] bool is_mostly_right() const { return sums + means > misfits; }
-  /// Means must all fit, since the centre point of an experiment is the mean of all but its results.
-  [[nodiscard]] bool is_convincing() const { return misfits == 0 || sums > means + misfits; }
+  /// Means alone must all fit, since the centre point of an experiment is the mean of all but its results.
+  [[nodiscard]] bool is_convincing() const { return misfits == 0 || (sums > 0 && sums + means >= misfits); }
 };
 
 /// Running sums of some rows. Missing cells are left out.

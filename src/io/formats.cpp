@@ -2,6 +2,7 @@
 
 #include "npy.hpp"
 #include "text.hpp"
+#include "unpacker.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -25,7 +26,11 @@ std::string_view foreign_format(std::string_view top) {
   if (has_at(0, "\x89HDF\r\n") || has_at(512, "\x89HDF\r\n")) return "an HDF5 file";
   if (has_at(4, "\0\0\0\0{"sv)) return "a safetensors file, as a saved model is";
   if (has_at(0, "SQLite format 3\0"sv)) return "an SQLite database";
-  if (has_at(0, "\x89PNG") || has_at(0, "\xFF\xD8\xFF")) return "an image";
+  if (has_at(0, "<stata_dta>")) return "a Stata file";
+  if (has_at(0, "\x80") && has_at(2, "\x95")) return "a Python pickle";
+  if (is_compressed(top)) return "a file that is compressed twice";
+  if (has_at(0, "\x89PNG") || has_at(0, "\xFF\xD8\xFF") || (has_at(0, "BM") && has_at(6, "\0\0\0\0"sv)))
+    return "an image";
   return has_at(257, "ustar\0"sv) || has_at(257, "ustar  \0"sv) ? "a tar archive" : "";
 }
 

@@ -71,6 +71,10 @@ class layout_finder {
       check_titles(sample_.first(first));
       if (options_.header != false) take_names_from_comment(above);
     }
+    if (is_one_column_of_labels()) {
+      refuse("the lines are labels such as ", excerpt(line_cursor(table_.rows.front().start).take()),
+             ", and hold no numbers; if they are two columns, pass ", hint{hint_kind::separator, ' '});
+    }
     if (top > 0)
       notes.push_back(compose("skipped the text above line ", sample_[top].start.line, " as a title"));
     return table_;
@@ -92,6 +96,12 @@ class layout_finder {
   }
 
   [[nodiscard]] bool first_column_is_text() const { return numeric_.empty() || numeric_.front() != 0; }
+
+  [[nodiscard]] bool is_one_column_of_labels() const {
+    const auto starts_alike = [&](const record& row) { return row.cells[0] == table_.rows[0].cells[0]; };
+    return separator_ == ' ' && !options_.separator && table_.width == 2 && first_column_is_text() &&
+           table_.rows.size() > 2 && std::ranges::all_of(table_.rows, starts_alike);
+  }
 
   /// The cells that stand over numeric columns and are neither missing nor, unless `numbers_too`, numbers.
   [[nodiscard]] std::size_t count_names(const record& row, bool numbers_too = false) const {
@@ -162,7 +172,9 @@ class layout_finder {
     const bool blank_corner = row.cells[0].empty() && rows.size() > 1 && !rows[1].cells[0].empty();
     const bool has_names = count_names(row) > 0;
     const bool has_labels = looks_like_numeric_header(rows, numeric_);
-    if (blank_corner && (has_labels || first_column_is_text())) return true;
+    const bool heads_series =
+        table_.width == 2 && row.cells[1] == "0";  // As pandas writes one without a name.
+    if (blank_corner && (has_labels || heads_series || first_column_is_text())) return true;
     if (is_index_name(row.cells[0]) || (has_names && has_labels) ||
         2 * count_names(row) > count_names(row, true))
       return true;
@@ -203,7 +215,7 @@ class layout_finder {
     const std::span<const record> rows = table_.rows;
     const auto later = std::span(numeric_).subspan(1);
     const bool has_blanks = std::ranges::any_of(later, [&](std::size_t i) { return names[i].empty(); });
-    if (!table_.fits(rows[0]) || count_names(rows[0]) > 0) return false;  // Words are refused as cells.
+    if (!table_.fits(rows[0]) || count_numbers(rows[0]) == 0) return false;  // Words are refused as cells.
     std::set<std::string_view> distinct;
     std::set<std::pair<std::string_view, std::string_view>> with_next_row;
     for (const std::size_t i : numeric_) {

@@ -70,6 +70,7 @@ struct numbers_by_row {
   numbers_by_row(std::span<const record> rows, std::span<const std::size_t> columns)
       : first(numbers_in(rows.front(), columns)) {
     for (const record& row : rows.subspan(1)) others.push_back(numbers_in(row, columns));
+    std::erase(others, number_list());
   }
 
   [[nodiscard]] bool is_rare(pattern holds) const {

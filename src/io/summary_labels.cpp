@@ -12,7 +12,7 @@ constexpr auto statistics = std::to_array<std::string_view>({
     "total", "totals", "subtotal", "sum", "mean", "average", "avg", "totaux", "somme", "moyenne", "summe",
     "gesamt", "ergebnis", "mittelwert", "durchschnitt", "totale", "totaal", "gemiddelde", "promedio",
     // Arithmetic does not check the rest.
-    "grand total", "median", "stdev", "stddev", "std dev", "std. dev", "st. dev", "standard deviation",
+    "grand total", "all", "overall", "median", "stdev", "stddev", "std dev", "std. dev", "st. dev", "standard deviation",
     // These name people and classes too, so one alone means nothing.
     "min", "max", "minimum", "maximum", "range", "count", "n", "sd", "std", "sem", "variance", "var", "iqr",
     "25%", "50%", "75%"});

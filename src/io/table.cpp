@@ -123,7 +123,10 @@ class cell_picker {
     refuse(describe_row(data_, row), " looks like a total or summary of other rows",
            count > 1 ? detail::concat(", one of ", count, "; leave them") : "; leave it", " out with ",
            detail::leaving_out(data_.total_rows), ", or pass ", hint{hint_kind::keep_totals, true},
-           " if it is an observation");
+           " if it is an observation",
+           data_.total_rows.back().row + 1 - source_.first_row() < source_.rows()
+               ? "; check the rows below it too"
+               : "");
   }
 
   [[nodiscard]] bool has_only_words(index_t row) const {

@@ -107,7 +107,7 @@ void text_reader::check_kinds(const row_census& seen, const table_data& piece) c
       continue;
     const table_column& column = piece.columns[i];
     refuse(describe_column(column.name, static_cast<index_t>(i)),
-           column.kind == io::column_kind::empty ? " is empty" : " is mostly text", " in the first ",
+           column.kind == io::column_kind::empty ? " is empty" : " reads as text", " in the first ",
            head.rows,
            " rows, which settle its kind in a file read in pieces, but holds numbers further down; leave it "
            "out with ",

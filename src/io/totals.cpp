@@ -97,8 +97,11 @@ void total_finder::examine(bool says_summary, bool closes_table) {
   };
   const agreement in_group = against(group_);
   const agreement in_all = all_.rows() > group_.rows() ? against(all_) : in_group;
-  const bool is_total = says_summary ? weigh_worded(row_, in_group.is_mostly_right() ? in_group : in_all)
-                                     : convinces(in_group) || convinces(in_all);
+  const bool is_total =
+      says_summary
+          ? weigh_worded(row_,
+                         in_group.is_mostly_right() || in_group.chance < in_all.chance ? in_group : in_all)
+          : convinces(in_group) || convinces(in_all);
   worded_ += says_summary ? 1 : 0;
   if (is_total && !says_summary) found_.push_back(row_.place);
   if (is_total || says_summary) end_group();
@@ -113,9 +116,23 @@ void total_finder::examine(bool says_summary, bool closes_table) {
   all_.add(row_.values);
   if (says_summary) {
     heading_ = row_;
-  } else {
-    group_.add(row_.values);
+    return;
   }
+  if (group_.rows() == 0) lead_ = row_;
+  group_.add(row_.values);
+  if (group_.rows() <= longest_group) look_for_lead_total();
+}
+
+/// As in a pivot table, where each subtotal stands above its rows.
+void total_finder::look_for_lead_total() {
+  below_lead_ = group_;
+  below_lead_.add(lead_.values, -1);
+  const agreement fit = below_lead_.compare(lead_.values, units_, 3);
+  if (fit.exact_sums == 0 || !is_beyond_chance(fit, group_.rows())) return;
+  found_.push_back(lead_.place);
+  all_.add(lead_.values, -1);
+  last_total_ = row_.place.row;
+  end_group();
 }
 
 void total_finder::end_group() {
@@ -125,8 +142,11 @@ void total_finder::end_group() {
 }
 
 bool total_finder::weigh_worded(const kept_row& row, const agreement& fit) {
-  if (!fit.is_mostly_right()) return false;
-  (is_beyond_chance(fit, worded_ + 1) ? found_ : agreeing_).push_back(row.place);
+  // The other columns may hold ratios or weighted means.
+  const bool is_sure =
+      is_beyond_chance({.chance = fit.chance}, worded_) && (fit.sums > 0 || fit.is_mostly_right());
+  if (!is_sure && !fit.is_mostly_right()) return false;
+  (is_sure ? found_ : agreeing_).push_back(row.place);
   least_chance_ = std::min(least_chance_, fit.chance);
   return true;
 }

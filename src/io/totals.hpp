@@ -35,6 +35,7 @@ class total_finder {
   void take(const table_data& piece, index_t row, kept_row& to) const;
   void add_ordinary(const table_data& piece, index_t first, index_t end);
   void examine(bool says_summary, bool closes_table);
+  void look_for_lead_total();
   void end_group();
   bool weigh_worded(const kept_row& row, const agreement& fit);
   void finish();
@@ -48,6 +49,8 @@ class total_finder {
   index_t last_total_ = -1;
   index_t last_filled_ = -1;
   kept_row row_, first_, largest_;
+  kept_row lead_;  ///< The group's first row.
+  column_sums below_lead_;
   std::optional<kept_row> heading_;  ///< A worded row that may sum up the group below it.
 
   std::vector<row_place> found_;

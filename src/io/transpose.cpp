@@ -23,6 +23,11 @@ void take_row_names(const table_data& file, table_data& turned) {
     has_header = has_header || !column.name.empty();
   }
   if (!has_header) return;
+  if (!file.names_column) {
+    turned.notes.push_back(compose("read ", describe_column(file.columns[0].name, 0),
+                                   " as an observation; if it names the variables, give it to ",
+                                   hint_kind::row_names));
+  }
   turned.names_column = 0;
   turned.columns.push_back(std::move(names));
 }

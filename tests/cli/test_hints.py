@@ -27,7 +27,7 @@ class Hints(ProgramTest):
                     self.assert_fails(["pca", self.table(text), *flags, *pieces], advice)
 
     def test_flags_that_go_together_can_be_pasted(self):
-        text = "n,a,b\nall,30000,60000\n" + "x,1,2\n" * 30_000 + "\n"
+        text = "n,a,b\nlot,30000,60000\n" + "x,1,2\n" * 30_000 + "\n"
         self.assert_fails(["pca", "-", "--memory", "1M"], "with --drop-rows 1 --keep-totals, or", input=text)
 
     def test_notes_name_flags(self):

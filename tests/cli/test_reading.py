@@ -102,7 +102,7 @@ class Reading(ProgramTest):
                 self.assert_close(result["mean"][0], mean)
 
     def test_a_total_that_shows_only_at_the_end_can_be_dropped_in_pieces(self):
-        table = self.table("n,a,b\nall,120000,240000\n" + "x,1,2\nx,3,6\n" * 30_000)
+        table = self.table("n,a,b\nlot,120000,240000\n" + "x,1,2\nx,3,6\n" * 30_000)
         for flags in WHOLE_AND_IN_PIECES:
             self.assert_fails(["pca", table, *flags], "line 2", "with --drop-rows 1, or")
             self.assertEqual(self.pca(table, "--drop-rows", 1, *flags)["mean"], [2, 4])

@@ -35,6 +35,8 @@ TEST_CASE("codes, tickets and bands are text") {
 TEST_CASE("stray words and marks among numbers are an error") {
   check_refusal(with_column({"1", "oops", "3", "12a", "5"}), {"line 3", "\"oops\" is not a number"});
   check_refusal(with_column({"1.5", "ND", "3.1", "ND", "5.2", "ND", "0.7"}), {"line 3", "\"ND\""});
+  check_refusal(with_column({"1", "#DIV/0!", "3", "#DIV/0!", "5", "#DIV/0!", "7"}), {"line 3"});
+  check_refusal(with_column({"1.5", "ND", "3.1", "<0.5", "5.2", "trace", "0.7"}), {"line 3"});
   check_refusal(with_column({"$1.50", "$20", "$3"}), {"line 2", "not a plain number"});
   check_refusal("a,b\n" + repeated("1,2\n1,2\na,b\n", 3), {"line 4"});
 }
@@ -76,6 +78,7 @@ TEST_CASE("NA is a value among codes like it") {
   };
   CHECK_FALSE(is_missing({"NA", "EU", "AS"}));
   CHECK_FALSE(is_missing({"NA", "EMEA", "APAC", "LATAM"}));
+  CHECK_FALSE(is_missing({"Na", "K", "Ca"}));
   CHECK(is_missing({"NA", "M", "F"}));
   CHECK(is_missing({"NA", "YES", "NO"}));
   CHECK(is_missing({"NA", "red", "blue"}));

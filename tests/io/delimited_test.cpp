@@ -102,11 +102,14 @@ TEST_CASE("a header is one whatever its words") {
   CHECK(numeric_names(parse("unem,inf,nan\n1,2,3\n4,6,5\n")) == strings{"unem", "inf", "nan"});
   CHECK(numeric_names(parse("rownames,25,10\nx,1,2\ny,5,3\n")) == strings{"25", "10"});
   CHECK(numeric_names(parse("a,b,7\n1,2,3\n4,6,5\n")) == strings{"a", "b", "7"});
+  CHECK(cells_of(parse(",0\n0,5.5\n1,7\n")) == grid{{5.5}, {7}});
+  check_refusal("k,h,h,w\nt,5,17,8\n0,478,45.1,4.2\n1,509,55.2,4.7\n", {"second row of names"});
   CHECK(parse("inf,1\n2,3\n").rows() == 2);
 }
 
 TEST_CASE("one column is not split at its spaces") {
   check_refusal("kind\nType 2\nType 3\nType 1\n", {"line 1", "no numbers"});
+  check_refusal("Type 2\nType 3\nType 1\n", {"no numbers", "separator = ' '"});
   check_refusal("n\n15 231,5\n900\n", {"decimal = ','"});
   CHECK(cells_of(parse("n\n15 231,5\n900\n", {.decimal = ','})) == grid{{15231.5}, {900}});
   check_refusal("15 231,5\n12 100\n", {"separator = ';'", "separator = ' '"}, {.decimal = ','});

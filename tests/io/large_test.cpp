@@ -60,7 +60,7 @@ TEST_CASE("a repeated name or a total is found wherever it lies in a long file")
   CHECK_THAT(refusal_of(with(32'768, "r32767 Average,16384.5\n"), threaded), contains("line 32770 "));
   const std::string half = repeated("1,2\n3,6\n", 20'000);
   CHECK_THAT(refusal_of(half + "160000,320000\n" + half, threaded), contains("line 40001 "));
-  CHECK_THAT(refusal_of(with(rows - 1, "all,2177967000\n"), threaded), contains("line 66001 "));
+  CHECK_THAT(refusal_of(with(rows - 1, "lot,2177967000\n"), threaded), contains("line 66001 "));
 }
 
 TEST_CASE("a quoted cell may span the cut between pieces, whatever it holds") {

@@ -143,20 +143,20 @@ TEST_CASE("a fault far down a file is refused as in the whole") {
 TEST_CASE("totals are found across pieces and parts") {
   const auto ones = [](int row) { return detail::concat('r', row, ",1,2"); };
   const std::string top = "name,a,b\n" + lines_of(ones);
-  check_refused_like_whole(top + "all,3000,6000\n" + repeated("\n", 9000));
+  check_refused_like_whole(top + "lot,3000,6000\n" + repeated("\n", 9000));
   check_refused_like_whole(top + "Mean,1,2\n");
   const auto drifting = [](int row) { return detail::concat('r', row, ',', row, ".25,", row % 10, ".5"); };
   check_refused_like_whole("name,a,b\n" + lines_of(drifting) + "middle,1499.75,5.0\n");
   check_refused_like_whole(top + "Total north,3000,6000\nz,1,2\n");
   check_like_whole(top + "Total Recall,7,8\nhuge,1e6,1e7\n");
-  check_like_whole(top + "all,3000,6000\n", {.keep_totals = true}, {2});
-  check_refused("name,a,b\nall,3000,6000\n" + lines_of(ones),
+  check_like_whole(top + "lot,3000,6000\n", {.keep_totals = true}, {2});
+  check_refused("name,a,b\nlot,3000,6000\n" + lines_of(ones),
                 "(omit 0, counting from 0) and `keep_totals = true`");
 
-  const scratch_file file("name,a,b\nall,3000,6000\n" + lines_of(ones));
+  const scratch_file file("name,a,b\nlot,3000,6000\n" + lines_of(ones));
   const io::table first =
       io::table_reader(file.path, {}, {.memory = little, .survey = true}).next().value_or(parse("1"));
-  CHECK_REFUSES(first.numbers<double>(), "line 2 (row \"all\") looks like a total");
+  CHECK_REFUSES(first.numbers<double>(), "line 2 (row \"lot\") looks like a total");
   CHECK(cells_of(first, {.rows = indices{1}}) == grid{{1, 2}});
 }
 
@@ -177,7 +177,7 @@ TEST_CASE("what the head only suggests is checked further down") {
                     8000);
   };
   check_refused(turning("", "5"), "column \"b\" is empty in the first");
-  check_refused(turning("low", "5"), "column \"b\" is mostly text in the first", {.numeric = {"b"}});
+  check_refused(turning("low", "5"), "column \"b\" reads as text in the first", {.numeric = {"b"}});
   check_refused(turning("5", "low"), "line 2602, column \"b\"");
 
   const scratch_file file(turning("", "5"));

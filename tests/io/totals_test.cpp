@@ -21,7 +21,7 @@ TEST_CASE("arithmetic finds a summary row under any label or none") {
   check_totals("a,b\n1,2\n3,5\n4,3\n8,10\n", "3");
   check_totals("a,b,c\n1,2,3\n2,1,2\n3,2,1\n1,3,2\n2,2,4\n10,11,13\n", "5");
   const std::string rows = "x,10.25,0.21,53\ny,12.75,0.37,61\nz,9.12,0.25,78\nw,11.31,0.12,40\n";
-  check_totals("n,a,b,c\n" + rows + "all,43.43,0.24,58\n", "4");
+  check_totals("n,a,b,c\n" + rows + "lot,43.43,0.24,58\n", "4");
   check_totals("n,a,b,c\n" + rows + ",10.86,0.2375,58\n", "4");
   check_totals("n,a,b,c\n" + rows + "kaikki,43.44,0.5,232\nSource: us,,,\n", "4");
   check_totals("n,a,b,c\nworld,43.43,0.95,232\n" + rows, "0");
@@ -30,6 +30,17 @@ TEST_CASE("arithmetic finds a summary row under any label or none") {
   check_totals(
       "n,a,b,c\n" + rows + "north,43.43,0.95,232\n" + rows + "south,43.43,0.95,232\nboth,86.86,1.9,464\n",
       "4, 9, 10");
+}
+
+TEST_CASE("a subtotal may stand above its rows") {
+  const std::string rows = "x,10.25,53\ny,12.75,61\nz,9.12,78\nw,11.31,40\n";
+  check_totals("n,a,b\nnorth,43.43,232\n" + rows + "south,43.43,232\n" + rows + "both,86.86,464\n",
+               "0, 5, 10");
+}
+
+TEST_CASE("one sure sum is enough beside ratios and weighted means") {
+  check_totals("n,sales,price\nA,120,4.5\nB,300,2.5\nC,80,9.1\nD,45,7.7\nE,210,3.3\n,755,4.05\n", "5");
+  check_totals("n,a,b,c\nA,120,4.5,7\nB,300,2.5,1\nC,80,9.1,2\nD,45,7.7,9\nTotal (all),545,4.4,3\n", "4");
 }
 
 TEST_CASE("a word needs the numbers to agree, except at the end") {

@@ -23,7 +23,7 @@ TEST_CASE("an array is turned") {
 
 TEST_CASE("faults are those of the turned table") {
   check_refusal("g,s1,s2,s3\na,1,2,7\nb,4,x,3\n", {R"(row 2 ("s2"), column "b": "x")"}, {.transpose = true});
-  check_refusal("g,s1,s2,s3,all\na,1,2,7,10\nb,4,5,3,12\n", {"row 4 (\"all\") looks like a total"},
+  check_refusal("g,s1,s2,s3,lot\na,1,2,7,10\nb,4,5,3,12\n", {"row 4 (\"lot\") looks like a total"},
                 {.transpose = true});
   std::istringstream stream("1,2\n");
   CHECK_REFUSES(io::table_reader(stream, {.transpose = true}), "needs the whole table");
