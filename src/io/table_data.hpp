@@ -39,6 +39,8 @@ inline std::string describe_column(const std::string& name, index_t column) {
 struct row_place {
   index_t row = 0;
   index_t number = 0;
+
+  bool operator==(const row_place&) const = default;
 };
 
 inline hint leaving_out(const std::vector<row_place>& rows) {

@@ -172,7 +172,7 @@ std::vector<row_place> total_finder::found() const {
   if (2 * (agreeing + std::ssize(found_)) > worded_ && least_chance_ * static_cast<double>(agreeing) <= 0.25)
     rows.insert(rows.end(), agreeing_.begin(), agreeing_.end());
   std::ranges::sort(rows, {}, &row_place::row);
-  rows.erase(std::ranges::unique(rows, {}, &row_place::row).begin(), rows.end());
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
   return rows;
 }
 
