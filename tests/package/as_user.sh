@@ -81,7 +81,8 @@ check_fetch_content() {
   configure_fetched -DCMAKE_DISABLE_FIND_PACKAGE_csv=ON
   "$CMAKE" --build build
   build/use_cpu
-  ninja -C build -t commands use_cpu | grep -qE -- '-isystem \S*paraxis-src/include' || fail "no system headers"
+  ninja -C build -t commands use_cpu >commands
+  grep -qE -- '-isystem \S*paraxis-src/include' commands || fail "no system headers"
   if find build/_deps/paraxis-build -name '*.o' | grep .; then fail "paraxis compiled what nobody links"; fi
 }
 
