@@ -55,7 +55,7 @@ void take_words(const table_data& file, index_t first_column, table_data& turned
 }  // namespace
 
 table_data transposed(table_data file) {
-  const auto turn = [](auto values) -> decltype(file.values) {
+  const auto turn = [](auto values) -> decltype(table_data::values) {
     const auto& view = values.view;
     values.view = host_view(view.data(), view.cols(), view.rows(),
                             view.order() == row_major ? column_major : row_major, view.stride());
