@@ -25,7 +25,7 @@ struct bmp_header {
     if (compression != 0 && !has_masks)
       refuse("compressed BMP is not supported; save it uncompressed, or as PNG");
     if (size < 12 || pixels_at < bmp_file_header + size ||
-        (bits != 24 && (bits > 32 || !std::has_single_bit(std::size_t(bits)))))
+        (bits != 24 && (bits > 32 || !std::has_single_bit(static_cast<std::size_t>(bits)))))
       refuse("it is damaged, or of a kind that is not supported");
     if (bits == 16) masks = {0x7C00, 0x3E0, 0x1F, 0};
     for (index_t i = 0; has_masks && i < 3; ++i) masks[i] = field(54 + 4 * i, 4);

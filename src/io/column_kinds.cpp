@@ -26,39 +26,44 @@ bool is_code(std::string_view word) {
          std::ranges::any_of(word, [](char c) { return to_lower(c) >= 'a'; });
 }
 
+bool holds_capital_codes(const layout& table, std::size_t column) {
+  std::vector<std::string> codes;
+  for (const record& row : table.rows) {
+    const std::string_view cell = table.fits(row) ? trim(row.cells[column]) : "";
+    if (is_missing(cell)) continue;
+    if (cell.size() < 2 || cell.size() > 5 || !std::ranges::all_of(cell, is_capital)) return false;
+    add_spelling(codes, cell);
+  }
+  return codes.size() > 2 ||
+         (!codes.empty() && codes.front().size() + codes.back().size() == 4);  // Not YES and NO.
+}
+
 void look_at_cells(const layout& table, std::size_t column, column_traits& traits) {
   constexpr std::size_t most_levels = 30;
   std::vector<std::string_view> numbers;
   numbers.reserve(most_levels + 1);
-  std::vector<std::string> codes;
   std::size_t count = 0;
   std::size_t padded_to = 0;
   std::size_t shortest = std::string::npos;
-  bool are_capitals = true;
   bool has_fractions = false;
   for (const record& row : table.rows) {
     const std::string_view cell = table.fits(row) ? trim(row.cells[column]) : "";
-    if (is_missing(cell)) continue;
-    are_capitals =
-        are_capitals && cell.size() >= 2 && cell.size() <= 5 && std::ranges::all_of(cell, is_capital);
-    if (are_capitals) add_spelling(codes, cell);
-    if (std::ranges::none_of(cell, is_digit)) continue;
+    if (std::ranges::none_of(cell, is_digit) || is_missing(cell)) continue;
     ++count;
     if (numbers.size() <= most_levels && std::ranges::find(numbers, cell) == numbers.end())
       numbers.push_back(cell);
-    const bool is_whole = all_digits(cell);
-    if (is_whole) shortest = std::min(shortest, cell.size());
-    if (is_whole && cell.size() > 1 && cell.front() == '0') padded_to = cell.size();
-    if (!is_whole && !has_fractions && cell.find_first_of(".,") != std::string_view::npos)
-      has_fractions = parse_any_number(cell).has_value();
+    if (all_digits(cell)) {
+      shortest = std::min(shortest, cell.size());
+      if (cell.size() > 1 && cell.front() == '0') padded_to = cell.size();
+    }
+    has_fractions =
+        has_fractions || (cell.find_first_of(".,") != std::string_view::npos && parse_any_number(cell));
     if (has_fractions && numbers.size() == count && count >= 8) break;  // Plainly measurements.
   }
   traits.is_padded = padded_to > 0 && shortest >= padded_to && !has_fractions;
   traits.is_measured = has_fractions && padded_to == 0;
   traits.varies = numbers.size() > most_levels || 2 * numbers.size() > count;
-  traits.has_capital_codes =
-      are_capitals &&
-      (codes.size() > 2 || (!codes.empty() && codes.front().size() + codes.back().size() == 4));
+  traits.has_capital_codes = holds_capital_codes(table, column);
 }
 
 }  // namespace

@@ -15,6 +15,15 @@ double column_sums::sum::deviation() const {
   return std::sqrt(std::max(squares / count - mean() * mean(), 0.0));
 }
 
+double column_sums::sum::chance_of(double x, double window, double unit, bool is_mean) const {
+  if (x == 2 * last && count >= 4)
+    return 1;  // In a series that doubles, every row is the sum of the earlier.
+  const double spread = std::max(deviation(), unit / 2);
+  const double tail =
+      is_mean ? 1 : 1 + std::pow((x - mean()) / spread, 2);  // Cauchy's, since tails are often heavy.
+  return std::min(window / spread / tail, 1.0);
+}
+
 void column_sums::add(std::span<const double> row, int times) {
   rows_ += times;
   for (std::size_t col = 0; col < row.size(); ++col) {
@@ -90,11 +99,8 @@ agreement column_sums::compare(std::span<const double> row, std::span<const doub
     }
     ++(is_mean ? found.means : found.sums);
     found.exact_sums += from_sum < units[col] / 2 + 5e-6 * std::abs(x) ? 1 : 0;
-    const double spread = std::max(others.deviation(), units[col] / 2);
-    const double window = 2 * ((is_mean ? from_mean : from_sum) + own + 1e-7 * std::abs(x)) / spread;
-    // A Cauchy density allows for heavy tails. In a series that doubles, every row is the sum of the earlier.
-    if (x != 2 * others.last || others.count < 4)
-      found.chance *= std::min(is_mean ? window : window / (1 + std::pow(from_mean / spread, 2)), 1.0);
+    const double window = 2 * ((is_mean ? from_mean : from_sum) + own + 1e-7 * std::abs(x));
+    found.chance *= others.chance_of(x, window, units[col], is_mean);
   }
   return found;
 }

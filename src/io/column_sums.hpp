@@ -52,6 +52,8 @@ class column_sums {
 
     [[nodiscard]] double mean() const { return total / count; }
     [[nodiscard]] double deviation() const;
+    /// That an ordinary value falls within a `window` around `x`.
+    [[nodiscard]] double chance_of(double x, double window, double unit, bool is_mean) const;
   };
 
   std::vector<sum> sums_;

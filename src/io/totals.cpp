@@ -84,24 +84,26 @@ void total_finder::add_ordinary(const table_data& piece, index_t first, index_t 
   }
 }
 
-void total_finder::examine(bool says_summary, bool closes_table) {
-  if (std::ranges::all_of(row_.values, [](double value) { return std::isnan(value); })) return;
-  last_filled_ = row_.place.row;
-  const auto against = [&](const column_sums& others) {
-    return others.compare(row_.values, units_, says_summary ? 1 : 3);
-  };
+bool total_finder::sums_up_rows_above(bool says_summary, bool closes_table) {
+  const index_t fewest_terms = says_summary ? 1 : 3;
+  const agreement in_group = group_.compare(row_.values, units_, fewest_terms);
+  const agreement in_all =
+      all_.rows() > group_.rows() ? all_.compare(row_.values, units_, fewest_terms) : in_group;
+  if (says_summary)
+    return weigh_worded(row_,
+                        in_group.is_mostly_right() || in_group.chance < in_all.chance ? in_group : in_all);
   // In mid-table, one very large row comes near the sums of those above it too easily.
   const auto convinces = [&](const agreement& fit) {
     if (closes_table) return is_beyond_chance(fit);
     return is_beyond_chance(fit, group_.rows()) && (fit.misfits == 0 || fit.exact_sums > 0);
   };
-  const agreement in_group = against(group_);
-  const agreement in_all = all_.rows() > group_.rows() ? against(all_) : in_group;
-  const bool is_total =
-      says_summary
-          ? weigh_worded(row_,
-                         in_group.is_mostly_right() || in_group.chance < in_all.chance ? in_group : in_all)
-          : convinces(in_group) || convinces(in_all);
+  return convinces(in_group) || convinces(in_all);
+}
+
+void total_finder::examine(bool says_summary, bool closes_table) {
+  if (std::ranges::all_of(row_.values, [](double value) { return std::isnan(value); })) return;
+  last_filled_ = row_.place.row;
+  const bool is_total = sums_up_rows_above(says_summary, closes_table);
   worded_ += says_summary ? 1 : 0;
   if (is_total && !says_summary) found_.push_back(row_.place);
   if (is_total || says_summary) end_group();

@@ -34,6 +34,7 @@ class total_finder {
 
   void take(const table_data& piece, index_t row, kept_row& to) const;
   void add_ordinary(const table_data& piece, index_t first, index_t end);
+  bool sums_up_rows_above(bool says_summary, bool closes_table);
   void examine(bool says_summary, bool closes_table);
   void look_for_lead_total();
   void end_group();

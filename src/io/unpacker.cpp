@@ -88,7 +88,8 @@ shared_bytes unpack(std::string_view packed) {
     return static_cast<index_t>(count);
   });
   std::string bytes;
-  for (std::string chunk(step, '\0'); const index_t count = contents.read(chunk);) {
+  std::string chunk(step, '\0');
+  for (index_t count = 0; (count = contents.read(chunk)) > 0;) {
     if (bytes.size() + step > bytes.capacity() && used > 0) {
       const double expected =
           static_cast<double>(bytes.size()) / static_cast<double>(used) * static_cast<double>(packed.size());

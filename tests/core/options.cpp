@@ -11,7 +11,7 @@ namespace {
 struct any_field {
   /// An optional converts by its own constructor, with which this would be ambiguous.
   template <class Field>
-  requires(!requires(Field field) { field.has_value(); }) operator Field() const;
+  requires(!requires(Field field) { field.has_value(); }) operator Field() const { return {}; }
 };
 
 template <class Options, class... Fields>

@@ -1,5 +1,7 @@
 #include "paraxis/primitives/quantiles/quantiles.hpp"
+
 #include "paraxis/primitives/quantiles/cpu/order_statistics.hpp"
+#include "paraxis/primitives/quantiles/kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
