@@ -1,7 +1,8 @@
 #include "paraxis/primitives/quantiles/quantiles.hpp"
 
-#include "paraxis/primitives/quantiles/cpu/order_statistics.hpp"
 #include "paraxis/primitives/quantiles/kernels.hpp"
+
+#include "paraxis/primitives/quantiles/cpu/order_statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
