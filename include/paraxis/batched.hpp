@@ -80,9 +80,9 @@ class batch_solver {
   void solve(const batch_view<Element, Space>& batch, bool is_hermitian, svd_vectors vectors) {
     const batch_ref<const T> matrices{checked_ref<T, Backend>(batch[0]), batch.spacing()};
     model_ = std::make_shared<const batch_model<T>>(
-        make_batch_model(executor_for(backend_), matrices, batch.count(),
-                         {is_hermitian, vectors, options_.max_sweeps, {options_.progress, "batch"}},
-                         eigen_allocator{}, eigen_allocator{}));
+        make_batch_model<T>(executor_for(backend_), matrices, batch.count(),
+                            {is_hermitian, vectors, options_.max_sweeps, {options_.progress, "batch"}},
+                            eigen_allocator{}, eigen_allocator{}));
   }
 
   [[nodiscard]] const batch_model<T>& model() const {

@@ -47,6 +47,14 @@ check_mixed_flags() {
   build/use_unaligned
 }
 
+# Compilers can disagree on the symbol of a template whose signature has nested dependent types.
+check_clang_links() {
+  if ! command -v clang++ >/dev/null; then echo "Skipped: there is no Clang" && return; fi
+  clang++ -std=c++20 -DPARAXIS_COMPILED -I "$UNPACKED/include" -isystem "$1" "$SOURCE_DIR/examples/mimo_batch.cpp" \
+    "$UNPACKED"/lib*/libparaxis.a -lgomp -o app
+  ./app
+}
+
 check_debian() {
   if ! command -v dpkg-deb >/dev/null; then echo "Skipped: this is not Debian" && return; fi
   "$CPACK" --config "$BINARY_DIR/CPackConfig.cmake" -G DEB -D CPACK_DEBIAN_COMPRESSION_TYPE=none -B debs

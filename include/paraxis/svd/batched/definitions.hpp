@@ -32,8 +32,8 @@ class resident_batch {
 template <class T, class K>
 batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, index_t count,
                                 const batch_request& request,
-                                typename stored_batch<real_of<T>>::allocator for_values,
-                                typename stored_batch<T>::allocator for_vectors) {
+                                host_allocator<real_of<T>, result_kind::batch> for_values,
+                                host_allocator<T, result_kind::batch> for_vectors) {
   constexpr index_t largest_side = 1024;
   const index_t rows = batch.first.rows;
   const index_t cols = batch.first.cols;
