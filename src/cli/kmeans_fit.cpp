@@ -169,7 +169,6 @@ paraxis::kmeans_options options_of(const kmeans_settings& settings, index_t clus
                                    paraxis::progress_callback progress) {
   paraxis::kmeans_options options = settings.options;
   options.clusters = clusters;
-  options.starts = settings.starts.value_or(options.starts);
   options.seed = settings.backend.seed;
   options.progress = std::move(progress);
   return options;

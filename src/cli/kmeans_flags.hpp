@@ -26,7 +26,6 @@ struct kmeans_settings {
   paraxis::kmeans_options options;  ///< Without what the members below say.
   std::optional<cluster_counts> counts;
   std::optional<std::string> init_file;
-  std::optional<index_t> starts;
   scaling scale = scaling::none;
   std::optional<double> ddof;
 

@@ -45,6 +45,11 @@ struct not_negative {
   }
 };
 
+/// Marks an option that is newer than some saved files. It keeps its default where a file lacks it.
+struct may_be_unsaved {
+  void operator()(const auto& /*value*/) const {}
+};
+
 /// Throws `invalid_input` for the first field that is set and breaks one of its rules.
 template <class Options>
 void check_each_option(const Options& options) {

@@ -130,7 +130,7 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
   const buffer<T> best_centroids = k.template allocate<T>(centroids.rows, centroids.cols);
   lloyd_outcome best;
   bool is_at_best = false;
-  const index_t starts = options.initial_centroids || options.clusters == 1 ? 1 : options.starts;
+  const index_t starts = options.initial_centroids || options.clusters == 1 ? 1 : options.starts.value_or(10);
   for (index_t start = 0; start < starts; ++start) {
     const std::uint64_t stream = substream(options.seed, start);
     if (options.initial_centroids) {

@@ -13,6 +13,13 @@
 
 namespace paraxis {
 
+/// How a start improves its centroids.
+enum class kmeans_method {
+  automatic,       ///< `moving_average` for a large job or a `batch_size`, and otherwise `lloyd`.
+  lloyd,           ///< Exact steps over the whole table, until the centroids rest.
+  moving_average,  ///< Steps on batches for some `passes`, while the least useful centroids are relocated.
+};
+
 /// How a start's centroids are chosen from the rows.
 enum class kmeans_init {
   automatic,  ///< `plus_plus`, or `scalable` for many clusters of many rows.
@@ -27,6 +34,12 @@ enum class centroid_kind {
   geometric,  ///< The exponential of the mean logarithm. Distances stay Euclidean.
   spherical,  ///< Rows and centroids are taken at length 1, so the largest cosine is the nearest.
 };
+
+/// The value's name, as C++ spells it.
+constexpr std::string_view name_of(kmeans_method method) {
+  constexpr std::string_view names[] = {"automatic", "lloyd", "moving_average"};
+  return names[static_cast<int>(method)];
+}
 
 /// The value's name, as C++ spells it.
 constexpr std::string_view name_of(kmeans_init init) {
@@ -85,9 +98,15 @@ class starting_centroids {
 
 struct kmeans_options {
   index_t clusters = 8;  ///< k: from 1 to the number of distinct rows of positive weight.
+  kmeans_method method = kmeans_method::automatic;  ///< How each start is improved.
+  /// Trades time for quality: how often `moving_average` reads the table, from 1 up. Unset, it suits the size.
+  optional_count passes{};
+  /// No cluster gets more rows than this. Some rows then have a centroid that is not their nearest.
+  optional_count max_cluster_size{};
   kmeans_init init = kmeans_init::automatic;  ///< How each start is seeded.
   starting_centroids initial_centroids{};     ///< k x d. If given, there is one start, from these.
-  index_t starts = 10;           ///< How many times to seed and fit. The start of least inertia is kept.
+  /// How many times to seed and fit. The start of least inertia is kept. Unset, it is 10 for `lloyd`, else 1.
+  optional_count starts{};
   index_t max_iterations = 300;  ///< The most steps in each start; with a `batch_size`, batches.
   /// A start ends when the centroids' squared shifts add up to at most this share of the mean column
   /// variance, and none is large beside that centroid's distance to the next.
@@ -117,6 +136,9 @@ template <>
 struct option_list<kmeans_options> {
   static void visit(auto& options, auto&& option) {
     option("clusters", options.clusters, at_least{1, "the number of clusters"});
+    option("method", options.method, may_be_unsaved{});
+    option("passes", options.passes, may_be_unsaved{}, at_least{1, "the number of passes"});
+    option("max_cluster_size", options.max_cluster_size, may_be_unsaved{}, at_least{1, "max_cluster_size"});
     option("init", options.init);
     option("initial_centroids", options.initial_centroids);
     option("starts", options.starts, at_least{1, "the number of starts"});

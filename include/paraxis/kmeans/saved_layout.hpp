@@ -10,6 +10,8 @@
 namespace paraxis::detail {
 
 template <>
+inline constexpr kmeans_method last_value<kmeans_method> = kmeans_method::moving_average;
+template <>
 inline constexpr kmeans_init last_value<kmeans_init> = kmeans_init::random;
 template <>
 inline constexpr centroid_kind last_value<centroid_kind> = centroid_kind::spherical;

@@ -65,6 +65,8 @@ class model_writer {
 
   void warnings(const std::vector<warning>& list, index_t /*rows*/ = 0) { record_.warnings = list; }
 
+  static bool has_option(const std::string& /*name*/) { return true; }
+
   /// Whether to transfer an optional tensor.
   static bool has(const std::string& /*name*/, bool is_in_model) { return is_in_model; }
 
@@ -159,6 +161,8 @@ class model_reader {
     }
     list = record_.warnings;
   }
+
+  [[nodiscard]] bool has_option(const std::string& name) const { return record_.options.contains(name); }
 
   [[nodiscard]] bool has(const std::string& name, bool /*is_in_model*/) const {
     return record_.tensors.contains(name);
@@ -260,8 +264,9 @@ void transfer_option(File& file, const std::string& name, Value& value) {
 }
 
 void transfer_options(auto& file, auto& options) {
-  for_each_option(options, [&](const char* name, auto& value, const auto&... /*rules*/) {
-    transfer_option(file, name, value);
+  for_each_option(options, [&]<class... Rules>(const char* name, auto& value, const Rules&... /*rules*/) {
+    const bool is_optional = (std::same_as<Rules, may_be_unsaved> || ...);
+    if (!is_optional || file.has_option(name)) transfer_option(file, name, value);
   });
 }
 
