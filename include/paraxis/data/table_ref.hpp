@@ -1,10 +1,12 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <variant>
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/widening_ref.hpp"
 #include "paraxis/data/row_source.hpp"
 #include "paraxis/data/row_weights.hpp"
 
@@ -13,7 +15,8 @@ namespace paraxis::detail {
 /// How a table is stored. A new element type, or a sparse format, is one more alternative.
 using table_storage =
     std::variant<matrix_ref<const double>, matrix_ref<const float>, matrix_ref<const std::uint8_t>,
-                 const row_source<double>*, const row_source<float>*>;
+                 const row_source<double>*, const row_source<float>*, matrix_ref<const std::int8_t>,
+                 matrix_ref<const float16>, matrix_ref<const bfloat16>>;
 
 /// A user's table, as it enters the library. How it is stored is a value, and an entry point's template
 /// argument is the type of its arithmetic. So a new kind of storage changes no entry point's signature.
@@ -36,7 +39,21 @@ struct table_ref {
     return *found;
   }
 
-  /// For one that reads any dense matrix: calls `use(matrix_ref<const Stored>)`.
+  /// For one that also reads a narrow matrix, as floats.
+  template <class T>
+  [[nodiscard]] widening_ref<T> widening() const {
+    return std::visit(
+        [&]<class Stored>(const Stored& stored) -> widening_ref<T> {
+          if constexpr (std::convertible_to<Stored, widening_ref<T>>) {
+            return stored;
+          } else {
+            return dense<T>();
+          }
+        },
+        values);
+  }
+
+  /// For one that reads bytes, floats and doubles: calls `use(matrix_ref<const Stored>)`.
   template <class Use>
   auto with_dense(Use use) const {
     if (const auto* bytes = std::get_if<matrix_ref<const std::uint8_t>>(&values)) return use(*bytes);

@@ -76,12 +76,14 @@ class cluster_rows {
   /// The table's weights are the user's times its `scale`.
   [[nodiscard]] const weighting& weights() const { return weighting_; }
   /// For `find_non_finite`.
-  [[nodiscard]] mapped_table<T> counted_values() const { return {table_.values, nullptr, table_.weights}; }
+  [[nodiscard]] mapped_table<T> counted_values() const {
+    return {table_.values.wide(), nullptr, table_.weights};
+  }
 
   /// Reads the table once, and refuses NaN.
   template <cluster_kernels<T> K>
   void frame_by_columns(const K& k, const progress_callback& progress = {}) {
-    frame_by_summary(k, summarize_columns(k, table_.values, weighting_, progress));
+    frame_by_summary(k, summarize_columns(k, table_.values.wide(), weighting_, progress));
   }
 
   /// Returns the mean of the columns' variances, as a squared distance.
@@ -149,8 +151,8 @@ class cluster_rows {
   template <cluster_kernels<T> K>
   void require_positive(const K& k, index_t col) const {
     using limits = std::numeric_limits<T>;
-    const auto row = first_outside(k, table_.values.middle_cols(col, 1), table_.weights, limits::denorm_min(),
-                                   limits::max());
+    const auto row = first_outside(k, table_.values.wide().middle_cols(col, 1), table_.weights,
+                                   limits::denorm_min(), limits::max());
     if (!row) return;
     throw invalid_entry(
         *row, col,

@@ -7,6 +7,7 @@
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/core/widening_ref.hpp"
 
 // What the kernels of k-means are given. Every pointer is resident.
 namespace paraxis::detail {
@@ -17,7 +18,7 @@ inline constexpr int no_cluster = -1;
 /// A table as clustering reads it.
 template <class T>
 struct cluster_table {
-  matrix_ref<const T> values;
+  widening_ref<T> values;
   const double* weights = nullptr;  ///< Null if every row counts once. A row of weight 0 may hold anything.
   const T* lengths = nullptr;       ///< If set, each row reads as divided by its length.
   const double* centre = nullptr;   ///< A point among the rows, exact in `T`, subtracted before products.
@@ -32,8 +33,13 @@ struct cluster_table {
   /// What distances are multiplied by. The square of any float is safe in double as it is.
   [[nodiscard]] constexpr double distance_scale() const { return std::same_as<T, float> ? 1 : scale; }
 
-  constexpr T operator()(index_t row, index_t col) const {
-    return lengths != nullptr ? values(row, col) / lengths[row] : values(row, col);
+  /// What a value that is stored in this row reads as.
+  [[nodiscard]] constexpr T normalised(T value, index_t row) const {
+    return lengths != nullptr ? value / lengths[row] : value;
+  }
+
+  PARAXIS_HOST_DEVICE T operator()(index_t row, index_t col) const {
+    return normalised(values(row, col), row);
   }
 
   /// What a value adds to its cluster's sum. Floats are summed in double, and so need no base.
@@ -54,11 +60,14 @@ struct cluster_table {
   }
 
   /// The reference distance that defines the labels, over every `step`th column from `first`.
-  [[nodiscard]] constexpr double squared_distance(index_t row, const T* point, index_t first = 0,
-                                                  index_t step = 1) const {
-    double sum = 0;
-    for (index_t col = first; col < cols(); col += step) sum += squared_gap((*this)(row, col), point[col]);
-    return sum;
+  [[nodiscard]] PARAXIS_HOST_DEVICE double squared_distance(index_t row, const T* point, index_t first = 0,
+                                                            index_t step = 1) const {
+    return values.visit([&](const auto& stored) {
+      double sum = 0;
+      for (index_t col = first; col < cols(); col += step)
+        sum += squared_gap(normalised(stored(row, col), row), point[col]);
+      return sum;
+    });
   }
 
   [[nodiscard]] constexpr cluster_table block(index_t row, index_t col, index_t height, index_t width) const {

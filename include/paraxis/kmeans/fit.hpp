@@ -83,7 +83,8 @@ void require_distinct_directions(const K& k, const matrix_ref<const T>& resident
   index_t distinct = 0;
   for (index_t i = 0; i < points.rows(); ++i) {
     index_t alike = 0;
-    while (alike < i && points.squared_distance(alike, &points.values(i, 0)) > rounding * rounding) ++alike;
+    while (alike < i && points.squared_distance(alike, &values[i * resident.cols]) > rounding * rounding)
+      ++alike;
     if (alike == i) ++distinct;
   }
   if (distinct < points.rows()) throw too_few_distinct_rows(points.rows(), distinct);

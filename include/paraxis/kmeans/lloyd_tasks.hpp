@@ -33,20 +33,26 @@ struct take_roots {
 /// Each row's Euclidean length.
 template <class T>
 struct measure_lengths {
-  matrix_ref<const T> values;
+  widening_ref<T> values;
   T* lengths;
 
   [[nodiscard]] constexpr index_t length() const { return values.cols; }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
+    values.visit([&](const auto& stored) { measure(stored, row, team); });
+  }
+
+  template <class Stored, class Team>
+  PARAXIS_HOST_DEVICE void measure(const matrix_ref<const Stored>& stored, index_t row,
+                                   const Team& team) const {
+    const auto value = [&](index_t col) { return static_cast<T>(stored(row, col)); };
     double largest = std::numeric_limits<double>::min();
     for (const index_t col : share(team, values.cols))
-      largest = std::max<double>(largest, std::abs(values(row, col)));
+      largest = std::max<double>(largest, std::abs(value(col)));
     const double unit = std::ldexp(1.0, -std::ilogb(std::min(team_max(team, largest), 0x1p1000)));
     double squares = 0;
-    for (const index_t col : share(team, values.cols))
-      squares += (values(row, col) * unit) * (values(row, col) * unit);
+    for (const index_t col : share(team, values.cols)) squares += (value(col) * unit) * (value(col) * unit);
     squares = team_sum(team, squares);
     if (team.rank() == 0) lengths[row] = static_cast<T>(std::sqrt(squares) / unit);
   }
@@ -179,7 +185,7 @@ struct limit_shifts {
     double gap = std::numeric_limits<double>::max();
     for (const index_t other : share(team, centroids.rows())) {
       if (other != cluster)
-        gap = std::min(gap, centroids.squared_distance(other, &centroids.values(cluster, 0)));
+        gap = std::min(gap, centroids.squared_distance(other, &centroids.values.wide()(cluster, 0)));
     }
     gap = -team_max(team, -gap);
     if (team.rank() == 0) limits[cluster] = share_of_gap * gap;

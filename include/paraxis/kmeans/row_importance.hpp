@@ -58,7 +58,7 @@ std::vector<double> row_importances(const cluster_parts<T, K>& rows, std::uint64
   const sampling_weights evenly(rows, importances);
   const row_sample sample(evenly, landmark_count + trial_count);
   const cluster_table<T> drawn = sample.draw(stream);
-  const matrix_ref<const T> landmarks = drawn.values.middle_rows(0, landmark_count);
+  const matrix_ref<const T> landmarks = drawn.values.wide().middle_rows(0, landmark_count);
   const cluster_table<T> trial = drawn.middle_rows(landmark_count, trial_count);
   const double usual_weight = usual_among(weights_on_host(k, trial));
   const double usual_square = usual_among(squared_remoteness(k, trial, landmarks));

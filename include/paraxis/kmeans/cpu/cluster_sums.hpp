@@ -7,6 +7,7 @@
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/segments.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/backend/cpu/widen.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/kmeans/cpu/row_tiles.hpp"
 #include "paraxis/primitives/reductions/cpu/panel_io.hpp"
@@ -37,6 +38,7 @@ class cluster_sums {
                                       round_up(copies_ * clusters * stride_, 16))),
         staged_(host_buffer<double>(cpu.workers_for(partials_.rows()), block_rows * round_up(stride_, 8))),
         base_(table.cols() + 2 * stride_) {
+    if (table.values.is_narrow()) widened_ = host_buffer<T>(staged_.rows(), block_rows * strips_.piece + 16);
     if (std::is_same_v<T, double> && !table.sums_logs) std::copy_n(table.base, table.cols(), base_.begin());
   }
 
@@ -70,31 +72,34 @@ class cluster_sums {
   static index_t stride_for(index_t cols) { return cols < 4 ? 4 : round_up(cols + 1, 8); }
 
   /// The hardware prefetcher cannot track many column streams at once.
-  static void fetch_columns(const matrix_ref<const T>& block) {
+  static void fetch_columns(const widening_ref<T>& block) {
     for (index_t col = 0; col < block.cols; ++col) {
-      for (index_t row = 0; row < block.rows; row += panels<T>::width)
-        __builtin_prefetch(&block(row, col), 0, 2);
+      for (index_t row = 0; row < block.rows; row += 64 / block.entry_bytes())
+        __builtin_prefetch(block.address(row, col), 0, 2);
     }
   }
 
   void add_block(index_t first, index_t count, index_t strip, const int* labels, const partial_sums& partial,
                  int worker) const {
-    const cluster_table<T> block = table_.block(first, strips_.first(strip), count, strips_.size(strip));
+    cluster_table<T> block = table_.block(first, strips_.first(strip), count, strips_.size(strip));
+    const bool is_narrow = block.values.is_narrow();
+    if (is_narrow) block.values = widened_block(cpu_.simd, block.values, &widened_.ref()(worker, 0));
+    const matrix_ref<const T> values = block.values.wide();
     const double* base = base_.data() + strips_.first(strip);
     const auto add = [&](const auto& rows, index_t ahead) {
       with_simd(cpu_.simd,
                 [&](auto isa) { add_rows(isa, rows, ahead, base, block.weights, labels, partial); });
     };
     const bool is_plain = block.lengths == nullptr && !block.sums_logs;
-    const bool can_read_past_rows = (table_.rows() - first - count) * block.values.row_stride >= 8;
-    if (is_plain && (block.values.col_stride == 1 || block.cols() == 1) && can_read_past_rows)
-      return add(block.values, count * block.values.row_stride);
+    const bool can_read_past_rows = is_narrow || (table_.rows() - first - count) * values.row_stride >= 8;
+    if (is_plain && (values.col_stride == 1 || block.cols() == 1) && can_read_past_rows)
+      return add(values, is_narrow ? 0 : count * values.row_stride);
 
     const matrix_ref<double> staged{&staged_.ref()(worker, 0), count, block.cols(), round_up(stride_, 8), 1};
-    if (block.values.row_stride == 1 && first + 2 * count <= table_.rows())
+    if (values.row_stride == 1 && first + 2 * count <= table_.rows())
       fetch_columns(table_.values.block(first + count, strips_.first(strip), count, block.cols()));
     if (is_plain) {
-      load_panels(cpu_.simd, unmapped(block.values), panels<double>::by_rows(staged.data, staged.row_stride));
+      load_panels(cpu_.simd, unmapped(values), panels<double>::by_rows(staged.data, staged.row_stride));
     } else {
       for (index_t row = 0; row < count; ++row) {
         for (index_t col = 0; col < block.cols(); ++col)
@@ -132,6 +137,7 @@ class cluster_sums {
   index_t stride_;
   buffer<double> partials_;
   buffer<double> staged_;
+  buffer<T> widened_;  ///< For a narrow table: a block for each worker, with room to read past it.
   std::vector<double> base_;
 };
 

@@ -70,8 +70,8 @@ void add_rows(isa /*tag*/, const matrix_ref<const From>& rows, index_t ahead, co
 }
 
 /// A row's squared distance to a point, both contiguous.
-template <class T>
-[[gnu::always_inline]] inline double squared_distance(const cluster_table<T>& table, const T* row,
+template <class T, class Stored>
+[[gnu::always_inline]] inline double squared_distance(const cluster_table<T>& table, const Stored* row,
                                                       const T* point) {
   index_t col = 0;
   double sum = 0;
@@ -87,17 +87,18 @@ template <class T>
   return sum;
 }
 
-/// Each row's squared distance to the point that its label names. Returns their weighted sum.
-template <class T>
-double measure_labelled(isa /*tag*/, cluster_table<T> table, matrix_ref<const T> points, const int* labels,
-                        double* squares) {
-  const bool is_plain = table.values.col_stride == 1 && table.lengths == nullptr;
+/// Each row's squared distance to the point that its label names. Returns their weighted sum. `stored` is the
+/// table's values.
+template <class T, class Stored>
+double measure_labelled(isa /*tag*/, cluster_table<T> table, matrix_ref<const Stored> stored,
+                        matrix_ref<const T> points, const int* labels, double* squares) {
+  const bool is_plain = stored.col_stride == 1 && table.lengths == nullptr;
   double total = 0;
   for (index_t row = 0; row < table.rows(); ++row) {
     double square = 0;
     if (labels[row] != no_cluster) {
       const T* point = points.data + labels[row] * points.row_stride;
-      square = is_plain ? squared_distance(table, table.values.data + row * table.values.row_stride, point)
+      square = is_plain ? squared_distance(table, stored.data + row * stored.row_stride, point)
                         : table.squared_distance(row, point);
     }
     if (squares != nullptr) squares[row] = square;

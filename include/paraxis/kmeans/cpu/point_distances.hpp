@@ -110,9 +110,12 @@ double measure_rows(const executor& cpu, const cluster_table<T>& table, const ma
   std::vector<double> totals(chunks.count());
   for_chunks(cpu, chunks, table.cols(), {}, [&](index_t chunk, int /*worker*/) {
     const index_t first = chunks.first(chunk);
-    totals[chunk] = with_simd(cpu.simd, [&](auto isa) {
-      return measure_labelled(isa, table.middle_rows(first, chunks.size(chunk)), points, labels + first,
-                              squares != nullptr ? squares + first : nullptr);
+    const cluster_table<T> rows = table.middle_rows(first, chunks.size(chunk));
+    totals[chunk] = rows.values.visit([&](const auto& stored) {
+      return with_simd(cpu.simd, [&](auto isa) {
+        return measure_labelled(isa, rows, stored, points, labels + first,
+                                squares != nullptr ? squares + first : nullptr);
+      });
     });
   });
   return std::accumulate(totals.begin(), totals.end(), 0.0);

@@ -10,13 +10,13 @@ namespace paraxis::detail::cpu {
 
 inline constexpr index_t tallest_tile = 48;
 
-/// Whether the kernels that are specialised by column count apply: at most 8 columns, with packed rows or
-/// contiguous columns.
+/// Whether the kernels that are specialised by column count apply: at most 8 columns of `T`, with packed rows
+/// or contiguous columns.
 template <class T>
 bool has_short_rows(const cluster_table<T>& table) {
-  const matrix_ref<const T>& x = table.values;
+  const widening_ref<T>& x = table.values;
   const bool suits = x.col_stride == 1 ? x.row_stride == x.cols : x.row_stride == 1;
-  return x.cols <= 8 && suits && table.lengths == nullptr;
+  return x.cols <= 8 && suits && table.lengths == nullptr && !x.is_narrow();
 }
 
 /// Up to a tile of a table's rows, in ascending order.

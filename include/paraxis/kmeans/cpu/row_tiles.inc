@@ -42,6 +42,12 @@ template <class T>
   }
 }
 
+/// One copy of it for all the narrow types.
+[[gnu::noinline]] inline void transpose_strip(const float* const (&rows)[lanes<float>], index_t cols,
+                                              float* to) {
+  transpose_rows(rows, cols, to);
+}
+
 /// Packs one vector of a tile: the rows from `place` on.
 template <class T>
 [[gnu::always_inline]] inline void pack_vector(const matrix_ref<const T>& x, const row_list& rows,
@@ -72,12 +78,40 @@ template <class T>
   }
 }
 
+/// The same for narrow rows. Contiguous ones are widened a strip at a time, and transposed from the cache.
+template <narrow_scalar Stored>
+[[gnu::noinline]] void pack_vector(const matrix_ref<const Stored>& x, const row_list& rows, index_t place,
+                                   float* to) {
+  constexpr index_t height = tile_height<float>;
+  if (rows.chosen == nullptr && place + lanes<float> <= rows.count && x.row_stride == 1) {
+    for (index_t col = 0; col < x.cols; ++col)
+      store(to + col * height, load<float>(&x(rows.first + place, col)));
+    return;
+  }
+  constexpr index_t strip_cols = 64;
+  alignas(vector_bytes) float strip[lanes<float> + 2][strip_cols];  // Loads reach a little past either end.
+  const float* starts[lanes<float>];
+  for (int i = 0; i < lanes<float>; ++i) starts[i] = strip[i + 1];
+  for (index_t first = 0; first < x.cols; first += strip_cols) {
+    const index_t width = std::min(strip_cols, x.cols - first);
+    for (int i = 0; i < lanes<float>; ++i) {
+      const Stored* from = &x(rows[place + i], first);
+      if (x.col_stride == 1) {
+        widen_run(from, width, strip[i + 1]);
+      } else {
+        for (index_t col = 0; col < width; ++col) strip[i + 1][col] = from[col * x.col_stride];
+      }
+    }
+    transpose_strip(starts, width, to + first * height);
+  }
+}
+
 template <class T>
 [[gnu::noinline]] void pack_any_rows(const cluster_table<T>& table, const row_list& rows, T* tile) {
-  const matrix_ref<const T> x = table.values;
+  const widening_ref<T> x = table.values;
   const row_list list = rows;
   for (index_t place = 0; place < tile_height<T>; place += lanes<T>) {
-    pack_vector(x, list, place, tile + place);
+    x.visit([&](const auto& stored) { pack_vector(stored, list, place, tile + place); });
     if (table.lengths == nullptr) continue;
     vec<T> lengths{};
     for (int i = 0; i < lanes<T>; ++i) lengths[i] = table.lengths[list[place + i]];
@@ -113,10 +147,10 @@ void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows,
   static constexpr std::array short_kernels = {
       pack_short_rows<1, T>, pack_short_rows<2, T>, pack_short_rows<3, T>, pack_short_rows<4, T>,
       pack_short_rows<5, T>, pack_short_rows<6, T>, pack_short_rows<7, T>, pack_short_rows<8, T>};
-  const matrix_ref<const T>& x = table.values;
+  const widening_ref<T>& x = table.values;
   const bool is_whole_run = rows.chosen == nullptr && rows.count == tile_height<T>;
   if (has_short_rows(table) && x.row_stride == x.cols && is_whole_run)
-    return short_kernels[x.cols - 1](&x(rows.first, 0), tile);
+    return short_kernels[x.cols - 1](&x.wide()(rows.first, 0), tile);
   pack_any_rows(table, rows, tile);
 }
 

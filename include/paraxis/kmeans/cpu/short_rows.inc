@@ -60,7 +60,7 @@ index_t label_short_rows(const cluster_table<T>& table, centroid_filter<T> filte
   const auto scale = static_cast<T>(table.scale);
   T origin[Cols];
   std::copy_n(table.centre, Cols, origin);
-  const T* rows = &table.values(first, 0);
+  const T* rows = &table.values.wide()(first, 0);
   index_t done = 0;
   while (done + tile_height<T> <= count &&
          score_short_rows(rows + done * table.values.row_stride, table.values.col_stride, origin, scale,

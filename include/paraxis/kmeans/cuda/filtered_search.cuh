@@ -93,7 +93,10 @@ class filtered_search {
     kernel_ = has_four_stages ? half_filter_kernel<4> : half_filter_kernel<2>;
     shape_.shared_bytes = has_four_stages ? slab_ring<4>::shared_bytes : slab_ring<2>::shared_bytes;
     shape_.blocks = blocks_at_once(gpu, kernel_, shape_);
-    for_each(gpu, rows_.rows() / 16 * warp_size, round_rows<T>{table, slabs_, rows_.data(), reaches_.data()});
+    table.values.visit([&]<class Stored>(const matrix_ref<const Stored>& stored) {
+      for_each(gpu, rows_.rows() / 16 * warp_size,
+               round_rows<T, Stored>{table, stored, slabs_, rows_.data(), reaches_.data()});
+    });
   }
 
   void run(const session& gpu, const matrix_ref<const T>& centroids, int* labels, const stage& stage) const {

@@ -56,9 +56,10 @@ struct half_rounding {
 };
 
 /// A warp rounds 16 rows. The layout is by panel, slab and 16 rows, and then in `mma` fragment order.
-template <class T>
+template <class T, class Stored>
 struct round_rows {
   cluster_table<T> table;
+  matrix_ref<const Stored> stored;  ///< The table's values.
   index_t slabs;
   uint4* halves;
   float* reaches;
@@ -76,9 +77,10 @@ struct round_rows {
         for (int i = 0; i < 8; ++i) {
           const int side = i / 2 % 2;
           const index_t col = slab * slab_cols + lane % 4 * 8 + step * 4 + i / 4 * 2 + i % 2;
-          fragment[i] = rows[side] < table.rows() && col < table.cols()
-                            ? roundings[side].add(table, table(rows[side], col), col)
-                            : __float2half(0);
+          fragment[i] =
+              rows[side] < table.rows() && col < table.cols()
+                  ? roundings[side].add(table, table.normalised(stored(rows[side], col), rows[side]), col)
+                  : __float2half(0);
         }
         halves[line * slab_vectors + step * warp_size + lane] = *reinterpret_cast<const uint4*>(fragment);
       }

@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(warp_distances<T>::threads)
   for (index_t first = chunks.first(blockIdx.x) + threadIdx.x - lane_index(); first < end;
        first += blockDim.x) {
     const index_t row = first + lane_index();
-    if (row + blockDim.x < end) prefetch(&table.values(row + blockDim.x, 0));
+    if (row + blockDim.x < end) prefetch(table.values.address(row + blockDim.x, 0));
     const double before = row < end ? trials.nearest[row] : 0;
     const double weight = row < end ? table.weight(row) : 0;
     double squares[most];

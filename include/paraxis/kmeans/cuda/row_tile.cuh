@@ -10,6 +10,23 @@
 
 namespace paraxis::detail::cuda {
 
+/// A warp widens up to 32 narrow rows into shared memory, which an asynchronous copy cannot do. Inlined, it
+/// would cost the kernels registers for tables of floats too.
+template <class T>
+__device__ __noinline__ void widen_tile(widening_ref<T> block, T* tile, int stride) {
+  const auto cols = static_cast<unsigned>(block.cols);
+  const bool by_rows = block.col_stride == 1;
+  block.visit_narrow([&](const auto& stored) {
+#pragma unroll 4
+    for (unsigned i = lane_index(); i < warp_size * cols; i += warp_size) {
+      const unsigned row = by_rows ? i / cols : i % warp_size;
+      const unsigned col = by_rows ? i % cols : i / warp_size;
+      // Rows past the last repeat it, so that no branch keeps the loads apart.
+      tile[row * stride + col] = stored(std::min<index_t>(row, stored.rows - 1), col);
+    }
+  });
+}
+
 /// A warp's shared-memory tile, with a row for each lane. It is filled by coalesced asynchronous copies.
 template <class T>
 class row_tile {
@@ -22,13 +39,15 @@ class row_tile {
   [[nodiscard]] __device__ int stride() const { return stride_for(cols_); }
   __device__ T& operator()(int row, int col) const { return values_[row * stride() + col]; }
 
-  /// Starts to fetch `rows` rows. The tile's others are left as they are.
+  /// Starts to fetch `rows` rows. The tile's others then hold anything.
   __device__ void fetch(const cluster_table<T>& table, index_t first_row, int rows,
                         index_t first_col = 0) const {
-    const int lane = lane_index();
-    const matrix_ref<const T>& from = table.values;
-    const T* corner = &from(first_row, first_col);
     __syncwarp();  // The tile before this one may still be read.
+    if (table.values.is_narrow())
+      return widen_tile(table.values.block(first_row, first_col, rows, cols_), values_, stride());
+    const int lane = lane_index();
+    const matrix_ref<const T> from = table.values.wide();
+    const T* corner = &from(first_row, first_col);
     if (from.col_stride == 1 && from.row_stride == cols_ && rows == warp_size) {
       fetch_packed(corner);
     } else if (from.col_stride != 1) {

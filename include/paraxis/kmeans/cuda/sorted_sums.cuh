@@ -21,9 +21,10 @@ rows_by_label sort_by_label(const session& gpu, const int* labels, const double*
                             index_t clusters);
 
 /// Piece p's part of cluster c is row p + c of `parts`: along the sorted rows, one of the two always rises.
-template <class T>
+template <class T, class Stored>
 struct sum_pieces {
   cluster_table<T> table;
+  matrix_ref<const Stored> stored;  ///< The table's values.
   const int* labels;
   const index_t* rows;
   const index_t* labelled;
@@ -44,8 +45,7 @@ struct sum_pieces {
 #pragma unroll
       for (int i = 0; i < in_flight; ++i) sources[i] = rows[std::min(first + i, end - 1)];
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i)
-        values[i] = table.values(sources[i], std::min(col, table.cols() - 1));
+      for (int i = 0; i < in_flight; ++i) values[i] = stored(sources[i], std::min(col, table.cols() - 1));
 #pragma unroll
       for (int i = 0; i < in_flight; ++i) {
         if (first + i >= end) break;
@@ -94,9 +94,11 @@ void sum_by_sorting(const session& gpu, const cluster_table<T>& table, const int
   const index_t pieces = ceil_div(table.rows(), piece_length);
   const rows_by_label sorted = sort_by_label(gpu, labels, table.weights, table.rows(), clusters);
   const buffer<double> parts = gpu.allocate<double>(pieces + clusters, width);
-  for_each(gpu, pieces * width,
-           sum_pieces<T>{table, sorted.labels.data(), sorted.rows.data(), sorted.starts.data() + clusters,
-                         piece_length, parts.ref()});
+  table.values.visit([&]<class Stored>(const matrix_ref<const Stored>& stored) {
+    for_each(gpu, pieces * width,
+             sum_pieces<T, Stored>{table, stored, sorted.labels.data(), sorted.rows.data(),
+                                   sorted.starts.data() + clusters, piece_length, parts.ref()});
+  });
   const auto team_width = static_cast<int>(std::bit_floor<std::size_t>(
       std::clamp<index_t>(threads_wanted / 4 / (clusters * width), 1, warp_size)));
   for_each(gpu, clusters * width * team_width,

@@ -204,7 +204,8 @@ __global__ void __launch_bounds__(widest_team, 1)
        first += step) {
     const int rows = rows_in_tile(first, table.rows());
     tile.fetch(table, first, rows);
-    if (const index_t ahead = first + step + lane; ahead < table.rows()) prefetch(&table.values(ahead, 0));
+    if (const index_t ahead = first + step + lane; ahead < table.rows())
+      prefetch(table.values.address(ahead, 0));
     const double weight = lane < rows ? table.weight(first + lane) : 0;
     int label = given != nullptr && lane < rows ? given[first + lane] : no_cluster;
     tile.await(table, first, rows);

@@ -42,7 +42,7 @@ std::vector<cluster_count_score> score_counts(const K& k, const table_ref& x, in
   cluster_rows<T> rows(k, x.dense<T>(), x.weights);
   // Scores go by arithmetic means, so they need no logarithms.
   const bool by_direction = options.centroid == centroid_kind::spherical;
-  const weighted_rows<T> matrix{rows.table().values, x.weights};
+  const weighted_rows<T> matrix{rows.table().values.wide(), x.weights};
   table_parts<T, K> table({k}, matrix, {});
   const cluster_parts framed(table, by_direction ? row_reading::direction : row_reading::plain,
                              options.progress);
