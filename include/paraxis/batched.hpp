@@ -96,7 +96,7 @@ class batch_solver {
   }
 
   [[nodiscard]] matrix_map matrix_at(const stored_batch<T>& side, index_t index) const {
-    model().require_index(index);
+    require_in_batch(index, count());
     const column_major_matrix<T>& all = as_eigen(side, backend_);
     const index_t width = all.cols() / count();
     return {all.data() + index * width * all.rows(), all.rows(), width};

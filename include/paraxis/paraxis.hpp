@@ -11,6 +11,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/backend/openmp.hpp"
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/batched.hpp"
+#include "paraxis/batched_kmeans.hpp"
 #include "paraxis/cluster_counts.hpp"
 #include "paraxis/cluster_scores.hpp"
 #include "paraxis/cmace.hpp"

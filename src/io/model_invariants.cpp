@@ -49,6 +49,7 @@ class invariants {
     const std::string& kind = record_.kind;
     if (kind == "pca") check_pca();
     if (kind == "kmeans") check_kmeans();
+    if (kind == "batched_kmeans") check_batched_kmeans();
     if (kind.ends_with("_scaler")) check_scaler();
     if (kind == "svd") check_scaled_values();
     if (kind.ends_with("svd")) check_decompositions("singular_values", {"u", "v"});
@@ -219,6 +220,17 @@ class invariants {
     for (auto first = centroids.begin(); first != centroids.end(); first += record_.inputs) {
       expect(seen.emplace(first, first + record_.inputs).second, "two centroids are the same");
       if (is_spherical) require_orthonormal(&*first, 1, record_.inputs, true);
+    }
+  }
+
+  /// A fit that failed has an inertia of NaN, and any other has rows in its first cluster.
+  void check_batched_kmeans() const {
+    const std::vector<double> inertias = tensor("inertias");
+    const std::vector<double> sizes = tensor("sizes");
+    for (std::size_t fit = 0; fit < inertias.size(); ++fit) {
+      const double first_size = sizes[fit * (sizes.size() / inertias.size())];
+      expect(std::isnan(inertias[fit]) || (inertias[fit] >= 0 && first_size >= 1),
+             "a cluster is empty, or an inertia is negative");
     }
   }
 

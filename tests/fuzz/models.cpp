@@ -82,6 +82,12 @@ void use(batched_eigh<double, host>& model, const matrix& /*x*/) {
   try_each([&] { return model.eigenvalues(); }, [&] { return model.eigenvectors(model.count() - 1).sum(); });
 }
 
+void use(batched_kmeans<double, host>& model, const matrix& x) {
+  // With a spacing of 0, every table is `x`.
+  const batch_view tables(host_view(x.data(), x.rows(), x.cols(), column_major), model.count(), 0);
+  try_each([&] { return model.predict(tables); }, [&] { return model.centroids(model.count() - 1).sum(); });
+}
+
 template <class Filter>
 void use(filter_bank<Filter>& bank, const matrix& x) {
   try_each([&] { return bank.predict(x); });
@@ -113,7 +119,7 @@ void check_model(std::string_view input) {
   is_accepted([&] {
     const io::model_file file(file_holding(input));
     check_as_each<pca, kmeans, standard_scaler, minmax_scaler, random_projection, svd, eigh, batched_svd,
-                  batched_eigh, cmace, mace>(file);
+                  batched_eigh, batched_kmeans, cmace, mace>(file);
     check_as<filter_bank<cmace<double, host>>>(file);
     check_as<filter_bank<mace<double, host>>>(file);
   });

@@ -57,6 +57,10 @@ void for_each_table_model(const Backend& backend, Visit visit) {
         kmeans<T, Backend>(
             {.clusters = 2, .initial_centroids = x.topRows(2), .centroid = centroid_kind::spherical}, backend)
             .fit(x));
+  Eigen::MatrixX<T> blocks = x;
+  blocks(0, 2) = static_cast<T>(not_a_number);
+  visit("batched_kmeans",
+        batched_kmeans<T, Backend>({.clusters = 3, .starts = 1}, backend).fit(column_blocks(blocks, 4)));
   visit("minmax_scaler", minmax_scaler<T, Backend>({.low = 1, .high = 10}, backend).fit(x));
   visit("standard_scaler", standard_scaler<T, Backend>({.ddof = 0}, backend).fit(x));
   visit("random_projection", random_projection<T, Backend>({.components = 2, .seed = 5}, backend).fit(x));
@@ -144,6 +148,14 @@ std::vector<double> answers_of(const kmeans<T, Backend>& model) {
   const Eigen::MatrixX<T> x = sample_values<T>(3, 4, 6);
   return listed(model.predict(x), model.transform(x), model.sizes(), model.cluster_weights(), model.inertia(),
                 model.iterations(), model.converged());
+}
+
+template <class T, class Backend>
+std::vector<double> answers_of(const batched_kmeans<T, Backend>& model) {
+  const Eigen::MatrixX<T> x = sample_values<T>(3, 4, 6);
+  return listed(model.predict(column_blocks(x, 4)), model.centroids(), model.sizes(), model.inertias(),
+                model.iterations(), model.converged(0), model.statuses()[1] == batch_status::too_few_rows,
+                model.failures());
 }
 
 template <class T, class Backend>

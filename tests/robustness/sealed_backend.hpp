@@ -7,6 +7,7 @@
 
 #include "paraxis/cmace/definitions.hpp"
 #include "paraxis/eigh/definitions.hpp"
+#include "paraxis/kmeans/batched/definitions.hpp"
 #include "paraxis/kmeans/definitions.hpp"
 #include "paraxis/kmeans/scores/definitions.hpp"
 #include "paraxis/pca/definitions.hpp"

@@ -82,7 +82,14 @@ class too_few_distinct_rows : public invalid_input {
  public:
   too_few_distinct_rows(index_t clusters, index_t rows, bool may_be_fewer = false)
       : invalid_input(detail::concat(clusters, " clusters need as many distinct rows, but the table has ",
-                                     may_be_fewer ? "at most " : "only ", rows)) {}
+                                     may_be_fewer ? "at most " : "only ", rows)),
+        rows_(rows) {}
+
+  /// The table has at most this many distinct rows.
+  [[nodiscard]] index_t rows() const noexcept { return rows_; }
+
+ private:
+  index_t rows_;
 };
 
 /// A training image whose target no filter can meet. Images count from 0.
@@ -154,6 +161,14 @@ class out_of_memory : public error {
 };
 
 namespace detail {
+
+/// A column whose sum could overflow. A batch tells this fault of one table from those of its options.
+class too_large_to_sum : public invalid_input {
+ public:
+  explicit too_large_to_sum(index_t column)
+      : invalid_input(
+            concat("the values of column ", column, " (counting from 0) are too large to sum in double")) {}
+};
 
 template <class... Parts>
 void require(bool holds, const Parts&... message) {

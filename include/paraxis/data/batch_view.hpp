@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/data/matrix_input.hpp"
 #include "paraxis/data/view.hpp"
 
 namespace paraxis {
@@ -61,13 +62,36 @@ batch_view<T, device_space> device_batch(T* data, index_t count, index_t rows, i
   return {device_view(data, count == 0 && data == nullptr ? 0 : rows, cols, order), count};
 }
 
-/// What became of one matrix of a batch. The results of any but `done` are NaN.
+/// The columns of a table as `count` blocks of equal width, in place. `x` is a view, or an Eigen object that
+/// has memory of its own, which must outlast the result. Throws `invalid_input` unless `count` divides the
+/// number of columns.
+template <detail::matrix_input X>
+auto column_blocks(const X& x, index_t count) {
+  if constexpr (detail::eigen_dense<X>) {
+    static_assert(
+        requires { x.data(); }, "paraxis: column_blocks cannot view an expression; store it in a matrix");
+    detail::require(x.innerStride() == 1, "column_blocks needs a table whose rows or columns are contiguous");
+    const storage_order order = X::IsRowMajor ? row_major : column_major;
+    return column_blocks(host_view(x.data(), x.rows(), x.cols(), order, x.outerStride()), count);
+  } else {
+    const auto table = detail::view_of(x);
+    detail::require(count >= 1 && table.cols() % count == 0, table.cols(), " columns cannot be cut into ",
+                    count, " blocks of equal width");
+    const index_t width = table.cols() / count;
+    const decltype(table) first(table.data(), table.rows(), width, table.order(), table.stride());
+    return batch_view(first.sharing(table.owner()), count,
+                      table.order() == row_major ? width : width * table.stride());
+  }
+}
+
+/// What became of one matrix of a batch. The results of any but `done` and `too_few_rows` are NaN.
 enum class batch_status : std::uint8_t {
-  done,           ///< It was decomposed.
+  done,           ///< It was decomposed, or clustered.
   non_finite,     ///< It holds a NaN or an infinity.
   asymmetric,     ///< `batched_eigh` was given a matrix that is not Hermitian.
   not_converged,  ///< The sweeps reached their cap.
-  out_of_range,   ///< A singular value or eigenvalue overflows the scalar type.
+  out_of_range,   ///< A result overflows the scalar type, or the kind of centroid cannot take a value.
+  too_few_rows,   ///< `batched_kmeans` found fewer distinct rows than clusters. Each is a centroid.
 };
 
 /// The value's name, as C++ spells it.
@@ -81,12 +105,18 @@ constexpr std::string_view name_of(batch_status status) {
       return "not_converged";
     case batch_status::out_of_range:
       return "out_of_range";
+    case batch_status::too_few_rows:
+      return "too_few_rows";
     default:
       return "done";
   }
 }
 
 namespace detail {
+
+inline void require_in_batch(index_t index, index_t count) {
+  require(index >= 0 && index < count, "there is no matrix ", index, " in a batch of ", count);
+}
 
 template <class T>
 struct batch_ref {

@@ -10,6 +10,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/cmace/saved_layout.hpp"
 #include "paraxis/eigh/saved_layout.hpp"
 #include "paraxis/io/model_file.hpp"
+#include "paraxis/kmeans/batched/saved_layout.hpp"
 #include "paraxis/kmeans/saved_layout.hpp"
 #include "paraxis/pca/saved_layout.hpp"
 #include "paraxis/stats/scalers/saved_layout.hpp"

@@ -91,8 +91,8 @@ class cluster_rows {
   double frame_by_summary(const K& k, const column_summary& summary) {
     std::vector<column_range> ranges;
     for (const column_moment& column : summary.columns) {
-      require(is_finite((column.maximum - column.minimum) * 4 * static_cast<double>(summary.rows)),
-              "the values of column ", ranges.size(), " (counting from 0) are too large to sum in double");
+      if (!is_finite((column.maximum - column.minimum) * 4 * static_cast<double>(summary.rows)))
+        throw too_large_to_sum(std::ssize(ranges));
       ranges.push_back({column.minimum, column.mean(), column.maximum});
     }
     frame(k, ranges, true);

@@ -27,10 +27,6 @@ struct batch_model {
   std::vector<batch_status> statuses{};
 
   [[nodiscard]] index_t count() const { return std::ssize(statuses); }
-
-  void require_index(index_t index) const {
-    require(index >= 0 && index < count(), "there is no matrix ", index, " in a batch of ", count());
-  }
 };
 
 }  // namespace paraxis::detail

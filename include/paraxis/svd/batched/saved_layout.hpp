@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "paraxis/batched.hpp"
+#include "paraxis/io/saved/statuses.hpp"
 #include "paraxis/svd/saved_layout.hpp"
 
 // The saved layout of a batch. These names are stable; docs/models.md lists them.
@@ -42,8 +43,6 @@ void transfer_stack(model_reader<Backend>& file, const char* name, stored_batch<
   file.fill_resident(side, side_by_side);
 }
 
-// Each way to fail has a tensor of its name, which lists the matrices that did.
-
 inline constexpr std::array batch_failures{batch_status::non_finite, batch_status::asymmetric,
                                            batch_status::not_converged, batch_status::out_of_range};
 
@@ -51,13 +50,7 @@ inline constexpr std::array batch_failures{batch_status::non_finite, batch_statu
 template <class T, class Backend>
 tensor_shape transfer_statuses(model_writer<Backend>& file, const char* /*values*/,
                                const batch_model<T>& model) {
-  for (const batch_status failure : batch_failures) {
-    std::vector<index_t> failed;
-    for (index_t i = 0; i < model.count(); ++i) {
-      if (model.statuses[i] == failure) failed.push_back(i);
-    }
-    file.tensor(std::string(name_of(failure)), failed, {any_length});
-  }
+  transfer_failures(file, batch_failures, model.statuses, model.count());
   return {model.count(), model.values.ref().rows};
 }
 
@@ -65,15 +58,7 @@ template <class T, class Backend>
 tensor_shape transfer_statuses(model_reader<Backend>& file, const char* values, batch_model<T>& model) {
   const auto each = file.template take<real_of<T>>(values, {any_length, any_length}, allowed_values::nan_too);
   require(each.rows() == 0 || each.cols() > 0, "a batch's matrices cannot be empty");
-  model.statuses.assign(each.rows(), batch_status::done);
-  for (const batch_status failure : batch_failures) {
-    std::vector<index_t> failed;
-    file.tensor(std::string(name_of(failure)), failed, {any_length});
-    for (const index_t i : failed) {
-      model.require_index(i);
-      model.statuses[i] = failure;
-    }
-  }
+  transfer_failures(file, batch_failures, model.statuses, each.rows());
   return {each.rows(), each.cols()};
 }
 
