@@ -45,6 +45,6 @@ concept narrow_scalar = std::same_as<S, float16> || std::same_as<S, bfloat16> ||
 
 /// The type that a stored value is read as.
 template <class S>
-using widened = std::conditional_t<narrow_scalar<S>, float, S>;
+using widened_type = std::conditional_t<narrow_scalar<S>, float, S>;
 
 }  // namespace paraxis::detail

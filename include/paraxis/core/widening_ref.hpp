@@ -34,7 +34,7 @@ struct widening_ref {
   widening_ref() = default;
 
   template <class S>
-  requires std::same_as<widened<std::remove_const_t<S>>, T>
+  requires std::same_as<widened_type<std::remove_const_t<S>>, T>
   constexpr widening_ref(const matrix_ref<S>& stored)
       : data(stored.data),
         rows(stored.rows),
