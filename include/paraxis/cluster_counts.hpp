@@ -36,9 +36,10 @@ std::vector<cluster_count_score> score_cluster_counts(const Backend& backend, co
   const std::span<const int> known = classes.on_host();
   detail::require(known.empty() || std::ssize(known) == x.rows(), "there are ", known.size(), " classes for ",
                   x.rows(), " rows");
-  using T = detail::scalar_of<X>;
-  return detail::score_counts<T>(detail::executor_for(backend), detail::input<T, Backend>(x).table(weights),
-                                 first, std::move(options), known);
+  using T = detail::widened_scalar<X>;
+  return detail::score_counts<T>(detail::executor_for(backend),
+                                 detail::table_input<T, Backend>(x).table(weights), first, std::move(options),
+                                 known);
 }
 
 }  // namespace paraxis

@@ -48,10 +48,10 @@ inline double adjusted_rand(const Eigen::MatrixX<index_t>& counts) {
 template <detail::any_backend Backend, detail::matrix_input X>
 double silhouette(const Backend& backend, const X& x, const detail::label_list& labels,
                   const silhouette_options& options = {}) {
-  using T = detail::scalar_of<X>;
+  using T = detail::widened_scalar<X>;
   return detail::silhouette_score<T>(detail::executor_for(backend),
-                                     detail::input<T, Backend>(x).table(options.weights), labels.column(),
-                                     options);
+                                     detail::table_input<T, Backend>(x).table(options.weights),
+                                     labels.column(), options);
 }
 
 /// The variance between clusters over that within them, each by its degrees of freedom. Higher is better.
@@ -60,9 +60,9 @@ double silhouette(const Backend& backend, const X& x, const detail::label_list& 
 template <detail::any_backend Backend, detail::matrix_input X>
 double calinski_harabasz(const Backend& backend, const X& x, const detail::label_list& labels,
                          const row_weights& weights = {}) {
-  using T = detail::scalar_of<X>;
-  return detail::calinski_harabasz_score<T>(detail::executor_for(backend),
-                                            detail::input<T, Backend>(x).table(weights), labels.column());
+  using T = detail::widened_scalar<X>;
+  return detail::calinski_harabasz_score<T>(
+      detail::executor_for(backend), detail::table_input<T, Backend>(x).table(weights), labels.column());
 }
 
 /// The mean over clusters of the largest (r + s) / d, where r and s are its and another cluster's mean
@@ -71,9 +71,9 @@ double calinski_harabasz(const Backend& backend, const X& x, const detail::label
 template <detail::any_backend Backend, detail::matrix_input X>
 double davies_bouldin(const Backend& backend, const X& x, const detail::label_list& labels,
                       const row_weights& weights = {}) {
-  using T = detail::scalar_of<X>;
+  using T = detail::widened_scalar<X>;
   return detail::davies_bouldin_score<T>(detail::executor_for(backend),
-                                         detail::input<T, Backend>(x).table(weights), labels.column());
+                                         detail::table_input<T, Backend>(x).table(weights), labels.column());
 }
 
 }  // namespace paraxis

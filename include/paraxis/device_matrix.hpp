@@ -18,13 +18,15 @@ namespace paraxis {
 /// A matrix that owns memory on a GPU. It can be moved, and serves wherever a device view does. Its copies to
 /// and from the host run on the back end that it was given, whose stream must still exist then.
 ///
-/// `T` is `float` or `double`, real or complex, `int` or `std::uint8_t`. Making one throws `backend_error`
-/// without a GPU, and `out_of_memory` without room on it.
+/// `T` is `float` or `double`, real or complex, `int`, or a narrow type: `Eigen::half`, `Eigen::bfloat16`,
+/// `std::int8_t` or `std::uint8_t`. Making one throws `backend_error` without a GPU, and `out_of_memory`
+/// without room on it.
 template <class T>
 class device_matrix {
-  static_assert(detail::portable_scalar<T> || std::same_as<T, int> || std::same_as<T, std::uint8_t>,
+  static_assert(detail::portable_scalar<T> || std::same_as<T, int> ||
+                    detail::narrow_scalar<detail::stored_scalar<T>>,
                 "paraxis: device_matrix holds float or double, real or complex, int for labels, or "
-                "std::uint8_t for pixels");
+                "Eigen::half, Eigen::bfloat16, std::int8_t or std::uint8_t");
 
  public:
   device_matrix() = default;
@@ -91,7 +93,7 @@ class device_matrix {
 
   void copy(const detail::matrix_ref<const T>& from, const detail::matrix_ref<T>& to) const {
     const detail::cuda::executor k(backend_);
-    detail::copy_matrix(k, from, to);
+    detail::copy_matrix(k, detail::as_stored(from), detail::as_stored(to));
     k.finish();
   }
 

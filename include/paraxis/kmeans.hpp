@@ -169,9 +169,10 @@ class kmeans {
  private:
   friend struct detail::facade_access;
 
-  using input = detail::input<T, Backend>;
   using model_type = detail::kmeans_model<T>;
   using context = detail::context<detail::executor_of<Backend>>;
+
+  static auto input(const auto& x) { return detail::table_input<T, Backend>(x); }
 
   [[nodiscard]] std::shared_ptr<const model_type> fitted_to(const context& where,
                                                             const detail::table_ref& x) const {

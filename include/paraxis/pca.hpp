@@ -103,7 +103,7 @@ class pca {
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     matrix scores;
     adopt(detail::on_every_rank(backend_, [&](const context& where) {
-      const input rows(x);
+      const auto rows = input(x);
       auto model = fitted_to(where, rows.table(weights));
       scores = detail::eigen_matrix<matrix>(x.rows(), model->components.rows());
       detail::write_scores<T>(where, *model, rows.table(), detail::eigen_ref(scores), options_.progress);
@@ -203,10 +203,11 @@ class pca {
   template <class, class>
   friend class pca;
 
-  using input = detail::input<T, Backend>;
   using model_type = detail::pca_model<T>;
   using partial_type = detail::partial_pca<T>;
   using context = detail::context<detail::executor_of<Backend>>;
+
+  static auto input(const auto& x) { return detail::table_input<T, Backend>(x); }
 
   [[nodiscard]] const model_type& model() const {
     if (partial_) {

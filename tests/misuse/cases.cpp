@@ -29,6 +29,14 @@ void floats_for_doubles(pca<>& model, const MatrixXf& x) {
   model.fit(x);  // error: this matrix's scalar type is not the one
 }
 
+void halves_for_doubles(kmeans<>& model, const Eigen::MatrixX<Eigen::half>& x) {
+  model.fit(x);  // error: a table of 8-bit or 16-bit numbers is read as floats
+}
+
+void view_of_bytes_for_doubles(const pca<>& model, on_host<const std::int8_t> x) {
+  static_cast<void>(model.transform(x));  // error: a table of 8-bit or 16-bit numbers is read as floats
+}
+
 void view_of_doubles_for_floats(svd<float>& solver, on_host<double> a) {
   solver.compute(a);  // error: this view's scalar type is not the one
 }

@@ -46,7 +46,8 @@ void check_merged(const rig<T, Backend, Space>& on, const hard_table& table,
     for (index_t index = 0; index + 1 < std::ssize(edges); ++index) {
       const auto part = x.cref().middle_rows(edges[index], edges[index + 1] - edges[index]);
       const row_weights weights = weights_or_none(weights_among(table.weights, edges[index], part.rows));
-      running = with_rows(k, running, part, weigh_table(k, part, detail::ref_of(weights)), plan, {});
+      running =
+          detail::with_rows<T>(k, running, part, weigh_table(k, part, detail::ref_of(weights)), plan, {});
     }
     const row_summary merged =
         by == reduction::full_products ? as_scatter(k, running) : as_triangle(k, running);

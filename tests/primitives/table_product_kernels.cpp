@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "paraxis/primitives/correlation/symmetric_update.hpp"
 #include "support/rig.hpp"
 #include "support/samples.hpp"
 

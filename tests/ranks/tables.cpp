@@ -1,8 +1,11 @@
+#include "paraxis/primitives/correlation/covariance.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
 #include "paraxis/scalers.hpp"
 #include "paraxis/stats/describe.hpp"
 #include "ranks/world.hpp"
 #include "support/hard_tables.hpp"
 #include "support/kmeans_rig.hpp"
+#include "support/narrow_table.hpp"
 #include "support/pca_rig.hpp"
 
 namespace paraxis::test {
@@ -56,6 +59,23 @@ RANKS_TEST("ranks share a PCA") {
     CHECK(is_same_on_every_rank(model.components()));
     const matrix rows = own.of(with_skipped_rows(table.x, table.weights, 0));
     CHECK(reference.confirms_scores(report, rows, model.transform(on.table(rows))));
+  }
+}
+
+RANKS_TEST("ranks share a narrow table") {
+  if constexpr (std::same_as<T, float>) {
+    const distributed ranks(world(), on.backend);
+    const matrix x = narrowed<Eigen::half>(blobs({203, 9}, 4, 0.3));
+    const auto whole = clustered(on, x, {.clusters = 4});
+    for (const deal how : every_deal) {
+      const own_rows own(x.rows(), how);
+      const narrow_table<Eigen::half, Space> part(own.of(x));
+      const auto model = kmeans<T, distributed<Backend>>(whole.options(), ranks).fit(part.view());
+      CHECK(near(model.centroids(), whole.centroids(), 0.0, 2 * epsilon<T>));
+      CHECK(equal(model.predict(part.view()), own.of(whole.labels())));
+      CHECK(
+          reference_pca::of(x).confirms(report_of(pca<T, distributed<Backend>>({}, ranks).fit(part.view()))));
+    }
   }
 }
 

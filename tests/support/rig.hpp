@@ -58,7 +58,7 @@ struct rig {
 
   /// The coarsest products that the public functions may use on this table.
   [[nodiscard]] precision products_for(const matrix& x) const {
-    return detail::fastest_precision(executor(), detail::matrix_ref<const T>{nullptr, x.rows(), x.cols()});
+    return detail::fastest_precision<T>(executor(), detail::matrix_ref<const T>{nullptr, x.rows(), x.cols()});
   }
 };
 

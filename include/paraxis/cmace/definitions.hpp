@@ -160,7 +160,7 @@ void apply_projection(const K& k, const table_ref& table, const matrix_ref<const
   require_shape(out, x.rows, draws.cols, "the output");
   require_apart(x, out);
   if (!out.empty())
-    finite_gemm(k, unmapped(x), draws, fastest_precision(k, x), nullptr, out, {progress, "transform"});
+    finite_gemm(k, unmapped(x), draws, fastest_precision<T>(k, x), nullptr, out, {progress, "transform"});
 }
 
 }  // namespace paraxis::detail

@@ -95,6 +95,16 @@ struct widening_ref {
   [[nodiscard]] constexpr bool is_row_major() const {
     return wide().is_row_major();
   }
+  [[nodiscard]] constexpr storage_order order() const {
+    return is_row_major() ? row_major : column_major;
+  }
+
+  [[nodiscard]] constexpr widening_ref transposed() const {
+    return shaped_as(wide().transposed());
+  }
+  [[nodiscard]] constexpr widening_ref every_nth_row(index_t step) const {
+    return shaped_as(wide().every_nth_row(step));
+  }
 
   [[nodiscard]] constexpr widening_ref block(index_t row, index_t col, index_t height, index_t width) const {
     widening_ref part = *this;
@@ -113,6 +123,11 @@ struct widening_ref {
   }
 
  private:
+  [[nodiscard]] constexpr widening_ref shaped_as(widening_ref other) const {
+    other.type = type;
+    return other;
+  }
+
   template <class Stored>
   [[nodiscard]] constexpr matrix_ref<const Stored> as() const {
     return {static_cast<const Stored*>(data), rows, cols, row_stride, col_stride, on_device};

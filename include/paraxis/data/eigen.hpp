@@ -16,6 +16,7 @@
 #include "paraxis/data/matrix_input.hpp"
 #include "paraxis/data/row_weights.hpp"
 #include "paraxis/data/shape_checks.hpp"
+#include "paraxis/data/stored_scalar.hpp"
 #include "paraxis/data/table_ref.hpp"
 #include "paraxis/data/view.hpp"
 
@@ -106,7 +107,8 @@ class any_input {
 
   /// Empty for a type that no table has, which its own assertion has refused.
   [[nodiscard]] table_ref table(const row_weights& weights = {}) const {
-    if constexpr (std::constructible_from<table_storage, matrix_ref<const T>>) return {ref_, ref_of(weights)};
+    if constexpr (std::constructible_from<table_storage, matrix_ref<const stored_scalar<T>>>)
+      return {as_stored(ref_), ref_of(weights)};
     return {};
   }
 
@@ -122,6 +124,26 @@ class input : public any_input<T, Backend> {
  public:
   using any_input<T, Backend>::any_input;
 };
+
+template <class X>
+concept narrow_input = narrow_scalar<stored_scalar<scalar_of<X>>>;
+
+/// The type that a table is computed in.
+template <class X>
+using widened_scalar = std::conditional_t<narrow_input<X>, float, scalar_of<X>>;
+
+/// A table for a call that works in `T`, and that also reads a narrow one in place if that is float.
+template <class T, class Backend, matrix_input X>
+auto table_input(const X& x) {
+  if constexpr (narrow_input<X>) {
+    static_assert(
+        std::same_as<T, float> || !real_scalar<T>,
+        "paraxis: a table of 8-bit or 16-bit numbers is read as floats; name that type, as in kmeans<float>");
+    return any_input<scalar_of<X>, Backend>(x);
+  } else {
+    return input<T, Backend>(x);
+  }
+}
 
 template <class T, class Backend>
 concept decomposable = portable_scalar<T> ||

@@ -6,14 +6,14 @@
 #include "paraxis/data/shape_checks.hpp"
 #include "paraxis/data/table_parts.hpp"
 
-// Applies a fitted model row by row. `map(rows, out, stage)` does it for one matrix.
+// Applies a fitted model row by row. `map(rows, out, stage)` does it for one `widening_ref`.
 namespace paraxis::detail {
 
 /// A rank without rows still takes part in the collectives.
 template <class T, class U, class K, class Map>
-void map_matrix(const context<K>& where, const matrix_ref<const T>& x, const matrix_ref<U>& out,
+void map_matrix(const context<K>& where, const widening_ref<T>& x, const matrix_ref<U>& out,
                 const row_needs& needs, const progress_callback& progress, std::string_view name, Map map) {
-  table_parts<T, K> table(where, {x}, needs);
+  table_parts<T, K> table(where, weighted_rows<T>{x}, needs);
   if (table.is_whole()) return map(x, out, stage(progress, name));
   if (x.rows > 0) require_shape(out, x.rows, out.cols, "the output");
   if constexpr (std::same_as<T, U>) {
@@ -44,7 +44,7 @@ void map_parts(const context<K>& where, const table_ref& table, const row_output
   if (const row_source<T>* source = table.source<T>()) {
     map_source(where, *source, *std::get<const row_sink<U>*>(out), width, progress, name, map);
   } else {
-    map_matrix(where, table.dense<T>(), std::get<matrix_ref<U>>(out), needs, progress, name, map);
+    map_matrix(where, table.widening<T>(), std::get<matrix_ref<U>>(out), needs, progress, name, map);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/widening_ref.hpp"
 
 namespace paraxis::detail {
 
@@ -20,10 +20,10 @@ struct column_map {
   constexpr double operator()(double value) const { return (value * prescale - origin) * factor - offset; }
 };
 
-/// A table as kernels read it: centred, scaled and weighted on the fly, and never stored that way.
+/// A table as kernels read it: widened, centred, scaled and weighted on the fly, and never stored that way.
 template <class T>
 struct mapped_table {
-  matrix_ref<const T> values;
+  widening_ref<T> values;
   const column_map* columns = nullptr;  ///< In the back end's memory; null leaves values as they are.
   const double* row_factors = nullptr;  ///< Likewise. A row whose factor is 0 reads as zeros.
   bool is_transposed = false;           ///< If so, `columns` follows the rows of `values`, and vice versa.
@@ -45,7 +45,7 @@ struct mapped_table {
     return block(first, 0, count, cols());
   }
 
-  constexpr double operator()(index_t row, index_t col) const {
+  PARAXIS_HOST_DEVICE double operator()(index_t row, index_t col) const {
     const double factor = row_factors != nullptr ? row_factors[is_transposed ? col : row] : 1.0;
     if (factor == 0) return 0;
     const double value = values(row, col);

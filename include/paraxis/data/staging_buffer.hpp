@@ -17,10 +17,12 @@ namespace paraxis::detail {
 /// Some rows with their weights.
 template <class T>
 struct weighted_rows {
-  matrix_ref<const T> values{};
+  widening_ref<T> values{};
   weights_ref weights{};
 
-  operator table_ref() const { return {values, weights}; }
+  operator table_ref() const {
+    return values.visit([&](const auto& stored) { return table_ref{stored, weights}; });
+  }
 
   [[nodiscard]] weighted_rows middle_rows(index_t first, index_t count) const {
     const auto cut = [&]<class W>(const W& column) -> weights_ref {

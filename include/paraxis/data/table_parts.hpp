@@ -13,6 +13,7 @@
 #include "paraxis/backend/common/rank_rows.hpp"
 #include "paraxis/data/double_buffer.hpp"
 #include "paraxis/data/mapped_table.hpp"
+#include "paraxis/data/resident_table.hpp"
 #include "paraxis/data/staging_buffer.hpp"
 #include "paraxis/data/table_ref.hpp"
 
@@ -48,7 +49,7 @@ class table_parts {
       require(static_cast<bool>(source_->read), "the source has no function to read with");
       part_rows_ = rows_in_a_part();
     } else {
-      const matrix_ref<const T> values = table.dense<T>();
+      const widening_ref<T> values = table.widening<T>();
       cols_ = agreed_cols(where.ranks, values.rows > 0, values.cols);
       std::visit([&](const auto& column) { require_one_each(column, values.rows); }, table.weights);
       take_matrix({values, table.weights});
@@ -96,11 +97,9 @@ class table_parts {
 
   /// Copies the only piece into the back end's memory, unless it is there.
   void make_resident() {
-    context_.k.require_placed(held_.values);
-    if (held_.values.on_device == K::on_device) return;
-    copy_ = context_.k.template allocate<T>(held_.values.rows, cols_);
-    context_.k.copy(held_.values, copy_.ref());
-    held_.values = copy_.cref();
+    if (held_.values.on_device == K::on_device) return require_placed(context_.k, held_.values);
+    copy_ = {context_.k, held_.values, row_major};
+    held_.values = copy_.ref();
   }
 
   /// Visits each part that has rows, or only those that are `wanted`. The first pass is collective. An
@@ -138,7 +137,7 @@ class table_parts {
 
   struct slot {
     staging_buffer<T> staging;
-    buffer<T> resident;
+    table_buffer<T> resident;
     table_part<T> part;
   };
 
@@ -165,8 +164,8 @@ class table_parts {
   void take_matrix(const weighted_rows<T>& table) {
     held_ = table;
     const bool is_copied = needs_.is_resident && table.values.on_device != K::on_device;
-    const double bytes =
-        static_cast<double>(table.values.rows) * (needs_.bytes + (is_copied ? bytes_of<T>(1, cols_) : 0));
+    const double copied = is_copied ? bytes_of<char>(cols_, table.values.entry_bytes()) : 0;
+    const double bytes = static_cast<double>(table.values.rows) * (needs_.bytes + copied);
     bool fits = context_.memory_budget == 0 || bytes <= source_budget();
     if constexpr (K::on_device)
       fits = fits && (bytes <= ample_part || bytes <= 0.9 * context_.k.spare_bytes());
@@ -176,12 +175,12 @@ class table_parts {
   /// Returns the number of rows read.
   index_t visit_double_buffered(const stage& stage, const visitor& visit, const std::vector<bool>* wanted) {
     const bool is_staged = K::on_device && !held_.values.on_device;
-    context_.k.require_placed(held_.values);
+    require_placed(context_.k, held_.values);
     for (slot& next : slots_) {
       if (source_ != nullptr && next.staging.capacity() == 0)
         next.staging = staging_buffer(*source_, part_rows_);
-      if (is_staged && next.resident.rows() == 0)
-        next.resident = context_.k.template allocate<T>(part_rows_, cols_);
+      if (is_staged && next.resident.capacity() == 0)
+        next.resident = {context_.k, part_rows_, cols_, held_.values.entry_bytes()};
     }
     context_.k.finish();
 
@@ -228,9 +227,8 @@ class table_parts {
       first += rows.values.rows;
       if (is_counted_ && first > own_rows()) break;
       if (rows.values.rows == 0 || !is_wanted) continue;
-      if (next.resident.rows() > 0) {
-        next.part.values = next.resident.cref().middle_rows(0, rows.values.rows);
-        copier.copy(rows.values, next.resident.ref().middle_rows(0, rows.values.rows));
+      if (next.resident.capacity() > 0) {
+        next.part.values = next.resident.fill_from(copier, rows.values, row_major);
         copier.finish();
       }
       buffers.commit_slot();
@@ -250,7 +248,7 @@ class table_parts {
   index_t part_rows_ = 0;
   weighted_rows<T> held_;  ///< All of a matrix, or the start of a source that cannot be read again.
   staging_buffer<T> store_;
-  buffer<T> copy_;
+  resident_table<T> copy_;
   std::array<slot, 2> slots_;
   rank_rows counted_{{}, 0};
   bool is_counted_ = false;
@@ -266,13 +264,13 @@ table_parts<T, K> parts_of(const context<K>& where, const table_ref& table, bool
 /// 0 for a source, whose row count is unknown.
 template <class T>
 index_t rows_of(const table_ref& table) {
-  return table.source<T>() != nullptr ? 0 : table.dense<T>().rows;
+  return table.source<T>() != nullptr ? 0 : table.widening<T>().rows;
 }
 
 template <class T>
 index_t cols_of(const table_ref& table) {
   const row_source<T>* source = table.source<T>();
-  return source != nullptr ? source->cols : table.dense<T>().cols;
+  return source != nullptr ? source->cols : table.widening<T>().cols;
 }
 
 }  // namespace paraxis::detail

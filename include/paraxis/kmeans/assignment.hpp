@@ -43,17 +43,18 @@ template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_in
           detail::label_output Labels, detail::matrix_output Distances>
 void assign_rows(const Backend& backend, const X& x, const Centroids& centroids, Labels&& labels,
                  Distances&& distances) {
-  using T = detail::scalar_of<X>;
-  using input = detail::input<T, Backend>;
-  detail::assign_to_centroids(detail::executor_for(backend), input(x).table(), input(centroids).ref(),
+  using T = detail::widened_scalar<X>;
+  detail::assign_to_centroids(detail::executor_for(backend), detail::table_input<T, Backend>(x).table(),
+                              detail::input<T, Backend>(centroids).ref(),
                               detail::labels_in<Backend>(labels, x.rows()),
                               detail::output<T, Backend>(distances));
 }
 
 /// Returns both.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
-assignment<detail::scalar_of<X>> assign_rows(const Backend& backend, const X& x, const Centroids& centroids) {
-  using T = detail::scalar_of<X>;
+assignment<detail::widened_scalar<X>> assign_rows(const Backend& backend, const X& x,
+                                                  const Centroids& centroids) {
+  using T = detail::widened_scalar<X>;
   assignment<T> result{detail::eigen_matrix<Eigen::VectorXi>(x.rows(), 1),
                        detail::eigen_matrix<Eigen::VectorX<T>>(x.rows(), 1)};
   assign_rows(backend, x, centroids, result.labels, result.distances);
@@ -64,24 +65,24 @@ assignment<detail::scalar_of<X>> assign_rows(const Backend& backend, const X& x,
 /// n values of `int`. Throws `invalid_input` for one that is not from 0 to k - 1.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Labels,
           detail::matrix_input Centroids>
-centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, const X& x,
-                                                       const Labels& labels, const Centroids& centroids,
-                                                       const row_weights& weights = {}) {
-  using T = detail::scalar_of<X>;
-  using input = detail::input<T, Backend>;
+centroid_update<detail::widened_scalar<X>> update_centroids(const Backend& backend, const X& x,
+                                                            const Labels& labels, const Centroids& centroids,
+                                                            const row_weights& weights = {}) {
+  using T = detail::widened_scalar<X>;
   const detail::any_input<int, Backend> listed(labels);
   const auto column = listed.ref().cols == 1 ? listed.ref() : listed.ref().transposed();
   return detail::moved_centroids<T>(centroids, [&](const detail::matrix_ref<T>& moved) {
-    return detail::move_to_means(detail::executor_for(backend), input(x).table(weights), column,
-                                 input(centroids).ref(), moved);
+    return detail::move_to_means(detail::executor_for(backend),
+                                 detail::table_input<T, Backend>(x).table(weights), column,
+                                 detail::input<T, Backend>(centroids).ref(), moved);
   });
 }
 
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
-centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, const X& x,
-                                                       const std::vector<int>& labels,
-                                                       const Centroids& centroids,
-                                                       const row_weights& weights = {}) {
+centroid_update<detail::widened_scalar<X>> update_centroids(const Backend& backend, const X& x,
+                                                            const std::vector<int>& labels,
+                                                            const Centroids& centroids,
+                                                            const row_weights& weights = {}) {
   return update_centroids(backend, x, Eigen::VectorXi::Map(labels.data(), std::ssize(labels)), centroids,
                           weights);
 }
@@ -90,14 +91,14 @@ centroid_update<detail::scalar_of<X>> update_centroids(const Backend& backend, c
 /// the moved ones.
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
           detail::label_output Labels>
-centroid_update<detail::scalar_of<X>> assign_and_update(const Backend& backend, const X& x,
-                                                        const Centroids& centroids, Labels&& labels,
-                                                        const row_weights& weights = {}) {
-  using T = detail::scalar_of<X>;
-  using input = detail::input<T, Backend>;
+centroid_update<detail::widened_scalar<X>> assign_and_update(const Backend& backend, const X& x,
+                                                             const Centroids& centroids, Labels&& labels,
+                                                             const row_weights& weights = {}) {
+  using T = detail::widened_scalar<X>;
   return detail::moved_centroids<T>(centroids, [&](const detail::matrix_ref<T>& moved) {
-    return detail::lloyd_step(detail::executor_for(backend), input(x).table(weights), input(centroids).ref(),
-                              detail::labels_in<Backend>(labels, x.rows()), moved);
+    return detail::lloyd_step(
+        detail::executor_for(backend), detail::table_input<T, Backend>(x).table(weights),
+        detail::input<T, Backend>(centroids).ref(), detail::labels_in<Backend>(labels, x.rows()), moved);
   });
 }
 
@@ -105,16 +106,17 @@ centroid_update<detail::scalar_of<X>> assign_and_update(const Backend& backend, 
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
           detail::matrix_output Out>
 void centroid_distances(const Backend& backend, const X& x, const Centroids& centroids, Out&& out) {
-  using T = detail::scalar_of<X>;
-  using input = detail::input<T, Backend>;
+  using T = detail::widened_scalar<X>;
   detail::measure_distances<T>(detail::context<detail::executor_of<Backend>>{detail::executor_for(backend)},
-                               input(x).table(), input(centroids).ref(), {}, detail::output<T, Backend>(out));
+                               detail::table_input<T, Backend>(x).table(),
+                               detail::input<T, Backend>(centroids).ref(), {},
+                               detail::output<T, Backend>(out));
 }
 
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
-Eigen::MatrixX<detail::scalar_of<X>> centroid_distances(const Backend& backend, const X& x,
-                                                        const Centroids& centroids) {
-  auto result = detail::eigen_matrix<Eigen::MatrixX<detail::scalar_of<X>>>(x.rows(), centroids.rows());
+Eigen::MatrixX<detail::widened_scalar<X>> centroid_distances(const Backend& backend, const X& x,
+                                                             const Centroids& centroids) {
+  auto result = detail::eigen_matrix<Eigen::MatrixX<detail::widened_scalar<X>>>(x.rows(), centroids.rows());
   centroid_distances(backend, x, centroids, result);
   return result;
 }

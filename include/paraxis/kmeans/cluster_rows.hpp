@@ -4,10 +4,12 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "paraxis/data/resident_table.hpp"
 #include "paraxis/data/row_weights.hpp"
 #include "paraxis/kmeans/kernels.hpp"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
@@ -33,8 +35,8 @@ buffer<T> packed_copy(const K& k, const matrix_ref<const T>& from) {
 
 /// The first row of positive weight whose entry in a resident column is outside [low, high].
 template <class V, class K>
-std::optional<index_t> first_outside(const K& k, const matrix_ref<const V>& column, const double* weights,
-                                     V low, V high) {
+std::optional<index_t> first_outside(const K& k, const std::type_identity_t<widening_ref<V>>& column,
+                                     const double* weights, V low, V high) {
   const buffer<index_t> firsts = k.template allocate<index_t>(row_chunks(column.rows).count(), 1);
   k.for_items(firsts.rows(), find_outside<V>{column, weights, low, high, firsts.data()});
   for (const index_t row : fetch(k, firsts)) {
@@ -56,16 +58,13 @@ class cluster_rows {
  public:
   /// A table that is not resident is copied.
   template <cluster_kernels<T> K>
-  cluster_rows(const K& k, const matrix_ref<const T>& x, const weights_ref& weights = {})
+  cluster_rows(const K& k, const widening_ref<T>& x, const weights_ref& weights = {})
       : cluster_rows(k, x, weights, weigh_table(k, x, weights)) {}
 
   /// For weights that have been checked.
   template <cluster_kernels<T> K>
-  cluster_rows(const K& k, const matrix_ref<const T>& x, const weights_ref& weights, weighting checked)
-      : weighting_(std::move(checked)) {
-    if (x.on_device != K::on_device) copy_ = packed_copy(k, x);
-    k.require_placed(x);
-    table_.values = x.on_device == K::on_device ? x : copy_.cref();
+  cluster_rows(const K& k, const widening_ref<T>& x, const weights_ref& weights, weighting checked)
+      : weighting_(std::move(checked)), values_(k, x, row_major), table_{values_.ref()} {
     std::visit([&](const auto& column) { keep_weights(k, column); }, weights);
   }
 
@@ -76,14 +75,12 @@ class cluster_rows {
   /// The table's weights are the user's times its `scale`.
   [[nodiscard]] const weighting& weights() const { return weighting_; }
   /// For `find_non_finite`.
-  [[nodiscard]] mapped_table<T> counted_values() const {
-    return {table_.values.wide(), nullptr, table_.weights};
-  }
+  [[nodiscard]] mapped_table<T> counted_values() const { return {table_.values, nullptr, table_.weights}; }
 
   /// Reads the table once, and refuses NaN.
   template <cluster_kernels<T> K>
   void frame_by_columns(const K& k, const progress_callback& progress = {}) {
-    frame_by_summary(k, summarize_columns(k, table_.values.wide(), weighting_, progress));
+    frame_by_summary(k, summarize_columns(k, table_.values, weighting_, progress));
   }
 
   /// Returns the mean of the columns' variances, as a squared distance.
@@ -151,8 +148,8 @@ class cluster_rows {
   template <cluster_kernels<T> K>
   void require_positive(const K& k, index_t col) const {
     using limits = std::numeric_limits<T>;
-    const auto row = first_outside(k, table_.values.wide().middle_cols(col, 1), table_.weights,
-                                   limits::denorm_min(), limits::max());
+    const auto row = first_outside(k, table_.values.middle_cols(col, 1), table_.weights, limits::denorm_min(),
+                                   limits::max());
     if (!row) return;
     throw invalid_entry(
         *row, col,
@@ -194,7 +191,7 @@ class cluster_rows {
   }
 
   weighting weighting_;
-  buffer<T> copy_;
+  resident_table<T> values_;
   buffer<double> weights_;
   buffer<T> lengths_;
   buffer<double> frame_;

@@ -29,7 +29,7 @@ template <class T, class K>
 void predict_labels(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
                     const kmeans_options& options, const row_output<int>& labels) {
   map_parts<T>(where, x, labels, 1, clustering_needs<K>(cols_of<T>(x)), options.progress, "predict",
-               [&](const matrix_ref<const T>& rows, const matrix_ref<int>& out, const stage& stage) {
+               [&](const widening_ref<T>& rows, const matrix_ref<int>& out, const stage& stage) {
                  write_labels(where.k, rows, centroids, out, options.centroid == centroid_kind::spherical,
                               stage);
                });
@@ -39,8 +39,7 @@ template <class T, class K>
 void measure_distances(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
                        const kmeans_options& options, const row_output<T>& distances) {
   map_parts<T>(where, x, distances, centroids.rows, clustering_needs<K>(cols_of<T>(x)), options.progress,
-               "transform",
-               [&](const matrix_ref<const T>& rows, const matrix_ref<T>& out, const stage& stage) {
+               "transform", [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
                  write_centroid_distances(where.k, rows, centroids, out,
                                           options.centroid == centroid_kind::spherical, stage);
                });
@@ -49,7 +48,7 @@ void measure_distances(const context<K>& where, const table_ref& x, const matrix
 template <class T, class K>
 void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
                          const matrix_ref<int>& labels, const matrix_ref<T>& distances) {
-  const matrix_ref<const T> x = table.dense<T>();
+  const widening_ref<T> x = table.widening<T>();
   require_matching_columns(x, centroids);
   const vector_output nearest(k, labels, x.rows, "the labels");
   const vector_output roots(k, distances, x.rows, "the distances");
@@ -67,8 +66,8 @@ void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<co
 template <class T, class K>
 std::vector<double> move_to_means(const K& k, const table_ref& table, const matrix_ref<const int>& labels,
                                   const matrix_ref<const T>& centroids, const matrix_ref<T>& moved) {
-  require_shape(labels, table.dense<T>().rows, 1, "the labels");
-  const rows_and_centroids given(k, table.dense<T>(), centroids, table.weights);
+  require_shape(labels, table.widening<T>().rows, 1, "the labels");
+  const rows_and_centroids given(k, table.widening<T>(), centroids, table.weights);
   const buffer<int> members = packed_copy(k, labels);
   if (const auto row = given.first_unknown_label(members.data()))
     throw invalid_input(
@@ -80,8 +79,8 @@ std::vector<double> move_to_means(const K& k, const table_ref& table, const matr
 template <class T, class K>
 std::vector<double> lloyd_step(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
                                const matrix_ref<int>& labels, const matrix_ref<T>& moved) {
-  const vector_output nearest(k, labels, table.dense<T>().rows, "the labels");
-  const rows_and_centroids given(k, table.dense<T>(), centroids, table.weights);
+  const vector_output nearest(k, labels, table.widening<T>().rows, "the labels");
+  const rows_and_centroids given(k, table.widening<T>(), centroids, table.weights);
   std::vector<double> weights = given.move_to_means(
       moved, [&](const matrix_ref<double>& sums) { given.assign(nearest.data(), sums.data); });
   nearest.deliver(k);

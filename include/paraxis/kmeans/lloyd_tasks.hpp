@@ -61,7 +61,7 @@ struct measure_lengths {
 /// For each chunk, its first row of positive weight whose value is outside [low, high], or the row count.
 template <class V>
 struct find_outside {
-  matrix_ref<const V> column;
+  widening_ref<V> column;
   const double* weights;
   V low;
   V high;

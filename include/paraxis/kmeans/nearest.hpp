@@ -14,7 +14,7 @@
 namespace paraxis::detail {
 
 template <class T>
-void require_matching_columns(const matrix_ref<const T>& x, const matrix_ref<const T>& centroids) {
+void require_matching_columns(const widening_ref<T>& x, const matrix_ref<const T>& centroids) {
   require(!centroids.empty() && centroids.rows <= most_clusters, "there cannot be ", centroids.rows,
           " centroids of ", centroids.cols, " columns");
   require_fitted_columns(x, centroids.cols, "the centroids have ");
@@ -23,7 +23,7 @@ void require_matching_columns(const matrix_ref<const T>& x, const matrix_ref<con
 template <class T, cluster_kernels<T> K>
 class rows_and_centroids {
  public:
-  rows_and_centroids(const K& k, const matrix_ref<const T>& x, const matrix_ref<const T>& centroids,
+  rows_and_centroids(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& centroids,
                      const weights_ref& weights = {}, bool by_direction = false)
       : k_(k), rows_(k, x, weights) {
     require_matching_columns(x, centroids);
@@ -103,7 +103,7 @@ class rows_and_centroids {
 
 /// Fills `labels` with each row's nearest centroid.
 template <class T, cluster_kernels<T> K>
-void write_labels(const K& k, const matrix_ref<const T>& x, const matrix_ref<const T>& centroids,
+void write_labels(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& centroids,
                   const matrix_ref<int>& labels, bool by_direction, const stage& stage) {
   require_matching_columns(x, centroids);
   const vector_output<int> out(k, labels, x.rows, "the labels");
@@ -114,7 +114,7 @@ void write_labels(const K& k, const matrix_ref<const T>& x, const matrix_ref<con
 
 /// Fills `out` with each row's distance to each centroid.
 template <class T, cluster_kernels<T> K>
-void write_centroid_distances(const K& k, const matrix_ref<const T>& x, const matrix_ref<const T>& centroids,
+void write_centroid_distances(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& centroids,
                               const matrix_ref<T>& out, bool by_direction, const stage& stage) {
   require_matching_columns(x, centroids);
   require_shape(out, x.rows, centroids.rows, "the output");

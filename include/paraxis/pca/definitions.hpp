@@ -49,7 +49,7 @@ void write_scores(const context<K>& where, const pca_model<T>& model, const tabl
                   const row_output<T>& scores, const progress_callback& progress) {
   const matrix_ref<const T> axes = model.components.cref();
   map_parts<T>(where, x, scores, axes.rows, {}, progress, "transform",
-               [&](const matrix_ref<const T>& rows, const matrix_ref<T>& out, const stage& stage) {
+               [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
                  require_fitted_columns(rows, axes.cols, "the model was fitted to ");
                  project(where.k, rows, axes.transposed(), model.to_scores, out, stage);
                });
@@ -59,8 +59,8 @@ template <class T, class K>
 void write_reconstruction(const context<K>& where, const pca_model<T>& model, const table_ref& scores,
                           const matrix_ref<T>& x, const progress_callback& progress) {
   const matrix_ref<const T> axes = model.components.cref();
-  map_matrix(where, scores.dense<T>(), x, {}, progress, "inverse transform",
-             [&](const matrix_ref<const T>& rows, const matrix_ref<T>& out, const stage& stage) {
+  map_matrix(where, scores.widening<T>(), x, {}, progress, "inverse transform",
+             [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
                require(rows.cols == axes.rows, "the scores have ", rows.cols, " columns, but the model has ",
                        axes.rows, " axes");
                project(where.k, rows, axes, model.to_table, out, stage);

@@ -60,7 +60,7 @@ pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_
 
 /// out = after(before(x) * factor), for a `factor` on the host.
 template <class T, dense_kernels<T> K>
-void project(const K& k, const matrix_ref<const T>& x, const matrix_ref<const T>& factor,
+void project(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& factor,
              const typename pca_model<T>::projection& maps, const matrix_ref<T>& out, const stage& stage) {
   require_shape(out, x.rows, factor.cols, "the output");
   require_apart(x, out);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/data/resident_table.hpp"
 #include "paraxis/pca/input_rounding.hpp"
 #include "paraxis/pca/metric.hpp"
 #include "paraxis/pca/options.hpp"
@@ -120,7 +121,7 @@ pca_solution solve_tall(const K& k, std::span<const precision> ladder, Scatter s
 
 /// A matrix can be read again for each precision.
 template <class T, dense_kernels<T> K>
-pca_solution solve_tall(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+pca_solution solve_tall(const K& k, const widening_ref<T>& x, const weighting& weights,
                         const pca_options& options) {
   const auto scatter_at = [&](precision products) {
     return summarize_scatter(k, x, weights, products, options.progress);
@@ -137,8 +138,7 @@ template <class T>
 class working_table {
  public:
   template <dense_kernels<T> K>
-  working_table(const K& k, const matrix_ref<const T>& x, const weighting& weights,
-                const pca_solution& solution)
+  working_table(const K& k, const widening_ref<T>& x, const weighting& weights, const pca_solution& solution)
       : x_(x), row_factors_(weights.roots.data()) {
     std::vector<double> factors = solution.metric.working_factors();
     const double normalizer = 1 / std::sqrt(weights.scaled_total());
@@ -149,7 +149,7 @@ class working_table {
   [[nodiscard]] mapped_table<T> z() const { return {x_, maps_.data(), row_factors_}; }
 
  private:
-  matrix_ref<const T> x_;
+  widening_ref<T> x_;
   const double* row_factors_;
   buffer<column_map> maps_;
 };
@@ -184,7 +184,7 @@ void solve_by_rows(const K& k, const mapped_table<Z>& z, const pca_options& opti
 
 /// `x` is resident.
 template <class T, dense_kernels<T> K>
-pca_solution solve_wide(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+pca_solution solve_wide(const K& k, const widening_ref<T>& x, const weighting& weights,
                         const pca_options& options) {
   pca_solution solution = pca_solution::start<T>(summarize_columns(k, x, weights, options.progress), options);
   solve_by_rows<T>(k, working_table<T>(k, x, weights, solution).z(), options, solution);
@@ -193,7 +193,7 @@ pca_solution solve_wide(const K& k, const matrix_ref<const T>& x, const weightin
 
 /// `x` is resident.
 template <class T, dense_kernels<T> K>
-pca_solution solve_randomized(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+pca_solution solve_randomized(const K& k, const widening_ref<T>& x, const weighting& weights,
                               const pca_options& options) {
   pca_solution solution = pca_solution::start<T>(summarize_columns(k, x, weights, options.progress), options);
   const working_table<T> table(k, x, weights, solution);
@@ -229,15 +229,16 @@ inline bool takes_wide_route(index_t rows, index_t cols, const pca_options& opti
 }
 
 template <class T, dense_kernels<T> K>
-pca_solution solve_pca(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+pca_solution solve_pca(const K& k, const widening_ref<T>& x, const weighting& weights,
                        const pca_options& options) {
   const index_t rows = weights.rows.positive;
   require(rows >= 2 || rows == x.rows, "PCA needs at least 2 rows of positive weight, and there is ", rows);
   require_solvable(rows, weights.total, x.cols, options);
   if (options.method == pca_method::randomized)
-    return solve_randomized(k, resident<T>(k, x).ref(), weights, options);
-  return takes_wide_route(x.rows, x.cols, options) ? solve_wide(k, resident<T>(k, x).ref(), weights, options)
-                                                   : solve_tall(k, x, weights, options);
+    return solve_randomized(k, resident_table(k, x, x.order()).ref(), weights, options);
+  return takes_wide_route(x.rows, x.cols, options)
+             ? solve_wide(k, resident_table(k, x, x.order()).ref(), weights, options)
+             : solve_tall(k, x, weights, options);
 }
 
 }  // namespace paraxis::detail

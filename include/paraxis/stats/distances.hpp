@@ -38,7 +38,7 @@ pca_solution flag_distant_rows(const K& k, const matrix_ref<const T>& x, const w
                                const outlier_options& options, found_outliers& found) {
   require(weights.rows.positive >= 2, "Mahalanobis distances need at least 2 rows");
   pca_solution pca =
-      solve_pca(k, x, weights, {.standardize = true, .ddof = options.ddof, .progress = options.progress});
+      solve_pca<T>(k, x, weights, {.standardize = true, .ddof = options.ddof, .progress = options.progress});
   const double alpha = found.alpha.value_or(0);
   found.rank = pca.rank;
   require(pca.rank > 0, "Mahalanobis distances need a column that is not constant");

@@ -88,7 +88,7 @@ std::vector<value_range> dixon_fences(const K& k, const matrix_ref<const T>& x, 
 template <class T, order_kernels<T> K>
 void set_fences(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                 const outlier_options& options, outlier_findings& found) {
-  const column_summary summary = summarize_columns(k, x, weights, options.progress);
+  const column_summary summary = summarize_columns<T>(k, x, weights, options.progress);
   const double factor = found.factor.value_or(0);
   const double alpha = found.alpha.value_or(0);
   if (options.rule == outlier_rule::range) {

@@ -70,7 +70,7 @@ column_figures describe_present_cells(const context<K>& where, const weighted_ro
   const K& k = where.k;
   const weighting weights = weigh_table(k, rows.values, rows.weights);
   variance_correction(weights.total, options.ddof);
-  const resident<T> x(k, rows.values);
+  const resident<T> x(k, rows.values.wide());
   const index_t cols = rows.values.cols;
   column_figures found{weights.rows.positive, weights.total, {cols, column_figures::count}};
   warning too_few{warning_kind::too_few_rows,
@@ -78,7 +78,7 @@ column_figures describe_present_cells(const context<K>& where, const weighted_ro
   for_present_cells(
       k, x.ref(), weights, [&](index_t first, const matrix_ref<const T>& cells, const weighting& own) {
         require(cells.rows > 0, "column ", first, " (counting from 0) has no value");
-        const column_summary summary = summarize_columns(k, cells, own, options.progress);
+        const column_summary summary = summarize_columns<T>(k, cells, own, options.progress);
         const bool has_deviation = exceeds_ddof(own.total, options.ddof);
         if (!has_deviation) too_few.columns.push_back(first);
         note_figures(summary, has_deviation ? variance_correction(own.total, options.ddof) : 0,

@@ -77,7 +77,7 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
   const index_t count = *options.components;
   const index_t spare = std::min(options.oversampling, std::min(matrix.rows, matrix.cols) - count);
   const spectrum right = randomized_spectrum(
-      k, z, {count, count + spare, options.power_steps, options.seed, fastest_precision(k, a.ref())},
+      k, z, {count, count + spare, options.power_steps, options.seed, fastest_precision<T>(k, a.ref())},
       {options.progress, "subspace iteration"});
 
   const matrix_ref<const double> basis = right.vectors.cref().transposed();

@@ -7,6 +7,7 @@
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cuda/session.cuh"
+#include "paraxis/core/narrow_scalar.hpp"
 #include "paraxis/core/resources.hpp"
 #include "workspace.hpp"
 
@@ -117,9 +118,15 @@ template void session::send(matrix_ref<const float>, float*, cudaStream_t) const
 template void session::send(matrix_ref<const double>, double*, cudaStream_t) const;
 template void session::send(matrix_ref<const int>, int*, cudaStream_t) const;
 template void session::send(matrix_ref<const std::uint8_t>, std::uint8_t*, cudaStream_t) const;
-template void session::receive(const std::uint8_t*, matrix_ref<std::uint8_t>) const;
+template void session::send(matrix_ref<const std::int8_t>, std::int8_t*, cudaStream_t) const;
+template void session::send(matrix_ref<const float16>, float16*, cudaStream_t) const;
+template void session::send(matrix_ref<const bfloat16>, bfloat16*, cudaStream_t) const;
 template void session::receive(const float*, matrix_ref<float>) const;
 template void session::receive(const double*, matrix_ref<double>) const;
 template void session::receive(const int*, matrix_ref<int>) const;
+template void session::receive(const std::uint8_t*, matrix_ref<std::uint8_t>) const;
+template void session::receive(const std::int8_t*, matrix_ref<std::int8_t>) const;
+template void session::receive(const float16*, matrix_ref<float16>) const;
+template void session::receive(const bfloat16*, matrix_ref<bfloat16>) const;
 
 }  // namespace paraxis::detail::cuda

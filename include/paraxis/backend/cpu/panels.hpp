@@ -38,13 +38,13 @@ struct prefetch_list {
 
 /// Appends the byte offsets of a block's cache lines, measured from `base`.
 template <class T>
-void list_cache_lines(matrix_ref<const T> block, const T* base, std::vector<index_t>& offsets) {
+void list_cache_lines(matrix_ref<const T> block, const void* base, std::vector<index_t>& offsets) {
   if (!block.is_row_major()) block = block.transposed();
   if (block.col_stride != 1) return;
   if (block.row_stride == block.cols) block = {block.data, 1, block.rows * block.cols, 0, 1};
   constexpr auto size = static_cast<index_t>(sizeof(T));
   for (index_t row = 0; row < block.rows; ++row) {
-    const index_t start = (&block(row, 0) - base) * size;
+    const index_t start = (&block(row, 0) - static_cast<const T*>(base)) * size;
     for (index_t byte = 0; byte < block.cols * size; byte += cache_line) offsets.push_back(start + byte);
     offsets.push_back(start + block.cols * size - 1);
   }

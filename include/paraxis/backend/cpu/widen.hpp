@@ -16,8 +16,7 @@ matrix_ref<const T> widened_block([[maybe_unused]] simd_level level, const widen
                                   [[maybe_unused]] T* scratch) {
   if constexpr (std::is_same_v<T, float>) {
     if (block.is_narrow()) {
-      const matrix_ref<T> to =
-          packed_ref(scratch, block.rows, block.cols, block.is_row_major() ? row_major : column_major);
+      const matrix_ref<T> to = packed_ref(scratch, block.rows, block.cols, block.order());
       block.visit_narrow(
           [&](const auto& from) { with_simd(level, [&](auto isa) { widen_block(isa, from, to); }); });
       return to;

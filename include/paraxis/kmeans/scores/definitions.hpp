@@ -39,10 +39,10 @@ double davies_bouldin_score(const K& k, const table_ref& x, const matrix_ref<con
 template <class T, class K>
 std::vector<cluster_count_score> score_counts(const K& k, const table_ref& x, index_t fewest,
                                               kmeans_options options, std::span<const int> classes) {
-  cluster_rows<T> rows(k, x.dense<T>(), x.weights);
+  cluster_rows<T> rows(k, x.widening<T>(), x.weights);
   // Scores go by arithmetic means, so they need no logarithms.
   const bool by_direction = options.centroid == centroid_kind::spherical;
-  const weighted_rows<T> matrix{rows.table().values.wide(), x.weights};
+  const weighted_rows<T> matrix{rows.table().values, x.weights};
   table_parts<T, K> table({k}, matrix, {});
   const cluster_parts framed(table, by_direction ? row_reading::direction : row_reading::plain,
                              options.progress);

@@ -130,7 +130,7 @@ void for_distance_blocks(const K& k, const matrix_ref<const double>& points, ind
 template <class T, cluster_kernels<T> K, class Score>
 double score_labels(const K& k, const table_ref& table, const matrix_ref<const int>& labels,
                     const progress_callback& progress, Score score) {
-  const matrix_ref<const T> x = table.dense<T>();
+  const widening_ref<T> x = table.widening<T>();
   cluster_rows<T> rows(k, x, table.weights);
   const numbered_labels numbered(k, labels, x.rows);
   rows.frame_by_columns(k, progress);

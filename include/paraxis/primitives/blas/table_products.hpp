@@ -14,7 +14,7 @@ namespace paraxis::detail {
 
 /// Float products lose digits, so they are used only where they save significant time.
 template <class T, table_blas_kernels<T> K>
-precision fastest_precision(const K& k, const matrix_ref<const T>& x, const weight_counts& rows = {}) {
+precision fastest_precision(const K& k, const widening_ref<T>& x, const weight_counts& rows = {}) {
   const bool is_large = x.cols > 16 && x.rows * x.cols >= index_t{1} << 18;
   return std::same_as<T, float> && is_large && rows.faint == 0 && single_precision_pays(k) ? precision::single
                                                                                            : precision::full;
@@ -22,8 +22,7 @@ precision fastest_precision(const K& k, const matrix_ref<const T>& x, const weig
 
 /// The precisions to try in turn, until one is accurate enough.
 template <class T, table_blas_kernels<T> K>
-std::span<const precision> precision_ladder(const K& k, const matrix_ref<const T>& x,
-                                            const weight_counts& rows) {
+std::span<const precision> precision_ladder(const K& k, const widening_ref<T>& x, const weight_counts& rows) {
   static constexpr std::array both{precision::single, precision::full};
   return std::span(both).last(fastest_precision(k, x, rows) == precision::single ? 2 : 1);
 }

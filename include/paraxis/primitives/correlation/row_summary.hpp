@@ -39,7 +39,7 @@ inline std::vector<column_map> scaling_maps(const std::vector<double>& factors) 
 }
 
 template <class T, table_blas_kernels<T> K>
-row_summary summarize_scatter(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+row_summary summarize_scatter(const K& k, const widening_ref<T>& x, const weighting& weights,
                               precision products, const progress_callback& progress) {
   buffer<double> scatter = k.template allocate<double>(x.cols, x.cols);
   column_summary moments = centred_pass(k, x, weights, [&](const mapped_table<T>& table) {
@@ -55,7 +55,7 @@ row_summary summarize_scatter(const K& k, const matrix_ref<const T>& x, const we
 }
 
 template <class T, dense_kernels<T> K>
-row_summary summarize_triangle(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+row_summary summarize_triangle(const K& k, const widening_ref<T>& x, const weighting& weights,
                                column_summary moments, const progress_callback& progress) {
   buffer<double> triangle = k.template allocate<double>(x.cols, x.cols);
   const buffer<column_map> maps = upload(k, centred_maps(moments, std::vector<double>(x.cols, 1.0)));

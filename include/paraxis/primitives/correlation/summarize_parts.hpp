@@ -55,7 +55,7 @@ row_summary as_triangle(const K& k, const running_summary& running) {
 
 /// A short part's centred rows, as they are. A single one is all zeros, and is left out.
 template <class T, dense_kernels<T> K>
-running_summary summarize_short(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+running_summary summarize_short(const K& k, const widening_ref<T>& x, const weighting& weights,
                                 const progress_callback& progress) {
   column_summary moments = summarize_columns(k, x, weights, progress);
   if (moments.rows == 1) return {std::move(moments)};
@@ -67,7 +67,7 @@ running_summary summarize_short(const K& k, const matrix_ref<const T>& x, const 
 
 /// The summary of the rows `before`, and of x's.
 template <class T, dense_kernels<T> K>
-running_summary with_rows(const K& k, const running_summary& before, const matrix_ref<const T>& x,
+running_summary with_rows(const K& k, const running_summary& before, const widening_ref<T>& x,
                           const weighting& weights, reduction_plan& plan, const progress_callback& progress) {
   const auto joined = [&](const running_summary& part) { return merge_summaries<T>(k, before, part); };
   const auto by_products = [&](precision products) {

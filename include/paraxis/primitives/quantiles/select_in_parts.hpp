@@ -39,7 +39,7 @@ std::vector<digit_count> count_in_parts(table_parts<T, K>& table, row_slices sli
     const buffer<index_t> places =
         is_weighted ? slices.take(k, weights, part.values.rows) : buffer<index_t>();
     stage(*part.progress, "quantiles").report(1 - static_cast<double>(shift) / (8 * sizeof(T)));
-    count_digits(k, part.values, places.data(), searches, shift, counts);
+    count_digits(k, part.values.wide(), places.data(), searches, shift, counts);
   });
   return table.ranks().sum(std::move(counts));
 }

@@ -60,7 +60,8 @@ stored_matrix<double> find_quantiles(table_parts<T, K>& table, const column_summ
   if (table.is_whole()) {
     const K& k = table.where().k;
     const weighted_rows<T>& rows = table.only_piece();
-    return find_quantiles(k, rows.values, weigh_table(k, rows.values, rows.weights), probabilities, progress);
+    return find_quantiles(k, rows.values.wide(), weigh_table(k, rows.values, rows.weights), probabilities,
+                          progress);
   }
   const row_slices slices = slice_parts(table, summary, progress);
   return interpolate_quantiles(slices, table.cols(), probabilities, [&](const std::vector<index_t>& ranks) {

@@ -27,11 +27,11 @@ column_map shift_near(double mean, double spread, const column_total& range) {
 
 /// Guesses each column's shift from a few dozen rows spread over the table.
 template <class T, column_kernels<T> K>
-std::vector<column_map> guess_shifts(const K& k, const matrix_ref<const T>& x) {
+std::vector<column_map> guess_shifts(const K& k, const widening_ref<T>& x) {
   // The mean of any fifth of the rows is within two deviations of the whole's, so more would be wasted.
-  const matrix_ref<const T> sample = x.every_nth_row(std::max<index_t>(x.rows / 64 | 1, 5));
+  const widening_ref<T> sample = x.every_nth_row(std::max<index_t>(x.rows / 64 | 1, 5));
   const auto count = static_cast<double>(sample.rows);
-  const std::vector<column_total> totals = total_columns(k, unmapped(sample), {});
+  const std::vector<column_total> totals = total_columns(k, mapped_table<T>{sample}, {});
   std::vector<column_map> shifts(x.cols);
   std::transform(totals.begin(), totals.end(), shifts.begin(), [&](const column_total& total) {
     // Without its extremes, so that one outlier in the sample does not cost a second pass.
@@ -62,7 +62,7 @@ std::optional<column_map> better_shift(const column_map& shift, const column_tot
 /// Calls `pass(table)`, which returns the column totals, on x shifted to near its mean. The shift is a guess
 /// that the totals then confirm, so the table is read again only if the guess was poor.
 template <class T, column_kernels<T> K, class Pass>
-column_summary centred_pass(const K& k, const matrix_ref<const T>& x, const weighting& weights, Pass pass) {
+column_summary centred_pass(const K& k, const widening_ref<T>& x, const weighting& weights, Pass pass) {
   constexpr int most_passes = 8;  // Each gains at least a float's digits; two are rare.
   std::vector<column_map> shifts = guess_shifts(k, x);
   column_summary summary{weights.total, weights.rows.positive, std::vector<column_moment>(x.cols)};
@@ -99,7 +99,7 @@ column_summary centred_pass(const K& k, const matrix_ref<const T>& x, const weig
 }
 
 template <class T, column_kernels<T> K>
-column_summary summarize_columns(const K& k, const matrix_ref<const T>& x, const weighting& weights,
+column_summary summarize_columns(const K& k, const widening_ref<T>& x, const weighting& weights,
                                  const progress_callback& progress) {
   return centred_pass(k, x, weights, [&](const mapped_table<T>& table) {
     return total_columns(k, table, {progress, "moments"});

@@ -59,7 +59,7 @@ void average_present_cells(const K& k, const table_ref& table, double* means, do
   for_present_cells(k, resident<T>(k, x).ref(), all,
                     [&](index_t col, const matrix_ref<const T>& cells, const weighting& own) {
                       if (cells.rows == 0) return;
-                      for (const column_moment& column : summarize_columns(k, cells, own, {}).columns) {
+                      for (const column_moment& column : summarize_columns<T>(k, cells, own, {}).columns) {
                         means[col] = column.mean();
                         weights[col++] = own.total;
                       }

@@ -25,7 +25,7 @@ concept column_kernels = any_executor<K> &&
     requires(const K& k, mapped_table<T> table, matrix_ref<double> out, stage pass) {
   total_columns(k, table, pass);
   find_non_finite(k, table);
-  root_weights(k, table.values, 1, out.data);
+  root_weights(k, table.values.wide(), 1, out.data);
   write_table(k, table, out, pass);
 };
 

@@ -84,8 +84,8 @@ weighting weigh_rows(const K& k, const std::variant<Weights...>& weights, index_
 }
 
 /// Checks that there is a table at all, and that the weights fit it.
-template <class T, class K, class... Weights>
-weighting weigh_table(const K& k, const matrix_ref<const T>& x, const std::variant<Weights...>& weights) {
+template <class Table, class K, class... Weights>
+weighting weigh_table(const K& k, const Table& x, const std::variant<Weights...>& weights) {
   require_table(x.rows, x.cols);
   return weigh_rows(k, weights, x.rows);
 }

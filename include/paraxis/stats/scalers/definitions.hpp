@@ -21,9 +21,9 @@ template <class T, class K>
 void scale_rows(const context<K>& where, const table_ref& x, const std::vector<column_map>& maps,
                 const row_output<T>& out, const progress_callback& progress, std::string_view name) {
   map_parts<T>(where, x, out, cols_of<T>(x), {}, progress, name,
-               [&](const matrix_ref<const T>& from, const matrix_ref<T>& to, const stage& stage) {
+               [&](const widening_ref<T>& from, const matrix_ref<T>& to, const stage& stage) {
                  require_fitted_columns(from, std::ssize(maps), "the scaler was fitted to ");
-                 map_columns(where.k, from, maps, to, stage);
+                 map_columns(where.k, from.wide(), maps, to, stage);
                });
 }
 

@@ -136,11 +136,16 @@ class tiled_gemm {
         at.is_diagonal ? b_panels : panels<P>::stacked(scratch + panels_size(b_tiles_), depth());
 
     std::vector<index_t> lines;
+    const auto list_second_block = [&](const widening_ref<B>& values) {
+      values.middle_rows(block_rows, block_rows).visit([&](const auto& stored) {
+        list_cache_lines(stored, b.values.data, lines);
+      });
+    };
     if (blocks.total >= 2 * block_rows) {
-      list_cache_lines(b.values.middle_rows(block_rows, block_rows), b.values.data, lines);
+      list_second_block(b.values);
       if constexpr (std::is_same_v<A, B>) {
         if (symmetric_ && !at.is_diagonal) {
-          list_cache_lines(a.values.middle_rows(block_rows, block_rows), b.values.data, lines);
+          list_second_block(a.values);
         }
       }
     }
@@ -151,7 +156,7 @@ class tiled_gemm {
       load_panels(cpu_.simd, b.middle_rows(first, blocks.size(block)), b_panels, totals);
       if (!at.is_diagonal) load_panels(cpu_.simd, a.middle_rows(first, blocks.size(block)), a_panels);
       const bool next_is_whole = first + 2 * block_rows <= blocks.total;
-      const prefetch_list ahead{reinterpret_cast<const char*>(&b.values(first, 0)), lines.data(),
+      const prefetch_list ahead{static_cast<const char*>(b.values.address(first, 0)), lines.data(),
                                 lines.data() + (next_is_whole ? lines.size() : 0)};
       with_simd(cpu_.simd, [&](auto isa) {
         macro_kernel(isa, a_panels, b_panels, blocks.size(block), at.sums, at.is_diagonal, ahead);

@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(block_threads)
   index_t next = segments.first(blockIdx.x) + threadIdx.x;
   narrow_sums<T, Cols> sums(z.columns);
   const auto fetch = [&](T(&values)[Cols], index_t row) {
-    sums.each_column([&](int col) { values[col] = __ldg(&z.values(row, col)); });
+    sums.each_column([&](int col) { values[col] = __ldg(&z.values.wide()(row, col)); });
   };
 
   T rows[rows_in_flight][Cols];

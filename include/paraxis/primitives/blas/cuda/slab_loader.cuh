@@ -67,7 +67,7 @@ class slab_loader {
     const other_share other(thread);
     const int row = transposes() ? other.row : own.row;
     const int col = transposes() ? other.col : own.col;
-    next_ = &table.values(first_row + row * fold_, first_col + col);
+    next_ = &table.values.wide()(first_row + row * fold_, first_col + col);
     row_stride_ = table.values.row_stride * fold_;
     step_ = sideways_ ? table.values.col_stride : row_stride_;
 

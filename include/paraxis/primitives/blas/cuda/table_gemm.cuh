@@ -5,7 +5,7 @@
 
 #include "paraxis/primitives/blas/cuda/pipeline.cuh"
 #include "paraxis/primitives/blas/kernels.hpp"
-#include "paraxis/primitives/reductions/cuda/chunks.cuh"
+#include "paraxis/primitives/reductions/cuda/widened_chunk.cuh"
 
 // A table times a matrix of doubles.
 namespace paraxis::detail::cuda {
@@ -94,9 +94,11 @@ template <class T>
 void narrow_gemm(const session& gpu, mapped_table<T> z, matrix_ref<const double> factor,
                  gemm_epilogue write) {
   for_each(gpu, z.rows(), [=] __device__(index_t row) {
+    // With the stored type known, no branch keeps the loads apart.
+    const mapped_table<T> wide{z.values.wide(), z.columns, z.row_factors, z.is_transposed};
     double values[narrow_cols];
 #pragma unroll
-    for (int i = 0; i < narrow_cols; ++i) values[i] = i < z.cols() ? z(row, i) : 0;
+    for (int i = 0; i < narrow_cols; ++i) values[i] = i < z.cols() ? wide(row, i) : 0;
     for (index_t col = 0; col < factor.cols; ++col) {
       double sum = 0;
 #pragma unroll
@@ -133,9 +135,11 @@ bool table_gemm(const executor& k, const mapped_table<T>& table, const matrix_re
   const session& gpu = k.gpu();
   const buffer<int> non_finite = gpu.write(0);
   with_engine<T, slim_engines>(gpu, products, [&](auto engine) {
-    map_chunks(gpu, table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
-      resident_gemm<typename decltype(engine)::type>(gpu, chunk, factor, {target, maps, non_finite.data()});
-    });
+    map_chunks(gpu, table, out, widened_chunk_rows(gpu, table.values), stage,
+               [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
+                 resident_gemm<typename decltype(engine)::type>(gpu, widened_chunk(gpu, chunk).table(),
+                                                                factor, {target, maps, non_finite.data()});
+               });
   });
   return gpu.read(non_finite).front() == 0;
 }

@@ -8,8 +8,8 @@
 #include "paraxis/primitives/blas/cuda/pipeline.cuh"
 #include "paraxis/primitives/blas/cuda/syrk_partials.cuh"
 #include "paraxis/primitives/blas/kernels.hpp"
-#include "paraxis/primitives/reductions/cuda/chunks.cuh"
 #include "paraxis/primitives/reductions/cuda/totals.cuh"
+#include "paraxis/primitives/reductions/cuda/widened_chunk.cuh"
 
 // syrk of a table: Z'Z, from the lower triangle of tiles.
 namespace paraxis::detail::cuda {
@@ -91,16 +91,19 @@ syrk_partials tiled_syrk_partials(const session& gpu, const mapped_table<T>& z) 
 template <class T>
 void syrk_by_chunks(const session& gpu, const mapped_table<T>& z, precision products,
                     const matrix_ref<double>& out, column_total* totals, const stage& stage) {
-  read_chunks(gpu, z, chunk_rows(gpu, z.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
-    const auto add = [&](const syrk_partials& parts) {
-      add_triangles(gpu, parts.triangles.cref(), out, first > 0);
-      if (totals != nullptr) merge_totals(gpu, parts.totals.cref(), totals, first > 0);
-    };
-    if (!z.is_transposed && z.cols() <= widest_narrow_syrk) return add(narrow_syrk_partials(gpu, chunk));
-    with_engine<T, square_engines>(gpu, products, [&]<class Engine>(std::type_identity<Engine>) {
-      add(tiled_syrk_partials<Engine>(gpu, chunk));
-    });
-  });
+  read_chunks(gpu, z, widened_chunk_rows(gpu, z.values), stage,
+              [&](index_t first, const mapped_table<T>& stored) {
+                const widened_chunk chunk(gpu, stored);
+                const auto add = [&](const syrk_partials& parts) {
+                  add_triangles(gpu, parts.triangles.cref(), out, first > 0);
+                  if (totals != nullptr) merge_totals(gpu, parts.totals.cref(), totals, first > 0);
+                };
+                if (!z.is_transposed && z.cols() <= widest_narrow_syrk)
+                  return add(narrow_syrk_partials(gpu, chunk.table()));
+                with_engine<T, square_engines>(gpu, products, [&]<class Engine>(std::type_identity<Engine>) {
+                  add(tiled_syrk_partials<Engine>(gpu, chunk.table()));
+                });
+              });
 }
 
 inline void copy_squares(const session& gpu, matrix_ref<const double> gram, column_total* totals) {

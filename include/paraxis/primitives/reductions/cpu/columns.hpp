@@ -19,7 +19,7 @@ namespace paraxis::detail::cpu {
 
 /// The shape of the blocks that such a pass works in: long in the direction that memory runs.
 template <class T>
-cell block_shape(const matrix_ref<T>& values) {
+cell block_shape(const widening_ref<T>& values) {
   return values.is_row_major() ? cell{64, 256} : cell{512, panels<double>::width};
 }
 

@@ -49,7 +49,8 @@ void gather_strip(matrix_ref<const T> from, index_t cols_beyond, P* to, index_t 
   }
 }
 
-/// Maps a strip of a table that is not transposed, and totals its columns. Whole vectors are read.
+/// Maps a strip of a table that is neither narrow nor transposed, and totals its columns. Whole vectors are
+/// read.
 template <class P, class T>
 void map_strip(mapped_table<T> strip, P* to, index_t to_stride, column_total* totals) {
   P terms[4][lanes<P>] = {};
@@ -69,7 +70,7 @@ void map_strip(mapped_table<T> strip, P* to, index_t to_stride, column_total* to
   vec<P> squares{};
   vec<P> minimum = broadcast(std::numeric_limits<P>::max());
   vec<P> maximum = -minimum;
-  const T* from = strip.values.data;
+  const T* from = strip.values.wide().data;
   for (index_t row = 0; row < strip.values.rows; ++row) {
     const vec<P> value = load_strip<P>(from + row * strip.values.row_stride);
     vec<P> mapped = (value * prescale - origin) * factor - offset;
@@ -137,11 +138,12 @@ void load_panels(isa /*tag*/, const mapped_table<T>& block, const panels<P>& to,
     const mapped_table<T> strip = block.block(0, first, block.rows(), width);
     column_total* strip_totals = totals != nullptr ? totals + first : nullptr;
     P* packed = to.column(col);
-    if (maps_strips && width == lanes<P> && strip.values.col_stride == 1) {
+    if (maps_strips && width == lanes<P> && strip.values.col_stride == 1 && !strip.values.is_narrow()) {
       map_strip(strip, packed, to.row_stride, strip_totals);
       continue;
     }
-    gather_strip(strip.values, block.cols() - col - width, packed, to.row_stride);
+    strip.values.visit(
+        [&](const auto& stored) { gather_strip(stored, block.cols() - col - width, packed, to.row_stride); });
     if (maps_strips && width > 0) {
       const matrix_ref<const P> gathered{packed, strip.rows(), width, to.row_stride, 1};
       map_strip(mapped_table<P>{gathered, strip.columns, strip.row_factors}, packed, to.row_stride,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/backend/cpu/widen.hpp"
 #include "paraxis/data/mapped_table.hpp"
 
 #define PARAXIS_SIMD_SOURCE "paraxis/primitives/reductions/cpu/load_panels.inc"

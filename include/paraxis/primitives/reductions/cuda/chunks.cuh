@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 
 #include "paraxis/backend/cuda/session.cuh"
 #include "paraxis/core/partition.hpp"
@@ -12,10 +13,19 @@ namespace paraxis::detail::cuda {
 
 /// How many of a matrix's rows to take at once.
 template <class T>
-index_t chunk_rows(const session& gpu, const matrix_ref<T>& matrix) {
+index_t chunk_rows(const session& gpu, const widening_ref<T>& matrix) {
   const double chunk_bytes = gpu.affordable(64e6);
   if (matrix.on_device) return matrix.rows;
   return std::min(matrix.rows, static_cast<index_t>(chunk_bytes / bytes_of<T>(1, matrix.cols)) + 1);
+}
+
+/// Queues a chunk's upload, in the type and the order that it is stored in. Returns where it will be.
+template <class T>
+widening_ref<T> send_chunk(const session& gpu, const widening_ref<T>& chunk, void* slot) {
+  return chunk.visit([&]<class Stored>(const matrix_ref<const Stored>& from) -> widening_ref<T> {
+    gpu.send(from, static_cast<Stored*>(slot), gpu.upload_stream());
+    return packed_ref(static_cast<Stored*>(slot), from.rows, from.cols, order_of(from), true);
+  });
 }
 
 /// Calls `body(first_row, chunk)` on each `rows` rows of a table in turn, in device memory. A host table is
@@ -25,9 +35,10 @@ void read_chunks(const session& gpu, const mapped_table<T>& table, index_t rows,
                  Body body) {
   gpu.require_placed(table.values.data, table.values.on_device);
   const partition chunks{table.rows(), rows};
-  buffer<T> staging;
+  buffer<std::byte> staging;
   if (!table.values.on_device) {
-    staging = gpu.allocate<T>(std::min<index_t>(chunks.count(), 2), rows * table.cols());
+    staging = gpu.allocate<std::byte>(std::min<index_t>(chunks.count(), 2),
+                                      rows * table.cols() * table.values.entry_bytes());
     gpu.finish();  // The stream may still be writing the table.
   }
 
@@ -35,9 +46,7 @@ void read_chunks(const session& gpu, const mapped_table<T>& table, index_t rows,
     stage.report(i, chunks.count());
     mapped_table<T> chunk = table.middle_rows(chunks.first(i), chunks.size(i));
     if (!table.values.on_device) {
-      T* slot = &staging.ref()(i % 2, 0);
-      gpu.send(chunk.values, slot, gpu.upload_stream());
-      chunk.values = packed_ref(slot, chunk.rows(), chunk.cols(), order_of(chunk.values), true);
+      chunk.values = send_chunk(gpu, chunk.values, &staging.ref()(i % 2, 0));
       gpu.order(gpu.stream(), gpu.upload_stream());
       gpu.order(gpu.upload_stream(), gpu.stream());  // The next upload overwrites the chunk before this one.
     }
@@ -46,13 +55,14 @@ void read_chunks(const session& gpu, const mapped_table<T>& table, index_t rows,
   stage.report(1.0);
 }
 
-/// Calls `body(chunk, target)` on matching rows of a table and of `out`, both in device memory.
+/// Calls `body(chunk, target)` on matching rows of a table and of `out`, at most `most_rows`, both in device
+/// memory.
 template <class T, class U, class Body>
-void map_chunks(const session& gpu, const mapped_table<T>& table, const matrix_ref<U>& out,
+void map_chunks(const session& gpu, const mapped_table<T>& table, const matrix_ref<U>& out, index_t most_rows,
                 const stage& stage, Body body) {
   if (out.empty()) return;
   gpu.require_placed(out.data, out.on_device);
-  const index_t rows = std::min(chunk_rows(gpu, table.values), chunk_rows(gpu, out));
+  const index_t rows = std::min(most_rows, chunk_rows<U>(gpu, out));
   const buffer<U> staging = out.on_device ? buffer<U>() : gpu.allocate<U>(rows, out.cols);
   read_chunks(gpu, table, rows, stage, [&](index_t first, const mapped_table<T>& chunk) {
     const matrix_ref<U> target = out.middle_rows(first, chunk.rows());

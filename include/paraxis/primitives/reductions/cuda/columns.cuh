@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "paraxis/backend/cuda/launch.cuh"
@@ -23,7 +24,7 @@ struct column_plan {
   partition segments;
 
   template <class T>
-  static column_plan of(const matrix_ref<T>& values, const device_limits& limits) {
+  static column_plan of(const widening_ref<T>& values, const device_limits& limits) {
     const bool by_rows = values.is_row_major();
     const index_t tallest = std::min<index_t>(block_threads, ceil_div(values.rows, loads_in_flight));
     const index_t widest = by_rows ? block_threads : block_threads / tallest;
@@ -35,10 +36,20 @@ struct column_plan {
   }
 };
 
-/// The total of every `step`th row of a column, from `first` up to `end`.
-template <class T>
-__device__ column_total total_rows(const mapped_table<T>& table, index_t col, index_t first, index_t end,
-                                   int step) {
+/// Through the read-only cache.
+template <class Stored>
+__device__ widened_type<Stored> load_widened(const Stored* from) {
+  if constexpr (std::is_class_v<Stored>) {
+    return Stored{__ldg(&from->bits)};
+  } else {
+    return __ldg(from);
+  }
+}
+
+/// The total of every `step`th row of a column, from `first` up to `end`. `stored` is the table's values.
+template <class T, class Stored>
+__device__ column_total total_rows(const mapped_table<T>& table, const matrix_ref<const Stored>& stored,
+                                   index_t col, index_t first, index_t end, int step) {
   running_total<T> total(table.columns, col);
   double squares = 0;
   const auto add = [&](T value, double factor) {
@@ -46,12 +57,12 @@ __device__ column_total total_rows(const mapped_table<T>& table, index_t col, in
     squares += mapped * mapped;
   };
 
-  const T* from = &table.values(first, col);
-  const index_t stride = step * table.values.row_stride;
+  const Stored* from = &stored(first, col);
+  const index_t stride = step * stored.row_stride;
   for (; first + (loads_in_flight - 1) * step < end; first += loads_in_flight * step) {
     T values[loads_in_flight];
 #pragma unroll
-    for (int i = 0; i < loads_in_flight; ++i, from += stride) values[i] = __ldg(from);
+    for (int i = 0; i < loads_in_flight; ++i, from += stride) values[i] = load_widened(from);
     if (table.row_factors == nullptr) {
 #pragma unroll
       for (const T value : values) add(value, 1);
@@ -69,9 +80,10 @@ __device__ column_total total_rows(const mapped_table<T>& table, index_t col, in
   return total.with_squares(squares);
 }
 
-template <class T>
+template <class T, class Stored>
 __global__ void __launch_bounds__(block_threads, 4)
-    total_columns_kernel(mapped_table<T> table, column_plan plan, matrix_ref<column_total> partials) {
+    total_columns_kernel(mapped_table<T> table, matrix_ref<const Stored> stored, column_plan plan,
+                         matrix_ref<column_total> partials) {
   extern __shared__ column_total totals[];
   const int thread = threadIdx.x;
   const auto width = static_cast<int>(plan.tiles.piece);
@@ -84,7 +96,7 @@ __global__ void __launch_bounds__(block_threads, 4)
   const bool works = col_lane < plan.tiles.size(tile) && row_lane < plan.row_lanes;
   if (works) {
     totals[thread] =
-        total_rows(table, col, first + row_lane, first + plan.segments.size(segment), plan.row_lanes);
+        total_rows(table, stored, col, first + row_lane, first + plan.segments.size(segment), plan.row_lanes);
   }
 
   for (int gap = 1; gap < plan.row_lanes; gap *= 2) {
@@ -101,16 +113,17 @@ std::vector<column_total> total_columns(const executor& k, const mapped_table<T>
   const session& gpu = k.gpu();
   if (table.values.empty()) return std::vector<column_total>(table.cols());
   const auto totals = gpu.allocate<column_total>(1, table.cols());
-  read_chunks(
-      gpu, table, chunk_rows(gpu, table.values), stage, [&](index_t first, const mapped_table<T>& chunk) {
-        const auto plan = column_plan::of(chunk.values, gpu.limits());
-        const auto partials = gpu.allocate<column_total>(plan.segments.count(), chunk.cols());
-        launch(
-            gpu, total_columns_kernel<T>,
-            {plan.tiles.count() * plan.segments.count(), block_threads, block_threads * sizeof(column_total)},
-            chunk, plan, partials.ref());
-        merge_totals(gpu, partials.cref(), totals.data(), first > 0);
-      });
+  read_chunks(gpu, table, chunk_rows(gpu, table.values), stage,
+              [&](index_t first, const mapped_table<T>& chunk) {
+                const auto plan = column_plan::of(chunk.values, gpu.limits());
+                const auto partials = gpu.allocate<column_total>(plan.segments.count(), chunk.cols());
+                const launch_shape shape{plan.tiles.count() * plan.segments.count(), block_threads,
+                                         block_threads * sizeof(column_total)};
+                chunk.values.visit([&]<class Stored>(const matrix_ref<const Stored>& stored) {
+                  launch(gpu, total_columns_kernel<T, Stored>, shape, chunk, stored, plan, partials.ref());
+                });
+                merge_totals(gpu, partials.cref(), totals.data(), first > 0);
+              });
   return gpu.read(totals);
 }
 

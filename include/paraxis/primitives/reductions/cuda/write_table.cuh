@@ -31,9 +31,10 @@ template <class T, class U>
 bool write_table(const executor& k, const mapped_table<T>& table, const matrix_ref<U>& out,
                  const stage& stage) {
   const buffer<int> non_finite = k.gpu().write(0);
-  map_chunks(k.gpu(), table, out, stage, [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
-    write_resident(k.gpu(), chunk, target, non_finite.data());
-  });
+  map_chunks(k.gpu(), table, out, chunk_rows(k.gpu(), table.values), stage,
+             [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
+               write_resident(k.gpu(), chunk, target, non_finite.data());
+             });
   return k.gpu().read(non_finite).front() == 0;
 }
 
