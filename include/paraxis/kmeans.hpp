@@ -18,6 +18,13 @@ PARAXIS_BEGIN_HEADER
 
 namespace paraxis {
 
+/// What `kmeans::nearest` found. Each row has its m nearest centroids, the nearest first.
+template <class T>
+struct nearest_centroids {
+  Eigen::MatrixXi labels;       ///< n x m, counting from 0.
+  Eigen::MatrixX<T> distances;  ///< n x m, Euclidean.
+};
+
 /// Sorts the n rows of a table of d columns into k clusters, by Lloyd's algorithm. `T` is `float` or
 /// `double`.
 ///
@@ -86,15 +93,45 @@ class kmeans {
   template <detail::matrix_input X, detail::label_output Out>
   void predict(const X& x, Out&& labels) const {
     detail::on_every_rank(backend_, [&](const context& where) {
-      detail::predict_labels<T>(where, input(x).table(), model().centroids.cref(), options_,
-                                detail::labels_in<Backend>(labels, x.rows()));
+      detail::serve_labels<T>(where, input(x).table(), model(), options_,
+                              detail::labels_in<Backend>(labels, x.rows()));
     });
   }
 
   /// Hands the labels to `sink`, a few rows at a time.
   void predict(const row_source<T>& source, const row_sink<int>& sink) const {
     detail::on_every_rank(backend_, [&](const context& where) {
-      detail::predict_labels<T>(where, {&source}, model().centroids.cref(), options_, &sink);
+      detail::serve_labels<T>(where, {&source}, model(), options_, &sink);
+    });
+  }
+
+  /// The `m` nearest centroids for each row of `x`, which has d columns; of equally near ones, the lower
+  /// label first. It makes no n x k matrix. Throws `invalid_input` unless m is from 1 to k, and
+  /// `invalid_entry` for a NaN or an infinity.
+  template <detail::matrix_input X>
+  [[nodiscard]] nearest_centroids<T> nearest(const X& x, index_t m) const {
+    auto found = detail::together(backend_, [&] {
+      return nearest_centroids<T>{detail::eigen_matrix<Eigen::MatrixXi>(x.rows(), checked_count(m)),
+                                  detail::eigen_matrix<matrix>(x.rows(), m)};
+    });
+    nearest(x, m, found.labels, found.distances);
+    return found;
+  }
+
+  /// Fills `labels` and `distances`, both n x m, with them.
+  template <detail::matrix_input X, detail::matrix_output Labels, detail::matrix_output Distances>
+  void nearest(const X& x, index_t m, Labels&& labels, Distances&& distances) const {
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::serve_nearest<T>(where, input(x).table(), model(), options_, checked_count(m),
+                               detail::output<int, Backend>(labels), detail::output<T, Backend>(distances));
+    });
+  }
+
+  /// Hands them to two sinks, a few rows at a time: some rows' labels, and then the same rows' distances.
+  void nearest(const row_source<T>& source, index_t m, const row_sink<int>& labels,
+               const row_sink<T>& distances) const {
+    detail::on_every_rank(backend_, [&](const context& where) {
+      detail::serve_nearest<T>(where, {&source}, model(), options_, checked_count(m), &labels, &distances);
     });
   }
 
@@ -109,15 +146,15 @@ class kmeans {
   template <detail::matrix_input X, detail::matrix_output Out>
   void transform(const X& x, Out&& distances) const {
     detail::on_every_rank(backend_, [&](const context& where) {
-      detail::measure_distances<T>(where, input(x).table(), model().centroids.cref(), options_,
-                                   detail::output<T, Backend>(distances));
+      detail::serve_distances<T>(where, input(x).table(), model(), options_,
+                                 detail::output<T, Backend>(distances));
     });
   }
 
   /// Hands the distances to `sink`, a few rows at a time.
   void transform(const row_source<T>& source, const row_sink<T>& sink) const {
     detail::on_every_rank(backend_, [&](const context& where) {
-      detail::measure_distances<T>(where, {&source}, model().centroids.cref(), options_, &sink);
+      detail::serve_distances<T>(where, {&source}, model(), options_, &sink);
     });
   }
 
@@ -183,6 +220,13 @@ class kmeans {
   [[nodiscard]] const model_type& model() const {
     if (!is_fitted()) throw not_fitted("this kmeans has no model yet: call fit first");
     return *model_;
+  }
+
+  [[nodiscard]] index_t checked_count(index_t m) const {
+    const index_t clusters = model().centroids.rows();
+    detail::require(m >= 1 && m <= clusters, "the number of nearest centroids must be from 1 to the model's ",
+                    clusters, ", not ", m);
+    return m;
   }
 
   [[nodiscard]] const auto& kept_labels() const {

@@ -153,7 +153,8 @@ void add_clusterings(job_list<Backend>& list, shape table) {
     options.max_iterations = 4;
     list.template add_model<kmeans<double, Backend>>(
         name, clouds, on, options, fit_model, [](const auto& model, auto x) {
-          answers all = flat(model.centroids(), model.inertia(), model.predict(x), model.transform(x));
+          answers all = flat(model.centroids(), model.inertia(), model.predict(x), model.transform(x),
+                             model.nearest(x, 2).labels);
           if (model.backend().memory_budget == 0) append(all, model.labels());
           return all;
         });

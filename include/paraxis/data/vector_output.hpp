@@ -33,4 +33,27 @@ class vector_output {
   buffer<V> copy_;
 };
 
+/// The same for a matrix, which is written in place with any strides.
+template <class V>
+class staged_output {
+ public:
+  template <any_executor K>
+  staged_output(const K& k, const matrix_ref<V>& out) : out_(out) {
+    k.require_placed(out.read_only());
+    if (out.on_device != K::on_device)
+      copy_ = k.template allocate<V>(out.rows, out.cols, out.is_row_major() ? row_major : column_major);
+  }
+
+  [[nodiscard]] matrix_ref<V> ref() const { return copy_.data() != nullptr ? copy_.ref() : out_; }
+
+  template <any_executor K>
+  void deliver(const K& k) const {
+    if (copy_.data() != nullptr) k.copy(copy_.cref(), out_);
+  }
+
+ private:
+  matrix_ref<V> out_;
+  buffer<V> copy_;
+};
+
 }  // namespace paraxis::detail

@@ -107,10 +107,8 @@ template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_in
           detail::matrix_output Out>
 void centroid_distances(const Backend& backend, const X& x, const Centroids& centroids, Out&& out) {
   using T = detail::widened_scalar<X>;
-  detail::measure_distances<T>(detail::context<detail::executor_of<Backend>>{detail::executor_for(backend)},
-                               detail::table_input<T, Backend>(x).table(),
-                               detail::input<T, Backend>(centroids).ref(), {},
-                               detail::output<T, Backend>(out));
+  detail::measure_distances(detail::executor_for(backend), detail::table_input<T, Backend>(x).table(),
+                            detail::input<T, Backend>(centroids).ref(), detail::output<T, Backend>(out));
 }
 
 template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>

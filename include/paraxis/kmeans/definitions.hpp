@@ -3,10 +3,12 @@
 #include <vector>
 
 #include "paraxis/data/map_parts.hpp"
+#include "paraxis/data/second_output.hpp"
 #include "paraxis/kmeans/entry_points.hpp"
 #include "paraxis/kmeans/fit.hpp"
 #include "paraxis/kmeans/nearest.hpp"
 #include "paraxis/kmeans/one_pass.hpp"
+#include "paraxis/kmeans/serving.hpp"
 
 // Defines what entry_points.hpp declares.
 namespace paraxis::detail {
@@ -26,23 +28,66 @@ kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const km
 }
 
 template <class T, class K>
-void predict_labels(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
-                    const kmeans_options& options, const row_output<int>& labels) {
+void serve_labels(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
+                  const kmeans_options& options, const row_output<int>& labels) {
+  const centroid_server server(where.k, model, options);
   map_parts<T>(where, x, labels, 1, clustering_needs<K>(cols_of<T>(x)), options.progress, "predict",
                [&](const widening_ref<T>& rows, const matrix_ref<int>& out, const stage& stage) {
-                 write_labels(where.k, rows, centroids, out, options.centroid == centroid_kind::spherical,
-                              stage);
+                 server.write_labels(rows, out, stage);
                });
 }
 
 template <class T, class K>
-void measure_distances(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
-                       const kmeans_options& options, const row_output<T>& distances) {
-  map_parts<T>(where, x, distances, centroids.rows, clustering_needs<K>(cols_of<T>(x)), options.progress,
-               "transform", [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
-                 write_centroid_distances(where.k, rows, centroids, out,
-                                          options.centroid == centroid_kind::spherical, stage);
+void serve_nearest(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
+                   const kmeans_options& options, index_t m, const row_output<int>& labels,
+                   const row_output<T>& distances) {
+  const centroid_server server(where.k, model, options);
+  second_output<int> found(labels, rows_of<T>(x), m, "the labels");
+  const double staged = K::on_device ? bytes_of<int>(1, m) + bytes_of<T>(1, m) : 0;
+  map_parts<T>(where, x, distances, m, {staged + sizeof(T), true}, options.progress, "nearest",
+               [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
+                 found.fill_next(rows.rows, [&](const matrix_ref<int>& next) {
+                   server.write_nearest(rows, {next, out}, stage);
+                 });
                });
+}
+
+template <class T, class K>
+void serve_distances(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
+                     const kmeans_options& options, const row_output<T>& distances) {
+  const centroid_server server(where.k, model, options);
+  map_parts<T>(where, x, distances, model.centroids.rows(), clustering_needs<K>(cols_of<T>(x)),
+               options.progress, "transform",
+               [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
+                 server.write_distances(rows, out, stage);
+               });
+}
+
+template <class T, class K>
+void predict_labels(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
+                    const kmeans_options& options, const row_output<int>& labels) {
+  const bool by_direction = options.centroid == centroid_kind::spherical;
+  map_parts<T>(where, x, labels, 1, clustering_needs<K>(cols_of<T>(x)), options.progress, "predict",
+               [&](const widening_ref<T>& rows, const matrix_ref<int>& out, const stage& stage) {
+                 require_matching_columns(rows, centroids);
+                 const vector_output<int> found(where.k, out, rows.rows, "the labels");
+                 if (rows.rows == 0) return;
+                 rows_and_centroids<T, K>(where.k, rows, centroids, {}, by_direction)
+                     .assign(found.data(), nullptr, stage);
+                 found.deliver(where.k);
+               });
+}
+
+template <class T, class K>
+void measure_distances(const K& k, const table_ref& x, const matrix_ref<const T>& centroids,
+                       const matrix_ref<T>& distances) {
+  map_parts<T, T>(context<K>{k}, x, distances, centroids.rows, clustering_needs<K>(cols_of<T>(x)), {}, {},
+                  [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
+                    require_room_for_distances(rows, centroids, out);
+                    if (rows.rows == 0) return;
+                    const rows_and_centroids given(k, rows, centroids);
+                    write_distances(k, given.rows(), given.centroids().read_only(), out, stage);
+                  });
 }
 
 template <class T, class K>
@@ -69,7 +114,7 @@ std::vector<double> move_to_means(const K& k, const table_ref& table, const matr
   require_shape(labels, table.widening<T>().rows, 1, "the labels");
   const rows_and_centroids given(k, table.widening<T>(), centroids, table.weights);
   const buffer<int> members = packed_copy(k, labels);
-  if (const auto row = given.first_unknown_label(members.data()))
+  if (const auto row = first_unknown_label(k, given.table(), members.data(), centroids.rows))
     throw invalid_input(
         concat("the label of row ", *row, " (counting from 0) is not between 0 and ", centroids.rows - 1));
   return given.move_to_means(

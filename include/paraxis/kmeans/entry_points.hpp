@@ -16,13 +16,29 @@ kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const km
 
 /// Each row's nearest centroid. Only the options' `centroid` and `progress` are read.
 template <class T, class K>
-void predict_labels(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
-                    const kmeans_options& options, const row_output<int>& labels);
+void serve_labels(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
+                  const kmeans_options& options, const row_output<int>& labels);
+
+/// The same for each row's `m` nearest centroids, where m is from 1 to k.
+template <class T, class K>
+void serve_nearest(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
+                   const kmeans_options& options, index_t m, const row_output<int>& labels,
+                   const row_output<T>& distances);
 
 /// The same for each row's distance to each centroid.
 template <class T, class K>
-void measure_distances(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
-                       const kmeans_options& options, const row_output<T>& distances);
+void serve_distances(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
+                     const kmeans_options& options, const row_output<T>& distances);
+
+/// `serve_labels` for centroids that are used once, and so are not kept prepared.
+template <class T, class K>
+void predict_labels(const context<K>& where, const table_ref& x, const matrix_ref<const T>& centroids,
+                    const kmeans_options& options, const row_output<int>& labels);
+
+/// Likewise for `serve_distances`.
+template <class T, class K>
+void measure_distances(const K& k, const table_ref& x, const matrix_ref<const T>& centroids,
+                       const matrix_ref<T>& distances);
 
 /// Writes each row's nearest centroid, and its Euclidean distance to it.
 template <class T, class K>

@@ -4,6 +4,7 @@
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cuda.hpp"
+#include "paraxis/kmeans/centroid_panels.hpp"
 #include "paraxis/kmeans/cluster_table.hpp"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
 #include "paraxis/primitives/reductions/kernels.hpp"
@@ -27,6 +28,7 @@ concept cluster_kernels = column_kernels<K, T> &&
   sum_clusters(k, table, labels, sums);
   measure_rows(k, table, points, labels, sums.data);
   point_distances(k, table, points, out);
+  rank_centroids(k, table, centroid_panels<T>{}, ranking<T>{}, stage{});
   try_seeds(k, table, trials);
 };
 
@@ -36,4 +38,5 @@ concept cluster_kernels = column_kernels<K, T> &&
 #include "paraxis/kmeans/cpu/cluster_sums.hpp"
 #include "paraxis/kmeans/cpu/nearest_search.hpp"
 #include "paraxis/kmeans/cpu/point_distances.hpp"
+#include "paraxis/kmeans/cpu/rank_centroids.hpp"
 #endif

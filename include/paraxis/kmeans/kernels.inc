@@ -24,6 +24,13 @@ template <class T>
 [[nodiscard]] bool point_distances(const executor& /*on*/, const cluster_table<T>& table,
                                    const matrix_ref<const T>& points, const matrix_ref<T>& out);
 
+/// Each row's first m centroids by their keys; of equal ones, the lower label first. The table has the frame
+/// that the panels were made in. Returns whether every result is finite.
+template <class T>
+[[nodiscard]] bool rank_centroids(const executor& /*on*/, const cluster_table<T>& table,
+                                  const centroid_panels<T>& centroids, const ranking<T>& out,
+                                  const stage& stage);
+
 /// One round of greedy k-means++.
 template <class T>
 void try_seeds(const executor& /*on*/, const cluster_table<T>& table, const seed_trials<T>& trials);

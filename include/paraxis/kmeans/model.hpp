@@ -3,11 +3,15 @@
 #include <vector>
 
 #include "paraxis/core/warning.hpp"
+#include "paraxis/data/per_device.hpp"
 #include "paraxis/data/stored_matrix.hpp"
 
 namespace paraxis::detail {
 
-/// What `kmeans` holds. Only the labels may be on a device.
+template <class T>
+class prepared_centroids;
+
+/// What `kmeans` holds. Only the labels and the prepared centroids may be on a device.
 template <class T>
 struct kmeans_model {
   stored_matrix<T> centroids;
@@ -19,6 +23,7 @@ struct kmeans_model {
   bool converged = false;
   std::vector<warning> warnings{};
   bool has_labels = false;
+  per_device<prepared_centroids<T>> prepared{};
 };
 
 /// What a fit is to do with the labels of its rows.

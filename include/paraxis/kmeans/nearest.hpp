@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <vector>
 
+#include "paraxis/core/partition.hpp"
 #include "paraxis/data/shape_checks.hpp"
 #include "paraxis/data/vector_output.hpp"
 #include "paraxis/kmeans/cluster_rows.hpp"
 #include "paraxis/kmeans/options.hpp"
+#include "paraxis/kmeans/seeding_tasks.hpp"
 
 // Assignment of a table's rows to given centroids, shared by the public primitives and a fitted `kmeans`.
 namespace paraxis::detail {
@@ -18,6 +21,62 @@ void require_matching_columns(const widening_ref<T>& x, const matrix_ref<const T
   require(!centroids.empty() && centroids.rows <= most_clusters, "there cannot be ", centroids.rows,
           " centroids of ", centroids.cols, " columns");
   require_fitted_columns(x, centroids.cols, "the centroids have ");
+}
+
+template <class T>
+void require_room_for_distances(const widening_ref<T>& x, const matrix_ref<const T>& centroids,
+                                const matrix_ref<T>& out) {
+  require_matching_columns(x, centroids);
+  require_shape(out, x.rows, centroids.rows, "the output");
+  require_apart(x, out);
+}
+
+template <class T, cluster_kernels<T> K>
+std::optional<index_t> first_unknown_label(const K& k, const cluster_table<T>& table, const int* labels,
+                                           index_t clusters) {
+  return first_outside(k, packed_ref(labels, table.rows(), 1, row_major, K::on_device), table.weights, 0,
+                       static_cast<int>(clusters - 1));
+}
+
+/// Runs one search, and refuses a row that it cannot label.
+template <class T, cluster_kernels<T> K>
+void label_every_row(const K& k, const cluster_rows<T>& rows, const nearest_job<T>& job, const stage& stage) {
+  search_nearest(k, rows.table(), job.centroids.rows, false)->run(job, stage);
+  if (first_unknown_label(k, rows.table(), job.labels, job.centroids.rows))
+    throw_non_finite<double>(k, rows.counted_values());
+}
+
+/// `point_distances`. That gives each row a lane, so a few rows change places with the points.
+template <class T, cluster_kernels<T> K>
+[[nodiscard]] bool distances_either_way(const K& k, const cluster_table<T>& table,
+                                        const matrix_ref<const T>& points, const matrix_ref<T>& out) {
+  constexpr index_t few = 32;
+  if (table.rows() >= std::min(few, points.rows)) return point_distances(k, table, points, out);
+  std::vector<index_t> every_row(table.rows());
+  std::iota(every_row.begin(), every_row.end(), 0);
+  const buffer<index_t> picks = upload(k, every_row);
+  const buffer<T> rows = k.template allocate<T>(table.rows(), table.cols());
+  k.for_entries(table.cols(), table.rows(), gather_rows<T>{table, picks.data(), rows.ref()});
+  const cluster_table<T> of_points{
+      .values = points, .centre = table.centre, .base = table.base, .scale = table.scale};
+  return point_distances(k, of_points, rows.cref(), out.transposed());
+}
+
+/// Each row's distance to each resident point. `out` may be in any memory that the back end can reach.
+template <class T, cluster_kernels<T> K>
+void write_distances(const K& k, const cluster_rows<T>& rows, const matrix_ref<const T>& points,
+                     const matrix_ref<T>& out, const stage& stage) {
+  constexpr index_t entries_at_once = index_t{1} << 24;
+  const partition blocks{out.rows, ceil_div(entries_at_once, out.cols)};
+  for (index_t block = 0; block < blocks.count(); ++block) {
+    stage.report(block, blocks.count());
+    const staged_output<T> part(k, out.middle_rows(blocks.first(block), blocks.size(block)));
+    if (!distances_either_way(k, rows.table().middle_rows(blocks.first(block), blocks.size(block)), points,
+                              part.ref()))
+      throw_non_finite<T>(k, rows.counted_values());
+    part.deliver(k);
+  }
+  stage.report(1.0);
 }
 
 template <class T, cluster_kernels<T> K>
@@ -43,13 +102,7 @@ class rows_and_centroids {
   [[nodiscard]] matrix_ref<T> centroids() const { return centroids_.ref(); }
 
   void assign(int* labels, double* sums = nullptr, const stage& stage = {}) const {
-    search_nearest(k_, table(), centroids_.rows(), false)->run({centroids_.cref(), labels, sums}, stage);
-    if (first_unknown_label(labels)) throw_non_finite<double>(k_, rows_.counted_values());
-  }
-
-  [[nodiscard]] std::optional<index_t> first_unknown_label(const int* labels) const {
-    return first_outside(k_, packed_ref(labels, table().rows(), 1, row_major, K::on_device), table().weights,
-                         0, static_cast<int>(centroids_.rows() - 1));
+    label_every_row(k_, rows_, {centroids_.cref(), labels, sums}, stage);
   }
 
   /// `fill_sums(sums)` runs the pass over the table. Returns the clusters' weights.
@@ -74,52 +127,10 @@ class rows_and_centroids {
     return weights;
   }
 
-  /// `out` may be in any memory that the back end can reach.
-  void write_distances(const matrix_ref<T>& out, const stage& stage = {}) const {
-    constexpr index_t entries_at_once = index_t{1} << 24;
-    const index_t step = std::min(out.rows, ceil_div(entries_at_once, out.cols));
-    const bool is_resident = out.on_device == K::on_device;
-    k_.require_placed(out.read_only());
-    const buffer<T> staging = is_resident ? buffer<T>() : k_.template allocate<T>(step, out.cols);
-    for (index_t first = 0; first < out.rows; first += step) {
-      stage.report(first, out.rows);
-      const matrix_ref<T> part = out.middle_rows(first, std::min(step, out.rows - first));
-      const matrix_ref<T> target = is_resident
-                                       ? part
-                                       : packed_ref(staging.data(), part.rows, part.cols,
-                                                    part.is_row_major() ? row_major : column_major, true);
-      if (!point_distances(k_, table().middle_rows(first, part.rows), centroids_.cref(), target))
-        throw_non_finite<T>(k_, rows_.counted_values());
-      if (!is_resident) k_.copy(target.read_only(), part);
-    }
-    stage.report(1.0);
-  }
-
  private:
   K k_;
   cluster_rows<T> rows_;
   buffer<T> centroids_;
 };
-
-/// Fills `labels` with each row's nearest centroid.
-template <class T, cluster_kernels<T> K>
-void write_labels(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& centroids,
-                  const matrix_ref<int>& labels, bool by_direction, const stage& stage) {
-  require_matching_columns(x, centroids);
-  const vector_output<int> out(k, labels, x.rows, "the labels");
-  if (x.rows == 0) return;
-  rows_and_centroids<T, K>(k, x, centroids, {}, by_direction).assign(out.data(), nullptr, stage);
-  out.deliver(k);
-}
-
-/// Fills `out` with each row's distance to each centroid.
-template <class T, cluster_kernels<T> K>
-void write_centroid_distances(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& centroids,
-                              const matrix_ref<T>& out, bool by_direction, const stage& stage) {
-  require_matching_columns(x, centroids);
-  require_shape(out, x.rows, centroids.rows, "the output");
-  require_apart(x, out);
-  if (x.rows > 0) rows_and_centroids<T, K>(k, x, centroids, {}, by_direction).write_distances(out, stage);
-}
 
 }  // namespace paraxis::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "paraxis/kmeans/model.hpp"
+#include "paraxis/kmeans/nearest.hpp"
+#include "paraxis/kmeans/prepared_centroids.hpp"
+
+namespace paraxis::detail {
+
+/// Answers a fitted model's questions about a matrix of rows. The model keeps its prepared centroids, so a
+/// call on one row costs little more than reading them.
+template <class T, cluster_kernels<T> K>
+class centroid_server {
+ public:
+  centroid_server(const K& k, const kmeans_model<T>& model, const kmeans_options& options)
+      : k_(k),
+        by_direction_(options.centroid == centroid_kind::spherical),
+        centroids_(model.prepared.on(k, model.centroids.cref(),
+                                     by_direction_ ? std::optional(1.0) : std::nullopt)) {}
+
+  void write_labels(const widening_ref<T>& x, const matrix_ref<int>& labels, const stage& stage) const {
+    require_matching_columns(x, points());
+    const vector_output<int> out(k_, labels, x.rows, "the labels");
+    if (x.rows == 0) return;
+    const cluster_rows<T> rows = framed(x);
+    // A search has a quicker filter, but first lays the centroids out again.
+    if (x.rows <= std::min<index_t>(4 + points().rows * x.cols / 256, 128)) {
+      rank(rows, {packed_ref(out.data(), x.rows, 1, row_major, K::on_device)}, stage);
+    } else {
+      label_every_row(k_, rows, {points(), out.data()}, stage);
+    }
+    out.deliver(k_);
+  }
+
+  /// Each row's nearest centroids, as many as the labels have columns.
+  void write_nearest(const widening_ref<T>& x, const ranking<T>& out, const stage& stage) const {
+    require_matching_columns(x, points());
+    require_shape(out.distances, x.rows, out.labels.cols, "the distances");
+    require_apart(x, out.distances);
+    if (x.rows == 0) return;
+    const staged_output<int> labels(k_, out.labels);
+    const staged_output<T> distances(k_, out.distances);
+    rank(framed(x), {labels.ref(), distances.ref()}, stage);
+    labels.deliver(k_);
+    distances.deliver(k_);
+  }
+
+  void write_distances(const widening_ref<T>& x, const matrix_ref<T>& out, const stage& stage) const {
+    require_room_for_distances(x, points(), out);
+    if (x.rows > 0) detail::write_distances(k_, framed(x), points(), out, stage);
+  }
+
+ private:
+  [[nodiscard]] matrix_ref<const T> points() const { return centroids_.points(); }
+
+  [[nodiscard]] cluster_rows<T> framed(const widening_ref<T>& x) const {
+    cluster_rows<T> rows(k_, x);
+    if (by_direction_) rows.use_directions(k_);
+    rows.frame_like(centroids_.frame());
+    return rows;
+  }
+
+  void rank(const cluster_rows<T>& rows, const ranking<T>& out, const stage& stage) const {
+    if (!rank_centroids(k_, rows.table(), centroids_.panels(), out, stage))
+      throw_non_finite<T>(k_, rows.counted_values());
+  }
+
+  K k_;
+  bool by_direction_;
+  const prepared_centroids<T>& centroids_;
+};
+
+}  // namespace paraxis::detail
