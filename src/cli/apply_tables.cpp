@@ -60,20 +60,21 @@ applied_rows apply_to_tables(const loaded_model& model, const table_files& files
 applied_rows apply_in_pieces(const loaded_model& model, const table_files& files, matrix_file& out,
                              bool needs_all) {
   std::vector<std::unique_ptr<table_stream>> streams;
-  bool has_labels = false;
+  bool writes_labels = false;  // CSV must know before its first row, which can cost a pass.
   for_each_file(files, [&](std::size_t /*file*/, const table_settings& table) {
     streams.push_back(open_stream(table, files.backend, table.may_remove_rows()));
-    has_labels = has_labels || streams.back()->labels_rows();
+    writes_labels = writes_labels || (out.takes_row_names() && streams.back()->labels_rows());
   });
 
   const index_t room = rows_to_keep(model, files.backend.memory.value_or(0));
   std::vector<applied_rows> kept;
   applied_rows all;
+  const std::vector<std::string> no_labels;
   const auto take = [&](const dataset& piece, const row_writer& write) {
     applied_rows applied = apply_to(model, piece);
-    if (has_labels) applied.labels = piece.part.all_names();
-    write(applied.results, applied.labels);
     const bool is_kept = all.count < room;
+    if (writes_labels || is_kept) applied.labels = piece.part.all_names();
+    write(applied.results, writes_labels ? applied.labels : no_labels);
     if (!is_kept && needs_all)
       refuse("--json cannot hold so many results within --memory; write them with --out");
     all.count += applied.count;
@@ -81,14 +82,16 @@ applied_rows apply_in_pieces(const loaded_model& model, const table_files& files
     if (is_kept) kept.push_back(std::move(applied));
   };
   const result_type type = model.gives_labels() ? result_type::labels : numbers_of(model.type());
-  out.write_in_pieces(type, model.headings(), has_labels, [&](const row_writer& write) {
+  bool has_labels = false;
+  out.write_in_pieces(type, model.headings(), writes_labels, [&](const row_writer& write) {
     for_each_file(files, [&](std::size_t file, const table_settings& /*table*/) {
-      std::exchange(streams[file], nullptr)->for_each("applying", [&](const dataset& piece) {
-        take(piece, write);
-      });
+      const std::unique_ptr<table_stream> stream = std::move(streams[file]);
+      stream->for_each("applying", [&](const dataset& piece) { take(piece, write); });
+      has_labels = has_labels || stream->labels_rows();
     });
   });
   applied_rows first = joined(kept);
+  if (!has_labels) first.labels.clear();
   return {std::move(first.results), all.count, std::move(first.labels), all.seconds,
           first.count == all.count};
 }

@@ -29,7 +29,7 @@ inline bool is_within(std::size_t slips, std::string_view a, std::string_view b)
 /// The name nearest to a mistyped word, if one is near. Short names are too alike to allow two slips.
 inline std::optional<std::string> likely_meant(const std::string& typed,
                                                const std::vector<std::string>& names) {
-  const std::string word = in_lower_case(typed);
+  const std::string word = loosely(typed);
   const std::size_t most_slips = word.size() < 10 ? 1 : 2;
   for (std::size_t slips = 0; slips <= most_slips; ++slips) {
     for (const std::string& name : names) {

@@ -85,7 +85,7 @@ table_reader reader_of(const input& file, const table_settings& settings, const 
                        bool only_measures = false) {
   paraxis::io::read_options reading = reading_for(settings, backend);
   if (reading.threads == 0) reading.threads = job::threads();
-  if (only_measures) {
+  if (only_measures) {  // A table is as large either way round, and with or without its totals.
     reading.transpose = false;
     reading.keep_totals = true;
   }
@@ -130,10 +130,13 @@ std::unique_ptr<table_stream> stream_of(table_reader reader, const input& file,
 
 }  // namespace
 
-std::string obstacle_to_sharing(const table_settings& settings, const table_needs& needs) {
-  if (!needs.all_rows.empty()) return needs.all_rows;
-  if (settings.reading.transpose) return "--transpose";
-  return settings.file == "-" ? "standard input" : "";
+table_needs table_needs::with(const table_settings& settings) const {
+  return {all_rows.empty() && settings.reading.transpose ? "--transpose" : all_rows, several_passes};
+}
+
+std::string obstacle_to_sharing(const table_settings& settings, const table_needs& of_command) {
+  const table_needs needs = of_command.with(settings);
+  return needs.all_rows.empty() && settings.file == "-" ? "standard input" : needs.all_rows;
 }
 
 void with_second_reading(const std::function<void()>& work) try {
@@ -149,8 +152,9 @@ void share_table(const backend_settings& backend, const std::string& obstacle,
   job::share(backend, obstacle, [&] { with_second_reading(work); });
 }
 
-opened_table open_table(const table_settings& settings, const backend_settings& backend, table_needs needs) {
-  if (settings.reading.transpose) needs.all_rows = "--transpose";
+opened_table open_table(const table_settings& settings, const backend_settings& backend,
+                        const table_needs& of_command) {
+  const table_needs needs = of_command.with(settings);
   output_file::require_none_is(settings.file);
   if (settings.file == "-") watch_standard_input();
   if (!backend.memory && job::size() == 1) return {read_whole({settings.file}, settings, backend)};

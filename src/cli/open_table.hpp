@@ -16,10 +16,13 @@ struct table_needs {
   std::string all_rows{};
   /// Besides any that the selecting flags need. A pipe is then copied to a temporary file.
   bool several_passes = false;
+
+  /// These, and what the flags for reading need of any command.
+  [[nodiscard]] table_needs with(const table_settings& settings) const;
 };
 
 /// What keeps the ranks from sharing the table, if anything does.
-std::string obstacle_to_sharing(const table_settings& settings, const table_needs& needs);
+std::string obstacle_to_sharing(const table_settings& settings, const table_needs& of_command);
 
 /// Runs a command's `work`. If that is refused because the first rows of a table in pieces misled, it runs
 /// again after a survey of the whole file, so that the outcome is that of reading the table whole.
@@ -35,7 +38,8 @@ struct opened_table {
 };
 
 /// Prints notes on what was assumed or left out. Refuses a table that must be whole and exceeds `--memory`.
-opened_table open_table(const table_settings& settings, const backend_settings& backend, table_needs needs);
+opened_table open_table(const table_settings& settings, const backend_settings& backend,
+                        const table_needs& of_command);
 
 /// Always in pieces.
 std::unique_ptr<table_stream> open_stream(const table_settings& settings, const backend_settings& backend,

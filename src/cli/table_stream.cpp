@@ -76,10 +76,6 @@ table_stream::table_stream(paraxis::io::table_reader reader, table_settings sett
   if (settings_.missing == missing_rule::mean && means_.empty()) find_means();
 }
 
-bool table_stream::is_array() {
-  return static_cast<bool>(reader_.source().skip);
-}
-
 void table_stream::find_dropped_rows() {
   std::pair<index_t, name_list::places> found{reader_.expected_rows().value_or(0), {}};
   auto& [rows, named] = found;
@@ -88,7 +84,7 @@ void table_stream::find_dropped_rows() {
       return list.find(without_padding(name)) != std::string::npos;
     });
   };
-  if (!is_array()) {
+  if (!reader_.is_array()) {
     rows = 0;
     walk("finding rows", [&](const table& piece) {
       const std::vector<std::string> names = row_names(piece);
@@ -101,7 +97,7 @@ void table_stream::find_dropped_rows() {
   index_t all_rows = 0;
   name_list::places all_named;
   for (const auto& [count, places] : job::gather_values(found)) {
-    all_rows = is_array() ? all_rows + count : std::max(all_rows, count);
+    all_rows = reader_.is_array() ? all_rows + count : std::max(all_rows, count);
     all_named.insert(all_named.end(), places.begin(), places.end());
   }
   dropped_rows_ =
@@ -184,7 +180,7 @@ void table_stream::for_each(std::string_view stage, const std::function<void(con
 
 bool table_stream::labels_rows() {
   if (!row_names(reader_.head()).empty()) return true;
-  const bool could_have_gaps = reader_.can_rewind() && !is_array();
+  const bool could_have_gaps = reader_.can_rewind() && !reader_.is_array();
   if (!lost_rows_ && (settings_.may_remove_rows() || could_have_gaps))
     for_each("counting rows", [](const dataset&) {});
   return lost_rows_.value_or(skips_numbers(reader_.head()));
@@ -255,7 +251,7 @@ paraxis::row_source<T> table_stream::source() {
 
 void table_stream::lend_source(passes count, const std::function<void(const any_source&)>& work,
                                const entry_refusal& refuse) {
-  const bool spools = count == passes::many && reader_.can_rewind() && !is_array();
+  const bool spools = count == passes::many && reader_.can_rewind() && !reader_.is_array();
   const auto lend = [&](auto rows) { work(reworded(spools ? spooled(rows) : rows)); };
   try {
     job::together([&] { is_single(outline_.values) ? lend(source<float>()) : lend(source<double>()); });

@@ -62,6 +62,7 @@ class table_stream {
   void for_each(std::string_view stage, const std::function<void(const dataset&)>& visit);
 
   /// Whether results name their rows: by the table's names, or by their numbers if some were left out.
+  /// Before the first pass, it may take one to tell.
   [[nodiscard]] bool labels_rows();
 
  private:
@@ -73,7 +74,6 @@ class table_stream {
   dataset take(const paraxis::io::table& piece);
   void end_pass();
   void report();
-  [[nodiscard]] bool is_array();
   void walk(std::string_view stage, const std::function<void(const paraxis::io::table&)>& visit);
 
   void find_dropped_rows();

@@ -67,14 +67,11 @@ inline std::string_view without_padding(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
-inline std::string in_lower_case(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return name;
-}
-
 /// For matching names that differ only in letter case, or in spaces around them.
 inline std::string loosely(const std::string& name) {
-  return in_lower_case(std::string(without_padding(name)));
+  std::string bare(without_padding(name));
+  std::ranges::transform(bare, bare.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return bare;
 }
 
 /// In any letter case.

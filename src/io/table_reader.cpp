@@ -70,6 +70,10 @@ std::optional<table> table_reader::next() {
   return table(std::make_shared<const detail::table_data>(std::move(*piece)));
 }
 
+bool table_reader::is_array() const {
+  return dynamic_cast<const npy_reader*>(reader_.get()) != nullptr;
+}
+
 bool table_reader::can_rewind() const {
   return reader_->can_rewind();
 }

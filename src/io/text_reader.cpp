@@ -40,7 +40,6 @@ text_reader::text_reader(std::shared_ptr<const text_file> file, index_t part, in
       file_(std::move(file)),
       range_(file_->part(part, parts)),
       parts_(parts),
-      part_name_(parts > 1 ? concat("in part ", part + 1, " of ", parts, ", ") : ""),
       origin_{0, 0, std::async(std::launch::deferred, &text_file::rows_before, file_, range_.begin),
               std::async(std::launch::deferred, &text_file::lines_before, file_, range_.begin)},
       is_ignored_(file_->parser.head.data.columns.size()) {
@@ -59,10 +58,8 @@ std::optional<index_t> text_reader::expected_rows() const {
 }
 
 note_list text_reader::notes() const {
-  note_list skipped;
-  if (census_) census_->add_notes(head()->columns, skipped);
   note_list all = piece_reader::notes();
-  for (const io::message& note : skipped) all.push_back(compose(part_name_, note));
+  if (census_) census_->add_notes(head()->columns, all, starts_file() && ends_file());
   return all;
 }
 

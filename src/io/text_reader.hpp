@@ -42,7 +42,6 @@ class text_reader final : public piece_reader {
   std::shared_ptr<const text_file> file_;
   byte_range range_;
   index_t parts_;
-  std::string part_name_;
   piece_origin origin_;
   std::vector<bool> is_ignored_;
   std::optional<row_census> census_;                   ///< Once a pass has ended.

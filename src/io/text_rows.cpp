@@ -11,13 +11,14 @@ void row_census::append(const row_census& later) {
   empty_rows += later.empty_rows;
 }
 
-void row_census::add_notes(const std::vector<table_column>& columns, note_list& notes) const {
-  if (comments > 0)
-    notes.push_back(compose("skipped ", count_of(comments, "comment line"), " starting with #"));
-  if (empty_rows_within > 0) {
-    notes.push_back(compose("skipped ", count_of(empty_rows_within, "empty row"),
-                            " within the table; row numbers still count such rows"));
-  }
+void row_census::add_notes(const std::vector<table_column>& columns, note_list& notes,
+                           bool is_whole_file) const {
+  const auto note_skipped = [&](index_t count, std::string_view noun, std::string_view rest) {
+    if (count > 0)
+      notes.push_back(compose("skipped ", is_whole_file ? count_of(count, noun) : concat(noun, 's'), rest));
+  };
+  note_skipped(comments, "comment line", " starting with #");
+  note_skipped(empty_rows_within, "empty row", " within the table; row numbers still count such rows");
   const auto note_columns = [&](auto is_concerned, const auto&... words) {
     std::vector<index_t> found;
     for (index_t i = 0; i < std::ssize(tallies); ++i) {

@@ -22,8 +22,9 @@ struct row_census {
   index_t empty_rows_within = 0;  ///< Those before the last row of data.
 
   void append(const row_census& later);
-  /// Of what was skipped, rounded or taken for text.
-  void add_notes(const std::vector<table_column>& columns, note_list& notes) const;
+  /// Of what was skipped, rounded or taken for text. A part of a file gives no counts, which would pass for
+  /// the file's.
+  void add_notes(const std::vector<table_column>& columns, note_list& notes, bool is_whole_file = true) const;
 };
 
 struct text_rows {

@@ -97,6 +97,16 @@ TEST_CASE("pieces and parts of a delimited file are its rows, on their own lines
   CHECK_THROWS_WITH(reader.rewind(), contains("only once"));
 }
 
+TEST_CASE("the parts of a file word their notes alike") {
+  const scratch_file file("name,a,b\n" + lines_of([](int row) { return "# next\n" + plain_row(row); }));
+  for (int part = 0; part < 2; ++part) {
+    io::table_reader reader(file.path, {}, {little, part, 2});
+    strings rows;
+    describe_rows(reader, rows);
+    CHECK(reader.notes() == strings{"skipped comment lines starting with #"});
+  }
+}
+
 TEST_CASE("a quoted cell may span a cut") {
   const auto with_remark = [](const std::string& remark) {
     return "remark,a,b\n" +
@@ -303,6 +313,7 @@ TEST_CASE("a source gives the chosen columns on every pass") {
   const scratch_file file(bytes);
   const row_source<double> source = io::table_reader(file.path, {}, {little}).source(columns);
   CHECK(source.expected_rows == std::ssize(whole));
+  CHECK(io::table_reader(file.path).is_array() == static_cast<bool>(source.skip));
   for (const index_t step : {7, 5000}) {
     source.rewind();
     CHECK(drain(source, step) == whole);

@@ -53,6 +53,9 @@ class table_reader {
   /// The next rows, or nothing at the end. A piece's messages name the file's own lines and rows.
   [[nodiscard]] std::optional<table> next();
 
+  /// True for a NumPy array, whose rows need no parsing and are known in number.
+  [[nodiscard]] bool is_array() const;
+
   /// False for a pipe or a stream.
   [[nodiscard]] bool can_rewind() const;
   /// Goes back to the first row. Throws `invalid_input` if it cannot, or if the file has changed.
