@@ -131,6 +131,12 @@ class Columns(ModelTest):
         self.assert_close(self.applied(self.table("X,x\n28,16\n")), SCORES[:1])
         self.assert_fails([*APPLY, self.table("X,z\n28,16\n")], 'lacks 1 column of the model: "x"')
 
+    def test_rows_keep_their_numbers_past_a_gap_whatever_is_written(self):
+        for text, names in (("x,y\n16,28\n4,12\n", None), ("x,y\n16,28\n,\n4,12\n", ["1", "3"])):
+            for out in ([], ["--out", "out.npy"], ["--out", "out.csv"]):
+                result = self.result_of(*APPLY, self.table(text), "--memory", "1M", *out)
+                self.assertEqual(result["names"], names)
+
     def test_names_that_are_numbers_are_not_taken_for_a_row(self):
         for x, y in (("2019", "2020"), ("450.5", "680"), ("2", "1")):
             self.pca(self.table(POINTS.replace("name,x,y", f"name,{x},{y}")), "--header", *SAVE)
