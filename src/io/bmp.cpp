@@ -1,4 +1,5 @@
-// Uncompressed BMP. The packaged decoders misread a gap before the pixels, or refuse valid headers.
+// Uncompressed BMP. Each packaged decoder misreads some valid kind, refuses many, or brings dozens of
+// libraries.
 
 #include <algorithm>
 #include <array>
