@@ -54,6 +54,8 @@ add_library(paraxis_io STATIC
   write.cpp)
 add_library(paraxis::io ALIAS paraxis_io)
 set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
+# Otherwise GCC inlines no function of position-independent code that a shared library could replace.
+target_compile_options(paraxis_io PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(paraxis_io INTERFACE paraxis::paraxis

@@ -78,6 +78,14 @@ std::string respell(std::string_view cell, number_format format) {
   return plain += cell;
 }
 
+/// Out of line, so that `trim` is small enough to be inlined where every cell passes.
+[[gnu::noinline]] std::string_view strip_padding(std::string_view cell) {
+  const affixes padding{" ", "\t", "\0"sv, "\x1A", no_break_space};
+  while (strip_prefix(cell, padding) || strip_suffix(cell, padding)) {
+  }
+  return cell;
+}
+
 bool is_out_of_range(std::string_view cell) {
   double value = 0;
   return parse_whole(cell, value) == std::errc::result_out_of_range;
@@ -95,10 +103,7 @@ bool is_unit(std::string_view text) {
 std::string_view trim(std::string_view cell) {
   const auto is_visible = [](unsigned char byte) { return byte > ' ' && byte < 0x80; };
   if (cell.empty() || (is_visible(cell.front()) && is_visible(cell.back()))) return cell;
-  const affixes padding{" ", "\t", "\0"sv, "\x1A", no_break_space};
-  while (strip_prefix(cell, padding) || strip_suffix(cell, padding)) {
-  }
-  return cell;
+  return strip_padding(cell);
 }
 
 std::optional<double> parse_number(std::string_view cell, number_format format) {

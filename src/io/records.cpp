@@ -27,7 +27,7 @@ std::string_view line_cursor::take() {
   const std::string_view taken = rest.substr(0, length);
   rest.remove_prefix(length);
   if (!rest.empty()) {
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
+    rest.remove_prefix(rest.size() > 1 && rest[0] == '\r' && rest[1] == '\n' ? 2 : 1);
     ++line;
   }
   return taken;
@@ -35,6 +35,11 @@ std::string_view line_cursor::take() {
 
 index_t count_lines(std::string_view text) {
   line_cursor cursor{text};
+  if (text.find('\r') == std::string_view::npos) {  // Then one search a line is enough.
+    for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+      ++cursor.line;
+    return cursor.line;
+  }
   while (!cursor.rest.empty()) cursor.take();
   return cursor.line;
 }
