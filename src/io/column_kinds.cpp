@@ -1,19 +1,12 @@
 #include "column_kinds.hpp"
 
 #include <set>
+#include <utility>
 
 #include "pieces.hpp"
 
 namespace paraxis::detail {
 namespace {
-
-/// The column with that name or, failing that, with that number from 1. Otherwise -1.
-index_t find_column(const std::vector<std::string>& names, index_t width, std::string_view item) {
-  const auto named = std::ranges::find(names, trim(item), trim);
-  if (named != names.end()) return named - names.begin();
-  const double number = all_digits(item) ? parse_number(item, {}).value_or(0) : 0;
-  return number <= static_cast<double>(width) ? static_cast<index_t>(number) - 1 : -1;
-}
 
 void add_spelling(std::vector<std::string>& spellings, std::string_view word) {
   if (spellings.size() < 3 && std::ranges::find(spellings, word) == spellings.end())
@@ -112,9 +105,13 @@ io::column_kind column_traits::kind(const tally& seen, index_t rows) const {
 index_t find_row_names(const std::vector<std::string>& names, index_t width,
                        const io::read_options& options) {
   if (!options.row_names) return -1;
-  const index_t column = find_column(names, width, *options.row_names);
-  if (column < 0) refuse(hint_kind::row_names, ": the table has no column ", excerpt(*options.row_names));
-  return column;
+  const std::string& item = *options.row_names;
+  if (const auto named = std::ranges::find(names, trim(item), trim); named != names.end())
+    return named - names.begin();
+  const double number = all_digits(item) ? parse_number(item, {}).value_or(0) : 0;
+  if (number < 1 || number > static_cast<double>(width))
+    refuse(hint_kind::row_names, ": the table has no column ", excerpt(item));
+  return static_cast<index_t>(number) - 1;
 }
 
 std::vector<column_traits> find_traits(const layout& table, const io::read_options& options) {
@@ -129,24 +126,20 @@ std::vector<column_traits> find_traits(const layout& table, const io::read_optio
   std::set<std::string> wanted;
   for (const std::string& item : options.numeric) wanted.insert(in_lower_case(trim(item)));
   const bool has_numerals = std::ranges::any_of(table.names, all_digits);
-  bool leads = true;
+  const index_t named = find_row_names(table.names, width, options);
+  bool leads = !table.names.empty();
+  bool has_row_names = named >= 0;
   for (index_t i = 0; i < width; ++i) {
     column_traits& column = columns[i];
-    column.name = table.names.empty() ? "" : table.names[i];
-    leads = leads && !table.names.empty() &&
-            (column.name.empty() || is_index_name(column.name) || column.name.starts_with("Unnamed: "));
-    column.is_identifier = (leads && i + 1 < width) || (is_index_name(column.name) && width > 1);
+    if (!table.names.empty()) column.name = table.names[i];
+    const std::string& name = column.name;
+    leads = leads && (name.empty() || is_index_name(name) || name.starts_with("Unnamed: "));
+    column.is_identifier = (leads && i + 1 < width) || (is_index_name(name) && width > 1);
+    column.names_rows = i == named || (column.is_identifier && !std::exchange(has_row_names, true));
     column.is_padded = column.is_padded && !is_all_padded;
-    column.is_wanted = options.transpose ? i > 0 && !leads
-                                         : wanted.contains(in_lower_case(trim(column.name))) ||
-                                               (!has_numerals && wanted.contains(std::to_string(i + 1)));
-  }
-  if (const index_t named = find_row_names(table.names, width, options); named >= 0) {
-    columns[named].names_rows = true;
-    columns[named].is_wanted = false;
-  } else if (const auto first = std::ranges::find_if(columns, &column_traits::is_identifier);
-             first != columns.end()) {
-    first->names_rows = true;
+    const bool is_listed = wanted.contains(in_lower_case(trim(name))) ||
+                           (!has_numerals && wanted.contains(std::to_string(i + 1)));
+    column.is_wanted = i != named && (options.transpose ? i > 0 && !leads : is_listed);
   }
   return columns;
 }

@@ -38,7 +38,7 @@ struct column_traits {
 
 std::vector<column_traits> find_traits(const layout& table, const io::read_options& options);
 
-/// The column that `read_options::row_names` picks, or -1.
+/// The column that `read_options::row_names` picks by its name or, failing that, by its number. Otherwise -1.
 index_t find_row_names(const std::vector<std::string>& names, index_t width, const io::read_options& options);
 
 }  // namespace paraxis::detail

@@ -4,115 +4,98 @@
 #include <cmath>
 
 namespace paraxis::detail {
+namespace {
 
-double printed_unit(double value, double unit) {
+constexpr double six_digits = 5e-6;  // Relative. Many programs print no more.
+
+/// The last printed place of a number, such as 0.01, and at most `unit`. Eight digits are enough.
+double printed_unit(double value, double unit = 1) {
   const double size = std::abs(value);
-  while (std::abs(size - unit * std::nearbyint(size / unit)) > 1e-14 * size && unit > 1e-300) unit /= 10;
+  while (std::abs(size - unit * std::rint(size / unit)) > 1e-14 * size && unit > 1e-7 * size) unit /= 10;
   return unit;
 }
+
+}  // namespace
 
 double column_sums::sum::deviation() const {
   return std::sqrt(std::max(squares / count - mean() * mean(), 0.0));
 }
 
-double column_sums::sum::chance_of(double x, double window, double unit, bool is_mean) const {
-  if (x == 2 * last && count >= 4)
-    return 1;  // In a series that doubles, every row is the sum of the earlier.
+void column_sums::sum::compare(double x, int fewest_terms, agreement& found) const {
+  // A spreadsheet adds exact values, and then prints each of them rounded.
+  const double rounding = unit * std::min(count / 2, std::sqrt(count));
+  const double own_rounding = printed_unit(x) / 2;
+  const double slack = own_rounding + six_digits * std::abs(x);
+  const bool is_mean = std::abs(x - mean()) <= rounding / count + slack;
+  const double distance = std::abs(x - (is_mean ? mean() : total));
+  const bool fits = is_mean || distance <= rounding + slack;
+  if (fits && x == 0) return;
+  if (!fits || terms < fewest_terms) {
+    ++found.misfits;
+    return;
+  }
+  ++(is_mean ? found.means : found.sums);
+  if (x == 2 * last && count >= 4) return;  // In a series that doubles, every row is the sum of the earlier.
+  const double window = 2 * (distance + own_rounding + 1e-7 * std::abs(x));
   const double spread = std::max(deviation(), unit / 2);
-  const double tail =
-      is_mean ? 1 : 1 + std::pow((x - mean()) / spread, 2);  // Cauchy's, since tails are often heavy.
-  return std::min(window / spread / tail, 1.0);
+  const double tail = is_mean ? 1 : 1 + std::pow((x - mean()) / spread, 2);  // Cauchy's: tails may be heavy.
+  found.chance *= std::min(window / spread / tail, 1.0);
 }
 
-void column_sums::add(std::span<const double> row, int times) {
-  rows_ += times;
-  for (std::size_t col = 0; col < row.size(); ++col) {
-    const double x = row[col];
+void column_sums::add(std::span<const double> row, index_t step, double times) {
+  if (sums_.empty()) sums_.resize(ceil_div(std::ssize(row), step));
+  for (index_t col = 0; rows_ < 32 && col < std::ssize(sums_); ++col)
+    sums_[col].unit = printed_unit(row[col * step], sums_[col].unit);
+  rows_ += static_cast<index_t>(times);
+  for (index_t col = 0; col < std::ssize(sums_); ++col) {
+    const double x = row[col * step];
+    if (!std::isfinite(x)) continue;
     sum& s = sums_[col];
-    if (std::isfinite(x))
-      s = {s.total + times * x, s.squares + times * x * x, s.count + times, s.terms + (x != 0 ? times : 0),
-           x};
+    s.total += times * x;
+    s.squares += times * x * x;
+    s.count += times;
+    s.terms += x != 0 ? times : 0;
+    s.last = x;
   }
 }
 
 void column_sums::add(const column_sums& later) {
   rows_ += later.rows_;
+  sums_.resize(later.sums_.size());
   std::ranges::transform(sums_, later.sums_, sums_.begin(), [](const sum& a, const sum& b) {
-    return sum{a.total + b.total, a.squares + b.squares, a.count + b.count, a.terms + b.terms, b.last};
+    const double unit = std::min(a.unit, b.unit);
+    return sum{a.total + b.total, a.squares + b.squares, a.count + b.count, a.terms + b.terms, b.last, unit};
   });
 }
 
-column_sums column_sums::of_many(const matrix_view<const double, host_space>& values, index_t first,
-                                 index_t end, index_t step) {
-  std::vector<double> row(ceil_div(values.cols(), step));
-  std::vector<double> totals(row.size());
-  std::vector<index_t> missing(row.size());
-  const index_t gap = values.order() == row_major ? step : step * values.stride();
-  column_sums sums(row.size());
-  for (index_t i = first; i < end; ++i) {
-    const double* cells = &values(i, 0);
-    for (index_t col = 0; col < std::ssize(row); ++col) {
-      const double x = cells[col * gap];
-      if (std::isfinite(x)) {
-        totals[col] += x;
-      } else {
-        ++missing[col];
-      }
-    }
-    if ((i - first) % 61 != 0) continue;
-    for (index_t col = 0; col < std::ssize(row); ++col) row[col] = cells[col * gap];
-    sums.add(row);
-  }
-  sums.rows_ = end - first;
-  for (std::size_t col = 0; col < row.size(); ++col) {
-    sum& s = sums.sums_[col];
-    const double variance = s.count > 0 ? std::pow(s.deviation(), 2) : 0;
-    const auto count = static_cast<double>(sums.rows_ - missing[col]);
-    s = {totals[col], count * variance + totals[col] * totals[col] / std::max(count, 1.0), count, count,
-         s.last};
-  }
-  return sums;
+column_sums column_sums::without(std::span<const double> row) const {
+  column_sums others = *this;
+  others.add(row, 1, -1);
+  return others;
 }
 
-agreement column_sums::compare(std::span<const double> row, std::span<const double> units,
-                               index_t fewest_terms) const {
+agreement column_sums::compare(std::span<const double> row, int fewest_terms, bool needs_all) const {
   agreement found;
-  for (std::size_t col = 0; col < row.size(); ++col) {
-    const double x = row[col];
-    const sum& others = sums_[col];
-    if (!std::isfinite(x) || others.count == 0) continue;
-    // A spreadsheet adds exact values, and then prints each of them rounded.
-    const double rounding = units[col] * std::min(others.count / 2, std::sqrt(others.count));
-    const double from_sum = std::abs(x - others.total);
-    const double from_mean = std::abs(x - others.mean());
-    const auto fits = [&](double own_rounding) {
-      const double slack = own_rounding + 5e-6 * std::abs(x);
-      return std::pair(from_sum <= rounding + slack, from_mean <= rounding / others.count + slack);
-    };
-    // The widest rounding settles most cells, and spares finding their own.
-    const double own = fits(0.5) == std::pair(false, false) ? 0 : printed_unit(x) / 2;
-    const auto [is_sum, is_mean] = fits(own);
-    if (x == 0 && (is_sum || is_mean)) continue;
-    if ((!is_sum && !is_mean) || others.terms < static_cast<double>(fewest_terms)) {
-      ++found.misfits;
-      continue;
-    }
-    ++(is_mean ? found.means : found.sums);
-    found.exact_sums += from_sum < units[col] / 2 + 5e-6 * std::abs(x) ? 1 : 0;
-    const double window = 2 * ((is_mean ? from_mean : from_sum) + own + 1e-7 * std::abs(x));
-    found.chance *= others.chance_of(x, window, units[col], is_mean);
+  for (std::size_t col = 0; col < sums_.size(); ++col) {
+    if (std::isfinite(row[col]) && sums_[col].count > 0) sums_[col].compare(row[col], fewest_terms, found);
+    if (needs_all && found.misfits > 0) return {.misfits = 1};
   }
   return found;
 }
 
+bool column_sums::has_exact_sum(std::span<const double> row, bool is_included) const {
+  const auto differs = [times = is_included ? 2 : 1](const sum& s, double x) {
+    return x == 0 || !(std::abs(times * x - s.total) < s.unit / 2 + six_digits * std::abs(x));
+  };
+  return !std::equal(sums_.begin(), sums_.end(), row.begin(), differs);
+}
+
 bool column_sums::could_be_summed_up_by(std::span<const double> row, index_t all_rows) const {
+  const double far = std::max(std::sqrt(static_cast<double>(all_rows)) / 8, 2.0);
   agreement found;
-  for (std::size_t col = 0; col < row.size(); ++col) {
-    const double from_mean = std::abs(row[col] - sums_[col].mean());
-    const double spread = sums_[col].deviation();
-    if (!(from_mean > 0)) continue;
-    const bool is_far = from_mean > spread * std::max(std::sqrt(static_cast<double>(all_rows)) / 8, 2.0);
-    ++(is_far ? found.sums : from_mean < spread / 2 ? found.means : found.misfits);
+  for (std::size_t col = 0; col < std::min(row.size(), sums_.size()); ++col) {
+    const double spreads = std::abs(row[col] - sums_[col].mean()) / sums_[col].deviation();
+    if (spreads > 0) ++(spreads > far ? found.sums : spreads < 0.5 ? found.means : found.misfits);
   }
   return found.is_convincing();
 }

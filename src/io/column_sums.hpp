@@ -3,17 +3,13 @@
 #include <span>
 #include <vector>
 
-#include "paraxis/data/view.hpp"
+#include "paraxis/core/index.hpp"
 
 namespace paraxis::detail {
-
-/// The last printed place of a number, such as 0.01, and at most `unit`.
-double printed_unit(double value, double unit = 1);
 
 /// How a row compares with the sums and means of some others, by column. Zeros that fit are not counted.
 struct agreement {
   int sums = 0;
-  int exact_sums = 0;  ///< Those that need no allowance for rounding.
   int means = 0;
   int misfits = 0;
   double chance = 1;  ///< Roughly, that an ordinary row would come as near.
@@ -26,19 +22,17 @@ struct agreement {
 /// Running sums of some rows. Missing cells are left out.
 class column_sums {
  public:
-  explicit column_sums(std::size_t columns = 0) : sums_(columns) {}
-
-  void add(std::span<const double> row, int times = 1);
+  /// Takes every `step`th cell.
+  void add(std::span<const double> row, index_t step = 1, double times = 1);
   void add(const column_sums& later);
-  /// Of every `step`th column of these rows. Only a few of them are looked at for the spread.
-  static column_sums of_many(const matrix_view<const double, host_space>& values, index_t first, index_t end,
-                             index_t step);
+  [[nodiscard]] column_sums without(std::span<const double> row) const;
   [[nodiscard]] index_t rows() const { return rows_; }
 
-  /// `units` are the columns' printed ones. A sum or mean of fewer than `fewest_terms` does not fit.
-  [[nodiscard]] agreement compare(std::span<const double> row, std::span<const double> units,
-                                  index_t fewest_terms) const;
-
+  /// A sum or mean of fewer than `fewest_terms` does not fit. With `needs_all`, one misfit spoils the rest.
+  [[nodiscard]] agreement compare(std::span<const double> row, int fewest_terms,
+                                  bool needs_all = false) const;
+  /// Whether some cell is its column's sum with no allowance for rounding. The row may be one of these.
+  [[nodiscard]] bool has_exact_sum(std::span<const double> row, bool is_included) const;
   /// If these are a sample of about `all_rows`: whether the row could be their sum or mean.
   [[nodiscard]] bool could_be_summed_up_by(std::span<const double> row, index_t all_rows) const;
 
@@ -49,11 +43,11 @@ class column_sums {
     double count = 0;
     double terms = 0;  ///< Those that are not 0.
     double last = 0;
+    double unit = 1;  ///< The last printed place in the first rows.
 
     [[nodiscard]] double mean() const { return total / count; }
     [[nodiscard]] double deviation() const;
-    /// That an ordinary value falls within a `window` around `x`.
-    [[nodiscard]] double chance_of(double x, double window, double unit, bool is_mean) const;
+    void compare(double x, int fewest_terms, agreement& found) const;
   };
 
   std::vector<sum> sums_;

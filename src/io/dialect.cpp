@@ -25,18 +25,9 @@ void append_sample(line_cursor start, char separator, std::vector<record>& sampl
 struct trial {
   char separator = ' ';
   index_t digits = 0;       ///< In cells that are numbers.
-  bool splits = false;      ///< Most rows with numbers have several cells.
+  index_t splits = 0;       ///< How many more of the rows with numbers have several cells than have one.
   bool has_header = false;  ///< Several names stand right above the first numbers.
 };
-
-index_t digits_in_numbers(const record& row) {
-  index_t digits = 0;
-  for (std::size_t i = 0; i < row.cells.size(); ++i) {
-    const std::string_view cell = row.cells[i];
-    if (resembles_number(cell)) digits += std::count_if(cell.begin(), cell.end(), is_digit);
-  }
-  return digits;
-}
 
 trial try_separator(line_cursor start, char separator) {
   std::vector<record> sample;
@@ -48,15 +39,16 @@ trial try_separator(line_cursor start, char separator) {
     // Quotes look broken under the wrong separator. If they are, the real reading reports it.
   }
   trial result{separator};
-  index_t split_minus_whole = 0;
   for (std::size_t i = 0; i < sample.size(); ++i) {
-    const index_t digits = digits_in_numbers(sample[i]);
+    const string_list& cells = sample[i].cells;
+    index_t digits = 0;
+    for (std::size_t k = 0; k < cells.size(); ++k)
+      digits += resembles_number(cells[k]) ? std::ranges::count_if(cells[k], is_digit) : 0;
     if (digits == 0) continue;
     if (result.digits == 0) result.has_header = i > 0 && sample[i - 1].filled() > 1;
     result.digits += digits;
-    split_minus_whole += sample[i].cells.size() > 1 ? 1 : -1;
+    result.splits += cells.size() > 1 ? 1 : -1;
   }
-  result.splits = split_minus_whole > 0;
   return result;
 }
 
@@ -92,7 +84,7 @@ char guess_separator(line_cursor start, std::optional<char> decimal) {
   trial best;
   for (const char separator : {'\t', ';', '|', ','}) {
     const trial candidate = try_separator(start, separator);
-    if (candidate.splits && candidate.digits > best.digits) best = candidate;
+    if (candidate.splits > 0 && candidate.digits > best.digits) best = candidate;
   }
   if (best.separator != ',' || best.has_header) return best.separator;
 

@@ -27,25 +27,24 @@ bool holds_values(const record& row) {
 /// The commonest length of the rows that hold values, less the cells that all of them leave empty at the end.
 std::size_t find_width(std::span<const record> sample) {
   std::map<std::size_t, index_t> rows_by_length;
+  std::pair<index_t, std::size_t> commonest;
   for (const record& row : sample) {
-    if (holds_values(row)) ++rows_by_length[row.cells.size()];
+    if (holds_values(row))
+      commonest = std::max(commonest, {++rows_by_length[row.cells.size()], row.cells.size()});
   }
   if (rows_by_length.empty()) {
     refuse("found no row of numbers up to line ", sample.back().start.line, "; if the file has any, check ",
            hint_kind::separator, ", ", hint_kind::skip_rows, " and ", hint_kind::encoding);
   }
-  const auto commonest = std::max_element(rows_by_length.rbegin(), rows_by_length.rend(),
-                                          [](const auto& a, const auto& b) { return a.second < b.second; });
   std::size_t width = 0;
   for (const record& row : sample) {
-    if (row.cells.size() == commonest->first) width = std::max(width, row.filled());
+    if (row.cells.size() == commonest.second) width = std::max(width, row.filled());
   }
   return width;
 }
 
-bool has_repeated_label(std::span<const record> rows) {
-  std::set<std::string_view> seen;
-  return std::ranges::any_of(rows, [&](const record& row) { return !seen.insert(row.cells[0]).second; });
+bool has_blank_corner(std::span<const record> rows) {
+  return rows[0].cells[0].empty() && rows.size() > 1 && !rows[1].cells[0].empty();
 }
 
 class layout_finder {
@@ -66,15 +65,12 @@ class layout_finder {
     const std::string_view above = pass_lines_above(sample_[top].start.line);
     if (header) {
       take_names(sample_[top]);
-      if (options_.header != true && has_second_header()) refuse_second_header();
+      if (options_.header != true) check_for_second_header();
     } else {
       check_titles(sample_.first(first));
       if (options_.header != false) take_names_from_comment(above);
     }
-    if (is_one_column_of_labels()) {
-      refuse("the lines are labels such as ", excerpt(line_cursor(table_.rows.front().start).take()),
-             ", and hold no numbers; if they are two columns, pass ", hint{hint_kind::separator, ' '});
-    }
+    if (separator_ == ' ' && !options_.separator) check_for_labels(sample_[top].start.line);
     if (top > 0)
       notes.push_back(compose("skipped the text above line ", sample_[top].start.line, " as a title"));
     return table_;
@@ -97,10 +93,17 @@ class layout_finder {
 
   [[nodiscard]] bool first_column_is_text() const { return numeric_.empty() || numeric_.front() != 0; }
 
-  [[nodiscard]] bool is_one_column_of_labels() const {
-    const auto starts_alike = [&](const record& row) { return row.cells[0] == table_.rows[0].cells[0]; };
-    return separator_ == ' ' && !options_.separator && table_.width == 2 && first_column_is_text() &&
-           table_.rows.size() > 2 && std::ranges::all_of(table_.rows, starts_alike);
+  /// Lines such as "Type 2" are one column if they all start alike, or if some do and there is only one name.
+  void check_for_labels(index_t top_line) const {
+    if (table_.width != 2 || !first_column_is_text()) return;
+    std::set<std::string_view> words;
+    for (const record& row : table_.rows) words.insert(row.cells[0]);
+    const bool has_one_name = !table_.names.empty() && table_.names[0].empty();
+    if (has_one_name ? words.size() == table_.rows.size() : words.size() > 1 || table_.rows.size() < 3)
+      return;
+    refuse("from line ", top_line, " on, there are labels such as ",
+           excerpt(line_cursor(table_.rows[0].start).take()),
+           " and no numbers; if they are two columns, pass ", hint{hint_kind::separator, ' '});
   }
 
   /// The cells that stand over numeric columns and are neither missing nor, unless `numbers_too`, numbers.
@@ -137,7 +140,6 @@ class layout_finder {
     if (row.filled() + 1 != table_.width) return false;
     if (options_.header == true) return true;
     const std::size_t numbers = count_numbers(row);
-    if (separator_ == ' ' && table_.width == 2 && has_repeated_label(data)) return false;
     if (first_column_is_text()) return numbers == 0 || numbers == row.filled();
     const bool could_be_decimal_commas = separator_ == ',' && table_.width == 2;
     if (numbers > 0 || could_be_decimal_commas) return false;
@@ -169,19 +171,16 @@ class layout_finder {
 
   [[nodiscard]] bool first_row_is_header(std::span<const record> rows) const {
     const record& row = rows.front();
-    const bool blank_corner = row.cells[0].empty() && rows.size() > 1 && !rows[1].cells[0].empty();
     const bool has_names = count_names(row) > 0;
     const bool has_labels = looks_like_numeric_header(rows, numeric_);
-    const bool heads_series =
-        table_.width == 2 && row.cells[1] == "0";  // As pandas writes one without a name.
-    if (blank_corner && (has_labels || heads_series || first_column_is_text())) return true;
+    const bool heads_series = table_.width == 2 && row.cells[1] == "0";  // pandas' name for a nameless one.
+    if (has_blank_corner(rows) && (has_labels || heads_series || first_column_is_text())) return true;
     if (is_index_name(row.cells[0]) || (has_names && has_labels) ||
         2 * count_names(row) > count_names(row, true))
       return true;
     if (has_names || has_labels) {
-      refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()),
-             ") could be column names or data; pass ", hint{hint_kind::header, true}, " or ",
-             hint{hint_kind::header, false}, ", or ", hint{hint_kind::skip_rows, row.start.line},
+      refuse(line_and_text(row), " could be column names or data; pass ", hint{hint_kind::header, true},
+             " or ", hint{hint_kind::header, false}, ", or ", hint{hint_kind::skip_rows, row.start.line},
              " if it is neither");
     }
     return false;
@@ -194,12 +193,11 @@ class layout_finder {
       const bool like_header = &row == &titles.back() && !table_.fits(row) &&
                                (row.filled() + 1 == table_.width || (separator_ != ' ' && row.filled() > 1));
       if (count_numbers(row) == 0 && !like_header) continue;
-      const bool could_be_one_column = table_.width == 2 && row.filled() == 1 && count_numbers(row) == 0;
-      if (could_be_one_column && (separator_ == ',' || (separator_ == ' ' && first_column_is_text()))) {
-        refuse("line ", row.start.line, " has 1 cell, but the rows below it have 2; if it names one column ",
-               separator_ == ',' ? compose("with decimal commas, pass ", hint{hint_kind::decimal, ','})
-                                 : compose("of labels, the table has no numbers,"),
-               " and if it is a title, pass ", hint{hint_kind::skip_rows, row.start.line});
+      if (separator_ == ',' && table_.width == 2 && row.filled() == 1 && count_numbers(row) == 0) {
+        refuse("line ", row.start.line,
+               " has 1 cell, but the rows below it have 2; if it names one column with decimal commas, pass ",
+               hint{hint_kind::decimal, ','}, " and if it is a title, pass ",
+               hint{hint_kind::skip_rows, row.start.line});
       }
       refuse("line ", row.start.line, " has ", count_of(row.cells.size(), "cell"),
              ", but the rows below it have ", table_.width, "; if it is not part of the table, pass ",
@@ -210,39 +208,34 @@ class layout_finder {
 
   /// A merged cell is saved as a name and blanks, or as that name over and over. Replicates share a name too,
   /// so then it takes more to doubt the row below.
-  [[nodiscard]] bool has_second_header() const {
+  void check_for_second_header() const {
     const std::vector<std::string>& names = table_.names;
     const std::span<const record> rows = table_.rows;
-    const auto later = std::span(numeric_).subspan(1);
-    const bool has_blanks = std::ranges::any_of(later, [&](std::size_t i) { return names[i].empty(); });
-    if (!table_.fits(rows[0]) || count_numbers(rows[0]) == 0) return false;  // Words are refused as cells.
+    // Words are refused as cells.
+    if (rows.size() < 2 || !table_.fits(rows[0]) || count_numbers(rows[0]) == 0) return;
     std::set<std::string_view> distinct;
     std::set<std::pair<std::string_view, std::string_view>> with_next_row;
+    bool has_blanks = false;
     for (const std::size_t i : numeric_) {
+      has_blanks = has_blanks || (i != numeric_[0] && names[i].empty());
       distinct.insert(names[i]);
       with_next_row.emplace(names[i], rows[0].cells[i]);
     }
-    if (rows.size() < 2 || (!has_blanks && distinct.size() == numeric_.size())) return false;
-    const bool lacks_row_name =
-        rows[0].cells[0].empty() && !rows[1].cells[0].empty() && (first_column_is_text() || names[0].empty());
+    if (!has_blanks && distinct.size() == numeric_.size()) return;
+    const bool lacks_row_name = has_blank_corner(rows) && (first_column_is_text() || names[0].empty());
     const bool tells_apart = has_blanks || with_next_row.size() == numeric_.size();
-    return lacks_row_name || (tells_apart && looks_like_second_header(rows, numeric_)) ||
-           (has_blanks && looks_like_numeric_header(rows, numeric_));
-  }
-
-  [[noreturn]] void refuse_second_header() const {
-    const auto& start = table_.rows.front().start;
-    refuse("line ", start.line, " (", excerpt(line_cursor(start).take()),
-           ") could be a second row of names, below merged ones; if so, pass ", hint{hint_kind::header, true},
-           hint{hint_kind::skip_rows, start.line - 1}, ", and if it is data, just ",
-           hint{hint_kind::header, true});
+    if (lacks_row_name || (tells_apart && looks_like_second_header(rows, numeric_)) ||
+        (has_blanks && looks_like_numeric_header(rows, numeric_))) {
+      refuse(line_and_text(rows[0]), " could be a second row of names, below merged ones; if so, pass ",
+             hint{hint_kind::header, true}, hint{hint_kind::skip_rows, rows[0].start.line - 1},
+             ", and if it is data, just ", hint{hint_kind::header, true});
+    }
   }
 
   void take_names(const record& header) {
     if (!table_.fits(header)) table_.names.emplace_back();
-    for (std::size_t i = 0; table_.names.size() < table_.width; ++i) {
+    for (std::size_t i = 0; table_.names.size() < table_.width; ++i)
       table_.names.emplace_back(header.cells[i]);
-    }
   }
 
   /// Counts the comments and empty rows above the first row, and returns the line right above it.

@@ -33,6 +33,11 @@ struct record {
   [[nodiscard]] std::size_t filled() const;
 };
 
+/// `line 2 ("a,b")`, for a message.
+inline std::string line_and_text(const record& row) {
+  return concat("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()), ')');
+}
+
 /// The text ends inside a quoted cell, perhaps only because it was cut there.
 class open_quote : public invalid_input {
  public:

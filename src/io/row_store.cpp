@@ -38,9 +38,8 @@ void row_store::read(const body_source& source, line_cursor start) {
     } else if (row.cells[0].starts_with('#') && row.filled() == 1) {
       ++census.comments;
     } else {
-      refuse("line ", row.start.line, " (", excerpt(line_cursor(row.start).take()), ") has ",
-             count_of(row.cells.size(), "cell"), ", but the table has ", table.width,
-             " columns; correct or remove the line, or check ", hint_kind::separator, " and ",
+      refuse(line_and_text(row), " has ", count_of(row.cells.size(), "cell"), ", but the table has ",
+             table.width, " columns; correct or remove the line, or check ", hint_kind::separator, " and ",
              hint_kind::decimal);
     }
   }

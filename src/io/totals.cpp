@@ -11,71 +11,73 @@ constexpr index_t most_compared = 64;    // Columns, evenly spread.
 constexpr index_t longest_group = 4096;  // That a row without a word is compared with, in mid-table.
 constexpr index_t closing_rows = 8;
 
-const matrix_view<const double, host_space>& numbers_of(const table_data& piece) {
-  return std::get<io::shared_matrix<double>>(piece.values).view;
-}
-
-/// Three columns are enough to pick out a total.
-double size_of(const matrix_view<const double, host_space>& values, index_t row) {
-  double size = 0;
-  for (const index_t col : {index_t{0}, values.cols() / 2, values.cols() - 1})
-    size += std::isfinite(values(row, col)) ? std::abs(values(row, col)) : 0;
-  return size;
-}
-
 /// `tries` is how many other rows had the same opportunity.
 bool is_beyond_chance(const agreement& fit, index_t tries = 0) {
-  return fit.is_convincing() && fit.chance * std::pow(tries + 1, 2) <= 2e-3;
+  return fit.is_convincing() && fit.chance * static_cast<double>((tries + 1) * (tries + 1)) <= 2e-3;
 }
+
+/// The cells that are compared lie at every `step`th place from the start of a row.
+struct compared_cells {
+  explicit compared_cells(const table_data& piece)
+      : values(std::get<io::shared_matrix<double>>(piece.values).view) {}
+
+  [[nodiscard]] std::span<const double> of(index_t row) const {
+    return {&values(row, 0), &values(row, values.cols() - 1) + 1};
+  }
+
+  /// Three columns are enough to pick out a total.
+  [[nodiscard]] double size_of(index_t row) const {
+    double size = 0;
+    for (const index_t col : {index_t{0}, values.cols() / 2, values.cols() - 1})
+      size += std::isfinite(values(row, col)) ? std::abs(values(row, col)) : 0;
+    return size;
+  }
+
+  matrix_view<const double, host_space> values;
+  index_t step = ceil_div(values.cols(), most_compared) * (values.order() == row_major ? 1 : values.stride());
+};
 
 }  // namespace
 
 void total_finder::take(const table_data& piece, index_t row, kept_row& to) const {
-  const auto& values = numbers_of(piece);
+  const compared_cells cells(piece);
   to.place = {before_.row + row, before_.number + piece.numbers[row]};
-  to.size = size_of(values, row);
-  to.values.resize(units_.size());
-  for (index_t col = 0; col < std::ssize(units_); ++col) to.values[col] = values(row, col * step_);
+  to.size = cells.size_of(row);
+  to.values.clear();
+  for (std::size_t i = 0; i < cells.of(row).size(); i += cells.step) to.values.push_back(cells.of(row)[i]);
 }
 
 void total_finder::add(const table_data& piece, bool is_last) {
   const index_t rows = piece.numbers.size();
-  const index_t cols = numbers_of(piece).cols();
-  if (cols == 0) return;
-  if (units_.empty()) {
-    step_ = ceil_div(cols, most_compared);
-    units_.assign(ceil_div(cols, step_), 1);
-    all_ = group_ = column_sums(units_.size());
-  }
+  if (compared_cells(piece).values.cols() == 0) return;
   before_.number = piece.origin.numbers_within_part;
   const std::vector<worded_row> worded = find_worded_rows(piece, threads_);
+  for (const worded_row& label : worded)
+    follow_statistics(label, {before_.row + label.row, before_.number + piece.numbers[label.row]});
   auto next = worded.begin();
   for (index_t row = 0; row < rows; ++row) {
-    next = std::find_if(next, worded.end(),
-                        [&](const worded_row& at) { return at.says_summary && at.row >= row; });
-    // By now the word is plainly a category's.
-    if (worded_ > 256 + 4 * std::ssize(found_) + 4 * std::ssize(agreeing_)) next = worded.end();
-    if (before_.row + row - last_total_ > longest_group) {
-      const index_t end = std::min(next == worded.end() ? rows : next->row, rows - closing_rows);
-      if (end > row) add_ordinary(piece, std::exchange(row, end), end);
-    }
+    const bool is_category = worded_ > 256 + 4 * (std::ssize(found_) + std::ssize(agreeing_));
+    while (next != worded.end() && (is_category || !next->says_summary || next->row < row)) ++next;
+    const index_t next_worded = next == worded.end() ? rows : next->row;
+    const index_t end = std::min(next_worded, rows - closing_rows);
+    if (before_.row + row - last_total_ > longest_group && end > row)
+      add_unexamined(piece, std::exchange(row, end), end);
     take(piece, row, row_);
-    examine(next != worded.end() && next->row == row, is_last && row == rows - 1);
-  }
-  for (const worded_row& at : worded) {
-    if (at.statistic >= 0) closing_.add(at, {before_.row + at.row, before_.number + piece.numbers[at.row]});
+    examine(row == next_worded, is_last && row == rows - 1);
   }
   before_.row += rows;
   if (is_last) finish();
 }
 
-void total_finder::add_ordinary(const table_data& piece, index_t first, index_t end) {
-  const auto& values = numbers_of(piece);
-  const auto add_block = [&](index_t from, index_t to) {
+void total_finder::add_unexamined(const table_data& piece, index_t first, index_t end) {
+  const auto add_block = [first, cells = compared_cells(piece)](index_t from, index_t to) {
+    column_sums sums;
     std::pair largest(-1.0, first);
-    for (index_t row = first + from; row < first + to; ++row)
-      largest = std::max(largest, {size_of(values, row), row});
-    return std::pair(column_sums::of_many(values, first + from, first + to, step_), largest);
+    for (index_t row = first + from; row < first + to; ++row) {
+      sums.add(cells.of(row), cells.step);
+      largest = std::max(largest, {cells.size_of(row), row});
+    }
+    return std::pair(sums, largest);
   };
   for (const auto& [sums, largest] : scan_blocks(end - first, threads_, add_block)) {
     all_.add(sums);
@@ -84,63 +86,51 @@ void total_finder::add_ordinary(const table_data& piece, index_t first, index_t 
   }
 }
 
-bool total_finder::sums_up_rows_above(bool says_summary, bool closes_table) {
-  const index_t fewest_terms = says_summary ? 1 : 3;
-  const agreement in_group = group_.compare(row_.values, units_, fewest_terms);
-  const agreement in_all =
-      all_.rows() > group_.rows() ? all_.compare(row_.values, units_, fewest_terms) : in_group;
-  if (says_summary)
-    return weigh_worded(row_,
-                        in_group.is_mostly_right() || in_group.chance < in_all.chance ? in_group : in_all);
-  // In mid-table, one very large row comes near the sums of those above it too easily.
-  const auto convinces = [&](const agreement& fit) {
-    if (closes_table) return is_beyond_chance(fit);
-    return is_beyond_chance(fit, group_.rows()) && (fit.misfits == 0 || fit.exact_sums > 0);
-  };
-  return convinces(in_group) || convinces(in_all);
+void total_finder::follow_statistics(const worded_row& label, row_place place) {
+  if (label.weight == 0 || !statistics_.insert({label.column, label.statistic}).second) return;
+  if (!run_.empty() && place.row > run_.back().row + 1) run_.clear();
+  run_weight_ = (run_.empty() ? 0 : run_weight_) + label.weight;
+  run_.push_back(place);
+}
+
+/// In mid-table, one very large row comes near the sums of many too easily, so some must be exact.
+bool total_finder::sums_up(const kept_row& row, const column_sums& others, bool closes_table) const {
+  if (closes_table) return is_beyond_chance(others.compare(row.values, 3));
+  return is_beyond_chance(others.compare(row.values, 3, !others.has_exact_sum(row.values, false)),
+                          group_.rows());
 }
 
 void total_finder::examine(bool says_summary, bool closes_table) {
   if (std::ranges::all_of(row_.values, [](double value) { return std::isnan(value); })) return;
   last_filled_ = row_.place.row;
-  const bool is_total = sums_up_rows_above(says_summary, closes_table);
-  worded_ += says_summary ? 1 : 0;
-  if (is_total && !says_summary) found_.push_back(row_.place);
-  if (is_total || says_summary) end_group();
-  if (is_total) {
-    last_total_ = row_.place.row;
-    return;
+  if (says_summary) return examine_worded();
+  if (sums_up(row_, group_, closes_table) ||
+      (all_.rows() > group_.rows() && sums_up(row_, all_, closes_table))) {
+    found_.push_back(row_.place);
+    return end_group(true);
   }
-  for (std::size_t col = 0; all_.rows() < 32 && col < units_.size(); ++col)
-    units_[col] = printed_unit(row_.values[col], units_[col]);
-  if (all_.rows() == 0) first_ = row_;
-  if (row_.size > largest_.size) largest_ = row_;
-  all_.add(row_.values);
-  if (says_summary) {
-    heading_ = row_;
-    return;
-  }
-  if (group_.rows() == 0) lead_ = row_;
+  add_observation();
   group_.add(row_.values);
-  if (group_.rows() <= longest_group) look_for_lead_total();
-}
-
-/// As in a pivot table, where each subtotal stands above its rows.
-void total_finder::look_for_lead_total() {
-  below_lead_ = group_;
-  below_lead_.add(lead_.values, -1);
-  const agreement fit = below_lead_.compare(lead_.values, units_, 3);
-  if (fit.exact_sums == 0 || !is_beyond_chance(fit, group_.rows())) return;
+  if (group_.rows() == 1) lead_ = row_;
+  // In a pivot table, each subtotal stands above its rows.
+  if (group_.rows() > longest_group || !group_.has_exact_sum(lead_.values, true) ||
+      !sums_up(lead_, group_.without(lead_.values), false))
+    return;
   found_.push_back(lead_.place);
-  all_.add(lead_.values, -1);
-  last_total_ = row_.place.row;
-  end_group();
+  all_ = all_.without(lead_.values);
+  end_group(true);
 }
 
-void total_finder::end_group() {
-  if (heading_) weigh_worded(*heading_, group_.compare(heading_->values, units_, 2));
-  heading_.reset();
-  group_ = column_sums(units_.size());
+void total_finder::examine_worded() {
+  const agreement in_group = group_.compare(row_.values, 1);
+  const agreement in_all = all_.compare(row_.values, 1);
+  const bool is_total =
+      weigh_worded(row_, in_group.is_mostly_right() || in_group.chance < in_all.chance ? in_group : in_all);
+  ++worded_;
+  end_group(is_total);
+  if (is_total) return;
+  add_observation();
+  heading_ = row_;
 }
 
 bool total_finder::weigh_worded(const kept_row& row, const agreement& fit) {
@@ -153,19 +143,34 @@ bool total_finder::weigh_worded(const kept_row& row, const agreement& fit) {
   return true;
 }
 
+void total_finder::add_observation() {
+  if (all_.rows() == 0) first_ = row_;
+  if (row_.size > largest_.size) largest_ = row_;
+  all_.add(row_.values);
+}
+
+void total_finder::end_group(bool had_total) {
+  if (heading_) weigh_worded(*heading_, group_.compare(heading_->values, 2));
+  if (had_total) last_total_ = row_.place.row;
+  heading_.reset();
+  group_ = {};
+}
+
 /// A total of all the others may stand anywhere, and is then the largest row. A mean may come first.
 void total_finder::finish() {
   if (all_.rows() == 0) return;
-  end_group();
+  end_group(false);
   for (const kept_row* row : {&first_, &largest_}) {
-    column_sums others = all_;
-    others.add(row->values, -1);
-    const agreement fit = others.compare(row->values, units_, 3);
-    if (is_beyond_chance(fit) &&
-        (row == &first_ || (fit.sums > fit.means && row->place.row + 1 < before_.row)))
+    const agreement fit = all_.without(row->values).compare(row->values, 3);
+    if (is_beyond_chance(fit) && (row == &first_ || (fit.sums > fit.means && row->place != row_.place)))
       found_.push_back(row->place);
   }
-  for (const row_place& place : closing_.up_to(last_filled_)) found_.push_back(place);
+  if (ends_in_statistics()) found_.insert(found_.end(), run_.begin(), run_.end());
+}
+
+bool total_finder::ends_in_statistics() const {
+  return run_weight_ >= 2 && run_.front().row > 0 && run_.front().row <= last_filled_ &&
+         run_.back().row >= last_filled_;
 }
 
 std::vector<row_place> total_finder::found() const {
@@ -181,10 +186,10 @@ std::vector<row_place> total_finder::found() const {
 bool total_finder::has_doubt(const total_finder& sample, index_t all_rows, bool starts_file,
                              bool ends_file) const {
   const auto could_be = [&](const kept_row& row) {
-    return sample.all_.rows() < 2 || sample.all_.could_be_summed_up_by(row.values, all_rows);
+    return sample.all_.could_be_summed_up_by(row.values, all_rows);
   };
-  return !found_.empty() || worded_ > 0 || could_be(largest_) || (starts_file && could_be(first_)) ||
-         (ends_file && (could_be(row_) || !closing_.up_to(last_filled_).empty()));
+  return sample.all_.rows() < 2 || worded_ > 0 || could_be(largest_) || (starts_file && could_be(first_)) ||
+         (ends_file && (could_be(row_) || ends_in_statistics()));
 }
 
 }  // namespace paraxis::detail

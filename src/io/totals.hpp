@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "column_sums.hpp"
@@ -8,7 +9,7 @@
 
 namespace paraxis::detail {
 
-/// Finds the rows that sum or average others: those above it in its group, or all. Without a word such as
+/// Finds the rows that sum or average others: the group above or below, or all. Without a word such as
 /// "Total" in its label, a row has to agree beyond chance.
 class total_finder {
  public:
@@ -33,32 +34,34 @@ class total_finder {
   };
 
   void take(const table_data& piece, index_t row, kept_row& to) const;
-  void add_ordinary(const table_data& piece, index_t first, index_t end);
-  bool sums_up_rows_above(bool says_summary, bool closes_table);
+  void add_unexamined(const table_data& piece, index_t first, index_t end);
+  void follow_statistics(const worded_row& label, row_place place);
   void examine(bool says_summary, bool closes_table);
-  void look_for_lead_total();
-  void end_group();
+  [[nodiscard]] bool sums_up(const kept_row& row, const column_sums& others, bool closes_table) const;
+  void examine_worded();
   bool weigh_worded(const kept_row& row, const agreement& fit);
+  void add_observation();
+  void end_group(bool had_total);
   void finish();
+  [[nodiscard]] bool ends_in_statistics() const;
 
   int threads_;
   row_place before_{};  ///< The rows, and the numbers, that earlier pieces took.
-  index_t step_ = 1;    ///< Between the columns that are compared.
-  std::vector<double> units_;
-  column_sums all_;    ///< Without the totals.
-  column_sums group_;  ///< Since the last total or worded row.
+  column_sums all_;     ///< Without the totals.
+  column_sums group_;   ///< Since the last total or worded row.
   index_t last_total_ = -1;
   index_t last_filled_ = -1;
   kept_row row_, first_, largest_;
-  kept_row lead_;  ///< The group's first row.
-  column_sums below_lead_;
+  kept_row lead_;                    ///< The group's first row.
   std::optional<kept_row> heading_;  ///< A worded row that may sum up the group below it.
 
   std::vector<row_place> found_;
   index_t worded_ = 0;
   std::vector<row_place> agreeing_;  ///< Of the worded rows. They stand only if most of those agree.
   double least_chance_ = 1;
-  closing_statistics closing_;
+  std::set<std::pair<index_t, int>> statistics_;  ///< That each column has named.
+  std::vector<row_place> run_;                    ///< The latest adjacent rows that each named a new one.
+  int run_weight_ = 0;
 };
 
 }  // namespace paraxis::detail

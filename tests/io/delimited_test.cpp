@@ -109,6 +109,9 @@ TEST_CASE("a header is one whatever its words") {
 
 TEST_CASE("one column is not split at its spaces") {
   check_refusal("kind\nType 2\nType 3\nType 1\n", {"line 1", "no numbers"});
+  check_refusal("kind\nType 2\nGrade 3\nType 1\n", {"line 1", "no numbers"});
+  CHECK(parse("kind n\nType 2\nGrade 3\nType 1\n").rows() == 3);
+  CHECK(parse("kind\nType 2\nGrade 3\nType 1\n", {.separator = ' '}).rows() == 3);
   check_refusal("Type 2\nType 3\nType 1\n", {"no numbers", "separator = ' '"});
   check_refusal("n\n15 231,5\n900\n", {"decimal = ','"});
   CHECK(cells_of(parse("n\n15 231,5\n900\n", {.decimal = ','})) == grid{{15231.5}, {900}});

@@ -35,6 +35,8 @@ TEST_CASE("a first line that could be names, a size or data is not guessed") {
                 {"line 1", "header = true", "header = false"});
   check_refusal("0,1,2\n150,120,131\n125,111,172\n141,142,113\n", {"line 1", "header = true"});
   check_refusal("400.12,402.57,405.01\n.1,.2,.3\n.2,.1,.5\n.4,.3,.1\n", {"line 1", "header = true"});
+  check_refusal("400.12,402.57,405.01\n5011.5,5002.2,4990.1\n4987.1,5020.3,5000.5\n5003,4971,5008\n",
+                {"line 1", "header = true"});
   check_refusal("temp\n21,5\n21,7\n23,1\n",
                 {"line 1", "decimal commas, pass `decimal = ','`", "skip_rows = 1"});
   check_refusal("3 2\n1 2\n3 4\n5 7\n", {"line 1", "size", "skip_rows = 1"});

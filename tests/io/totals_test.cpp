@@ -36,6 +36,8 @@ TEST_CASE("a subtotal may stand above its rows") {
   const std::string rows = "x,10.25,53\ny,12.75,61\nz,9.12,78\nw,11.31,40\n";
   check_totals("n,a,b\nnorth,43.43,232\n" + rows + "south,43.43,232\n" + rows + "both,86.86,464\n",
                "0, 5, 10");
+  // That 8 is twice the 4 does not make this a series that doubles.
+  check_totals("n,a,b,c\nnorth,8,18,12\nx,1,1,2\ny,1,8,4\nz,2,6,2\nw,4,3,4\nv,9,9,9\n", "0");
 }
 
 TEST_CASE("one sure sum is enough beside ratios and weighted means") {
