@@ -3,6 +3,7 @@
 #include "paraxis/data/map_parts.hpp"
 #include "paraxis/pca/entry_points.hpp"
 #include "paraxis/pca/parts.hpp"
+#include "paraxis/pca/projection.hpp"
 #include "paraxis/pca/results.hpp"
 
 // Defines what entry_points.hpp declares.

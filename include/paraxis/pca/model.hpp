@@ -5,10 +5,13 @@
 
 #include "paraxis/core/warning.hpp"
 #include "paraxis/data/mapped_table.hpp"
+#include "paraxis/data/per_device.hpp"
 #include "paraxis/data/stored_matrix.hpp"
 #include "paraxis/pca/options.hpp"
 
 namespace paraxis::detail {
+
+class prepared_projection;
 
 /// A fitted PCA, on the host and tied to no back end.
 template <class T>
@@ -27,6 +30,7 @@ struct pca_model {
   struct projection {
     std::vector<column_map> before;
     std::vector<column_map> after;
+    per_device<prepared_projection> prepared;
   };
   projection to_scores;
   projection to_table;

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <vector>
 
-#include "paraxis/data/shape_checks.hpp"
 #include "paraxis/eigh/sign_rule.hpp"
 #include "paraxis/pca/model.hpp"
 #include "paraxis/pca/routes.hpp"
 #include "paraxis/pca/warnings.hpp"
 
-// From a solution in working units to a model, and from a model to scores.
+// From a solution in working units to a model.
 namespace paraxis::detail {
 
 /// The same map with no more prescale than its result needs. The prescale that suited a table of tiny values
@@ -56,20 +55,6 @@ pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_
     model.to_table.before.push_back({.factor = deviation});
   }
   return model;
-}
-
-/// out = after(before(x) * factor), for a `factor` on the host.
-template <class T, dense_kernels<T> K>
-void project(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& factor,
-             const typename pca_model<T>::projection& maps, const matrix_ref<T>& out, const stage& stage) {
-  require_shape(out, x.rows, factor.cols, "the output");
-  require_apart(x, out);
-  const buffer<double> resident_factor = k.template allocate<double>(factor.rows, factor.cols);
-  write_finite(k, unmapped(factor), resident_factor.ref());
-  const buffer<column_map> before = maps.before.empty() ? buffer<column_map>() : upload(k, maps.before);
-  const buffer<column_map> after = maps.after.empty() ? buffer<column_map>() : upload(k, maps.after);
-  finite_gemm(k, mapped_table<T>{x, before.data()}, resident_factor.cref(), fastest_precision(k, x),
-              after.data(), out, stage);
 }
 
 }  // namespace paraxis::detail

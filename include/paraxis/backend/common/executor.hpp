@@ -74,14 +74,20 @@ concept any_executor = std::copy_constructible<K> &&
   k.finish();                          // Waits for everything that has been launched.
 };
 
-/// A resident copy of a few host values.
+/// Fills a packed resident buffer with a few host values.
 template <class T, any_executor K>
-buffer<T> upload(const K& k, const std::vector<T>& values) {
+void upload_into(const K& k, const std::vector<T>& values, const buffer<T>& resident) {
   static_assert(sizeof(T) % sizeof(double) == 0, "values travel as doubles");
   const auto words = static_cast<index_t>(values.size() * sizeof(T) / sizeof(double));
-  buffer<T> resident = k.template allocate<T>(1, std::ssize(values));
   k.copy(packed_ref(reinterpret_cast<const double*>(values.data()), 1, words),
          packed_ref(reinterpret_cast<double*>(resident.data()), 1, words, row_major, K::on_device));
+}
+
+/// A resident copy of them.
+template <class T, any_executor K>
+buffer<T> upload(const K& k, const std::vector<T>& values) {
+  buffer<T> resident = k.template allocate<T>(1, std::ssize(values));
+  upload_into(k, values, resident);
   return resident;
 }
 
