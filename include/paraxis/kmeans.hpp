@@ -51,7 +51,7 @@ class kmeans {
 
   /// Clusters the rows of `x`, n x d, with n weights or none. Throws `too_few_distinct_rows` if fewer than k
   /// of them differ, and `invalid_entry` for a NaN, an infinity, or a value that the kind of centroid cannot
-  /// take.
+  /// take. Throws `invalid_input` if k clusters of `max_cluster_size` cannot hold the rows.
   template <detail::matrix_input X>
   kmeans& fit(const X& x, const row_weights& weights = {}) & {
     model_ = detail::on_every_rank(
@@ -64,7 +64,7 @@ class kmeans {
   }
 
   /// The same for a source. Exact if it can be read again, or fits in memory. Otherwise it is mini-batch
-  /// k-means.
+  /// k-means, which refuses a `max_cluster_size`.
   kmeans& fit(const row_source<T>& source) & {
     model_ =
         detail::on_every_rank(backend_, [&](const context& where) { return fitted_to(where, {&source}); });
@@ -81,7 +81,8 @@ class kmeans {
     return distances;
   }
 
-  /// The nearest centroid, counting from 0, for each row of `x`, which has d columns.
+  /// The nearest centroid, counting from 0, for each row of `x`, which has d columns. It heeds no
+  /// `max_cluster_size`.
   template <detail::matrix_input X>
   [[nodiscard]] Eigen::VectorXi predict(const X& x) const {
     auto labels = detail::result_matrix<Eigen::VectorXi>(backend_, x.rows(), 1);
@@ -161,8 +162,8 @@ class kmeans {
   /// k x d, a centroid a row.
   [[nodiscard]] const matrix& centroids() const& { return detail::as_eigen(model().centroids); }
   /// What `predict` gives for the n rows that were fitted; -1 for a row of weight 0 that it would refuse.
-  /// Throws `invalid_input` if the model keeps none: it was loaded, or fitted to a source or beyond a memory
-  /// budget.
+  /// With a `max_cluster_size`, they are the capped assignment instead. Throws `invalid_input` if the model
+  /// keeps none: it was loaded, or fitted without a cap to a source or beyond a memory budget.
   [[nodiscard]] const Eigen::VectorXi& labels() const& { return detail::as_eigen(kept_labels(), backend_); }
 
   /// Fills `out` with them.

@@ -83,15 +83,22 @@ std::vector<int> labels_of(const dataset& piece, const loaded_model& model) {
   return labels;
 }
 
-/// Labels are found again in one more pass, for their file and for `--truth`.
+/// Labels are found again in one more pass, for their file and for `--truth`. Capped ones cannot be, and
+/// come from the fit.
 kmeans_result fit_in_pieces(table_stream& stream, const kmeans_settings& settings, index_t clusters,
                             const std::optional<centroid_file>& start, matrix_file& labels_file) {
   kmeans_result result = fit_kmeans(stream, settings, clusters, start);
   if (!labels_file.is_wanted() && !settings.table.truth) return result;
   const loaded_model model(result.model, settings.backend);
   class_counts counts(clusters, settings.backend.reading_memory());
+  index_t done = 0;
+  const auto capped_labels = [&](index_t rows) {
+    if ((done += rows) > std::ssize(result.labels)) refuse("the table has grown since it was fitted");
+    return std::vector<int>(result.labels.begin() + done - rows, result.labels.begin() + done);
+  };
   write_results(stream, "labels", labels_file, result_type::labels, {"cluster"}, [&](const dataset& piece) {
-    std::vector<int> labels = labels_of(piece, model);
+    std::vector<int> labels =
+        settings.options.max_cluster_size ? capped_labels(piece.part.rows()) : labels_of(piece, model);
     if (settings.table.truth) counts.add(piece.part, labels);
     return labels;
   });

@@ -84,7 +84,9 @@ Eigen::MatrixX<T> cluster(const shared_matrix<T>& x, problem& task, const Backen
 template <class T, class Backend>
 Eigen::MatrixX<T> cluster(const paraxis::row_source<T>& rows, problem& task, const Backend& backend,
                           kmeans_result& result) {
-  return take_results(paraxis::kmeans<T, Backend>(task.options, backend).fit(rows), task, result);
+  const auto model = paraxis::kmeans<T, Backend>(task.options, backend).fit(rows);
+  if (task.options.max_cluster_size) model.labels(result.labels);
+  return take_results(model, task, result);
 }
 
 /// Fits the scaler, and returns it with the scaled table.

@@ -43,7 +43,7 @@ void check_kmeans_options(const paraxis::kmeans_options& options);
 kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, cluster_counts counts,
                          const std::optional<centroid_file>& start);
 
-/// The result always has its model, and has no labels or `truth`.
+/// The result always has its model, and no `truth`. It has this rank's labels only if they are capped.
 kmeans_result fit_kmeans(table_stream& stream, const kmeans_settings& settings, index_t clusters,
                          const std::optional<centroid_file>& start);
 

@@ -216,9 +216,12 @@ class invariants {
            "a cluster is empty, or a weight or the inertia is negative");
     const std::vector<double> centroids = tensor("centroids");
     const bool is_spherical = record_.options.at("centroid") == setting(std::string("spherical"));
+    // A cap can split the copies of one row among several clusters.
+    const auto cap = record_.options.find("max_cluster_size");
+    const bool is_capped = cap != record_.options.end() && cap->second != setting();
     std::set<std::vector<double>> seen;
     for (auto first = centroids.begin(); first != centroids.end(); first += record_.inputs) {
-      expect(seen.emplace(first, first + record_.inputs).second, "two centroids are the same");
+      expect(is_capped || seen.emplace(first, first + record_.inputs).second, "two centroids are the same");
       if (is_spherical) require_orthonormal(&*first, 1, record_.inputs, true);
     }
   }

@@ -92,6 +92,26 @@ RANKS_TEST("ranks share a PCA of their sources and chunks") {
   }
 }
 
+RANKS_TEST("ranks keep to one cap on cluster size, and serve their own rows") {
+  const matrix x = rounded<T>(random_matrix({403, 3}));
+  const kmeans_options options{.clusters = 12, .max_cluster_size = 34, .starts = 1};
+  for (const deal how : every_deal) {
+    const vector weights = how == deal::unevenly ? random_weights(x.rows()) : vector();
+    const own_rows own(x.rows(), how);
+    const auto part = on.table(own.of(x));
+    kmeans<T, distributed<Backend>> model(options, distributed(world(), on.backend));
+    model.fit(part, weights_or_none(own.of(weights)));
+    vector sizes = plain_cluster_weights(model.labels(), 12);
+    MPI_Allreduce(MPI_IN_PLACE, sizes.data(), 12, MPI_DOUBLE, MPI_SUM, world());
+    CHECK(equal(model.sizes(), sizes));
+    CHECK(sizes.sum() == 403);
+    CHECK(sizes.maxCoeff() <= 34);
+    CHECK(near(model.inertia(), clustered(on, x, options, weights).inertia(), 0.0, 0.03));
+    CHECK(is_same_on_every_rank(model.centroids()));
+    CHECK(equal(model.nearest(part, 2).labels.col(0), plain_labels(own.of(x), centroids_of(model))));
+  }
+}
+
 RANKS_TEST("ranks find the k-means of one process, from the same seeds") {
   const matrix x = rounded<T>(affine(blobs({5000, 3}, 5, 0.6), 1, 2));
   matrix far_start = filled({4, 3}, 50);

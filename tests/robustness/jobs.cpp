@@ -164,6 +164,7 @@ void add_clusterings(job_list<Backend>& list, shape table) {
       {.init = kmeans_init::scalable, .centroid = centroid_kind::spherical});
   add("kmeans, geometric from random seeds", list.backend,
       {.init = kmeans_init::random, .centroid = centroid_kind::geometric});
+  add("kmeans with a cap", list.backend, {.max_cluster_size = (table.rows + 2) / 3});
   add("kmeans in mini-batches", list.backend, {.batch_size = table.rows / 2});
   if (is_worth_parts(table)) add("kmeans in parts", budgeted(list.backend, 40 * table.rows), {});
 

@@ -21,9 +21,15 @@ kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const km
       x.source<T>() == nullptr && (table.is_in_one_piece() || where.memory_budget == 0), allocator};
   where.ranks.require_same([&] { return serialize_options(options); });
   if (options.initial_centroids) given_centroids<T>(options, table.cols());  // Refuses before a long pass.
+  if (options.max_cluster_size)
+    require_room_for(where.ranks.sum(rows_of<T>(x)), options.clusters, options.max_cluster_size);
   table.hold_if_it_fits({options.progress, "reading"});
-  if (!where.ranks.all(options.batch_size ? table.is_in_one_piece() : table.can_be_read_again()))
+  if (!where.ranks.all(options.batch_size ? table.is_in_one_piece() : table.can_be_read_again())) {
+    require(!options.max_cluster_size,
+            "a cap on cluster size takes many passes, but these rows do not fit the memory budget, and ",
+            options.batch_size ? "with a batch size they are" : "can be", " read only once");
     return fit_in_one_pass(table, options);
+  }
   return fit_rows(cluster_parts(table, reading_for(options), options.progress), options, labels);
 }
 

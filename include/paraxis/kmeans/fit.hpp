@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "paraxis/core/warning.hpp"
+#include "paraxis/kmeans/capped/fit.hpp"
 #include "paraxis/kmeans/lloyd.hpp"
 #include "paraxis/kmeans/model.hpp"
 #include "paraxis/kmeans/options.hpp"
@@ -159,12 +160,31 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
   return best;
 }
 
+/// Turns an uncapped model, with its labels, into a capped one. `centroids` are the same as its own, but
+/// resident.
+template <class T, class K>
+void impose_cap(kmeans_model<T>& model, const lloyd_outcome& uncapped, const matrix_ref<T>& centroids,
+                const cluster_parts<T, K>& rows, const kmeans_options& options) {
+  if (std::ranges::max(model.sizes.values()) <= options.max_cluster_size.value_or(rows.all_rows())) return;
+  const capped_outcome capped =
+      fit_within_cap(rows, options, centroids, model.labels.cref(), uncapped.inertia);
+  rows.k().copy(centroids.read_only(), model.centroids.ref());
+  assign(rows.k(), capped.labels, model.labels.ref());
+  model.sizes = stored_vector<index_t>::of(capped.sizes);
+  model.warnings.clear();
+  const lloyd_status status{capped.converged ? lloyd_state::converged : lloyd_state::running,
+                            uncapped.status.steps + capped.steps};
+  describe_outcome(model, {status, capped.inertia, capped.weights}, rows, options);
+}
+
 template <class T, class K>
 kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& options,
-                         const label_request& request = {}) {
+                         label_request request = {}) {
   const K& k = rows.k();
+  if (options.max_cluster_size) request.is_wanted = true;  // They cannot be worked out again.
   if (options.clusters > rows.positive_rows())
     throw too_few_distinct_rows(options.clusters, rows.positive_rows(), true);
+  require_room_for(rows.all_rows(), options.clusters, options.max_cluster_size);
   const stored_vector<int> labels(k, rows.part_rows(), 1, request.allocator);
   lloyd<T, K> iteration(rows, options, labels.ref().data);
   const lloyd_outcome best = run_starts(rows, options, iteration);
@@ -189,6 +209,7 @@ kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& 
   }
   model.sizes =
       stored_vector<index_t>::of(rows.is_weighted() ? rows.ranks().sum(std::move(sizes)) : best.weights);
+  if (options.max_cluster_size) impose_cap(model, best, iteration.centroids(), rows, options);
   return model;
 }
 

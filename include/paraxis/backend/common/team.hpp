@@ -86,6 +86,16 @@ PARAXIS_HOST_DEVICE bool team_any(const Team& team, bool holds) {
   return team_max(team, holds ? 1 : 0) != 0;
 }
 
+/// Adds 1 to a count that only this team touches.
+template <class Team>
+PARAXIS_HOST_DEVICE void team_increment(const Team& /*team*/, int& count) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&count, 1);
+#else
+  ++count;
+#endif
+}
+
 /// Argmax: the first i below `count` whose non-negative `key(i)` is within a relative `tie` of the largest.
 template <class Team, class Key>
 PARAXIS_HOST_DEVICE index_t first_largest(const Team& team, index_t count, Key key, double tie = 0) {

@@ -49,6 +49,8 @@ std::vector<cluster_count_score> score_counts(const K& k, const table_ref& x, in
   if (by_direction) rows.use_directions(k);
   rows.frame_like(framed.table());
 
+  require_room_for(framed.all_rows(), fewest, options.max_cluster_size);
+
   // The most clusters come first, so that a table with too few distinct rows fails at once.
   const index_t counts = options.clusters - fewest + 1;
   std::vector<cluster_count_score> scores;
