@@ -47,7 +47,7 @@ template <class T>
 template <class T>
 double widest_multiply_adds() {
 #ifdef __x86_64__
-  if (best_simd_level() == simd_level::avx512) return avx512_multiply_adds<T>();
+  if (simd_supported(simd_level::avx512)) return avx512_multiply_adds<T>();
   if (best_simd_level() == simd_level::avx2) return avx2_multiply_adds<T>();
 #endif
   return multiply_adds<T, 16>();

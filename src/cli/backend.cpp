@@ -39,9 +39,10 @@ flag_group backend_flags(backend_settings& settings) {
                                  {backend_kind::serial, backend_kind::openmp, backend_kind::cuda}),
        number_flag<int>("--threads", "N", "Threads for openmp (default: every core that it may use)",
                         settings.threads, 1),
-       choice_flag<simd_level>(
-           "--simd", "The CPU's instruction set (default: the best that it has)", settings.simd,
-           {simd_level::automatic, simd_level::baseline, simd_level::avx2, simd_level::avx512}),
+       choice_flag<simd_level>("--simd", "The CPU's instruction set (default: the best that it has)",
+                               settings.simd,
+                               {simd_level::automatic, simd_level::baseline, simd_level::avx2,
+                                simd_level::avx512, simd_level::vnni, simd_level::amx}),
        memory_flag(settings.memory),
        number_flag<std::uint64_t>("--seed", "N", "Seed of any random choices (default 0)", settings.seed)}};
 }

@@ -15,10 +15,10 @@ TEST_CASE("a CPU back end refuses what it cannot do", "[cpu]") {
   CHECK_REFUSES(reduce_columns(openmp_backend{.threads = 100000}, x), "at most 4096 threads, not 100000");
   CHECK_REFUSES(reduce_columns(serial_backend{}, x, device_view(x.data(), 3, 1, row_major)),
                 "a CPU back end cannot read weights in device memory");
-  for (const simd_level simd : {simd_level::avx2, simd_level::avx512}) {
+  for (const simd_level simd : {simd_level::avx2, simd_level::avx512, simd_level::vnni, simd_level::amx}) {
     if (simd_supported(simd)) continue;
     CHECK_FAILS(reduce_columns(serial_backend{simd}, x), backend_error,
-                "this processor does not support avx");
+                detail::concat("this processor does not support ", name_of(simd)));
   }
 }
 

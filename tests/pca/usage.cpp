@@ -103,6 +103,7 @@ TEMPLATE_TEST_CASE("a fit has the same bits on any number of threads", "[pca][re
     const matrix x = ordinary_table<TestType>(size);
     const vector weights = random_weights(size.rows);
     for (const simd_level simd : supported_simd_levels()) {
+      if (simd > simd_level::avx512) break;
       for (const pca_method method : {pca_method::automatic, pca_method::qr, pca_method::randomized}) {
         const pca_options options{.components = 3, .method = method, .power_steps = 1};
         const cpu_rig serial{serial_cpu(simd)};

@@ -17,7 +17,8 @@ cpu_backend openmp_cpu(int threads, simd_level simd) {
 }
 
 std::vector<simd_level> supported_simd_levels() {
-  std::vector levels{simd_level::baseline, simd_level::avx2, simd_level::avx512};
+  std::vector levels{simd_level::baseline, simd_level::avx2, simd_level::avx512, simd_level::vnni,
+                     simd_level::amx};
   std::erase_if(levels, [](simd_level level) { return !simd_supported(level); });
   return levels;
 }
@@ -26,8 +27,10 @@ std::vector<cpu_backend> every_cpu() {
   std::vector<cpu_backend> backends;
   int threads = 1;
   for (const simd_level simd : supported_simd_levels()) {
-    backends.push_back(serial_cpu(simd));
-    backends.push_back(openmp_cpu(threads += 2, simd));
+    // The levels from avx512 up differ only in one filter of k-means, so one back end each will do.
+    if (simd <= simd_level::avx512 || simd != best_simd_level()) backends.push_back(serial_cpu(simd));
+    if (simd < simd_level::avx512 || simd == best_simd_level())
+      backends.push_back(openmp_cpu(threads += 2, simd));
   }
   return backends;
 }

@@ -1,5 +1,6 @@
 // Compiles the file that PARAXIS_SIMD_SOURCE names once for each instruction set, in a namespace of that
-// name. Include it outside any namespace, after simd.hpp and whatever else that file needs.
+// name. Include it outside any namespace, after simd.hpp and whatever else that file needs. With
+// PARAXIS_ONLY_AVX512 defined, it is compiled for that set alone.
 //
 // A target region is the only way that works: a template called from a function with a target attribute stays
 // at the baseline.
@@ -19,13 +20,15 @@
 #endif
 
 // NOLINTBEGIN(readability-duplicate-include)
+#ifndef PARAXIS_ONLY_AVX512
 #define PARAXIS_VECTOR_BYTES 16
 namespace paraxis::detail::cpu::baseline {
 #include PARAXIS_SIMD_SOURCE
 }
 #undef PARAXIS_VECTOR_BYTES
+#endif
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(PARAXIS_ONLY_AVX512)
 #define PARAXIS_VECTOR_BYTES 32
 PARAXIS_BEGIN_TARGET("avx2,fma")
 namespace paraxis::detail::cpu::avx2 {
@@ -33,7 +36,9 @@ namespace paraxis::detail::cpu::avx2 {
 }
 PARAXIS_END_TARGET
 #undef PARAXIS_VECTOR_BYTES
+#endif
 
+#ifdef __x86_64__
 #define PARAXIS_VECTOR_BYTES 64
 PARAXIS_BEGIN_TARGET("avx512f,avx512dq,avx512vl,avx2,fma")
 namespace paraxis::detail::cpu::avx512 {
@@ -51,3 +56,4 @@ PARAXIS_END_TARGET
 #undef PARAXIS_END_TARGET
 #undef PARAXIS_BEGIN_TARGET
 #undef PARAXIS_SIMD_SOURCE
+#undef PARAXIS_ONLY_AVX512

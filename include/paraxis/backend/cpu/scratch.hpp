@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <new>
+#include <tuple>
+#include <utility>
 
 #include "paraxis/core/memory.hpp"
 
@@ -15,6 +18,19 @@ class thread_scratch {
   template <class T>
   static T* get(index_t count) {
     return static_cast<T*>(get_bytes(count * sizeof(T)));
+  }
+
+  /// Several arrays at once, each aligned to a cache line.
+  template <class... T>
+  static std::tuple<T*...> get_each(const std::array<index_t, sizeof...(T)>& counts) {
+    std::array<index_t, sizeof...(T) + 1> starts{0, sizeof(T)...};  // NOLINT(bugprone-sizeof-expression)
+    for (std::size_t i = 0; i < counts.size(); ++i)
+      starts[i + 1] = starts[i] + round_up(counts[i] * starts[i + 1], 64);
+    char* memory = get<char>(starts.back());
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*places*/) {
+      return std::tuple(reinterpret_cast<T*>(memory + starts[I])...);
+    }
+    (std::index_sequence_for<T...>{});
   }
 
  private:

@@ -27,7 +27,7 @@ namespace paraxis::detail::cpu {
 template <class Body>
 auto with_simd([[maybe_unused]] simd_level level, const Body& body) {
 #ifdef __x86_64__
-  if (level == simd_level::avx512) return body(avx512::isa{});
+  if (level >= simd_level::avx512) return body(avx512::isa{});
   if (level == simd_level::avx2) return body(avx2::isa{});
 #endif
   return body(baseline::isa{});
