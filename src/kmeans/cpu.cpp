@@ -1,9 +1,9 @@
 #include "paraxis/kmeans/kernels.hpp"
 
 #include "instantiate.hpp"
-#include "paraxis/kmeans/cpu/cluster_sums.hpp"
 #include "paraxis/kmeans/cpu/nearest_search.hpp"
 #include "paraxis/kmeans/cpu/point_distances.hpp"
+#include "paraxis/kmeans/cpu/sorted_sums.hpp"
 
 namespace paraxis::detail::cpu {
 

@@ -26,8 +26,9 @@ void check_step(const rig<T, Backend, Space>& on, const matrix& x, index_t clust
   CHECK(near(update.centroids, plain_centroids(x, expected, centroids), sum_error(x.rows()), epsilon<T>));
 }
 
-// A few centroids in few columns, many in few, and many in many.
-constexpr clustering_shape one_of_each[] = {{{333, 3}, 6}, {{300, 7}, 290}, {{290, 40}, 75}};
+// A few centroids in few columns, many in few, many in many, and enough for a filter in bytes.
+constexpr clustering_shape one_of_each[] = {
+    {{333, 3}, 6}, {{300, 7}, 290}, {{290, 40}, 75}, {{205, 131}, 225}};
 
 BACKEND_TEST("rows get the nearest centroid, and the distance to it", "[assignment]") {
   index_t turn = 0;
@@ -80,12 +81,13 @@ BACKEND_TEST("centroids move to their rows' weighted means, in one pass or two",
   }
 }
 
-BACKEND_TEST("packed rows of every width are labelled and summed", "[assignment]") {
-  for (const index_t cols : {1, 2, 3, 4, 5, 6, 7, 8, 9, 17, 18, 20, 34}) {
+BACKEND_TEST("packed tables of every width are labelled and summed", "[assignment]") {
+  for (const index_t cols : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 20, 34}) {
     const matrix x = rounded<T>(random_matrix({411, cols}));
     CAPTURE(cols);
     check_step(on, x, 3, {row_major});
     check_step(on, x, 13, {row_major});
+    check_step(on, x, 1 + cols % 8, {column_major});
   }
 }
 

@@ -35,8 +35,8 @@ concept cluster_kernels = column_kernels<K, T> &&
 }  // namespace paraxis::detail
 
 #ifndef PARAXIS_COMPILED
-#include "paraxis/kmeans/cpu/cluster_sums.hpp"
 #include "paraxis/kmeans/cpu/nearest_search.hpp"
 #include "paraxis/kmeans/cpu/point_distances.hpp"
 #include "paraxis/kmeans/cpu/rank_centroids.hpp"
+#include "paraxis/kmeans/cpu/sorted_sums.hpp"
 #endif

@@ -28,10 +28,8 @@ class cluster_sums {
       : cpu_(cpu),
         table_(table),
         clusters_(clusters),
-        copies_(clusters * stride_for(table.cols()) <= 512 ? partial_sums::most_copies : 1),
-        segments_(segment_rows(table.rows(), bytes_of<T>(1, table.cols()),
-                               bytes_of<double>(copies_ * clusters, stride_for(table.cols())), 1,
-                               block_rows)),
+        copies_(copies_for(table, clusters)),
+        segments_(segments_for(table, clusters)),
         strips_{table.cols(), has_enough_segments() ? table.cols() : std::min<index_t>(table.cols(), 32)},
         stride_(stride_for(strips_.piece)),
         partials_(host_buffer<double>(segments_.count() * strips_.count(),
@@ -40,6 +38,12 @@ class cluster_sums {
         base_(table.cols() + 2 * stride_) {
     if (table.values.is_narrow()) widened_ = host_buffer<T>(staged_.rows(), block_rows * strips_.piece + 16);
     if (std::is_same_v<T, double> && !table.sums_logs) std::copy_n(table.base, table.cols(), base_.begin());
+  }
+
+  static partition segments_for(const cluster_table<T>& table, index_t clusters) {
+    const double partial_bytes =
+        bytes_of<double>(copies_for(table, clusters) * clusters, stride_for(table.cols()));
+    return segment_rows(table.rows(), bytes_of<T>(1, table.cols()), partial_bytes, 1, block_rows);
   }
 
   /// Whether whole rows give every thread enough to do, so that they can be summed as they are labelled.
@@ -71,6 +75,10 @@ class cluster_sums {
  private:
   static index_t stride_for(index_t cols) { return cols < 4 ? 4 : round_up(cols + 1, 8); }
 
+  static index_t copies_for(const cluster_table<T>& table, index_t clusters) {
+    return clusters * stride_for(table.cols()) <= 512 ? partial_sums::most_copies : 1;
+  }
+
   /// The hardware prefetcher cannot track many column streams at once.
   static void fetch_columns(const widening_ref<T>& block) {
     for (index_t col = 0; col < block.cols; ++col) {
@@ -91,6 +99,10 @@ class cluster_sums {
                 [&](auto isa) { add_rows(isa, rows, ahead, base, block.weights, labels, partial); });
     };
     const bool is_plain = block.lengths == nullptr && !block.sums_logs;
+    const auto add_by_columns = [&](auto isa) {
+      return add_columns(isa, values, base, block.weights, labels, clusters_, partial);
+    };
+    if (is_plain && table_.values.row_stride == 1 && with_simd(cpu_.simd, add_by_columns)) return;
     const bool can_read_past_rows = is_narrow || (table_.rows() - first - count) * values.row_stride >= 8;
     if (is_plain && (values.col_stride == 1 || block.cols() == 1) && can_read_past_rows)
       return add(values, is_narrow ? 0 : count * values.row_stride);
@@ -140,11 +152,5 @@ class cluster_sums {
   buffer<T> widened_;  ///< For a narrow table: a block for each worker, with room to read past it.
   std::vector<double> base_;
 };
-
-template <class T>
-void sum_clusters(const executor& cpu, const cluster_table<T>& table, const int* labels,
-                  const matrix_ref<double>& sums) {
-  cluster_sums<T>(cpu, table, sums.rows).compute(sums.data, labels);
-}
 
 }  // namespace paraxis::detail::cpu

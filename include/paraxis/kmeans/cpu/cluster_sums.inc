@@ -69,6 +69,97 @@ void add_rows(isa /*tag*/, const matrix_ref<const From>& rows, index_t ahead, co
   kernel(rows, ahead, base, weights, labels, sums);
 }
 
+/// Each row's weight in each of a few clusters: 0 in all but its own.
+struct cluster_shares {
+  static constexpr int group = 4;
+
+  alignas(vector_bytes) double of[group][row_chunks::unit];
+  index_t clusters;  ///< Of the group, how many there are.
+};
+
+template <int Cols, class T>
+[[gnu::always_inline]] inline void add_columns(const matrix_ref<const T>& block, index_t col,
+                                               const double* base, const cluster_shares& shares, double* sums,
+                                               index_t stride) {
+  vec<double> totals[cluster_shares::group][Cols] = {};
+  for (index_t row = 0; row < block.rows; row += lanes<double>) {
+    PARAXIS_UNROLL
+    for (int i = 0; i < Cols; ++i) {
+      const T* from = block.data + (col + i) * block.col_stride + row;
+      __builtin_prefetch(from + block.rows);
+      vec<double> summands = load<double>(from);
+      if constexpr (std::is_same_v<T, double>) summands -= base[col + i];
+      PARAXIS_UNROLL
+      for (int j = 0; j < cluster_shares::group; ++j)
+        totals[j][i] += load<double>(shares.of[j] + row) * summands;
+    }
+  }
+  PARAXIS_UNROLL
+  for (int j = 0; j < cluster_shares::group; ++j) {
+    PARAXIS_UNROLL
+    for (int i = 0; i < Cols; ++i) {
+      if (j < shares.clusters) sums[j * stride + col + i] += sum_lanes(totals[j][i]);
+    }
+  }
+}
+
+/// `add_rows` for contiguous columns. It multiplies every row into every cluster, which is quicker than
+/// transposing while there are no more clusters than lanes. It does nothing, and returns false, if there are
+/// more, or unless the rows all count and fill whole vectors.
+template <class T>
+[[gnu::noinline]] bool add_columns(isa /*tag*/, matrix_ref<const T> block, const double* base,
+                                   const double* weights, const int* labels, index_t clusters,
+                                   partial_sums sums) {
+  if (round_up(clusters, cluster_shares::group) > lanes<double> || block.rows % lanes<double> != 0)
+    return false;
+  const auto weights_from = [&](index_t row) __attribute__((always_inline)) {
+    return weights != nullptr ? load<double>(weights + row) : broadcast(1.0);
+  };
+  vec<double> skipped{};
+  for (index_t row = 0; row < block.rows; row += lanes<double>)
+    skipped = (load<double>(labels + row) + 1) * weights_from(row) > 0 ? skipped : broadcast(1.0);
+  if (!is_zero<double>(skipped)) return false;
+
+  cluster_shares shares;
+  for (index_t first = 0; first < clusters; first += cluster_shares::group) {
+    shares.clusters = clusters - first;
+    double* to = sums.data + first * sums.stride;
+    vec<double> totals[cluster_shares::group] = {};
+    for (index_t row = 0; row < block.rows; row += lanes<double>) {
+      const vec<double> places = load<double>(labels + row) - static_cast<double>(first);
+      const vec<double> whole = weights_from(row);
+      PARAXIS_UNROLL
+      for (int j = 0; j < cluster_shares::group; ++j) {
+        const vec<double> share = places == static_cast<double>(j) ? whole : vec<double>{};
+        store(shares.of[j] + row, share);
+        totals[j] += share;
+      }
+    }
+    for (index_t j = 0; j < std::min<index_t>(shares.clusters, cluster_shares::group); ++j)
+      to[j * sums.stride + block.cols] += sum_lanes(totals[j]);
+    constexpr int wide = tile_rows / 2;
+    index_t col = 0;
+    for (; col + wide <= block.cols; col += wide)
+      add_columns<wide>(block, col, base, shares, to, sums.stride);
+    for (; col < block.cols; ++col) add_columns<1>(block, col, base, shares, to, sums.stride);
+  }
+  return true;
+}
+
+/// Adds one contiguous row to a packed row of sums, and touches nothing beyond either.
+template <class T>
+void add_row(isa /*tag*/, const T* row, index_t cols, const double* base, double weight, double* sums) {
+  constexpr bool has_base = std::is_same_v<T, double>;
+  index_t col = 0;
+  for (; col + lanes<double> <= cols; col += lanes<double>) {
+    vec<double> summands = load<double>(row + col);
+    if constexpr (has_base) summands -= load<double>(base + col);
+    store(sums + col, load<double>(sums + col) + weight * summands);
+  }
+  for (; col < cols; ++col) sums[col] += weight * (has_base ? row[col] - base[col] : row[col]);
+  sums[cols] += weight;
+}
+
 /// A row's squared distance to a point, both contiguous.
 template <class T, class Stored>
 [[gnu::always_inline]] inline double squared_distance(const cluster_table<T>& table, const Stored* row,
@@ -85,6 +176,11 @@ template <class T, class Stored>
   }
   for (; col < table.cols(); ++col) sum += table.squared_gap(row[col], point[col]);
   return sum;
+}
+
+template <class T>
+double measure_row(isa /*tag*/, const cluster_table<T>& table, const T* row, const T* point) {
+  return squared_distance(table, row, point);
 }
 
 /// Each row's squared distance to the point that its label names. Returns their weighted sum. `stored` is the

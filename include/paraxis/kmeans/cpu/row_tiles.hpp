@@ -10,16 +10,16 @@ namespace paraxis::detail::cpu {
 
 inline constexpr index_t tallest_tile = 48;
 
-/// Whether the kernels that are specialised by column count apply: at most 8 columns of `T`, with packed rows
-/// or contiguous columns.
+/// Whether the kernels that are specialised by column count apply: at most `most_cols` columns of `T`, with
+/// packed rows or contiguous columns.
 template <class T>
-bool has_short_rows(const cluster_table<T>& table) {
+bool has_short_rows(const cluster_table<T>& table, index_t most_cols) {
   const widening_ref<T>& x = table.values;
   const bool suits = x.col_stride == 1 ? x.row_stride == x.cols : x.row_stride == 1;
-  return x.cols <= 8 && suits && table.lengths == nullptr && !x.is_narrow();
+  return x.cols <= most_cols && suits && table.lengths == nullptr && !x.is_narrow();
 }
 
-/// Up to a tile of a table's rows, in ascending order.
+/// Some of a table's rows, in ascending order.
 struct row_list {
   index_t first = 0;
   index_t count = 0;
@@ -29,6 +29,14 @@ struct row_list {
   index_t operator[](index_t place) const {
     place = place < count ? place : count - 1;
     return chosen != nullptr ? chosen[place] : first + place;
+  }
+
+  /// Up to `most` rows from a place on. Rows that follow each other are not `chosen`.
+  [[nodiscard]] row_list part(index_t place, index_t most) const {
+    const index_t size = most < count - place ? most : count - place;
+    if (chosen == nullptr) return {first + place, size};
+    const bool is_run = chosen[place + size - 1] - chosen[place] == size - 1;
+    return {chosen[place], size, is_run ? nullptr : chosen + place};
   }
 };
 

@@ -8,6 +8,16 @@ constexpr index_t height_of_tiles(isa /*tag*/) {
   return tile_height<T>;
 }
 
+/// Rows up to this long have kernels for their own length. In the others, a row that is shorter than a vector
+/// would cost as much as a whole one.
+template <class T>
+inline constexpr int most_short_cols = std::max(8, lanes<T>);
+
+template <class T>
+bool has_short_rows(isa /*tag*/, const cluster_table<T>& table) {
+  return cpu::has_short_rows(table, most_short_cols<T>);
+}
+
 /// Where the last span of a vector starts.
 template <class T>
 inline constexpr int last_span = lanes<T> - span<T>;
@@ -141,17 +151,28 @@ void pack_short_rows(const T* rows, T* tile) {
   }
 }
 
+template <class T, int... Less>
+constexpr auto short_row_packers(std::integer_sequence<int, Less...> /*cols_less_one*/) {
+  return std::array{pack_short_rows<Less + 1, T>...};
+}
+
 /// `tile` has room for the columns rounded up to whole vectors.
 template <class T>
-void pack_tile(isa /*tag*/, const cluster_table<T>& table, const row_list& rows, T* tile) {
-  static constexpr std::array short_kernels = {
-      pack_short_rows<1, T>, pack_short_rows<2, T>, pack_short_rows<3, T>, pack_short_rows<4, T>,
-      pack_short_rows<5, T>, pack_short_rows<6, T>, pack_short_rows<7, T>, pack_short_rows<8, T>};
+void pack_tile(isa tag, const cluster_table<T>& table, const row_list& rows, T* tile) {
+  static constexpr auto short_kernels =
+      short_row_packers<T>(std::make_integer_sequence<int, most_short_cols<T>>{});
   const widening_ref<T>& x = table.values;
   const bool is_whole_run = rows.chosen == nullptr && rows.count == tile_height<T>;
-  if (has_short_rows(table) && x.row_stride == x.cols && is_whole_run)
+  if (has_short_rows(tag, table) && x.row_stride == x.cols && is_whole_run)
     return short_kernels[x.cols - 1](&x.wide()(rows.first, 0), tile);
   pack_any_rows(table, rows, tile);
+}
+
+template <class T>
+void divide_row(isa /*tag*/, T* row, index_t cols, T length) {
+  index_t col = 0;
+  for (; col + lanes<T> <= cols; col += lanes<T>) store(row + col, load<T>(row + col) / length);
+  for (; col < cols; ++col) row[col] /= length;
 }
 
 /// Each row's squared distance to a point, as `cluster_table::squared_distance` sums it.

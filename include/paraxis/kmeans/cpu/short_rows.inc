@@ -1,15 +1,20 @@
 // Labels rows of a few columns against a few centroids, without leaving the registers.
 
+/// How many vectors of rows are scored at once. Longer rows leave room for fewer.
+template <int Cols>
+inline constexpr int short_vectors = Cols <= 8 ? tile_vectors : 1;
+
 /// `pack_tile` and `score_tile` fused. Returns whether every label is certain. The rows are packed if
 /// `col_stride` is 1, and otherwise the columns are contiguous.
 template <int Cols, class T>
 [[gnu::always_inline]] inline bool score_short_rows(const T* rows, index_t col_stride,
                                                     const T (&origin)[Cols], T scale,
                                                     const centroid_filter<T>& filter, int* labels) {
-  vec<T> values[tile_vectors][Cols];
-  vec<T> squared_lengths[tile_vectors] = {};
+  constexpr int vectors = short_vectors<Cols>;
+  vec<T> values[vectors][Cols];
+  vec<T> squared_lengths[vectors] = {};
   PARAXIS_UNROLL
-  for (index_t i = 0; i < tile_vectors; ++i) {
+  for (index_t i = 0; i < vectors; ++i) {
     if (col_stride == 1) {
       load_short_rows(rows + i * Cols * lanes<T>, values[i]);
     } else {
@@ -32,7 +37,7 @@ template <int Cols, class T>
 
   top_two<T> top;
   PARAXIS_UNROLL
-  for (int i = 0; i < tile_vectors; ++i) {
+  for (int i = 0; i < vectors; ++i) {
     top.best[i] = score_of(i);
     top.second[i] = broadcast(std::numeric_limits<T>::max());
     top.label[i] = label_vector<T>{};
@@ -42,12 +47,12 @@ template <int Cols, class T>
     terms += Cols + 1;
     candidate += 1;
     PARAXIS_UNROLL
-    for (int i = 0; i < tile_vectors; ++i)
+    for (int i = 0; i < vectors; ++i)
       update_top_two<T>(score_of(i), candidate, top.best[i], top.second[i], top.label[i]);
   }
   vec<T> ambiguous{};
   PARAXIS_UNROLL
-  for (index_t i = 0; i < tile_vectors; ++i) {
+  for (index_t i = 0; i < vectors; ++i) {
     flag_ambiguous(filter, squared_lengths[i], top.best[i], top.second[i], ambiguous);
     store_labels<T>(labels + i * lanes<T>, top.label[i]);
   }
@@ -57,24 +62,29 @@ template <int Cols, class T>
 template <int Cols, class T>
 index_t label_short_rows(const cluster_table<T>& table, centroid_filter<T> filter, index_t first,
                          index_t count, int* labels) {
+  constexpr index_t height = index_t{short_vectors<Cols>} * lanes<T>;
   const auto scale = static_cast<T>(table.scale);
   T origin[Cols];
   std::copy_n(table.centre, Cols, origin);
   const T* rows = &table.values.wide()(first, 0);
   index_t done = 0;
-  while (done + tile_height<T> <= count &&
+  while (done + height <= count &&
          score_short_rows(rows + done * table.values.row_stride, table.values.col_stride, origin, scale,
                           filter, labels + done))
-    done += tile_height<T>;
+    done += height;
   return done;
+}
+
+template <class T, int... Less>
+constexpr auto short_row_labellers(std::integer_sequence<int, Less...> /*cols_less_one*/) {
+  return std::array{label_short_rows<Less + 1, T>...};
 }
 
 /// `filter` has groups of one. Returns how many rows from `first` on got labels that are surely right.
 template <class T>
 index_t label_short_rows(isa /*tag*/, const cluster_table<T>& table, const centroid_filter<T>& filter,
                          index_t first, index_t count, int* labels) {
-  static constexpr std::array kernels = {
-      label_short_rows<1, T>, label_short_rows<2, T>, label_short_rows<3, T>, label_short_rows<4, T>,
-      label_short_rows<5, T>, label_short_rows<6, T>, label_short_rows<7, T>, label_short_rows<8, T>};
+  static constexpr auto kernels =
+      short_row_labellers<T>(std::make_integer_sequence<int, most_short_cols<T>>{});
   return kernels[table.cols() - 1](table, filter, first, count, labels);
 }
