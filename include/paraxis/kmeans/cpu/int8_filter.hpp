@@ -36,7 +36,7 @@ class int8_filter final : public row_filter<T> {
         reader_(cpu.simd, table),
         engine_(cpu.simd),
         centre_(table.centre, table.centre + table.cols()),
-        panels_{.length = table.cols()},
+        panels_{nullptr, nullptr, table.cols()},
         bytes_(host_buffer<std::int8_t>(round_up(most_clusters, unit), panels_.depth())),
         totals_(host_buffer<std::int32_t>(bytes_.rows(), 1)),
         terms_(host_buffer<float>(3, bytes_.rows())),

@@ -95,8 +95,8 @@ class row_bounds {
             with_simd(cpu_.simd, [&](auto isa) { return measure_row(isa, table_, before, now); });
         // The last term covers what underflows.
         const double length = std::min<double>(std::sqrt(square) * scale, row_bound::far) + 0x1p-120;
-        moves_[j] = {.length = static_cast<float>(length),
-                     .has_moved = !std::equal(now, now + centroids.cols, before)};
+        moves_[j].length = static_cast<float>(length);
+        moves_[j].has_moved = !std::equal(now, now + centroids.cols, before);
       }
     });
     float longest[2] = {};
