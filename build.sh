@@ -152,11 +152,12 @@ run_install() {
 }
 
 run_bench() {
-  local peers=(faiss-cpu numpy pandas pyarrow scipy 'scikit-learn>=1.5' threadpoolctl)
+  local peers=(faiss-cpu huggingface_hub numpy pandas pyarrow safetensors scikit-image 'scikit-learn>=1.5' scipy
+    superkmeans threadpoolctl)
   need_packages "${library_packages[@]}" "${program_packages[@]}" "${bench_packages[@]}"
   configure bench
   build bench
-  if [[ ${PARAXIS_CUDA:-} != OFF ]] && nvidia-smi --list-gpus >/dev/null 2>&1; then peers+=(torch); fi
+  if [[ ${PARAXIS_CUDA:-} != OFF ]] && nvidia-smi --list-gpus >/dev/null 2>&1; then peers+=(flash-kmeans flashlib torch); fi
   need_venv build/bench-venv "${peers[@]}"
   build/bench/benchmarks/paraxis_bench --python="$root/build/bench-venv/bin/python" "$@"
 }

@@ -42,6 +42,7 @@ struct outcome {
   double steps = 1;              ///< How many steps of an iteration the time covers.
   std::optional<int> threads{};  ///< Where the row's place does not say.
   std::optional<double> target_ratio{};
+  std::optional<double> inertia_ratio{};  ///< That of our centroids over that of the peer's.
   std::vector<condition> conditions{};
   std::vector<peer_run> peers{};
   std::vector<std::string> absent{};

@@ -6,24 +6,35 @@ from pathlib import Path
 
 from scoreboard.chart import chart_of
 from scoreboard.markdown import for_terminal
-from scoreboard.page import page_of, sections_of
-from scoreboard.results import ResultsError, read_results
+from scoreboard.page import VECTORS_PAGE, page_of, sections_of, vectors_page_of
+from scoreboard.results import ResultsError, read_by_machine, read_results
+
+CHART = "scoreboard.svg"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="+", type=Path, help="a later file's row replaces an earlier one's")
     parser.add_argument("--out", type=Path, default=Path("build/scoreboard"), help="default: %(default)s")
+    parser.add_argument(
+        "--embeddings", action="store_true", help=f"write only {VECTORS_PAGE}, with a part for each machine"
+    )
     arguments = parser.parse_args()
-    page, chart = arguments.out / "performance.md", arguments.out / "scoreboard.svg"
     try:
-        results = read_results(arguments.results)
+        if arguments.embeddings:
+            machines = read_by_machine(arguments.results)
+            files = {VECTORS_PAGE: vectors_page_of(machines)}
+        else:
+            machines = [read_results(arguments.results)]
+            files = {"performance.md": page_of(machines[0], CHART), CHART: chart_of(machines[0])}
         arguments.out.mkdir(parents=True, exist_ok=True)
-        page.write_text(page_of(results, chart.name), encoding="utf-8")
-        chart.write_text(chart_of(results), encoding="utf-8")
+        for name, text in files.items():
+            (arguments.out / name).write_text(text, encoding="utf-8")
     except (ResultsError, OSError) as failure:
         sys.exit(f"render.py: {failure}")
-    print(f"\n{for_terminal(sections_of(results))}\n\nWrote {page} and {chart}")
+    for results in machines:
+        print(f"\n{for_terminal(sections_of(results))}")
+    print(f"\nWrote {' and '.join(str(arguments.out / name) for name in files)}")
 
 
 if __name__ == "__main__":

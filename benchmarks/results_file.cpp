@@ -100,6 +100,7 @@ void results_file::add(const runnable_row& row, const outcome& result, double wa
                    {"flops", work.flops},
                    {"bits", work.bits}}},
                  {"target_ratio", or_null(result.target_ratio)},
+                 {"inertia_ratio", or_null(result.inertia_ratio)},
                  {"conditions", conditions},
                  {"peers", peers},
                  {"absent", result.absent},

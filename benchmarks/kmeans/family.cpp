@@ -25,7 +25,7 @@ outcome outcome_of(const row& job, const our_run& ours) {
                  .target_ratio = job.target_ratio};
   const auto steps = static_cast<double>(ours.steps);
   if (job.is_default_fit) {
-    result.notes.push_back(concat("the best start took ", ours.steps, " steps"));
+    result.notes.push_back(concat("the start that was kept took ", ours.steps, " steps"));
     return result;  // Its work depends on how soon each start converges.
   }
   if (job.times_one_step()) {

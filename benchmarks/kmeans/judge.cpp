@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "machine.hpp"
@@ -79,14 +81,34 @@ double inertia_of(const host_table<T>& x, const centroid_rows& centroids, const 
 
 }  // namespace
 
-void require_nearest(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels) {
+void require_nearest(const table& data, const centroid_rows& centroids, const Eigen::VectorXi& labels,
+                     index_t count) {
   const index_t rows = data.spec().rows;
   require_right(labels.size() == rows && labels.minCoeff() >= 0 && labels.maxCoeff() < centroids.rows(),
                 "a label is missing or out of range");
-  const index_t searches = std::min(std::max(search_terms / centroids.size(), fewest_searches), rows);
+  const index_t searches = std::min(std::max(search_terms / count / centroids.size(), fewest_searches), rows);
   const index_t wrong =
       data.visit([&](const auto& x) { return wrong_labels(x, centroids, labels, rows / searches); });
   require_right(wrong == 0, wrong, " of some ", searches, " rows have a nearer centroid than their label's");
+}
+
+double checked_neighbours(const table& data, const centroid_rows& centroids, const Eigen::MatrixXi& labels,
+                          const Eigen::MatrixXd& distances) {
+  require_right(labels.minCoeff() >= 0 && labels.maxCoeff() < centroids.rows(), "a label is out of range");
+  double error = 0;
+  for (index_t i = 0; i < labels.rows(); ++i) {
+    std::vector<double> squares(centroids.rows());
+    for (index_t c = 0; c < centroids.rows(); ++c)
+      squares[c] = data.visit([&](const auto& x) { return squared_distance(x, i, centroids, c); });
+    for (index_t rank = 0; rank < labels.cols(); ++rank) {
+      const double own = std::exchange(squares[labels(i, rank)], std::numeric_limits<double>::max());
+      require_right((1 - tie) * own <= std::ranges::min(squares), "row ", i, " lacks a nearer centroid");
+      const double gap = std::abs(distances(i, rank) - std::sqrt(own));
+      require_right(gap <= tolerance_of(data) * std::sqrt(own), "a distance of row ", i, " is off by ", gap);
+      if (own > 0) error = std::max(error, gap / std::sqrt(own));
+    }
+  }
+  return error;
 }
 
 centroid_rows exact_means(const table& data, const Eigen::VectorXi& labels, index_t clusters) {

@@ -20,7 +20,7 @@ struct row {
   place where = place::cpu;
   schedule plan{};
   bool is_default = true;
-  bool is_default_fit = false;  ///< Ten starts with their seeding.
+  bool is_default_fit = false;  ///< Ours at its defaults, against the peer's ten starts.
 
   bool has_peers = false;
   bool peer_uses_tf32 = false;

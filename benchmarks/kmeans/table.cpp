@@ -58,6 +58,11 @@ table::table(const table_spec& spec)
   }
 }
 
+table::table(index_t rows, index_t cols, const std::function<void(std::span<float>)>& write)
+    : spec_{rows, cols}, bytes_(std::make_unique_for_overwrite<char[]>(spec_.bytes())) {
+  write({reinterpret_cast<float*>(bytes_.get()), static_cast<std::size_t>(rows * cols)});
+}
+
 std::vector<index_t> starting_rows(index_t rows, index_t clusters) {
   const index_t share = rows / clusters;
   std::vector<index_t> chosen(clusters);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <paraxis/data/view.hpp>
 #include <span>
@@ -28,6 +29,8 @@ struct table_spec {
 class table {
  public:
   explicit table(const table_spec& spec);
+  /// Other rows than random ones: the floats that `write` stores, by rows.
+  table(index_t rows, index_t cols, const std::function<void(std::span<float>)>& write);
 
   [[nodiscard]] const table_spec& spec() const { return spec_; }
   [[nodiscard]] std::span<const char> bytes() const {
@@ -40,12 +43,13 @@ class table {
     return spec_.type == scalar::f32 ? use(view<float>()) : use(view<double>());
   }
 
- private:
+  /// `T` is the table's own type.
   template <class T>
   [[nodiscard]] host_table<T> view() const {
     return {reinterpret_cast<const T*>(bytes_.get()), spec_.rows, spec_.cols, spec_.order};
   }
 
+ private:
   table_spec spec_;
   std::unique_ptr<char[]> bytes_;
 };

@@ -5,9 +5,11 @@ from collections import defaultdict
 
 from scoreboard import units
 from scoreboard.limits import limit_of
-from scoreboard.markdown import bold, section, table
+from scoreboard.markdown import bold, section, table, table_of_used_columns
 from scoreboard.results import Row
 from scoreboard.verdicts import best_peer, has_rival, is_loss, is_void, targets_of, verdict_of
+
+VECTORS = "vectors/"
 
 PLACES = {
     "serial": "Serial",
@@ -42,11 +44,15 @@ def board_line(row: Row) -> list[str]:
     if peer:
         ratio = units.times(peer.seconds / row.seconds) + (", void" if is_void(row) else "")
         against = [peer.name, units.duration(peer.seconds), bold(ratio, is_loss(row))]
-        peer_error = "the reference" if peer.error is None else units.error(peer.error)
+        if peer.error is not None:
+            peer_error = units.error(peer.error)
+        elif not row.name.startswith(VECTORS):  # There, a peer's answer is judged by its inertia.
+            peer_error = "the reference"
     return [
         f"`{row.name}`",
         units.duration(row.seconds),
         *against,
+        "" if row.inertia_ratio is None else f"{row.inertia_ratio:.4f}",
         "; ".join(bold(target.text, target.is_met is False) for target in targets_of(row)),
         bold("NO") if verdict == "no" else verdict,
         f"{units.percent(limit.seconds / row.seconds)} of {limit.bound}" if limit else "",
@@ -60,13 +66,14 @@ def board_section(rows: list[Row]) -> str:
     if not rows:
         return ""
     headings = (
-        "Row,Ours,Best peer,Its time,Ratio,Target,Met,Share of the limit,Our error,Its error,Peak memory"
+        "Row,Ours,Best peer,Its time,Ratio,Our inertia over its,Target,Met,Share of the limit,Our error,"
+        "Its error,Peak memory"
     )
     return section(
         "Scoreboard",
         summary_of(rows),
         "The ratio is the peer's time over ours. Bold marks a loss or a missed target.",
-        table(headings.split(","), map(board_line, rows)),
+        table_of_used_columns(headings.split(","), map(board_line, rows)),
     )
 
 
@@ -113,5 +120,6 @@ def details_section(rows: list[Row]) -> str:
     if not rows:
         return ""
     return section(
-        "Each row's work", table(["Row", "Least bytes", "Least flops", "Notes"], map(detail_line, rows))
+        "Each row's work",
+        table_of_used_columns(["Row", "Least bytes", "Least flops", "Notes"], map(detail_line, rows)),
     )

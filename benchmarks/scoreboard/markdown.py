@@ -14,6 +14,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([line(headings), "|" + "---|" * len(headings), *map(line, rows)])
 
 
+def table_of_used_columns(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    columns = [column for column in zip(headings, *rows, strict=True) if any(column[1:])]
+    used, *lines = zip(*columns, strict=True)
+    return table(used, lines)
+
+
 def section(title: str, *blocks: str) -> str:
     return "\n\n".join([f"## {title}", *filter(None, blocks)])
 

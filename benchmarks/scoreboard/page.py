@@ -1,12 +1,15 @@
-"""Puts performance.md together."""
+"""Puts performance.md together, and the page of the rows under vectors/."""
 
+import re
 from collections import Counter
 
 from scoreboard import units
-from scoreboard.board import back_ends_section, board_section, details_section
+from scoreboard.board import VECTORS, back_ends_section, board_section, details_section
 from scoreboard.markdown import bold, section, table
 from scoreboard.results import Results, Run
 from scoreboard.series import crossover_section, growth_section, sweep_section
+
+VECTORS_PAGE = "performance-embeddings.md"
 
 RATES = {"memory": "Memory", "upload": "Host to device", "f64": "f64", "f32": "f32", "f16": "f16"}
 
@@ -75,9 +78,27 @@ def page_of(results: Results, chart_name: str) -> str:
     blocks = [
         "# Performance",
         "`./build.sh bench` writes this page, so do not edit it. [Benchmarks](benchmarks.md) says how\n"
-        "each row is timed and checked, and how its share of the hardware's limit is worked out.",
+        "each row is timed and checked, and how its share of the hardware's limit is worked out.\n"
+        f"[k-means for embeddings]({VECTORS_PAGE}) has the rows under `{VECTORS}`, from runs of their own.",
         f"![Each row's ratio to its best peer, and its share of the hardware's limit]({chart_name})",
         sections_of(results),
         details_section(results.scoreboard),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def machine_part(results: Results) -> str:
+    sections = f"{sections_of(results)}\n\n{details_section(results.scoreboard)}".strip()
+    return section(results.runs[0].hardware, re.sub("^## ", "### ", sections, flags=re.MULTILINE))
+
+
+def vectors_page_of(machines: list[Results]) -> str:
+    """No figure of one machine is compared with another's."""
+    blocks = [
+        "# Performance: k-means for embeddings",
+        "`benchmarks/render.py --embeddings` writes this page, so do not edit it. Each peer ran beside\n"
+        "us, in the same run. [Benchmarks](benchmarks.md#k-means-for-embeddings) says how each row is\n"
+        "timed and checked, and [Performance](performance.md) has the other rows.",
+        *map(machine_part, machines),
+    ]
+    return "\n\n".join(blocks) + "\n"

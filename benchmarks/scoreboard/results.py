@@ -70,6 +70,7 @@ class Row:
     absent: list[str]
     notes: list[str]
     wall_seconds: float
+    inertia_ratio: float | None = None
 
 
 @dataclass
@@ -148,3 +149,11 @@ def read_results(paths: list[Path]) -> Results:
         except (ValueError, TypeError, KeyError) as failure:
             raise ResultsError(f"{path} does not hold results of this paraxis_bench: {failure}") from failure
     return results
+
+
+def read_by_machine(paths: list[Path]) -> list[Results]:
+    """In the order of each machine's first file."""
+    machines: dict[str, list[Path]] = {}
+    for path in paths:
+        machines.setdefault(read_results([path]).runs[0].hardware, []).append(path)
+    return [read_results(own) for own in machines.values()]

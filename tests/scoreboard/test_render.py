@@ -46,13 +46,34 @@ def one_second(name, moved=1.0, flops=1.0):
     }
 
 
-def render(*runs):
+def fit_against_peer(name, inertia_ratio):
+    peer = {
+        "name": "A peer",
+        "seconds": 3.0,
+        "error": None,
+        "description": "",
+        "handicap": "",
+        "is_ours": False,
+    }
+    return one_second(name, moved=0.0) | {
+        "target_ratio": 2.0,
+        "inertia_ratio": inertia_ratio,
+        "conditions": [{"text": "no more inertia", "is_met": inertia_ratio <= 1}],
+        "peers": [peer],
+    }
+
+
+def render(*runs, flags=()):
+    """The process's result, with the text of each file that it wrote as `pages`."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{number}.jsonl") for number in range(len(runs))]
         for path, run in zip(paths, runs, strict=True):
             path.write_text(run)
-        command = [sys.executable, "-B", "-X", "utf8", RENDER, *paths, "--out", folder]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+        command = [sys.executable, "-B", "-X", "utf8", RENDER, *paths, "--out", folder, *flags]
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+        written = set(Path(folder).iterdir()) - set(paths)
+        result.pages = {path.name: path.read_text(encoding="utf-8") for path in written}
+        return result
 
 
 class Render(unittest.TestCase):
@@ -73,6 +94,25 @@ class Render(unittest.TestCase):
         result = render(run_of(one_second("pca/cpu/a")), run_of(one_second("pca/cpu/b"), cpu="Another"))
         self.assertNotEqual(result.returncode, 0)
         self.assertIn("is from Another", result.stderr)
+
+    def test_quicker_fit_of_more_inertia_misses_its_target(self):
+        rows = fit_against_peer("vectors/cpu/a", 0.99), fit_against_peer("vectors/cpu/b", 1.002)
+        page = render(run_of(*rows)).stdout
+        self.assertRegex(page, r"vectors/cpu/a .* 3.00. +0.9900 .* yes")
+        self.assertRegex(page, r"vectors/cpu/b .* 3.00. +1.0020 .*NO")
+        self.assertNotIn("the reference", page)
+
+    def test_inertia_has_no_column_unless_a_row_has_one(self):
+        self.assertNotIn("inertia", render(run_of(one_second("pca/cpu/a"))).stdout)
+
+    def test_embeddings_page_keeps_each_machine_apart_and_the_other_page_alone(self):
+        first, again = (run_of(fit_against_peer("vectors/cpu/a", ratio)) for ratio in (0.5, 0.7))
+        other = run_of(fit_against_peer("vectors/cpu/a", 0.9), cpu="Another")
+        pages = render(first, other, again, flags=["--embeddings"]).pages
+        self.assertEqual(list(pages), ["performance-embeddings.md"])
+        _, ours, others = pages["performance-embeddings.md"].split("\n## ")
+        self.assertRegex(ours, r"(?s)^A processor .* 0.7000 ")
+        self.assertRegex(others, r"(?s)^Another .* 0.9000 ")
 
 
 if __name__ == "__main__":

@@ -61,6 +61,6 @@ def faiss_steps(table: Array, start: Array, steps: int, schedule: str, threads: 
     with threadpool_limits(threads):
         first.train(table, init_centroids=start)
         seconds = median_seconds(lambda: model.train(table, init_centroids=start), schedule)
-        description = f"faiss {faiss.__version__}; {blas_kernels(of_faiss=True)}"
+        description = f"faiss {faiss.__version__}; {blas_kernels('faiss')}"
     inertia = inertia_of(table, model.centroids, model.assign(table)[1])
     return first.centroids, Fit(seconds, len(model.obj), inertia, description)

@@ -12,8 +12,8 @@ def reply_of(fit: Fit, error: float, handicap: str) -> list[object]:
     return [fit.seconds, error, fit.description, handicap, fit.steps, fit.inertia, fit.method]
 
 
-def cpu_handicap(threads: str, of_faiss: bool = False) -> str:
-    return blas_handicap(of_faiss) or shortage_of_cores(int(threads))
+def cpu_handicap(threads: str, blas_owner: str = "") -> str:
+    return blas_handicap(blas_owner) or shortage_of_cores(int(threads))
 
 
 class KmeansServer:
@@ -42,7 +42,7 @@ class KmeansServer:
             handicap = ""
         else:
             first, fit = {"scikit-learn": scikit_learn_steps, "faiss": faiss_steps}[peer](*job, int(threads))
-            handicap = cpu_handicap(threads, of_faiss=peer == "faiss")
+            handicap = cpu_handicap(threads, "faiss" if peer == "faiss" else "")
         return reply_of(fit, float(np.abs(first.ravel() - exact).max()), handicap)
 
     def _rows(self, listed: str) -> Array:

@@ -1,0 +1,1 @@
+"""The tables, the judge and the peers of the rows under vectors/."""

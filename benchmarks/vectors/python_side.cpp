@@ -1,0 +1,76 @@
+#include "vectors/python_side.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+#include <vector>
+
+#include "machine.hpp"
+#include "words.hpp"
+
+namespace paraxis::bench::vectors_family {
+namespace {
+
+/// On all threads, since fresh pages are most of the cost.
+void take_file(const std::string& path, std::span<float> values) {
+  constexpr index_t piece = 1 << 22;
+  const index_t count = std::ssize(values);
+  bool is_whole = true;
+#pragma omp parallel for schedule(static) reduction(&& : is_whole)
+  for (index_t first = 0; first < count; first += piece) {
+    std::ifstream file(path, std::ios::binary);
+    file.seekg(first * size_of(scalar::f32));
+    file.read(reinterpret_cast<char*>(&values[first]), std::min(piece, count - first) * size_of(scalar::f32));
+    is_whole = is_whole && file.good();
+  }
+  std::filesystem::remove(path);
+  if (!is_whole) throw std::runtime_error("cannot read " + path);
+}
+
+/// What each fit gets of the table, as an argument of a request.
+std::string blocks_argument(const row& job) {
+  return concat(job.row_blocks, ' ', job.column_blocks, ' ', job.is_half ? "float16" : "float32");
+}
+
+peer_run run_in(const std::vector<std::string>& reply, const row& job) {
+  return {.name = job.peer,
+          .seconds = std::stod(reply.at(0)),
+          .description = reply.at(1),
+          .handicap = reply.at(2)};
+}
+
+}  // namespace
+
+const table& python_side::table_of(const source& data) {
+  if (table_ && made_ == data) return *table_;
+  table_.reset();
+  const std::string path = python_.share(std::span<const char>());
+  remark_ = python_.ask("vectors.make", data.kind, data.rows, data.cols, folder_of(data.where), path).at(0);
+  made_ = data;
+  return table_.emplace(data.rows, data.cols, [&](std::span<float> values) { take_file(path, values); });
+}
+
+double python_side::inertia_of(const row& job, const centroid_rows& centroids) const {
+  return std::stod(python_.ask("vectors.inertia", blocks_argument(job), share(centroids)).at(0));
+}
+
+peer_fit python_side::time_fit(const row& job, const centroid_rows& start) const {
+  const std::vector<std::string> reply =
+      python_.ask("vectors.fit", job.peer, blocks_argument(job), job.clusters, share(start), job.steps,
+                  all_threads(), argument_of(job.plan));
+  return {run_in(reply, job), std::stod(reply.at(3)), reply.at(4)};
+}
+
+peer_run python_side::time_search(const row& job, const centroid_rows& centroids, index_t m,
+                                  index_t calls) const {
+  return run_in(python_.ask("vectors.search", share(centroids), job.queries, m, calls, all_threads(),
+                            argument_of(job.plan)),
+                job);
+}
+
+std::string python_side::share(const centroid_rows& centroids) const {
+  return python_.share(std::span(centroids.data(), static_cast<std::size_t>(centroids.size())));
+}
+
+}  // namespace paraxis::bench::vectors_family
