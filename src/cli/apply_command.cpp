@@ -21,6 +21,8 @@ struct apply_settings {
   std::string model;
   std::vector<std::string> files;
   std::optional<std::string> out;
+  std::optional<index_t> nearest;
+  std::optional<std::string> distances;
   std::optional<missing_rule> missing;
   table_settings table;  ///< Without the file, and what the model settles.
   paraxis::io::image_options images;
@@ -37,6 +39,10 @@ std::vector<flag_group> apply_flags(apply_settings& settings) {
       {"Applying",
        {text_flag("MODEL", "MODEL", "A file that --save wrote", settings.model), files,
         text_flag("--out", "OUT", "Write the results to a .csv or .npy file", settings.out),
+        number_flag<index_t>("--nearest", "M", "For k-means, give each row's M nearest clusters",
+                             settings.nearest, 1),
+        text_flag("--distances", "OUT", "Write the distances of --nearest to a .csv or .npy file",
+                  settings.distances),
         choice_flag<missing_rule>(
             "--missing", "What to do about missing cells (default mean if the fit's was, else refuse)",
             settings.missing, {missing_rule::refuse, missing_rule::drop, missing_rule::mean}),
@@ -110,6 +116,7 @@ bool is_named_as_table(const std::string& file) {
 
 void check_inputs(const apply_settings& settings) {
   if (std::ranges::count(settings.files, "-") > 1) refuse("standard input can be read only once");
+  if (settings.distances && !settings.nearest) refuse("--distances needs --nearest M, such as --nearest 1");
   output_file::require_none_is(settings.model);
   for (const std::string& file : settings.files) output_file::require_none_is(file);
 }
@@ -123,45 +130,51 @@ std::string summarize(const loaded_model& model, const applied_rows& applied, bo
 
 json apply_keys(const loaded_model& model, const applied_rows& applied) {
   if (!applied.is_complete) print_note("the results exceed --memory, so they are only in the file of --out");
-  return {{"model", model.kinds()},
-          {"rows", applied.count},
-          {"names", applied.labels.empty() || !applied.is_complete ? json() : json(applied.labels)},
-          {"result", applied.is_complete ? result_list(applied.results, model.takes_images()) : json()}};
+  json keys{{"model", model.kinds()},
+            {"rows", applied.count},
+            {"names", applied.labels.empty() || !applied.is_complete ? json() : json(applied.labels)},
+            {"result", applied.is_complete ? result_list(applied.results, model.takes_images()) : json()}};
+  if (const auto* nearest = std::get_if<nearest_results>(&applied.results))
+    keys["distances"] = applied.is_complete ? result_list(nearest->distances, false) : json();
+  return keys;
 }
 
-applied_rows written(applied_rows applied, const loaded_model& model, matrix_file& out) {
+applied_rows written(applied_rows applied, const loaded_model& model, result_files& files) {
   if (const auto* values = std::get_if<any_matrix>(&applied.results)) {
-    out.require_format_for(*values);
-    out.write(*values, model.headings(), applied.labels);
+    files.out.require_format_for(*values);
+    files.out.write(*values, model.headings(), applied.labels);
   } else {
-    out.write_integers(std::get<std::vector<int>>(applied.results), model.headings().front(), applied.labels);
+    files.write_in_pieces(model, !applied.labels.empty(),
+                          [&](const row_writer& write) { write(applied.results, applied.labels); });
   }
   return applied;
 }
 
 applied_rows apply_and_write(const loaded_model& model, const apply_settings& settings, bool are_images,
-                             matrix_file& out) {
+                             result_files& out) {
   if (are_images) return written(apply_to_images(model, settings), model, out);
   const table_files files{settings.files, table_settings_for(model, settings), settings.backend};
   if (!settings.backend.memory || model.is_complex() || settings.table.reading.transpose)
     return written(apply_to_tables(model, files), model, out);
-  return apply_in_pieces(model, files, out, settings.json && !out.is_wanted());
+  return apply_in_pieces(model, files, out, settings.json && !settings.out);
 }
 
 void run_apply(const apply_settings& settings) {
-  matrix_file out("--out", settings.out);
+  result_files files{{"--out", settings.out}, {"--distances", settings.distances}};
   check_inputs(settings);
   start_backend(settings.backend);
-  const loaded_model model(settings.model, settings.backend);
+  loaded_model model(settings.model, settings.backend);
+  if (settings.nearest) model.ask_for_nearest(*settings.nearest);
   if (settings.table.type.value_or(model.type()) != model.type())
     refuse("--dtype: the model was fitted in ", name_of(model.type()), ", and is applied in that");
 
   const bool are_images = model.takes_images() && !is_named_as_table(settings.files.front());
-  const applied_rows applied = apply_and_write(model, settings, are_images, out);
+  const applied_rows applied = apply_and_write(model, settings, are_images, files);
   print_result(settings.json ? json_result(apply_keys(model, applied), settings.backend.kind, model.type(),
                                            applied.seconds)
                              : summarize(model, applied, are_images));
-  out.commit();
+  files.out.commit();
+  files.distances.commit();
 }
 
 }  // namespace
@@ -171,6 +184,7 @@ command apply_command() {
   return {"apply", "Apply a saved model to new rows or images",
           "  paraxis pca old.csv --components 2 --save axes.safetensors\n"
           "  paraxis apply axes.safetensors new.csv --out scores.csv\n"
+          "  paraxis apply index.safetensors queries.npy --nearest 8 --out lists.npy\n"
           "  paraxis apply ann.safetensors photos/ --json",
           apply_flags(*settings), [settings] { with_second_reading([&] { run_apply(*settings); }); }};
 }

@@ -47,6 +47,23 @@ index_t rows_to_keep(const loaded_model& model, index_t memory) {
 
 }  // namespace
 
+void result_files::write_in_pieces(const loaded_model& model, bool has_row_names,
+                                   const row_producer& produce) {
+  const std::vector<std::string> headings = model.headings();
+  const result_type numbers = numbers_of(model.type());
+  out.write_in_pieces(model.gives_labels() ? result_type::labels : numbers, headings, has_row_names,
+                      [&](const row_writer& first) {
+                        distances.write_in_pieces(
+                            numbers, numbered("distance", std::ssize(headings)), has_row_names,
+                            [&](const row_writer& second) {
+                              produce([&](const row_results& results, const std::vector<std::string>& names) {
+                                first(results, names);
+                                second(results, names);
+                              });
+                            });
+                      });
+}
+
 applied_rows apply_to_tables(const loaded_model& model, const table_files& files) {
   std::vector<applied_rows> pieces;
   for_each_file(files, [&](std::size_t /*file*/, const table_settings& table) {
@@ -57,13 +74,13 @@ applied_rows apply_to_tables(const loaded_model& model, const table_files& files
   return joined(pieces);
 }
 
-applied_rows apply_in_pieces(const loaded_model& model, const table_files& files, matrix_file& out,
+applied_rows apply_in_pieces(const loaded_model& model, const table_files& files, result_files& out,
                              bool needs_all) {
   std::vector<std::unique_ptr<table_stream>> streams;
   bool writes_labels = false;  // CSV must know before its first row, which can cost a pass.
   for_each_file(files, [&](std::size_t /*file*/, const table_settings& table) {
     streams.push_back(open_stream(table, files.backend, table.may_remove_rows()));
-    writes_labels = writes_labels || (out.takes_row_names() && streams.back()->labels_rows());
+    writes_labels = writes_labels || (out.take_row_names() && streams.back()->labels_rows());
   });
 
   const index_t room = rows_to_keep(model, files.backend.memory.value_or(0));
@@ -81,9 +98,8 @@ applied_rows apply_in_pieces(const loaded_model& model, const table_files& files
     all.seconds += applied.seconds;
     if (is_kept) kept.push_back(std::move(applied));
   };
-  const result_type type = model.gives_labels() ? result_type::labels : numbers_of(model.type());
   bool has_labels = false;
-  out.write_in_pieces(type, model.headings(), writes_labels, [&](const row_writer& write) {
+  out.write_in_pieces(model, writes_labels, [&](const row_writer& write) {
     for_each_file(files, [&](std::size_t file, const table_settings& /*table*/) {
       const std::unique_ptr<table_stream> stream = std::move(streams[file]);
       stream->for_each("applying", [&](const dataset& piece) { take(piece, write); });

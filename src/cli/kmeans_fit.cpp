@@ -200,6 +200,18 @@ constexpr auto scaler_step = []<class T>(T, const auto& scaler) {
   return step;
 };
 
+template <class T, class Backend>
+model_step nearest_step(const paraxis::kmeans<T, Backend>& model, index_t m) {
+  const index_t clusters = model.options().clusters;
+  if (m > clusters) refuse("--nearest is ", m, ", but the model has only ", count_of(clusters, "cluster"));
+  const auto map = [model, m](const any_matrix& rows) -> row_results {
+    const auto found = std::make_shared<const paraxis::nearest_centroids<T>>(
+        model.nearest(std::get<shared_matrix<T>>(rows).view, m));
+    return nearest_results{share(found->labels, found), share(found->distances, found)};
+  };
+  return {map, numbered("cluster", m)};
+}
+
 }  // namespace
 
 void check_kmeans_options(const paraxis::kmeans_options& options) {
@@ -250,7 +262,9 @@ agreement agreement_of(const Eigen::MatrixX<index_t>& counts) {
 
 model_step load_kmeans(const paraxis::io::model_file& file, const backend_settings& backend) {
   return load_step<paraxis::kmeans>(file, backend, []<class T>(T, const auto& model) {
-    return model_step{mapping<T>([model](const auto& x) { return model.predict(x); }), {"cluster"}};
+    return model_step{.map = mapping<T>([model](const auto& x) { return model.predict(x); }),
+                      .headings = {"cluster"},
+                      .nearest = [model](index_t m) { return nearest_step(model, m); }};
   });
 }
 

@@ -41,6 +41,12 @@ loaded_model::loaded_model(paraxis::io::model_file file, const backend_settings&
   }
 }
 
+void loaded_model::ask_for_nearest(index_t m) {
+  if (!steps_.back().nearest)
+    refuse("--nearest needs a k-means model, but this one is ", quote(kinds().back()));
+  steps_.back() = steps_.back().nearest(m);
+}
+
 row_results loaded_model::map(const any_matrix& rows) const {
   row_results results = rows;
   for (const model_step& step : steps_) {

@@ -20,6 +20,9 @@ class loaded_model {
   loaded_model(paraxis::io::model_file file, const backend_settings& backend,
                const std::string& name = "the model");
 
+  /// From now on, `map` gives each row's `m` nearest centroids.
+  void ask_for_nearest(index_t m);
+
   /// `rows` has the columns of `inputs()`, in the precision of `type()`.
   [[nodiscard]] row_results map(const any_matrix& rows) const;
 

@@ -14,8 +14,14 @@
 
 namespace cli {
 
-/// For each of some rows, a label or a row of numbers.
-using row_results = std::variant<std::vector<int>, any_matrix>;
+/// Each row's nearest centroids, a column for each.
+struct nearest_results {
+  shared_matrix<int> labels;
+  any_matrix distances;
+};
+
+/// For each of some rows, a label, a row of numbers, or its nearest centroids.
+using row_results = std::variant<std::vector<int>, any_matrix, nearest_results>;
 
 /// A loaded model, free of its scalar type and back end.
 struct model_step {
@@ -27,6 +33,8 @@ struct model_step {
   std::vector<double> means{};
   /// Of the images that it takes, if it says.
   std::optional<paraxis::image_shape> shape{};
+  /// For k-means: the step that gives each row so many nearest centroids instead.
+  std::function<model_step(index_t)> nearest{};
 };
 
 /// Turns `use`, which takes a view of `T` and returns an Eigen matrix, into a step's `map`.

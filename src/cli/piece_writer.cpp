@@ -13,13 +13,17 @@ namespace {
 template <class T>
 using result_view = paraxis::matrix_view<const T, paraxis::host_space>;
 
+/// Of nearest centroids, the labels or the distances, whichever are of this type.
 template <class T>
 result_view<T> view_of(const row_results& results) {
+  const auto* nearest = std::get_if<nearest_results>(&results);
   if constexpr (std::same_as<T, int>) {
+    if (nearest != nullptr) return nearest->labels.view;
     const auto& labels = std::get<std::vector<int>>(results);
     return {labels.data(), std::ssize(labels), 1, paraxis::row_major};
   } else {
-    return std::get<shared_matrix<T>>(std::get<any_matrix>(results)).view;
+    return std::get<shared_matrix<T>>(nearest != nullptr ? nearest->distances : std::get<any_matrix>(results))
+        .view;
   }
 }
 

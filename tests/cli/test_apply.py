@@ -204,6 +204,26 @@ class Kinds(ModelTest):
             self.assertEqual(result["model"], kinds)
             self.assertIn(result["result"], ([0, 0, 0, 1, 1, 1], [1, 1, 1, 0, 0, 0]))
 
+    def test_nearest_lists_each_row_s_clusters_and_distances(self):
+        start = self.write("start.csv", "0\n10\n30\n")
+        self.result_of("kmeans", self.table("x\n0\n10\n30\n"), "--init", start, *SAVE)
+        queries = self.write("queries.csv", "name,x\nann,5\nbob,27\n")
+        files = ["--out", "near.csv", "--distances", "far.npy"]
+        result = self.result_of(*APPLY, queries, queries, "--nearest", 2, *files)
+        self.assertEqual(result["result"], [[0, 1], [2, 1]] * 2)
+        self.assertEqual(result["distances"], [[5, 5], [3, 17]] * 2)
+        lines = self.text_of("near.csv").replace('"', "").split()
+        self.assertEqual(lines, [",cluster1,cluster2", *["ann,0,1", "bob,2,1"] * 2])
+        self.assertEqual(read_npy(self.folder / "far.npy"), ("d", result["distances"]))
+        shown = self.run_program(*APPLY, queries, "--nearest", 2).stdout.splitlines()
+        self.assertEqual(shown[-1].split(), ["bob", "2", "3", "1", "17"])
+
+        self.assert_fails([*APPLY, queries, "--nearest", 4], "--nearest is 4", "only 3 clusters")
+        self.assert_fails([*APPLY, queries, "--nearest", 0], "--nearest")
+        self.assert_fails([*APPLY, queries, "--distances", "far.csv"], "needs --nearest")
+        self.pca("points.csv", *SAVE)
+        self.assert_fails([*APPLY, "points.csv", "--nearest", 1], "needs a k-means model")
+
     def test_a_range_of_k_saves_the_best(self):
         best = self.result_of("kmeans", self.table(GROUPS), "-k", "2-4", *SAVE)
         centroids = [value for centroid in best["centroids"] for value in centroid]

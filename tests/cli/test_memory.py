@@ -73,6 +73,15 @@ class Answers(MemoryTest):
             results.append(self.result_of("apply", "axes.safetensors", "-", input="d,c,b,a\n1,2,NA,4\n"))
         self.assert_close(results[1]["result"], results[0]["result"], rtol=1e-9)
 
+    def test_apply_nearest(self):
+        self.result_of("kmeans", "table.npy", *CLUSTERS, "--save", "model")
+        args = ["apply", "model", "table.npy", "--nearest", 2, "--out", "out.npy", "--distances", "far.csv"]
+        files = []
+        for limit in ([], LITTLE):
+            self.assertEqual(self.run_program(*args, *limit).returncode, 0)
+            files.append([self.take_output(name) for name in ("out.npy", "far.csv")])
+        self.assertEqual(files[1], files[0])
+
     def test_apply(self):
         self.pca("table.csv", *NUMBERS, "--save", "axes.safetensors")
         few = self.write("few.csv", as_text(ROWS[:30]))
