@@ -47,7 +47,8 @@ void check_init_file(const kmeans_settings& settings) {
   if (settings.counts && settings.counts->is_range) {
     refuse("--init FILE sets the number of clusters, so -k cannot be a range");
   }
-  if (settings.options.starts.value_or(1) > 1) print_note("--starts has no effect on --init FILE, which is one start");
+  if (settings.options.starts.value_or(1) > 1)
+    print_note("--starts has no effect on --init FILE, which is one start");
 }
 
 }  // namespace
@@ -63,13 +64,16 @@ flag_group kmeans_flags(kmeans_settings& settings) {
       "k-means",
       {{"-k,--clusters", "K|LOW-HIGH", "The number of clusters, or a range of them to compare",
         [&settings](const std::string& text) { settings.counts = parse_counts(text); }},
-       choice_flag<kmeans_method>("--method", "How to improve the centroids (default automatic)", options.method,
-                                  {kmeans_method::automatic, kmeans_method::lloyd, kmeans_method::moving_average}),
-       number_flag<index_t>("--passes", "N", "Time against quality: moving averages read the table N times", options.passes, 1),
+       choice_flag<kmeans_method>(
+           "--method", "How to improve the centroids (default automatic)", options.method,
+           {kmeans_method::automatic, kmeans_method::lloyd, kmeans_method::moving_average}),
+       number_flag<index_t>("--passes", "N", "Time against quality: moving averages read the table N times",
+                            options.passes, 1),
        {"--init", "automatic|kmeans++|scalable|random|FILE",
         "How to start; FILE holds a centroid a row, in the table's units",
         [&settings](const std::string& text) { set_init(settings, text); }},
-       number_flag<index_t>("--starts", "N", "Keep the best of N starts (default 10 for lloyd, else 1)", options.starts, 1),
+       number_flag<index_t>("--starts", "N", "Keep the best of N starts (default 10 for lloyd, else 1)",
+                            options.starts, 1),
        number_flag<index_t>("--max-iter", "N", "At most N steps a start (default 300)",
                             options.max_iterations, 1),
        number_flag<double>("--tol", "T",

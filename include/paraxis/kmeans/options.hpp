@@ -99,7 +99,8 @@ class starting_centroids {
 struct kmeans_options {
   index_t clusters = 8;  ///< k: from 1 to the number of distinct rows of positive weight.
   kmeans_method method = kmeans_method::automatic;  ///< How each start is improved.
-  /// Trades time for quality: how often `moving_average` reads the table, from 1 up. Unset, it suits the size.
+  /// Trades time for quality: how often `moving_average` reads the table, from 1 up. Unset, it suits the
+  /// size.
   optional_count passes{};
   /// No cluster gets more rows than this. Some rows then have a centroid that is not their nearest.
   optional_count max_cluster_size{};
