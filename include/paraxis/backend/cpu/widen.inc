@@ -37,15 +37,17 @@ template <class P, int Lanes = lanes<P>, narrow_scalar Stored>
 }
 
 /// Touches exactly `count` values of each.
-template <narrow_scalar Stored>
+template <int Lanes = lanes<float>, narrow_scalar Stored>
 [[gnu::always_inline]] inline void widen_run(const Stored* from, index_t count, float* to) {
-  constexpr index_t width = lanes<float>;
-  if (count < width) {
+  if (count >= Lanes) {
+    for (index_t i = 0; i + Lanes < count; i += Lanes)
+      store<float, Lanes>(to + i, load<float, Lanes>(from + i));
+    store<float, Lanes>(to + count - Lanes, load<float, Lanes>(from + count - Lanes));
+  } else if constexpr (Lanes > 4) {
+    widen_run<Lanes / 2>(from, count, to);
+  } else {
     for (index_t i = 0; i < count; ++i) to[i] = static_cast<float>(from[i]);
-    return;
   }
-  for (index_t i = 0; i + width < count; i += width) store(to + i, load<float>(from + i));
-  store(to + count - width, load<float>(from + count - width));
 }
 
 /// It is quick if both have contiguous rows, or both contiguous columns.

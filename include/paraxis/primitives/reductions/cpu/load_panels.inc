@@ -127,28 +127,31 @@ void map_transposed(const column_map* maps, const double* factors, index_t rows,
 }
 
 /// Packs whole panels; the padding right of the block's last column is finite but arbitrary. `totals`, if
-/// given, accumulates the block's column totals, and needs a table that is not transposed.
-template <class P, class T>
-void load_panels(isa /*tag*/, const mapped_table<T>& block, const panels<P>& to, column_total* totals) {
+/// given, accumulates the block's column totals, and needs a table that is not transposed. `stored` is the
+/// block's values.
+template <class P, class T, class Stored>
+void load_panels(isa /*tag*/, const mapped_table<T>& block, const matrix_ref<const Stored>& stored,
+                 const panels<P>& to, column_total* totals) {
   const bool has_map = block.columns != nullptr || block.row_factors != nullptr;
   const bool maps_strips = !block.is_transposed && (has_map || totals != nullptr);
   for (index_t col = 0; col < round_up(block.cols(), panels<P>::width); col += lanes<P>) {
     const index_t first = std::min(col, block.cols() - 1);
     const index_t width = std::clamp<index_t>(block.cols() - col, 0, lanes<P>);
-    const mapped_table<T> strip = block.block(0, first, block.rows(), width);
-    column_total* strip_totals = totals != nullptr ? totals + first : nullptr;
+    const matrix_ref<const Stored> strip = stored.middle_cols(first, width);
     P* packed = to.column(col);
-    if (maps_strips && width == lanes<P> && strip.values.col_stride == 1 && !strip.values.is_narrow()) {
-      map_strip(strip, packed, to.row_stride, strip_totals);
-      continue;
+    const auto map = [&]<class From>(const matrix_ref<const From>& from) {
+      const column_map* columns = block.columns != nullptr ? block.columns + first : nullptr;
+      map_strip(mapped_table<From>{from, columns, block.row_factors}, packed, to.row_stride,
+                totals != nullptr ? totals + first : nullptr);
+    };
+    if constexpr (!narrow_scalar<Stored>) {
+      if (maps_strips && width == lanes<P> && strip.col_stride == 1) {
+        map(strip);
+        continue;
+      }
     }
-    strip.values.visit(
-        [&](const auto& stored) { gather_strip(stored, block.cols() - col - width, packed, to.row_stride); });
-    if (maps_strips && width > 0) {
-      const matrix_ref<const P> gathered{packed, strip.rows(), width, to.row_stride, 1};
-      map_strip(mapped_table<P>{gathered, strip.columns, strip.row_factors}, packed, to.row_stride,
-                strip_totals);
-    }
+    gather_strip(strip, block.cols() - col - width, packed, to.row_stride);
+    if (maps_strips && width > 0) map(matrix_ref<const P>{packed, strip.rows, width, to.row_stride, 1});
   }
   if (block.is_transposed) map_transposed(block.columns, block.row_factors, block.rows(), block.cols(), to);
 }

@@ -16,7 +16,9 @@ namespace paraxis::detail::cpu {
 template <class P, class T>
 void load_panels(simd_level level, const mapped_table<T>& block, const panels<P>& to,
                  column_total* totals = nullptr) {
-  with_simd(level, [&](auto isa) { load_panels(isa, block, to, totals); });
+  block.values.visit([&](const auto& stored) {
+    with_simd(level, [&](auto isa) { load_panels(isa, block, stored, to, totals); });
+  });
 }
 
 }  // namespace paraxis::detail::cpu
