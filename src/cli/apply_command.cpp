@@ -68,6 +68,7 @@ table_settings table_settings_for(const loaded_model& model, const apply_setting
   table_settings table = settings.table;
   table.type = model.type();
   table.model = model.inputs();
+  table.reads_narrow = true;
   if (model.is_complex()) table.expected = contents::real_or_complex_matrix;
   table.missing =
       settings.missing.value_or(model.fills_missing_cells() ? missing_rule::mean : missing_rule::refuse);
@@ -109,7 +110,8 @@ applied_rows apply_to_images(const loaded_model& model, const apply_settings& se
 
 /// A filter takes such a file for an image a row.
 bool is_named_as_table(const std::string& file) {
-  constexpr std::array endings{".csv", ".tsv", ".txt", ".arff", ".npy", ".gz", ".zst", ".xz", ".bz2"};
+  constexpr std::array endings{".csv",   ".tsv",   ".txt", ".arff", ".npy", ".fvecs",
+                               ".bvecs", ".ivecs", ".gz",  ".zst",  ".xz",  ".bz2"};
   return file == "-" ||
          std::ranges::any_of(endings, [&](const char* ending) { return has_ending(file, ending); });
 }

@@ -24,6 +24,18 @@ applied_rows apply_to(const loaded_model& model, const dataset& data) try {
          "with --drop-rows");
 }
 
+/// Widens a few rows at a time.
+applied_rows apply_to_narrow(const loaded_model& model, const dataset& data) {
+  constexpr index_t entries_at_once = index_t{1} << 22;
+  const index_t step = std::max<index_t>(entries_at_once / data.part.variables(), 1);
+  std::vector<applied_rows> runs;
+  for (index_t first = 0; first < data.part.rows(); first += step) {
+    const selection run = data.part.middle_rows(first, std::min(step, data.part.rows() - first));
+    runs.push_back(apply_to(model, real_dataset(run, is_single(data.values), missing_rule::refuse)));
+  }
+  return joined(runs);
+}
+
 /// `visit` takes each file's number and settings. Among several files, a message says which is at fault.
 void for_each_file(const table_files& files,
                    const std::function<void(std::size_t, const table_settings&)>& visit) {
@@ -68,7 +80,7 @@ applied_rows apply_to_tables(const loaded_model& model, const table_files& files
   std::vector<applied_rows> pieces;
   for_each_file(files, [&](std::size_t /*file*/, const table_settings& table) {
     const dataset data = load_dataset(table, files.backend);
-    pieces.push_back(apply_to(model, data));
+    pieces.push_back(data.narrow ? apply_to_narrow(model, data) : apply_to(model, data));
     pieces.back().labels = data.part.row_labels();
   });
   return joined(pieces);

@@ -103,6 +103,7 @@ centroid_file read_centroids(const std::string& path, paraxis::io::read_options 
   reading.skip_rows = 0;
   reading.row_names.reset();
   reading.transpose = false;
+  reading.format.reset();
   const std::string prefix = "--init " + quote(path) + ": ";
   output_file::require_none_is(path);
   try {

@@ -26,6 +26,15 @@ dataset reported_dataset(selection part, bool single, missing_rule rule,
   return data;
 }
 
+dataset narrow_dataset(selection part, bool single) {
+  part.report_changes();
+  any_matrix no_rows = real_dataset(part.middle_rows(0, 0), single, missing_rule::refuse).values;
+  auto weights = part.weights();
+  dataset data{std::move(part), std::move(no_rows), std::move(weights)};
+  data.narrow = data.part.floats();
+  return data;
+}
+
 template <class T>
 any_matrix take_complex_values(const selection& part, missing_rule rule) {
   if (rule != missing_rule::refuse) refuse("--missing ", name_of(rule), " takes real numbers only");
@@ -64,7 +73,8 @@ void accept_table(const paraxis::io::table& table, const std::vector<paraxis::io
 }
 
 bool reads_as_single(const paraxis::io::table& table, const table_settings& settings) {
-  return settings.type ? *settings.type == dtype::f32 : table.single_precision();
+  if (settings.type) return *settings.type == dtype::f32;
+  return table.single_precision() || (settings.reads_narrow && table.is_narrow());
 }
 
 dataset real_dataset(selection part, bool single, missing_rule rule, const std::vector<double>& means) {
@@ -85,8 +95,17 @@ dataset make_dataset(const paraxis::io::table& table, const table_settings& sett
                                : take_complex_values<double>(part, settings.missing);
     return {std::move(part), std::move(values), std::nullopt};
   }
+  // A model is applied to a few rows at a time, so it can widen them to doubles too.
+  if (settings.reads_narrow && table.is_narrow() && settings.missing == missing_rule::refuse &&
+      (single || settings.model))
+    return narrow_dataset(std::move(part), single);
   return reported_dataset(std::move(part), single, settings.missing,
                           settings.model.value_or(model_inputs()).means);
+}
+
+void dataset::widen() {
+  if (std::exchange(narrow, std::nullopt))
+    values = real_dataset(part, is_single(values), missing_rule::refuse).values;
 }
 
 dataset dataset::with_gaps() const {
@@ -104,6 +123,8 @@ dataset dataset::without_rows(const std::string& flag, const std::vector<index_t
 }
 
 void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {
+  if (narrow)
+    refuse(part.locate(fault.row(), fault.column()), ": ", explain(*narrow, fault.row(), fault.column()));
   const auto explain_cell = [&](const auto& matrix) {
     return explain(matrix.view, fault.row(), fault.column());
   };

@@ -20,8 +20,13 @@ struct dataset {
   index_t all_rows = part.rows();  ///< More than those, in the outline of a table that is read in pieces.
   bool is_filled = false;          ///< Whether means stand in for some cells.
   bool has_gaps = false;           ///< Whether those cells are NaN instead, which is then no fault.
+  /// For a command that `reads_narrow`: the numbers as the file stores them. `values` then has no rows.
+  std::optional<paraxis::widening_view> narrow{};
 
   [[nodiscard]] dtype type() const { return is_single(values) ? dtype::f32 : dtype::f64; }
+
+  /// Fills `values`, for what cannot read `narrow`.
+  void widen();
 
   /// Without what `--missing mean` filled in, for judging which values are odd.
   [[nodiscard]] dataset with_gaps() const;

@@ -47,6 +47,8 @@ const char* flag_for(const hint& advice) {
       return "--dtype f64";
     case hint_kind::weights:
       return "--weights";
+    case hint_kind::format:
+      return "--format";
   }
   return "";
 }

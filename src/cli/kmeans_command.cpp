@@ -116,7 +116,8 @@ void run_kmeans(const kmeans_settings& settings) {
     refuse("--plot choose-k needs a range of counts, such as -k 2-10");
   start_backend(settings.backend);
 
-  const opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  if (table.whole && (settings.scale != scaling::none || pictures.is_wanted())) table.whole->widen();
   const dataset& data = table.whole ? *table.whole : table.stream->outline();
   std::optional<centroid_file> start;
   if (settings.init_file) start = read_centroids(*settings.init_file, settings.table.reading, data);
@@ -147,6 +148,7 @@ void run_kmeans(const kmeans_settings& settings) {
 
 command kmeans_command() {
   const auto settings = std::make_shared<kmeans_settings>();
+  settings->table.reads_narrow = true;
   return {
       "kmeans",
       "k-means clustering of a table's rows",

@@ -31,6 +31,12 @@ struct problem {
   bool is_saved;
 };
 
+/// A table that reads as `T`, which is float. It is never scaled.
+template <class T>
+struct narrow_matrix {
+  paraxis::widening_view view;
+};
+
 index_t best_count(const std::vector<cluster_count_score>& table) {
   const auto is_worse = [](const auto& a, const auto& b) { return a.silhouette < b.silhouette; };
   return std::max_element(table.begin(), table.end(), is_worse)->clusters;
@@ -67,9 +73,8 @@ Eigen::MatrixX<T> take_results(const paraxis::kmeans<T, Backend>& model, const p
   return model.centroids();
 }
 
-template <class T, class Backend>
-Eigen::MatrixX<T> cluster(const shared_matrix<T>& x, problem& task, const Backend& backend,
-                          kmeans_result& result) {
+template <template <class> class Matrix, class T, class Backend>
+Eigen::MatrixX<T> cluster(const Matrix<T>& x, problem& task, const Backend& backend, kmeans_result& result) {
   if (task.counts.is_range) {
     result.table = paraxis::score_cluster_counts(backend, x.view, task.counts.first, task.counts.last,
                                                  task.options, task.weights, task.classes);
@@ -120,8 +125,8 @@ void warn_of_dominance(const Moments& moments, kmeans_result& result) {
     result.warnings.push_back(std::move(*dominant));
 }
 
-template <class T, class Backend>
-auto moments_of(const shared_matrix<T>& x, const problem& task, const Backend& backend) {
+template <template <class> class Matrix, class T, class Backend>
+auto moments_of(const Matrix<T>& x, const problem& task, const Backend& backend) {
   return paraxis::reduce_columns(backend, x.view, task.weights);
 }
 
@@ -130,12 +135,12 @@ auto moments_of(const paraxis::row_source<T>& rows, const problem& /*task*/, con
   return paraxis::reduce_columns(backend, rows);
 }
 
-/// `Table` is a `shared_matrix` or a `row_source`.
+/// Returns the centroids in the table's units.
 template <template <class> class Table, class T, class Backend>
-kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, problem& task,
-                  const kmeans_settings& settings, const Backend& backend) {
-  kmeans_result result;
-  const auto cluster_scaled = [&](auto unfitted) {
+Eigen::MatrixX<T> cluster_scaled(const Table<T>& x, const std::optional<centroid_file>& start, problem& task,
+                                 const kmeans_settings& settings, const Backend& backend,
+                                 kmeans_result& result) {
+  const auto cluster_by = [&](auto unfitted) {
     const auto scaled = scale(std::move(unfitted), x, task);
     const auto& scaler = scaled.first;
     result.warnings = scaler.warnings();
@@ -144,20 +149,28 @@ kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, 
     if (start) start_from<T>(*start, scale_start, task.options);
     return scaler.inverse_transform(cluster(scaled.second, task, backend, result));
   };
-
-  const stopwatch watch;
   const paraxis::progress_callback& progress = task.options.progress;
-  Eigen::MatrixX<T> centroids;
-  if (settings.scale == scaling::minmax) {
-    const bool positive = task.options.centroid == centroid_kind::geometric;
-    centroids = cluster_scaled(paraxis::minmax_scaler<T, Backend>(
-        {.low = positive ? 1.0 : 0.0, .high = positive ? 10.0 : 1.0, .progress = progress}, backend));
-  } else if (settings.scale == scaling::standard) {
-    centroids = cluster_scaled(paraxis::standard_scaler<T, Backend>(
+  if (settings.scale == scaling::standard) {
+    return cluster_by(paraxis::standard_scaler<T, Backend>(
         {.ddof = settings.ddof.value_or(1), .progress = progress}, backend));
-  } else {
+  }
+  const bool positive = task.options.centroid == centroid_kind::geometric;
+  return cluster_by(paraxis::minmax_scaler<T, Backend>(
+      {.low = positive ? 1.0 : 0.0, .high = positive ? 10.0 : 1.0, .progress = progress}, backend));
+}
+
+/// `Table` is a `shared_matrix`, a `narrow_matrix` or a `row_source`.
+template <template <class> class Table, class T, class Backend>
+kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, problem& task,
+                  const kmeans_settings& settings, const Backend& backend) {
+  kmeans_result result;
+  const stopwatch watch;
+  Eigen::MatrixX<T> centroids;
+  if (settings.scale == scaling::none) {
     if (start) start_from<T>(*start, std::identity(), task.options);
     centroids = cluster(x, task, backend, result);
+  } else if constexpr (!std::same_as<Table<T>, narrow_matrix<T>>) {
+    centroids = cluster_scaled(x, start, task, settings, backend, result);
   }
   result.fit_seconds = watch.seconds();
   const bool is_one_pass = task.options.batch_size && std::same_as<Table<T>, paraxis::row_source<T>>;
@@ -226,6 +239,7 @@ kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, c
                settings.save.has_value()};
   try {
     kmeans_result result = with_backend(settings.backend, [&](const auto& backend) {
+      if (data.narrow) return fit(narrow_matrix<float>{*data.narrow}, start, task, settings, backend);
       return visit_real([&](const auto& x) { return fit(x, start, task, settings, backend); }, data.values);
     });
     if (!task.classes.empty()) {

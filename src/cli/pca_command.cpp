@@ -181,9 +181,11 @@ std::string printed_result(const dataset& data, const pca_result& result, const 
 }
 
 std::string run_whole(dataset& data, const pca_settings& settings, pca_files& files) {
+  const bool interprets = settings.prints_interpretation() || files.pictures.is_wanted();
+  if (interprets || settings.outliers.rule) data.widen();
   const std::optional<dropped_outliers> dropped = drop_outliers(data, settings);
   interpretation_plan plan;
-  if (settings.prints_interpretation() || files.pictures.is_wanted())
+  if (interprets)
     plan = [&](const pca_result& fit) {
       return plan_interpretation(fit, data.part, settings, files.pictures);
     };
@@ -245,6 +247,7 @@ void run_pca(const pca_settings& settings) {
 
 command pca_command() {
   const auto settings = std::make_shared<pca_settings>();
+  settings->table.reads_narrow = true;
   return {"pca",
           "Principal component analysis of a table",
           "  paraxis pca decathlon.csv --standardize --supplementary Rank,Points --report pca.html\n"

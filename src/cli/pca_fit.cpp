@@ -1,6 +1,7 @@
 #include "pca_fit.hpp"
 
 #include <algorithm>
+#include <concepts>
 #include <memory>
 #include <paraxis/pca.hpp>
 #include <paraxis/stats.hpp>
@@ -40,19 +41,21 @@ pca_result fit(const paraxis::row_source<T>& rows, const paraxis::pca_options& o
   return result;
 }
 
-template <class T, class Backend>
-pca_result fit(const shared_matrix<T>& x, const paraxis::row_weights& weights,
-               const paraxis::pca_options& options, const Backend& backend, bool with_scores, bool with_model,
-               const interpretation_plan& plan) {
+/// Only a `matrix_view` can be interpreted.
+template <class T, class View, class Backend>
+pca_result fit(const View& x, const paraxis::row_weights& weights, const paraxis::pca_options& options,
+               const Backend& backend, bool with_scores, bool with_model, const interpretation_plan& plan) {
   paraxis::pca<T, Backend> pca(options, backend);
-  pca_result result = result_of(pca, x.view, weights);
-  if (plan) {
-    paraxis::interpret_options wanted = plan(result);
-    wanted.weights = weights;
-    result.interpretation = paraxis::interpret(pca, x.view, std::move(wanted));
+  pca_result result = result_of(pca, x, weights);
+  if constexpr (!std::same_as<View, paraxis::widening_view>) {
+    if (plan) {
+      paraxis::interpret_options wanted = plan(result);
+      wanted.weights = weights;
+      result.interpretation = paraxis::interpret(pca, x, std::move(wanted));
+    }
   }
   if (with_scores) {
-    const auto scores = std::make_shared<const Eigen::MatrixX<T>>(pca.transform(x.view));
+    const auto scores = std::make_shared<const Eigen::MatrixX<T>>(pca.transform(x));
     result.scores = share(*scores, scores);
   }
   if (with_model) result.model.add(pca);
@@ -82,8 +85,12 @@ pca_result fit_pca(const dataset& data, paraxis::pca_options options, const back
   const paraxis::row_weights weights = data.weights ? data.weights->view : paraxis::row_weights();
   try {
     return with_backend(backend, [&](const auto& chosen) {
+      if (data.narrow)
+        return fit<float>(*data.narrow, weights, options, chosen, with_scores, with_model, plan);
       return visit_real(
-          [&](const auto& x) { return fit(x, weights, options, chosen, with_scores, with_model, plan); },
+          [&]<class T>(const shared_matrix<T>& x) {
+            return fit<T>(x.view, weights, options, chosen, with_scores, with_model, plan);
+          },
           data.values);
     });
   } catch (const paraxis::non_finite_value& fault) {

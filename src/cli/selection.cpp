@@ -249,6 +249,14 @@ template paraxis::io::shared_matrix<double> selection::values() const;
 template paraxis::io::shared_matrix<std::complex<float>> selection::values() const;
 template paraxis::io::shared_matrix<std::complex<double>> selection::values() const;
 
+selection selection::middle_rows(index_t first, index_t count) const {
+  selection run(table_);
+  run.variables_ = variables_;
+  std::vector<index_t>& rows = run.rows_.emplace(count);
+  for (index_t row = 0; row < count; ++row) rows[row] = table_row(first + row);
+  return run;
+}
+
 paraxis::io::shared_matrix<double> selection::column_values(index_t column) const {
   return table_.numbers<double>({rows_, std::vector{column}});
 }

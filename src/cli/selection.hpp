@@ -64,6 +64,12 @@ class selection {
   template <class T>
   [[nodiscard]] paraxis::io::shared_matrix<T> values() const;
 
+  /// As they are stored, if the table is narrow.
+  [[nodiscard]] paraxis::widening_view floats() const { return table_.floats({rows_, variables_}); }
+
+  /// The variables alone, in a run of the rows.
+  [[nodiscard]] selection middle_rows(index_t first, index_t count) const;
+
   /// Checked: each is finite and 0 or more.
   [[nodiscard]] std::optional<paraxis::io::shared_matrix<double>> weights() const;
 

@@ -62,12 +62,17 @@ std::string_view name_of(missing_rule rule) {
 }
 
 flag_group reading_flags(table_settings& settings) {
+  using paraxis::io::vector_format;
   paraxis::io::read_options& reading = settings.reading;
   return {
       "Reading",
-      {text_flag("FILE", "FILE",
-                 "A delimited table, ARFF or a .npy array, which may be compressed; - is standard input",
-                 settings.file),
+      {text_flag(
+           "FILE", "FILE",
+           "A delimited table, ARFF, .npy, .fvecs or .bvecs, which may be compressed; - is standard input",
+           settings.file),
+       choice_flag<vector_format>("--format", "Of a file of vectors whose name does not end in it",
+                                  reading.format,
+                                  {vector_format::fvecs, vector_format::bvecs, vector_format::ivecs}),
        number_flag<index_t>("--skip-rows", "N", "Ignore the first N lines", reading.skip_rows),
        character_flag("--separator", "Between cells: a character, tab or space", reading.separator),
        character_flag("--decimal", "The decimal mark: . or ,", reading.decimal),
@@ -78,7 +83,7 @@ flag_group reading_flags(table_settings& settings) {
                  settings.row_names),
        switch_flag("--transpose", "The file has a variable in each row", reading.transpose),
        switch_flag("--keep-totals", "Accept rows that look like totals of the others", reading.keep_totals),
-       choice_flag<dtype>("--dtype", "Precision (default f64; a .npy array keeps its own)", settings.type,
+       choice_flag<dtype>("--dtype", "Precision (default f64; an array keeps its own)", settings.type,
                           {dtype::f32, dtype::f64})}};
 }
 

@@ -52,6 +52,9 @@ struct table_settings {
   paraxis::io::read_options reading;
   std::optional<std::string> row_names;
   std::optional<dtype> type;
+  /// Whether the command reads an array of 16-bit floats or of bytes as it is stored. Bytes then default to
+  /// f32.
+  bool reads_narrow = false;
 
   std::vector<std::string> columns;
   std::vector<std::string> drop;

@@ -51,6 +51,8 @@ add_library(paraxis_io STATIC
   totals.cpp
   transpose.cpp
   unpacker.cpp
+  vecs.cpp
+  vecs_reader.cpp
   write.cpp)
 add_library(paraxis::io ALIAS paraxis_io)
 set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)

@@ -58,8 +58,8 @@ std::ifstream open_file(const std::filesystem::path& path) {
   return file;
 }
 
-shared_bytes load_bytes(byte_input& file, int threads) {
-  if (file.stream() != nullptr) return load_bytes(*file.stream());
+shared_bytes load_bytes(byte_input& file, int threads, bool may_be_text) {
+  if (file.stream() != nullptr) return load_bytes(*file.stream(), may_be_text);
   const partition pieces{file.size().value_or(0), index_t{1} << 21};
   const auto bytes = std::make_shared<buffer<char>>(host_buffer<char>(1, pieces.total));
   share_tasks(pieces.count(), threads, [&](index_t piece) {
@@ -75,7 +75,7 @@ shared_bytes load_bytes(const std::filesystem::path& path) {
   return load_bytes(file);
 }
 
-shared_bytes load_bytes(std::istream& input) {
+shared_bytes load_bytes(std::istream& input, bool may_be_text) {
   std::string bytes;
   std::string chunk(std::size_t{1} << 16U, '\0');
   std::size_t last_ending = 0;  // To within a chunk.
@@ -85,7 +85,7 @@ shared_bytes load_bytes(std::istream& input) {
                      [&] { bytes.append(chunk, 0, static_cast<std::size_t>(input.gcount())); });
     if (chunk.find('\n') != std::string::npos || chunk.find('\r') != std::string::npos)
       last_ending = bytes.size();
-    if (!bytes.starts_with(npy_magic) && !is_compressed(bytes))
+    if (may_be_text && !bytes.starts_with(npy_magic) && !is_compressed(bytes))
       require_line_fits(bytes.size() - last_ending, 0);
   }
   if (input.bad()) refuse("the input could not be read to its end");

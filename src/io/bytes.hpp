@@ -29,8 +29,9 @@ std::ifstream open_file(const std::filesystem::path& path);
 shared_bytes map_bytes(const byte_input& file, paging how);
 
 /// A copy of all its bytes, which a change to the file cannot touch.
-shared_bytes load_bytes(byte_input& file, int threads = 0);
+shared_bytes load_bytes(byte_input& file, int threads = 0, bool may_be_text = true);
 shared_bytes load_bytes(const std::filesystem::path& path);
-shared_bytes load_bytes(std::istream& input);
+/// Refuses early what `may_be_text` and has an endless line.
+shared_bytes load_bytes(std::istream& input, bool may_be_text = true);
 
 }  // namespace paraxis::detail

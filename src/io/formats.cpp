@@ -3,6 +3,7 @@
 #include "npy.hpp"
 #include "text.hpp"
 #include "unpacker.hpp"
+#include "vecs.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -53,15 +54,20 @@ void check_options(const io::read_options& options) {
 }
 
 bool is_array(std::string_view top, const io::read_options& options) {
-  if (top.starts_with(npy_magic)) {
+  if (options.format || top.starts_with(npy_magic)) {
+    const std::string_view ending = options.format ? name_of(*options.format) : "npy";
     if (options.skip_rows > 0)
-      refuse(hint_kind::skip_rows, " is for text; for a .npy file use ", hint_kind::drop_rows);
+      refuse(hint_kind::skip_rows, " is for text; for a .", ending, " file use ", hint_kind::drop_rows);
     if (options.row_names)
-      refuse(hint_kind::row_names, " is for text; for a .npy file use ", hint_kind::drop_columns);
+      refuse(hint_kind::row_names, " is for text; for a .", ending, " file use ", hint_kind::drop_columns);
     return true;
   }
   if (const std::string_view name = foreign_format(top); !name.empty())
     refuse("this is ", name, "; save the table as CSV or .npy");
+  if (options.encoding == "UTF-8" && resembles_vectors(top)) {
+    refuse("this looks like a .fvecs, .bvecs or .ivecs file, and its name does not say which; pass ",
+           hint_kind::format);
+  }
   if (top.starts_with("%%MatrixMarket") && options.skip_rows == 0) {
     refuse("Matrix Market files are not supported; save the matrix as CSV or .npy");
   }

@@ -11,7 +11,8 @@ void check_separator(char separator, const io::message& name);
 
 void check_options(const io::read_options& options);
 
-/// Tells a NumPy array from text by a file's first bytes, and refuses other formats by name.
+/// Tells a NumPy array or a file of vectors from text, by its first bytes and the options, and refuses other
+/// formats by name.
 bool is_array(std::string_view top, const io::read_options& options);
 
 }  // namespace paraxis::detail

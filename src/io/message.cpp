@@ -40,6 +40,8 @@ const char* option_name(hint_kind kind) {
       return "double";
     case hint_kind::weights:
       return "row_weights";
+    case hint_kind::format:
+      return "format";
   }
   return "";
 }

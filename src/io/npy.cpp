@@ -8,7 +8,6 @@
 #include <complex>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <map>
 #include <type_traits>
 
@@ -69,22 +68,6 @@ void parse_shape(std::string_view value, npy_array& array) {
   if (array.rows == 0 || array.cols == 0) refuse("the .npy array is empty: ", array.rows, " x ", array.cols);
 }
 
-/// IEEE binary16.
-struct half {
-  std::uint16_t bits;
-
-  explicit operator float() const {
-    const int exponent = (bits >> 10) & 31;
-    const int fraction = bits & 1023;
-    const float sign = (bits >> 15) == 0 ? 1 : -1;
-    if (exponent == 31) {
-      return fraction == 0 ? sign * std::numeric_limits<float>::infinity() : std::nanf("");
-    }
-    return sign *
-           std::ldexp(static_cast<float>(exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
-  }
-};
-
 template <class Stored>
 constexpr bool is_complex_type =
     std::is_same_v<Stored, std::complex<float>> || std::is_same_v<Stored, std::complex<double>>;
@@ -110,14 +93,12 @@ io::shared_matrix<T> convert(const npy_array& array) {
 
 template <class Stored>
 table_data load(const npy_array& array, const std::shared_ptr<const void>& owner) {
-  if constexpr (std::is_floating_point_v<Stored> || is_complex_type<Stored>) {
+  if constexpr (std::is_floating_point_v<Stored> || narrow_scalar<Stored> || is_complex_type<Stored>) {
     if (array.swapped || reinterpret_cast<std::uintptr_t>(array.data.data()) % alignof(Stored) != 0) {
       return {convert<Stored, Stored>(array)};
     }
     const auto* values = reinterpret_cast<const Stored*>(array.data.data());
     return {io::shared_matrix<Stored>{host_view(values, array.rows, array.cols, array.order), owner}};
-  } else if constexpr (std::is_same_v<Stored, half>) {
-    return {convert<half, float>(array)};
   } else {
     table_data data{convert<Stored, double>(array)};
     if constexpr (sizeof(Stored) == sizeof(double)) {
@@ -135,7 +116,7 @@ template <class Work>
 auto with_type(const npy_array& array, Work work) {
   if (array.type == "f8") return work(std::type_identity<double>());
   if (array.type == "f4") return work(std::type_identity<float>());
-  if (array.type == "f2") return work(std::type_identity<half>());
+  if (array.type == "f2") return work(std::type_identity<float16>());
   if (array.type == "c16") return work(std::type_identity<std::complex<double>>());
   if (array.type == "c8") return work(std::type_identity<std::complex<float>>());
   if (array.type == "i8") return work(std::type_identity<std::int64_t>());

@@ -21,19 +21,14 @@ npy_reader::npy_reader(std::shared_ptr<byte_input> bytes, std::string_view top, 
   if (size && array_.bytes() != static_cast<double>(*size - data_start_))
     refuse_npy_size(array_, *size - data_start_);
 
-  const auto memory = static_cast<double>(options.memory);
-  const double row_bytes = array_.bytes() / static_cast<double>(array_.rows);
-  if (row_bytes > memory)
-    refuse("one row of the array takes ", describe_bytes(row_bytes), ", more than ", hint_kind::memory,
-           " leaves for reading");
+  piece_rows_ =
+      rows_in_a_piece(array_.cols, array_.bytes() / static_cast<double>(array_.rows), options.memory);
   const bool must_hold_stream = !size && array_.order == column_major;
-  if (must_hold_stream && array_.bytes() > memory / 2) {
+  if (must_hold_stream && array_.bytes() > static_cast<double>(options.memory) / 2) {
     refuse(
         "a large array in Fortran order cannot be read in pieces from a pipe or a compressed file; name a "
         "plain file, or save it in C order");
   }
-  constexpr double largest_piece = 16e6;
-  piece_rows_ = std::max<index_t>(std::min(memory / 4, largest_piece) / bytes_of<double>(1, array_.cols), 1);
 
   head_ = std::make_shared<const table_data>(load(1));
   if (!must_hold_stream) input().stop_remembering();

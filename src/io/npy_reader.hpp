@@ -28,8 +28,8 @@ class npy_reader final : public piece_reader {
   /// Copies up to `rows` of the next rows as they are stored, and returns how many.
   index_t read_stored(char* room, index_t rows);
 
-  /// Only where it `can_rewind`.
-  void skip(index_t rows) { next_ += std::min(rows, end_ - next_); }
+  [[nodiscard]] bool can_skip() const override { return can_rewind(); }
+  void skip(index_t rows) override { next_ += std::min(rows, end_ - next_); }
 
  private:
   void restart() override { next_ = first_; }

@@ -16,6 +16,7 @@
 #include "totals.hpp"
 #include "transpose.hpp"
 #include "unpacker.hpp"
+#include "vecs.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -32,7 +33,8 @@ table_data read_text(shared_bytes file, const io::read_options& options) {
 
 table_data read_contents(shared_bytes file, const io::read_options& options) {
   if (is_compressed(file.view)) file = unpack(file.view);
-  if (is_array(file.view, options)) return read_npy(file);
+  if (is_array(file.view, options))
+    return options.format ? vecs_layout(*options.format, file.view).load(file) : read_npy(file);
   const io::read_options marked = with_marked_encoding(options, file.view);
   return read_text(std::move(file), marked);
 }
@@ -46,12 +48,12 @@ table_data read_file(const std::filesystem::path& path, const io::read_options& 
     return read_contents(load_bytes(stream), options);
   }
   std::string top(file->size() ? npy_magic.size() : 0, '\0');
-  const bool is_npy = !top.empty() && file->read(0, top) > 0 && top == npy_magic;
+  const bool is_binary = options.format || (!top.empty() && file->read(0, top) > 0 && top == npy_magic);
   const bool maps =
-      !is_npy || options.map_arrays || static_cast<double>(file->size().value_or(0)) > usable_memory() / 2;
+      !is_binary || options.map_arrays || static_cast<double>(file->size().value_or(0)) > usable_memory() / 2;
   const shared_bytes mapped =
-      maps ? map_bytes(*file, is_npy ? paging::at_once : paging::on_demand) : shared_bytes();
-  if (!mapped.is_mapped) return read_contents(load_bytes(*file, options.threads), options);
+      maps ? map_bytes(*file, is_binary ? paging::at_once : paging::on_demand) : shared_bytes();
+  if (!mapped.is_mapped) return read_contents(load_bytes(*file, options.threads, !options.format), options);
 
   const mapping_guard guard(mapped.view);
   const auto require_intact = [&] {
@@ -88,12 +90,13 @@ namespace paraxis::io {
 
 table read_table(const std::filesystem::path& path, const read_options& options) {
   detail::check_options(options);
-  return detail::table_of(detail::read_file(path, options), options);
+  return detail::table_of(detail::read_file(path, detail::with_named_format(options, path)), options);
 }
 
 table read_table(std::istream& input, const read_options& options) {
   detail::check_options(options);
-  return detail::table_of(detail::read_contents(detail::load_bytes(input), options), options);
+  return detail::table_of(detail::read_contents(detail::load_bytes(input, !options.format), options),
+                          options);
 }
 
 }  // namespace paraxis::io

@@ -35,6 +35,15 @@ double larger_part(T value) {
   return std::abs(std::imag(value)) > std::abs(std::real(value)) ? std::imag(value) : std::real(value);
 }
 
+template <class T, class Stored>
+T converted(Stored value) {
+  if constexpr (std::is_same_v<T, Stored>) {
+    return value;
+  } else {
+    return static_cast<T>(static_cast<detail::widened_type<Stored>>(value));
+  }
+}
+
 std::string describe_column(const table_data& data, index_t column) {
   return detail::describe_column(data.columns.empty() ? "" : at(data.columns, column).name, column);
 }
@@ -69,6 +78,15 @@ class cell_picker {
   template <class T>
   [[nodiscard]] shared_matrix<T> pick() const {
     return std::visit([this](const auto& values) { return this->pick_from<T>(values); }, data_.values);
+  }
+
+  [[nodiscard]] widening_view pick_floats() const {
+    const auto pick_stored = [this]<class Stored>(const shared_matrix<Stored>& values) {
+      using kept = std::conditional_t<detail::narrow_scalar<Stored>, Stored, float>;
+      const shared_matrix<kept> picked = this->pick_from<kept>(values);
+      return widening_view(picked.view.sharing(picked.owner));
+    };
+    return std::visit(pick_stored, data_.values);
   }
 
  private:
@@ -166,16 +184,17 @@ class cell_picker {
     std::vector<T> values;
     detail::with_host_memory(detail::bytes_of<T>(rows, cols),
                              [&] { values.reserve(static_cast<std::size_t>(rows * cols)); });
-    for (index_t i = 0; i < rows; ++i) {
+    const auto take = [&](index_t i, index_t j) {
       const index_t row = rows_ ? at(*rows_, i) : i;
-      for (index_t j = 0; j < cols; ++j) {
-        const Stored value = all(row, at(slots_, j));
-        if constexpr (sizeof(part_of<T>) < sizeof(part_of<Stored>))
-          check_fits_float(larger_part(value), row, at(columns_, j));
-        values.push_back(static_cast<T>(value));
-      }
-    }
-    return detail::share_matrix(std::move(values), rows, cols, row_major);
+      const Stored value = all(row, at(slots_, j));
+      if constexpr (sizeof(part_of<T>) < sizeof(part_of<Stored>))
+        check_fits_float(larger_part(value), row, at(columns_, j));
+      values.push_back(converted<T>(value));
+    };
+    // No narrow value is a fault, whose order would matter, so they go the way that memory runs.
+    const storage_order order = detail::narrow_scalar<Stored> ? all.order() : row_major;
+    detail::for_each_stored(detail::packed_ref(values.data(), rows, cols, order), take);
+    return detail::share_matrix(std::move(values), rows, cols, order);
   }
 
   void check_fits_float(double value, index_t row, index_t column) const {
@@ -256,9 +275,9 @@ std::vector<bool> table::rows_within(index_t column, value_range range) const {
     refuse(describe_column(*data_, column), " does not hold real numbers");
   const index_t slot = data_->columns.empty() ? column : at(data_->columns, column).slot;
   std::vector<bool> within(rows());
-  const auto test = [&](const auto& values) {
+  const auto test = [&]<class T>(const shared_matrix<T>& values) {
     for (index_t row = 0; row < values.view.rows(); ++row)
-      within[row] = range.holds(std::real(values.view(row, slot)));
+      within[row] = range.holds(std::real(converted<detail::widened_type<T>>(values.view(row, slot))));
   };
   std::visit(test, data_->values);
   return within;
@@ -293,9 +312,20 @@ template shared_matrix<double> table::numbers(const selection&) const;
 template shared_matrix<std::complex<float>> table::numbers(const selection&) const;
 template shared_matrix<std::complex<double>> table::numbers(const selection&) const;
 
+widening_view table::floats(const selection& part) const {
+  return cell_picker(*this, *data_, part).pick_floats();
+}
+
+bool table::is_narrow() const {
+  return std::visit([]<class T>(const shared_matrix<T>&) { return detail::narrow_scalar<T>; }, data_->values);
+}
+
 bool table::single_precision() const {
-  return std::visit([]<class T>(const shared_matrix<T>&) { return std::is_same_v<part_of<T>, float>; },
-                    data_->values);
+  return std::visit(
+      []<class T>(const shared_matrix<T>&) {
+        return std::is_same_v<part_of<T>, float> && !std::is_integral_v<T>;
+      },
+      data_->values);
 }
 
 bool table::is_complex() const {

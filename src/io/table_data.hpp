@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <cstdint>
 #include <future>
 #include <optional>
 #include <string>
@@ -60,9 +61,9 @@ struct bad_cell {
   std::string text;
 };
 
-/// A real type, or that of a complex one's two parts.
+/// The type that a real one reads as, or that of a complex one's two parts.
 template <class T>
-using part_of = decltype(std::real(T{}));
+using part_of = decltype(std::real(widened_type<T>{}));
 
 template <class T>
 inline constexpr bool has_two_parts = sizeof(T) == 2 * sizeof(part_of<T>);
@@ -88,7 +89,8 @@ struct piece_origin {
 struct table_data {
   /// The numeric columns.
   std::variant<io::shared_matrix<float>, io::shared_matrix<double>, io::shared_matrix<std::complex<float>>,
-               io::shared_matrix<std::complex<double>>>
+               io::shared_matrix<std::complex<double>>, io::shared_matrix<float16>,
+               io::shared_matrix<std::int8_t>, io::shared_matrix<std::uint8_t>>
       values;
   piece_origin origin{};
   std::shared_ptr<const byte_input> mapped_file{};  ///< If the values lie in it.

@@ -7,6 +7,7 @@
 #include "leftover.hpp"
 #include "npy_reader.hpp"
 #include "text_reader.hpp"
+#include "vecs_reader.hpp"
 
 namespace paraxis::io {
 namespace {
@@ -38,8 +39,10 @@ std::shared_ptr<detail::piece_reader> open_reader(Source& source, const read_opt
     input = std::make_shared<detail::byte_input>(input, top);
     top = read_top();
   }
-  if (detail::is_array(top, options))
+  if (detail::is_array(top, options)) {
+    if (options.format) return std::make_shared<detail::vecs_reader>(input, *options.format, top, pieces);
     return std::make_shared<npy_reader>(input, top, options.threads, pieces);
+  }
   return std::make_shared<detail::text_reader>(
       std::make_shared<const detail::text_file>(
           detail::open_text(input, detail::with_marked_encoding(options, top), pieces)),
@@ -55,7 +58,7 @@ bool are_all_in_order(const std::vector<index_t>& columns, index_t count) {
 
 table_reader::table_reader(const std::filesystem::path& path, const read_options& options,
                            const piece_options& pieces)
-    : reader_(open_reader(path, options, pieces)) {}
+    : reader_(open_reader(path, detail::with_named_format(options, path), pieces)) {}
 
 table_reader::table_reader(std::istream& input, const read_options& options, const piece_options& pieces)
     : reader_(open_reader(input, options, pieces)) {}
@@ -136,7 +139,8 @@ row_source<T> table_reader::source(const std::optional<std::vector<index_t>>& co
     left->hold({});
     reader->rewind();
   };
-  if (array) source.skip = [array, left](index_t rows) { array->skip(rows - left->skip(rows)); };
+  if (reader_->can_skip())
+    source.skip = [reader = reader_, left](index_t rows) { reader->skip(rows - left->skip(rows)); };
   return source;
 }
 

@@ -4,6 +4,7 @@
 #include "paraxis/cluster_counts.hpp"
 #include "paraxis/cluster_scores.hpp"
 #include "paraxis/kmeans/assignment.hpp"
+#include "paraxis/primitives/reductions/column_moments.hpp"
 #include "support/kmeans_rig.hpp"
 #include "support/narrow_table.hpp"
 #include "support/pca_rig.hpp"
@@ -196,6 +197,9 @@ TEST_CASE("Eigen's narrow matrices, blocks and expressions are tables", "[narrow
   CHECK(finds_blobs(model.labels(), 3));
   CHECK(equal(model.predict(x.cast<Eigen::half>()), model.labels()));
   CHECK(equal(model.predict(halves.middleRows(7, 20)), model.labels().segment(7, 20)));
+  const widening_view erased(host_view(halves.data(), 60, 4, column_major));
+  CHECK(equal(kmeans<float>({.clusters = 3}).fit(erased).centroids(), model.centroids()));
+  CHECK(equal(reduce_columns(default_backend{}, erased).maximum(), x.colwise().maxCoeff().transpose()));
   using strided =
       Eigen::Map<const Eigen::MatrixX<Eigen::half>, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
   CHECK(equal(model.predict(strided(&halves(59, 0), 60, 4, {60, -1})), model.labels().reverse()));

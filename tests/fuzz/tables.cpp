@@ -140,6 +140,12 @@ void check_table(std::string_view input) {
   compare_readings(std::string(input), options, true);
 }
 
+void check_vectors(std::string_view input) {
+  using enum io::vector_format;
+  for (const io::vector_format format : {fvecs, bvecs, ivecs})
+    compare_readings(std::string(input), {.threads = 1, .format = format}, true);
+}
+
 /// The first form feed becomes so many letters that what follows lies beyond the head.
 void check_long_table(std::string_view input) {
   const io::read_options options = take_options(input);

@@ -40,6 +40,22 @@ TEST_CASE("arrays of the usual types are read") {
         grid{{1.5, -65504, 0x1p-24, std::numeric_limits<double>::infinity()}});
 }
 
+TEST_CASE("16-bit floats and bytes stay as they are stored, until numbers of another type are asked for") {
+  const io::table halves = parse(npy(">f2", "(2, 2)", "\x3E\0\xC0\0\x3C\0\0\1"s, "True"));
+  CHECK(halves.is_narrow());
+  CHECK(cells_of<float>(halves) == grid{{1.5, 1}, {-2, 0x1p-24}});
+  CHECK(halves.rows_within(0, {-3, 0}) == std::vector{false, true});
+  const widening_view row = halves.floats({.rows = indices{1}, .columns = indices{1, 0}});
+  CHECK((row.entry_bytes() == 2 && row.rows() == 1 && row(0, 0) == 0x1p-24F && row(0, 1) == -2));
+
+  const widening_view outliving = parse(npy("|i1", "(1, 2)", "\x80\x7F")).floats();
+  CHECK((outliving.entry_bytes() == 1 && outliving(0, 0) == -128 && outliving(0, 1) == 127));
+
+  const io::table text = parse("x\n2.5\n");
+  CHECK_FALSE(text.is_narrow());
+  CHECK((text.floats().entry_bytes() == 4 && text.floats()(0, 0) == 2.5F));
+}
+
 TEST_CASE("a type may go by NumPy's other names") {
   for (const char* type : {"f8", "<d", "d", "float64"})
     CHECK(cells_of(parse(npy(type, "(1,)", bytes_of<double>({2.5})))) == grid{{2.5}});

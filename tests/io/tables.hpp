@@ -61,11 +61,13 @@ inline std::string npy(const std::string& type, const std::string& shape, const 
 
 /// A file that lasts as long as this does. One exists at a time.
 struct scratch_file {
-  explicit scratch_file(const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
+  explicit scratch_file(const std::string& bytes, const std::string& ending = ".scratch")
+      : path(std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()) + ending)) {
+    std::ofstream(path, std::ios::binary) << bytes;
+  }
   ~scratch_file() { std::filesystem::remove(path); }
 
-  const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("paraxis-" + std::to_string(getpid()) + ".scratch");
+  const std::filesystem::path path;
 };
 
 /// The message with which the file, or its numbers, are refused as bad input.

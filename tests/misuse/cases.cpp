@@ -37,6 +37,10 @@ void view_of_bytes_for_doubles(const pca<>& model, on_host<const std::int8_t> x)
   static_cast<void>(model.transform(x));  // error: a table of 8-bit or 16-bit numbers is read as floats
 }
 
+void widening_view_for_a_decomposition(svd<float>& solver, const widening_view& a) {
+  solver.compute(a);  // error: this call does not read a widening_view
+}
+
 void view_of_doubles_for_floats(svd<float>& solver, on_host<double> a) {
   solver.compute(a);  // error: this view's scalar type is not the one
 }

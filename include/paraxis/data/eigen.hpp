@@ -87,7 +87,10 @@ class any_input {
  public:
   template <matrix_input X>
   explicit any_input(const X& x) {
-    if constexpr (!eigen_dense<X>) {
+    if constexpr (std::same_as<X, widening_view>) {
+      static_assert(!std::same_as<X, widening_view>,
+                    "paraxis: this call does not read a widening_view; ask the table for its numbers<T>()");
+    } else if constexpr (!eigen_dense<X>) {
       ref_ = checked_ref<T, Backend>(view_of(x));
     } else if constexpr (!std::same_as<typename X::Scalar, T>) {
       static_assert(std::same_as<typename X::Scalar, T>,
@@ -126,11 +129,24 @@ class input : public any_input<T, Backend> {
 };
 
 template <class X>
-concept narrow_input = narrow_scalar<stored_scalar<scalar_of<X>>>;
+concept narrow_input = narrow_scalar<stored_scalar<scalar_of<X>>> || std::same_as<X, widening_view>;
 
 /// The type that a table is computed in.
 template <class X>
 using widened_scalar = std::conditional_t<narrow_input<X>, float, scalar_of<X>>;
+
+/// `any_input` for a `widening_view`.
+class widening_input {
+ public:
+  explicit widening_input(const widening_view& x) : ref_(ref_of(x)) {}
+
+  [[nodiscard]] table_ref table(const row_weights& weights = {}) const {
+    return stored_table(ref_, ref_of(weights));
+  }
+
+ private:
+  widening_ref<float> ref_;
+};
 
 /// A table for a call that works in `T`, and that also reads a narrow one in place if that is float.
 template <class T, class Backend, matrix_input X>
@@ -139,7 +155,8 @@ auto table_input(const X& x) {
     static_assert(
         std::same_as<T, float> || !real_scalar<T>,
         "paraxis: a table of 8-bit or 16-bit numbers is read as floats; name that type, as in kmeans<float>");
-    return any_input<scalar_of<X>, Backend>(x);
+    return std::conditional_t<std::same_as<X, widening_view>, widening_input,
+                              any_input<scalar_of<X>, Backend>>(x);
   } else {
     return input<T, Backend>(x);
   }

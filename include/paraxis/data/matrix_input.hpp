@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "paraxis/data/view.hpp"
+#include "paraxis/data/widening_view.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 namespace Eigen {
@@ -31,7 +32,7 @@ template <class X>
 concept view_owner = any_view<decltype(std::declval<X&>().view())>;
 
 template <class X>
-concept matrix_input = eigen_dense<X> || any_view<X> || view_owner<X>;
+concept matrix_input = eigen_dense<X> || any_view<X> || view_owner<X> || std::same_as<X, widening_view>;
 
 template <class X>
 auto view_of(X& x) {
@@ -49,6 +50,11 @@ struct scalar_trait {};
 template <class X>
 requires(!eigen_dense<X> && matrix_input<std::remove_const_t<X>>) struct scalar_trait<X> {
   using type = std::remove_const_t<typename decltype(view_of(std::declval<X&>()))::element_type>;
+};
+
+template <>
+struct scalar_trait<widening_view> {
+  using type = float;
 };
 
 template <eigen_dense X>

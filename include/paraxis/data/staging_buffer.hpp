@@ -20,9 +20,7 @@ struct weighted_rows {
   widening_ref<T> values{};
   weights_ref weights{};
 
-  operator table_ref() const {
-    return values.visit([&](const auto& stored) { return table_ref{stored, weights}; });
-  }
+  operator table_ref() const { return stored_table(values, weights); }
 
   [[nodiscard]] weighted_rows middle_rows(index_t first, index_t count) const {
     const auto cut = [&]<class W>(const W& column) -> weights_ref {

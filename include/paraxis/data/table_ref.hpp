@@ -62,6 +62,11 @@ struct table_ref {
   }
 };
 
+template <class T>
+table_ref stored_table(const widening_ref<T>& values, const weights_ref& weights) {
+  return values.visit([&](const auto& stored) { return table_ref{stored, weights}; });
+}
+
 /// The output for per-row results: a matrix if the input is a matrix, and a sink if it is a source.
 template <class T>
 using row_output = std::variant<matrix_ref<T>, const row_sink<T>*>;

@@ -29,6 +29,7 @@ enum class hint_kind {
   ignore_column,     ///< `table_reader::ignore`.
   double_precision,  ///< Ask for the numbers as double.
   weights,           ///< Give a column to the fit as its weights.
+  format,
 };
 
 /// An option that a message names.

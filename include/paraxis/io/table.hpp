@@ -15,6 +15,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/core/owned_text.hpp"
 #include "paraxis/core/value_range.hpp"
 #include "paraxis/data/view.hpp"
+#include "paraxis/data/widening_view.hpp"
 #include "paraxis/io/message.hpp"
 
 namespace paraxis::detail {
@@ -86,6 +87,12 @@ class table {
   /// or a row of totals. Such faults do no harm outside the selection.
   template <class T>
   [[nodiscard]] shared_matrix<T> numbers(const selection& part = {}) const;
+
+  /// `numbers<float>`, except that those of a narrow array stay as they are stored, for `kmeans` and `pca`.
+  [[nodiscard]] widening_view floats(const selection& part = {}) const;
+
+  /// Whether the file stores 16-bit floats or 8-bit integers.
+  [[nodiscard]] bool is_narrow() const;
 
   /// Whether the file stores its numbers, or their real and imaginary parts, as float.
   [[nodiscard]] bool single_precision() const;

@@ -77,13 +77,13 @@ column_moments<T> moments_from(column_summary summary) {
 /// Every column's sum, mean, variance, minimum and maximum, from one pass over `x`. Throws `invalid_input` if
 /// it is empty, or every row has a weight of 0.
 template <detail::any_backend Backend, detail::matrix_input X>
-column_moments<detail::scalar_of<X>> reduce_columns(const Backend& backend, const X& x,
-                                                    const row_weights& weights = {},
-                                                    const progress_callback& progress = {}) {
-  using T = detail::scalar_of<X>;
+column_moments<detail::widened_scalar<X>> reduce_columns(const Backend& backend, const X& x,
+                                                         const row_weights& weights = {},
+                                                         const progress_callback& progress = {}) {
+  using T = detail::widened_scalar<X>;
   return detail::on_every_rank(backend, [&](const auto& where) {
     return detail::moments_from<T>(
-        detail::summarize_table<T>(where, detail::input<T, Backend>(x).table(weights), progress));
+        detail::summarize_table<T>(where, detail::table_input<T, Backend>(x).table(weights), progress));
   });
 }
 
