@@ -69,6 +69,8 @@ flag_group kmeans_flags(kmeans_settings& settings) {
            {kmeans_method::automatic, kmeans_method::lloyd, kmeans_method::moving_average}),
        number_flag<index_t>("--passes", "N", "Time against quality: moving averages read the table N times",
                             options.passes, 1),
+       number_flag<index_t>("--max-cluster-size", "N", "Give no cluster more than N rows",
+                            options.max_cluster_size, 1),
        {"--init", "automatic|kmeans++|scalable|random|FILE",
         "How to start; FILE holds a centroid a row, in the table's units",
         [&settings](const std::string& text) { set_init(settings, text); }},

@@ -224,6 +224,12 @@ class Kinds(ModelTest):
         self.pca("points.csv", *SAVE)
         self.assert_fails([*APPLY, "points.csv", "--nearest", 1], "needs a k-means model")
 
+    def test_a_cap_may_leave_equal_centroids_in_a_model(self):
+        table = self.table("x\n1\n1\n1\n1\n5\n6\n")
+        result = self.result_of("kmeans", table, "-k", 3, "--max-cluster-size", 2, *SAVE)
+        self.assertEqual(sorted(result["centroids"]), [[1], [1], [5.5]])
+        self.assertEqual(len(set(self.applied(table))), 2)
+
     def test_a_range_of_k_saves_the_best(self):
         best = self.result_of("kmeans", self.table(GROUPS), "-k", "2-4", *SAVE)
         centroids = [value for centroid in best["centroids"] for value in centroid]

@@ -45,6 +45,16 @@ class Answers(MemoryTest):
         flags = ["--init", start, "--scale", "minmax", "--centroid", "geometric", "--labels", "out.npy"]
         self.assert_as_in_memory("kmeans", "table.npy", *flags, outputs=["out.npy"])
 
+    def test_a_capped_fit_writes_its_own_labels(self):
+        args = ["kmeans", "table.npy", "-k", 4, "--starts", 1, "--max-iter", 6, "--max-cluster-size"]
+        for limit in ([], LITTLE):
+            result = self.result_of(*args, 2250, "--labels", "out.npy", *limit)
+            labels = self.take_output("out.npy")[1]
+            self.assertEqual([labels.count([cluster]) for cluster in range(4)], [2250] * 4)
+            self.assertEqual(result["sizes"], [2250] * 4)
+            self.assert_fails([*args, 2249, *limit], "cannot hold 9000 rows")
+        self.assert_fails([*args, 2250, "--batch-size", 100, *LITTLE], "read only once")
+
     def test_a_row_of_weight_0_may_hold_anything(self):
         self.table(TEXT + "odd,NA,1,2,3,0,low\n")
         flags = ["--weights", "weight", "--labels", "out.csv"]
