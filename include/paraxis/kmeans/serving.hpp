@@ -26,7 +26,7 @@ class centroid_server {
     if (x.rows == 0) return;
     const cluster_rows<T> rows = framed(x);
     // A search has a quicker filter, but first lays the centroids out again.
-    if (x.rows <= std::min<index_t>(4 + points().rows * x.cols / 256, 128)) {
+    if (x.rows <= std::min<index_t>(4 + points().rows * x.cols / 256, 64)) {
       rank(rows, {packed_ref(out.data(), x.rows, 1, row_major, K::on_device)}, stage);
     } else {
       label_every_row(k_, rows, {points(), out.data()}, stage);

@@ -71,7 +71,7 @@ class capped_assignment {
   double run(bool must_be_exact) {
     constexpr index_t most_adjustments = 60;
     const index_t rows = rows_.positive_rows();
-    const index_t close = rows / 200 + centroids_.rows;
+    const index_t close = rows / 200 + centroids_.rows / 8;
     prices_.restart();
     std::vector<index_t> sizes = lists_.choose(prices_.values());
     for (index_t i = 0; i < most_adjustments && prices_.total_imbalance(sizes) > close; ++i) {
