@@ -28,7 +28,8 @@ struct capped_outcome {
 template <class T, cluster_kernels<T> K>
 class capped_lloyd {
  public:
-  /// It starts from these `labels`, as `capped_assignment` does.
+  /// This rank's `labels` may exceed the cap, but leave no cluster empty. `inertia` is that of the fit so
+  /// far.
   capped_lloyd(const cluster_parts<T, K>& rows, const kmeans_options& options, index_t cap,
                const matrix_ref<T>& centroids, const matrix_ref<const int>& labels, double inertia)
       : k_(rows.k()),
@@ -36,6 +37,7 @@ class capped_lloyd {
         options_(options),
         stage_(options.progress, "capped steps"),
         centroids_(centroids),
+        first_inertia_(inertia),
         sums_(k_.template allocate<double>(centroids.rows, centroids.cols + 1)),
         previous_(k_.template allocate<T>(centroids.rows, centroids.cols)),
         shifts_(k_.template allocate<double>(centroids.rows, 1)),
@@ -76,7 +78,7 @@ class capped_lloyd {
     return owed;
   }
 
-  /// A round of a few steps searches all centroids once. They end when one lowers the inertia by little, and
+  /// A round of a few steps searches all centroids once. They end when one changes the inertia by little, and
   /// an exact step follows.
   capped_outcome iterate(bool must_be_exact) {
     constexpr index_t steps_in_a_round = 4;
@@ -87,7 +89,9 @@ class capped_lloyd {
       const bool ends_round = taken % steps_in_a_round == 0;
       if (ends_round) {
         const double before = std::exchange(estimate_, measured_inertia() + owed);
-        converged = before - estimate_ <= 10 * options_.tol * estimate_;
+        const double little = 10 * options_.tol * estimate_;
+        converged = before - estimate_ <= little ||
+                    (steps_ == steps_in_a_round && std::abs(first_inertia_ - estimate_) <= little);
         estimate_ = std::min(before, estimate_);
       }
       if (ends_round && !converged) {
@@ -113,6 +117,7 @@ class capped_lloyd {
   const kmeans_options& options_;
   stage stage_;
   matrix_ref<T> centroids_;
+  double first_inertia_;
   buffer<double> sums_;
   buffer<T> previous_;
   buffer<double> shifts_;
