@@ -57,10 +57,9 @@ template <class T>
   store<int, lanes<T>>(to, __builtin_convertvector(labels, narrow));
 }
 
-template <int Group, bool IsFirst, class T>
-[[gnu::always_inline]] inline void score_group(const T* tile, index_t cols, const T* panel, int first_label,
-                                               top_two<T>& top) {
-  vec<T> scores[Group][tile_vectors];
+template <int Group, class T>
+[[gnu::always_inline]] inline void score_group(const T* tile, index_t cols, const T* panel,
+                                               vec<T> (&scores)[Group][tile_vectors]) {
   PARAXIS_UNROLL
   for (int j = 0; j < Group; ++j) {
     PARAXIS_UNROLL
@@ -77,28 +76,67 @@ template <int Group, bool IsFirst, class T>
       for (int i = 0; i < tile_vectors; ++i) scores[j][i] += panel[j] * values[i];
     }
   }
+}
 
+/// Each row's two best among a group's scores, labelled by their places in it.
+template <int Group, class T>
+[[gnu::always_inline]] inline void rank_places(const vec<T> (&scores)[Group][tile_vectors], top_two<T>& top) {
   PARAXIS_UNROLL
   for (int i = 0; i < tile_vectors; ++i) {
-    vec<T> best = IsFirst ? scores[0][i] : top.best[i];
-    vec<T> second = IsFirst ? broadcast(std::numeric_limits<T>::max()) : top.second[i];
-    auto label = IsFirst ? label_vector<T>{} : top.label[i];
+    vec<T> best = scores[0][i];
+    vec<T> second = broadcast(std::numeric_limits<T>::max());
+    label_vector<T> label{};
     PARAXIS_UNROLL
-    for (int j = IsFirst ? 1 : 0; j < Group; ++j)
-      update_top_two<T>(scores[j][i], (first_label + j) - label_vector<T>{}, best, second, label);
+    for (int j = 1; j < Group; ++j)
+      update_top_two<T>(scores[j][i], j - label_vector<T>{}, best, second, label);
     top.best[i] = best;
     top.second[i] = second;
     top.label[i] = label;
   }
 }
 
+/// Think of the scores as a grid, with a line for each group. The best is the least of its line and of its
+/// column, and the second best is the least of another line or of another column. So a score costs two
+/// minima, where ranking it costs five operations. If two tie for best, the label may be neither's, or
+/// padding.
 template <int Group, class T>
 [[gnu::noinline]] void score_centroids(const T* tile, index_t cols, const centroid_filter<T>& filter,
                                        top_two<T>& top) {
-  score_group<Group, true>(tile, cols, filter.panels, 0, top);
-  for (index_t group = 1; group < filter.groups; ++group)
-    score_group<Group, false>(tile, cols, filter.panels + group * (cols + 1) * Group,
-                              static_cast<int>(group * Group), top);
+  vec<T> scores[Group][tile_vectors];
+  score_group<Group>(tile, cols, filter.panels, scores);
+  if (filter.groups == 1) return rank_places<Group, T>(scores, top);
+  const auto least_of_line = [&](int i) __attribute__((always_inline)) {
+    vec<T> least = scores[0][i];
+    PARAXIS_UNROLL
+    for (int j = 1; j < Group; ++j) least = smaller<T>(scores[j][i], least);
+    return least;
+  };
+  vec<T> columns[Group][tile_vectors];
+  top_two<T> lines;
+  PARAXIS_UNROLL
+  for (int i = 0; i < tile_vectors; ++i) {
+    lines.best[i] = least_of_line(i);
+    lines.second[i] = broadcast(std::numeric_limits<T>::max());
+    lines.label[i] = label_vector<T>{};
+    PARAXIS_UNROLL
+    for (int j = 0; j < Group; ++j) columns[j][i] = scores[j][i];
+  }
+  for (index_t group = 1; group < filter.groups; ++group) {
+    score_group<Group>(tile, cols, filter.panels + group * (cols + 1) * Group, scores);
+    const auto first_label = static_cast<int>(group * Group) - label_vector<T>{};
+    PARAXIS_UNROLL
+    for (int i = 0; i < tile_vectors; ++i) {
+      update_top_two<T>(least_of_line(i), first_label, lines.best[i], lines.second[i], lines.label[i]);
+      PARAXIS_UNROLL
+      for (int j = 0; j < Group; ++j) columns[j][i] = smaller<T>(scores[j][i], columns[j][i]);
+    }
+  }
+  rank_places<Group, T>(columns, top);
+  PARAXIS_UNROLL
+  for (int i = 0; i < tile_vectors; ++i) {
+    top.second[i] = smaller<T>(lines.second[i], top.second[i]);
+    top.label[i] += lines.label[i];
+  }
 }
 
 /// Overwrites the tile. Returns whether every label is certain.

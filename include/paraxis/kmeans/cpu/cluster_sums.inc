@@ -1,19 +1,23 @@
 // Kernels over labelled rows: their clusters' sums, and their distances.
 
-/// `Vectors` is the number of whole vectors in a row, or -1 if it is known only at run time. It prefetches
-/// `ahead` entries on, so that labelling the next rows does not wait for memory.
-template <int Lanes, int Vectors, bool Weighted, class From>
+/// The summands of a row's columns from `col` on.
+template <int Lanes, class From>
+[[gnu::always_inline]] inline vec<double, Lanes> load_summands(const From* row, const double* base,
+                                                               index_t col) {
+  const vec<double, Lanes> stored = load<double, Lanes>(row + col);
+  if constexpr (std::is_same_v<From, float>) return stored;
+  return stored - load<double, Lanes>(base + col);
+}
+
+/// `Vectors` is the number of whole vectors in a row, or -1 if it is known only at run time. The remaining
+/// columns and the weight fit in `Last` lanes. It prefetches `ahead` entries on, so that labelling the next
+/// rows does not wait for memory.
+template <int Lanes, int Vectors, bool Weighted, class From, int Last = Lanes>
 [[gnu::noinline]] void add_rows(matrix_ref<const From> rows, index_t ahead, const double* base,
                                 const double* weights, const int* labels, partial_sums sums) {
-  using values = vec<double, Lanes>;
-  const auto summands = [&](const From* row, index_t col) __attribute__((always_inline)) {
-    const values stored = load<double, Lanes>(row + col);
-    if constexpr (std::is_same_v<From, float>) return stored;
-    return stored - load<double, Lanes>(base + col);
-  };
   const index_t whole = (Vectors >= 0 ? Vectors : rows.cols / Lanes) * Lanes;
-  const auto is_column = first_lanes<double, Lanes>(rows.cols - whole);
-  const values one = 1 - values{};
+  const auto is_column = first_lanes<double, Last>(rows.cols - whole);
+  const vec<double, Last> one = 1 - vec<double, Last>{};
 
   const auto add_row = [&](index_t row, double* copy) __attribute__((always_inline)) {
     const double weight = Weighted ? weights[row] : 1;
@@ -21,7 +25,8 @@ template <int Lanes, int Vectors, bool Weighted, class From>
     const From* from = rows.data + row * rows.row_stride;
     double* to = copy + labels[row] * sums.stride;
     const auto add_vector = [&](index_t col) __attribute__((always_inline)) {
-      store<double, Lanes>(to + col, load<double, Lanes>(to + col) + weight * summands(from, col));
+      store<double, Lanes>(to + col,
+                           load<double, Lanes>(to + col) + weight * load_summands<Lanes>(from, base, col));
     };
     constexpr index_t line = 64 / sizeof(From);
     index_t col = 0;
@@ -36,8 +41,8 @@ template <int Lanes, int Vectors, bool Weighted, class From>
       if (col + i < whole) add_vector(col + i);
     }
     if (Vectors == 0 || whole < rows.cols) {
-      store<double, Lanes>(
-          to + whole, load<double, Lanes>(to + whole) + weight * (is_column ? summands(from, whole) : one));
+      const vec<double, Last> last = is_column ? load_summands<Last>(from, base, whole) : one;
+      store<double, Last>(to + whole, load<double, Last>(to + whole) + weight * last);
     } else {
       to[whole] += weight;
     }
@@ -62,6 +67,7 @@ void add_rows(isa /*tag*/, const matrix_ref<const From>& rows, index_t ahead, co
     if (weights != nullptr) return add_rows<wide, -1, true, From>;
     if (rows.cols < narrow) return add_rows<narrow, 0, false, From>;
     if (rows.cols < wide) return add_rows<wide, 0, false, From>;
+    if (rows.cols < wide + narrow) return add_rows<wide, 1, false, From, narrow>;
     if (rows.cols < index_t{2} * wide) return add_rows<wide, 1, false, From>;
     if (rows.cols < index_t{3} * wide) return add_rows<wide, 2, false, From>;
     return add_rows<wide, -1, false, From>;

@@ -87,6 +87,12 @@ quantised quantise(const T* values, const T* centre, T scale, index_t cols, int 
 /// One row's products with the centroids from `first` on.
 struct product_row {
   static constexpr int most_vectors = 128;
+  /// A number is quicker to broadcast from memory than to count in a register.
+  static constexpr auto numbers = [] {
+    std::array<std::int32_t, most_vectors> all{};
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }();
 
   const std::int32_t* products;
   centroid_terms centroids;
@@ -104,10 +110,14 @@ struct product_row {
            slack * load<float>(centroids.slack + first + place) - step * dots;
   }
 
-  /// A key is a floor whose last bits are the number of its vector.
-  [[nodiscard, gnu::always_inline]] vec<float> keys(int vector, vec<std::int32_t> numbers) const {
-    const auto bits = __builtin_bit_cast(vec<std::int32_t>, floors(vector));
-    return __builtin_bit_cast(vec<float>, (bits & -most_vectors) | numbers);
+  /// A key is a floor whose last bits are the number of its vector. Given `&` and `|`, GCC spends up to four
+  /// instructions on this, which shows in the whole search.
+  [[nodiscard, gnu::always_inline]] vec<float> keys(int vector) const {
+    vec<float> key = floors(vector);
+    asm("vpternlogd {$0xea, %2, %1, %0|%0, %1, %2, 0xea}"
+        : "+v"(key)
+        : "v"(broadcast(-most_vectors)), "v"(broadcast(numbers[vector])));
+    return key;
   }
 
   [[nodiscard]] shortlist::entry entry_of(float key, int lane) const {
@@ -135,10 +145,9 @@ struct product_row {
   const product_row row = given;
   vec<float> best = broadcast(2 * centroid_terms::never);
   vec<float> second = best;
-  vec<std::int32_t> numbers{};
-  for (int vector = 0; vector < row.vectors; vector += 2, numbers += 2) {
-    const vec<float> even = row.keys(vector, numbers);
-    const vec<float> odd = row.keys(vector + 1, numbers + 1);
+  for (int vector = 0; vector < row.vectors; vector += 2) {
+    const vec<float> even = row.keys(vector);
+    const vec<float> odd = row.keys(vector + 1);
     const vec<float> low = smaller<float>(even, odd);
     second = smaller<float>(smaller<float>(larger<float>(even, odd), larger<float>(low, best)), second);
     best = smaller<float>(low, best);

@@ -64,8 +64,9 @@ class staged_search final : public nearest_search<T> {
   }
 
   void label_run(const row_list& run, const label_sink& out, int worker) const {
+    if (!bounds_) return filter_->label(run, out, worker);
     index_t open[most_rows];
-    filter_->label(bounds_ ? bounds_->sift(run, out, open, worker) : run, out, worker);
+    filter_->label(bounds_->sift(run, out, open, worker), out, worker);
   }
 
   /// Each block of rows is summed while it is in the cache.

@@ -16,7 +16,14 @@ template <int Cols, class T>
   PARAXIS_UNROLL
   for (index_t i = 0; i < vectors; ++i) {
     if (col_stride == 1) {
-      load_short_rows(rows + i * Cols * lanes<T>, values[i]);
+      const T* from = rows + i * Cols * lanes<T>;
+      load_short_rows(from, values[i]);
+      // Summing a block prefetches the next, but memory would lie idle in between. Shorter rows do not wait
+      // for it.
+      constexpr index_t fetched = Cols * sizeof(T) >= 32 ? Cols * lanes<T> : 0;
+      PARAXIS_UNROLL
+      for (index_t at = 0; at < fetched; at += panels<T>::width)
+        __builtin_prefetch(from + 2 * row_chunks::unit * Cols + at, 0, 2);
     } else {
       PARAXIS_UNROLL
       for (int col = 0; col < Cols; ++col) values[i][col] = load<T>(rows + col * col_stride + i * lanes<T>);

@@ -15,11 +15,13 @@ namespace paraxis::detail::cpu {
 template <class T>
 class sorted_sums {
  public:
-  /// Whether rows are long enough to be read in any order, and partial sums too large for `cluster_sums` to
-  /// keep many. The two add in different orders, so the number of threads has no say.
+  /// Whether rows are long enough to be read in any order, and the partial sums of `cluster_sums` would be
+  /// few and either outgrow the cache or rival the table. The two add in different orders, so the number of
+  /// threads has no say.
   static bool suits(const cluster_table<T>& table, index_t clusters) {
-    return clusters >= 256 && table.cols() >= 32 && table.values.col_stride == 1 && !table.sums_logs &&
-           cluster_sums<T>::segments_for(table, clusters).count() < 32;
+    const bool are_large = clusters * table.cols() >= index_t{1} << 17 || table.rows() < 8 * clusters;
+    return are_large && clusters >= 256 && table.cols() >= 32 && table.values.col_stride == 1 &&
+           !table.sums_logs && cluster_sums<T>::segments_for(table, clusters).count() < 32;
   }
 
   /// If `is_repeated`, a cluster that has the same rows as the time before is not summed again.

@@ -28,7 +28,7 @@ class tile_filter final : public row_filter<T> {
         height_(tile_height_at<T>(cpu.simd)),
         filter_(empty_filter(most_clusters)),
         panels_(host_buffer<T>(filter_.groups, (table.cols() + 1) * filter_.group)),
-        squared_lengths_(most_clusters),
+        squared_lengths_(filter_.groups * filter_.group),
         centroid_tiles_(tile_buffer<T>(ceil_div(most_clusters, height_), table.cols())),
         tiles_(tile_buffer<T>(cpu.threads, table.cols())) {
     filter_.panels = panels_.data();
@@ -56,8 +56,8 @@ class tile_filter final : public row_filter<T> {
     for (index_t done = 0; done < rows.count; done += height_) {
       if (stays_in_registers) {
         done += with_simd(cpu_.simd, [&](auto isa) {
-          return label_short_rows(isa, table_, filter_, rows[done], rows.count - done,
-                                  &out.label(rows[done]));
+          return label_short_rows(isa, table_, filter_, rows.first + done, rows.count - done,
+                                  &out.label(rows.first + done));
         });
         if (done == rows.count) break;
       }
