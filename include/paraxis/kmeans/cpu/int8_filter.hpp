@@ -153,7 +153,8 @@ class int8_filter final : public row_filter<T> {
     ratio_ = ratios / static_cast<float>(centroids_.rows);
     const centroid_terms to = terms();
     for (index_t j = 0; j < std::ssize(rounded); ++j) {
-      to.base[j] = j < centroids_.rows ? (1 - int8_rounding) / 2 * rounded[j].squared_length : to.never;
+      to.base[j] =
+          j < centroids_.rows ? (1 - int8_rounding) / 2 * rounded[j].squared_length : centroid_terms::never;
       to.step[j] = rounded[j].step;
       to.slack[j] = rounded[j].centroid_slack(ratio_);
     }
@@ -181,7 +182,6 @@ class int8_filter final : public row_filter<T> {
         avx512::multiply_int8(engine_, space.bytes + top * depth, bottom - top, panels_.from(first),
                               slabs_.size(slab), space.products, product_stride());
         for (index_t i = top; i < bottom; ++i) {
-          if (slab == 0 && i + unit < rows.count) reader_.prefetch(rows[i + unit]);
           const std::int32_t* products = space.products + (i - top) * product_stride();
           shortlist& list = space.lists[i];
           if (list.count >= 0)

@@ -34,8 +34,8 @@ class row_reader {
     }
   }
 
-  /// Starts to load a row, if its values are contiguous.
-  void prefetch(index_t row) const {
+  /// Starts to load a row, if its values are contiguous. GCC drops a call to a function that only prefetches.
+  [[gnu::always_inline]] void prefetch(index_t row) const {
     const widening_ref<T>& x = table_.values;
     const auto* start = static_cast<const char*>(x.address(row, 0));
     const index_t bytes = x.col_stride == 1 ? x.cols * x.entry_bytes() : 0;
