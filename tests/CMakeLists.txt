@@ -82,6 +82,11 @@ if(TARGET example_pca)
   set_tests_properties("${name}" PROPERTIES
     PASS_REGULAR_EXPRESSION "\n\nLeft out channel 7: non_finite\nMean capacity: 10\\.9[2-6] ")
 
+  set(name "examples: inverted_file finds more of the nearest vectors as it probes more lists")
+  add_test(NAME "${name}" COMMAND example_inverted_file)
+  set_tests_properties("${name}" PROPERTIES
+    PASS_REGULAR_EXPRESSION " 1 +[3-6].%\n +4 +[7-9].%\n +16 +(9.|100)%\n")
+
   # scikit-learn's errors on the same picture are 14.35%, 4.42% and 0.91%.
   set(name "examples: reduce_colours' error falls as the palette grows")
   add_test(NAME "${name}" COMMAND example_reduce_colours)
