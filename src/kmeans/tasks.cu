@@ -1,6 +1,7 @@
 #include "instantiate.hpp"
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
+#include "paraxis/kmeans/relocation_tasks.hpp"
 #include "paraxis/kmeans/scores/tasks.hpp"
 #include "paraxis/kmeans/seeding_tasks.hpp"
 
@@ -29,11 +30,28 @@ PARAXIS_ITEM_TASK(take_farthest<double>);
 template void executor::for_items_then(index_t, const move_centroids<float>&, const conclude_step&) const;
 template void executor::for_items_then(index_t, const move_centroids<double>&, const conclude_step&) const;
 
+// Moving averages
+PARAXIS_ENTRY_TASK(arrange_halves<float>);
+PARAXIS_ENTRY_TASK(arrange_halves<double>);
+PARAXIS_ENTRY_TASK(forget_history<float>);
+PARAXIS_ENTRY_TASK(forget_history<double>);
+PARAXIS_ITEM_TASK(average_batch<float>);
+PARAXIS_ITEM_TASK(average_batch<double>);
+PARAXIS_ITEM_TASK(gather_batch<float>);
+PARAXIS_ITEM_TASK(gather_batch<double>);
+PARAXIS_ITEM_TASK(price_clusters<float>);
+PARAXIS_ITEM_TASK(price_clusters<double>);
+PARAXIS_ITEM_TASK(relocate_centroids<float>);
+PARAXIS_ITEM_TASK(relocate_centroids<double>);
+PARAXIS_ITEM_TASK(take_sides<float>);
+PARAXIS_ITEM_TASK(take_sides<double>);
+
 // Seeding
 PARAXIS_ENTRY_TASK(adopt_nearer);
 PARAXIS_ENTRY_TASK(pick_rows);
 PARAXIS_ENTRY_TASK(gather_rows<float>);
 PARAXIS_ENTRY_TASK(gather_rows<double>);
+PARAXIS_ITEM_TASK(find_heaviest);
 PARAXIS_ITEM_TASK(weigh_chunks);
 PARAXIS_ITEM_TASK(draw_rows<float>);
 PARAXIS_ITEM_TASK(draw_rows<double>);

@@ -1,7 +1,6 @@
 #include "paraxis/kmeans/assignment.hpp"
 
-#include "support/reference_kmeans.hpp"
-#include "support/rig.hpp"
+#include "support/kmeans_rig.hpp"
 
 namespace paraxis::test {
 namespace {
@@ -100,6 +99,43 @@ BACKEND_TEST("packed rows need not start on a vector's boundary", "[assignment]"
   assign_and_update(on.backend, rest, on.table(centroids).view(), labels);
   CHECK(equal(labels, plain_labels(x.bottomRows(99), centroids)));
 }
+
+LARGE_TEST("labels are right where dozens of centroids crowd some of the rows, or all", "[assignment]") {
+  for (const index_t crowded : {3, 1500}) {
+    CAPTURE(crowded);
+    matrix x = random_matrix({1500, 37});
+    matrix centroids = random_matrix({700, 37}, 2);
+    x.topRows(crowded) = affine(x.topRows(crowded), 1e-4, 3);
+    centroids.bottomRows(600) = affine(centroids.bottomRows(600), 1e-4, 3);
+    check_labels(on, rounded<T>(x), rounded<T>(centroids), {row_major});
+  }
+}
+
+#ifdef PARAXIS_TEST_CUDA
+TEST_CASE("a GPU labels as a CPU does, with several panels of rows for each block",
+          "[assignment][cuda][large]") {
+  require_gpu();
+  for (const auto& [cols, clusters] : {std::pair{8, 300}, {48, 70}, {100, 1030}, {128, 520}, {330, 260}}) {
+    CAPTURE(cols, clusters);
+    const Eigen::MatrixXf x = blobs({60'001, cols}, 50, 0.4).cast<float>();
+    CHECK(equal(assign_rows(cuda_backend{}, x, x.topRows(clusters)).labels,
+                assign_rows(openmp_backend{}, x, x.topRows(clusters)).labels));
+  }
+}
+
+TEST_CASE("a GPU that skips resting centroids takes the same steps as one that does not",
+          "[assignment][cuda][large]") {
+  require_gpu();
+  const Eigen::MatrixXf x = blobs({40'000, 24}, 3000, 0.3).cast<float>();
+  const kmeans_options options{.clusters = 2100, .initial_centroids = x.topRows(2100), .tol = 0};
+  const auto skipping = kmeans<float, cuda_backend>(options).fit(x);
+  const auto plain = kmeans<float, cuda_backend>(options, {.fp64_tensor_cores = false}).fit(x);
+  CHECK(skipping.converged());
+  CHECK(skipping.iterations() == plain.iterations());
+  CHECK(equal(skipping.centroids(), plain.centroids()));
+  CHECK(equal(skipping.labels(), assign_rows(openmp_backend{}, x, skipping.centroids()).labels));
+}
+#endif
 
 BACKEND_TEST("the first of equally near centroids wins", "[assignment]") {
   for (const auto& [size, clusters] : one_of_each) {

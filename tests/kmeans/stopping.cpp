@@ -35,7 +35,6 @@ BACKEND_TEST("a tolerance still ends the steps early", "[kmeans]") {
 }
 
 LARGE_TEST("mini-batches meet a few heavy rows, however small they are", "[kmeans][variants]") {
-  // The larger table is seeded from a sample too.
   for (const index_t rows : {300, 20'000}) {
     const matrix x = rounded<T>(random_matrix({rows, 2}, 4));
     vector weights = vector::Ones(rows);
@@ -44,7 +43,7 @@ LARGE_TEST("mini-batches meet a few heavy rows, however small they are", "[kmean
     for (const std::uint64_t seed : {0, 1, 2}) {
       CAPTURE(rows, seed);
       const auto model =
-          clustered(on, x, {.clusters = 5, .starts = 3, .batch_size = 16, .seed = seed}, weights);
+          clustered(on, x, {.clusters = 5, .passes = 4, .batch_size = 16, .seed = seed}, weights);
       CHECK(model.inertia() < 1.15 * best);
       check_agreement(model, x, weights);
     }
@@ -75,15 +74,14 @@ BACKEND_TEST("mini-batches leave no centroid far from its rows", "[kmeans][varia
   CHECK(near(centroids_of(model)(1, 0), 1e5, 1.0));
 }
 
-BACKEND_TEST("one quiet batch does not end mini-batches", "[kmeans][variants]") {
+BACKEND_TEST("mini-batches count rare rows, however small the batches", "[kmeans][variants]") {
   // Nearly every batch holds only rows that lie on their centroids already.
   matrix x = filled({400, 1}, 0);
   x.bottomRows(200).setConstant(10);
   x.topRows(8).setConstant(-4);
   const auto model =
       clustered(on, x, {.clusters = 2, .initial_centroids = matrix{{0}, {10}}, .batch_size = 4});
-  CHECK(model.iterations() >= 100);
-  CHECK(near(centroids_of(model)(0, 0), -0.16, 0.12));
+  CHECK(near(centroids_of(model)(0, 0), -0.16, 1e-6));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <random>
 #include <vector>
 
+#include "paraxis/primitives/correlation/covariance.hpp"
 #include "paraxis/stats.hpp"
 #include "support/rig.hpp"
 

@@ -42,10 +42,14 @@ struct cluster_table {
     return normalised(values(row, col), row);
   }
 
-  /// What a value adds to its cluster's sum. Floats are summed in double, and so need no base.
-  [[nodiscard]] PARAXIS_HOST_DEVICE double summand(T value, index_t col) const {
-    if (sums_logs) return std::log(static_cast<double>(value));
+  /// Floats are summed in double, and so need no base.
+  [[nodiscard]] constexpr double above_base(T value, index_t col) const {
     return std::same_as<T, float> ? value : value - base[col];
+  }
+
+  /// What a value adds to its cluster's sum.
+  [[nodiscard]] PARAXIS_HOST_DEVICE double summand(T value, index_t col) const {
+    return sums_logs ? std::log(static_cast<double>(value)) : above_base(value, col);
   }
 
   /// The inverse of `summand`.
@@ -80,6 +84,12 @@ struct cluster_table {
             sums_logs};
   }
 
+  /// Other rows, such as centroids or a sample, in the same frame.
+  [[nodiscard]] constexpr cluster_table with_rows(const matrix_ref<const T>& others,
+                                                  const double* their_weights = nullptr) const {
+    return {others, their_weights, nullptr, centre, base, scale, sums_logs};
+  }
+
   [[nodiscard]] constexpr cluster_table middle_rows(index_t first, index_t count) const {
     return block(first, 0, count, cols());
   }
@@ -109,7 +119,6 @@ enum class lloyd_state : index_t { running, converged, has_empty_cluster };
 struct lloyd_status {
   lloyd_state state = lloyd_state::running;
   index_t steps = 0;
-  index_t quiet_steps = 0;  ///< The latest ones in a row that moved the centroids too little to go on.
 };
 
 /// One search for every row's nearest centroid. Of equally near ones, the first wins.
@@ -132,6 +141,12 @@ class nearest_search {
   nearest_search& operator=(const nearest_search&) = delete;
 
   virtual void run(const nearest_job<T>& job, const stage& stage) = 0;
+
+  /// Turns to other rows of the same kind, if that is better than a new search. Returns whether it did.
+  virtual bool take_rows(const cluster_table<T>& /*table*/) { return false; }
+
+  /// Whether even a Lloyd step leaves the labels.
+  [[nodiscard]] virtual bool always_writes_labels() const { return false; }
 
   /// How many steps are worth queueing before the host looks at their status.
   [[nodiscard]] virtual index_t steps_ahead() const { return 1; }

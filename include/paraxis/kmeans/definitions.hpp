@@ -20,7 +20,8 @@ kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const km
   const label_request labels{
       x.source<T>() == nullptr && (table.is_in_one_piece() || where.memory_budget == 0), allocator};
   where.ranks.require_same([&] { return serialize_options(options); });
-  if (options.initial_centroids) given_centroids<T>(options, table.cols());  // Refuses before a long pass.
+  // Refuses bad centroids before a long pass.
+  if (options.initial_centroids && !table.is_whole()) given_centroids<T>(options, table.cols());
   if (options.max_cluster_size)
     require_room_for(where.ranks.sum(rows_of<T>(x)), options.clusters, options.max_cluster_size);
   table.hold_if_it_fits({options.progress, "reading"});

@@ -12,11 +12,9 @@
 
 #include "paraxis/core/warning.hpp"
 #include "paraxis/kmeans/capped/fit.hpp"
-#include "paraxis/kmeans/lloyd.hpp"
 #include "paraxis/kmeans/model.hpp"
 #include "paraxis/kmeans/options.hpp"
-#include "paraxis/kmeans/seeding.hpp"
-#include "paraxis/primitives/blas/column_tasks.hpp"
+#include "paraxis/kmeans/starts.hpp"
 
 // A whole fit: the table's checks, the starts, and the best one's results.
 namespace paraxis::detail {
@@ -31,43 +29,6 @@ inline row_reading reading_for(const kmeans_options& options) {
 template <class K>
 row_needs clustering_needs(index_t cols) {
   return {K::on_device ? 96 + 2 * static_cast<double>(round_up(cols, 64)) : 48, true};
-}
-
-/// On the host.
-template <class T>
-buffer<T> given_centroids(const kmeans_options& options, index_t cols) {
-  const matrix_ref<const double> given = ref_of(options.initial_centroids.values());
-  require(given.cols == cols, "the starting centroids have ", given.cols, " columns, but the table has ",
-          cols);
-  buffer<T> centroids = host_buffer<T>(given.rows, cols);
-  for (index_t row = 0; row < given.rows; ++row) {
-    double length = 1;
-    if (options.centroid == centroid_kind::spherical)
-      length = size_of_entries(serial_team{}, cols, [&](index_t col) { return given(row, col); }).norm;
-    require(length > 0, "starting centroid ", row, " (counting from 0) is all zeros, and has no direction");
-    for (index_t col = 0; col < cols; ++col)
-      centroids.ref()(row, col) = static_cast<T>(given(row, col) / length);
-  }
-  require_finite_centroids(centroids.cref(), "the starting centroids");
-  return centroids;
-}
-
-/// Mini-batch starts are seeded from a sample, unless it has too few distinct rows.
-template <class T, class K>
-void seed_start(const cluster_parts<T, K>& rows, const kmeans_options& options, std::uint64_t stream,
-                lloyd<T, K>& iteration) {
-  const K& k = rows.k();
-  const matrix_ref<T> seeds = iteration.centroids();
-  const stage seeding(options.progress, "seeding");
-  const index_t batch = std::min(options.batch_size.value_or(rows.all_rows()), rows.all_rows());
-  const index_t sampled = std::max({3 * batch, 16 * options.clusters, index_t{4096}});
-  if (sampled < rows.all_rows() && options.init != kmeans_init::random) {
-    const row_sample sample(iteration.sampling(), sampled);
-    const cluster_table<T> drawn = sample.draw(substream(stream, spare_substream));
-    if (!choose_seeds(cluster_parts(k, drawn), options.init, stream, seeds, seeding)) return;
-  }
-  if (const std::optional<index_t> distinct = choose_seeds(rows, options.init, stream, seeds, seeding))
-    throw too_few_distinct_rows(options.clusters, *distinct);
 }
 
 /// Parallel rows can differ by rounding once they are normalised, and then pass for distinct. That shows as
@@ -115,7 +76,7 @@ void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, cons
   if (!is_finite(model.inertia) ||
       (model.inertia < std::numeric_limits<double>::min() && outcome.inertia > 0))
     model.warnings.push_back({warning_kind::out_of_range, "the inertia is beyond the range of double"});
-  if (!model.converged && !options.batch_size) {
+  if (!model.converged && outcome.is_meant_to_rest) {
     model.warnings.push_back(
         {warning_kind::iteration_limit,
          concat("the centroids were still moving at the limit of ", options.max_iterations,
@@ -132,17 +93,13 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
   const buffer<T> best_centroids = k.template allocate<T>(centroids.rows, centroids.cols);
   lloyd_outcome best;
   bool is_at_best = false;
-  const index_t starts = options.initial_centroids || options.clusters == 1 ? 1 : options.starts.value_or(10);
+  const bool is_averaging = uses_moving_averages(options, size_of_job(rows, options));
+  const bool has_one_answer = options.initial_centroids || options.clusters == 1;
+  const index_t starts = has_one_answer ? 1 : options.starts.value_or(is_averaging ? 1 : 10);
   for (index_t start = 0; start < starts; ++start) {
     const std::uint64_t stream = substream(options.seed, start);
-    if (options.initial_centroids) {
-      k.copy(given_centroids<T>(options, centroids.cols).cref(), centroids);
-      k.finish();
-    } else {
-      seed_start(rows, options, substream(stream, 0), iteration);
-      broadcast(k, rows.ranks(), centroids);
-    }
-    lloyd_outcome outcome = iteration.run(substream(stream, 1), {options.progress, "steps"});
+    lloyd_outcome outcome = is_averaging ? run_averaging_start(rows, options, stream, iteration)
+                                         : run_lloyd_start(rows, options, stream, iteration);
     if (options.centroid == centroid_kind::spherical)
       require_distinct_directions(k, centroids.read_only(), outcome);
     // Starts that find the same clusters differ by rounding, which should not pick their numbering.
@@ -153,10 +110,7 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
     }
     stage(options.progress, "starts").report(start + 1, starts);
   }
-  if (!is_at_best) {
-    k.copy(best_centroids.cref(), centroids);
-    iteration.label_kept_rows();
-  }
+  if (!is_at_best) iteration.return_to(best_centroids.cref());
   return best;
 }
 
@@ -186,7 +140,8 @@ kmeans_model<T> fit_rows(const cluster_parts<T, K>& rows, const kmeans_options& 
     throw too_few_distinct_rows(options.clusters, rows.positive_rows(), true);
   require_room_for(rows.all_rows(), options.clusters, options.max_cluster_size);
   const stored_vector<int> labels(k, rows.part_rows(), 1, request.allocator);
-  lloyd<T, K> iteration(rows, options, labels.ref().data);
+  lloyd<T, K> iteration(rows, options, labels.ref().data,
+                        !uses_moving_averages(options, size_of_job(rows, options)));
   const lloyd_outcome best = run_starts(rows, options, iteration);
 
   kmeans_model<T> model{{options.clusters, rows.table().cols()}};

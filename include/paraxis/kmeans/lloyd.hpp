@@ -1,20 +1,17 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <numeric>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "paraxis/core/partition.hpp"
-#include "paraxis/core/random.hpp"
 #include "paraxis/kmeans/far_rows.hpp"
 #include "paraxis/kmeans/options.hpp"
-#include "paraxis/kmeans/row_importance.hpp"
+#include "paraxis/kmeans/seeding_tasks.hpp"
 
 namespace paraxis::detail {
 
@@ -23,6 +20,9 @@ struct lloyd_outcome {
   lloyd_status status;
   double inertia = 0;
   std::vector<double> weights;
+  bool is_meant_to_rest = true;  ///< Moving averages end after their passes instead.
+  std::vector<double>
+      worst_rows{};  ///< After `finish`: the most inertia of one row, in each of this rank's chunks.
 };
 
 /// Lloyd's iteration on one table, reused for each start. The sums are all-reduced over parts and ranks, and
@@ -31,7 +31,7 @@ template <class T, cluster_kernels<T> K>
 class lloyd {
  public:
   /// `labels` has an entry for each row of a part.
-  lloyd(const cluster_parts<T, K>& rows, const kmeans_options& options, int* labels)
+  lloyd(const cluster_parts<T, K>& rows, const kmeans_options& options, int* labels, bool takes_many_steps)
       : k_(rows.k()),
         rows_(rows),
         options_(options),
@@ -44,38 +44,61 @@ class lloyd {
         limits_(k_.template allocate<double>(options.clusters, 1)),
         status_(k_.template allocate<lloyd_status>(1, 1)) {
     if (rows.is_kept() && rows.part_rows() > 0)
-      search_ = search_nearest(k_, rows.table(), options.clusters, !options.batch_size);
+      search_ = search_nearest(k_, rows.table(), options.clusters, takes_many_steps);
   }
 
   [[nodiscard]] matrix_ref<T> centroids() const { return centroids_.ref(); }
 
-  /// The distribution that mini-batches are drawn from.
-  const sampling_weights<T, K>& sampling() {
-    if (!sampling_)
-      sampling_.emplace(rows_, row_importances(rows_, substream(options_.seed, spare_substream)));
-    return *sampling_;
-  }
-
   /// Iterates from the current centroids, and leaves kept rows labelled with the nearest.
-  lloyd_outcome run(std::uint64_t stream, const stage& stage) {
+  lloyd_outcome run(const stage& stage) {
     stage_ = stage;
     forget_limits();
     lloyd_status status;
     while (true) {
-      status = options_.batch_size ? step_by_batches(*options_.batch_size, stream) : step(status);
+      status = step(status);
       broadcast(k_, rows_.ranks(), centroids_.ref());
-      lloyd_outcome outcome = options_.batch_size ? polish_by_full_steps(label_rows()) : label_rows();
+      lloyd_outcome outcome = label_rows();
       if (!empty_among(outcome.weights).empty()) {
         outcome = fill_empty_clusters(std::move(outcome));
         status.state = lloyd_state::running;
-        if (!options_.batch_size && status.steps < options_.max_iterations) continue;
+        if (status.steps < options_.max_iterations) continue;
       }
       outcome.status = status;
       return outcome;
     }
   }
 
-  void label_kept_rows() {
+  /// Labels the rows by centroids that another method found, and fills any empty cluster. Steps follow only
+  /// while they gain much, as when a far row has just changed its cluster. The status says if the next would
+  /// be at rest.
+  lloyd_outcome finish(const stage& stage) {
+    constexpr double much = 0.01;
+    stage_ = stage;
+    squares_ = k_.template allocate<double>(rows_.part_rows(), 1);
+    for (index_t steps = 0;; ++steps) {
+      lloyd_outcome outcome = fill_empty_clusters(label_rows());
+      forget_limits();
+      resume(0);
+      move(true);
+      const std::vector<double> shifts = fetch(k_, shifts_);
+      const double gain = std::inner_product(shifts.begin(), shifts.end(), outcome.weights.begin(), 0.0);
+      if (rows_.ranks().all(gain <= much * outcome.inertia) || steps + 1 >= options_.max_iterations) {
+        outcome.status = rows_.ranks().broadcast(fetch(k_, status_).front());
+        k_.copy(previous_.cref(), centroids_.ref());
+        return outcome;
+      }
+      broadcast(k_, rows_.ranks(), centroids_.ref());
+    }
+  }
+
+  /// After `finish`, puts these centroids on the rows of most inertia.
+  void move_to_worst_rows(const std::vector<index_t>& clusters) {
+    if (!clusters.empty()) put_on_rows(clusters, farthest_rows(std::ssize(clusters), true));
+  }
+
+  /// Takes earlier centroids, and labels kept rows by them.
+  void return_to(const matrix_ref<const T>& earlier) {
+    k_.copy(earlier, centroids_.ref());
     if (search_) search_->run({centroids_.cref(), labels_}, {});
   }
 
@@ -87,26 +110,6 @@ class lloyd {
     });
   }
 
-  /// Mini-batch steps through the kept rows in order, for centroids that stand for rows of these `weights`
-  /// already. Returns their new weights.
-  std::vector<double> absorb_rows(const std::vector<double>& weights, index_t batch_size) {
-    const buffer<double> history = k_.template allocate<double>(sums_.rows(), sums_.cols());
-    std::vector<int> own(options_.clusters);
-    std::iota(own.begin(), own.end(), 0);
-    const buffer<int> own_labels = packed_copy(k_, packed_ref<const int>(own.data(), options_.clusters, 1));
-    const buffer<double> resident_weights = upload(k_, weights);
-    sum_clusters(k_, centroid_table(resident_weights.data()), own_labels.data(), history.ref());
-
-    forget_limits();
-    const partition batches{rows_.part_rows(), batch_size};
-    for (index_t batch = 0; batch < batches.count(); ++batch) {
-      resume(0);
-      sum_batch(rows_.table().middle_rows(batches.first(batch), batches.size(batch)), labels_);
-      move(true, history.ref());
-    }
-    return download(k_, history.cref().middle_cols(cols_, 1));
-  }
-
  private:
   using part = cluster_part<T>;
 
@@ -116,14 +119,6 @@ class lloyd {
       if (weights[cluster] == 0) empty.push_back(cluster);
     }
     return empty;
-  }
-
-  [[nodiscard]] cluster_table<T> centroid_table(const double* weights = nullptr) const {
-    cluster_table<T> points = rows_.table();
-    points.values = centroids_.cref();
-    points.weights = weights;
-    points.lengths = nullptr;
-    return points;
   }
 
   [[nodiscard]] std::vector<double> cluster_weights() const {
@@ -146,11 +141,18 @@ class lloyd {
 
   lloyd_outcome label_rows() {
     double inertia = 0;
+    std::vector<double> worst_rows;
     rows_.add_up(stage_, sums_.ref(), [&](const part& next) {
       search(next, {centroids_.cref(), labels_, sums_.data()});
-      inertia += measure_rows(k_, next.table, centroids_.cref(), labels_, nullptr);
+      inertia += measure_rows(k_, next.table, centroids_.cref(), labels_, squares_.data());
+      if (squares_.data() == nullptr) return;
+      const row_chunks chunks(next.table.rows());
+      const buffer<double> heaviest = k_.template allocate<double>(chunks.count(), 1);
+      k_.for_items(chunks.count(),
+                   find_heaviest{chunks, {next.table.weights, squares_.data()}, heaviest.data()});
+      std::ranges::copy(fetch(k_, heaviest), std::back_inserter(worst_rows));
     });
-    return {{}, rows_.ranks().sum(inertia), cluster_weights()};
+    return {{}, rows_.ranks().sum(inertia), cluster_weights(), true, std::move(worst_rows)};
   }
 
   void resume(index_t steps) const {
@@ -169,21 +171,20 @@ class lloyd {
     const lloyd_status status = fetch(k_, status_).front();
     if (status.state != lloyd_state::converged || options_.tol == 0) return status;
     const double share_of_gap = options_.tol / static_cast<double>(4 * cols_);
-    k_.for_items(options_.clusters,
-                 limit_shifts<T>{centroid_table(), shifts_.data(), share_of_gap, limits_.data()});
+    k_.for_items(options_.clusters, limit_shifts<T>{rows_.table().with_rows(centroids_.cref()),
+                                                    shifts_.data(), share_of_gap, limits_.data()});
     if (std::ranges::equal(fetch(k_, shifts_), fetch(k_, limits_), std::less_equal())) return status;
     resume(status.steps);
     return {lloyd_state::running, status.steps};
   }
 
-  void move(bool allows_empty_clusters, const matrix_ref<double>& history = {},
-            index_t steps_to_converge = 1) const {
+  void move(bool allows_empty_clusters) const {
     k_.for_items_then(
         options_.clusters,
         move_centroids<T>{rows_.table(), sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
-                          options_.centroid == centroid_kind::spherical, status_.data(), history},
+                          options_.centroid == centroid_kind::spherical, status_.data()},
         conclude_step{sums_.cref(), shifts_.data(), options_.tol * rows_.variance(), limits_.data(),
-                      steps_to_converge, allows_empty_clusters, status_.data()});
+                      allows_empty_clusters, status_.data()});
   }
 
   lloyd_status step(lloyd_status status) {
@@ -223,65 +224,22 @@ class lloyd {
     return confirmed_status();
   }
 
-  void sum_batch(const cluster_table<T>& batch, int* labels) const {
-    search_nearest(k_, batch, options_.clusters, false)
-        ->run({centroids_.cref(), labels, sums_.data(), status_.data()}, {});
-  }
-
-  /// Sculley's mini-batch steps (2010): a centroid is the running mean of every row assigned to it so far.
-  lloyd_status step_by_batches(index_t batch_size, std::uint64_t stream) {
-    constexpr index_t steps_between_checks = K::on_device ? 8 : 1;
-    const index_t batch_rows = std::min(batch_size, rows_.all_rows());
-    // One batch may move little by chance, so convergence takes an epoch of such batches in a row.
-    const index_t steps_to_converge = std::max<index_t>(ceil_div(rows_.all_rows(), batch_rows), 10);
-    const row_sample batch(sampling(), batch_rows);
-    const buffer<int> labels = k_.template allocate<int>(batch_rows, 1);
-    const buffer<double> history = filled_vector(k_, sums_.rows() * sums_.cols(), 0.0);
-    lloyd_status status;
-    resume(0);
-    while (goes_on(status)) {
-      stage_.report(status.steps, options_.max_iterations);
-      const index_t end = std::min(status.steps + steps_between_checks, options_.max_iterations);
-      for (index_t step = status.steps; step < end; ++step) {
-        sum_batch(batch.draw(substream(stream, step)), labels.data());
-        broadcast(k_, rows_.ranks(), sums_.ref());
-        move(true, packed_ref(history.data(), sums_.rows(), sums_.cols(), row_major, K::on_device),
-             steps_to_converge);
-      }
-      status = confirmed_status();
-    }
-    return status;
-  }
-
-  /// A running mean includes rows that have long left the cluster, so it can end far from the cluster's true
-  /// mean. Full Lloyd steps follow for as long as each lowers the inertia by a tenth.
-  lloyd_outcome polish_by_full_steps(lloyd_outcome outcome) {
-    constexpr double much = 0.1;
-    for (index_t step = 0; step < options_.max_iterations; ++step) {
-      resume(0);
-      move(true);
-      const std::vector<double> shifts = fetch(k_, shifts_);
-      const double gain = std::inner_product(shifts.begin(), shifts.end(), outcome.weights.begin(), 0.0);
-      if (rows_.ranks().all(gain <= much * outcome.inertia)) {
-        k_.copy(previous_.cref(), centroids_.ref());
-        break;
-      }
-      broadcast(k_, rows_.ranks(), centroids_.ref());
-      outcome = label_rows();
-    }
-    return outcome;
-  }
-
-  /// Leaves kept rows labelled.
-  std::vector<far_row<T>> farthest_rows(index_t most) {
+  /// After a search by the current centroids. Leaves kept rows labelled.
+  std::vector<far_row<T>> farthest_rows(index_t most, bool counts_weight = false) {
     std::vector<far_row<T>> own;
     rows_.for_each(stage_, [&](const part& next) {
-      search(next, {centroids_.cref(), labels_});
+      if (!search_ || !search_->always_writes_labels()) search(next, {centroids_.cref(), labels_});
       const index_t first = rows_.rows_before() + next.first_row;
-      merge_far_rows(own, find_far_rows(k_, next.table, first, centroids_.cref(), labels_, most), most);
+      merge_far_rows(
+          own, find_far_rows(k_, next.table, first, centroids_.cref(), labels_, most, counts_weight), most);
     });
     return rows_.ranks().all_reduce(
         std::move(own), [&](auto& lower, const auto& higher) { merge_far_rows(lower, higher, most); });
+  }
+
+  void put_on_rows(const std::vector<index_t>& clusters, const std::vector<far_row<T>>& rows) const {
+    for (index_t i = 0; i < std::ssize(rows); ++i)
+      assign(k_, rows[i].values, centroids_.ref().middle_rows(clusters[i], 1));
   }
 
   /// Each round puts a centroid on a row that had none, and that cluster can never be empty again.
@@ -292,8 +250,7 @@ class lloyd {
       const std::vector<far_row<T>> moved = farthest_rows(std::ssize(empty));
       if (round > options_.clusters || moved.empty())
         throw too_few_distinct_rows(options_.clusters, options_.clusters - std::ssize(empty));
-      for (index_t i = 0; i < std::ssize(moved); ++i)
-        assign(k_, moved[i].values, centroids_.ref().middle_rows(empty[i], 1));
+      put_on_rows(empty, moved);
       outcome = label_rows();
     }
   }
@@ -305,13 +262,13 @@ class lloyd {
   index_t cols_;
   int* labels_;
   std::unique_ptr<nearest_search<T>> search_;  ///< Of kept rows.
-  std::optional<sampling_weights<T, K>> sampling_;
   buffer<T> centroids_;
   buffer<T> previous_;
   buffer<double> sums_;
   buffer<double> shifts_;
   buffer<double> limits_;  ///< The most that each centroid may shift at convergence, as far as it is known.
   buffer<lloyd_status> status_;
+  buffer<double> squares_;  ///< Each row's squared distance, which only `finish` needs.
 };
 
 }  // namespace paraxis::detail

@@ -93,7 +93,6 @@ struct move_centroids {
   double* shifts;          ///< Gets how far each one moved, as a squared distance.
   bool to_unit_length;
   const lloyd_status* status = nullptr;
-  matrix_ref<double> history{};  ///< If set, the sums of earlier batches, which these ones join.
 
   [[nodiscard]] constexpr index_t length() const { return centroids.cols; }
 
@@ -102,12 +101,6 @@ struct move_centroids {
     if (status != nullptr && status->state != lloyd_state::running) return;
     const index_t cols = centroids.cols;
     const double* total = &sums(cluster, 0);
-    if (!history.empty()) {
-      for (const index_t col : share(team, cols + 1)) history(cluster, col) += total[col];
-      team.sync();
-      total = &history(cluster, 0);
-    }
-
     const double weight = total[cols];
     const auto middle = [&](index_t col) { return table.from_summand(total[col] / weight, col); };
     double divisor = weight > 0 ? 1 : 0;
@@ -132,9 +125,8 @@ struct move_centroids {
 struct conclude_step {
   matrix_ref<const double> sums;
   const double* shifts;
-  double tolerance;           ///< For the sum of the shifts.
-  const double* limits;       ///< For each one.
-  index_t steps_to_converge;  ///< How many quiet steps in a row end the iteration.
+  double tolerance;      ///< For the sum of the shifts.
+  const double* limits;  ///< For each one.
   bool allows_empty_clusters;
   lloyd_status* status;
 
@@ -162,9 +154,7 @@ struct conclude_step {
     }
     // Unchanged labels give bitwise equal sums, so label changes need no test of their own.
     const bool is_quiet = shift <= tolerance && !any_exceeds_limit && empty < sums.rows;
-    const index_t quiet_steps = is_quiet ? before.quiet_steps + 1 : 0;
-    *status = {quiet_steps >= steps_to_converge ? lloyd_state::converged : lloyd_state::running,
-               before.steps + 1, quiet_steps};
+    *status = {is_quiet ? lloyd_state::converged : lloyd_state::running, before.steps + 1};
   }
 };
 
@@ -198,11 +188,13 @@ struct find_farthest {
   const double* weights;
   double* distances;
   index_t* farthest;
+  bool counts_weight;  ///< Whether a distance is multiplied by its row's weight.
 
   [[nodiscard]] constexpr index_t length() const { return chunks.length; }
 
   [[nodiscard]] constexpr double distance(index_t row) const {
-    return weights == nullptr || weights[row] > 0 ? distances[row] : 0;
+    if (weights == nullptr) return distances[row];
+    return weights[row] > 0 ? distances[row] * (counts_weight ? weights[row] : 1) : 0;
   }
 
   template <class Team>

@@ -24,14 +24,13 @@ class running_centroids {
   void add(const cluster_parts<T, K>& rows, std::optional<index_t> batch_size) {
     if (weights_.empty()) return start(rows);
     const K& k = rows.k();
-    const buffer<int> labels = k.template allocate<int>(rows.part_rows(), 1);
-    kmeans_options by_batches{.clusters = options_.clusters, .centroid = options_.centroid, .batch_size = 1};
-    lloyd<T, K> iteration(rows, by_batches, labels.data());
-    k.copy(centroids_.cref(), iteration.centroids());
+    const buffer<T> centroids = packed_copy(k, centroids_.cref());
+    const index_t batches = ceil_div(rows.part_rows(), batch_size.value_or(rows.part_rows()));
+    moving_average<T, K> average(rows, centroids.ref(), options_.centroid, {batches, 1, 1});
     for (double& weight : weights_) weight *= rows.weight_scale();
-    weights_ = iteration.absorb_rows(weights_, batch_size.value_or(rows.part_rows()));
+    weights_ = average.absorb_rows(std::move(weights_));
     for (double& weight : weights_) weight /= rows.weight_scale();
-    k.copy(iteration.centroids().read_only(), centroids_.ref());
+    k.copy(centroids.cref(), centroids_.ref());
   }
 
   /// Clusters all ranks' centroids. The result is empty if no rank could start.
@@ -107,6 +106,7 @@ kmeans_model<T> fit_in_one_pass(table_parts<T, K>& table, const kmeans_options& 
   const auto measured = [&](const stored_matrix<T>& centroids, const weighted_rows<T>& rows) {
     kmeans_options unmoved = exact;
     unmoved.initial_centroids = starting_centroids(centroids.cref());
+    unmoved.method = kmeans_method::lloyd;
     unmoved.max_iterations = 0;
     return fit_exactly(where, rows, unmoved);
   };

@@ -108,12 +108,12 @@ struct kmeans_options {
   starting_centroids initial_centroids{};     ///< k x d. If given, there is one start, from these.
   /// How many times to seed and fit. The start of least inertia is kept. Unset, it is 10 for `lloyd`, else 1.
   optional_count starts{};
-  index_t max_iterations = 300;  ///< The most steps in each start; with a `batch_size`, batches.
+  index_t max_iterations = 300;  ///< The most of Lloyd's steps in each start, or of `passes`.
   /// A start ends when the centroids' squared shifts add up to at most this share of the mean column
   /// variance, and none is large beside that centroid's distance to the next.
   double tol = 1e-4;
   centroid_kind centroid = centroid_kind::mean;  ///< What stands for a cluster.
-  /// Mini-batch k-means: each step sees only this many rows, drawn at random.
+  /// Mini-batch k-means: each step of `moving_average` sees about this many rows.
   optional_count batch_size{};
   std::uint64_t seed = 0;  ///< The same seed gives the same fit.
 
@@ -155,6 +155,8 @@ struct option_list<kmeans_options> {
 inline void validate(const kmeans_options& options) {
   check_each_option(options);
   require(options.clusters <= most_clusters, "there can be at most ", most_clusters, " clusters");
+  require(options.method != kmeans_method::lloyd || (!options.passes && !options.batch_size),
+          "a number of passes and a batch size are for the method moving_average, not for lloyd");
   if (!options.initial_centroids) return;
   const matrix_ref<const double> given = ref_of(options.initial_centroids.values());
   require(given.rows == options.clusters, "the starting centroids have ", given.rows, " rows, but ",

@@ -63,11 +63,8 @@ class row_sample {
                   gather_rows<T>{whole_.table(), picks_.data(), values_.ref()});
     all_reduce_sum(k, whole_.ranks(), values_.ref());
     all_reduce_sum(k, whole_.ranks(), weights_.ref());
-    cluster_table<T> sample = whole_.table();
-    sample.values = values_.cref();
-    sample.weights = whole_.is_weighted() || !sampling_.is_even() ? weights_.data() : nullptr;
-    sample.lengths = nullptr;
-    return sample;
+    const bool is_weighted = whole_.is_weighted() || !sampling_.is_even();
+    return whole_.table().with_rows(values_.cref(), is_weighted ? weights_.data() : nullptr);
   }
 
  private:

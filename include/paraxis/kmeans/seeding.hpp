@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <unordered_set>
 #include <vector>
@@ -21,16 +22,23 @@ void seed_at_random(const cluster_parts<T, K>& rows, std::uint64_t stream, const
   constexpr int most_rounds = 16;
   const K& k = rows.k();
   d2_sampler sampler(rows, 0, stage);
-  const buffer<T> drawn = k.template allocate<T>(seeds.rows, seeds.cols);
+  std::vector<index_t> open(seeds.rows);
+  std::iota(open.begin(), open.end(), 0);
   std::vector<index_t> numbers;
   std::unordered_set<index_t> taken;
-  for (int round = 0; round < most_rounds && std::ssize(taken) < seeds.rows; ++round) {
+  for (int round = 0; round < most_rounds && !open.empty(); ++round) {
+    // Later rounds draw spares, since each may take a pass over the table.
+    const index_t draws = std::min(2 * std::ssize(open) + 8, seeds.rows);
+    const buffer<T> drawn = k.template allocate<T>(draws, seeds.cols);
     sampler.draw(substream(stream, round), drawn.ref(), &numbers);
-    if (round == 0) k.copy(drawn.cref(), seeds);
-    for (index_t draw = 0; draw < seeds.rows && std::ssize(taken) < seeds.rows; ++draw) {
-      const index_t place = std::ssize(taken);
-      if (taken.insert(numbers[draw]).second && (round > 0 || place != draw))
-        k.copy(drawn.cref().middle_rows(draw, 1), seeds.middle_rows(place, 1));
+    if (round == 0) {
+      k.copy(drawn.cref(), seeds);
+      std::erase_if(open, [&](index_t place) { return taken.insert(numbers[place]).second; });
+    }
+    for (index_t draw = 0; round > 0 && draw < draws && !open.empty(); ++draw) {
+      if (!taken.insert(numbers[draw]).second) continue;
+      k.copy(drawn.cref().middle_rows(draw, 1), seeds.middle_rows(open.back(), 1));
+      open.pop_back();
     }
   }
 }
@@ -81,9 +89,7 @@ index_t seed_scalably(const cluster_parts<T, K>& rows, std::uint64_t stream, con
   }
 
   const buffer<double> weights = sampler.weigh_points();
-  const cluster_table<T>& frame = rows.table();
-  const cluster_parts summary(
-      k, cluster_table<T>{candidates.cref(), weights.data(), nullptr, frame.centre, frame.base, frame.scale});
+  const cluster_parts summary(k, rows.table().with_rows(candidates.cref(), weights.data()));
   if (seed_greedily(summary, substream(stream, rounds), seeds, stage) == seeds.rows) return seeds.rows;
   return seed_greedily(rows, stream, seeds, stage);  // A few far rows took nearly every draw.
 }

@@ -39,6 +39,10 @@ __device__ inline void prefetch(const void* global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }
 
+__device__ inline void prefetch_to_l1(const void* global) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(global));
+}
+
 /// Opts a kernel in to all dynamic shared memory, and returns how many of its blocks the device runs at once.
 template <class Kernel>
 index_t blocks_at_once(const session& gpu, Kernel kernel, const launch_shape& shape) {

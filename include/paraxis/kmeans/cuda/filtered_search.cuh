@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "paraxis/kmeans/cuda/direct_distance.cuh"
 #include "paraxis/kmeans/cuda/half_filter.cuh"
 
 // Filter and refine, for many centroids: an FP16 gemm rules out nearly all, and distances in double decide
@@ -11,16 +12,19 @@
 namespace paraxis::detail::cuda {
 
 /// A thread reads its row's shortlists. If more than one centroid is left, its whole warp computes their
-/// exact distances.
-template <class T>
+/// exact distances. Where rows are few, each has a warp to itself.
+template <class T, class Stored>
 struct refine_labels {
-  cluster_table<T> table;
-  matrix_ref<const T> centroids;
+  direct_distance<T, Stored> distance;
+  index_t clusters;
   matrix_ref<const shortlist> lists;  ///< A row for each group.
   const float* reaches;
   int* labels;
+  bool has_own_warp;
 
-  __device__ void operator()(index_t row) const {
+  __device__ void operator()(index_t thread) const {
+    const index_t row = has_own_warp ? thread / warp_size : thread;
+    const bool is_owner = row < distance.table.rows() && (!has_own_warp || lane_index() == 0);
     constexpr float infinity = std::numeric_limits<float>::infinity();
     float high = infinity;
     float low = infinity;
@@ -39,15 +43,15 @@ struct refine_labels {
     const bool is_sure = is_bounded && second_low > high && __popcll(members) == 1;
     auto label =
         static_cast<int>(lowest_group * group_centroids + __ffsll(static_cast<long long>(members)) - 1);
-    const index_t first_row = row - lane_index();
-    for (unsigned ambiguous = __ballot_sync(whole_warp, !is_sure && row < table.rows()); ambiguous != 0;
+    const index_t first_row = has_own_warp ? row : row - lane_index();
+    for (unsigned ambiguous = __ballot_sync(whole_warp, !is_sure && is_owner); ambiguous != 0;
          ambiguous &= ambiguous - 1) {
       const int lane = __ffs(static_cast<int>(ambiguous)) - 1;
       const int nearest =
           measure_listed(first_row + lane, __shfl_sync(whole_warp, is_bounded ? high : infinity, lane));
       if (lane == lane_index()) label = nearest;
     }
-    if (row < table.rows()) labels[row] = label;
+    if (is_owner) labels[row] = label;
   }
 
   [[nodiscard]] __device__ int measure_listed(index_t row, float high) const {
@@ -66,9 +70,8 @@ struct refine_labels {
              members &= members - 1) {
           const index_t cluster =
               (first_group + lane) * group_centroids + __ffsll(static_cast<long long>(members)) - 1;
-          if (cluster >= centroids.rows) break;
-          const double square = team_sum(
-              warp_team(), table.squared_distance(row, &centroids(cluster, 0), lane_index(), warp_size));
+          if (cluster >= clusters) break;
+          const double square = distance(warp_team(), row, cluster);
           if (square < least) least = square, nearest = static_cast<int>(cluster);
         }
       }
@@ -115,10 +118,17 @@ class filtered_search {
                            static_cast<int>(centroids_.rows() / panel_centroids),
                            lists_.data()};
       launch(gpu, kernel_, shape_, job);
-      for_each(gpu, padded,
-               refine_labels<T>{table_.middle_rows(first, std::min(padded, table_.rows() - first)), centroids,
-                                packed_ref<const shortlist>(lists_.data(), lists_.rows(), padded),
-                                job.reaches, labels + first});
+      const cluster_table<T> rows = table_.middle_rows(first, std::min(padded, table_.rows() - first));
+      const bool are_few = padded <= 32768;
+      rows.values.visit([&]<class Stored>(const matrix_ref<const Stored>& stored) {
+        for_each(gpu, are_few ? rows.rows() * warp_size : padded,
+                 refine_labels<T, Stored>{{rows, stored, centroids},
+                                          centroids.rows,
+                                          packed_ref<const shortlist>(lists_.data(), lists_.rows(), padded),
+                                          job.reaches,
+                                          labels + first,
+                                          are_few});
+      });
     }
   }
 

@@ -3,7 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "paraxis/kmeans/cuda/filtered_search.cuh"
+#include "paraxis/kmeans/cuda/portable_search.cuh"
+#include "paraxis/kmeans/cuda/skipping_search.cuh"
 #include "paraxis/kmeans/cuda/sorted_sums.cuh"
 #include "paraxis/kmeans/cuda/tiled_step.cuh"
 #include "paraxis/kmeans/kernels.hpp"
@@ -14,12 +15,26 @@ namespace paraxis::detail::cuda {
 template <class T>
 class device_search final : public nearest_search<T> {
  public:
-  device_search(const executor& k, const cluster_table<T>& table, index_t clusters)
-      : k_(k),
-        table_(table),
-        fused_(tiled_step<T>::plan(k.gpu(), table, clusters, step_work::labels_and_sums)) {
-    if (!fused_) direct_ = tiled_step<T>::plan(k.gpu(), table, clusters, step_work::labels);
-    if (!fused_ && !direct_) filtered_.emplace(k.gpu(), table, clusters);
+  device_search(const executor& k, const cluster_table<T>& table, index_t clusters, bool is_repeated)
+      : k_(k), clusters_(clusters), is_repeated_(is_repeated) {
+    take_rows(table);
+  }
+
+  bool take_rows(const cluster_table<T>& table) override {
+    const session& gpu = k_.gpu();
+    table_ = table;
+    fused_ = tiled_step<T>::plan(gpu, table, clusters_, step_work::labels_and_sums);
+    if (fused_) return true;
+    if (!wgmma_ && wgmma_search<T>::suits(gpu, table, clusters_))
+      wgmma_.emplace(gpu, table.cols(), clusters_);
+    if (wgmma_) {
+      wgmma_->take_rows(gpu, table);
+      if (is_repeated_ && skipping_search<T>::pays(table.cols(), clusters_))
+        skipping_.emplace(gpu, table, clusters_);
+    } else {
+      portable_.emplace(gpu, table, clusters_);
+    }
+    return true;
   }
 
   void run(const nearest_job<T>& job, const stage& stage) override {
@@ -28,8 +43,7 @@ class device_search final : public nearest_search<T> {
     if (fused_) {
       fused_->run(gpu, job);
     } else {
-      if (direct_) direct_->run(gpu, {job.centroids, job.labels});
-      if (filtered_) filtered_->run(gpu, job.centroids, job.labels, stage);
+      label(job, stage);
       if (job.sums != nullptr) sum_by_sorting(gpu, table_, job.labels, job.centroids.rows, job.sums);
     }
     stage.report(1.0);
@@ -38,18 +52,29 @@ class device_search final : public nearest_search<T> {
   /// Only the fused kernel skips the steps that were queued past convergence.
   [[nodiscard]] index_t steps_ahead() const override { return fused_ ? 16 : 1; }
 
+  [[nodiscard]] bool always_writes_labels() const override { return !fused_; }
+
  private:
+  void label(const nearest_job<T>& job, const stage& stage) {
+    if (skipping_) return skipping_->run(k_.gpu(), *wgmma_, job.centroids, job.labels);
+    if (wgmma_) return wgmma_->run(k_.gpu(), job.centroids, job.labels);
+    portable_->run(k_.gpu(), job.centroids, job.labels, stage);
+  }
+
   executor k_;  ///< First, since the others' memory is freed in the order of its stream.
+  index_t clusters_;
+  bool is_repeated_;
   cluster_table<T> table_;
   std::optional<tiled_step<T>> fused_;
-  std::optional<tiled_step<T>> direct_;
-  std::optional<filtered_search<T>> filtered_;
+  std::optional<wgmma_search<T>> wgmma_;
+  std::optional<skipping_search<T>> skipping_;
+  std::optional<portable_search<T>> portable_;
 };
 
 template <class T>
 std::unique_ptr<nearest_search<T>> search_nearest(const executor& k, const cluster_table<T>& table,
-                                                  index_t clusters, bool /*is_repeated*/) {
-  return std::make_unique<device_search<T>>(k, table, clusters);
+                                                  index_t clusters, bool is_repeated) {
+  return std::make_unique<device_search<T>>(k, table, clusters, is_repeated);
 }
 
 template <class T>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/kmeans/cuda/direct_distance.cuh"
 #include "paraxis/kmeans/cuda/row_tile.cuh"
 #include "paraxis/kmeans/kernels.hpp"
 
@@ -153,19 +154,18 @@ void try_seeds(const executor& k, const cluster_table<T>& table, const seed_tria
          trials);
 }
 
-template <class T>
+template <class T, class Stored>
 __global__ void __launch_bounds__(block_threads)
-    measure_rows_kernel(cluster_table<T> table, row_chunks chunks, matrix_ref<const T> points,
-                        const int* labels, int team_width, double* squares, double* totals) {
+    measure_rows_kernel(direct_distance<T, Stored> distance, row_chunks chunks, const int* labels,
+                        int team_width, double* squares, double* totals) {
+  const cluster_table<T>& table = distance.table;
   const warp_team team(team_width);
   double total = 0;
   const index_t end = chunks.first(blockIdx.x) + chunks.size(blockIdx.x);
   for (index_t row = chunks.first(blockIdx.x) + threadIdx.x / team_width; row < end;
        row += block_threads / team_width) {
     const int label = labels[row];
-    const double square = team_sum(
-        team,
-        label == no_cluster ? 0 : table.squared_distance(row, &points(label, 0), team.rank(), team_width));
+    const double square = label == no_cluster ? 0 : distance(team, row, label);
     if (team.rank() != 0) continue;
     if (squares != nullptr) squares[row] = square;
     if (table.weight(row) > 0) total += table.weight(row) * square;
@@ -179,10 +179,13 @@ double measure_rows(const executor& k, const cluster_table<T>& table, const matr
                     const int* labels, double* squares) {
   const row_chunks chunks(table.rows());
   const index_t lanes_for_row =
-      table.values.col_stride == 1 ? std::clamp<index_t>(table.cols() / 4, 1, +warp_size) : 1;
+      table.values.col_stride == 1 ? std::clamp<index_t>(table.cols() / 16, 1, +warp_size) : 1;
   const buffer<double> resident = k.allocate<double>(chunks.count(), 1);
-  launch(k.gpu(), measure_rows_kernel<T>, {chunks.count()}, table, chunks, points, labels,
-         static_cast<int>(std::bit_floor<std::size_t>(lanes_for_row)), squares, resident.data());
+  table.values.visit([&]<class Stored>(const matrix_ref<const Stored>& stored) {
+    launch(k.gpu(), measure_rows_kernel<T, Stored>, {chunks.count()}, direct_distance(table, stored, points),
+           chunks, labels, static_cast<int>(std::bit_floor<std::size_t>(lanes_for_row)), squares,
+           resident.data());
+  });
   const std::vector<double> totals = k.gpu().read(resident);
   return std::accumulate(totals.begin(), totals.end(), 0.0);
 }
