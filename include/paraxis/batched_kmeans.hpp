@@ -20,7 +20,7 @@ PARAXIS_BEGIN_HEADER
 namespace paraxis {
 
 /// A `kmeans` for each n x d table of a batch, such as the `column_blocks` of product quantisation. `T` is
-/// `float` or `double`.
+/// `float` or `double`. In float, the tables may also be stored as f16, bf16, int8 or uint8.
 ///
 /// A bad table throws nothing and changes no other's result: it gets a status. With `too_few_rows`, its
 /// first centroids are its distinct rows, and the others repeat the first and label no row. With any other
@@ -148,7 +148,7 @@ class batched_kmeans {
 
   template <class Element, class Space>
   static detail::table_batch tables_of(const batch_view<Element, Space>& batch) {
-    return {detail::input<T, Backend>(batch[0]).table(), batch.rows(), batch.cols(), batch.count(),
+    return {detail::table_input<T, Backend>(batch[0]).table(), batch.rows(), batch.cols(), batch.count(),
             batch.spacing()};
   }
 

@@ -5,6 +5,7 @@
 
 #include "paraxis/device_matrix.hpp"
 #include "support/kmeans_rig.hpp"
+#include "support/narrow_table.hpp"
 
 // Many fits at once.
 namespace paraxis::test {
@@ -16,7 +17,7 @@ batched_kmeans<T, Backend> block_fits(const rig<T, Backend, Space>& on, const ma
   return batched_kmeans<T, Backend>(options, on.backend).fit(column_blocks(on.table(x, how), count));
 }
 
-matrix block_of(const matrix& x, index_t count, index_t index) {
+matrix table_among(const matrix& x, index_t count, index_t index) {
   return x.middleCols(index * (x.cols() / count), x.cols() / count);
 }
 
@@ -24,7 +25,7 @@ matrix block_of(const matrix& x, index_t count, index_t index) {
 matrix first_rows(const matrix& x, index_t count, index_t clusters) {
   matrix stacked(count * clusters, x.cols() / count);
   for (index_t i = 0; i < count; ++i)
-    stacked.middleRows(i * clusters, clusters) = block_of(x, count, i).topRows(clusters);
+    stacked.middleRows(i * clusters, clusters) = table_among(x, count, i).topRows(clusters);
   return stacked;
 }
 
@@ -32,7 +33,7 @@ matrix first_rows(const matrix& x, index_t count, index_t clusters) {
 template <class Model>
 void check_fit(const Model& model, const matrix& x, index_t fit) {
   CAPTURE(fit);
-  const matrix block = block_of(x, model.count(), fit);
+  const matrix block = table_among(x, model.count(), fit);
   const matrix centroids = numbers(model.centroids(fit)).values;
   const Eigen::VectorXi labels = plain_labels(block, centroids);
   CHECK(model.statuses()[fit] == batch_status::done);
@@ -57,7 +58,9 @@ LARGE_TEST("each fit of a batch takes the steps of plain Lloyd", "[kmeans][batch
                                        {{389, 8}, 16},
                                        {{257, 16}, 65},
                                        {{131, 33}, 7},
-                                       {{300, 3}, 260},
+                                       {{300, 3}, 256},
+                                       {{270, 2}, 257},
+                                       {{2100, 2}, 6},
                                        {{70, 130}, 9}}) {
     const layout how = every_layout[turn++ % every_layout.size()];
     CAPTURE(size, clusters, how);
@@ -69,12 +72,40 @@ LARGE_TEST("each fit of a batch takes the steps of plain Lloyd", "[kmeans][batch
                                    .tol = 0},
                                   how);
     for (index_t fit = 0; fit < 3; ++fit) {
-      const matrix block = block_of(x, 3, fit);
+      const matrix block = table_among(x, 3, fit);
       CHECK(near(model.centroids(fit), plain_lloyd<T>(block, block.topRows(clusters), 3),
                  sum_error(size.rows) * block.cwiseAbs().maxCoeff(), 2 * epsilon<T>));
       check_fit(model, x, fit);
     }
     CHECK(equal(model.predict(column_blocks(on.table(x, how), 3)), model.labels()));
+  }
+}
+
+LARGE_TEST("a batch's labels are exact among ties, far rows and tiny values", "[kmeans][batched]") {
+  matrix x(400, 12);
+  x << whole_numbers({400, 3}, 0, 6), affine(random_matrix({400, 3}), 1e-3), random_matrix({400, 6}, 2);
+  x.row(5).segment(3, 3).setConstant(50);
+  x.col(7) *= 0x1p-40;
+  x(9, 10) = 1e-35;
+  x = rounded<T>(x);
+  const auto model = block_fits(on, x, 4, {.clusters = 70, .starts = 1, .max_iterations = 2});
+  for (index_t fit = 0; fit < 4; ++fit) check_fit(model, x, fit);
+}
+
+LARGE_TEST("a batch of narrow tables is fitted as its floats are", "[kmeans][batched]") {
+  if constexpr (std::same_as<T, float>) {
+    for (index_t turn = 0; turn < 4; ++turn) {
+      with_narrow_type(turn, [&]<class Stored>(Stored /*type*/) {
+        const matrix x = narrowed<Stored>(random_matrix({90, 10}));
+        const narrow_table<Stored, Space> table(x, every_layout[turn + 2]);
+        const kmeans_options options{.clusters = 4, .starts = 1};
+        const auto model =
+            batched_kmeans<T, Backend>(options, on.backend).fit(column_blocks(table.view(), 2));
+        CHECK(equal(model.centroids(), block_fits(on, x, 2, options).centroids()));
+        CHECK(equal(model.predict(column_blocks(table.view(), 2)), model.labels()));
+        check_fit(model, x, 1);
+      });
+    }
   }
 }
 
@@ -92,12 +123,30 @@ BACKEND_TEST("each fit of a batch ends as it would alone", "[kmeans][batched]") 
     const auto model = block_fits(on, x, 3, every[choice]);
     for (index_t fit = 0; fit < 3; ++fit) {
       CAPTURE(choice, fit);
-      const auto alone = clustered(on, block_of(x, 3, fit), every[choice]);
+      const auto alone = clustered(on, table_among(x, 3, fit), every[choice]);
       CHECK(equal(model.labels().col(fit), alone.labels()));
       CHECK(model.iterations()[fit] == alone.iterations());
       CHECK(model.converged(fit) == alone.converged());
       check_fit(model, x, fit);
     }
+  }
+}
+
+LARGE_TEST("moving averages find each table's blobs from random rows", "[kmeans][batched]") {
+  for (const index_t cols : {3, 40}) {
+    CAPTURE(cols);
+    matrix x(601, 4 * cols);
+    for (index_t fit = 0; fit < 4; ++fit)
+      x.middleCols(fit * cols, cols) = blobs({601, cols}, 9, 0.01, fit + 1);
+    x(300, 2 * cols) = 500;  // It deserves a centroid of its own.
+    x(7, 3 * cols) = not_a_number;
+    x = rounded<T>(x);
+    const auto model = block_fits(on, x, 4, {.clusters = 9, .passes = 6, .init = kmeans_init::random});
+    for (index_t fit = 0; fit < 3; ++fit) check_fit(model, x, fit);
+    for (index_t fit = 0; fit < 2; ++fit) CHECK(finds_blobs(model.labels().col(fit), 9));
+    CHECK(model.sizes()(model.labels()(300, 2), 2) == 1);
+    CHECK(model.iterations()[0] == 6);
+    CHECK(model.statuses()[3] == batch_status::non_finite);
   }
 }
 
@@ -120,7 +169,7 @@ LARGE_TEST("a bad table of a batch gets a status, and spoils no other", "[kmeans
     CHECK(model.centroids(1).array().isNaN().all());
     CHECK(equal(model.labels().col(1), -1));
     for (const index_t fit : {2, 3}) {
-      CHECK(equal(model.centroids(fit)(model.labels().col(fit), Eigen::all), block_of(x, 5, fit)));
+      CHECK(equal(model.centroids(fit)(model.labels().col(fit), Eigen::all), table_among(x, 5, fit)));
       CHECK(model.inertias()[fit] == 0);
       CHECK(model.sizes().col(fit).count() == (fit == 2 ? 4 : 1));
     }
@@ -142,9 +191,15 @@ LARGE_TEST("values that a fit of a batch cannot take are out of range", "[kmeans
   }
 }
 
+LARGE_TEST("each fit of a batch honours a cap on its clusters' sizes", "[kmeans][batched]") {
+  const matrix x = unlike_blocks<T>({60, 2});
+  CHECK(equal(block_fits(on, x, 3, {.clusters = 4, .max_cluster_size = 15, .starts = 1}).sizes(), 15));
+  CHECK_REFUSES(block_fits(on, x, 3, {.clusters = 4, .max_cluster_size = 14}), "cannot hold 60 rows");
+}
+
 LARGE_TEST("a batch keeps its labels under a memory budget, and fills any output", "[kmeans][batched]") {
   const matrix x = rounded<T>(random_matrix({300, 12}));
-  for (const index_t budget : {8'000, 150'000}) {
+  for (const index_t budget : {8'000, 600'000}) {
     auto tight = on;
     tight.backend.memory_budget = budget;
     const auto model = block_fits(

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <vector>
 
@@ -117,6 +118,37 @@ std::unique_ptr<detail::nearest_search<T>> search_nearest(const sealed_executor<
                                                           index_t clusters, bool is_repeated) {
   return std::make_unique<sealed_search<T>>(
       k, detail::cpu::search_nearest(k.unsealed(), table, clusters, is_repeated));
+}
+
+/// The GPU's one kernel for a batch, a fit at a time. It lets the rest of lockstep run without a GPU.
+template <class T>
+class sealed_lockstep_search final : public detail::lockstep_search {
+ public:
+  sealed_lockstep_search(const sealed_executor<>& k, std::span<detail::lockstep_fit<T>> fits)
+      : k_(k), fits_(fits) {}
+
+  void run(detail::lockstep_work work, detail::fit_phase up_to) override {
+    const unsealed_cpu open = k_.unsealed();
+    for (const detail::lockstep_fit<T>& fit : fits_) {
+      if (fit.phase > up_to) continue;
+      if (work != detail::lockstep_work::sums)
+        detail::cpu::search_nearest(open, fit.table, fit.centroids.rows, false)
+            ->run({fit.centroids, fit.labels}, {});
+      if (work != detail::lockstep_work::labels)
+        detail::cpu::sum_clusters(open, fit.table, fit.labels, fit.sums);
+    }
+  }
+
+ private:
+  sealed_executor<> k_;
+  std::span<detail::lockstep_fit<T>> fits_;
+};
+
+template <class T>
+std::unique_ptr<detail::lockstep_search> search_in_lockstep(const sealed_executor<>& k,
+                                                            detail::lockstep_fit<T>* fits,
+                                                            const detail::lockstep_shape& shape) {
+  return std::make_unique<sealed_lockstep_search<T>>(k, std::span(fits, shape.count));
 }
 
 }  // namespace paraxis::test::robustness

@@ -21,6 +21,15 @@ struct batch_deal {
   index_t run;
   std::uint64_t stream;
 
+  static constexpr batch_deal of(index_t rows, index_t batches, std::uint64_t stream) {
+    return {batches, rows >= 256 * batches ? longest_run : 1, stream};
+  }
+
+  /// Among so many consecutive rows.
+  [[nodiscard]] constexpr index_t most_in_a_batch(index_t rows) const {
+    return std::min(rows, rows / batches + 3 * run);
+  }
+
   [[nodiscard]] constexpr index_t start_of_run(index_t batch, index_t round) const {
     const auto turn = static_cast<index_t>((mix_bits(stream + round) >> 32U) * batches >> 32U) + batch;
     return (round * batches + (turn < batches ? turn : turn - batches)) * run;

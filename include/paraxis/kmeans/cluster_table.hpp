@@ -157,6 +157,10 @@ template <class T>
 struct seed_trials {
   static constexpr index_t most = 15;
 
+  static index_t usual_for(index_t seeds) {
+    return std::min(2 + static_cast<index_t>(std::log(seeds)), most);
+  }
+
   /// The seed that the round before chose, and then the candidates. Packed, by rows.
   matrix_ref<const T> points;
   /// Each row's squared distance to its nearest seed, which the first point lowers.

@@ -13,15 +13,13 @@ template <class T, class K>
 class row_batches {
  public:
   row_batches(const cluster_parts<T, K>& rows, index_t batches, std::uint64_t stream)
-      : rows_(rows), deal_{batches, rows.all_rows() >= 256 * batches ? batch_deal::longest_run : 1, stream} {
+      : rows_(rows), deal_(batch_deal::of(rows.all_rows(), batches, stream)) {
     if (batches == 1) return;
     values_ = rows.k().template allocate<T>(most_rows(), rows.table().cols());
     if (rows.table().weights != nullptr) weights_ = rows.k().template allocate<double>(most_rows(), 1);
   }
 
-  [[nodiscard]] index_t most_rows() const {
-    return std::min(rows_.part_rows(), rows_.part_rows() / deal_.batches + 3 * deal_.run);
-  }
+  [[nodiscard]] index_t most_rows() const { return deal_.most_in_a_batch(rows_.part_rows()); }
 
   /// The rows of `part` that are in a batch. They last until the next call, and may be none.
   [[nodiscard]] cluster_table<T> gather(const cluster_part<T>& part, index_t batch) const {

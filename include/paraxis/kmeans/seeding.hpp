@@ -49,7 +49,7 @@ template <class T, class K>
 index_t seed_greedily(const cluster_parts<T, K>& rows, std::uint64_t stream, const matrix_ref<T>& seeds,
                       const stage& stage) {
   const K& k = rows.k();
-  const index_t trials = std::min(2 + static_cast<index_t>(std::log(seeds.rows)), seed_trials<T>::most);
+  const index_t trials = seed_trials<T>::usual_for(seeds.rows);
   d2_sampler sampler(rows, trials, stage);
   const buffer<T> points = k.template allocate<T>(1 + trials, seeds.cols);
   const buffer<double> mass_left = filled_vector(k, seeds.rows, 0.0);

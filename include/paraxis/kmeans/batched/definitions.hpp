@@ -1,9 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <vector>
 
 #include "paraxis/data/shape_checks.hpp"
 #include "paraxis/kmeans/batched/entry_points.hpp"
+#include "paraxis/kmeans/batched/shared_launches.hpp"
 #include "paraxis/kmeans/batched/single_fits.hpp"
 
 // Defines what entry_points.hpp declares.
@@ -27,10 +29,20 @@ batched_kmeans_model<T> fit_batch(const context<K>& where, const table_batch& ba
                                 .statuses = std::vector<batch_status>(count),
                                 .has_labels = true};
 
+  std::vector<index_t> left = every_table(batch);
+  if constexpr (lockstep_kernels<K, T>) left = fit_in_lockstep(where, batch, options, model);
+
+  const stage fitting(options.progress, "batch");
+  if (left.empty()) {
+    fitting.report(1.0);
+    return model;
+  }
   const fit_options each(options);
-  deal_tables<K>(where, count, batch.rows, {options.progress, "batch"},
+  deal_tables<K>(where, batch, left, fitting,
                  [&](const context<K>& own, index_t fit, const progress_callback& progress) {
-                   fit_singly(own, batch[fit], each.of(fit, progress), model, fit);
+                   table_buffer<T> room;
+                   fit_singly(own, with_short_rows_packed(own, batch[fit], room), each.of(fit, progress),
+                              model, fit);
                  });
   return model;
 }
@@ -44,7 +56,11 @@ void predict_batch(const context<K>& where, const table_batch& batch, const batc
           " columns, but the centroids have ", model.centroids.cols());
   require_shape(labels, batch.rows, batch.count, "the labels");
   if (labels.empty()) return;
-  deal_tables<K>(where, batch.count, batch.rows, {options.progress, "predict"},
+  std::vector<index_t> left = every_table(batch);
+  // In lockstep the rows set the scale, and only the distances of floats are safe at any scale.
+  if constexpr (lockstep_kernels<K, T> && std::same_as<T, float>)
+    left = predict_in_lockstep(where, batch, model, options, labels);
+  deal_tables<K>(where, batch, left, {options.progress, "predict"},
                  [&](const context<K>& own, index_t fit, const progress_callback& progress) {
                    const matrix_ref<int> column = labels.middle_cols(fit, 1);
                    if (!has_centroids(model.statuses[fit])) return write_no_labels(own.k, column);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "paraxis/data/resident_table.hpp"
 #include "paraxis/kmeans/batched/entry_points.hpp"
 #include "paraxis/kmeans/entry_points.hpp"
 #include "paraxis/kmeans/kernels.hpp"
@@ -12,30 +13,45 @@
 // The fits of a batch, each by the code of `kmeans`.
 namespace paraxis::detail {
 
-/// Calls `work(where, item, progress)` for each of `count` tables of `rows` rows. Threads that take whole
+/// Calls `work(where, table, progress)` for some of a batch's tables. Threads that take whole
 /// tables never wait for each other. A few large ones that are left over take all the threads in turn, as
 /// every table does on a device or under a memory budget.
 template <class K>
-void deal_tables(const context<K>& where, index_t count, index_t rows, const stage& stage,
+void deal_tables(const context<K>& where, const table_batch& batch, const std::vector<index_t>& tables,
+                 const stage& stage,
                  const std::function<void(const context<K>&, index_t, const progress_callback&)>& work) {
+  const index_t count = std::ssize(tables);
   // The user's callback runs on the calling thread alone, which can so cancel within a table too.
   const auto reporter = [&](index_t item, bool is_on_calling_thread) -> progress_callback {
     if (!is_on_calling_thread) return {};
-    return [&stage, item, count](const progress& /*within*/) { stage.report(item, count); };
+    return [&, done = batch.count - count + item](const progress& /*within*/) {
+      stage.report(done, batch.count);
+    };
   };
   index_t dealt = 0;
   if constexpr (!K::on_device) {
     constexpr index_t rows_worth_a_thread = 4096;
     const index_t left_over = count % where.k.threads;
-    const index_t useful_threads = std::min<index_t>(where.k.threads, rows / rows_worth_a_thread);
+    const index_t useful_threads = std::min<index_t>(where.k.threads, batch.rows / rows_worth_a_thread);
     if (where.memory_budget == 0) dealt = 2 * left_over <= useful_threads ? count - left_over : count;
     context<K> alone = where;
     alone.k.threads = 1;
-    where.k.for_each(dealt, {},
-                     [&](index_t item, int worker) { work(alone, item, reporter(item, worker == 0)); });
+    where.k.for_each(
+        dealt, {}, [&](index_t item, int worker) { work(alone, tables[item], reporter(item, worker == 0)); });
   }
-  for (index_t item = dealt; item < count; ++item) work(where, item, reporter(item, true));
+  for (index_t item = dealt; item < count; ++item) work(where, tables[item], reporter(item, true));
   stage.report(1.0);
+}
+
+/// The short rows of a column block share their cache lines with other blocks, and fall into few of the
+/// cache's sets. A packed copy in `room` saves a CPU a third of its time, for no more than 64 bytes a row.
+template <class T, class K>
+table_ref with_short_rows_packed(const context<K>& where, const table_ref& table, table_buffer<T>& room) {
+  const widening_ref<T> x = table.widening<T>();
+  const bool are_apart = x.is_row_major() && x.row_stride > x.cols && x.cols * x.entry_bytes() <= 64;
+  if (K::on_device || !are_apart || where.memory_budget > 0) return table;
+  room = {where.k, x.rows, x.cols, x.entry_bytes()};
+  return room.fill_from(where.k, x, row_major).visit([](const auto& packed) { return table_ref{packed}; });
 }
 
 /// For a table of at most `most` distinct rows: the fit that has a cluster for each.

@@ -23,6 +23,10 @@ struct table_batch {
         table.values);
     return table;
   }
+
+  [[nodiscard]] table_batch middle(index_t index, index_t tables) const {
+    return {(*this)[index], rows, cols, tables, spacing};
+  }
 };
 
 }  // namespace paraxis::detail
