@@ -25,8 +25,8 @@ struct nearest_centroids {
   Eigen::MatrixX<T> distances;  ///< n x m, Euclidean.
 };
 
-/// Sorts the n rows of a table of d columns into k clusters, by Lloyd's algorithm. `T` is `float` or
-/// `double`.
+/// Sorts the n rows of a table of d columns into k clusters, by Lloyd's algorithm or, in a large job, by
+/// moving averages. `T` is `float` or `double`.
 ///
 /// A failed fit leaves the earlier model as it was. The references that accessors return last until the next
 /// fit. Before the first one, whatever needs a model throws `not_fitted`.
@@ -181,9 +181,9 @@ class kmeans {
   [[nodiscard]] const Eigen::VectorX<index_t>& sizes() const& { return detail::as_eigen(model().sizes); }
   /// The sum of the weights of each cluster's rows.
   [[nodiscard]] const Eigen::VectorXd& cluster_weights() const& { return detail::as_eigen(model().weights); }
-  /// How many steps the start that was kept took.
+  /// How many steps the start that was kept took; for moving averages, passes.
   [[nodiscard]] index_t iterations() const { return model().iterations; }
-  /// Whether that start came to rest within `max_iterations`.
+  /// Whether that start came to rest within `max_iterations`. Moving averages often end just short of rest.
   [[nodiscard]] bool converged() const { return model().converged; }
   /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }

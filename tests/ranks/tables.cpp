@@ -121,11 +121,12 @@ RANKS_TEST("ranks find the k-means of one process, from the same seeds") {
       {.clusters = 6, .init = kmeans_init::scalable, .starts = 1, .centroid = centroid_kind::geometric},
       {.clusters = 3, .init = kmeans_init::random, .starts = 2, .centroid = centroid_kind::spherical},
       {.clusters = 4, .initial_centroids = far_start},
-      {.clusters = 5, .starts = 1, .max_iterations = 20, .batch_size = 100}};
+      {.clusters = 5, .starts = 1, .max_iterations = 4, .batch_size = 100},
+      {.clusters = 9, .passes = 4, .init = kmeans_init::random}};
   index_t turn = 0;
   for (const kmeans_options& options : variants) {
     for (const bool is_streamed : {false, true}) {
-      if (is_streamed && options.batch_size) continue;
+      if (is_streamed && (options.batch_size || options.passes)) continue;
       const vector weights = ++turn % 3 == 0 ? random_weights(x.rows()) : vector();
       const own_rows own(x.rows(), every_deal[(turn + turn / 4) % 4]);
       CAPTURE(turn);

@@ -165,6 +165,7 @@ void add_clusterings(job_list<Backend>& list, shape table) {
   add("kmeans, geometric from random seeds", list.backend,
       {.init = kmeans_init::random, .centroid = centroid_kind::geometric});
   add("kmeans with a cap", list.backend, {.max_cluster_size = (table.rows + 2) / 3});
+  add("kmeans by moving averages", list.backend, {.passes = 2, .init = kmeans_init::random});
   add("kmeans in mini-batches", list.backend, {.batch_size = table.rows / 2});
   if (is_worth_parts(table)) add("kmeans in parts", budgeted(list.backend, 40 * table.rows), {});
 

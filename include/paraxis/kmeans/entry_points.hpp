@@ -9,7 +9,8 @@
 
 namespace paraxis::detail {
 
-/// Runs Lloyd's algorithm if the rows can be held or read again, and no mini-batches are asked for.
+/// Reads the rows only once if they cannot be held, and either cannot be read again or are to go in
+/// mini-batches.
 template <class T, class K>
 kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const kmeans_options& options,
                            stored_vector<int>::allocator allocator);

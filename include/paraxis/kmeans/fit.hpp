@@ -94,16 +94,14 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
   lloyd_outcome best;
   bool is_at_best = false;
   const bool is_averaging = uses_moving_averages(options, size_of_job(rows, options));
-  const bool has_one_answer = options.initial_centroids || options.clusters == 1;
-  const index_t starts = has_one_answer ? 1 : options.starts.value_or(is_averaging ? 1 : 10);
+  const index_t starts = number_of_starts(options, size_of_job(rows, options));
   for (index_t start = 0; start < starts; ++start) {
     const std::uint64_t stream = substream(options.seed, start);
     lloyd_outcome outcome = is_averaging ? run_averaging_start(rows, options, stream, iteration)
                                          : run_lloyd_start(rows, options, stream, iteration);
     if (options.centroid == centroid_kind::spherical)
       require_distinct_directions(k, centroids.read_only(), outcome);
-    // Starts that find the same clusters differ by rounding, which should not pick their numbering.
-    is_at_best = start == 0 || outcome.inertia < best.inertia * (1 - 1e-11);
+    is_at_best = start == 0 || is_clearly_less(outcome.inertia, best.inertia);
     if (is_at_best) {
       best = std::move(outcome);
       k.copy(centroids.read_only(), best_centroids.ref());

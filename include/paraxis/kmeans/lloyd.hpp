@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "paraxis/kmeans/far_rows.hpp"
-#include "paraxis/kmeans/options.hpp"
+#include "paraxis/kmeans/method.hpp"
 #include "paraxis/kmeans/seeding_tasks.hpp"
 
 namespace paraxis::detail {
@@ -72,7 +72,6 @@ class lloyd {
   /// while they gain much, as when a far row has just changed its cluster. The status says if the next would
   /// be at rest.
   lloyd_outcome finish(const stage& stage) {
-    constexpr double much = 0.01;
     stage_ = stage;
     squares_ = k_.template allocate<double>(rows_.part_rows(), 1);
     for (index_t steps = 0;; ++steps) {
@@ -82,7 +81,8 @@ class lloyd {
       move(true);
       const std::vector<double> shifts = fetch(k_, shifts_);
       const double gain = std::inner_product(shifts.begin(), shifts.end(), outcome.weights.begin(), 0.0);
-      if (rows_.ranks().all(gain <= much * outcome.inertia) || steps + 1 >= options_.max_iterations) {
+      if (rows_.ranks().all(gain <= worthwhile_share * outcome.inertia) ||
+          steps + 1 >= options_.max_iterations) {
         outcome.status = rows_.ranks().broadcast(fetch(k_, status_).front());
         k_.copy(previous_.cref(), centroids_.ref());
         return outcome;

@@ -33,6 +33,14 @@ inline bool uses_moving_averages(const kmeans_options& options, const clustering
   return !options.initial_centroids && options.clusters > 1 && is_large(size);
 }
 
+inline index_t number_of_starts(const kmeans_options& options, const clustering_size& size) {
+  if (options.initial_centroids || options.clusters == 1) return 1;
+  return options.starts.value_or(uses_moving_averages(options, size) ? 1 : 10);
+}
+
+/// After its passes, a start of moving averages goes on only for a gain of this share of its inertia.
+inline constexpr double worthwhile_share = 0.01;
+
 /// Relocation makes up for random seeds, and D^2 seeds would cost more than all the passes.
 inline kmeans_init init_for_moving_averages(const kmeans_options& options, const clustering_size& size) {
   return options.init == kmeans_init::automatic && is_large(size) ? kmeans_init::random : options.init;
@@ -52,12 +60,8 @@ struct averaging_schedule {
   /// The weight of a batch in the average. Early on its noise shakes centroids out of poor minima.
   [[nodiscard]] double rate(index_t step) const {
     constexpr double right_angle = 1.5707963267948966;
-    constexpr double floor = 0.05;
-    return step == 0
-               ? 1
-               : std::min(first_rate *
-                              (floor + (1 - floor) * std::pow(std::cos(right_angle * share_done(step)), 1.2)),
-                          1.0);
+    const double falling = std::pow(std::cos(right_angle * share_done(step)), 1.2);
+    return step == 0 ? 1 : std::min(first_rate * (0.05 + 0.95 * falling), 1.0);
   }
 
   /// Relocation's statistics remember a quarter of a pass.
@@ -90,7 +94,7 @@ inline averaging_schedule schedule_for(const kmeans_options& options, const clus
       options.batch_size ? std::min(ceil_div(size.rows, *options.batch_size), most_batches) : usual;
   const index_t batches = are_kept ? asked : 1;
 
-  const index_t affordable = size.work() < 0x1p28 ? 16 : size.work() < 0x1p36 ? 8 : 4;
+  const index_t affordable = size.work() < 0x1p28 ? 12 : size.work() < 0x1p36 ? 6 : 4;
   const index_t passes = options.passes.value_or(std::max(affordable, 32 / batches));
   // The powers are those that Bessa and others fit for e-means (arXiv 2611.09501).
   const double rate =

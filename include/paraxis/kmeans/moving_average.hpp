@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -63,14 +62,9 @@ class moving_average {
     broadcast(k_, rows_.ranks(), state_.centroids);
   }
 
-  /// After a run, the inertia that plainly good relocations would still save. Some are left over where far
-  /// rows took up the rounds.
-  [[nodiscard]] double missed_gain(std::uint64_t stream) const {
-    const std::vector<cluster_price> prices = price_relocations(k_, state_, stream);
-    double gain = 0;
-    for (const merge_and_split& move : plan_relocations(prices, clusters() / 2, 0.25))
-      gain += prices[move.split].gain - prices[move.leaver].cost;
-    return rows_.ranks().broadcast(gain * static_cast<double>(schedule_.batches));
+  /// After a run, the `missed_gain` of the whole table.
+  [[nodiscard]] double gain_left(std::uint64_t stream) const {
+    return rows_.ranks().broadcast(missed_gain(price_relocations(k_, state_, stream)) * state_.batches);
   }
 
   /// After a run, the centroids that would be missed least. There may be fewer than `most`.
@@ -126,11 +120,9 @@ class moving_average {
     sum_clusters(k_, batch, labels, sums);
   }
 
-  /// Moves that do not pay at once often do once the neighbours have settled, so early rounds risk some.
   void relocate(double share_left, std::uint64_t stream) const {
-    const auto most = static_cast<index_t>(std::ceil(0.1 * share_left * static_cast<double>(clusters())));
-    const std::vector<merge_and_split> moves = rows_.ranks().broadcast(
-        plan_relocations(price_relocations(k_, state_, stream), most, 1 + 1.5 * share_left));
+    const std::vector<merge_and_split> moves = rows_.ranks().broadcast(plan_relocations(
+        price_relocations(k_, state_, stream), relocation_round::with(share_left, clusters())));
     if (!moves.empty())
       k_.for_items(std::ssize(moves), relocate_centroids<T>{state_, upload(k_, moves).data(), stream});
     broadcast(k_, rows_.ranks(), state_.centroids);

@@ -22,7 +22,7 @@ enum class kmeans_method {
 
 /// How a start's centroids are chosen from the rows.
 enum class kmeans_init {
-  automatic,  ///< `plus_plus`, or `scalable` for many clusters of many rows.
+  automatic,  ///< `plus_plus`; in a large job `random`, or for `lloyd` with many clusters `scalable`.
   plus_plus,  ///< Greedy k-means++: a pass over the table for each centroid.
   scalable,   ///< k-means||: a few passes gather candidates, and k-means++ chooses among those.
   random,     ///< Different rows, with chances in proportion to their weights.
@@ -99,8 +99,7 @@ class starting_centroids {
 struct kmeans_options {
   index_t clusters = 8;  ///< k: from 1 to the number of distinct rows of positive weight.
   kmeans_method method = kmeans_method::automatic;  ///< How each start is improved.
-  /// Trades time for quality: how often `moving_average` reads the table, from 1 up. Unset, it suits the
-  /// size.
+  /// Trades time for quality: how often `moving_average` reads the table. Unset, it suits the job.
   optional_count passes{};
   /// No cluster gets more rows than this. Some rows then have a centroid that is not their nearest.
   optional_count max_cluster_size{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <utility>
@@ -57,9 +58,22 @@ inline std::vector<index_t> cheapest_to_merge(const std::vector<cluster_price>& 
   return least_by(prices, count, [](const cluster_price& price) { return price.cost; });
 }
 
+/// How many centroids a round may move, and how far it trusts a split's gain.
+struct relocation_round {
+  index_t most;
+  double optimism;
+
+  /// Moves that do not pay at once often do once the neighbours have settled, so early rounds risk some.
+  static relocation_round with(double share_left, index_t clusters) {
+    return {static_cast<index_t>(std::ceil(0.1 * share_left * static_cast<double>(clusters))),
+            1 + 1.5 * share_left};
+  }
+};
+
 /// Pairs the cheapest merges with the best splits, for as long as `optimism` times the gain exceeds the cost.
-inline std::vector<merge_and_split> plan_relocations(const std::vector<cluster_price>& prices, index_t most,
-                                                     double optimism) {
+inline std::vector<merge_and_split> plan_relocations(const std::vector<cluster_price>& prices,
+                                                     const relocation_round& round) {
+  const auto most = round.most;
   const std::vector<index_t> splits =
       least_by(prices, most, [](const cluster_price& price) { return -price.gain; });
   std::vector<bool> is_taken(prices.size());
@@ -74,12 +88,21 @@ inline std::vector<merge_and_split> plan_relocations(const std::vector<cluster_p
     is_taken[leaver] = true;
     if (heir != cluster_price::no_heir) is_taken[heir] = true;
     split = std::find_if(split, splits.end(), is_free);
-    if (split == splits.end() || prices[leaver].cost >= optimism * prices[*split].gain) break;
+    if (split == splits.end() || prices[leaver].cost >= round.optimism * prices[*split].gain) break;
     is_taken[*split] = true;
     moves.push_back({leaver, heir, *split});
     if (std::ssize(moves) == most) break;
   }
   return moves;
+}
+
+/// What plainly good relocations would still take off a batch's inertia. Some are left over where far rows
+/// took up the rounds.
+inline double missed_gain(const std::vector<cluster_price>& prices) {
+  double gain = 0;
+  for (const merge_and_split& move : plan_relocations(prices, {std::ssize(prices) / 2, 0.25}))
+    gain += prices[move.split].gain - prices[move.leaver].cost;
+  return gain;
 }
 
 }  // namespace paraxis::detail

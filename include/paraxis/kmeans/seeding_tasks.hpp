@@ -122,16 +122,19 @@ struct draw_rows {
   }
 };
 
+/// Two seeds or starts often give the very same inertia, and rounding should not pick between them.
+constexpr bool is_clearly_less(double inertia, double other) {
+  return inertia < other * (1 - 1e-11);
+}
+
 /// The candidate that leaves the least mass. Trial 0 is the seed before, unless it is the only one.
 template <class MassLeft>
 PARAXIS_HOST_DEVICE index_t best_trial(index_t trials, const MassLeft& left_by) {
-  // Two candidates often leave the very same mass, and rounding should not pick between them.
-  constexpr double clearly_less = 1 - 1e-11;
   index_t best = 0;
   double least = std::numeric_limits<double>::max();
   for (index_t trial = std::min<index_t>(1, trials - 1); trial < trials; ++trial) {
     const double left = left_by(trial);
-    if (left >= least * clearly_less) continue;
+    if (!is_clearly_less(left, least)) continue;
     best = trial;
     least = left;
   }

@@ -104,7 +104,8 @@ lloyd_outcome run_averaging_start(const cluster_parts<T, K>& rows, const kmeans_
   for (index_t round = 1; round <= most_repeats; ++round) {
     const index_t outliers = count_outliers(rows, best, options.clusters);
     const std::uint64_t halving = substream(stream, 2 * round);
-    if (outliers == 0 && rows.ranks().all(average.missed_gain(halving) <= 0.01 * best.inertia)) break;
+    if (outliers == 0 && rows.ranks().all(average.gain_left(halving) <= worthwhile_share * best.inertia))
+      break;
     const buffer<T> before = packed_copy(rows.k(), centroids.read_only());
     iteration.move_to_worst_rows(average.least_useful(outliers, halving));
     lloyd_outcome outcome = run(2 * round + 1, schedule.batches - 1);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -12,15 +11,6 @@
 #include "paraxis/kmeans/moving_average.hpp"
 
 namespace paraxis::detail {
-
-/// How many centroids a round may move, and how far it trusts a split's gain.
-struct relocation_round {
-  relocation_round(double left, index_t clusters)
-      : most(static_cast<index_t>(std::ceil(0.1 * left * static_cast<double>(clusters)))),
-        optimism(1 + 1.5 * left) {}
-  index_t most;
-  double optimism;
-};
 
 /// The steps of `moving_average`, for fits in lockstep. They all deal their rows alike.
 template <class T, lockstep_kernels<T> K>
@@ -58,14 +48,11 @@ class lockstep_averages {
       whole_.for_items(shape_.clusters, shape_.cols, move_centroid{});
   }
 
-  /// After a run, each fit's `moving_average::missed_gain`.
+  /// After a run, each fit's `moving_average::gain_left`.
   [[nodiscard]] std::vector<double> missed_gains(std::uint64_t stream) const {
     const std::vector<std::vector<cluster_price>> prices = price(stream);
     std::vector<double> gains(shape_.count);
-    for (const index_t fit : kept_) {
-      for (const merge_and_split& move : plan_relocations(prices[fit], shape_.clusters / 2, 0.25))
-        gains[fit] += (prices[fit][move.split].gain - prices[fit][move.leaver].cost) * states_.batches;
-    }
+    for (const index_t fit : kept_) gains[fit] = missed_gain(prices[fit]) * states_.batches;
     return gains;
   }
 
@@ -121,11 +108,10 @@ class lockstep_averages {
 
   void relocate(index_t step, std::uint64_t stream) const {
     const std::vector<std::vector<cluster_price>> prices = price(stream);
-    const relocation_round round(schedule_.relocation_left(step), shape_.clusters);
+    const auto round = relocation_round::with(schedule_.relocation_left(step), shape_.clusters);
     std::vector<merge_and_split> moves(shape_.count * round.most, relocate_own_centroids<T>::none);
     for (const index_t fit : kept_)
-      std::ranges::copy(plan_relocations(prices[fit], round.most, round.optimism),
-                        moves.begin() + fit * round.most);
+      std::ranges::copy(plan_relocations(prices[fit], round), moves.begin() + fit * round.most);
     const buffer<merge_and_split> sent = upload(whole_.k(), moves);
     whole_.for_items(
         round.most, shape_.cols,

@@ -69,7 +69,6 @@ class lockstep {
   [[nodiscard]] std::vector<lockstep_fit<T>> run_averages(const kmeans_options& options,
                                                           const averaging_schedule& schedule,
                                                           const std::function<void()>& report) const {
-    constexpr double much = 0.01;  // Of the inertia. A fit that could save more is not finished.
     const std::uint64_t stream = substream(options.seed, 0);
     seed_group(group_, {}, kmeans_init::random, substream(stream, 0), report);
     const lockstep_averages<T, K> averages(group_, schedule, substream(stream, 1));
@@ -82,7 +81,7 @@ class lockstep {
     group_.for_items(chunks.count(), chunks.length, find_worst_row{worst.ref()});
     group_.for_items(1, shape_.clusters, begin_start{});
     move(options.tol);
-    group_.for_items(1, shape_.clusters * shape_.cols, undo_trial_step{much, schedule.passes});
+    group_.for_items(1, shape_.clusters * shape_.cols, undo_trial_step{worthwhile_share, schedule.passes});
 
     std::vector<lockstep_fit<T>> found = fits();
     const std::vector<double> worst_rows = fetch(k_, worst);
@@ -90,7 +89,7 @@ class lockstep {
       if (fit.phase == fit_phase::dropped) continue;
       const auto first = worst_rows.begin() + fit.number * chunks.count();
       const lloyd_outcome outcome{.inertia = fit.least_inertia, .worst_rows{first, first + chunks.count()}};
-      if (missed_gains[fit.number] > much * fit.least_inertia ||
+      if (missed_gains[fit.number] > worthwhile_share * fit.least_inertia ||
           count_outliers(cluster_parts(k_, fit.table), outcome, shape_.clusters) > 0)
         fit.phase = fit_phase::dropped;
     }

@@ -46,7 +46,7 @@ inline bool suits_lockstep(const kmeans_options& options, const clustering_size&
   if (options.clusters > size.rows) return false;
   if (uses_moving_averages(options, size)) {
     return !options.initial_centroids && init_for_moving_averages(options, size) == kmeans_init::random &&
-           options.starts.value_or(1) == 1 && options.clusters >= 3;
+           number_of_starts(options, size) == 1 && options.clusters >= 3;
   }
   if (options.initial_centroids) return options.initial_centroids.values().cols() == size.cols;
   return options.init != kmeans_init::scalable;
@@ -59,8 +59,7 @@ std::vector<lockstep_fit<T>> run_group(const lockstep<T, K>& group, const kmeans
                                        const std::function<void()>& report) {
   if (uses_moving_averages(options, size))
     return group.run_averages(options, schedule_for(options, size, true), report);
-  const index_t starts = options.initial_centroids || options.clusters == 1 ? 1 : options.starts.value_or(10);
-  return group.run_lloyd(options, starts, given, report);
+  return group.run_lloyd(options, number_of_starts(options, size), given, report);
 }
 
 template <class T>

@@ -98,7 +98,7 @@ struct end_start {
         sum_range(team, 0, squares.cols, [&](index_t i) { return squares(fit.number, i); });
     const double empty = sum_range(team, 0, fit.sums.rows,
                                    [&](index_t cluster) { return fit.weight_of(cluster) > 0 ? 0.0 : 1.0; });
-    const bool is_best = is_first || inertia < fit.least_inertia * (1 - 1e-11);
+    const bool is_best = is_first || is_clearly_less(inertia, fit.least_inertia);
     team.sync();
     for (const index_t i : share(team, is_best ? best.cols : 0)) best(fit.number, i) = fit.centroids.data[i];
     if (team.rank() != 0) return;
