@@ -104,6 +104,13 @@ class Fits(KmeansTest):
         self.assertEqual((cut["iterations"], cut["converged"], len(cut["warnings"])), (1, False, 1))
         self.assertEqual(self.result_of(*fit, "--tol", 1000)["iterations"], 1)
 
+    def test_passes_choose_moving_averages(self):
+        rows = [[10 * (i % 6) + i / 1000, i % 2] for i in range(600)]
+        fit = ["kmeans", self.write("groups.npy", npy_bytes("d", rows)), "-k", 6, "--init", "random"]
+        result = self.result_of(*fit, "--passes", 5)
+        self.assertEqual((result["iterations"], result["sizes"]), (5, [100] * 6))
+        self.assertEqual(self.result_of(*fit, "--method", "moving-average")["sizes"], [100] * 6)
+
     def test_a_constant_column_is_named(self):
         self.table("x,flat\n1,7\n2,7\n9,7\n")
         result = self.result_of(*TWO, "--scale", "minmax")

@@ -162,6 +162,7 @@ TEST_CASE("only a large job takes moving averages unasked", "[kmeans]") {
   CHECK(is_averaged({1'000'000, 768, 8}));
   CHECK(!is_averaged({1'000'000, 128, 1024}, {.method = kmeans_method::lloyd}));
   CHECK(!is_averaged({1'000'000, 1, 1024}, {.initial_centroids = filled({1024, 1}, 0)}));
+  CHECK(!is_averaged({1'000'000, 128, 1024}, {.tol = 0}));
   CHECK(is_averaged({150, 4, 3}, {.passes = 2}));
   CHECK_REFUSES(kmeans<>({.method = kmeans_method::lloyd, .passes = 2}), "not for lloyd");
   CHECK_REFUSES(kmeans<>({.passes = 0}), "the number of passes must be at least 1");

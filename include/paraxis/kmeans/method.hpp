@@ -30,7 +30,8 @@ inline bool is_large(const clustering_size& size) {
 inline bool uses_moving_averages(const kmeans_options& options, const clustering_size& size) {
   if (options.method != kmeans_method::automatic) return options.method == kmeans_method::moving_average;
   if (options.passes || options.batch_size) return true;
-  return !options.initial_centroids && options.clusters > 1 && is_large(size);
+  const bool must_rest = options.tol < kmeans_options{}.tol;
+  return !options.initial_centroids && !must_rest && options.clusters > 1 && is_large(size);
 }
 
 inline index_t number_of_starts(const kmeans_options& options, const clustering_size& size) {
