@@ -55,7 +55,7 @@ PAGES = [
 EXPLAINED = r"matrix_input|matrix_output|label_output|any_backend|eigen_dense|label_list|host_table|real_of"
 # Inner names that have a plainer spelling.
 RESPELLED = {
-    r"(detail::)?scalar_of<\w+>": "scalar",
+    r"(detail::)?(scalar_of|widened_scalar)<\w+>": "scalar",
     r"(detail::)?column_major_matrix": "Eigen::MatrixX",
     r"detail::backend_of<(\w+)>": r"\1::backend_type",
     r"detail::(drawing::)?(?=(" + EXPLAINED + r")\b)": "",

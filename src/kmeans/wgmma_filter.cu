@@ -5,9 +5,7 @@
 
 #include <algorithm>
 
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
 #include "paraxis/kmeans/cuda/running_minimum.cuh"
-#endif
 
 namespace paraxis::detail::cuda {
 namespace {

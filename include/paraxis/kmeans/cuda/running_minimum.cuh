@@ -18,7 +18,7 @@ class running_minimum {
 
   /// A group's number replaces the last bits of its least score, which rounds that down.
   __device__ explicit running_minimum(int centroid_panels)
-      : group_mask_(static_cast<int>(~0U >> __clz(centroid_panels * groups_in_panel - 1))) {
+      : group_mask_(mask_for(centroid_panels * groups_in_panel)) {
 #pragma unroll
     for (int& least : by_place_) least = highest;
 #pragma unroll
@@ -90,6 +90,10 @@ class running_minimum {
 
  private:
   static constexpr int highest = std::numeric_limits<int>::max();
+
+  __device__ static int mask_for(int groups) {
+    return static_cast<int>(~0U >> __clz(groups - 1));
+  }
 
   template <class Key>
   __device__ static int least_of(const Key& key) {
