@@ -118,6 +118,7 @@ BACKEND_TEST("each fit of a batch ends as it would alone", "[kmeans][batched]") 
       {.clusters = 4, .starts = 1, .max_iterations = 2, .seed = 7},
       {.clusters = 5, .starts = 1, .tol = 0.1},
       {.clusters = 3, .initial_centroids = filled({3, 2}, 1e25)},
+      {.clusters = 5, .initial_centroids = filled({5, 2}, 0), .max_iterations = 4},
       {.clusters = 3, .starts = 1, .max_iterations = 9, .batch_size = 50}};
   for (std::size_t choice = 0; choice < every.size(); ++choice) {
     const auto model = block_fits(on, x, 3, every[choice]);

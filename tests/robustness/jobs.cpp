@@ -169,15 +169,20 @@ void add_clusterings(job_list<Backend>& list, shape table) {
   add("kmeans in mini-batches", list.backend, {.batch_size = table.rows / 2});
   if (is_worth_parts(table)) add("kmeans in parts", budgeted(list.backend, 40 * table.rows), {});
 
-  list.template add_model<batched_kmeans<double, Backend>>(
-      "batched_kmeans", clouds, list.backend, kmeans_options{.clusters = 3, .starts = 1, .max_iterations = 2},
-      [](auto& model, auto x) {
-        model.fit(column_blocks(block_of(x, 0, {x.rows(), 2}), 2));
-      },
-      [](const auto& model, auto x) {
-        return flat(model.centroids(), model.inertias(), model.labels(),
-                    model.predict(column_blocks(block_of(x, 0, {x.rows(), 2}), 2)));
-      });
+  const auto add_batch = [&](const char* name, const kmeans_options& options) {
+    list.template add_model<batched_kmeans<double, Backend>>(
+        name, clouds, list.backend, options,
+        [](auto& model, auto x) {
+          model.fit(column_blocks(block_of(x, 0, {x.rows(), 2}), 2));
+        },
+        [](const auto& model, auto x) {
+          return flat(model.centroids(), model.inertias(), model.labels(),
+                      model.predict(column_blocks(block_of(x, 0, {x.rows(), 2}), 2)));
+        });
+  };
+  add_batch("batched_kmeans", {.clusters = 3, .starts = 1, .max_iterations = 2});
+  add_batch("batched_kmeans with empty clusters",
+            {.clusters = 3, .initial_centroids = filled({3, 1}, 2), .max_iterations = 2});
 
   list.add_function("cluster scores", clouds, [on = list.backend](auto x, const auto& progress) {
     const std::vector<int> labels = labels_in_turn(x.rows(), 3);

@@ -95,7 +95,9 @@ inline averaging_schedule schedule_for(const kmeans_options& options, const clus
       options.batch_size ? std::min(ceil_div(size.rows, *options.batch_size), most_batches) : usual;
   const index_t batches = are_kept ? asked : 1;
 
-  const index_t affordable = size.work() < 0x1p28 ? 12 : size.work() < 0x1p36 ? 6 : 4;
+  // Centroids of few rows are noisy, and take longer to settle.
+  const index_t needed = size.rows_in_a_cluster() < 200 ? 5 : 4;
+  const index_t affordable = size.work() < 0x1p28 ? 12 : size.work() < 0x1p34 ? 6 : needed;
   const index_t passes = options.passes.value_or(std::max(affordable, 32 / batches));
   // The powers are those that Bessa and others fit for e-means (arXiv 2611.09501).
   const double rate =

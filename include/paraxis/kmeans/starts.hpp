@@ -113,7 +113,9 @@ lloyd_outcome run_averaging_start(const cluster_parts<T, K>& rows, const kmeans_
       iteration.return_to(before.cref());
       break;
     }
+    const bool was_worthwhile = outcome.inertia < (1 - worthwhile_share) * best.inertia;
     best = std::move(outcome);
+    if (!was_worthwhile) break;
   }
   return best;
 }

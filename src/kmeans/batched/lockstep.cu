@@ -16,6 +16,7 @@
   PARAXIS_ITEM_TASK(each_fit<T, try_trials<T>>);             \
   PARAXIS_ITEM_TASK(each_fit<T, keep_trial<T>>);             \
   PARAXIS_ITEM_TASK(each_fit<T, begin_start>);               \
+  PARAXIS_ITEM_TASK(each_fit<T, restart_empty_clusters>);    \
   PARAXIS_ITEM_TASK(each_fit<T, move_centroid>);             \
   PARAXIS_ITEM_TASK(each_fit<T, count_step>);                \
   PARAXIS_ITEM_TASK(each_fit<T, limit_shift>);               \

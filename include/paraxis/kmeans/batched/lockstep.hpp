@@ -126,11 +126,13 @@ class lockstep {
     constexpr fit_phase stepping = fit_phase::stepping;
     const auto is_stepping = [](const lockstep_fit<T>& fit) { return fit.phase == stepping; };
     const double share_of_gap = options.tol / static_cast<double>(4 * shape_.cols);
+    const buffer<double> distances = group_.template allocate<double>(1, shape_.rows);
     group_.for_items(1, shape_.clusters, begin_start{});
     for (index_t step = 0; step < options.max_iterations; ++step) {
       if (step > 0 && step % steps_ahead == 0 && std::ranges::none_of(fits(), is_stepping)) return;
       report();
       search_->run(lockstep_work::labels_and_sums, stepping);
+      group_.for_items(1, shape_.rows, restart_empty_clusters{distances.ref()}, stepping);
       move(options.tol);
       if (options.tol > 0)
         group_.for_items(shape_.clusters, shape_.clusters, limit_shift{share_of_gap}, stepping);

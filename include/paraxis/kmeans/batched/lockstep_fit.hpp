@@ -22,7 +22,8 @@ struct lockstep_shape {
 enum class fit_phase : index_t {
   stepping,
   resting,  ///< Its start has ended, and waits for the others'.
-  dropped,  ///< It needs rare care, as for a NaN or an empty cluster, and is left to the code of `kmeans`.
+  dropped,  ///< It needs rare care, as for a NaN or too few distinct rows, and is left to the code of
+            ///< `kmeans`.
 };
 
 template <class T>
@@ -38,7 +39,7 @@ struct lockstep_fit {
   double* limits;
   double variance = 0;
   fit_phase phase = fit_phase::stepping;
-  bool has_lost_digits = false;  ///< The search could not sum its rows.
+  bool has_lost_digits = false;  ///< Its sums are not those of its rows.
   lloyd_status status{};
   lloyd_status best_status{};
   double least_inertia = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <limits>
 
 #include "paraxis/kmeans/batched/lockstep_fit.hpp"
@@ -18,6 +19,38 @@ struct begin_start {
     if (team.rank() != 0) return;
     fit.status = {};
     fit.phase = fit_phase::stepping;
+  }
+};
+
+/// Moves the rows that are farthest from their centroids into the empty clusters, as far as the sums go.
+/// There is seldom anything to do, so one team does it all.
+struct restart_empty_clusters {
+  matrix_ref<double> distances;  ///< A row for each fit.
+
+  template <class T, class Team>
+  PARAXIS_HOST_DEVICE void operator()(lockstep_fit<T>& fit, index_t /*item*/, const Team& team) const {
+    const auto is_empty = [&](index_t cluster) { return fit.weight_of(cluster) > 0 ? 0.0 : 1.0; };
+    const auto empty = static_cast<index_t>(sum_range(team, 0, fit.sums.rows, is_empty));
+    if (empty == 0) return;
+    double* own = &distances(fit.number, 0);
+    for (const index_t row : share(team, distances.cols))
+      own[row] = fit.labels[row] == no_cluster ? 0 : fit.table.squared_distance(row, fit.centroid_of(row));
+
+    for (index_t done = 0; done < empty; ++done) {
+      const index_t cluster = first_largest(team, fit.sums.rows, is_empty);
+      const index_t row = first_largest(team, distances.cols, [&](index_t i) { return own[i]; });
+      team.sync();
+      if (own[row] == 0) return;
+      for (const index_t col : share(team, fit.sums.cols)) {
+        const double moved = col < fit.table.cols() ? fit.table.summand(fit.table(row, col), col) : 1;
+        const double rest = fit.sums(fit.labels[row], col) -= moved;
+        fit.sums(cluster, col) = moved;
+        if (std::abs(moved) > 0x1p20 * std::abs(rest)) fit.has_lost_digits = true;  // By cancellation.
+      }
+      team.sync();
+      if (team.rank() == 0) own[row] = 0;
+      team.sync();
+    }
   }
 };
 

@@ -152,7 +152,7 @@ bool rank_centroids(const executor& cpu, const cluster_table<T>& table, const ce
   constexpr index_t least_work = index_t{1} << 21;
   const index_t fewest_rows = ceil_div(least_work, centroids.padded_count() * (table.cols() + 128));
   const index_t even_share = std::min<index_t>(ceil_div(table.rows(), index_t{4} * cpu.threads), 1536);
-  const partition tasks{table.rows(), round_up(std::max(fewest_rows, even_share), 24)};
+  const partition tasks{table.rows(), round_up(std::max(fewest_rows, even_share), even_share > 8 ? 24 : 8)};
   std::atomic<bool> are_finite = true;
   cpu.for_each(tasks.count(), stage, [&](index_t task, int /*worker*/) {
     const index_t first = tasks.first(task);
