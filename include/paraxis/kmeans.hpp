@@ -183,7 +183,8 @@ class kmeans {
   [[nodiscard]] const Eigen::VectorXd& cluster_weights() const& { return detail::as_eigen(model().weights); }
   /// How many steps the start that was kept took; for moving averages, passes.
   [[nodiscard]] index_t iterations() const { return model().iterations; }
-  /// Whether that start came to rest within `max_iterations`. Moving averages often end just short of rest.
+  /// Whether that start came to rest within `max_iterations`. Moving averages rest once an exact step would
+  /// gain under 1%.
   [[nodiscard]] bool converged() const { return model().converged; }
   /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }

@@ -87,7 +87,7 @@ flag_group kmeans_flags(kmeans_settings& settings) {
                            settings.ddof),
        choice_flag<centroid_kind>("--centroid", "What stands for a cluster (default mean)", options.centroid,
                                   {centroid_kind::mean, centroid_kind::geometric, centroid_kind::spherical}),
-       number_flag<index_t>("--batch-size", "N", "Mini-batch k-means, on N rows at a time",
+       number_flag<index_t>("--batch-size", "N", "Moving averages, on about N rows at a time",
                             options.batch_size, 1),
        text_flag("--truth", "COLUMN", "Judge the clusters against this column's classes",
                  settings.table.truth),

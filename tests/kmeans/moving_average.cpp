@@ -119,6 +119,21 @@ LARGE_TEST("random seeds miss far rows, and yet each gets a cluster", "[kmeans][
   }
 }
 
+TEST_CASE("a large job finds small far groups and heavy rows, as k-means++ does", "[kmeans][large]") {
+  matrix x = random_matrix({9000, 16});
+  const matrix centres = affine(random_matrix({40, 16}, 2), 8);
+  for (index_t row = 0; row < 120; ++row) x.row(row * 70) += centres.row(row % 40);
+  vector heavy = vector::Ones(x.rows());
+  for (index_t row = 0; row < 90; ++row) heavy[row * 97 + 1] = 1e9;
+  for (const vector& weights : {vector(), heavy}) {
+    const auto inertia = [&](const kmeans_options& options) {
+      return kmeans<>(options).fit(x, weights_or_none(weights)).inertia();
+    };
+    CHECK(inertia({.clusters = 512, .passes = 1}) <
+          1.1 * inertia({.clusters = 512, .method = kmeans_method::lloyd, .starts = 1, .max_iterations = 5}));
+  }
+}
+
 LARGE_TEST("repeated rows leave moving averages no empty cluster, or else an error",
            "[kmeans][moving_average]") {
   vector counts = vector::Ones(40);
@@ -164,7 +179,7 @@ TEST_CASE("only a large job takes moving averages unasked", "[kmeans]") {
   CHECK(!is_averaged({1'000'000, 1, 1024}, {.initial_centroids = filled({1024, 1}, 0)}));
   CHECK(!is_averaged({1'000'000, 128, 1024}, {.tol = 0}));
   CHECK(is_averaged({150, 4, 3}, {.passes = 2}));
-  CHECK_REFUSES(kmeans<>({.method = kmeans_method::lloyd, .passes = 2}), "not for lloyd");
+  CHECK_REFUSES(kmeans<>({.method = kmeans_method::lloyd, .passes = 2}), "not for the method lloyd");
   CHECK_REFUSES(kmeans<>({.passes = 0}), "the number of passes must be at least 1");
 }
 

@@ -76,7 +76,7 @@ void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, cons
   if (!is_finite(model.inertia) ||
       (model.inertia < std::numeric_limits<double>::min() && outcome.inertia > 0))
     model.warnings.push_back({warning_kind::out_of_range, "the inertia is beyond the range of double"});
-  if (!model.converged && outcome.is_meant_to_rest) {
+  if (!model.converged) {
     model.warnings.push_back(
         {warning_kind::iteration_limit,
          concat("the centroids were still moving at the limit of ", options.max_iterations,
@@ -97,7 +97,7 @@ lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& 
   const index_t starts = number_of_starts(options, size_of_job(rows, options));
   for (index_t start = 0; start < starts; ++start) {
     const std::uint64_t stream = substream(options.seed, start);
-    lloyd_outcome outcome = is_averaging ? run_averaging_start(rows, options, stream, iteration)
+    lloyd_outcome outcome = is_averaging ? averaging_start<T, K>(rows, options, stream, iteration).run()
                                          : run_lloyd_start(rows, options, stream, iteration);
     if (options.centroid == centroid_kind::spherical)
       require_distinct_directions(k, centroids.read_only(), outcome);

@@ -20,7 +20,6 @@ struct lloyd_outcome {
   lloyd_status status;
   double inertia = 0;
   std::vector<double> weights;
-  bool is_meant_to_rest = true;  ///< Moving averages end after their passes instead.
   std::vector<double>
       worst_rows{};  ///< After `finish`: the most inertia of one row, in each of this rank's chunks.
 };
@@ -69,8 +68,7 @@ class lloyd {
   }
 
   /// Labels the rows by centroids that another method found, and fills any empty cluster. Steps follow only
-  /// while they gain much, as when a far row has just changed its cluster. The status says if the next would
-  /// be at rest.
+  /// while they gain much, as when a far row has just changed its cluster.
   lloyd_outcome finish(const stage& stage) {
     stage_ = stage;
     squares_ = k_.template allocate<double>(rows_.part_rows(), 1);
@@ -81,9 +79,9 @@ class lloyd {
       move(true);
       const std::vector<double> shifts = fetch(k_, shifts_);
       const double gain = std::inner_product(shifts.begin(), shifts.end(), outcome.weights.begin(), 0.0);
-      if (rows_.ranks().all(gain <= worthwhile_share * outcome.inertia) ||
-          steps + 1 >= options_.max_iterations) {
-        outcome.status = rows_.ranks().broadcast(fetch(k_, status_).front());
+      const bool is_done = rows_.ranks().all(gain <= worthwhile_share * outcome.inertia);
+      if (is_done || steps + 1 >= options_.max_iterations) {
+        outcome.status.state = is_done ? lloyd_state::converged : lloyd_state::running;
         k_.copy(previous_.cref(), centroids_.ref());
         return outcome;
       }
@@ -152,7 +150,7 @@ class lloyd {
                    find_heaviest{chunks, {next.table.weights, squares_.data()}, heaviest.data()});
       std::ranges::copy(fetch(k_, heaviest), std::back_inserter(worst_rows));
     });
-    return {{}, rows_.ranks().sum(inertia), cluster_weights(), true, std::move(worst_rows)};
+    return {{}, rows_.ranks().sum(inertia), cluster_weights(), std::move(worst_rows)};
   }
 
   void resume(index_t steps) const {

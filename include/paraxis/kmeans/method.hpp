@@ -9,7 +9,7 @@
 namespace paraxis::detail {
 
 struct clustering_size {
-  index_t rows;
+  index_t rows;  ///< Of positive weight.
   index_t cols;
   index_t clusters;
 
@@ -42,9 +42,11 @@ inline index_t number_of_starts(const kmeans_options& options, const clustering_
 /// After its passes, a start of moving averages goes on only for a gain of this share of its inertia.
 inline constexpr double worthwhile_share = 0.01;
 
-/// Relocation makes up for random seeds, and D^2 seeds would cost more than all the passes.
+/// Relocation makes up for random seeds, and D^2 seeds would cost more than all the passes. With hardly more
+/// rows than clusters, the seeds decide too much.
 inline kmeans_init init_for_moving_averages(const kmeans_options& options, const clustering_size& size) {
-  return options.init == kmeans_init::automatic && is_large(size) ? kmeans_init::random : options.init;
+  const bool can_be_random = is_large(size) && size.rows_in_a_cluster() >= 3;
+  return options.init == kmeans_init::automatic && can_be_random ? kmeans_init::random : options.init;
 }
 
 /// The steps of moving averages: a pass is `batches` of them.

@@ -19,7 +19,7 @@ namespace paraxis::detail {
 template <class T, cluster_kernels<T> K>
 class moving_average {
  public:
-  /// It moves the resident `centroids`.
+  /// It moves the resident `centroids`. The `schedule` must outlive it, and may get more passes between runs.
   moving_average(const cluster_parts<T, K>& rows, const matrix_ref<T>& centroids, centroid_kind kind,
                  const averaging_schedule& schedule)
       : k_(rows.k()),
@@ -136,7 +136,7 @@ class moving_average {
 
   K k_;
   const cluster_parts<T, K>& rows_;
-  averaging_schedule schedule_;
+  const averaging_schedule& schedule_;
   bool is_spherical_;
   buffer<T> axes_;
   buffer<cluster_history> histories_;

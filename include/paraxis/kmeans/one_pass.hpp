@@ -26,7 +26,8 @@ class running_centroids {
     const K& k = rows.k();
     const buffer<T> centroids = packed_copy(k, centroids_.cref());
     const index_t batches = ceil_div(rows.part_rows(), batch_size.value_or(rows.part_rows()));
-    moving_average<T, K> average(rows, centroids.ref(), options_.centroid, {batches, 1, 1});
+    const averaging_schedule once{batches, 1, 1};
+    moving_average<T, K> average(rows, centroids.ref(), options_.centroid, once);
     for (double& weight : weights_) weight *= rows.weight_scale();
     weights_ = average.absorb_rows(std::move(weights_));
     for (double& weight : weights_) weight /= rows.weight_scale();

@@ -155,7 +155,7 @@ inline void validate(const kmeans_options& options) {
   check_each_option(options);
   require(options.clusters <= most_clusters, "there can be at most ", most_clusters, " clusters");
   require(options.method != kmeans_method::lloyd || (!options.passes && !options.batch_size),
-          "a number of passes and a batch size are for the method moving_average, not for lloyd");
+          "passes and a batch size are for moving averages, not for the method lloyd");
   if (!options.initial_centroids) return;
   const matrix_ref<const double> given = ref_of(options.initial_centroids.values());
   require(given.rows == options.clusters, "the starting centroids have ", given.rows, " rows, but ",

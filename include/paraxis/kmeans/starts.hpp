@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "paraxis/kmeans/lloyd.hpp"
@@ -15,7 +16,7 @@ namespace paraxis::detail {
 
 template <class T, class K>
 clustering_size size_of_job(const cluster_parts<T, K>& rows, const kmeans_options& options) {
-  return {rows.all_rows(), rows.table().cols(), options.clusters};
+  return {rows.positive_rows(), rows.table().cols(), options.clusters};
 }
 
 /// On the host.
@@ -62,62 +63,104 @@ lloyd_outcome run_lloyd_start(const cluster_parts<T, K>& rows, const kmeans_opti
   return iteration.run({options.progress, "steps"});
 }
 
-/// About how many rows are so far or heavy that they deserve centroids of their own. Random seeds miss such
-/// rows, and halving a cluster hardly isolates them.
-template <class T, class K>
-index_t count_outliers(const cluster_parts<T, K>& rows, const lloyd_outcome& outcome, index_t clusters) {
-  const double least = outcome.inertia * std::max(0.125 / static_cast<double>(clusters),
-                                                  16 / static_cast<double>(rows.all_rows()));
+/// About how many rows are far or heavy, each with over `share` of a cluster's inertia. Random seeds miss
+/// such rows, and halving a cluster hardly isolates them. It is 0 if they hardly matter together.
+inline index_t count_outliers(const rank_group& ranks, const clustering_size& size,
+                              const lloyd_outcome& outcome, double share) {
+  const double least = outcome.inertia * std::max(share / static_cast<double>(size.clusters),
+                                                  16 / static_cast<double>(size.rows));
   std::vector<double> found(2);  // Their number, and their inertia.
   for (const double inertia : outcome.worst_rows) {
     if (inertia > least) found = {found[0] + 1, found[1] + inertia};
   }
-  found = rows.ranks().sum(std::move(found));
-  return found[1] > 0.005 * outcome.inertia ? static_cast<index_t>(found[0]) : 0;
+  found = ranks.sum(std::move(found));
+  return found[1] > worthwhile_share * outcome.inertia ? static_cast<index_t>(found[0]) : 0;
 }
 
-/// The passes run again, from where they ended, for as long as outliers or missed relocations promise much.
+/// Whether seeds that are drawn by their distances are worth their cost. Small far groups count too.
+inline bool has_outliers(const rank_group& ranks, const clustering_size& size, const lloyd_outcome& outcome) {
+  return count_outliers(ranks, size, outcome, 0x1p-7) > 0;
+}
+
+/// Usually one round of passes from random seeds. More follow while outliers or missed relocations promise
+/// much.
 template <class T, class K>
-lloyd_outcome run_averaging_start(const cluster_parts<T, K>& rows, const kmeans_options& options,
-                                  std::uint64_t stream, lloyd<T, K>& iteration) {
-  constexpr index_t most_repeats = 4;
-  const clustering_size size = size_of_job(rows, options);
-  const averaging_schedule schedule = schedule_for(options, size, rows.ranks().all(rows.is_kept()));
-  const kmeans_init init = init_for_moving_averages(options, size);
-  const matrix_ref<T> centroids = iteration.centroids();
-  moving_average<T, K> average(rows, centroids, options.centroid, schedule);
-  const stage steps(options.progress, "steps");
-  const auto run = [&](index_t number, index_t first_relocation) {
-    average.run(substream(stream, number), first_relocation, steps);
-    lloyd_outcome outcome = iteration.finish(steps);
-    outcome.status.steps = schedule.passes;
-    outcome.is_meant_to_rest = false;
-    return outcome;
-  };
+class averaging_start {
+ public:
+  averaging_start(const cluster_parts<T, K>& rows, const kmeans_options& options, std::uint64_t stream,
+                  lloyd<T, K>& iteration)
+      : rows_(rows),
+        options_(options),
+        size_(size_of_job(rows, options)),
+        schedule_(schedule_for(options, size_, rows.ranks().all(rows.is_kept()))),
+        stream_(stream),
+        iteration_(iteration),
+        average_(rows, iteration.centroids(), options.centroid, schedule_) {}
 
-  seed_start(rows, options, init, substream(stream, 0), centroids);
-  // Given centroids keep their numbers, and a seed that was drawn for its distance may wait a pass for its
-  // row.
-  if (options.initial_centroids || options.clusters == 1) return run(1, schedule.steps());
-  lloyd_outcome best = run(1, init == kmeans_init::random ? 0 : schedule.batches - 1);
+  lloyd_outcome run() {
+    constexpr index_t most_repeats = 4;
+    const kmeans_init init = init_for_moving_averages(options_, size_);
+    seed(init);
+    // Given centroids keep their numbers.
+    if (options_.initial_centroids || options_.clusters == 1) return run_passes(schedule_.steps());
+    best_ = run_passes(init == kmeans_init::random ? 0 : end_of_first_pass());
 
-  for (index_t round = 1; round <= most_repeats; ++round) {
-    const index_t outliers = count_outliers(rows, best, options.clusters);
-    const std::uint64_t halving = substream(stream, 2 * round);
-    if (outliers == 0 && rows.ranks().all(average.gain_left(halving) <= worthwhile_share * best.inertia))
-      break;
-    const buffer<T> before = packed_copy(rows.k(), centroids.read_only());
-    iteration.move_to_worst_rows(average.least_useful(outliers, halving));
-    lloyd_outcome outcome = run(2 * round + 1, schedule.batches - 1);
-    if (outcome.inertia >= best.inertia) {
-      iteration.return_to(before.cref());
-      break;
+    if (init != options_.init && has_outliers(rows_.ranks(), size_, best_)) {
+      // In a single pass, light rows drag a centroid off a heavy one before that is met.
+      schedule_.passes = std::max(schedule_.passes, std::min<index_t>(4, options_.max_iterations));
+      if (!try_again([&] { seed(options_.init); })) return best_;
     }
-    const bool was_worthwhile = outcome.inertia < (1 - worthwhile_share) * best.inertia;
-    best = std::move(outcome);
-    if (!was_worthwhile) break;
+    for (index_t repeat = 0; repeat < most_repeats; ++repeat) {
+      const double before = best_.inertia;
+      const index_t outliers = count_outliers(rows_.ranks(), size_, best_, 0x1p-3);
+      const std::uint64_t halving = next_stream();
+      if (outliers == 0 && average_.gain_left(halving) <= worthwhile_share * before) break;
+      try_again([&] { iteration_.move_to_worst_rows(average_.least_useful(outliers, halving)); });
+      if (best_.inertia >= (1 - worthwhile_share) * before) break;
+    }
+    return best_;
   }
-  return best;
-}
+
+ private:
+  std::uint64_t next_stream() { return substream(stream_, streams_++); }
+
+  void seed(kmeans_init init) { seed_start(rows_, options_, init, next_stream(), iteration_.centroids()); }
+
+  /// A centroid that was put on a far row may wait so long to meet it.
+  [[nodiscard]] index_t end_of_first_pass() const { return schedule_.batches - 1; }
+
+  lloyd_outcome run_passes(index_t first_relocation) {
+    const stage steps(options_.progress, "steps");
+    average_.run(next_stream(), first_relocation, steps);
+    lloyd_outcome outcome = iteration_.finish(steps);
+    outcome.status.steps = schedule_.passes;
+    return outcome;
+  }
+
+  /// Runs the passes after `change()` has moved some centroids. Returns whether that was better, and else
+  /// undoes it.
+  bool try_again(const auto& change) {
+    const buffer<T> before = packed_copy(rows_.k(), iteration_.centroids().read_only());
+    change();
+    lloyd_outcome outcome = run_passes(end_of_first_pass());
+    const bool is_better = outcome.inertia < best_.inertia;
+    if (is_better) {
+      best_ = std::move(outcome);
+    } else {
+      iteration_.return_to(before.cref());
+    }
+    return is_better;
+  }
+
+  const cluster_parts<T, K>& rows_;
+  const kmeans_options& options_;
+  clustering_size size_;
+  averaging_schedule schedule_;
+  std::uint64_t stream_;
+  std::uint64_t streams_ = 0;
+  lloyd<T, K>& iteration_;
+  moving_average<T, K> average_;
+  lloyd_outcome best_;
+};
 
 }  // namespace paraxis::detail

@@ -153,7 +153,7 @@ struct undo_trial_step {
     for (const index_t i : share(team, fit.centroids.rows * fit.centroids.cols))
       fit.centroids.data[i] = fit.previous.data[i];
     if (team.rank() != 0) return;
-    fit.best_status = {fit.status.state, passes};
+    fit.best_status = {lloyd_state::converged, passes};
     if (gain > share_of_inertia * fit.least_inertia) fit.phase = fit_phase::dropped;
   }
 };

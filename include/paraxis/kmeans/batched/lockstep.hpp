@@ -90,7 +90,7 @@ class lockstep {
       const auto first = worst_rows.begin() + fit.number * chunks.count();
       const lloyd_outcome outcome{.inertia = fit.least_inertia, .worst_rows{first, first + chunks.count()}};
       if (missed_gains[fit.number] > worthwhile_share * fit.least_inertia ||
-          count_outliers(cluster_parts(k_, fit.table), outcome, shape_.clusters) > 0)
+          has_outliers({}, {shape_.rows, shape_.cols, shape_.clusters}, outcome))
         fit.phase = fit_phase::dropped;
     }
     return found;
