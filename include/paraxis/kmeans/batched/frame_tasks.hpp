@@ -30,10 +30,10 @@ struct tally_chunk {
   PARAXIS_HOST_DEVICE column_tally operator()(const lockstep_fit<T>& fit, index_t first, index_t end,
                                               index_t col) const {
     return fit.table.values.visit([=](const auto& stored) {
-      const double origin = static_cast<T>(stored(0, col));
+      const auto origin = static_cast<double>(stored(0, col));
       column_tally tally{origin, origin};
       for (index_t row = first; row < end; ++row) {
-        const double value = static_cast<T>(stored(row, col));
+        const auto value = static_cast<double>(stored(row, col));
         tally.add({value, value, value - origin, (value - origin) * (value - origin)});
       }
       return tally;
