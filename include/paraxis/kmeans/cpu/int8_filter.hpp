@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 #include <vector>
 
 #include "paraxis/backend/cpu/int8_products.hpp"
@@ -26,7 +27,7 @@ class int8_filter final : public row_filter<T> {
  public:
   /// Whether it saves more on the products than it spends on each row.
   static bool suits(simd_level simd, index_t cols, index_t clusters) {
-    const index_t products = clusters * cols * static_cast<index_t>(sizeof(T) / sizeof(float));
+    const index_t products = clusters * cols * (std::is_same_v<T, double> ? 2 : 1);
     return simd >= simd_level::vnni && cols >= 16 && cols <= most_int8_cols && products >= 80 * cols + 18432;
   }
 

@@ -76,7 +76,7 @@ quantised quantise(const T* values, const T* centre, T scale, index_t cols, int 
     store<std::int8_t, lanes<float>>(bytes + col,
                                      __builtin_convertvector(bits + static_cast<unsigned>(bias), narrow));
   }
-  const float square = total_of<float>(squares);
+  const auto square = total_of<float>(squares);
   if (!is_finite_float(square) || largest > quantised::largest) return {};
   const float step = 1 / steps;
   const float residual = std::sqrt(total_of<float>(errors)) + int8_rounding * (2 * std::sqrt(square) + 1);

@@ -57,8 +57,10 @@ class sorted_sums {
 
   /// A counting sort, in which each piece of the table has counts of its own.
   void sort(const int* labels) {
-    if (now_.starts.empty())
-      now_ = {host_buffer<index_t>(table_.rows(), 1), std::vector<index_t>(clusters_ + 1)};
+    if (now_.starts.empty()) {
+      now_.rows = host_buffer<index_t>(table_.rows(), 1);
+      now_.starts.resize(clusters_ + 1);
+    }
     const partition pieces =
         partition::into(table_.rows(), cpu_.threads, std::max<index_t>(8 * clusters_, 1 << 14));
     std::vector<index_t> places(pieces.count() * clusters_);
