@@ -69,7 +69,7 @@ class lockstep_averages {
 
   /// Their rows are the centroids that may leave, and their centroids those that stay.
   [[nodiscard]] fit_group<T, K> fits_of_halves() const {
-    const index_t leavers = centroid_halves{shape_.clusters}.leavers();
+    const index_t leavers = centroid_halves{shape_.clusters, stream_}.leavers();
     std::vector<lockstep_fit<T>> fits = batches_.fits();
     for (lockstep_fit<T>& fit : fits) {
       const matrix_ref<T> arranged = fit.share_of(arranged_.ref(), shape_.clusters);
