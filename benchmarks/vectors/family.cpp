@@ -18,12 +18,12 @@ constexpr double steps_slack = 0.01;
 void add_fit_of_peer(outcome& result, const row& job, const our_fits& ours, double inertia,
                      const python_side& python) {
   try {
-    const peer_fit peer = python.time_fit(job, ours.start);
-    result.peers.push_back(peer.run);
-    result.inertia_ratio = inertia / peer.inertia;
-    if (!peer.note.empty()) result.notes.push_back(peer.note);
-  } catch (const absent_peer& missing) {
-    result.absent.emplace_back(missing.what());
+    result.add_peer([&] {
+      const peer_fit peer = python.time_fit(job, ours.start);
+      result.inertia_ratio = inertia / peer.inertia;
+      if (!peer.note.empty()) result.notes.push_back(peer.note);
+      return peer.run;
+    });
   } catch (const std::runtime_error& failure) {
     result.notes.push_back(concat(job.peer, " failed: ", failure.what()));  // Our time still stands.
   }
