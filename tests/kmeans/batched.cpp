@@ -92,6 +92,18 @@ LARGE_TEST("a batch's labels are exact among ties, far rows and tiny values", "[
   for (index_t fit = 0; fit < 4; ++fit) check_fit(model, x, fit);
 }
 
+LARGE_TEST("a batch's labels are exact within tight groups far from the centre", "[kmeans][batched]") {
+  for (const index_t cols : {16, 40}) {
+    CAPTURE(cols);
+    matrix x(200, 3 * cols);
+    x << blobs({200, cols}, 3, 3e-2), blobs({200, cols}, 3, 3e-3), blobs({200, cols}, 3, 3e-4);
+    x = rounded<T>(x);
+    const auto model = block_fits(
+        on, x, 3, {.clusters = 70, .initial_centroids = first_rows(x, 3, 70), .max_iterations = 1});
+    for (index_t fit = 0; fit < 3; ++fit) check_fit(model, x, fit);
+  }
+}
+
 LARGE_TEST("a batch of narrow tables is fitted as its floats are", "[kmeans][batched]") {
   if constexpr (std::same_as<T, float>) {
     for (index_t turn = 0; turn < 4; ++turn) {

@@ -132,6 +132,7 @@ class lockstep {
       if (step > 0 && step % steps_ahead == 0 && std::ranges::none_of(fits(), is_stepping)) return;
       report();
       search_->run(lockstep_work::labels_and_sums, stepping);
+      search_->measure_if_any_is_empty(distances.ref());
       group_.for_items(1, shape_.rows, restart_empty_clusters{distances.ref()}, stepping);
       move(options.tol);
       if (options.tol > 0)

@@ -6,7 +6,7 @@
 // What the kernel and the tasks of fits in lockstep are given. Every pointer is resident.
 namespace paraxis::detail {
 
-/// The search keeps a bit for each in registers.
+/// The search keeps a row's least scores among them in registers.
 inline constexpr int most_lockstep_clusters = 256;
 
 /// What the fits have in common.
@@ -72,6 +72,9 @@ class lockstep_search {
   /// Gives each row its nearest centroid, or sums the rows by their labels as `sum_clusters` would, or both.
   virtual void run(lockstep_work work, fit_phase up_to) = 0;
   void run(lockstep_work work) { run(work, fit_phase::resting); }
+
+  /// Writes the rows' squared distances to their centroids, for each stepping fit that has an empty cluster.
+  virtual void measure_if_any_is_empty(const matrix_ref<double>& distances) const = 0;
 };
 
 /// Runs `step(fit, item, team)` on the items of every fit that is not past a phase.

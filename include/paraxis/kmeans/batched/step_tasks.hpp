@@ -25,7 +25,7 @@ struct begin_start {
 /// Moves the rows that are farthest from their centroids into the empty clusters, as far as the sums go.
 /// There is seldom anything to do, so one team does it all.
 struct restart_empty_clusters {
-  matrix_ref<double> distances;  ///< A row for each fit.
+  matrix_ref<double> distances;  ///< A row for each fit, from `measure_if_any_is_empty`.
 
   template <class T, class Team>
   PARAXIS_HOST_DEVICE void operator()(lockstep_fit<T>& fit, index_t /*item*/, const Team& team) const {
@@ -33,9 +33,6 @@ struct restart_empty_clusters {
     const auto empty = static_cast<index_t>(sum_range(team, 0, fit.sums.rows, is_empty));
     if (empty == 0) return;
     double* own = &distances(fit.number, 0);
-    for (const index_t row : share(team, distances.cols))
-      own[row] = fit.labels[row] == no_cluster ? 0 : fit.table.squared_distance(row, fit.centroid_of(row));
-
     for (index_t done = 0; done < empty; ++done) {
       const index_t cluster = first_largest(team, fit.sums.rows, is_empty);
       const index_t row = first_largest(team, distances.cols, [&](index_t i) { return own[i]; });

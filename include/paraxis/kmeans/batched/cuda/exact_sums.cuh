@@ -3,8 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "paraxis/backend/cuda/teams.cuh"
-#include "paraxis/kmeans/batched/lockstep_fit.hpp"
+#include "paraxis/kmeans/batched/cuda/team_rows.cuh"
 
 namespace paraxis::detail::cuda {
 
@@ -31,15 +30,21 @@ class exact_sums {
       if (to != no_cluster) atomicAdd(&word_at(fit, part, to, col), bits);
     };
     if (team.rank() == 0) move(0, fit.table.cols(), 1);
+    struct scaled_value {
+      T value;
+      int exponent;
+    };
     bool is_exact = true;
-    for (const index_t col : share(team, fit.table.cols())) {
-      const double value = fit.table.summand(fit.table(row, col), col);
-      const double units = value * power_of_two(exponent(fit, col));
+    const auto move_value = [&](int col, const scaled_value& own) {
+      const double value = fit.table.above_base(own.value, col);
+      const double units = value * power_of_two(own.exponent);
       const double fractions = (units - rint(units)) * power_of_two(digits_);
       move(0, col, units);
       if (fractions != 0) move(1, col, fractions);
       is_exact = is_exact && fractions == rint(fractions) && (units != 0 || value == 0);
-    }
+    };
+    const auto fetch = [&](int col) { return scaled_value{fit.table.values(row, col), exponent(fit, col)}; };
+    for_own_columns(team, fit.table.cols(), fetch, move_value);
     return is_exact;
   }
 

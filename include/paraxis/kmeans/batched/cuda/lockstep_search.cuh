@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "paraxis/kmeans/batched/cuda/round_tables.cuh"
 #include "paraxis/kmeans/batched/cuda/settle_rows.cuh"
 #include "paraxis/kmeans/batched/kernels.hpp"
 
@@ -20,44 +21,19 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <class T>
-struct round_each_row {
-  filter_arrays arrays;
-
-  __device__ void operator()(const lockstep_fit<T>& fit, index_t thread) const {
-    const cluster_table<T> table = fit.table;
-    const filter_arrays own = arrays.of(fit.number);
-    table.values.visit([&]<class Stored>(const matrix_ref<const Stored>& stored) {
-      round_rows<T, Stored>{table, stored, own.slabs, own.rows, own.reaches}(thread);
-    });
-  }
-};
-
-template <class T>
-struct round_each_centroid {
-  filter_arrays arrays;
-
-  __device__ void operator()(const lockstep_fit<T>& fit, index_t thread) const {
-    const filter_arrays own = arrays.of(fit.number);
-    round_centroids<T>{
-        fit.table, fit.centroids, own.slabs, own.padded_clusters, reinterpret_cast<__half*>(own.centroids),
-        own.bounds}(thread);
-  }
-};
-
-template <class T>
 class device_lockstep_search final : public lockstep_search {
  public:
   device_lockstep_search(const executor& k, lockstep_fit<T>* fits, const lockstep_shape& shape)
       : k_(k),
         fits_(fits),
         shape_(shape),
-        slabs_(ceil_div(shape.cols, slab_cols)),
-        reaches_(k.allocate<float>(shape.count, round_up(shape.rows, panel_rows))),
-        rows_(k.allocate<uint4>(shape.count, reaches_.cols() * slabs_ * slab_vectors)),
-        bounds_(k.allocate<centroid_bounds>(shape.count, round_up(shape.clusters, group_centroids))),
-        centroids_(k.allocate<uint4>(shape.count, bounds_.cols() * slabs_ * slab_vectors)),
-        candidates_(k.allocate<std::uint64_t>(shape.count, reaches_.cols() * quad_lanes)) {
-    for_fits(fit_phase::resting, reaches_.cols() / 16 * warp_size, round_each_row<T>{arrays()});
+        steps_(lockstep_tile::steps_for(shape.cols)),
+        bounds_(k.allocate<row_bounds>(shape.count, round_up(shape.rows, lockstep_tile::rows))),
+        rows_(k.allocate<uint4>(shape.count, bounds_.cols() * steps_ * filter_arrays::step_vectors)),
+        norms_(k.allocate<centroid_norms>(shape.count, round_up(shape.clusters, lockstep_tile::pair))),
+        centroids_(k.allocate<uint4>(shape.count, norms_.cols() * steps_ * filter_arrays::step_vectors)),
+        candidates_(k.allocate<candidate_grid>(shape.count, bounds_.cols())) {
+    for_fits(fit_phase::resting, bounds_.cols() / 16 * warp_size, round_each_row<T>{arrays()});
   }
 
   void run(lockstep_work work, fit_phase up_to) override {
@@ -73,7 +49,22 @@ class device_lockstep_search final : public lockstep_search {
     if (sums) for_fits(up_to, entries, exact);
   }
 
+  void measure_if_any_is_empty(const matrix_ref<double>& distances) const override {
+    const int rows = team_block_rows();
+    for_fits(fit_phase::stepping, ceil_div(shape_.rows, rows) * block_threads,
+             measure_for_restarts<T>{distances, team_width(), rows});
+  }
+
  private:
+  /// The lanes that share a row outside the filter.
+  [[nodiscard]] int team_width() const {
+    return static_cast<int>(std::bit_floor<std::size_t>(std::clamp<index_t>(shape_.cols / 4, 4, warp_size)));
+  }
+
+  [[nodiscard]] int team_block_rows() const {
+    return static_cast<int>(block_rows(block_threads / team_width(), settle_rows<T>::most_rows, 8));
+  }
+
   /// How many rows a block takes: `least`, or up to `most` if that leaves the device enough blocks.
   [[nodiscard]] index_t block_rows(index_t least, index_t most, index_t blocks_on_each) const {
     const index_t share = shape_.count * shape_.rows / (blocks_on_each * k_.gpu().limits().multiprocessors);
@@ -81,8 +72,8 @@ class device_lockstep_search final : public lockstep_search {
   }
 
   void filter(fit_phase up_to) const {
-    for_fits(up_to, bounds_.cols() * warp_size, round_each_centroid<T>{arrays()});
-    shape_.cols <= slab_cols / 2 ? launch_filter<true>(up_to) : launch_filter<false>(up_to);
+    for_fits(up_to, norms_.cols() * warp_size, round_each_centroid<T>{arrays()});
+    steps_ == 1 ? launch_filter<true>(up_to) : launch_filter<false>(up_to);
   }
 
   template <bool IsShort>
@@ -95,22 +86,20 @@ class device_lockstep_search final : public lockstep_search {
   }
 
   void settle(fit_phase up_to, const exact_sums& sums, const matrix_ref<int>& summed_labels) const {
-    const auto width = static_cast<int>(
-        std::bit_floor<std::size_t>(std::clamp<index_t>(shape_.cols / 4, quad_lanes, warp_size)));
-    const auto rows = static_cast<int>(block_rows(block_threads / width, settle_rows<T>::most_rows, 8));
+    const int rows = team_block_rows();
     for_fits(up_to, ceil_div(shape_.rows, rows) * block_threads,
-             settle_rows<T>{arrays(), sums, summed_labels, width, rows});
+             settle_rows<T>{arrays(), sums, summed_labels, team_width(), rows});
   }
 
   [[nodiscard]] filter_arrays arrays() const {
     return {rows_.data(),
-            reaches_.data(),
-            centroids_.data(),
             bounds_.data(),
+            centroids_.data(),
+            norms_.data(),
             candidates_.data(),
-            static_cast<int>(reaches_.cols()),
             static_cast<int>(bounds_.cols()),
-            static_cast<int>(slabs_)};
+            static_cast<int>(norms_.cols()),
+            static_cast<int>(steps_)};
   }
 
   template <class Body>
@@ -132,12 +121,12 @@ class device_lockstep_search final : public lockstep_search {
   executor k_;  ///< First, since the others' memory is freed in the order of its stream.
   lockstep_fit<T>* fits_;
   lockstep_shape shape_;
-  index_t slabs_;
-  buffer<float> reaches_;
+  index_t steps_;
+  buffer<row_bounds> bounds_;
   buffer<uint4> rows_;
-  buffer<centroid_bounds> bounds_;
+  buffer<centroid_norms> norms_;
   buffer<uint4> centroids_;
-  buffer<std::uint64_t> candidates_;
+  buffer<candidate_grid> candidates_;
   buffer<exact_sums::word> words_;
   buffer<int> summed_labels_;
 };

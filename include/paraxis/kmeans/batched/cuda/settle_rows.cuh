@@ -67,21 +67,15 @@ struct settle_rows {
 
   [[nodiscard]] __device__ int nearest_candidate(const lockstep_fit<T>& fit, index_t row,
                                                  const warp_team& team) const {
-    // One loop over all four quarters keeps the teams of a warp in step.
-    std::uint64_t own =
-        team.rank() < quad_lanes ? arrays.of(fit.number).candidates[row * quad_lanes + team.rank()] : 0;
-    const int first = static_cast<int>(team.rank() * arrays.quarter()) - 1;
+    const candidate_grid grid = arrays.of(fit.number).candidates[row];
     int nearest = no_cluster;
     double least = std::numeric_limits<double>::infinity();
-    while (true) {
-      const int next = own != 0 ? first + __ffsll(static_cast<long long>(own)) : most_lockstep_clusters;
-      const int cluster = -team_max(team, -next);
-      if (cluster >= fit.centroids.rows) return nearest;
-      if (cluster == next) own &= own - 1;
-      const double square = team_sum(
-          team, fit.table.squared_distance(row, &fit.centroids(cluster, 0), team.rank(), team.size()));
+    for (int cluster = grid.first_from(0); cluster < fit.centroids.rows;
+         cluster = grid.first_from(cluster + 1)) {
+      const double square = distance_to_centroid(fit, row, cluster, team);
       if (square < least) least = square, nearest = cluster;
     }
+    return nearest;
   }
 };
 
