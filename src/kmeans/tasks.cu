@@ -51,7 +51,6 @@ PARAXIS_ENTRY_TASK(adopt_nearer);
 PARAXIS_ENTRY_TASK(pick_rows);
 PARAXIS_ENTRY_TASK(gather_rows<float>);
 PARAXIS_ENTRY_TASK(gather_rows<double>);
-PARAXIS_ITEM_TASK(find_heaviest);
 PARAXIS_ITEM_TASK(weigh_chunks);
 PARAXIS_ITEM_TASK(draw_rows<float>);
 PARAXIS_ITEM_TASK(draw_rows<double>);

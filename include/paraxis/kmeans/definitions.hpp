@@ -22,8 +22,6 @@ kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const km
   where.ranks.require_same([&] { return serialize_options(options); });
   // Refuses bad centroids before a long pass.
   if (options.initial_centroids && !table.is_whole()) given_centroids<T>(options, table.cols());
-  if (options.max_cluster_size)
-    require_room_for(where.ranks.sum(rows_of<T>(x)), options.clusters, options.max_cluster_size);
   table.hold_if_it_fits({options.progress, "reading"});
   if (!where.ranks.all(options.batch_size ? table.is_in_one_piece() : table.can_be_read_again())) {
     require(!options.max_cluster_size,

@@ -28,24 +28,22 @@ void merge_far_rows(std::vector<far_row<T>>& earlier, const std::vector<far_row<
   if (std::ssize(earlier) > most) earlier.resize(most);
 }
 
-/// Up to `most` rows that are farthest from their centroids. Rows that lie on theirs are left out.
+/// Up to `most` rows that are farthest from their centroids, by the `squares` of `measure_rows`, which it
+/// uses up. Rows that lie on their centroids are left out.
 template <class T, cluster_kernels<T> K>
 std::vector<far_row<T>> find_far_rows(const K& k, const cluster_table<T>& table, index_t first_row,
-                                      const matrix_ref<const T>& centroids, const int* labels, index_t most,
-                                      bool counts_weight) {
+                                      const matrix_ref<double>& squares, index_t most, bool counts_weight) {
   const row_chunks chunks(table.rows());
-  const buffer<double> distances = k.template allocate<double>(table.rows(), 1);
-  const buffer<index_t> farthest = k.template allocate<index_t>(chunks.count(), 1);
-  const buffer<taken_row> taken = k.template allocate<taken_row>(most, 1);
+  const buffer<row_distance> farthest = k.template allocate<row_distance>(chunks.count(), 1);
+  const buffer<row_distance> taken = k.template allocate<row_distance>(most, 1);
   const buffer<T> values = k.template allocate<T>(most, table.cols());
-  measure_rows(k, table, centroids, labels, distances.data());
-  const find_farthest search{chunks, table.weights, distances.data(), farthest.data(), counts_weight};
+  const find_farthest search{chunks, table.weights, squares.data, farthest.data(), counts_weight};
   k.for_items(chunks.count(), search);
   k.for_items(1, take_farthest<T>{table, search, taken.data(), values.ref()});
 
   const std::vector<T> entries = on_host(k, values.cref());
   std::vector<far_row<T>> found;
-  for (const taken_row& row : fetch(k, taken)) {
+  for (const row_distance& row : fetch(k, taken)) {
     if (row.distance == 0) break;
     const auto first = entries.begin() + std::ssize(found) * table.cols();
     found.push_back({row.distance, first_row + row.row, {first, first + table.cols()}});

@@ -11,7 +11,6 @@
 
 #include "paraxis/kmeans/far_rows.hpp"
 #include "paraxis/kmeans/method.hpp"
-#include "paraxis/kmeans/seeding_tasks.hpp"
 
 namespace paraxis::detail {
 
@@ -74,9 +73,7 @@ class lloyd {
     squares_ = k_.template allocate<double>(rows_.part_rows(), 1);
     for (index_t steps = 0;; ++steps) {
       lloyd_outcome outcome = fill_empty_clusters(label_rows());
-      forget_limits();
-      resume(0);
-      move(true);
+      k_.for_items(options_.clusters, move_to_means(nullptr));
       const std::vector<double> shifts = fetch(k_, shifts_);
       const double gain = std::inner_product(shifts.begin(), shifts.end(), outcome.weights.begin(), 0.0);
       const bool is_done = rows_.ranks().all(gain <= worthwhile_share * outcome.inertia);
@@ -89,7 +86,7 @@ class lloyd {
     }
   }
 
-  /// After `finish`, puts these centroids on the rows of most inertia.
+  /// Straight after `finish`, puts these centroids on the rows of most inertia.
   void move_to_worst_rows(const std::vector<index_t>& clusters) {
     if (!clusters.empty()) put_on_rows(clusters, farthest_rows(std::ssize(clusters), true));
   }
@@ -145,10 +142,10 @@ class lloyd {
       inertia += measure_rows(k_, next.table, centroids_.cref(), labels_, squares_.data());
       if (squares_.data() == nullptr) return;
       const row_chunks chunks(next.table.rows());
-      const buffer<double> heaviest = k_.template allocate<double>(chunks.count(), 1);
+      const buffer<row_distance> worst = k_.template allocate<row_distance>(chunks.count(), 1);
       k_.for_items(chunks.count(),
-                   find_heaviest{chunks, {next.table.weights, squares_.data()}, heaviest.data()});
-      std::ranges::copy(fetch(k_, heaviest), std::back_inserter(worst_rows));
+                   find_farthest{chunks, next.table.weights, squares_.data(), worst.data(), true});
+      std::ranges::transform(fetch(k_, worst), std::back_inserter(worst_rows), &row_distance::distance);
     });
     return {{}, rows_.ranks().sum(inertia), cluster_weights(), std::move(worst_rows)};
   }
@@ -176,13 +173,16 @@ class lloyd {
     return {lloyd_state::running, status.steps};
   }
 
+  [[nodiscard]] move_centroids<T> move_to_means(const lloyd_status* status) const {
+    const bool to_unit_length = options_.centroid == centroid_kind::spherical;
+    return {rows_.table(),  sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
+            to_unit_length, status};
+  }
+
   void move(bool allows_empty_clusters) const {
-    k_.for_items_then(
-        options_.clusters,
-        move_centroids<T>{rows_.table(), sums_.cref(), centroids_.ref(), previous_.ref(), shifts_.data(),
-                          options_.centroid == centroid_kind::spherical, status_.data()},
-        conclude_step{sums_.cref(), shifts_.data(), options_.tol * rows_.variance(), limits_.data(),
-                      allows_empty_clusters, status_.data()});
+    k_.for_items_then(options_.clusters, move_to_means(status_.data()),
+                      conclude_step{sums_.cref(), shifts_.data(), options_.tol * rows_.variance(),
+                                    limits_.data(), allows_empty_clusters, status_.data()});
   }
 
   lloyd_status step(lloyd_status status) {
@@ -224,12 +224,15 @@ class lloyd {
 
   /// After a search by the current centroids. Leaves kept rows labelled.
   std::vector<far_row<T>> farthest_rows(index_t most, bool counts_weight = false) {
+    const bool has_squares = search_ && squares_.data() != nullptr;
+    const buffer<double> room = k_.template allocate<double>(has_squares ? 0 : rows_.part_rows(), 1);
+    const matrix_ref<double> squares = (has_squares ? squares_ : room).ref();
     std::vector<far_row<T>> own;
     rows_.for_each(stage_, [&](const part& next) {
       if (!search_ || !search_->always_writes_labels()) search(next, {centroids_.cref(), labels_});
+      if (!has_squares) measure_rows(k_, next.table, centroids_.cref(), labels_, squares.data);
       const index_t first = rows_.rows_before() + next.first_row;
-      merge_far_rows(
-          own, find_far_rows(k_, next.table, first, centroids_.cref(), labels_, most, counts_weight), most);
+      merge_far_rows(own, find_far_rows(k_, next.table, first, squares, most, counts_weight), most);
     });
     return rows_.ranks().all_reduce(
         std::move(own), [&](auto& lower, const auto& higher) { merge_far_rows(lower, higher, most); });

@@ -182,12 +182,17 @@ struct limit_shifts {
   }
 };
 
+struct row_distance {
+  double distance;
+  index_t row;
+};
+
 /// Finds each chunk's row of positive weight that lies farthest from its centroid.
 struct find_farthest {
   row_chunks chunks;
   const double* weights;
   double* distances;
-  index_t* farthest;
+  row_distance* farthest;
   bool counts_weight;  ///< Whether a distance is multiplied by its row's weight.
 
   [[nodiscard]] constexpr index_t length() const { return chunks.length; }
@@ -202,13 +207,8 @@ struct find_farthest {
     const index_t first = chunks.first(chunk);
     const index_t row =
         first_largest(team, chunks.size(chunk), [&](index_t i) { return distance(first + i); });
-    if (team.rank() == 0) farthest[chunk] = first + row;
+    if (team.rank() == 0) farthest[chunk] = {distance(first + row), first + row};
   }
-};
-
-struct taken_row {
-  double distance;
-  index_t row;
 };
 
 /// Lists the farthest rows in order, one for each row of `values`. There is one item.
@@ -216,7 +216,7 @@ template <class T>
 struct take_farthest {
   cluster_table<T> table;
   find_farthest search;  ///< Already run on every chunk.
-  taken_row* taken;
+  row_distance* taken;
   matrix_ref<T> values;
 
   [[nodiscard]] constexpr index_t length() const { return std::max(search.chunks.count(), search.length()); }
@@ -224,13 +224,13 @@ struct take_farthest {
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t /*item*/, const Team& team) const {
     for (index_t place = 0; place < values.rows; ++place) {
-      const index_t chunk = first_largest(team, search.chunks.count(),
-                                          [&](index_t i) { return search.distance(search.farthest[i]); });
-      const index_t row = search.farthest[chunk];
+      const index_t chunk =
+          first_largest(team, search.chunks.count(), [&](index_t i) { return search.farthest[i].distance; });
+      const index_t row = search.farthest[chunk].row;
       for (const index_t col : share(team, table.cols())) values(place, col) = table(row, col);
       team.sync();
       if (team.rank() == 0) {
-        taken[place] = {search.distance(row), row};
+        taken[place] = search.farthest[chunk];
         search.distances[row] = 0;
       }
       team.sync();

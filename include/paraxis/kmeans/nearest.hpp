@@ -57,9 +57,7 @@ template <class T, cluster_kernels<T> K>
   const buffer<index_t> picks = upload(k, every_row);
   const buffer<T> rows = k.template allocate<T>(table.rows(), table.cols());
   k.for_entries(table.cols(), table.rows(), gather_rows<T>{table, picks.data(), rows.ref()});
-  const cluster_table<T> of_points{
-      .values = points, .centre = table.centre, .base = table.base, .scale = table.scale};
-  return point_distances(k, of_points, rows.cref(), out.transposed());
+  return point_distances(k, table.with_rows(points), rows.cref(), out.transposed());
 }
 
 /// Each row's distance to each resident point. `out` may be in any memory that the back end can reach.

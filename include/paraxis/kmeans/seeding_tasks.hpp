@@ -64,24 +64,6 @@ struct weigh_chunks {
   }
 };
 
-/// The largest mass of one row, in each chunk.
-struct find_heaviest {
-  row_chunks chunks;
-  row_masses mass;
-  double* largest;
-
-  [[nodiscard]] constexpr index_t length() const { return chunks.length; }
-
-  template <class Team>
-  PARAXIS_HOST_DEVICE void operator()(index_t chunk, const Team& team) const {
-    double most = 0;
-    for (const index_t i : share(team, chunks.size(chunk)))
-      most = std::max(most, mass(chunks.first(chunk) + i));
-    most = team_max(team, most);
-    if (team.rank() == 0) largest[chunk] = most;
-  }
-};
-
 /// Draws a row for each item, with probability proportional to its mass.
 template <class T>
 struct draw_rows {
