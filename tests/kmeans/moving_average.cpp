@@ -1,5 +1,5 @@
 #include "paraxis/kmeans/averaging_tasks.hpp"
-#include "paraxis/kmeans/method.hpp"
+#include "paraxis/kmeans/starts.hpp"
 #include "support/kmeans_rig.hpp"
 #include "support/sources.hpp"
 
@@ -132,6 +132,18 @@ TEST_CASE("a large job finds small far groups and heavy rows, as k-means++ does"
     CHECK(inertia({.clusters = 512, .passes = 1}) <
           1.1 * inertia({.clusters = 512, .method = kmeans_method::lloyd, .starts = 1, .max_iterations = 5}));
   }
+}
+
+TEST_CASE("rows count as outliers only if centroids of their own would pay", "[kmeans]") {
+  // A cluster has an inertia of 100, and a row of 0.1.
+  const auto stand_out = [](index_t cols, std::size_t count, double inertia) {
+    return detail::has_outliers({}, {100'000, cols, 100},
+                                {.inertia = 1e4, .worst_rows = std::vector<double>(count, inertia)});
+  };
+  CHECK(stand_out(8, 1, 500));
+  CHECK(stand_out(128, 50, 10));
+  CHECK(!stand_out(8, 50, 10));
+  CHECK(!stand_out(128, 100, 2));
 }
 
 LARGE_TEST("repeated rows leave moving averages no empty cluster, or else an error",

@@ -76,8 +76,10 @@ struct averaging_schedule {
   [[nodiscard]] double relocation_left(index_t step) const {
     return std::max(1 - share_done(step + 1) / 0.75, 0.0);
   }
+  /// Eight times a pass, or more often if there are fewer than four: a round moves only a few centroids.
   [[nodiscard]] bool relocates_after(index_t step) const {
-    return relocation_left(step) > 0 && (step + 1) % std::max<index_t>(batches / 8, 1) == 0;
+    const index_t interval = std::max<index_t>(std::min(batches / 8, steps() / 32), 1);
+    return relocation_left(step) > 0 && (step + 1) % interval == 0;
   }
 
   /// The centroids end as the means of the last pass, if none is relocated during it.
@@ -97,13 +99,14 @@ inline averaging_schedule schedule_for(const kmeans_options& options, const clus
       options.batch_size ? std::min(ceil_div(size.rows, *options.batch_size), most_batches) : usual;
   const index_t batches = are_kept ? asked : 1;
 
-  // Centroids of few rows are noisy, and take longer to settle.
-  const index_t needed = size.rows_in_a_cluster() < 200 ? 5 : 4;
+  // Centroids of few rows are noisy, so they take longer to settle, and need less shaking.
+  const bool are_noisy = size.rows_in_a_cluster() < 200;
+  const index_t needed = are_noisy ? 5 : 4;
   const index_t affordable = size.work() < 0x1p28 ? 12 : size.work() < 0x1p34 ? 6 : needed;
   const index_t passes = options.passes.value_or(std::max(affordable, 32 / batches));
   // The powers are those that Bessa and others fit for e-means (arXiv 2611.09501).
-  const double rate =
-      0.7 * std::pow(size.rows_in_a_cluster(), 0.45) / std::pow(static_cast<double>(batches), 0.9);
+  const double rate = (are_noisy ? 0.56 : 0.7) * std::pow(size.rows_in_a_cluster(), 0.45) /
+                      std::pow(static_cast<double>(batches), 0.9);
   return {batches, std::min(passes, options.max_iterations), rate};
 }
 

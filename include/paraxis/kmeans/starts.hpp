@@ -64,14 +64,18 @@ lloyd_outcome run_lloyd_start(const cluster_parts<T, K>& rows, const kmeans_opti
 }
 
 /// About how many rows are far or heavy, each with over `share` of a cluster's inertia. Random seeds miss
-/// such rows, and halving a cluster hardly isolates them. It is 0 if they hardly matter together.
+/// such rows, and halving a cluster hardly isolates them. It is 0 if centroids of their own would gain
+/// little.
 inline index_t count_outliers(const rank_group& ranks, const clustering_size& size,
                               const lloyd_outcome& outcome, double share) {
-  const double least = outcome.inertia * std::max(share / static_cast<double>(size.clusters),
-                                                  16 / static_cast<double>(size.rows));
-  std::vector<double> found(2);  // Their number, and their inertia.
+  const double of_a_cluster = outcome.inertia / static_cast<double>(size.clusters);
+  const double of_a_row = outcome.inertia / static_cast<double>(size.rows);
+  // What the other rows lose with a centroid. Inertia falls as k^(-2/d), so the cheapest is worth about 1/d
+  // of a cluster's. Rows within 16 times the mean are just the clusters' fringes.
+  const double price = std::max(of_a_cluster / static_cast<double>(size.cols), 16 * of_a_row);
+  std::vector<double> found(2);  // Their number, and the gain.
   for (const double inertia : outcome.worst_rows) {
-    if (inertia > least) found = {found[0] + 1, found[1] + inertia};
+    if (inertia > std::max(price, share * of_a_cluster)) found = {found[0] + 1, found[1] + inertia - price};
   }
   found = ranks.sum(std::move(found));
   return found[1] > worthwhile_share * outcome.inertia ? static_cast<index_t>(found[0]) : 0;
