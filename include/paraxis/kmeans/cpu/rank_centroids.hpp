@@ -47,6 +47,7 @@ class centroid_ranker {
 
  private:
   static constexpr index_t tallest_block = 48;
+  static constexpr index_t longest_counted = 32;
   static constexpr index_t width = centroid_panels<T>::width;
 
   /// Their scores stay in an L2 cache, unless so few rows would not pay for reading the panels.
@@ -126,10 +127,16 @@ class centroid_ranker {
     const double scale = table_.distance_scale();
     with_simd(simd_, [&](auto isa) { measure_listed(isa, values, centroids_.points, scale, list, listed); });
     for (index_t i = 0; i < listed; ++i) list[i].key = centroids_.key(list[i].key, list[i].label);
-    std::sort(list, list + listed);
+    ranked_centroid room[longest_counted];
+    const ranked_centroid* const sorted = listed <= longest_counted ? room : list;
+    if (sorted == room) {
+      with_simd(simd_, [&](auto isa) { sort_by_counting(isa, list, listed, room); });
+    } else {
+      std::sort(list, list + listed);
+    }
     bool are_finite = true;
     for (index_t place = 0; place < out_.labels.cols; ++place) {
-      if (!out_.write(row, place, list[place], scale)) are_finite = false;
+      if (!out_.write(row, place, sorted[place], scale)) are_finite = false;
     }
     return are_finite;
   }
@@ -145,14 +152,23 @@ class centroid_ranker {
   buffer<ranked_centroid> list_;
 };
 
+/// Few rows make one task for each thread that they can keep busy. Many make several, of whole tiles.
+template <class T>
+partition ranking_tasks(index_t rows, const centroid_panels<T>& centroids, index_t threads) {
+  // Fewer multiplications than this take no longer than waking a thread.
+  constexpr index_t least_work = index_t{1} << 20;
+  constexpr index_t tiles = 24;
+  const index_t fewest_rows =
+      std::max<index_t>(ceil_div(least_work, centroids.padded_count() * (centroids.points.cols + 128)), 4);
+  const index_t share = ceil_div(rows, std::clamp<index_t>(rows / fewest_rows, 1, threads));
+  if (share <= 2 * tiles) return {rows, std::max<index_t>(share, 1)};
+  return {rows, round_up(std::max(2 * fewest_rows, std::min<index_t>(ceil_div(share, 4), 1536)), tiles)};
+}
+
 template <class T>
 bool rank_centroids(const executor& cpu, const cluster_table<T>& table, const centroid_panels<T>& centroids,
                     const ranking<T>& out, const stage& stage) {
-  // Fewer multiplications than this take no longer than waking a thread.
-  constexpr index_t least_work = index_t{1} << 21;
-  const index_t fewest_rows = ceil_div(least_work, centroids.padded_count() * (table.cols() + 128));
-  const index_t even_share = std::min<index_t>(ceil_div(table.rows(), index_t{4} * cpu.threads), 1536);
-  const partition tasks{table.rows(), round_up(std::max(fewest_rows, even_share), even_share > 8 ? 24 : 8)};
+  const partition tasks = ranking_tasks(table.rows(), centroids, cpu.threads);
   std::atomic<bool> are_finite = true;
   cpu.for_each(tasks.count(), stage, [&](index_t task, int /*worker*/) {
     const index_t first = tasks.first(task);

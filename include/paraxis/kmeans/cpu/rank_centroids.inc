@@ -3,7 +3,12 @@
 /// Some rows' scores for one panel.
 inline void score_panel(isa /*tag*/, const matrix_ref<const float>& rows,
                         const matrix_ref<const float>& panel, const matrix_ref<float>& scores) {
-  unpacked_strips<4, lanes<float>>(rows, panel, scores);
+  // Four rows that tiles of six leave over would read the panel twice, in pairs.
+  const index_t first = panel.cols == index_t{4} * lanes<float> && rows.rows % 6 >= 4 ? 4 : 0;
+  if (first > 0)
+    unpacked_tile<4, 4, lanes<float>>(rows.data, rows.row_stride, panel, scores.data, scores.row_stride);
+  if (first < rows.rows)
+    unpacked_strips<4, lanes<float>>(rows.corner(first, 0), panel, scores.corner(first, 0));
 }
 
 /// Rounds a row, centred and scaled, to float, and appends a 1. Returns its squared length.
@@ -85,5 +90,30 @@ void measure_listed(isa /*tag*/, const double* row, const matrix_ref<const T>& p
       sums += gap * gap;
     }
     for (index_t i = first; i < std::min(first + step, count); ++i) list[i].key = sums[i - first];
+  }
+}
+
+/// Sorts a short list by counting the entries ahead of each, again so that no branch depends on a key.
+inline void sort_by_counting(isa /*tag*/, const ranked_centroid* list, index_t count,
+                             ranked_centroid* sorted) {
+  constexpr int step = lanes<double>;
+  for (index_t first = 0; first < count; first += step) {
+    vec<double> keys{};
+    vec<double> labels{};
+    PARAXIS_UNROLL
+    for (int i = 0; i < step; ++i) {
+      const ranked_centroid& own = list[std::min(first + i, count - 1)];
+      keys[i] = own.key;
+      labels[i] = own.label;
+    }
+    vec<double> places{};
+    for (index_t other = 0; other < count; ++other) {
+      const vec<double> if_tied =
+          static_cast<double>(list[other].label) < labels ? broadcast(1.0) : vec<double>{};
+      const vec<double> unless_less = list[other].key == keys ? if_tied : vec<double>{};
+      places += list[other].key < keys ? broadcast(1.0) : unless_less;
+    }
+    for (index_t i = first; i < std::min(first + step, count); ++i)
+      sorted[static_cast<index_t>(places[i - first])] = list[i];
   }
 }
