@@ -163,9 +163,23 @@ BACKEND_TEST("a repeated search follows centroids that move, rest and jump", "[a
         CHECK(equal(Eigen::VectorXi::Map(found.data(), size.rows), plain_labels(x, rounded<T>(centroids))));
         search_nearest(k, rows.table(), clusters, false)
             ->run({points.cref(), labels.data(), fresh_sums.data()}, {});
-        CHECK(detail::fetch(k, sums) == detail::fetch(k, fresh_sums));
+        // A GPU's running sums are exact, and so may differ from fresh ones by rounding.
+        CHECK(near(detail::fetch(k, sums), detail::fetch(k, fresh_sums), k.on_device ? 1e-14 : 0));
       }
     }
+  }
+}
+
+BACKEND_TEST("steps keep the digits of tiny rows beside a huge one", "[kmeans]") {
+  for (const double far : {1e3, 1e24}) {
+    CAPTURE(far);
+    matrix x = 1e-6 * random_matrix({300, 70});
+    x.row(0) *= far;
+    x = rounded<T>(x);
+    const matrix start = x.topRows(260);
+    const auto model =
+        clustered(on, x, {.clusters = 260, .initial_centroids = start, .tol = 0}, {}, {row_major});
+    CHECK(near(model.centroids(), plain_centroids(x, model.labels(), start), 1e-21, epsilon<T>));
   }
 }
 

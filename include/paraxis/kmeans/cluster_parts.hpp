@@ -45,7 +45,7 @@ class cluster_parts {
     if (reading == row_reading::direction) {
       frame_directions(progress);
     } else {
-      variance_ = frame_.frame_by_summary(k(), summary);
+      variance_ = frame_.frame_by_summary(k(), summary, table.only_piece().values.is_narrow());
       if (reading == row_reading::logarithms) require_positive(summary, progress);
     }
     table_ = frame_.table();

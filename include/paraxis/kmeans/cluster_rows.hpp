@@ -52,6 +52,12 @@ struct column_range {
   double maximum = 0;
 };
 
+/// The mean, to a quarter of a deviation. Narrow values less this mostly stay exact in a filter's FP16.
+inline double round_mean(const column_moment& column) {
+  const double unit = power_of_two_within(column.deviation(1)) / 2;
+  return column.mean_square > 0 ? unit * std::round(column.mean() / unit) : column.mean();
+}
+
 /// Owns what a `cluster_table` points to. Kernels need it framed first: given a centre, a base and a scale.
 template <class T>
 class cluster_rows {
@@ -80,17 +86,17 @@ class cluster_rows {
   /// Reads the table once, and refuses NaN.
   template <cluster_kernels<T> K>
   void frame_by_columns(const K& k, const progress_callback& progress = {}) {
-    frame_by_summary(k, summarize_columns(k, table_.values, weighting_, progress));
+    frame_by_summary(k, summarize_columns(k, table_.values, weighting_, progress), table_.values.is_narrow());
   }
 
   /// Returns the mean of the columns' variances, as a squared distance.
   template <any_executor K>
-  double frame_by_summary(const K& k, const column_summary& summary) {
+  double frame_by_summary(const K& k, const column_summary& summary, bool is_narrow) {
     std::vector<column_range> ranges;
     for (const column_moment& column : summary.columns) {
       if (!is_finite((column.maximum - column.minimum) * 4 * static_cast<double>(summary.rows)))
         throw too_large_to_sum(std::ssize(ranges));
-      ranges.push_back({column.minimum, column.mean(), column.maximum});
+      ranges.push_back({column.minimum, is_narrow ? round_mean(column) : column.mean(), column.maximum});
     }
     frame(k, ranges, true);
 

@@ -30,6 +30,11 @@ struct cluster_table {
   [[nodiscard]] constexpr index_t cols() const { return values.cols; }
   [[nodiscard]] constexpr double weight(index_t row) const { return weights != nullptr ? weights[row] : 1; }
 
+  /// Whether sums are of the stored values as they are.
+  [[nodiscard]] constexpr bool is_plain() const {
+    return weights == nullptr && lengths == nullptr && !sums_logs;
+  }
+
   /// What distances are multiplied by. The square of any float is safe in double as it is.
   [[nodiscard]] constexpr double distance_scale() const { return std::same_as<T, float> ? 1 : scale; }
 
@@ -129,6 +134,8 @@ struct nearest_job {
   double* sums = nullptr;  ///< If set, filled as by `sum_clusters`.
   /// Set in a Lloyd step, which needs only the sums: the kernel may then skip writing `labels`.
   const lloyd_status* status = nullptr;
+  /// A search may take a centroid whose squared distance is at most this share above the least.
+  float slack = 0;
 };
 
 /// Labels one table's rows. It may cache bounds or copies for the next search, so the table must not change.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -15,7 +15,7 @@ namespace paraxis::detail {
 
 /// Mini-batch k-means by exponential moving averages, after e-means (Bessa and others, arXiv 2611.09501). A
 /// centroid forgets a row before it meets it again, so no row holds on to a centroid by its own pull, as rows
-/// do in Lloyd's steps. Each batch is labelled exactly, and its sums are all-reduced over parts and ranks.
+/// do in Lloyd's steps. Each batch's sums are all-reduced over parts and ranks.
 template <class T, cluster_kernels<T> K>
 class moving_average {
  public:
@@ -47,32 +47,40 @@ class moving_average {
       const bool has_sides = relocates && schedule_.relocation_left(step) > 0;
       const matrix_ref<double> sums = sums_.ref().middle_rows(0, (has_sides ? 2 : 1) * clusters());
       rows_.add_up(stage, sums, [&](const cluster_part<T>& part) {
-        sum_batch(batches.gather(part, step % schedule_.batches), labels.data(), sums);
+        if (!batch_) take_batch(batches.gather(part, step % schedule_.batches));
+        sum_batch(labels.data(), sums);
       });
       k_.for_items(
           clusters(),
           average_batch<T>{state_, sums.read_only(), is_spherical_, averaging_rate::of(schedule_.rate(step)),
                            averaging_rate::of(schedule_.tracking_rate(step)),
                            step >= schedule_.closing_step() ? totals : matrix_ref<double>{}});
-      if (relocates && step >= first_relocation && schedule_.relocates_after(step))
-        relocate(schedule_.relocation_left(step), substream(stream, 2 + step));
+      if (!relocates || step < first_relocation || !schedule_.relocates_after(step)) continue;
+
+      const std::uint64_t halving = substream(stream, 2 + step);
+      const std::vector<cluster_price> prices = price_relocations(k_, state_, halving, heirs_);
+      // A GPU prepares the next batch while the host plans.
+      if (rows_.stays_resident()) take_batch(batches.gather({rows_.table()}, (step + 1) % schedule_.batches));
+      relocate(plan_relocations(prices, relocation_round::with(schedule_.relocation_left(step), clusters())),
+               halving);
     }
-    search_.reset();
+    search_ = {};
     if (schedule_.closing_step() < schedule_.steps()) move_to_means(totals);
     broadcast(k_, rows_.ranks(), state_.centroids);
   }
 
   /// After a run, the `missed_gain` of the whole table.
-  [[nodiscard]] double gain_left(std::uint64_t stream) const {
-    return rows_.ranks().broadcast(missed_gain(price_relocations(k_, state_, stream)) * state_.batches);
+  [[nodiscard]] double gain_left(std::uint64_t stream) {
+    return rows_.ranks().broadcast(missed_gain(price_relocations(k_, state_, stream, heirs_)) *
+                                   state_.batches);
   }
 
   /// After a run, the centroids that would be missed least. There may be fewer than `most`.
-  [[nodiscard]] std::vector<index_t> least_useful(index_t most, std::uint64_t stream) const {
+  [[nodiscard]] std::vector<index_t> least_useful(index_t most, std::uint64_t stream) {
     constexpr index_t tries = 8;  // In each, only half of them may leave.
     std::pair<double, std::vector<index_t>> best{std::numeric_limits<double>::infinity(), {}};
     for (index_t i = 0; i < tries && most > 0; ++i) {
-      const std::vector<cluster_price> prices = price_relocations(k_, state_, substream(stream, i));
+      const std::vector<cluster_price> prices = price_relocations(k_, state_, substream(stream, i), heirs_);
       std::vector<index_t> found = cheapest_to_merge(prices, most);
       found.resize(std::min({std::ssize(found), most, clusters() / 2}));
       double cost = 0;
@@ -95,7 +103,8 @@ class moving_average {
     const buffer<int> labels = k_.template allocate<int>(batches.piece, 1);
     const matrix_ref<double> sums = sums_.ref().middle_rows(0, clusters());
     for (index_t batch = 0; batch < batches.count(); ++batch) {
-      sum_batch(rows_.table().middle_rows(batches.first(batch), batches.size(batch)), labels.data(), sums);
+      take_batch(rows_.table().middle_rows(batches.first(batch), batches.size(batch)));
+      sum_batch(labels.data(), sums);
       k_.for_items(clusters(), average_batch<T>{state, sums.read_only(), is_spherical_, {1, 1}});
     }
     std::ranges::transform(fetch(k_, resident), weights.begin(), &cluster_history::weight);
@@ -109,20 +118,24 @@ class moving_average {
     k_.for_entries(sums.rows * sums.cols, 1, fill_values<double>{sums.data, 0});
   }
 
-  void sum_batch(const cluster_table<T>& batch, int* labels, const matrix_ref<double>& sums) {
+  void take_batch(const cluster_table<T>& batch) {
+    batch_ = batch;
+    if (batch.rows() > 0) search_.take_rows(k_, batch, clusters());
+  }
+
+  void sum_batch(int* labels, const matrix_ref<double>& sums) {
+    const cluster_table<T> batch = *std::exchange(batch_, std::nullopt);
     if (batch.rows() == 0) return clear(sums);
     const bool has_sides = sums.rows > clusters();
-    if (!search_ || !search_->take_rows(batch)) search_ = search_nearest(k_, batch, clusters(), false);
-    search_->run({state_.centroids.read_only(), labels, has_sides ? nullptr : sums.data}, {});
+    search_.run({state_.centroids.read_only(), labels, has_sides ? nullptr : sums.data});
     if (!has_sides) return;
     k_.for_items(ceil_div(batch.rows(), take_sides<T>::rows_in_item),
                  take_sides<T>{batch, state_.centroids.data, axes_.data(), labels});
     sum_clusters(k_, batch, labels, sums);
   }
 
-  void relocate(double share_left, std::uint64_t stream) const {
-    const std::vector<merge_and_split> moves = rows_.ranks().broadcast(plan_relocations(
-        price_relocations(k_, state_, stream), relocation_round::with(share_left, clusters())));
+  void relocate(std::vector<merge_and_split> own_plan, std::uint64_t stream) const {
+    const std::vector<merge_and_split> moves = rows_.ranks().broadcast(std::move(own_plan));
     if (!moves.empty())
       k_.for_items(std::ssize(moves), relocate_centroids<T>{state_, upload(k_, moves).data(), stream});
     broadcast(k_, rows_.ranks(), state_.centroids);
@@ -142,7 +155,9 @@ class moving_average {
   buffer<cluster_history> histories_;
   buffer<double> sums_;
   averages_ref<T> state_;
-  std::unique_ptr<nearest_search<T>> search_;  ///< Of the latest batch.
+  std::optional<cluster_table<T>> batch_;  ///< Taken by `search_`, and not yet summed.
+  rough_search<T> search_;
+  rough_search<T> heirs_;
 };
 
 }  // namespace paraxis::detail

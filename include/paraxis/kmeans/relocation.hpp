@@ -7,14 +7,15 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/kmeans/kernels.hpp"
 #include "paraxis/kmeans/relocation_tasks.hpp"
+#include "paraxis/kmeans/rough_search.hpp"
 
 // No step carries a centroid from where there are too many to where there are too few. Relocation does.
 namespace paraxis::detail {
 
 template <class T, cluster_kernels<T> K>
-std::vector<cluster_price> price_relocations(const K& k, const averages_ref<T>& state, std::uint64_t stream) {
+std::vector<cluster_price> price_relocations(const K& k, const averages_ref<T>& state, std::uint64_t stream,
+                                             rough_search<T>& heirs) {
   const centroid_halves halves{state.centroids.rows, stream};
   const buffer<T> arranged = k.template allocate<T>(halves.clusters, state.centroids.cols);
   k.for_entries(arranged.cols(), arranged.rows(),
@@ -22,9 +23,8 @@ std::vector<cluster_price> price_relocations(const K& k, const averages_ref<T>& 
   const matrix_ref<const T> staying =
       arranged.cref().middle_rows(halves.leavers(), halves.clusters - halves.leavers());
   const buffer<int> nearest = k.template allocate<int>(halves.leavers(), 1);
-  search_nearest(k, state.frame.with_rows(arranged.cref().middle_rows(0, halves.leavers())), staying.rows,
-                 false)
-      ->run({staying, nearest.data()}, {});
+  heirs.take_rows(k, state.frame.with_rows(arranged.cref().middle_rows(0, halves.leavers())), staying.rows);
+  heirs.run({staying, nearest.data()});
 
   const buffer<cluster_price> prices = k.template allocate<cluster_price>(halves.clusters, 1);
   k.for_items(halves.clusters, price_clusters<T>{state, halves, nearest.data(), prices.data()});

@@ -44,6 +44,8 @@ session::session(const cuda_backend& backend) : backend_(backend), current_(back
 
 session::~session() {
   cudaStreamSynchronize(stream());
+  const std::size_t kept_between_calls = limits().memory_bytes / 64;
+  cudaMemPoolTrimTo(pool(), kept_between_calls);
   workspace::give_back(std::move(workspace_));
 }
 

@@ -1,6 +1,7 @@
 #include "workspace.hpp"
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -51,8 +52,9 @@ workspace::device_state workspace::open(int device) {
   pool.allocType = cudaMemAllocationTypePinned;
   pool.location = {cudaMemLocationTypeDevice, device};
   check(cudaMemPoolCreate(&state.pool, &pool), "create a memory pool");
-  std::uint64_t kept_between_calls = properties.totalGlobalMem / 64;
-  check(cudaMemPoolSetAttribute(state.pool, cudaMemPoolAttrReleaseThreshold, &kept_between_calls),
+  // Otherwise each wait within a call would release memory that the call then maps again.
+  std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+  check(cudaMemPoolSetAttribute(state.pool, cudaMemPoolAttrReleaseThreshold, &unlimited),
         "set up a memory pool");
   return state;
 }

@@ -81,6 +81,13 @@ void for_each(const session& gpu, index_t count, Body body) {
   launch(gpu, for_each_kernel<Body>, {std::min(ceil_div(count, block_threads), most_blocks)}, count, body);
 }
 
+/// Sets every byte of a packed buffer.
+template <class V>
+void fill_bytes(const session& gpu, const buffer<V>& values, int byte) {
+  check(cudaMemsetAsync(values.data(), byte, values.rows() * values.cols() * sizeof(V), gpu.stream()),
+        "clear memory");
+}
+
 /// Calls `body(row, col)` for each entry of a matrix, with a warp's threads along a row.
 template <class Body>
 void for_each_entry(const session& gpu, index_t rows, index_t cols, Body body) {

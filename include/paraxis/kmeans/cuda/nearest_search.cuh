@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "paraxis/kmeans/cuda/portable_search.cuh"
+#include "paraxis/kmeans/cuda/running_sums.cuh"
 #include "paraxis/kmeans/cuda/skipping_search.cuh"
 #include "paraxis/kmeans/cuda/sorted_sums.cuh"
 #include "paraxis/kmeans/cuda/tiled_step.cuh"
@@ -25,6 +26,7 @@ class device_search final : public nearest_search<T> {
     table_ = table;
     fused_ = tiled_step<T>::plan(gpu, table, clusters_, step_work::labels_and_sums);
     if (fused_) return true;
+    if (is_repeated_ && running_sums<T>::suits(table, clusters_)) running_.emplace(gpu, table, clusters_);
     if (!wgmma_ && wgmma_search<T>::suits(gpu, table, clusters_))
       wgmma_.emplace(gpu, table.cols(), clusters_);
     if (wgmma_) {
@@ -44,7 +46,7 @@ class device_search final : public nearest_search<T> {
       fused_->run(gpu, job);
     } else {
       label(job, stage);
-      if (job.sums != nullptr) sum_by_sorting(gpu, table_, job.labels, job.centroids.rows, job.sums);
+      if (job.sums != nullptr) sum(job);
     }
     stage.report(1.0);
   }
@@ -57,8 +59,14 @@ class device_search final : public nearest_search<T> {
  private:
   void label(const nearest_job<T>& job, const stage& stage) {
     if (skipping_) return skipping_->run(k_.gpu(), *wgmma_, job.centroids, job.labels);
-    if (wgmma_) return wgmma_->run(k_.gpu(), job.centroids, job.labels);
+    if (wgmma_) return wgmma_->run(k_.gpu(), job.centroids, job.labels, job.slack);
     portable_->run(k_.gpu(), job.centroids, job.labels, stage);
+  }
+
+  void sum(const nearest_job<T>& job) {
+    if (running_ && running_->update(k_.gpu(), job.labels, job.sums)) return;
+    running_.reset();
+    sum_by_sorting(k_.gpu(), table_, job.labels, job.centroids.rows, job.sums);
   }
 
   executor k_;  ///< First, since the others' memory is freed in the order of its stream.
@@ -69,6 +77,7 @@ class device_search final : public nearest_search<T> {
   std::optional<wgmma_search<T>> wgmma_;
   std::optional<skipping_search<T>> skipping_;
   std::optional<portable_search<T>> portable_;
+  std::optional<running_sums<T>> running_;
 };
 
 template <class T>

@@ -42,6 +42,11 @@ struct alignas(16) row_bounds {
     const float distance = sqrtf(2 * fmaxf(half_square + summing, 0)) + 2 * (lost + their_loss);
     return (distance * distance / 2 + shift + summing) * (1 + 0x1p-19F);
   }
+
+  /// Whether the centroid of the `least` score is good enough, since any that could beat it is hardly nearer.
+  [[nodiscard]] __device__ bool is_within(float slack, float least, float highest) const {
+    return highest - least < slack * (least - shift);
+  }
 };
 
 }  // namespace paraxis::detail::cuda

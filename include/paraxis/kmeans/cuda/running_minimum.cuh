@@ -56,7 +56,11 @@ class running_minimum {
     const int least = quad.reduce(least_of([&](int place) { return by_place_[place]; }),
                                   [](int a, int b) { return min(a, b); });
     const float highest_score = bounds.limit(__int_as_float(least), extremes, job.gamma);
-    const int limit = highest_score < 1e37F ? __float_as_int(highest_score) : highest;
+    const bool is_near_enough =
+        job.slack > 0 && bounds.is_within(job.slack, __int_as_float(least), highest_score);
+    const int limit = is_near_enough          ? least
+                      : highest_score < 1e37F ? __float_as_int(highest_score)
+                                              : highest;
 
     unsigned open_places = 0;
 #pragma unroll

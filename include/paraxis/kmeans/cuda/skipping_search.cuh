@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "paraxis/kmeans/cuda/wgmma_search.cuh"
@@ -36,6 +37,7 @@ struct meet_challengers {
   const index_t* moved;
   const int* nearest_moved;
   int* labels;
+  double* squares;  ///< To the labelled centroids, or NaN.
   index_t* listed;
   unsigned long long* count;
 
@@ -47,14 +49,17 @@ struct meet_challengers {
     const bool rests = own != no_cluster && has_moved[own] == 0;
     const bool is_listed = is_row && !rests && team.rank() == 0;
     const index_t place = take_place(is_listed, *count);
-    if (is_listed) listed[place] = row;
+    if (is_listed) listed[place] = row, squares[row] = std::numeric_limits<double>::quiet_NaN();
     if (!rests || nearest_moved[row] == no_cluster) return;
 
     const index_t rival = moved[nearest_moved[row]];
     const double theirs = distance.by_quarter_warp(row, rival);
-    const double ours = distance.by_quarter_warp(row, own);
-    if (team.rank() == 0 && (theirs < ours || (theirs == ours && rival < own)))
-      labels[row] = static_cast<int>(rival);
+    const double known = squares[row];
+    const double ours = isnan(known) ? distance.by_quarter_warp(row, own) : known;
+    team.sync();
+    if (team.rank() != 0) return;
+    if (theirs < ours || (theirs == ours && rival < own)) labels[row] = static_cast<int>(rival);
+    squares[row] = fmin(ours, theirs);
   }
 };
 
@@ -67,7 +72,8 @@ class skipping_search {
   skipping_search(const session& gpu, const cluster_table<T>& table, index_t clusters)
       : table_(table),
         last_(gpu.allocate<T>(clusters, table.cols())),
-        has_moved_(gpu.allocate<int>(clusters, 1)) {}
+        has_moved_(gpu.allocate<int>(clusters, 1)),
+        squares_(gpu.allocate<double>(table.rows(), 1)) {}
 
   /// `search` has the same table.
   void run(const session& gpu, wgmma_search<T>& search, const matrix_ref<const T>& centroids, int* labels) {
@@ -79,6 +85,7 @@ class skipping_search {
     const std::vector<index_t> moved = is_first ? std::vector<index_t>() : list_moved(gpu, centroids);
     if (is_first || 4 * std::ssize(moved) > centroids.rows) {
       search.run(gpu, centroids, known_.data());
+      fill_bytes(gpu, squares_, 0xff);  // NaN
     } else if (!moved.empty()) {
       relabel(gpu, search, centroids, moved);
     }
@@ -118,6 +125,7 @@ class skipping_search {
                                                             numbers.data(),
                                                             nearest.data(),
                                                             known_.data(),
+                                                            squares_.data(),
                                                             listed.data(),
                                                             count.data()});
     });
@@ -132,6 +140,7 @@ class skipping_search {
   cluster_table<T> table_;
   buffer<T> last_;
   buffer<int> has_moved_;
+  buffer<double> squares_;
   buffer<int> known_;  ///< The labels by `last_`. The caller may change its own copy.
 };
 

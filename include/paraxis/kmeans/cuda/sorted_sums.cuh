@@ -11,7 +11,7 @@
 // equal pieces, which balances the load whatever the clusters' sizes.
 namespace paraxis::detail::cuda {
 
-/// Rows stably sorted by label. Those with no label come last.
+/// Rows stably sorted by label. Those with no label, or of weight 0, are past the last cluster.
 struct rows_by_label {
   buffer<int> labels;
   buffer<index_t> rows;
@@ -147,7 +147,7 @@ void sum_by_sorting(const session& gpu, const cluster_table<T>& table, const int
                              sorted.starts.data(), length,
                              parts.ref(),          packed_ref(sums, clusters, width, row_major, true)};
   table.values.visit([&]<class Stored>(const matrix_ref<const Stored>& stored) {
-    if (table.weights == nullptr && table.lengths == nullptr && !table.sums_logs) {
+    if (table.is_plain()) {
       for_each(gpu, count * runs_in_row,
                sum_pieces<T, Stored, true>{table, row_runs(stored), pieces, runs_in_row});
     } else {

@@ -56,6 +56,7 @@ struct wgmma_job {
   int clusters;
   int steps;
   float gamma;
+  float slack;
   int* labels;
   contenders* lists;   ///< Four for each row, written where it has several contenders.
   index_t* open_rows;  ///< In no order: the undecided ones from the start, and the crowded ones from the end.

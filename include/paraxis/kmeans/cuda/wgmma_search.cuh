@@ -41,8 +41,8 @@ class wgmma_search {
   }
 
   /// There may be fewer centroids than it was made for.
-  void run(const session& gpu, const matrix_ref<const T>& centroids, int* labels) {
-    check(cudaMemsetAsync(tally_.data(), 0, sizeof(filter_tally), gpu.stream()), "clear a count");
+  void run(const session& gpu, const matrix_ref<const T>& centroids, int* labels, float slack = 0) {
+    fill_bytes(gpu, tally_, 0);
     write(gpu, table_.with_rows(centroids), centroids,
           centroid_terms{&tally_.data()->extremes, centroids.rows}, centroids_.data());
     const wgmma_job job{rows_.data(),
@@ -52,6 +52,7 @@ class wgmma_search {
                         static_cast<int>(centroids.rows),
                         steps_,
                         static_cast<float>(summing_error(table_.cols())),
+                        slack,
                         labels,
                         lists_.data(),
                         open_rows_.data(),
@@ -82,11 +83,12 @@ class wgmma_search {
   /// Where many rows are crowded, the portable filter is the quicker way to settle them, since its lists have
   /// no limit. To count them the host must wait, so it looks ever more rarely while they stay few.
   bool filter_crowded_again(const session& gpu, const wgmma_job& job, const matrix_ref<const T>& centroids) {
+    const index_t affordable = table_.rows() + (index_t{1} << 25) / table_.cols();  // In distances.
     if (std::popcount(runs_++) > 1 && !was_crowded_) return false;
     const filter_tally tally = gpu.read(tally_).front();
-    const auto distances =
-        static_cast<index_t>(tally.crowded_places) * ceil_div(job.clusters, contenders::group_span);
-    was_crowded_ = distances > table_.rows() + (index_t{1} << 25) / table_.cols();
+    was_crowded_ =
+        static_cast<index_t>(tally.crowded_places) * ceil_div(job.clusters, contenders::group_span) >
+        affordable;
     if (!was_crowded_) return false;
 
     const auto count = static_cast<index_t>(tally.crowded);

@@ -44,7 +44,7 @@ class device_lockstep_search final : public lockstep_search {
       words_ = filled<exact_sums::word>(2 * shape_.count, entries, 0);
       summed_labels_ = filled<int>(shape_.count, shape_.rows, no_cluster);
     }
-    const exact_sums exact(words_.ref(), shape_.rows);
+    const lockstep_sums exact{words_.ref(), exact_sums::digits_for(shape_.rows)};
     settle(up_to, exact, sums ? summed_labels_.ref() : matrix_ref<int>{});
     if (sums) for_fits(up_to, entries, exact);
   }
@@ -85,7 +85,7 @@ class device_lockstep_search final : public lockstep_search {
            static_cast<unsigned>(blocks), arrays());
   }
 
-  void settle(fit_phase up_to, const exact_sums& sums, const matrix_ref<int>& summed_labels) const {
+  void settle(fit_phase up_to, const lockstep_sums& sums, const matrix_ref<int>& summed_labels) const {
     const int rows = team_block_rows();
     for_fits(up_to, ceil_div(shape_.rows, rows) * block_threads,
              settle_rows<T>{arrays(), sums, summed_labels, team_width(), rows});
@@ -113,8 +113,7 @@ class device_lockstep_search final : public lockstep_search {
   template <class V>
   [[nodiscard]] buffer<V> filled(index_t rows, index_t cols, int byte) const {
     buffer<V> values = k_.allocate<V>(rows, cols);
-    check(cudaMemsetAsync(values.data(), byte, rows * cols * sizeof(V), k_.gpu().stream()),
-          "clear its memory");
+    fill_bytes(k_.gpu(), values, byte);
     return values;
   }
 

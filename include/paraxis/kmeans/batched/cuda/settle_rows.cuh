@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "paraxis/kmeans/batched/cuda/exact_sums.cuh"
 #include "paraxis/kmeans/batched/cuda/lockstep_filter.cuh"
+#include "paraxis/kmeans/batched/cuda/lockstep_sums.cuh"
+#include "paraxis/kmeans/batched/cuda/team_rows.cuh"
 
 namespace paraxis::detail::cuda {
 
@@ -17,7 +18,7 @@ struct settle_rows {
   static constexpr int most_rows = 2048;
 
   filter_arrays arrays;
-  exact_sums sums;
+  lockstep_sums sums;
   matrix_ref<int> summed_labels;  ///< A row for each fit. Empty if no sums are wanted.
   int team_width;
   int block_rows;
@@ -62,7 +63,7 @@ struct settle_rows {
     if (team.rank() == 0) fit.labels[row] = to;
     if (summed_labels.empty() || from == to) return true;
     if (team.rank() == 0) summed_labels(fit.number, row) = to;
-    return sums.move_row(fit, row, from, to, team);
+    return sums.of(fit).move_row(fit.table, row, from, to, team);
   }
 
   [[nodiscard]] __device__ int nearest_candidate(const lockstep_fit<T>& fit, index_t row,

@@ -5,27 +5,8 @@
 #include "paraxis/backend/cuda/teams.cuh"
 #include "paraxis/kmeans/batched/lockstep_fit.hpp"
 
-// A row, as a team of lanes reads it. Neighbouring lanes take neighbouring columns, so that their atomics
-// share sectors.
+// Distances in the fits of a batch, by a team of lanes for each row.
 namespace paraxis::detail::cuda {
-
-/// Calls `use(col, fetched)` on this lane's columns, with the loads of several `fetch(col)` in flight.
-template <class Fetch, class Use>
-__device__ void for_own_columns(const warp_team& team, index_t count, const Fetch& fetch, const Use& use) {
-  constexpr int in_flight = 4;
-  const auto cols = static_cast<int>(count);
-  const auto width = static_cast<int>(team.size());
-#pragma unroll 1
-  for (auto first = static_cast<int>(team.rank()); first < cols; first += in_flight * width) {
-    decltype(fetch(0)) fetched[in_flight];
-#pragma unroll
-    for (int i = 0; i < in_flight; ++i) fetched[i] = fetch(min(first + i * width, cols - 1));
-#pragma unroll
-    for (int i = 0; i < in_flight; ++i) {
-      if (first + i * width < cols) use(first + i * width, fetched[i]);
-    }
-  }
-}
 
 /// Every lane of the team gets it.
 template <class T>
