@@ -139,6 +139,15 @@ class sealed_lockstep_search final : public detail::lockstep_search {
     }
   }
 
+  void measure_if_any_is_empty(const detail::matrix_ref<double>& distances) const override {
+    const unsealed_cpu open = k_.unsealed();
+    for (const detail::lockstep_fit<T>& fit : fits_) {
+      if (fit.phase != detail::fit_phase::stepping) continue;
+      detail::cpu::measure_rows(open, fit.table, fit.centroids.read_only(), fit.labels,
+                                &distances(fit.number, 0));
+    }
+  }
+
  private:
   sealed_executor<> k_;
   std::span<detail::lockstep_fit<T>> fits_;
