@@ -16,6 +16,7 @@
 #include "paraxis/data/matrix_input.hpp"
 #include "paraxis/data/row_weights.hpp"
 #include "paraxis/data/shape_checks.hpp"
+#include "paraxis/data/sparse_input.hpp"
 #include "paraxis/data/stored_scalar.hpp"
 #include "paraxis/data/table_ref.hpp"
 #include "paraxis/data/view.hpp"
@@ -28,6 +29,9 @@ template <class X>
 concept eigen_stored = eigen_dense<X> &&(X::Flags& Eigen::DirectAccessBit) != 0 && requires(X& x) {
   x.data();
 };
+
+template <class X>
+concept dense_or_sparse = matrix_input<X> || sparse_input<X>;
 
 template <class X>
 concept matrix_output = any_view<std::remove_cvref_t<X>> || view_owner<std::remove_cvref_t<X>> ||

@@ -6,17 +6,19 @@
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/sparse_ref.hpp"
 #include "paraxis/core/widening_ref.hpp"
 #include "paraxis/data/row_source.hpp"
 #include "paraxis/data/row_weights.hpp"
 
 namespace paraxis::detail {
 
-/// How a table is stored. A new element type, or a sparse format, is one more alternative.
+/// How a table is stored. A new element type or format is one more alternative.
 using table_storage =
     std::variant<matrix_ref<const double>, matrix_ref<const float>, matrix_ref<const std::uint8_t>,
                  const row_source<double>*, const row_source<float>*, matrix_ref<const std::int8_t>,
-                 matrix_ref<const float16>, matrix_ref<const bfloat16>>;
+                 matrix_ref<const float16>, matrix_ref<const bfloat16>, sparse_ref<double>,
+                 sparse_ref<float>>;
 
 /// A user's table, as it enters the library. How it is stored is a value, and an entry point's template
 /// argument is the type of its arithmetic. So a new kind of storage changes no entry point's signature.
@@ -29,6 +31,12 @@ struct table_ref {
   [[nodiscard]] const row_source<T>* source() const {
     const auto* found = std::get_if<const row_source<T>*>(&values);
     return found != nullptr ? *found : nullptr;
+  }
+
+  /// Null unless it is a sparse matrix of `T`.
+  template <class T>
+  [[nodiscard]] const sparse_ref<T>* sparse() const {
+    return std::get_if<sparse_ref<T>>(&values);
   }
 
   /// For an algorithm that reads only a matrix of `T`.

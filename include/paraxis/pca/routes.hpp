@@ -3,19 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <functional>
-#include <limits>
-#include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "paraxis/data/resident_table.hpp"
-#include "paraxis/pca/input_rounding.hpp"
-#include "paraxis/pca/metric.hpp"
-#include "paraxis/pca/options.hpp"
-#include "paraxis/pca/rules.hpp"
-#include "paraxis/primitives/correlation/row_summary.hpp"
+#include "paraxis/pca/tall.hpp"
 #include "paraxis/primitives/rotations/qr.hpp"
 #include "paraxis/svd/randomized.hpp"
 #include "paraxis/svd/spectrum.hpp"
@@ -23,115 +15,6 @@
 // The routes from a table to its principal axes. Each tries its quickest form first, and moves on to a more
 // accurate one when the variances that it found show that they cannot be trusted.
 namespace paraxis::detail {
-
-struct pca_solution {
-  template <class T>
-  static pca_solution start(column_summary moments, const pca_options& options) {
-    pca_metric metric(moments, options);
-    const pca_rules rules(moments, metric, options, std::numeric_limits<T>::epsilon());
-    return {std::move(moments), std::move(metric), rules};
-  }
-
-  void accept(pca_method by, spectrum found) {
-    method = by;
-    axes = std::move(found);
-    rules.tidy(axes.values);
-    rank = rules.rank(axes.values);
-    settled = true;
-  }
-
-  void accept(pca_method by, spectrum found, const gram_accuracy& accuracy) {
-    accept(by, std::move(found));
-    rank = rules.rank(axes.values, accuracy);
-    settled = rules.settled_by(axes.values, accuracy);
-  }
-
-  [[nodiscard]] index_t kept() const { return rules.kept(axes.values); }
-
-  column_summary moments;
-  pca_metric metric;
-  pca_rules rules;
-  spectrum axes{};  ///< In working units; at least the kept ones.
-  pca_method method = pca_method::automatic;
-  index_t rank = 0;  ///< For `randomized`, of the kept axes only.
-  bool settled = false;
-  index_t rounding_axes = 0;  ///< Those after the rank whose variance is that of the table's rounding.
-};
-
-inline eigh_options solver_of(const pca_options& options) {
-  return {.method = options.eigensolver, .progress = options.progress};
-}
-
-/// Lowers the rank past the trailing axes whose variance is explained by rounding the table to `T`.
-/// `direction_of` copies an axis to the host, and is seldom needed.
-template <class T>
-void discount_rounding(pca_solution& solution, const pca_options& options,
-                       const std::function<std::vector<double>(index_t axis)>& direction_of) {
-  if (options.rank_tolerance) return;
-  const input_rounding rounding(solution.moments, solution.metric, std::numeric_limits<T>::epsilon());
-  const auto is_rounding = [&](index_t axis) {
-    const double variance = solution.axes.values[axis];
-    return variance <= rounding.ceiling() &&
-           (variance <= rounding.limit(axis) || variance <= rounding.limit(axis, direction_of(axis)));
-  };
-  while (solution.rank > 1 && is_rounding(solution.rank - 1)) {
-    solution.rules.limit_rank(--solution.rank);
-    ++solution.rounding_axes;
-  }
-}
-
-template <class T, any_executor K>
-void discount_rounding(const K& k, pca_solution& solution, const pca_options& options) {
-  discount_rounding<T>(solution, options, [&](index_t axis) {
-    return download(k, solution.axes.vectors.cref().middle_rows(axis, 1));
-  });
-}
-
-/// PCA of whatever rows were reduced to `summary`. `products` says how a scatter matrix was formed.
-template <class T, dense_kernels<T> K>
-pca_solution solve_summary(const K& k, row_summary summary, precision products, const pca_options& options) {
-  pca_solution solution = pca_solution::start<T>(std::move(summary.moments), options);
-  scale_columns(k, summary, solution.metric.working_factors());
-  if (summary.form == summary_form::triangle) {
-    solution.accept(pca_method::qr,
-                    spectrum_of_triangle(k, std::move(summary.matrix), {options.progress, "QR"}));
-  } else {
-    solution.accept(pca_method::covariance,
-                    spectrum_of_gram(k, std::move(summary.matrix), solver_of(options)),
-                    gram_accuracy::of(products));
-  }
-  discount_rounding<T>(k, solution, options);
-  return solution;
-}
-
-/// The one rule for a tall table's precision: each in `ladder` is tried until the variances show that it was
-/// enough, and QR comes last. `scatter_at(products)` and `triangle_of(moments, if known)` summarise the rows.
-template <class T, dense_kernels<T> K, class Scatter, class Triangle>
-pca_solution solve_tall(const K& k, std::span<const precision> ladder, Scatter scatter_at,
-                        Triangle triangle_of, const pca_options& options) {
-  std::optional<column_summary> moments;
-  for (const precision products : options.method == pca_method::qr ? ladder.first(0) : ladder) {
-    pca_solution solution = solve_summary<T>(k, scatter_at(products), products, options);
-    if (solution.settled || (options.method == pca_method::covariance && products == ladder.back()))
-      return solution;
-    moments = std::move(solution.moments);
-  }
-  return solve_summary<T>(k, triangle_of(std::move(moments)), precision::full, options);
-}
-
-/// A matrix can be read again for each precision.
-template <class T, dense_kernels<T> K>
-pca_solution solve_tall(const K& k, const widening_ref<T>& x, const weighting& weights,
-                        const pca_options& options) {
-  const auto scatter_at = [&](precision products) {
-    return summarize_scatter(k, x, weights, products, options.progress);
-  };
-  const auto triangle_of = [&](std::optional<column_summary> moments) {
-    if (!moments) moments = summarize_columns(k, x, weights, options.progress);
-    return summarize_triangle(k, x, weights, std::move(*moments), options.progress);
-  };
-  return solve_tall<T>(k, precision_ladder(k, x, weights.rows), scatter_at, triangle_of, options);
-}
 
 /// A resident table that reads in working units, so that Z'Z is the covariance matrix.
 template <class T>

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+#include "paraxis/core/matrix_ref.hpp"
+
+namespace paraxis::detail {
+
+/// out = M x, for a matrix M that is known only by such products. Both are resident and column-major, and
+/// have any number of columns.
+using block_product = std::function<void(const matrix_ref<const double>& x, const matrix_ref<double>& out)>;
+
+/// This rank's rows of a mapped table Z, as an iteration reads them. No product is collective.
+struct table_operator {
+  index_t rows = 0;
+  index_t cols = 0;
+  block_product apply;       ///< By Z.
+  block_product adjoint;     ///< By Z'. Empty for a table in parts.
+  block_product gram;        ///< By Z'Z, in one reading where that is quicker.
+  index_t block_width = 16;  ///< The number of columns that its products suit.
+  double step_seconds = 0;   ///< About how long `gram` takes on that many; from the shape, never a clock.
+};
+
+}  // namespace paraxis::detail
