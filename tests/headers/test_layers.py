@@ -7,7 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = ROOT / "include" / "paraxis"
 
-SUBJECTS = ["reductions", "quantiles", "blas", "rotations", "jacobi", "condensed", "correlation", "fft"]
+SUBJECTS = ["reductions", "quantiles", "blas", "sparse"]
+SUBJECTS += ["rotations", "jacobi", "condensed", "correlation", "fft"]
 SHARED = ["core", "backend", "data"] + [f"primitives/{subject}" for subject in SUBJECTS]
 # Each family may use what is shared, and these other families.
 FAMILIES = {

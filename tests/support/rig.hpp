@@ -12,6 +12,7 @@
 #include "support/cpu_backends.hpp"
 #include "support/placed.hpp"
 #include "support/reference.hpp"
+#include "support/sparse.hpp"
 
 // Runs one test body on every back end:
 //
@@ -36,6 +37,11 @@ struct rig {
 
   [[nodiscard]] placed_in<T, Space> table(const matrix& values, layout how = {}) const {
     return {values, how};
+  }
+
+  /// A view of the entries that are not 0, which owns them.
+  [[nodiscard]] sparse_view<T, Space> sparse(const matrix& values, sparse_layout how = {}) const {
+    return place_sparse<T, Space>(sparse_arrays(values, how));
   }
 
   /// In the back end's own memory.

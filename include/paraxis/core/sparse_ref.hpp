@@ -27,6 +27,10 @@ struct index_array {
     return use(static_cast<const std::int32_t*>(data));
   }
 
+  [[nodiscard]] index_array from(index_t first) const {
+    return visit([=](const auto* indices) { return index_array(indices + first); });
+  }
+
   /// This looks at the width each time. A long loop belongs inside a `visit`.
   PARAXIS_HOST_DEVICE index_t operator[](index_t i) const {
     return visit([=](const auto* indices) { return index_t{indices[i]}; });
@@ -45,14 +49,45 @@ struct sparse_ref {
   index_t entries = 0;  ///< The length of `values` and `indices`.
   storage_order order = row_major;
   bool on_device = false;
+  /// The entries that lie before the first line. Checking sets it, and ends `entries` with the last line.
+  index_t skipped = 0;
 
+  [[nodiscard]] constexpr index_t stored() const { return entries - skipped; }
   [[nodiscard]] constexpr index_t lines() const { return order == row_major ? rows : cols; }
   [[nodiscard]] constexpr index_t line_length() const { return order == row_major ? cols : rows; }
 
   [[nodiscard]] constexpr sparse_ref transposed() const {
-    return {values,   indices, offsets, cols, rows, entries, order == row_major ? column_major : row_major,
-            on_device};
+    sparse_ref turned = *this;
+    turned.rows = cols;
+    turned.cols = rows;
+    turned.order = order == row_major ? column_major : row_major;
+    return turned;
   }
 };
+
+/// Bisection: the first i in [low, high) that is not `is_before`, or `high`.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class Predicate>
+PARAXIS_HOST_DEVICE index_t first_not(index_t low, index_t high, const Predicate& is_before) {
+  while (low < high) {
+    const index_t middle = low + (high - low) / 2;
+    if (is_before(middle)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+/// Where a line with increasing indices holds `index`, or -1.
+template <class T>
+PARAXIS_HOST_DEVICE index_t find_entry(const sparse_ref<T>& x, index_t line, index_t index) {
+  const index_t end = x.offsets[line + 1];
+  const index_t at = first_not(x.offsets[line], end, [&](index_t i) { return x.indices[i] < index; });
+  return at < end && x.indices[at] == index ? at : -1;
+}
 
 }  // namespace paraxis::detail

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "paraxis/primitives/reductions/merge_moments.hpp"
+#include "paraxis/primitives/sparse/sparse_parts.hpp"
+
+namespace paraxis::detail {
+
+/// Products with a mapped table, held as Z = R (X diag(slopes) + 1 intercepts') + F, where R has the roots of
+/// the weights. An intercept that dwarfs its column of Z would cancel digits, so such a column is held in F
+/// instead, mapped and in full. Without weights, nearly all of it was stored anyway.
+template <class T, class K>
+class mapped_products {
+  using block = matrix_ref<const double>;
+
+ public:
+  /// `own` summarises the rows of the table, which have some weight.
+  mapped_products(std::shared_ptr<sparse_parts<T, K>> table, std::vector<column_map> maps,
+                  double total_weight, const column_summary& own)
+      : table_(std::move(table)), k_(table_->executor()) {
+    const double unit = 1 / std::sqrt(total_weight * table_->weights().scale);
+    const bool is_rescaled =
+        std::ranges::any_of(maps, [](const column_map& map) { return is_extreme(map.prescale); });
+    std::vector<double> lines(2 * maps.size());
+    std::vector<index_t> far;
+    for (index_t col = 0; col < cols(); ++col) {
+      column_map& map = maps[col];
+      map.factor *= unit;
+      map.offset *= unit;
+      const column_moment& column = own.columns[col];
+      if (column.minimum == column.maximum) {
+        lines[cols() + col] = map(column.minimum);
+      } else if (lies_far(column, map)) {
+        far.push_back(col);
+      } else {
+        lines[col] = is_rescaled ? map.factor : map.prescale * map.factor;
+        lines[cols() + col] = map(0);
+      }
+    }
+    lines_ = upload(k_, lines);
+    if (!far.empty()) expand(far, maps);
+    if (is_rescaled) rescale(maps);
+  }
+
+  /// out = Z x.
+  void apply(const block& x, const matrix_ref<double>& out) const {
+    by_strips(x, out, [&](const block& in, const matrix_ref<double>& to) {
+      const buffer<double> strip = packed(in);
+      table_->for_each(row_major, [&](const sparse_part<T>& part) {
+        multiply_lines(k_, part.rows, product_with(strip, {part.roots}), rows_of(to, part), false);
+      });
+    });
+    if (has_far_columns())
+      k_.for_entries(out.rows, out.cols, add_columns_product{far_.cref(), x, far_places_.data(), out});
+  }
+
+  /// out = Z'y.
+  void adjoint(const block& y, const matrix_ref<double>& out) const {
+    by_strips(y, out, [&](const block& in, const matrix_ref<double>& to) {
+      sum_parts(to, [&](const sparse_part<T>& part, const matrix_ref<double>& sums) {
+        const buffer<double> strip = k_.template allocate<double>(part.rows.rows, sums.cols);
+        k_.for_entries(sums.cols, strip.rows(), pack_strip{rows_of(in, part), {part.roots}, strip.ref()});
+        if constexpr (!K::on_device) {
+          if (table_->scatters()) return scatter_strip(k_, part.rows, {part.roots}, strip.cref(), sums);
+        }
+        gather_columns(part, strip.cref(), sums);
+      });
+    });
+    if (has_far_columns())
+      k_.for_items(far_.cols() * out.cols, dot_columns{far_.cref(), y, far_places_.data(), out});
+  }
+
+  /// out = Z'Z x.
+  void gram(const block& x, const matrix_ref<double>& out) const {
+    by_strips(x, out, [&](const block& in, const matrix_ref<double>& to) {
+      if (!has_far_columns()) return gram_by_parts(in, to);
+      const buffer<double> y = k_.template allocate<double>(table_->rows(), in.cols, column_major);
+      apply(in, y.ref());
+      adjoint(y.cref(), to);
+    });
+  }
+
+ private:
+  static bool lies_far(const column_moment& column, const column_map& map) {
+    constexpr double most_cancelled = 32;
+    const double ratio = map.prescale / column.prescale;
+    const double mean =
+        (column.origin * ratio - map.origin + column.offset * ratio) * map.factor - map.offset;
+    const double deviation = std::sqrt(column.mean_square) * ratio * map.factor;
+    return std::abs(map(0)) > most_cancelled * std::max(std::abs(mean), std::abs(deviation));
+  }
+
+  static index_t width_for(index_t cols) { return cols <= narrow_strip ? narrow_strip : wide_strip; }
+
+  template <class V>
+  static matrix_ref<V> rows_of(const matrix_ref<V>& all, const sparse_part<T>& part) {
+    return all.middle_rows(part.first_row, part.rows.rows);
+  }
+
+  static void by_strips(const block& x, const matrix_ref<double>& out, const auto& multiply) {
+    const partition strips{x.cols, wide_strip};
+    for (index_t i = 0; i < strips.count(); ++i)
+      multiply(x.middle_cols(strips.first(i), strips.size(i)),
+               out.middle_cols(strips.first(i), strips.size(i)));
+  }
+
+  [[nodiscard]] index_t cols() const { return table_->cols(); }
+  [[nodiscard]] const double* slopes() const { return lines_.data(); }
+  [[nodiscard]] const double* intercepts() const { return lines_.data() + cols(); }
+  [[nodiscard]] bool has_far_columns() const { return far_.cols() > 0; }
+
+  void expand(const std::vector<index_t>& far, const std::vector<column_map>& maps) {
+    std::vector<column_map> own(far.size());
+    std::ranges::transform(far, own.begin(), [&](index_t col) { return maps[col]; });
+    far_places_ = upload(k_, far);
+    far_ = k_.template allocate<double>(table_->rows(), std::ssize(far), column_major);
+    const buffer<T> values = table_->expanded(far_places_.data(), far_.cols());
+    write_finite(k_, mapped_table<T>{values.cref(), upload(k_, own).data(), table_->weights().roots.data()},
+                 far_.ref());
+  }
+
+  void rescale(const std::vector<column_map>& maps) {
+    std::vector<double> prescales(maps.size());
+    std::ranges::transform(maps, prescales.begin(), &column_map::prescale);
+    table_ = std::make_shared<sparse_parts<T, K>>(*table_, prescales);
+  }
+
+  /// The strip that [X 1] is to meet.
+  [[nodiscard]] buffer<double> packed(const block& x) const {
+    buffer<double> strip = k_.template allocate<double>(cols() + 1, width_for(x.cols));
+    k_.for_entries(strip.cols(), cols(), pack_strip{x, {slopes()}, strip.ref()});
+    k_.for_items(strip.cols(), dot_columns{packed_ref(intercepts(), cols(), 1), x, nullptr,
+                                           strip.ref().middle_rows(cols(), 1)});
+    return strip;
+  }
+
+  [[nodiscard]] line_product product_with(const buffer<double>& strip, const row_factors& factors) const {
+    return {strip.cref(), strip.data() + cols() * strip.cols(), factors};
+  }
+
+  void gather_columns(const sparse_part<T>& part, const block& strip, const matrix_ref<double>& sums) const {
+    multiply_lines(k_, part.columns.ref(), {strip}, sums, part.first_row > 0);
+  }
+
+  /// `add(part, sums)` adds a product with the part's [X 1]' to those of the parts before.
+  void sum_parts(const matrix_ref<double>& out, const auto& add) const {
+    const buffer<double> sums = k_.template allocate<double>(cols() + 1, width_for(out.cols));
+    table_->for_each(table_->scatters() ? row_major : column_major,
+                     [&](const sparse_part<T>& part) { add(part, sums.ref()); });
+    k_.for_entries(out.rows, out.cols, unpack_sums{sums.cref(), slopes(), intercepts(), out});
+  }
+
+  void gram_by_parts(const block& x, const matrix_ref<double>& out) const {
+    const buffer<double> strip = packed(x);
+    sum_parts(out, [&](const sparse_part<T>& part, const matrix_ref<double>& sums) {
+      const line_product product = product_with(strip, {part.roots, true});
+      if constexpr (!K::on_device) {
+        if (table_->scatters()) return scatter_products(k_, part.rows, product, sums);
+      }
+      const buffer<double> y = k_.template allocate<double>(part.rows.rows, sums.cols);
+      multiply_lines(k_, part.rows, product, y.ref(), false);
+      gather_columns(part, y.cref(), sums);
+    });
+  }
+
+  std::shared_ptr<sparse_parts<T, K>> table_;
+  K k_;
+  buffer<double> lines_;  ///< The slopes, and then the intercepts.
+  buffer<index_t> far_places_;
+  buffer<double> far_;
+};
+
+}  // namespace paraxis::detail
