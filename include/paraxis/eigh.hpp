@@ -14,11 +14,13 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/facade_access.hpp"
 #include "paraxis/data/eigen_results.hpp"
+#include "paraxis/data/linear_operator.hpp"
 #include "paraxis/eigh/entry_points.hpp"
 
 namespace paraxis {
 
-/// The eigenvalues and eigenvectors A = V L V' of a symmetric or Hermitian n x n matrix. `T` is as for `svd`.
+/// The eigenvalues and eigenvectors A = V L V' of a symmetric or Hermitian n x n matrix, keeping k = n unless
+/// asked for fewer. `T` is as for `svd`.
 ///
 /// A failed `compute` leaves the earlier result as it was. The references that accessors return last until
 /// the next one. Asking for a result before the first throws `not_fitted`, and asking for one that needs
@@ -42,11 +44,12 @@ class eigh {
   /// Throws `invalid_input` for options that no data could make valid.
   explicit eigh(eigh_options options, Backend backend = {})
       : options_(std::move(options)), backend_(std::move(backend)) {
-    detail::check_each_option(options_);
+    detail::validate<T>(options_);
   }
 
   /// Decomposes `a`, and reads both of its triangles. Throws `asymmetric_matrix` unless they agree within
-  /// rounding, and `not_converged` if an iteration reaches its cap.
+  /// rounding, `invalid_input` for more `components` than n, and `not_converged` if an iteration reaches its
+  /// cap.
   template <detail::matrix_input X>
   eigh& compute(const X& a) & {
     model_ = std::make_shared<const model_type>(
@@ -54,15 +57,26 @@ class eigh {
                                    options_, detail::eigen_allocator{}));
     return *this;
   }
-  template <detail::matrix_input X>
+
+  /// The same for a sparse matrix or an operator, by `lanczos`. Throws `invalid_input` if it is plainly not
+  /// symmetric, and `not_converged` if it is too far from that for `tol`.
+  template <detail::implicit_input<T> X>
+  eigh& compute(const X& a) & {
+    model_ = std::make_shared<const model_type>(detail::make_implicit_eigh_model<T>(
+        detail::executor_for(backend_), detail::table_input<T, Backend>(a).table(), options_,
+        detail::eigen_allocator{}));
+    return *this;
+  }
+
+  template <detail::any_table<T> X>
   eigh compute(const X& a) && {
     return std::move(compute(a));
   }
 
-  /// The n eigenvalues, in descending order.
+  /// The k largest eigenvalues, in descending order.
   [[nodiscard]] const vector& eigenvalues() const& { return detail::as_eigen(model().values); }
 
-  /// n x n and orthonormal, one a column. Each one's entry of largest magnitude is real and positive.
+  /// n x k and orthonormal, one a column. Each one's entry of largest magnitude is real and positive.
   [[nodiscard]] const matrix& eigenvectors() const& { return detail::as_eigen(vectors(), backend_); }
 
   /// Fills `out` with them.
@@ -71,7 +85,7 @@ class eigh {
     detail::copy_result(vectors(), backend_, out);
   }
 
-  /// x V: the coordinates of each row of `x` along the eigenvectors. `x` and the result have n columns.
+  /// x V: the coordinates of each row of `x` along the eigenvectors. `x` has n columns, and the result k.
   /// Throws `non_finite_value` for a NaN or an infinity, and `invalid_input` if a result overflows.
   template <detail::matrix_input X>
   [[nodiscard]] matrix transform(const X& x) const {
@@ -86,18 +100,21 @@ class eigh {
                          vectors().cref(), detail::output<T, Backend>(out));
   }
 
-  /// The method that ran. `automatic` stands for a route of its own, and can also choose `tridiagonal`.
+  /// The method that ran. `automatic` stands for a route of its own, and can also choose another.
   [[nodiscard]] eigh_method method() const { return model().method; }
   /// How many sweeps `jacobi` took, else 0. The last is the one that found nothing to rotate.
   [[nodiscard]] int sweeps() const { return model().report.sweeps; }
   /// The share of the Frobenius norm that those sweeps left off the diagonal.
   [[nodiscard]] double off_norm() const { return model().report.off_norm; }
+  /// After `lanczos`, |A v - value v| / |value| for each of the k. Otherwise empty.
+  [[nodiscard]] const vector& residuals() const& { return detail::as_eigen(model().residuals); }
   /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
 
   // A temporary gives copies, which outlive it.
   [[nodiscard]] vector eigenvalues() const&& { return eigenvalues(); }
   [[nodiscard]] matrix eigenvectors() const&& { return eigenvectors(); }
+  [[nodiscard]] vector residuals() const&& { return residuals(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   /// Whether there is a result.

@@ -14,6 +14,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/facade_access.hpp"
 #include "paraxis/data/eigen_results.hpp"
+#include "paraxis/data/linear_operator.hpp"
 #include "paraxis/pca/entry_points.hpp"
 #include "paraxis/pca/partial_fit.hpp"
 
@@ -45,18 +46,19 @@ class pca {
   }
 
   /// Finds the axes of `x`, n x p, with n weights or none. Throws `invalid_input` for fewer than two rows of
-  /// positive weight, a total weight of `ddof` or less, or more `components` than min(n - 1, p).
-  template <detail::matrix_input X>
+  /// positive weight, a total weight of `ddof` or less, or more `components` than min(n - 1, p). `x` may be
+  /// sparse or an operator, and then throws `not_converged` after `max_iterations`.
+  template <detail::any_table<T> X>
   pca& fit(const X& x, const row_weights& weights = {}) & {
     return adopt(detail::on_every_rank(
         backend_, [&](const context& where) { return fitted_to(where, input(x).table(weights)); }));
   }
-  template <detail::matrix_input X>
+  template <detail::any_table<T> X>
   pca fit(const X& x, const row_weights& weights = {}) && {
     return std::move(fit(x, weights));
   }
 
-  /// The same for a source, which it reads once.
+  /// The same for a source, which it reads once unless it takes `lanczos` to the table itself.
   pca& fit(const row_source<T>& source) & {
     return adopt(
         detail::on_every_rank(backend_, [&](const context& where) { return fitted_to(where, {&source}); }));
@@ -165,11 +167,16 @@ class pca {
   [[nodiscard]] const vector& mean() const& { return detail::as_eigen(model().mean); }
   /// What each centred column is divided by: its deviation if standardising, over the root of its weight.
   [[nodiscard]] const vector& scale() const& { return detail::as_eigen(model().scale); }
-  /// The rank of the whole centred table, however few axes are kept. A randomized fit has none, and throws
-  /// `invalid_input`.
+  /// After `lanczos` or `randomized`, |C v - variance v| / variance for each axis v, where C is the
+  /// covariance matrix. A true variance lies within that share of each. Otherwise empty.
+  [[nodiscard]] const vector& residuals() const& { return detail::as_eigen(model().residuals); }
+  /// Whether the rank is known. It may not be if only the leading axes were found: see `find_rank`.
+  [[nodiscard]] bool has_rank() const { return model().rank.has_value(); }
+  /// The rank of the whole centred table, however few axes are kept. Throws `invalid_input` unless
+  /// `has_rank()`.
   [[nodiscard]] index_t rank() const {
-    detail::require(model().rank.has_value(),
-                    "a randomized pca sees only the leading axes, so it has no rank");
+    detail::require(has_rank(), "a ", name_of(method()), " pca sees only the leading axes, so it has no rank",
+                    "; set find_rank, with the automatic method");
     return *model().rank;
   }
   /// The method that gave the result; never `automatic`.
@@ -184,6 +191,7 @@ class pca {
   [[nodiscard]] vector variance_ratio() const&& { return variance_ratio(); }
   [[nodiscard]] vector mean() const&& { return mean(); }
   [[nodiscard]] vector scale() const&& { return scale(); }
+  [[nodiscard]] vector residuals() const&& { return residuals(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   /// Whether there is a model. After `partial_fit`, that takes enough rows.

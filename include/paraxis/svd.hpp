@@ -5,6 +5,7 @@
 PARAXIS_BEGIN_HEADER
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -15,6 +16,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/backend/serial.hpp"
 #include "paraxis/core/facade_access.hpp"
 #include "paraxis/data/eigen_results.hpp"
+#include "paraxis/data/linear_operator.hpp"
 #include "paraxis/eigh/entry_points.hpp"
 #include "paraxis/svd/entry_points.hpp"
 #include "paraxis/svd/rank.hpp"
@@ -62,7 +64,19 @@ class svd {
     });
     return *this;
   }
-  template <detail::matrix_input X>
+
+  /// The same for a sparse matrix or an operator, by `lanczos`. It needs `components` if min(m, n) exceeds
+  /// 4096.
+  template <detail::implicit_input<T> X>
+  svd& compute(const X& a) & {
+    model_ = detail::on_every_rank(backend_, [&](const auto& where) {
+      return std::make_shared<const model_type>(detail::make_implicit_svd_model<T>(
+          where, detail::table_input<T, Backend>(a).table(), options_, detail::eigen_allocator{}));
+    });
+    return *this;
+  }
+
+  template <detail::any_table<T> X>
   svd compute(const X& a) && {
     return std::move(compute(a));
   }
@@ -85,19 +99,22 @@ class svd {
     detail::copy_result(with_vectors().v, backend_, out);
   }
 
-  /// The rank of the whole matrix, however few values are kept. After `randomized` it throws `invalid_input`,
-  /// as `condition_number` and the four bases do.
+  /// Whether the rank is known. It may not be if only the leading values were found: see `find_rank`.
+  [[nodiscard]] bool has_rank() const { return model().rank.has_value(); }
+
+  /// The rank of the whole matrix, however few values are kept. Unless `has_rank()` it throws
+  /// `invalid_input`, as the four bases do.
   [[nodiscard]] index_t rank() const {
-    detail::require(model().rank.has_value(),
-                    "a randomized svd sees only the leading values, so it has no rank",
-                    ", condition number or subspaces");
+    if (!has_rank()) refuse_without_all_values("rank or subspaces");
     return *model().rank;
   }
 
-  /// The largest singular value over the smallest: infinite if that is 0, and 1 for an empty matrix.
+  /// The largest singular value over the smallest: infinite if that is 0, and 1 for an empty matrix. Throws
+  /// `invalid_input` if only the leading values were found.
   [[nodiscard]] real condition_number() const {
-    static_cast<void>(rank());
     const auto& values = model().scaled_values;
+    if (!has_rank() || std::ssize(values) < std::min(model().rows + model().rows_elsewhere, model().cols))
+      refuse_without_all_values("condition number");
     if (values.empty()) return 1;
     return values.back() > 0 ? static_cast<real>(values.front() / values.back())
                              : std::numeric_limits<real>::infinity();
@@ -179,13 +196,15 @@ class svd {
     return basis(with_vectors().u, true);
   }
 
-  /// The method that ran. `automatic` stands for a route of its own, and can also choose `bidiagonal`.
+  /// The method that ran. `automatic` stands for a route of its own, and can also choose another.
   [[nodiscard]] svd_method method() const { return model().method; }
   /// How many sweeps `jacobi` or `two_sided` took, else 0. The last is the one that found nothing to rotate.
   [[nodiscard]] int sweeps() const { return model().report.sweeps; }
   /// The share of the Frobenius norm that those sweeps left off the diagonal: of the matrix itself for
   /// `two_sided`, and of its columns' cosines for `jacobi`.
   [[nodiscard]] double off_norm() const { return model().report.off_norm; }
+  /// After `lanczos` or `randomized`, |A'A v - s^2 v| / s^2 for each of the k values. Otherwise empty.
+  [[nodiscard]] const vector& residuals() const& { return detail::as_eigen(model().residuals); }
   /// What to know about the result. Usually empty.
   [[nodiscard]] const std::vector<warning>& warnings() const& { return model().warnings; }
 
@@ -193,6 +212,7 @@ class svd {
   [[nodiscard]] vector singular_values() const&& { return singular_values(); }
   [[nodiscard]] matrix u() const&& { return u(); }
   [[nodiscard]] matrix v() const&& { return v(); }
+  [[nodiscard]] vector residuals() const&& { return residuals(); }
   [[nodiscard]] std::vector<warning> warnings() const&& { return warnings(); }
 
   /// Whether there is a result.
@@ -215,6 +235,12 @@ class svd {
   [[nodiscard]] const model_type& model() const {
     if (!is_computed()) throw not_fitted("this svd has no result yet: call compute first");
     return *model_;
+  }
+
+  [[noreturn]] void refuse_without_all_values(const char* what) const {
+    throw invalid_input(detail::concat("a ", name_of(method()),
+                                       " svd sees only the leading values, so it has no ", what,
+                                       "; set find_rank, with the automatic method"));
   }
 
   [[nodiscard]] const model_type& with_vectors() const {

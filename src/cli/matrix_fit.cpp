@@ -42,10 +42,8 @@ svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& option
   result.singular_values = widen(svd->singular_values());
   result.method = svd->method();
   result.warnings = svd->warnings();
-  if (result.method != svd_method::randomized) {
-    result.rank = svd->rank();
-    result.condition_number = svd->condition_number();
-  }
+  if (svd->has_rank()) result.rank = svd->rank();
+  if (svd->residuals().size() == 0) result.condition_number = svd->condition_number();
   if (result.method == svd_method::jacobi || result.method == svd_method::two_sided)
     result.jacobi = {svd->sweeps(), svd->off_norm()};
   if (options.vectors != paraxis::svd_vectors::none) {

@@ -26,7 +26,7 @@ pca_result result_of(Pca& pca, const Rows&... rows) {
           .variances = widen(pca.variances()),
           .variance_ratio = widen(pca.variance_ratio()),
           .components = rows_of(pca.components()),
-          .rank = pca.method() == paraxis::pca_method::randomized ? std::nullopt : std::optional(pca.rank()),
+          .rank = pca.has_rank() ? std::optional(pca.rank()) : std::nullopt,
           .method = pca.method(),
           .warnings = pca.warnings(),
           .fit_seconds = seconds};

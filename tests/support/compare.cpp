@@ -20,6 +20,12 @@ numbers::numbers(const std::vector<double>& column)
 
 numbers::numbers(double value) : values(filled({1, 1}, value)) {}
 
+std::string fingerprint(const numbers& x) {
+  const matrix& values = x.values;
+  return detail::concat(shape{values.rows(), values.cols()}, ':') +
+         std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+}
+
 verdict near(const numbers& actual, const numbers& expected, const numbers& absolute, double relative) {
   const matrix& found = actual.values;
   const matrix& wanted = expected.values;

@@ -46,6 +46,9 @@ struct numbers {
   matrix values;
 };
 
+/// Its shape and its bytes, as a key under which to remember a reference's result.
+std::string fingerprint(const numbers& x);
+
 /// A comparison's outcome, which names the first entry that failed.
 struct verdict {
   std::string fault;

@@ -30,12 +30,6 @@ double turn_within(const vector& values, index_t axis, double error) {
   return gap > 2 * error ? 2 * error / gap : infinity;
 }
 
-std::string bytes_of(const numbers& x) {
-  const matrix& values = x.values;
-  return detail::concat(shape{values.rows(), values.cols()}, ':') +
-         std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
-}
-
 }  // namespace
 
 reference_pca::reference_pca(const matrix& x, const pca_options& options, const vector& weights)
@@ -60,8 +54,8 @@ reference_pca::reference_pca(const matrix& x, const pca_options& options, const 
 
 const reference_pca& reference_pca::of(const matrix& x, const pca_options& options, const vector& weights) {
   static std::map<std::string, reference_pca> known;
-  const std::string key = bytes_of(x) + bytes_of(weights) + bytes_of(options.column_weights) +
-                          bytes_of(options.ddof) + (options.standardize ? "standardised" : "");
+  const std::string key = fingerprint(x) + fingerprint(weights) + fingerprint(options.column_weights) +
+                          fingerprint(options.ddof) + (options.standardize ? "standardised" : "");
   return known.try_emplace(key, x, options, weights).first->second;
 }
 

@@ -64,6 +64,7 @@ class table_parts {
 
   /// Whether this rank's rows are a single part, used in place.
   [[nodiscard]] bool is_in_one_piece() const { return source_ == nullptr && part_rows_ == held_.values.rows; }
+  [[nodiscard]] bool is_source() const { return source_ != nullptr; }
   [[nodiscard]] bool can_be_read_again() const { return source_ == nullptr || source_->rewind; }
   [[nodiscard]] bool has_weights() const {
     return source_ != nullptr ? source_->has_weights : !std::holds_alternative<std::monostate>(held_.weights);

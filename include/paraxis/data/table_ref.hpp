@@ -6,6 +6,7 @@
 
 #include "paraxis/core/error.hpp"
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/operator_ref.hpp"
 #include "paraxis/core/sparse_ref.hpp"
 #include "paraxis/core/widening_ref.hpp"
 #include "paraxis/data/row_source.hpp"
@@ -17,8 +18,8 @@ namespace paraxis::detail {
 using table_storage =
     std::variant<matrix_ref<const double>, matrix_ref<const float>, matrix_ref<const std::uint8_t>,
                  const row_source<double>*, const row_source<float>*, matrix_ref<const std::int8_t>,
-                 matrix_ref<const float16>, matrix_ref<const bfloat16>, sparse_ref<double>,
-                 sparse_ref<float>>;
+                 matrix_ref<const float16>, matrix_ref<const bfloat16>, sparse_ref<double>, sparse_ref<float>,
+                 const operator_ref<double>*, const operator_ref<float>*>;
 
 /// A user's table, as it enters the library. How it is stored is a value, and an entry point's template
 /// argument is the type of its arithmetic. So a new kind of storage changes no entry point's signature.
@@ -37,6 +38,13 @@ struct table_ref {
   template <class T>
   [[nodiscard]] const sparse_ref<T>* sparse() const {
     return std::get_if<sparse_ref<T>>(&values);
+  }
+
+  /// Null unless it is an operator on `T`.
+  template <class T>
+  [[nodiscard]] const operator_ref<T>* linear_operator() const {
+    const auto* found = std::get_if<const operator_ref<T>*>(&values);
+    return found != nullptr ? *found : nullptr;
   }
 
   /// For an algorithm that reads only a matrix of `T`.

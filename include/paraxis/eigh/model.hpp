@@ -17,6 +17,8 @@ struct eigh_model {
   stored_vector<real_of<T>> values{};
   stored_matrix<T> vectors{};
   std::vector<warning> warnings{};
+  stored_vector<real_of<T>> residuals{};
+  index_t size = 0;  ///< Of the matrix.
 };
 
 }  // namespace paraxis::detail

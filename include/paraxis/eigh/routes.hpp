@@ -1,74 +1,50 @@
 #pragma once
 
 #include <concepts>
-#include <limits>
+#include <optional>
 #include <utility>
-#include <vector>
 
-#include "paraxis/eigh/options.hpp"
-#include "paraxis/primitives/condensed/householder_reduction.hpp"
-#include "paraxis/primitives/jacobi/sweeps.hpp"
+#include "paraxis/eigh/dense.hpp"
+#include "paraxis/eigh/lanczos/lanczos.hpp"
 
-// Each route takes a Hermitian working matrix that is scaled to about 1. If vectors are wanted, they replace
-// its columns.
+// From a Hermitian working matrix that is scaled to about 1 to its eigenvalues, by the method that was asked
+// for. If vectors are wanted, they replace its leading columns.
 namespace paraxis::detail {
 
-template <class K, class S>
-concept decomposition_kernels = condensed_kernels<K, S> && jacobi_kernels<K, S>;
-
-template <class R>
-struct eigenvalues_found {
-  std::vector<R> values;  ///< Descending.
-  eigh_method method;
-  sweep_report report{};
-};
-
-template <class S, jacobi_kernels<S> K, class R = real_of<S>>
-eigenvalues_found<R> eigh_by_jacobi(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
-  const buffer<S> v = identity_matrix<S>(k, options.vectors ? a.rows : 0, a.cols);
-  const sweeper<S, K> sweep(k, a.cols, options.ordering, {options.progress, "Jacobi sweep"});
-  const rotation_threshold<R> tolerance{epsilon_of<S>, std::numeric_limits<R>::min() / epsilon_of<S>};
-  const int sweeps =
-      sweep_until_settled(options.max_sweeps, [&] { return sweep.hermitian(a, v.ref(), tolerance); });
-
-  eigenvalues_found<R> found{real_diagonal(k, a), eigh_method::jacobi, {sweeps, relative_off_norm(k, a)}};
-  const buffer<index_t> order = upload(k, sort_descending(found.values));
-  if (options.vectors) convert(k, v.ref(), a, {.source_cols = order.data()});
-  return found;
+/// For `options` that have `components`.
+template <class K>
+lanczos_plan plan_on_matrix(index_t size, const eigh_options& options) {
+  lanczos_plan plan = lanczos_plan::of<double>(size, options.components.value_or(size), options);
+  plan.product_seconds = cost_model<K>::product(size, size, sizeof(double), plan.block_width);
+  return plan;
 }
 
-template <class S, condensed_kernels<S> K, class R = real_of<S>>
-eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
-  condensed_form<S> form = reduce_to_tridiagonal(k, a, {options.progress, "tridiagonalisation"});
-  const index_t size = options.vectors ? a.rows : 0;
-  buffer<R> z = working_matrix<R>(k, size, size);
-  solve_tridiagonal(k, form.diagonal, form.off_diagonal, z.ref());
-  const buffer<index_t> order = upload(k, sort_descending(form.diagonal));
-  if (size > 0) {
-    const buffer<S> vectors = working_matrix<S>(k, size, size);
-    convert(k, z.ref(), vectors.ref(), {.source_cols = order.data()});
-    z = {};
-    apply_reflectors(k, form.right, vectors.ref().corner(1, 0));
-    convert(k, vectors.ref(), a);
-  }
-  return {std::move(form.diagonal), eigh_method::tridiagonal};
+/// Nothing if the dense route should take over.
+template <dense_kernels<double> K>
+std::optional<eigenpairs> leading_eigenpairs(const K& k, const matrix_ref<const double>& a,
+                                             const eigh_options& options) {
+  const lanczos_plan plan = plan_on_matrix<K>(a.rows, options);
+  const auto run = [&](const lanczos_plan& limited) {
+    const block_product product = [&](const matrix_ref<const double>& x, const matrix_ref<double>& out) {
+      gemm(k, as_is(a), as_is(x), out, assigning);
+    };
+    return lanczos<K>(k, product, limited, {options.progress, "Lanczos"}).run();
+  };
+  if (options.method == eigh_method::lanczos) return converged(run(plan), plan.most_steps);
+  const double dense = cost_model<K>::dense_eigh(a.rows);
+  const bool pays = a.rows > widest_always_dense && plan.expected_seconds<K>() < dense;
+  return options.method == eigh_method::automatic && pays ? run(plan.within<K>(dense)) : std::nullopt;
 }
 
-template <class S, condensed_kernels<S> K>
-eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
-                                           const eigh_options& options = {}) {
-  if constexpr (K::on_device) {
-    if (a.rows > 0) return {syev(k, a.transposed(), options.vectors), eigh_method::automatic};
-  } else if constexpr (std::same_as<S, double>) {
-    // A CPU's kernel is for small real matrices, and cannot skip the vectors.
-    if (options.vectors && a.rows > 0 && a.rows <= 128)
-      return {syev(k, a.transposed(), true), eigh_method::automatic};
-  }
-  return eigh_by_tridiagonal(k, a, options);
-}
-
+/// With `components` it gives that many values, or all of them.
 template <class S, decomposition_kernels<S> K>
 eigenvalues_found<real_of<S>> solve_eigh(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
+  if constexpr (std::same_as<S, double>) {
+    if (auto pairs = options.components ? leading_eigenpairs(k, a, options) : std::nullopt) {
+      convert(k, pairs->vectors.ref(), a.middle_cols(0, pairs->vectors.cols()));
+      return {std::move(pairs->values), eigh_method::lanczos, {}, std::move(pairs->residuals)};
+    }
+  }
   if (options.method == eigh_method::jacobi) return eigh_by_jacobi(k, a, options);
   if (options.method == eigh_method::tridiagonal) return eigh_by_tridiagonal(k, a, options);
   return eigh_quickly(k, a, options);

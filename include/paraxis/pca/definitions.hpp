@@ -2,7 +2,7 @@
 
 #include "paraxis/data/map_parts.hpp"
 #include "paraxis/pca/entry_points.hpp"
-#include "paraxis/pca/parts.hpp"
+#include "paraxis/pca/leading.hpp"
 #include "paraxis/pca/projection.hpp"
 #include "paraxis/pca/results.hpp"
 
@@ -12,14 +12,18 @@ namespace paraxis::detail {
 template <class T, class K>
 table_parts<T, K> parts_for_pca(const context<K>& where, const table_ref& x, const pca_options& options) {
   where.ranks.require_same([&] { return serialize_options(options); });
-  const bool needs_all =
-      options.method == pca_method::randomized || takes_wide_route(rows_of<T>(x), cols_of<T>(x), options);
+  const bool may_iterate =
+      options.method == pca_method::randomized || options.method == pca_method::lanczos ||
+      (may_truncate(options) && std::min(rows_of<T>(x), cols_of<T>(x)) > widest_always_dense);
+  const bool needs_all = may_iterate || takes_wide_route(rows_of<T>(x), cols_of<T>(x), options);
   return parts_of<T>(where, x, needs_all);
 }
 
 template <class T, class K>
 pca_model<T> fit_pca(const context<K>& where, const table_ref& x, const pca_options& options,
                      host_allocator<T> allocator) {
+  if (is_implicit<T>(x))
+    return make_pca_model<T>(where.k, solve_implicit_pca<T>(where, x, options), options, allocator);
   table_parts<T, K> table = parts_for_pca<T>(where, x, options);
   return make_pca_model<T>(where.k, solve_pca(table, options), options, allocator);
 }

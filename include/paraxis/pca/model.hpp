@@ -22,6 +22,7 @@ struct pca_model {
   stored_vector<T> variance_ratio;
   stored_vector<T> mean;
   stored_vector<T> scale;
+  stored_vector<T> residuals;
   std::optional<index_t> rank;
   pca_method method = pca_method::automatic;
   std::vector<warning> warnings;

@@ -18,11 +18,12 @@ namespace paraxis {
 
 /// How `pca` finds its axes.
 enum class pca_method {
-  automatic,   ///< `covariance` or `gram` by the table's shape, and `qr` where they would lose digits.
+  automatic,   ///< `covariance`, `gram` or `lanczos` by the shape, and `qr` where they would lose digits.
   covariance,  ///< Eigenvectors of the p x p covariance matrix.
   gram,        ///< Eigenvectors of the n x n matrix of the rows' products.
   qr,          ///< Singular vectors of the table's QR triangle.
   randomized,  ///< An approximation of the leading `components` axes.
+  lanczos,     ///< Block Lanczos, which finds only the kept axes, to a tolerance.
 };
 
 /// The value's name, as C++ spells it.
@@ -36,6 +37,8 @@ constexpr std::string_view name_of(pca_method method) {
       return "qr";
     case pca_method::randomized:
       return "randomized";
+    case pca_method::lanczos:
+      return "lanczos";
     default:
       return "automatic";
   }
@@ -54,15 +57,21 @@ struct pca_options {
   bool whiten = false;
   /// Variances divide by the total row weight less this.
   double ddof = 1;
-  pca_method method = pca_method::automatic;  ///< `randomized` needs `components`.
+  pca_method method = pca_method::automatic;  ///< `randomized` and `lanczos` need `components`.
   /// What diagonalises the matrix of the `covariance` and `gram` methods.
   eigh_method eigensolver = eigh_method::automatic;
   /// An axis counts towards the rank if its deviation exceeds this share of the first one's.
   std::optional<double> rank_tolerance{};
+  /// Find every axis, however few are kept, so that `rank()` is known.
+  bool find_rank = false;
 
-  index_t oversampling = 10;  ///< For `randomized`: spare axes carried along.
-  index_t power_steps = 4;    ///< For `randomized`: rounds of refinement.
-  std::uint64_t seed = 0;     ///< For `randomized`.
+  /// For `lanczos`: the largest residual, relative to its value. The default is 3e-7 in float, and 3e-11 in
+  /// double.
+  std::optional<double> tol{};
+  index_t max_iterations = 1000;  ///< For `lanczos`: the most products with a block of vectors.
+  index_t oversampling = 10;      ///< For `randomized`: spare axes carried along.
+  index_t power_steps = 4;        ///< For `randomized`: rounds of refinement.
+  std::uint64_t seed = 0;         ///< For `lanczos` and `randomized`.
 
   progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
@@ -95,7 +104,7 @@ inline void validate(const pca_options& options) {
   require(!options.components || !options.variance_share,
           "ask for a number of components or for a share of the variance, not both");
   check_each_option(options);
-  require_count_if_randomized(options);
+  require_count_if_truncated(options, options.components.has_value());
 }
 
 }  // namespace detail

@@ -35,12 +35,13 @@ pca_solution solve_running(const K& k, const running_summary& running, const pca
 struct found_axes {
   std::vector<double> values;
   std::vector<double> vectors;
+  std::vector<double> residuals;
   pca_method method = pca_method::automatic;
   index_t rank = 0;
   bool settled = false;
 
   static auto fields(auto& self) {
-    return std::tie(self.values, self.vectors, self.method, self.rank, self.settled);
+    return std::tie(self.values, self.vectors, self.residuals, self.method, self.rank, self.settled);
   }
 };
 
@@ -48,10 +49,11 @@ struct found_axes {
 template <any_executor K>
 void broadcast(const context<K>& where, pca_solution& own) {
   const matrix_ref<const double> kept = own.axes.vectors.cref().middle_rows(0, own.kept());
-  const found_axes first = where.ranks.broadcast(
-      found_axes{own.axes.values, download(where.k, kept), own.method, own.rank, own.settled});
+  const found_axes first = where.ranks.broadcast(found_axes{
+      own.axes.values, download(where.k, kept), own.axes.residuals, own.method, own.rank, own.settled});
   own.axes = {first.values,
-              where.k.template allocate<double>(std::ssize(first.vectors) / kept.cols, kept.cols)};
+              where.k.template allocate<double>(std::ssize(first.vectors) / kept.cols, kept.cols),
+              first.residuals};
   assign(where.k, first.vectors, own.axes.vectors.ref());
   own.method = first.method;
   own.rank = first.rank;
@@ -59,11 +61,11 @@ void broadcast(const context<K>& where, pca_solution& own) {
 }
 
 template <class T, dense_kernels<T> K>
-pca_solution solve_pca(table_parts<T, K>& table, const pca_options& options) {
+pca_solution solve_all_axes(table_parts<T, K>& table, const pca_options& options) {
   const context<K>& where = table.where();
   if (table.is_whole()) {
     const auto& [x, weights] = table.only_piece();
-    return solve_pca(where.k, x, weigh_table(where.k, x, weights), options);
+    return solve_all_axes(where.k, x, weigh_table(where.k, x, weights), options);
   }
   require_columns(table.cols(), options);
   reduction_plan plan = plan_for(options);

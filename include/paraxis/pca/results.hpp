@@ -38,7 +38,9 @@ pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_
       variances, [&](double variance) { return variance > 0 ? variance / metric.working_total() : 0; });
   model.mean = stored_vector<T>::of(solution.moments.columns, &column_moment::mean);
   model.scale = stored_vector<T>::of(metric.maps(), scale_of);
-  if (solution.method != pca_method::randomized) model.rank = solution.rank;
+  if (const std::vector<double>& residuals = solution.axes.residuals; !residuals.empty())
+    model.residuals = stored_vector<T>::of(std::vector(residuals.begin(), residuals.begin() + kept));
+  if (solution.knows_rank()) model.rank = solution.rank;
   model.method = solution.method;
   model.warnings = pca_warnings<T>(solution, options);
 

@@ -43,7 +43,7 @@ void solve_by_rows(const K& k, const mapped_table<Z>& z, const pca_options& opti
   const mapped_table<Z> columns = z.transposed();
   if (options.method != pca_method::qr) {
     solution.accept(pca_method::gram,
-                    spectrum_by_gram(k, columns, {options.progress, "Gram matrix"}, solver_of(options)),
+                    spectrum_by_gram(k, columns, {options.progress, "Gram matrix"}, solver_of<T>(options)),
                     gram_accuracy::of(precision::full));
   }
   if (!solution.settled && options.method != pca_method::gram) {
@@ -112,8 +112,8 @@ inline bool takes_wide_route(index_t rows, index_t cols, const pca_options& opti
 }
 
 template <class T, dense_kernels<T> K>
-pca_solution solve_pca(const K& k, const widening_ref<T>& x, const weighting& weights,
-                       const pca_options& options) {
+pca_solution solve_all_axes(const K& k, const widening_ref<T>& x, const weighting& weights,
+                            const pca_options& options) {
   const index_t rows = weights.rows.positive;
   require(rows >= 2 || rows == x.rows, "PCA needs at least 2 rows of positive weight, and there is ", rows);
   require_solvable(rows, weights.total, x.cols, options);

@@ -32,6 +32,9 @@ class pca_rules {
     noise_ = metric.narrowest() * std::min(cut_, rounding) * std::min(cut_, rounding);
   }
 
+  /// The highest rank that the shape and the constant columns allow.
+  [[nodiscard]] index_t possible() const { return possible_; }
+
   /// Rules out this axis and those after it, whatever their variances.
   void limit_rank(index_t axes) { highest_rank_ = axes; }
 
@@ -58,6 +61,7 @@ class pca_rules {
     // Against the variances' own sum, and with a margin, so that a share met exactly is met despite rounding.
     double wanted = 0;
     for (const double variance : variances) wanted += variance;
+    if (std::ssize(variances) < possible_) wanted = total_;
     wanted *= *variance_share_ * (1 - 1e-14);
     index_t count = 1;
     for (double held = variances.front(); count < most && held < wanted; ++count) held += variances[count];
@@ -86,7 +90,7 @@ class pca_rules {
   std::optional<double> variance_share_;
   double total_;
   index_t axes_;
-  index_t possible_;  // The highest rank that the shape and the constant columns allow.
+  index_t possible_;
   index_t highest_rank_;
   double cut_;    // As a share of the first deviation.
   double noise_;  // A variance up to this is reported as 0.

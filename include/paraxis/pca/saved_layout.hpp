@@ -14,7 +14,7 @@
 namespace paraxis::detail {
 
 template <>
-inline constexpr pca_method last_value<pca_method> = pca_method::randomized;
+inline constexpr pca_method last_value<pca_method> = pca_method::lanczos;
 /// The column weights.
 template <class File>
 void transfer_option(File& file, const std::string& name, std::vector<double>& weights) {
@@ -66,6 +66,7 @@ struct saved_layout<pca<T, Backend>> : facade_layout<pca<T, Backend>, T> {
       transfer_maps(file, "whitening_maps", model.to_scores.after, k);
       transfer_maps(file, "unwhitening_maps", model.to_table.before, k);
     }
+    transfer_residuals(file, model.residuals, k);
     transfer_rank(file, model.rank, p);
     file.result("method", model.method);
     file.warnings(model.warnings);

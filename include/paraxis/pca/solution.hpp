@@ -9,6 +9,7 @@
 #include "paraxis/pca/metric.hpp"
 #include "paraxis/pca/options.hpp"
 #include "paraxis/pca/rules.hpp"
+#include "paraxis/svd/route_costs.hpp"
 #include "paraxis/svd/spectrum.hpp"
 
 // What every route finds, in working units.
@@ -23,7 +24,7 @@ struct pca_solution {
   }
 
   void accept(pca_method by, spectrum found) {
-    method = by;
+    method = found.residuals.empty() || by == pca_method::randomized ? by : pca_method::lanczos;
     axes = std::move(found);
     rules.tidy(axes.values);
     rank = rules.rank(axes.values);
@@ -38,18 +39,30 @@ struct pca_solution {
 
   [[nodiscard]] index_t kept() const { return rules.kept(axes.values); }
 
+  /// Whether the axes that were found include every one that counts.
+  [[nodiscard]] bool knows_rank() const {
+    const index_t found = std::ssize(axes.values);
+    return method != pca_method::randomized && (rank < found || found >= rules.possible());
+  }
+
   column_summary moments;
   pca_metric metric;
   pca_rules rules;
   spectrum axes{};  ///< In working units; at least the kept ones.
   pca_method method = pca_method::automatic;
-  index_t rank = 0;  ///< For `randomized`, of the kept axes only.
+  index_t rank = 0;  ///< Among the axes that were found.
   bool settled = false;
   index_t rounding_axes = 0;  ///< Those after the rank whose variance is that of the table's rounding.
 };
 
-inline eigh_options solver_of(const pca_options& options) {
-  return {.method = options.eigensolver, .progress = options.progress};
+template <class T>
+eigh_options solver_of(const pca_options& options) {
+  const bool is_left_open = options.eigensolver == eigh_method::automatic && may_truncate(options);
+  if (is_left_open || (options.eigensolver == eigh_method::lanczos && !options.find_rank))
+    return leading_only<T>(options);
+  return {
+      .method = options.eigensolver == eigh_method::lanczos ? eigh_method::automatic : options.eigensolver,
+      .progress = options.progress};
 }
 
 /// Lowers the rank past the trailing axes whose variance is explained by rounding the table to `T`.

@@ -20,7 +20,7 @@ pca_solution solve_summary(const K& k, row_summary summary, precision products, 
                     spectrum_of_triangle(k, std::move(summary.matrix), {options.progress, "QR"}));
   } else {
     solution.accept(pca_method::covariance,
-                    spectrum_of_gram(k, std::move(summary.matrix), solver_of(options)),
+                    spectrum_of_gram(k, std::move(summary.matrix), solver_of<T>(options)),
                     gram_accuracy::of(products));
   }
   discount_rounding<T>(k, solution, options);

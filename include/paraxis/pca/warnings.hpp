@@ -51,10 +51,13 @@ std::vector<warning> pca_warnings(const pca_solution& solution, const pca_option
                                                         " have no variance to whiten, and score 0")});
   }
   if (!solution.settled) {
-    warnings.push_back(
-        {warning_kind::ill_conditioned, concat("the ", name_of(solution.method),
-                                               " method cannot resolve this table's smallest variances "
-                                               "or its rank; the automatic and qr methods can")});
+    warnings.push_back({warning_kind::ill_conditioned,
+                        concat("the ", name_of(solution.method),
+                               " method cannot resolve this table's smallest variances "
+                               "or its rank; on a dense table, the automatic and qr methods can")});
+  }
+  if (solution.method == pca_method::randomized) {
+    if (auto rough = approximation_warning(solution.axes.residuals)) warnings.push_back(std::move(*rough));
   }
   for (index_t axis = 0; axis < std::min(kept, solution.rank); ++axis) {
     const double variance = solution.metric.variance_of(solution.axes.values[axis]);

@@ -58,7 +58,7 @@ template <class T, class K>
 void fit_and_place_rows(const K& k, const table_ref& table, const pca_options& options,
                         double first_deviation, placed_rows& placed) {
   const matrix_ref<const T> x = table.dense<T>();
-  const pca_solution fit = solve_pca<T>(k, x, weigh_part(k, table.weights, x.rows), options);
+  const pca_solution fit = solve_all_axes<T>(k, x, weigh_part(k, table.weights, x.rows), options);
   const std::vector<double> axes = download(k, fit.axes.vectors.cref().middle_rows(0, fit.kept()));
   place_on_axes(k, x, fit.metric.maps(), packed_ref(axes.data(), x.cols, fit.kept(), column_major),
                 first_deviation, placed);

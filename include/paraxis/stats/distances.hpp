@@ -37,8 +37,8 @@ template <class T, dense_kernels<T> K>
 pca_solution flag_distant_rows(const K& k, const matrix_ref<const T>& x, const weighting& weights,
                                const outlier_options& options, found_outliers& found) {
   require(weights.rows.positive >= 2, "Mahalanobis distances need at least 2 rows");
-  pca_solution pca =
-      solve_pca<T>(k, x, weights, {.standardize = true, .ddof = options.ddof, .progress = options.progress});
+  pca_solution pca = solve_all_axes<T>(
+      k, x, weights, {.standardize = true, .ddof = options.ddof, .progress = options.progress});
   const double alpha = found.alpha.value_or(0);
   found.rank = pca.rank;
   require(pca.rank > 0, "Mahalanobis distances need a column that is not constant");

@@ -126,7 +126,7 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   detail::require_fitted_rows(moments, model.mean());
 
   const index_t nonzero = (model.deviations().array() > 0).count();
-  const bool knows_rank = model.method() != pca_method::randomized;
+  const bool knows_rank = model.has_rank();
   const index_t live = std::min({axes, nonzero, knows_rank ? model.rank() : axes});
   Eigen::VectorXd deviations = model.deviations().head(axes).template cast<double>();
   deviations.tail(axes - live).setZero();

@@ -1,18 +1,50 @@
 #pragma once
 
-#include "paraxis/svd/distributed.hpp"
+#include <optional>
+#include <utility>
+
 #include "paraxis/svd/entry_points.hpp"
+#include "paraxis/svd/leading.hpp"
 #include "paraxis/svd/results.hpp"
 #include "paraxis/svd/truncated.hpp"
 
 // Defines what entry_points.hpp declares.
 namespace paraxis::detail {
 
+template <class T, class S, class K>
+svd_model<T> svd_model_of_rank(const context<K>& where, scaled_factors<S> found, index_t own_rows,
+                               index_t cols, const svd_options& options, host_allocator<T> allocator) {
+  const index_t rows = where.ranks.sum(own_rows);
+  svd_model<T> model = svd_model_from<T>(where.k, std::move(found), rows, cols, options, allocator);
+  model.rows = own_rows;
+  model.rows_elsewhere = rows - own_rows;
+  return model;
+}
+
 template <class T, class K>
-svd_model<T> make_svd_model(const context<K>& where, const matrix_ref<const T>& a, const svd_options& options,
+svd_model<T> make_svd_model(const context<K>& where, matrix_ref<const T> a, const svd_options& options,
                             host_allocator<T> allocator) {
-  if (!where.ranks.is_alone()) return svd_over_ranks(where, a, options, allocator);
-  return svd_model_from<T>(where.k, solve_svd(where.k, a, options), a.rows, a.cols, options, allocator);
+  where.ranks.require_same([&] { return serialize_options(options); });
+  a.cols = agreed_cols(where.ranks, a.rows > 0, a.cols);
+  std::optional<scaled_factors<working_of<T>>> found;
+  if constexpr (real_scalar<T>) found = solve_leading_svd(where, a, options);
+  if (!found)
+    found = where.ranks.is_alone() ? solve_svd(where.k, a, options) : factor_over_ranks(where, a, options);
+  return svd_model_of_rank<T>(where, std::move(*found), a.rows, a.cols, options, allocator);
+}
+
+template <class T, class K>
+svd_model<T> make_implicit_svd_model(const context<K>& where, const table_ref& a, const svd_options& options,
+                                     host_allocator<T> allocator) {
+  where.ranks.require_same([&] { return serialize_options(options); });
+  require_lanczos(options.method);
+  require(options.vectors != svd_vectors::full,
+          "a sparse matrix or an operator has no full vectors; ask for thin ones");
+  require_adjoint<T>(a);
+  return with_implicit_table<T>(where, a, [&](auto& table) {
+    auto found = converged(svd_by_lanczos<T>(where, table, options, no_limit), options.max_iterations);
+    return svd_model_of_rank<T>(where, std::move(found), table.own_rows(), table.cols(), options, allocator);
+  });
 }
 
 template <class T, class K>

@@ -5,7 +5,7 @@
 
 #include "paraxis/backend/common/context.hpp"
 #include "paraxis/backend/common/rank_rows.hpp"
-#include "paraxis/svd/results.hpp"
+#include "paraxis/svd/routes.hpp"
 
 // The SVD of a matrix that is distributed by rows, by TSQR. Each rank reduces its rows to a triangle, and the
 // triangles are all-gathered. Their stack has the matrix's singular values and V, and each rank applies its Q
@@ -24,13 +24,12 @@ scaled_matrix<S> load_own_rows(const context<K>& where, const matrix_ref<const T
   return {working_copy(where.k, a.ref(), {.scale = power_of_two<R>::to_the(-exponent)}), exponent};
 }
 
+/// U has this rank's rows. Every rank's matrix has the same columns.
 template <class T, class K, class S = working_of<T>>
-svd_model<T> svd_over_ranks(const context<K>& where, matrix_ref<const T> own, const svd_options& options,
-                            host_allocator<T> allocator) {
+scaled_factors<S> factor_over_ranks(const context<K>& where, const matrix_ref<const T>& own,
+                                    const svd_options& options) {
   const K& k = where.k;
   const rank_group& ranks = where.ranks;
-  ranks.require_same([&] { return serialize_options(options); });
-  own.cols = agreed_cols(ranks, own.rows > 0, own.cols);
   const rank_rows rows(ranks, own.rows);
   require_components(rows.all, own.cols, options);
 
@@ -48,6 +47,7 @@ svd_model<T> svd_over_ranks(const context<K>& where, matrix_ref<const T> own, co
   found.exponent += a.exponent;
   svd_factors<S>& factors = found.factors;
   factors.values = ranks.broadcast(std::move(factors.values));
+  found.residuals = ranks.broadcast(std::move(found.residuals));
   if (options.vectors != svd_vectors::none) {
     broadcast(k, ranks, factors.u.ref());
     broadcast(k, ranks, factors.v.ref());
@@ -55,10 +55,7 @@ svd_model<T> svd_over_ranks(const context<K>& where, matrix_ref<const T> own, co
     factors.u = is_reduced ? reflected(k, reflector_sequence<S>{a.values.ref(), taus.data()}, share)
                            : working_copy(k, share);
   }
-  svd_model<T> model = svd_model_from<T>(k, std::move(found), rows.all, own.cols, options, allocator);
-  model.rows = own.rows;
-  model.rows_elsewhere = rows.all - own.rows;
-  return model;
+  return found;
 }
 
 /// All-reduce (sum) of scaled matrices, after bringing them to a common exponent.

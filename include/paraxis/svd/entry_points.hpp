@@ -1,14 +1,20 @@
 #pragma once
 
 #include "paraxis/backend/common/context.hpp"
+#include "paraxis/data/table_ref.hpp"
 #include "paraxis/svd/model.hpp"
 
 namespace paraxis::detail {
 
 /// `a` is this rank's rows of the matrix.
 template <class T, class K>
-svd_model<T> make_svd_model(const context<K>& where, const matrix_ref<const T>& a, const svd_options& options,
+svd_model<T> make_svd_model(const context<K>& where, matrix_ref<const T> a, const svd_options& options,
                             host_allocator<T> allocator);
+
+/// The same for a sparse matrix or an operator.
+template <class T, class K>
+svd_model<T> make_implicit_svd_model(const context<K>& where, const table_ref& a, const svd_options& options,
+                                     host_allocator<T> allocator);
 
 // These need a model that has vectors, and an `out` of the right shape.
 

@@ -28,6 +28,7 @@ struct svd_model {
   sweep_report report{};
   std::vector<warning> warnings{};
   index_t rows_elsewhere = 0;  ///< On other ranks.
+  stored_vector<real_of<T>> residuals{};
 };
 
 }  // namespace paraxis::detail

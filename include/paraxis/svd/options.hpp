@@ -23,6 +23,7 @@ enum class svd_method {
   two_sided,   ///< Kogbetliantz's rotations.
   bidiagonal,  ///< Our Householder reduction, then divide and conquer or implicit QR.
   randomized,  ///< An approximation of the leading `components` values and vectors.
+  lanczos,     ///< Block Lanczos, which finds only the leading `components`, to a tolerance.
 };
 
 /// The value's name, as C++ spells it.
@@ -36,6 +37,8 @@ constexpr std::string_view name_of(svd_method method) {
       return "bidiagonal";
     case svd_method::randomized:
       return "randomized";
+    case svd_method::lanczos:
+      return "lanczos";
     default:
       return "automatic";
   }
@@ -57,19 +60,25 @@ constexpr std::string_view name_of(svd_vectors vectors) {
 struct svd_options {
   svd_method method = svd_method::automatic;  ///< Complex matrices take only `automatic` and `jacobi`.
   svd_vectors vectors = svd_vectors::thin;    ///< Which singular vectors to find.
-  /// Keep this many leading values and vectors, and not all min(m, n). `randomized` needs it, and `full`
-  /// vectors exclude it.
+  /// Keep this many leading values and vectors, and not all min(m, n). `randomized` and `lanczos` need it,
+  /// and `full` vectors exclude it.
   optional_count components{};
   /// A singular value counts towards the rank if it exceeds this share of the first one.
   std::optional<double> rank_tolerance{};
+  /// Find every value, however few are kept, so that `rank()` is known.
+  bool find_rank = false;
 
   /// For `jacobi` and `two_sided`. The default ordering is cyclic on a CPU, and the round robin on a GPU.
   std::optional<pair_ordering> ordering{};
   int max_sweeps = 60;  ///< After this many, those two throw `not_converged`.
 
-  index_t oversampling = 10;  ///< For `randomized`: spare vectors carried along.
-  index_t power_steps = 4;    ///< For `randomized`: rounds of refinement.
-  std::uint64_t seed = 0;     ///< For `randomized`.
+  /// For `lanczos`: the largest residual, relative to its value. The default is 3e-7 in float, and 3e-11 in
+  /// double.
+  std::optional<double> tol{};
+  index_t max_iterations = 1000;  ///< For `lanczos`: the most products with a block of vectors.
+  index_t oversampling = 10;      ///< For `randomized`: spare vectors carried along.
+  index_t power_steps = 4;        ///< For `randomized`: rounds of refinement.
+  std::uint64_t seed = 0;         ///< For `lanczos` and `randomized`.
 
   progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
@@ -86,12 +95,17 @@ void visit_truncation(auto& options, auto& option, const char* advice_for_zero =
   option("oversampling", options.oversampling, not_negative{"oversampling"});
   option("power_steps", options.power_steps, not_negative{"power_steps"});
   option("seed", options.seed);
+  option("find_rank", options.find_rank, may_be_unsaved{});
+  visit_iteration(options, option);
 }
 
+/// For the methods that find only some values.
 template <class Options>
-void require_count_if_randomized(const Options& options) {
-  require(options.method != decltype(options.method)::randomized || options.components.has_value(),
-          "the randomized method needs a number of components");
+void require_count_if_truncated(const Options& options, bool has_count) {
+  using methods = decltype(options.method);
+  if (options.method != methods::randomized && options.method != methods::lanczos) return;
+  require(has_count, "the ", name_of(options.method), " method needs a number of components");
+  require(!options.find_rank, "the ", name_of(options.method), " method cannot find the rank");
 }
 
 template <>
@@ -111,12 +125,12 @@ void validate(const svd_options& options) {
   const svd_method method = options.method;
   require(!is_complex<T> || method == svd_method::automatic || method == svd_method::jacobi, "the ",
           name_of(method), " method takes real matrices only; use automatic or jacobi for a complex one");
-  require(real_scalar<T> || method != svd_method::randomized,
-          "the randomized method works in float or double");
+  require(real_scalar<T> || (method != svd_method::randomized && method != svd_method::lanczos), "the ",
+          name_of(method), " method works in float or double");
   require(!options.components || options.vectors != svd_vectors::full,
           "ask for a number of components or for full vectors, not both");
   check_each_option(options);
-  require_count_if_randomized(options);
+  require_count_if_truncated(options, options.components.has_value());
 }
 
 }  // namespace detail

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <utility>
+#include <vector>
 
+#include "paraxis/core/warning.hpp"
 #include "paraxis/primitives/rotations/qr.hpp"
 #include "paraxis/svd/spectrum.hpp"
 
@@ -31,13 +35,13 @@ struct sketch_plan {
 };
 
 /// The leading eigenpairs of Z'Z, by randomized subspace iteration. Each value is exactly |Z v|^2 for its
-/// vector v, whether or not the subspace has converged.
+/// vector v, whether or not the subspace has converged. The residuals say how far it has.
 template <class T, dense_kernels<T> K>
 spectrum randomized_spectrum(const K& k, const mapped_table<T>& z, const sketch_plan& plan,
                              const stage& stage) {
   index_t passes = 0;
   const auto times = [&](const mapped_table<T>& table, const buffer<double>& factor) {
-    stage.report(passes++, 2 * plan.power_steps + 2);
+    stage.report(passes++, 2 * plan.power_steps + 3);
     buffer<double> product = k.template allocate<double>(table.rows(), plan.width);
     finite_gemm(k, table, factor.cref(), plan.products, nullptr, product.ref());
     return product;
@@ -53,17 +57,33 @@ spectrum randomized_spectrum(const K& k, const mapped_table<T>& z, const sketch_
   basis =
       orthonormalized(k, std::move(basis));  // The second time removes what the first one's rounding left.
   scores = times(z, basis);
+  const buffer<double> image = times(z.transposed(), scores);
   stage.report(1.0);
 
   spectrum small = spectrum_by_gram(k, unmapped(scores.cref()));
   if (!gram_accuracy::of(precision::full).resolves(small.values, plan.axes)) {
     small = spectrum_by_qr(k, unmapped(scores.cref()));
   }
+  const operand<double> turn = adjoint(small.vectors.cref().middle_rows(0, plan.axes));
   buffer<double> vectors = k.template allocate<double>(plan.axes, z.cols());
-  finite_gemm(k, unmapped(basis.cref()), small.vectors.cref().middle_rows(0, plan.axes).transposed(),
-              precision::full, nullptr, vectors.ref().transposed());
+  gemm(k, as_is(basis.ref()), turn, vectors.ref().transposed(), assigning);
   small.values.resize(plan.axes);
-  return {std::move(small.values), std::move(vectors)};
+
+  std::vector<double> residuals =
+      measure_residuals(k, vectors.cref().transposed(), product_of(k, as_is(image.ref()), turn).ref());
+  const double least = small.values.front() * (plan.products == precision::single ? 1e-4 : 1e-12);
+  for (index_t i = 0; i < plan.axes; ++i)
+    residuals[i] = least > 0 ? residuals[i] / std::max(small.values[i], least) : 0;
+  return {std::move(small.values), std::move(vectors), std::move(residuals)};
+}
+
+/// For a randomized result with these residuals.
+inline std::optional<warning> approximation_warning(const std::vector<double>& residuals) {
+  const double worst = *std::ranges::max_element(residuals);
+  if (worst < 0.01) return std::nullopt;
+  return warning{warning_kind::approximate,
+                 concat("the randomized method has not converged: a value may be off by about ",
+                        static_cast<int>(std::min(100 * worst, 100.0)), "%; the automatic method is exact")};
 }
 
 }  // namespace paraxis::detail

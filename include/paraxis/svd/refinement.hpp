@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/eigh/routes.hpp"
+#include "paraxis/eigh/dense.hpp"
 #include "paraxis/svd/factors.hpp"
 #include "paraxis/svd/refinement_tasks.hpp"
 

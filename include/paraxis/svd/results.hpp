@@ -29,13 +29,22 @@ void store_singular_vectors(const K& k, svd_factors<S>& factors, bool are_full, 
 template <class T, class S, class K>
 svd_model<T> svd_model_from(const K& k, scaled_factors<S> found, index_t rows, index_t cols,
                             const svd_options& options, host_allocator<T> allocator) {
-  auto& [factors, exponent] = found;
+  auto& [factors, exponent, residuals] = found;
   svd_model<T> model{rows, cols, factors.values, exponent};
   model.method = factors.method;
   model.report = factors.report;
-  if (factors.method != svd_method::randomized)
-    model.rank = numerical_rank<T>(factors.values, rows, cols, options.rank_tolerance);
-  factors.values.resize(options.components.value_or(std::ssize(factors.values)));
+  const index_t count = std::ssize(factors.values);
+  const index_t rank = numerical_rank<T>(factors.values, rows, cols, options.rank_tolerance);
+  if (factors.method == svd_method::randomized) {
+    if (auto rough = approximation_warning(residuals)) model.warnings.push_back(std::move(*rough));
+  } else if (rank < count || count == std::min(rows, cols)) {
+    model.rank = rank;
+  }
+  factors.values.resize(options.components.value_or(count));
+  if (!residuals.empty()) {
+    residuals.resize(factors.values.size());
+    model.residuals = stored_vector<real_of<T>>::of(residuals);
+  }
   model.values = unscaled_values<real_of<T>>(factors.values, exponent, "singular values", model.warnings);
   if (options.vectors != svd_vectors::none)
     store_singular_vectors(k, factors, options.vectors == svd_vectors::full, model, allocator);

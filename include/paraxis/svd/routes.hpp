@@ -63,6 +63,27 @@ template <class S>
 struct scaled_factors {
   svd_factors<S> factors;
   int exponent = 0;
+  std::vector<double> residuals{};  ///< Of the eigenpairs of A'A. Empty after a direct method.
+};
+
+/// A resident matrix that reads as about 1 at its largest. Refuses NaN and infinity.
+template <class T>
+class prescaled_matrix {
+ public:
+  template <any_executor K>
+  prescaled_matrix(const K& k, const matrix_ref<const T>& a) : a_(a) {
+    const double largest = largest_finite_part(k, a);
+    prescale_ = prescale_for<T>(largest, largest);
+    maps_ = upload(k, std::vector(a.cols, column_map{prescale_}));
+  }
+
+  [[nodiscard]] double prescale() const { return prescale_; }
+  [[nodiscard]] mapped_table<T> z() const { return {a_, maps_.data()}; }
+
+ private:
+  matrix_ref<const T> a_;
+  double prescale_;
+  buffer<column_map> maps_;
 };
 
 /// Reads the matrix where it lies, and never copies it within a memory.
@@ -70,10 +91,8 @@ template <class T, dense_kernels<T> K>
 scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matrix,
                                      const svd_options& options) {
   const resident<T> a(k, matrix);
-  const double largest = largest_finite_part(k, a.ref());
-  const double prescale = prescale_for<T>(largest, largest);
-  const buffer<column_map> maps = upload(k, std::vector(matrix.cols, column_map{prescale}));
-  const mapped_table<T> z{a.ref(), maps.data()};
+  const prescaled_matrix<T> scaled(k, a.ref());
+  const mapped_table<T> z = scaled.z();
   const index_t count = *options.components;
   const index_t spare = std::min(options.oversampling, std::min(matrix.rows, matrix.cols) - count);
   const spectrum right = randomized_spectrum(
@@ -86,12 +105,7 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
   svd_factors<double> factors = svd_refinement<double, K>(k, std::move(image), wanted_vectors::both).run();
   factors.v = product_of(k, as_is(basis), as_is(factors.v.ref()));
   factors.method = svd_method::randomized;
-  return {std::move(factors), -exponent_of(prescale)};
-}
-
-inline void require_components(index_t rows, index_t cols, const svd_options& options) {
-  require(options.components.value_or(0) <= std::min(rows, cols), options.components.value_or(0),
-          " components were asked for, but a ", rows, " x ", cols, " matrix has ", std::min(rows, cols));
+  return {std::move(factors), -exponent_of(scaled.prescale()), right.residuals};
 }
 
 template <class T, class K, class S = working_of<T>>

@@ -11,7 +11,7 @@
 namespace paraxis::detail {
 
 template <>
-inline constexpr svd_method last_value<svd_method> = svd_method::randomized;
+inline constexpr svd_method last_value<svd_method> = svd_method::lanczos;
 template <>
 inline constexpr svd_vectors last_value<svd_vectors> = svd_vectors::full;
 void transfer_rank(auto& file, auto& rank, index_t most) {

@@ -18,13 +18,14 @@ namespace paraxis::detail {
 struct spectrum {
   std::vector<double> values;
   buffer<double> vectors;
+  std::vector<double> residuals{};  ///< Empty after a direct method. An iteration finds only some values.
 };
 
 template <dense_kernels<double> K>
 spectrum spectrum_of_gram(const K& k, buffer<double> gram, const eigh_options& solver = {}) {
-  std::vector<double> values = solve_eigh(k, gram.ref().transposed(), solver).values;
-  for (double& value : values) value = std::max(value, 0.0);
-  return {std::move(values), std::move(gram)};
+  eigenvalues_found<double> found = solve_eigh(k, gram.ref().transposed(), solver);
+  for (double& value : found.values) value = std::max(value, 0.0);
+  return {std::move(found.values), std::move(gram), std::move(found.residuals)};
 }
 
 /// Jacobi's method keeps relative accuracy in badly scaled columns. It is slower, so a large matrix uses it

@@ -15,6 +15,7 @@ PARAXIS_INSTANTIATE(hemv<complex>);
 PARAXIS_INSTANTIATE(herk<double>);
 PARAXIS_INSTANTIATE(herk<complex>);
 
+PARAXIS_ENTRY_TASK(add_entries);
 PARAXIS_ENTRY_TASK(fill_uniform);
 PARAXIS_ENTRY_TASK(fill_diagonal<double>);
 PARAXIS_ENTRY_TASK(fill_diagonal<complex>);

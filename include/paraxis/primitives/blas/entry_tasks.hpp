@@ -44,6 +44,13 @@ struct copy_entries {
   }
 };
 
+struct add_entries {
+  matrix_ref<const double> term;
+  matrix_ref<double> sum;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const { sum(row, col) += term(row, col); }
+};
+
 /// Zeros, with `value` wherever row - col is `offset`.
 template <class S>
 struct fill_diagonal {

@@ -19,6 +19,8 @@ struct table_operator {
   block_product gram;        ///< By Z'Z, in one reading where that is quicker.
   index_t block_width = 16;  ///< The number of columns that its products suit.
   double step_seconds = 0;   ///< About how long `gram` takes on that many; from the shape, never a clock.
+  double rounding = epsilon_of<double>;
+  bool is_foreign = false;  ///< The products are a user's, so they may be wrong.
 };
 
 }  // namespace paraxis::detail

@@ -69,11 +69,16 @@ void for_weighted_parts(table_parts<T, K>& table, const progress_callback& progr
 }
 
 /// All-reduces the ranks' moments.
+template <class T>
+column_summary merged_over_ranks(const rank_group& ranks, column_summary own) {
+  return ranks.all_reduce(std::move(own), [](column_summary& lower, const column_summary& higher) {
+    lower = merge_moments<T>(lower, higher);
+  });
+}
+
 template <class T, class K>
 column_summary moments_of_all_ranks(const table_parts<T, K>& table, column_summary own) {
-  column_summary all = table.ranks().all_reduce(
-      std::move(own),
-      [](column_summary& lower, const column_summary& higher) { lower = merge_moments<T>(lower, higher); });
+  column_summary all = merged_over_ranks<T>(table.ranks(), std::move(own));
   require_rows(table, all);
   return all;
 }

@@ -48,7 +48,9 @@ fitted_columns<S> solve_in_units(const K& k, const design_matrix<S>& a,
   const auto factor = [&](index_t col) { return factors[col]; };
   const buffer<S> rescaled = working_copy(k, a.values);
   scale_each_column(k, rescaled.ref(), factor);
-  const auto [found, exponent] = solve_svd(k, rescaled.cref(), {.progress = options.progress});
+  const scaled_factors<S> scaled = solve_svd(k, rescaled.cref(), {.progress = options.progress});
+  const svd_factors<S>& found = scaled.factors;
+  const int exponent = scaled.exponent;
   index_t rank = numerical_rank<T>(found.values, a.values.rows, a.values.cols, options.rank_tolerance);
   for (; rank > 0 && !a.rounding.empty(); --rank) {
     const std::vector<S> axis = fetch_line(k, found.v.cref().middle_cols(rank - 1, 1));
