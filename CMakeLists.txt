@@ -72,12 +72,12 @@ if(PARAXIS_BUILD_CLI OR (PARAXIS_BUILD_IO AND NOT PARAXIS_BUILD_IO STREQUAL "AUT
 endif()
 if(PARAXIS_BUILD_CLI OR PARAXIS_BUILD_IO)
   find_package(Boost ${paraxis_io_need} CONFIG COMPONENTS iostreams)
-  foreach(library IN ITEMS csv JPEG nlohmann_json PNG ZLIB)
+  foreach(library IN ITEMS csv JPEG nlohmann_json PNG zip ZLIB)
     find_package(${library} ${paraxis_io_need})
   endforeach()
 endif()
 if((PARAXIS_BUILD_CLI OR PARAXIS_BUILD_IO) AND TARGET Boost::iostreams
-    AND csv_FOUND AND JPEG_FOUND AND nlohmann_json_FOUND AND PNG_FOUND AND ZLIB_FOUND)
+    AND csv_FOUND AND JPEG_FOUND AND nlohmann_json_FOUND AND PNG_FOUND AND zip_FOUND AND ZLIB_FOUND)
   add_subdirectory(src/io)
 endif()
 

@@ -27,8 +27,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 library_packages=(g++ cmake make ninja-build libeigen3-dev libboost-dev)
-program_packages=(libboost-iostreams-dev libcsv-dev libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev
-  libopenmpi-dev openmpi-bin)
+program_packages=(libboost-iostreams-dev libcsv-dev libjpeg-dev libpng-dev libzip-dev zlib1g-dev libcli11-dev
+  nlohmann-json3-dev libopenmpi-dev openmpi-bin)
 test_packages=(catch2 libstb-dev git python3 python3-venv librsvg2-bin)
 docs_packages=(doxygen python3)
 sanitize_packages=(clang libclang-rt-dev libomp-dev)

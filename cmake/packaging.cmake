@@ -24,7 +24,7 @@ set(library "libparaxis-dev (= ${PROJECT_VERSION})")
 set(runtime libc6 libstdc++6 libgomp1)
 paraxis_debian_package(LIBRARY libparaxis-dev "PCA, SVD, k-means and correntropy filters for C++20." libeigen3-dev ${runtime})
 paraxis_debian_package(IO libparaxis-io-dev "Readers and writers of tables, images and models." ${library}
-  libboost-iostreams-dev libcsv-dev libjpeg-dev libpng-dev zlib1g-dev)
+  libboost-iostreams-dev libcsv-dev libjpeg-dev libpng-dev libzip-dev zlib1g-dev)
 paraxis_debian_package(CUDA libparaxis-cuda-dev "The GPU back end. Install NVIDIA's CUDA toolkit beside it." ${library})
 paraxis_debian_package(MPI libparaxis-mpi-dev "The back end that spans MPI ranks." ${library} libopenmpi-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS libboost-dev)  # For paraxis/stats.hpp as headers alone.
@@ -33,7 +33,7 @@ if(mpi IN_LIST paraxis_components)
   list(APPEND runtime openmpi-bin)
 endif()
 paraxis_debian_package(PROGRAM paraxis "The paraxis program, for tables and images." libcsv3 zlib1g
-  libboost-iostreams${Boost_VERSION} "libjpeg62-turbo | libjpeg8" libpng16-16 ${runtime})
+  libboost-iostreams${Boost_VERSION} "libjpeg62-turbo | libjpeg8" libpng16-16 "libzip4 | libzip5" ${runtime})
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION science)
 
 include(CPack)

@@ -24,6 +24,8 @@ add_library(paraxis_io STATIC
   jpeg.cpp
   layout.cpp
   mapping_guard.cpp
+  matrix_market.cpp
+  matrix_market_header.cpp
   message.cpp
   model_file.cpp
   model_invariants.cpp
@@ -32,6 +34,7 @@ add_library(paraxis_io STATIC
   netpbm.cpp
   npy.cpp
   npy_reader.cpp
+  npz.cpp
   numeric_header.cpp
   pieces.cpp
   plain_rows.cpp
@@ -53,7 +56,8 @@ add_library(paraxis_io STATIC
   unpacker.cpp
   vecs.cpp
   vecs_reader.cpp
-  write.cpp)
+  write.cpp
+  zip_archive.cpp)
 add_library(paraxis::io ALIAS paraxis_io)
 set_target_properties(paraxis_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
 # Otherwise GCC inlines no function of position-independent code that a shared library could replace.
@@ -61,7 +65,7 @@ target_compile_options(paraxis_io PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic
 
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(paraxis_io INTERFACE paraxis::paraxis
-  PRIVATE Boost::iostreams csv::csv JPEG::JPEG PNG::PNG ZLIB::ZLIB Threads::Threads)
+  PRIVATE Boost::iostreams csv::csv JPEG::JPEG PNG::PNG zip::zip ZLIB::ZLIB Threads::Threads)
 # Header-only, so users of the installed library do not need it.
 target_link_libraries(paraxis_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT Iconv_IS_BUILT_IN)

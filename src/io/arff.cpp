@@ -40,19 +40,23 @@ class row_reader {
       : attributes_(attributes),
         cursor_(cursor),
         columns_(attributes_.size()),
-        has_value_(attributes_.size()),
+        missing_(attributes_.size()),
+        given_in_(attributes_.size(), -1),
         has_rounded_(attributes_.size()) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       columns_[i].name = attributes_[i].name;
       columns_[i].kind = is_numeric(i) ? column_kind::numeric : column_kind::category;
       if (is_numeric(i)) columns_[i].slot = numeric_columns_++;
+      if (!is_numeric(i)) text_columns_.push_back(i);
     }
     const row_counts rows = count_rows(cursor, most_rows);
+    if (rows.sparse > 0) sparse_ = {numeric_columns_};
+    const index_t dense_columns = sparse_ ? 0 : numeric_columns_;
     // A cell of text takes as much as a number, besides its characters.
-    const double bytes = bytes_of<double>(rows.all, std::ssize(columns_)) +
+    const double bytes = bytes_of<double>(rows.all, dense_columns + std::ssize(text_columns_)) +
                          bytes_of<char>(rows.sparse, implied_text_bytes(attributes_));
     with_host_memory(bytes, [&] {
-      values_.reserve(static_cast<std::size_t>(rows.all * numeric_columns_));
+      values_.reserve(static_cast<std::size_t>(rows.all * dense_columns));
       while (lines_.size() < most_rows && line_.read(cursor_)) read_row();
     });
   }
@@ -61,7 +65,7 @@ class row_reader {
   text_rows judge() && {
     if (lines_.empty()) refuse("the ARFF file has no rows after @data");
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (!has_value_[i]) set_kind(i, column_kind::empty);
+      if (!has_value(i)) set_kind(i, column_kind::empty);
     }
     choose_row_names();
     return finish();
@@ -77,12 +81,13 @@ class row_reader {
     return attributes_[column].type == arff_type::numeric;
   }
 
+  [[nodiscard]] bool has_value(std::size_t column) const { return missing_[column] < lines_.size(); }
+
   [[nodiscard]] std::string locate(std::size_t column) const {
     return concat("line ", line_.number(), ", column ", excerpt(attributes_[column].name));
   }
 
   void read_row() {
-    values_.resize(values_.size() + static_cast<std::size_t>(numeric_columns_));
     if (line_.take('{')) {
       read_sparse_cells();
     } else {
@@ -90,6 +95,7 @@ class row_reader {
     }
     if (line_.take('{')) read_weight();
     if (!line_.ended()) refuse(line_.describe(), " has a stray brace, or values after its closing one");
+    if (sparse_) sparse_->end_row();
     lines_.push_back(line_.number());
     numbers_.push_back(lines_.size());
   }
@@ -124,23 +130,18 @@ class row_reader {
   }
 
   void read_sparse_cells() {
-    given_.assign(columns_.size(), false);
+    const index_t row = lines_.size();
     while (!line_.take('}')) {
       const std::size_t column = take_index();
-      if (given_[column]) refuse(locate(column), ": the sparse row gives it twice");
+      if (given_in_[column] == row) refuse(locate(column), ": the sparse row gives it twice");
       if (!line_.at_word()) refuse(locate(column), ": the sparse row has its index but no value");
-      given_[column] = true;
+      given_in_[column] = row;
       store(take_value(column), column);
       line_.take(',');
     }
     line_.take(',');
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (given_[i]) continue;
-      if (is_numeric(i)) {
-        has_value_[i] = true;  // The 0 that the row starts with.
-      } else {
-        store_text({attributes_[i].first_value, true}, i);
-      }
+    for (const std::size_t i : text_columns_) {
+      if (given_in_[i] != row) store_text({attributes_[i].first_value, true}, i);
     }
   }
 
@@ -172,10 +173,12 @@ class row_reader {
 
   void store_number(std::string_view cell, std::size_t column) {
     const std::optional<double> value = parse_number(cell, {});
-    values_[static_cast<std::size_t>(lines_.size() * numeric_columns_ + columns_[column].slot)] =
-        value.value_or(std::numeric_limits<double>::quiet_NaN());
-    if (!value && is_missing(cell)) return;
-    has_value_[column] = true;
+    const double number = value.value_or(std::numeric_limits<double>::quiet_NaN());
+    sparse_ ? sparse_->push_back(columns_[column].slot, number) : values_.push_back(number);
+    if (!value && is_missing(cell)) {
+      ++missing_[column];
+      return;
+    }
     if (value && is_rounded_integer(cell, *value)) has_rounded_[column] = true;
     if (!value) bad_cells_.push_back({lines_.size(), static_cast<index_t>(column), std::string(cell)});
   }
@@ -189,7 +192,7 @@ class row_reader {
       refuse(locate(column), ": ", excerpt(word.text), " is not among the values that its @attribute lists");
     }
     columns_[column].text.push_back(missing ? "" : word.text);
-    if (!missing) has_value_[column] = true;
+    if (missing) ++missing_[column];
   }
 
   void set_kind(std::size_t column, column_kind kind) {
@@ -203,19 +206,24 @@ class row_reader {
     const auto named = std::ranges::find_if(attributes_, &arff_attribute::names_rows);
     if (named != attributes_.end()) return set_kind(named - attributes_.begin(), column_kind::row_names);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (attributes_[i].type != arff_type::text || !has_value_[i]) continue;
+      if (attributes_[i].type != arff_type::text || !has_value(i)) continue;
       if (all_distinct(columns_[i].text, 1)) set_kind(i, column_kind::row_names);
       return;
     }
   }
 
+  decltype(table_data::values) take_numbers() {
+    if (sparse_) return share_sparse(std::move(*sparse_));
+    return share_matrix(std::move(values_), lines_.size(), numeric_columns_, row_major);
+  }
+
   text_rows finish() {
     row_census census{.rows = lines_.size()};
     for (std::size_t i = 0; i < columns_.size(); ++i)
-      census.tallies.push_back({.missing = has_value_[i] ? 0 : census.rows,
-                                .words = has_value_[i] && !is_numeric(i) ? census.rows : 0,
+      census.tallies.push_back({.missing = has_value(i) ? 0 : census.rows,
+                                .words = has_value(i) && !is_numeric(i) ? census.rows : 0,
                                 .has_rounded = has_rounded_[i]});
-    return {{.values = share_matrix(std::move(values_), lines_.size(), numeric_columns_, row_major),
+    return {{.values = take_numbers(),
              .columns = std::move(columns_),
              .names_column = names_column_,
              .lines = std::move(lines_),
@@ -229,11 +237,14 @@ class row_reader {
   const std::vector<arff_attribute>& attributes_;
   line_cursor cursor_;
   std::vector<table_column> columns_;
-  std::vector<bool> has_value_;
+  std::vector<std::size_t> text_columns_;
+  std::vector<index_t> missing_;   ///< How many cells each column lacks.
+  std::vector<index_t> given_in_;  ///< The last sparse row that gave each column.
   std::vector<bool> has_rounded_;
   index_t numeric_columns_ = 0;
   std::optional<index_t> names_column_;
   std::vector<double> values_;
+  std::optional<compressed_rows<double>> sparse_;  ///< In place of `values_`, if any row is sparse.
   line_numbers lines_;
   line_numbers numbers_;
   std::vector<bad_cell> bad_cells_;
@@ -242,7 +253,6 @@ class row_reader {
   arff_line line_;
   string_list cells_;
   std::vector<bool> quoted_;
-  std::vector<bool> given_;
 };
 
 std::vector<arff_attribute> read_attributes(line_cursor& cursor, const io::read_options& options) {

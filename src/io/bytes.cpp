@@ -11,6 +11,7 @@
 
 #include "byte_input.hpp"
 #include "npy.hpp"
+#include "npz.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "pieces.hpp"
 #include "size_limits.hpp"
@@ -85,7 +86,7 @@ shared_bytes load_bytes(std::istream& input, bool may_be_text) {
                      [&] { bytes.append(chunk, 0, static_cast<std::size_t>(input.gcount())); });
     if (chunk.find('\n') != std::string::npos || chunk.find('\r') != std::string::npos)
       last_ending = bytes.size();
-    if (may_be_text && !bytes.starts_with(npy_magic) && !is_compressed(bytes))
+    if (may_be_text && !bytes.starts_with(npy_magic) && !is_npz(bytes) && !is_compressed(bytes))
       require_line_fits(bytes.size() - last_ending, 0);
   }
   if (input.bad()) refuse("the input could not be read to its end");

@@ -53,13 +53,16 @@ void check_options(const io::read_options& options) {
   if (options.separator) check_separator(*options.separator, compose(hint_kind::separator));
 }
 
+void refuse_text_options(const io::read_options& options, std::string_view ending) {
+  if (options.skip_rows > 0)
+    refuse(hint_kind::skip_rows, " is for text; for a .", ending, " file use ", hint_kind::drop_rows);
+  if (options.row_names)
+    refuse(hint_kind::row_names, " is for text; for a .", ending, " file use ", hint_kind::drop_columns);
+}
+
 bool is_array(std::string_view top, const io::read_options& options) {
   if (options.format || top.starts_with(npy_magic)) {
-    const std::string_view ending = options.format ? name_of(*options.format) : "npy";
-    if (options.skip_rows > 0)
-      refuse(hint_kind::skip_rows, " is for text; for a .", ending, " file use ", hint_kind::drop_rows);
-    if (options.row_names)
-      refuse(hint_kind::row_names, " is for text; for a .", ending, " file use ", hint_kind::drop_columns);
+    refuse_text_options(options, options.format ? name_of(*options.format) : "npy");
     return true;
   }
   if (const std::string_view name = foreign_format(top); !name.empty())
@@ -67,9 +70,6 @@ bool is_array(std::string_view top, const io::read_options& options) {
   if (options.encoding == "UTF-8" && resembles_vectors(top)) {
     refuse("this looks like a .fvecs, .bvecs or .ivecs file, and its name does not say which; pass ",
            hint_kind::format);
-  }
-  if (top.starts_with("%%MatrixMarket") && options.skip_rows == 0) {
-    refuse("Matrix Market files are not supported; save the matrix as CSV or .npy");
   }
   return false;
 }

@@ -52,7 +52,7 @@ void parse_type(std::string_view value, npy_array& array) {
 void parse_shape(std::string_view value, npy_array& array) {
   if (take_bytes(value, 1) != "(") refuse_header();
   std::string_view rest = take_bytes(value, value.find(')'));
-  std::vector<index_t> shape;
+  std::vector<index_t>& shape = array.shape;
   // Python 2 wrote long integers as 3L.
   for (std::size_t gap = 0; (gap = rest.find_first_not_of(", L")) != std::string_view::npos;) {
     const auto [end, status] =
@@ -60,6 +60,10 @@ void parse_shape(std::string_view value, npy_array& array) {
     if (status != std::errc{} || shape.back() < 0) refuse_header();
     rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
   }
+}
+
+void shape_as_table(npy_array& array) {
+  const std::vector<index_t>& shape = array.shape;
   if (shape.empty() || shape.size() > 2) {
     refuse("the .npy array has ", shape.size(), " dimensions; a table has 1 or 2");
   }
@@ -73,14 +77,13 @@ constexpr bool is_complex_type =
     std::is_same_v<Stored, std::complex<float>> || std::is_same_v<Stored, std::complex<double>>;
 
 template <class Stored, class T>
-io::shared_matrix<T> convert(const npy_array& array) {
-  std::vector<T> values = with_host_memory(bytes_of<T>(array.rows, array.cols), [&] {
-    return std::vector<T>(array.data.size() / sizeof(Stored));
-  });
+std::vector<T> decode_elements(std::string_view data, bool is_swapped) {
+  const auto count = static_cast<index_t>(data.size() / sizeof(Stored));
+  std::vector<T> values = with_host_memory(bytes_of<T>(count, 1), [&] { return std::vector<T>(count); });
   for (std::size_t i = 0; i < values.size(); ++i) {
     std::array<char, sizeof(Stored)> bytes{};
-    std::memcpy(bytes.data(), array.data.data() + i * sizeof(Stored), sizeof(Stored));
-    if (array.swapped) {
+    std::memcpy(bytes.data(), data.data() + i * sizeof(Stored), sizeof(Stored));
+    if (is_swapped) {
       std::reverse(bytes.begin(), bytes.end());
       // The real part comes first in either byte order.
       if constexpr (is_complex_type<Stored>)
@@ -88,7 +91,13 @@ io::shared_matrix<T> convert(const npy_array& array) {
     }
     values[i] = static_cast<T>(std::bit_cast<Stored>(bytes));
   }
-  return share_matrix(std::move(values), array.rows, array.cols, array.order);
+  return values;
+}
+
+template <class Stored, class T>
+io::shared_matrix<T> convert(const npy_array& array) {
+  return share_matrix(decode_elements<Stored, T>(array.data, array.swapped), array.rows, array.cols,
+                      array.order);
 }
 
 template <class Stored>
@@ -105,7 +114,7 @@ table_data load(const npy_array& array, const std::shared_ptr<const void>& owner
       const double* values = std::get<io::shared_matrix<double>>(data.values).view.data();
       if (std::any_of(values, values + array.rows * array.cols,
                       [](double value) { return std::abs(value) >= 0x1p53; })) {
-        data.notes.push_back(compose("integers of 2^53 or more were rounded to about 16 digits"));
+        data.notes.push_back(rounded_integers_note());
       }
     }
     return data;
@@ -131,9 +140,13 @@ auto with_type(const npy_array& array, Work work) {
          " is not supported; save booleans, integers or floats of up to 64 bits, complex64 or complex128");
 }
 
+index_t item_size_of(const npy_array& array) {
+  return with_type(array, []<class Stored>(std::type_identity<Stored>) { return index_t{sizeof(Stored)}; });
+}
+
 }  // namespace
 
-npy_array parse_npy_header(std::string_view bytes) {
+npy_array parse_any_npy_header(std::string_view bytes) {
   bytes.remove_prefix(npy_magic.size());
   const int version = static_cast<unsigned char>(take_bytes(bytes, 2).front());
   if (version < 1 || version > 3) refuse(".npy version ", version, " is not supported; 1 to 3 are");
@@ -149,8 +162,32 @@ npy_array parse_npy_header(std::string_view bytes) {
   if (!fortran_order.starts_with("True") && !fortran_order.starts_with("False")) refuse_header();
   array.order = fortran_order.starts_with("True") ? column_major : row_major;
   array.data = bytes;
-  array.item_size = with_type(array, []<class Stored>(std::type_identity<Stored>) { return sizeof(Stored); });
   return array;
+}
+
+npy_array parse_npy_header(std::string_view bytes) {
+  npy_array array = parse_any_npy_header(bytes);
+  shape_as_table(array);
+  array.item_size = item_size_of(array);
+  return array;
+}
+
+index_t npy_elements(const npy_array& array) {
+  auto bytes = static_cast<double>(item_size_of(array));
+  for (const index_t side : array.shape) bytes *= static_cast<double>(side);
+  if (bytes != static_cast<double>(array.data.size())) refuse("an array's size differs from its header's");
+  return std::ssize(array.data) / item_size_of(array);
+}
+
+std::vector<double> npy_doubles(const npy_array& array, index_t first, index_t count) {
+  return with_type(array, [&]<class Stored>(std::type_identity<Stored>) -> std::vector<double> {
+    if constexpr (is_complex_type<Stored>) {
+      refuse("the array holds complex numbers, where real ones are needed");
+    } else {
+      return decode_elements<Stored, double>(
+          array.data.substr(first * sizeof(Stored), count * sizeof(Stored)), array.swapped);
+    }
+  });
 }
 
 void refuse_npy_size(const npy_array& array, index_t bytes) {

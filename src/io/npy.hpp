@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bytes.hpp"
 #include "paraxis/core/memory.hpp"
@@ -20,12 +21,23 @@ struct npy_array {
   index_t rows = 0;
   index_t cols = 1;
   std::string_view data;
+  std::vector<index_t> shape{};  ///< As the header gives it.
 
   [[nodiscard]] double bytes() const { return bytes_of<char>(rows, cols) * static_cast<double>(item_size); }
 };
 
-/// `bytes` start with `npy_magic`. The array's `data` is whatever follows the header.
+/// `bytes` start with `npy_magic`. The array's `data` is whatever follows the header. Its `item_size`, `rows`
+/// and `cols` are left unset.
+npy_array parse_any_npy_header(std::string_view bytes);
+
+/// The same for a table, with those set.
 npy_array parse_npy_header(std::string_view bytes);
+
+/// How many numbers an array of any shape has. Refuses data of another length.
+index_t npy_elements(const npy_array& array);
+
+/// A run of those, which must be real, in the order that they are stored.
+std::vector<double> npy_doubles(const npy_array& array, index_t first, index_t count);
 
 [[noreturn]] void refuse_npy_size(const npy_array& array, index_t bytes);
 

@@ -11,7 +11,9 @@
 #include "delimited.hpp"
 #include "formats.hpp"
 #include "mapping_guard.hpp"
+#include "matrix_market.hpp"
 #include "npy.hpp"
+#include "npz.hpp"
 #include "size_limits.hpp"
 #include "totals.hpp"
 #include "transpose.hpp"
@@ -26,6 +28,10 @@ table_data read_text(shared_bytes file, const io::read_options& options) {
   const shared_bytes text = decode(std::move(file), options.encoding);
   line_cursor start{text.view};
   while (start.line <= options.skip_rows && !start.rest.empty()) start.take();
+  if (is_matrix_market(start)) {
+    if (options.row_names) refuse("a Matrix Market file has no column for ", hint_kind::row_names);
+    return read_matrix_market(text, start, options.threads);
+  }
   const bool has_attributes = is_arff(start);
   require_text({start.rest, text.owner, text.is_mapped}, start.line, options, has_attributes);
   return has_attributes ? read_arff(start, options) : read_delimited(text, start, options);
@@ -33,6 +39,10 @@ table_data read_text(shared_bytes file, const io::read_options& options) {
 
 table_data read_contents(shared_bytes file, const io::read_options& options) {
   if (is_compressed(file.view)) file = unpack(file.view);
+  if (!options.format && is_npz(file.view)) {
+    refuse_text_options(options, "npz");
+    return read_npz(file.view, options.threads);
+  }
   if (is_array(file.view, options))
     return options.format ? vecs_layout(*options.format, file.view).load(file) : read_npy(file);
   const io::read_options marked = with_marked_encoding(options, file.view);
@@ -68,8 +78,11 @@ table_data read_file(const std::filesystem::path& path, const io::read_options& 
     }
   }();
   require_intact();
-  if (std::visit([&](const auto& values) { return values.owner == mapped.owner; }, data.values))
-    data.mapped_file = file;
+  const auto lies_in_file = [&](const auto& values) {
+    if constexpr (requires { values.owner; }) return values.owner == mapped.owner;
+    return false;
+  };
+  if (std::visit(lies_in_file, data.values)) data.mapped_file = file;
   return data;
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <string_view>
 
 #include "paraxis/core/error.hpp"
@@ -29,6 +32,19 @@ inline void require_columns_fit(std::size_t columns, index_t line) {
   if (columns <= most_columns) return;
   throw beyond_limit(
       concat("line ", line, " goes beyond the limit of 1,000,000 columns; save a table this wide as .npy"));
+}
+
+inline void require_indexable(index_t rows, index_t cols) {
+  if (rows == 0 || cols == 0) throw invalid_input(concat("the matrix is empty: ", rows, " x ", cols));
+  if (std::max(rows, cols) <= std::numeric_limits<std::int32_t>::max()) return;
+  throw beyond_limit(concat("the file claims a ", rows, " x ", cols, " matrix; a side must be below 2^31"));
+}
+
+/// Even an empty row or column takes memory, which must grow with the file and not with what it claims.
+inline void require_sparse_shape(index_t rows, index_t cols, index_t entries) {
+  if (std::max(rows, cols) <= std::max(index_t{1} << 22, 64 * entries)) return;
+  throw beyond_limit(concat("the file claims a ", rows, " x ", cols, " matrix, but its entries number only ",
+                            entries, "; leave out the empty rows and columns"));
 }
 
 }  // namespace paraxis::detail

@@ -44,6 +44,23 @@ T converted(Stored value) {
   }
 }
 
+/// Whether a question holds of the type that the table's numbers are stored in.
+template <class Question>
+bool stores(const table_data& data, Question question) {
+  return std::visit([&]<template <class> class Matrix, class T>(const Matrix<T>&) { return question(T{}); },
+                    data.values);
+}
+
+template <class T>
+auto real_part_at(const shared_matrix<T>& values, index_t row, index_t slot) {
+  return std::real(converted<detail::widened_type<T>>(values.view(row, slot)));
+}
+
+template <class T>
+T real_part_at(const shared_sparse<T>& values, index_t row, index_t slot) {
+  return values(row, slot);
+}
+
 std::string describe_column(const table_data& data, index_t column) {
   return detail::describe_column(data.columns.empty() ? "" : at(data.columns, column).name, column);
 }
@@ -81,21 +98,80 @@ class cell_picker {
   }
 
   [[nodiscard]] widening_view pick_floats() const {
-    const auto pick_stored = [this]<class Stored>(const shared_matrix<Stored>& values) {
-      using kept = std::conditional_t<detail::narrow_scalar<Stored>, Stored, float>;
-      const shared_matrix<kept> picked = this->pick_from<kept>(values);
-      return widening_view(picked.view.sharing(picked.owner));
-    };
+    const auto pick_stored =
+        [this]<template <class> class Matrix, class Stored>(const Matrix<Stored>& values) {
+          using kept = std::conditional_t<detail::narrow_scalar<Stored>, Stored, float>;
+          const shared_matrix<kept> picked = this->pick_from<kept>(values);
+          return widening_view(picked.view.sharing(picked.owner));
+        };
     return std::visit(pick_stored, data_.values);
   }
 
+  template <class T>
+  [[nodiscard]] shared_sparse<T> pick_sparse() const {
+    if (const auto* all = std::get_if<shared_sparse<T>>(&data_.values);
+        all != nullptr && !rows_ && std::ssize(slots_) == all->view.cols() && has_adjacent_slots())
+      return *all;
+    if (const auto* all = std::get_if<shared_sparse<float>>(&data_.values)) return copy_sparse<T>(*all);
+    if (const auto* all = std::get_if<shared_sparse<double>>(&data_.values)) return copy_sparse<T>(*all);
+    return compress(pick<T>());
+  }
+
  private:
+  [[nodiscard]] bool has_adjacent_slots() const {
+    const auto gap = [](index_t a, index_t b) { return b != a + 1; };
+    return !slots_.empty() && std::adjacent_find(slots_.begin(), slots_.end(), gap) == slots_.end();
+  }
+
+  template <class T>
+  [[nodiscard]] static shared_sparse<T> compress(const shared_matrix<T>& dense) {
+    if (dense.view.cols() > std::numeric_limits<std::int32_t>::max())
+      refuse("a sparse table must have fewer than 2^31 columns");
+    detail::compressed_rows<T> picked{dense.view.cols()};
+    for (index_t row = 0; row < dense.view.rows(); ++row) {
+      for (index_t col = 0; col < picked.cols; ++col) picked.push_back(col, dense.view(row, col));
+      picked.end_row();
+    }
+    return detail::share_sparse(std::move(picked));
+  }
+
+  template <class T, class Stored>
+  [[nodiscard]] shared_sparse<T> copy_sparse(const shared_sparse<Stored>& all) const {
+    // A column may be picked several times: each of its places leads to the next.
+    std::vector<index_t> first_place(all.view.cols(), -1);
+    std::vector<index_t> next_place(slots_.size());
+    for (index_t j = std::ssize(slots_); j-- > 0;) next_place[j] = std::exchange(first_place[slots_[j]], j);
+
+    const index_t rows = rows_ ? std::ssize(*rows_) : all.view.rows();
+    detail::compressed_rows<T> picked{std::ssize(slots_)};
+    for (index_t i = 0; i < rows; ++i) {
+      const index_t row = rows_ ? at(*rows_, i) : i;
+      for (index_t entry = all.offsets[row]; entry < all.offsets[row + 1]; ++entry) {
+        for (index_t j = first_place[all.indices[entry]]; j >= 0; j = next_place[j]) {
+          if constexpr (sizeof(T) < sizeof(Stored)) check_fits_float(all.values[entry], row, at(columns_, j));
+          picked.push_back(j, static_cast<T>(all.values[entry]));
+        }
+      }
+      picked.end_row();
+    }
+    return detail::share_sparse(std::move(picked));
+  }
+
+  template <class T, class Stored>
+  [[nodiscard]] shared_matrix<T> pick_from(const shared_sparse<Stored>& all) const {
+    const shared_sparse<part_of<T>> picked = copy_sparse<part_of<T>>(all);
+    const index_t rows = picked.view.rows();
+    const index_t cols = picked.view.cols();
+    std::vector<T> values = detail::with_host_memory(detail::bytes_of<T>(rows, cols),
+                                                     [&] { return std::vector<T>(rows * cols); });
+    picked.for_each([&](index_t row, index_t col, T value) { values[row * cols + col] = value; });
+    return detail::share_matrix(std::move(values), rows, cols, row_major);
+  }
+
   template <class T, class Stored>
   [[nodiscard]] shared_matrix<T> pick_from(const shared_matrix<Stored>& all) const {
     if constexpr (std::is_same_v<T, Stored>) {
-      const auto gap = [](index_t a, index_t b) { return b != a + 1; };
-      if (!rows_ && !slots_.empty() &&
-          std::adjacent_find(slots_.begin(), slots_.end(), gap) == slots_.end()) {
+      if (!rows_ && has_adjacent_slots()) {
         const auto& view = all.view;
         return {
             host_view(&view(0, slots_.front()), view.rows(), std::ssize(slots_), view.order(), view.stride()),
@@ -275,9 +351,9 @@ std::vector<bool> table::rows_within(index_t column, value_range range) const {
     refuse(describe_column(*data_, column), " does not hold real numbers");
   const index_t slot = data_->columns.empty() ? column : at(data_->columns, column).slot;
   std::vector<bool> within(rows());
-  const auto test = [&]<class T>(const shared_matrix<T>& values) {
+  const auto test = [&](const auto& values) {
     for (index_t row = 0; row < values.view.rows(); ++row)
-      within[row] = range.holds(std::real(converted<detail::widened_type<T>>(values.view(row, slot))));
+      within[row] = range.holds(real_part_at(values, row, slot));
   };
   std::visit(test, data_->values);
   return within;
@@ -312,24 +388,34 @@ template shared_matrix<double> table::numbers(const selection&) const;
 template shared_matrix<std::complex<float>> table::numbers(const selection&) const;
 template shared_matrix<std::complex<double>> table::numbers(const selection&) const;
 
+template <class T>
+shared_sparse<T> table::sparse_numbers(const selection& part) const {
+  return cell_picker(*this, *data_, part).pick_sparse<T>();
+}
+
+template shared_sparse<float> table::sparse_numbers(const selection&) const;
+template shared_sparse<double> table::sparse_numbers(const selection&) const;
+
+bool table::is_sparse() const {
+  return std::holds_alternative<shared_sparse<float>>(data_->values) ||
+         std::holds_alternative<shared_sparse<double>>(data_->values);
+}
+
 widening_view table::floats(const selection& part) const {
   return cell_picker(*this, *data_, part).pick_floats();
 }
 
 bool table::is_narrow() const {
-  return std::visit([]<class T>(const shared_matrix<T>&) { return detail::narrow_scalar<T>; }, data_->values);
+  return stores(*data_, []<class T>(T) { return detail::narrow_scalar<T>; });
 }
 
 bool table::single_precision() const {
-  return std::visit(
-      []<class T>(const shared_matrix<T>&) {
-        return std::is_same_v<part_of<T>, float> && !std::is_integral_v<T>;
-      },
-      data_->values);
+  return stores(*data_,
+                []<class T>(T) { return std::is_same_v<part_of<T>, float> && !std::is_integral_v<T>; });
 }
 
 bool table::is_complex() const {
-  return std::visit([]<class T>(const shared_matrix<T>&) { return has_two_parts<T>; }, data_->values);
+  return stores(*data_, []<class T>(T) { return has_two_parts<T>; });
 }
 
 bool table::is_mapped() const {

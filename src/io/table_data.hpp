@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cell.hpp"
+#include "compressed_rows.hpp"
 #include "line_numbers.hpp"
 #include "paraxis/io/table.hpp"
 #include "text.hpp"
@@ -54,6 +55,10 @@ inline hint leaving_out(const std::vector<row_place>& rows) {
   return {hint_kind::drop_rows, indices, numbers};
 }
 
+inline io::message rounded_integers_note() {
+  return compose("integers of 2^53 or more were rounded to about 16 digits");
+}
+
 /// A cell of a numeric column that is neither a number nor missing.
 struct bad_cell {
   index_t row;
@@ -90,7 +95,8 @@ struct table_data {
   /// The numeric columns.
   std::variant<io::shared_matrix<float>, io::shared_matrix<double>, io::shared_matrix<std::complex<float>>,
                io::shared_matrix<std::complex<double>>, io::shared_matrix<float16>,
-               io::shared_matrix<std::int8_t>, io::shared_matrix<std::uint8_t>>
+               io::shared_matrix<std::int8_t>, io::shared_matrix<std::uint8_t>, io::shared_sparse<float>,
+               io::shared_sparse<double>>
       values;
   piece_origin origin{};
   std::shared_ptr<const byte_input> mapped_file{};  ///< If the values lie in it.
@@ -107,6 +113,13 @@ struct table_data {
   note_list notes{};
 
   [[nodiscard]] index_t line_of(index_t row) const { return origin.line(lines[row]); }
+
+  /// For a text's table, dense or sparse, which holds doubles.
+  [[nodiscard]] double number_at(index_t row, index_t slot) const {
+    const auto* sparse = std::get_if<io::shared_sparse<double>>(&values);
+    return sparse != nullptr ? (*sparse)(row, slot)
+                             : std::get<io::shared_matrix<double>>(values).view(row, slot);
+  }
 };
 
 /// Hands a vector's elements to a matrix that keeps them alive.

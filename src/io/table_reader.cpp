@@ -6,6 +6,7 @@
 #include "formats.hpp"
 #include "leftover.hpp"
 #include "npy_reader.hpp"
+#include "npz.hpp"
 #include "text_reader.hpp"
 #include "vecs_reader.hpp"
 
@@ -39,6 +40,7 @@ std::shared_ptr<detail::piece_reader> open_reader(Source& source, const read_opt
     input = std::make_shared<detail::byte_input>(input, top);
     top = read_top();
   }
+  if (!options.format && detail::is_npz(top)) throw whole_file_needed("an .npz archive");
   if (detail::is_array(top, options)) {
     if (options.format) return std::make_shared<detail::vecs_reader>(input, *options.format, top, pieces);
     return std::make_shared<npy_reader>(input, top, options.threads, pieces);

@@ -6,6 +6,7 @@
 #include "arff.hpp"
 #include "arff_header.hpp"
 #include "delimited.hpp"
+#include "matrix_market.hpp"
 #include "piece_reader.hpp"
 #include "pieces.hpp"
 #include "size_limits.hpp"
@@ -95,6 +96,7 @@ text_file open_top(const std::shared_ptr<byte_input>& input, const io::read_opti
   const index_t line = skip_top(window, options.skip_rows);
   text_file file = with_whole_rows(window, size_of_head(window), [&](std::string_view text) {
     const shared_bytes top{text, nullptr};
+    if (is_matrix_market({text})) throw io::whole_file_needed("a Matrix Market file");
     const bool has_attributes = is_arff({text});
     require_text(top, line, options, has_attributes);
     const bool is_whole = window.ends_after(text.size());

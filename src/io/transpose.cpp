@@ -37,29 +37,39 @@ void take_words(const table_data& file, index_t first_column, table_data& turned
   std::map<index_t, std::map<index_t, std::string>> words;
   for (const bad_cell& cell : file.bad_cells) words[cell.row][file.columns[cell.column].slot] = cell.text;
   for (const auto& [line, cells] : words) {
-    const auto& values = std::get<io::shared_matrix<double>>(turned.values).view;
+    const index_t rows = turned.numbers.size();
     index_t numbers = 0;
-    for (index_t row = 0; row < values.rows(); ++row) numbers += std::isnan(values(row, line)) ? 0 : 1;
+    for (index_t row = 0; row < rows; ++row) numbers += std::isnan(turned.number_at(row, line)) ? 0 : 1;
     table_column& column = turned.columns[first_column + line];
     if (std::ssize(cells) <= numbers) {
       for (const auto& [row, text] : cells) turned.bad_cells.push_back({row, first_column + line, text});
       continue;
     }
     column.kind = column_kind::category;
-    for (index_t row = 0; row < values.rows(); ++row)
-      column.text.push_back(cells.contains(row) ? cells.at(row) : concat(values(row, line)));
+    for (index_t row = 0; row < rows; ++row)
+      column.text.push_back(cells.contains(row) ? cells.at(row) : concat(turned.number_at(row, line)));
   }
   std::ranges::stable_sort(turned.bad_cells, {}, &bad_cell::row);
+}
+
+template <class T>
+io::shared_matrix<T> transposed_values(const io::shared_matrix<T>& values) {
+  const auto& view = values.view;
+  return {host_view(view.data(), view.cols(), view.rows(),
+                    view.order() == row_major ? column_major : row_major, view.stride()),
+          values.owner};
+}
+
+template <class T>
+io::shared_sparse<T> transposed_values(const io::shared_sparse<T>& values) {
+  return transposed(values);
 }
 
 }  // namespace
 
 table_data transposed(table_data file) {
-  const auto turn = [](auto values) -> decltype(table_data::values) {
-    const auto& view = values.view;
-    values.view = host_view(view.data(), view.cols(), view.rows(),
-                            view.order() == row_major ? column_major : row_major, view.stride());
-    return values;
+  const auto turn = [](const auto& values) -> decltype(table_data::values) {
+    return transposed_values(values);
   };
   table_data turned{.values = std::visit(turn, file.values),
                     .mapped_file = std::move(file.mapped_file),

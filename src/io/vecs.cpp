@@ -103,7 +103,8 @@ table_data vecs_layout::load(const shared_bytes& vectors, index_t first_row) con
                         vectors.view};
   table_data data = load_npy(array, vectors.owner);
   const auto keep_values = [&](auto& values) {
-    values.view = host_view(values.view.data() + skipped, array.rows, cols_, row_major, array.cols);
+    if constexpr (requires { values.view.data(); })  // An array is never sparse.
+      values.view = host_view(values.view.data() + skipped, array.rows, cols_, row_major, array.cols);
   };
   std::visit(keep_values, data.values);
   data.origin = {first_row};

@@ -91,8 +91,8 @@ class Svd(MatrixTest):
     def test_entries_in_other_notations_are_not_taken_for_labels(self):
         for text in ("[1,2,3]\n[4,5,7]\n", "1/2,1\n1/3,2\n", "1+2i,3\n2+1i,5\n"):
             self.assert_fails(["svd", self.table(text)], "line 1", "not a plain number")
-        sparse = "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 3.5\n2 2 1.5\n"
-        self.assert_fails(["svd", self.table(sparse)], "Matrix Market")
+        sparse = "%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 1 3.5 1\n"
+        self.assert_fails(["svd", self.table(sparse)], "complex Matrix Market")
         self.assertEqual(self.result_of("svd", self.table("day,a\n1/2/2020,3\n2020-02-02,4\n"))["rank"], 1)
 
     def test_csv_factors_carry_the_names_that_there_are(self):

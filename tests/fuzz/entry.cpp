@@ -19,11 +19,12 @@ checker chosen_checker() {
   const std::string_view name = variable == nullptr ? "" : variable;
   // The three kinds of table are told apart by content, and differ here only in their seeds.
   if (name == "delimited" || name == "arff" || name == "npy") return check_table;
+  if (name == "sparse") return check_sparse_table;
   if (name == "long") return check_long_table;
   if (name == "vecs") return check_vectors;
   if (name == "image") return check_image;
   if (name == "model") return check_model;
-  std::cerr << "set PARAXIS_FUZZ to delimited, arff, npy, vecs, long, image or model\n";
+  std::cerr << "set PARAXIS_FUZZ to delimited, arff, npy, sparse, vecs, long, image or model\n";
   std::_Exit(EXIT_FAILURE);
 }
 

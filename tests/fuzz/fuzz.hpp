@@ -13,6 +13,7 @@ namespace paraxis::fuzz {
 // Each takes any bytes, and aborts if a reader mishandles them.
 void check_table(std::string_view input);
 void check_long_table(std::string_view input);
+void check_sparse_table(std::string_view input);
 void check_vectors(std::string_view input);
 void check_image(std::string_view input);
 void check_model(std::string_view input);

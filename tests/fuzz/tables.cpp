@@ -6,6 +6,8 @@
 #include <cmath>
 #include <complex>
 #include <cstdint>
+#include <cstdlib>
+#include <numeric>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -42,6 +44,10 @@ bool has_whole_characters(std::string_view text) {
     owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
   }
   return owed == 0;
+}
+
+bool have_same_bits(double a, double b) {
+  return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
 }
 
 /// All that a caller can learn from one way of reading.
@@ -96,8 +102,9 @@ outcome outcome_of(Read read) {
 
 /// The refusals that docs/files.md allows to reading in pieces alone.
 bool is_limit_of_pieces(std::string_view refusal) {
-  constexpr std::array limits{"runs on into the next part", "Fortran order", "one row of the array",
-                              "settle its kind", "seems to give the table's size"};
+  constexpr std::array limits{"runs on into the next part",     "Fortran order",
+                              "one row of the array",           "settle its kind",
+                              "seems to give the table's size", "cannot be read in pieces"};
   return std::ranges::any_of(
       limits, [&](const char* limit) { return refusal.find(limit) != std::string_view::npos; });
 }
@@ -138,6 +145,35 @@ void compare_readings(const std::string& bytes, const io::read_options& options,
 void check_table(std::string_view input) {
   const io::read_options options = take_options(input);
   compare_readings(std::string(input), options, true);
+}
+
+/// The dense and the sparse form must agree, either way round. A short file may be a huge table, so only a
+/// corner of it is made dense.
+void check_sparse_table(std::string_view input) {
+  const auto corner_of = [&](bool transpose) {
+    std::istringstream stream{std::string(input)};
+    const io::table table = io::read_table(stream, {.threads = 1, .transpose = transpose});
+    const auto first_few = [](index_t count) {
+      std::vector<index_t> few(std::min<index_t>(count, 16));
+      std::iota(few.begin(), few.end(), 0);
+      return few;
+    };
+    const io::selection corner{first_few(table.rows()), first_few(table.cols())};
+    const auto dense = table.numbers<double>(corner).view;
+    table.sparse_numbers<double>(corner).for_each([&](index_t row, index_t col, double value) {
+      if (!have_same_bits(value, dense(row, col))) fail("the two forms differ");
+    });
+    return std::pair(dense, table.is_sparse());
+  };
+  is_accepted([&] {
+    const auto [upright, is_sparse] = corner_of(false);
+    if (!is_sparse || input.find('@') != std::string_view::npos) return;  // ARFF's names change the shape.
+    const auto turned = corner_of(true).first;
+    for (index_t i = 0; i < upright.rows() * upright.cols(); ++i) {
+      const auto [row, col] = std::div(i, upright.cols());
+      if (!have_same_bits(upright(row, col), turned(col, row))) fail("the transpose has other numbers");
+    }
+  });
 }
 
 void check_vectors(std::string_view input) {

@@ -51,9 +51,9 @@ struct read_options {
   std::optional<vector_format> format{};
 };
 
-/// Reads delimited text, ARFF or a NumPy array, told apart by content, or a file of vectors. Any may be
-/// compressed. Throws `invalid_input` for a file that is unreadable, malformed or ambiguous, or that changes
-/// meanwhile. Where an option may help, that is a `read_error`.
+/// Reads delimited text, ARFF, Matrix Market, a NumPy array or SciPy's .npz, told apart by content, or a file
+/// of vectors. Any may be compressed. Throws `invalid_input` for a file that is unreadable, malformed or
+/// ambiguous, or that changes meanwhile. Where an option may help, that is a `read_error`.
 [[nodiscard]] table read_table(const std::filesystem::path& path, const read_options& options = {});
 
 /// The same for the rest of a stream.

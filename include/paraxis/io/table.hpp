@@ -17,6 +17,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/data/view.hpp"
 #include "paraxis/data/widening_view.hpp"
 #include "paraxis/io/message.hpp"
+#include "paraxis/io/shared_sparse.hpp"
 
 namespace paraxis::detail {
 struct table_data;
@@ -81,12 +82,21 @@ class table {
   [[nodiscard]] bool is_missing_text(index_t row, index_t column) const;
 
   /// The selected cells as float or double, real or `std::complex`, with NaN for missing ones. Nothing is
-  /// copied where the file has that type and the selection is a run of adjacent columns over all rows.
+  /// copied where the file has that type and the selection is a run of adjacent columns over all rows. A
+  /// sparse table is made dense.
   ///
   /// Throws `invalid_input` if the selection holds a cell that is not a number, a value that `T` cannot hold,
   /// or a row of totals. Such faults do no harm outside the selection.
   template <class T>
   [[nodiscard]] shared_matrix<T> numbers(const selection& part = {}) const;
+
+  /// The same cells as float or double, without their zeros. A sparse table is not copied if it has that type
+  /// and all of it is selected. Throws as `numbers` does.
+  template <class T>
+  [[nodiscard]] shared_sparse<T> sparse_numbers(const selection& part = {}) const;
+
+  /// Whether the table holds only the entries that its file lists, and no other zeros.
+  [[nodiscard]] bool is_sparse() const;
 
   /// `numbers<float>`, except that those of a narrow array stay as they are stored, for `kmeans` and `pca`.
   [[nodiscard]] widening_view floats(const selection& part = {}) const;

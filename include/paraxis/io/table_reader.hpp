@@ -21,6 +21,13 @@ class piece_reader;
 
 namespace paraxis::io {
 
+/// What a `table_reader` throws for Matrix Market and .npz, whose entries need not come row by row.
+class whole_file_needed : public invalid_input {
+ public:
+  /// `kind` names the format.
+  explicit whole_file_needed(const std::string& kind) : invalid_input(kind + " cannot be read in pieces") {}
+};
+
 struct piece_options {
   /// About the most bytes that the reader and its latest piece take together. At least 64 KiB.
   std::size_t memory = std::size_t{64} << 20U;
