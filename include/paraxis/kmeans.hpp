@@ -51,14 +51,15 @@ class kmeans {
 
   /// Clusters the rows of `x`, n x d, with n weights or none. Throws `too_few_distinct_rows` if fewer than k
   /// of them differ, and `invalid_entry` for a NaN, an infinity, or a value that the kind of centroid cannot
-  /// take. Throws `invalid_input` if k clusters of `max_cluster_size` cannot hold the rows.
-  template <detail::matrix_input X>
+  /// take. Throws `invalid_input` if k clusters of `max_cluster_size` cannot hold the rows. Here and below,
+  /// `x` may be sparse; a fit to it refuses `max_cluster_size` and geometric centroids.
+  template <detail::dense_or_sparse X>
   kmeans& fit(const X& x, const row_weights& weights = {}) & {
     model_ = detail::on_every_rank(
         backend_, [&](const context& where) { return fitted_to(where, input(x).table(weights)); });
     return *this;
   }
-  template <detail::matrix_input X>
+  template <detail::dense_or_sparse X>
   kmeans fit(const X& x, const row_weights& weights = {}) && {
     return std::move(fit(x, weights));
   }
@@ -73,7 +74,7 @@ class kmeans {
   kmeans fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
   /// Fits, and returns the n x k distances of the rows to the centroids.
-  template <detail::matrix_input X>
+  template <detail::dense_or_sparse X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     kmeans fitted(options_, backend_);
     matrix distances = fitted.fit(x, weights).transform(x);
@@ -83,7 +84,7 @@ class kmeans {
 
   /// The nearest centroid, counting from 0, for each row of `x`, which has d columns. It heeds no
   /// `max_cluster_size`.
-  template <detail::matrix_input X>
+  template <detail::dense_or_sparse X>
   [[nodiscard]] Eigen::VectorXi predict(const X& x) const {
     auto labels = detail::result_matrix<Eigen::VectorXi>(backend_, x.rows(), 1);
     predict(x, labels);
@@ -91,7 +92,7 @@ class kmeans {
   }
 
   /// Fills `labels` with them.
-  template <detail::matrix_input X, detail::label_output Out>
+  template <detail::dense_or_sparse X, detail::label_output Out>
   void predict(const X& x, Out&& labels) const {
     detail::on_every_rank(backend_, [&](const context& where) {
       detail::serve_labels<T>(where, input(x).table(), model(), options_,
@@ -109,7 +110,7 @@ class kmeans {
   /// The `m` nearest centroids for each row of `x`, which has d columns; of equally near ones, the lower
   /// label first. It makes no n x k matrix. Throws `invalid_input` unless m is from 1 to k, and
   /// `invalid_entry` for a NaN or an infinity.
-  template <detail::matrix_input X>
+  template <detail::dense_or_sparse X>
   [[nodiscard]] nearest_centroids<T> nearest(const X& x, index_t m) const {
     auto found = detail::together(backend_, [&] {
       return nearest_centroids<T>{detail::eigen_matrix<Eigen::MatrixXi>(x.rows(), checked_count(m)),
@@ -120,7 +121,7 @@ class kmeans {
   }
 
   /// Fills `labels` and `distances`, both n x m, with them.
-  template <detail::matrix_input X, detail::matrix_output Labels, detail::matrix_output Distances>
+  template <detail::dense_or_sparse X, detail::matrix_output Labels, detail::matrix_output Distances>
   void nearest(const X& x, index_t m, Labels&& labels, Distances&& distances) const {
     detail::on_every_rank(backend_, [&](const context& where) {
       detail::serve_nearest<T>(where, input(x).table(), model(), options_, checked_count(m),
@@ -137,14 +138,14 @@ class kmeans {
   }
 
   /// n x k: the Euclidean distance to each centroid, for each row of `x`, which has d columns.
-  template <detail::matrix_input X>
+  template <detail::dense_or_sparse X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto distances = detail::result_matrix<matrix>(backend_, x.rows(), model().centroids.rows());
     transform(x, distances);
     return distances;
   }
 
-  template <detail::matrix_input X, detail::matrix_output Out>
+  template <detail::dense_or_sparse X, detail::matrix_output Out>
   void transform(const X& x, Out&& distances) const {
     detail::on_every_rank(backend_, [&](const context& where) {
       detail::serve_distances<T>(where, input(x).table(), model(), options_,

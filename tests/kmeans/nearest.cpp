@@ -1,41 +1,9 @@
-#include <algorithm>
-#include <numeric>
-
 #include "support/kmeans_rig.hpp"
 #include "support/sources.hpp"
 
 // What a fitted model answers: each row's nearest centroids, and the labels and distances of a few rows.
 namespace paraxis::test {
 namespace {
-
-/// As if it had been loaded, so its centroids may be anything.
-template <class T, class Backend>
-kmeans<T, Backend> model_with(const Backend& backend, const matrix& centroids,
-                              centroid_kind kind = centroid_kind::mean) {
-  detail::kmeans_model<T> parts{{centroids.rows(), centroids.cols()}};
-  detail::for_each_stored(parts.centroids.ref(), [&](index_t row, index_t col) {
-    parts.centroids.ref()(row, col) = static_cast<T>(centroids(row, col));
-  });
-  kmeans<T, Backend> model({.clusters = centroids.rows(), .centroid = kind}, backend);
-  detail::facade_access::set_model(model, parts);
-  return model;
-}
-
-nearest_centroids<double> plain_nearest(const matrix& x, const matrix& centroids, index_t m) {
-  const matrix distances = plain_distances(x, centroids);
-  nearest_centroids<double> expected{Eigen::MatrixXi(x.rows(), m), matrix(x.rows(), m)};
-  std::vector<int> order(centroids.rows());
-  for (index_t row = 0; row < x.rows(); ++row) {
-    const vector own = distances.row(row);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [at = own.data()](int a, int b) { return at[a] < at[b]; });
-    for (index_t place = 0; place < m; ++place) {
-      expected.labels(row, place) = order[place];
-      expected.distances(row, place) = own[order[place]];
-    }
-  }
-  return expected;
-}
 
 template <class T, class Backend, class Space>
 void check_nearest(const rig<T, Backend, Space>& on, const matrix& rows, const matrix& points, index_t m,

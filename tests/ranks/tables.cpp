@@ -148,6 +148,34 @@ RANKS_TEST("ranks find the k-means of one process, from the same seeds") {
   }
 }
 
+RANKS_TEST("ranks find the k-means of one process in a sparse table") {
+  matrix x = rounded<T>(skewed_counts({600, 70}, 0.1).cwiseProduct(affine(random_matrix({600, 70}), 0.3, 1)));
+  x(5, 1) = 1;
+  x.col(0).setConstant(0.25);
+  const kmeans_options variants[] = {{.clusters = 6, .starts = 2},
+                                     {.clusters = 4, .init = kmeans_init::scalable, .starts = 1},
+                                     {.clusters = 5, .starts = 1, .centroid = centroid_kind::spherical},
+                                     {.clusters = 7, .passes = 4, .init = kmeans_init::random}};
+  for (index_t turn = 0; turn < 8; ++turn) {
+    CAPTURE(turn);
+    const kmeans_options& options = variants[turn % 4];
+    const vector weights = turn % 3 == 0 ? random_weights(x.rows()) : vector();
+    const own_rows own(x.rows(), every_deal[(turn + turn / 4) % 4]);
+    const auto part = on.sparse(own.of(x), every_sparse_layout[turn % 5]);
+    const auto whole = kmeans<T, Backend>(options, on.backend).fit(on.sparse(x), weights_or_none(weights));
+    kmeans<T, distributed<Backend>> model(options, distributed(world(), on.backend));
+    model.fit(part, weights_or_none(own.of(weights)));
+    CHECK(near(model.centroids(), whole.centroids(), 1e-12, 2 * epsilon<T>));
+    CHECK(is_same_on_every_rank(model.centroids()));
+    CHECK(equal(model.sizes(), whole.sizes()));
+    CHECK(equal(model.labels(), own.of(whole.labels())));
+    CHECK(equal(model.predict(part), model.labels()));
+  }
+  x(599, 3) = infinity;
+  kmeans<T, distributed<Backend>> model({}, distributed(world(), on.backend));
+  CHECK_FAILS(model.fit(on.sparse(own_rows(x.rows(), deal::evenly).of(x))), non_finite_value, "row 599");
+}
+
 RANKS_TEST("ranks share mini-batches over their pipes") {
   const matrix x = rounded<T>(blobs({12'000, 4}, 3, 0.1));
   for (const deal how : every_deal) {

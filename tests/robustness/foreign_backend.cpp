@@ -4,7 +4,7 @@
 
 #include "robustness/jobs.hpp"
 #include "robustness/sealed_backend.hpp"
-#include "support/rig.hpp"
+#include "support/kmeans_rig.hpp"
 
 namespace paraxis::test::robustness {
 namespace {
@@ -43,6 +43,35 @@ TEST_CASE("every facade runs on a back end that the test defines", "[robustness]
       CHECK(memory.is_unused());
     }
   }
+}
+
+TEST_CASE("a device clusters a sparse table whole, or in parts", "[robustness][backends][sparse]") {
+  sealed_memory memory;
+  matrix x = skewed_counts({300, 40}, 0.15).cwiseProduct(affine(random_matrix({300, 40}), 0.3, 1));
+  x.col(0).setConstant(0.25);
+  const auto table = place_sparse<double, host_space>(sparse_arrays(x));
+  const vector weights = random_weights(x.rows());
+  for (const centroid_kind kind : {centroid_kind::mean, centroid_kind::spherical}) {
+    const kmeans_options options{.clusters = 4, .starts = 1, .centroid = kind};
+    const auto expected = kmeans<double, cpu_backend>(options, serial_cpu()).fit(table, weights);
+    for (const index_t budget : {0, 30'000}) {
+      const sealed_backend device{&memory, budget};
+      const auto model = kmeans<double, sealed_backend>(options, device).fit(table, weights);
+      CHECK(near(model.centroids(), expected.centroids(), 1e-13));
+      CHECK(equal(model.sizes(), expected.sizes()));
+      CHECK(equal(model.predict(table), expected.labels()));
+      CHECK(equal(model.nearest(table, 2).labels, expected.nearest(table, 2).labels));
+      CHECK(near(model.transform(table), expected.transform(table), 1e-12));
+      kmeans<double, sealed_backend> averages({.clusters = 4, .passes = 4, .centroid = kind}, device);
+      averages.fit(table);
+      CHECK(equal(averages.sizes(), plain_cluster_weights(averages.predict(table), 4)));
+    }
+  }
+  x(290, 7) = not_a_number;
+  const auto spoilt = place_sparse<double, host_space>(sparse_arrays(x));
+  kmeans<double, sealed_backend> in_parts({.clusters = 2, .starts = 1}, {&memory, 30'000});
+  CHECK_FAILS(in_parts.fit(spoilt), non_finite_value, "row 290, column 7");
+  CHECK_FAILS(in_parts.fit(table).predict(spoilt), non_finite_value, "row 290, column 7");
 }
 
 }  // namespace

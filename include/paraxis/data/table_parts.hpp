@@ -265,11 +265,13 @@ table_parts<T, K> parts_of(const context<K>& where, const table_ref& table, bool
 /// 0 for a source, whose row count is unknown.
 template <class T>
 index_t rows_of(const table_ref& table) {
+  if (const sparse_ref<T>* sparse = table.sparse<T>()) return sparse->rows;
   return table.source<T>() != nullptr ? 0 : table.widening<T>().rows;
 }
 
 template <class T>
 index_t cols_of(const table_ref& table) {
+  if (const sparse_ref<T>* sparse = table.sparse<T>()) return sparse->cols;
   const row_source<T>* source = table.source<T>();
   return source != nullptr ? source->cols : table.widening<T>().cols;
 }

@@ -4,17 +4,19 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "paraxis/data/resident_table.hpp"
 #include "paraxis/data/row_weights.hpp"
+#include "paraxis/kmeans/first_outside.hpp"
 #include "paraxis/kmeans/kernels.hpp"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
+#include "paraxis/kmeans/stored_rows.hpp"
 #include "paraxis/primitives/reductions/centred_pass.hpp"
 #include "paraxis/primitives/reductions/column_summary.hpp"
+#include "paraxis/primitives/sparse/moments.hpp"
 
 namespace paraxis::detail {
 
@@ -31,18 +33,6 @@ buffer<T> packed_copy(const K& k, const matrix_ref<const T>& from) {
   buffer<T> copy = k.template allocate<T>(from.rows, from.cols);
   k.copy(from, copy.ref());
   return copy;
-}
-
-/// The first row of positive weight whose entry in a resident column is outside [low, high].
-template <class V, class K>
-std::optional<index_t> first_outside(const K& k, const std::type_identity_t<widening_ref<V>>& column,
-                                     const double* weights, V low, V high) {
-  const buffer<index_t> firsts = k.template allocate<index_t>(row_chunks(column.rows).count(), 1);
-  k.for_items(firsts.rows(), find_outside<V>{column, weights, low, high, firsts.data()});
-  for (const index_t row : fetch(k, firsts)) {
-    if (row < column.rows) return row;
-  }
-  return std::nullopt;
 }
 
 /// Where a column's values lie.
@@ -64,13 +54,19 @@ class cluster_rows {
  public:
   /// A table that is not resident is copied.
   template <cluster_kernels<T> K>
-  cluster_rows(const K& k, const widening_ref<T>& x, const weights_ref& weights = {})
+  cluster_rows(const K& k, const stored_rows<T>& x, const weights_ref& weights = {})
       : cluster_rows(k, x, weights, weigh_table(k, x, weights)) {}
 
   /// For weights that have been checked.
   template <cluster_kernels<T> K>
-  cluster_rows(const K& k, const widening_ref<T>& x, const weights_ref& weights, weighting checked)
-      : weighting_(std::move(checked)), values_(k, x, row_major), table_{values_.ref()} {
+  cluster_rows(const K& k, const stored_rows<T>& x, const weights_ref& weights, weighting checked)
+      : weighting_(std::move(checked)) {
+    if (x.sparse != nullptr) {
+      keep_entries(k, *x.sparse);
+    } else {
+      values_ = {k, x, row_major};
+      table_.values = values_.ref();
+    }
     std::visit([&](const auto& column) { keep_weights(k, column); }, weights);
   }
 
@@ -80,8 +76,13 @@ class cluster_rows {
   [[nodiscard]] const cluster_table<T>& table() const { return table_; }
   /// The table's weights are the user's times its `scale`.
   [[nodiscard]] const weighting& weights() const { return weighting_; }
-  /// For `find_non_finite`.
-  [[nodiscard]] mapped_table<T> counted_values() const { return {table_.values, nullptr, table_.weights}; }
+
+  /// After a result in `U` was not finite: names the value to blame, if there is one.
+  template <class U, cluster_kernels<T> K>
+  [[noreturn]] void refuse_result(const K& k) const {
+    require_finite_values(k);
+    throw invalid_input(concat("the result overflows ", scalar_name<U>));
+  }
 
   /// Reads the table once, and refuses NaN.
   template <cluster_kernels<T> K>
@@ -129,19 +130,18 @@ class cluster_rows {
 
   /// `other`'s frame has to outlive this.
   void frame_like(const cluster_table<T>& other) {
-    table_ = {table_.values, table_.weights, table_.lengths, other.centre,
-              other.base,    other.scale,    other.sums_logs};
+    table_ = {table_.values, table_.weights,  table_.lengths,   other.centre, other.base,
+              other.scale,   other.sums_logs, other.based_cols, table_.sparse};
   }
 
   /// From now on, rows are normalised to length 1 as they are read. They must then be framed by points.
   template <cluster_kernels<T> K>
   void use_directions(const K& k) {
     lengths_ = k.template allocate<T>(table_.rows(), 1);
-    k.for_items(table_.rows(), measure_lengths<T>{table_.values, lengths_.data()});
+    k.for_items(table_.rows(), measure_lengths<T>{table_.values, lengths_.data(), table_.sparse});
     using limits = std::numeric_limits<T>;
     if (const auto row = first_outside(k, lengths_.cref(), table_.weights, limits::min(), limits::max())) {
-      if (const std::optional<cell> bad = find_non_finite(k, counted_values()))
-        throw non_finite_value(bad->row, bad->col);
+      require_finite_values(k);
       throw invalid_entry(
           *row, 0,
           concat("spherical centroids need a direction, but the length is 0 or out of range for ",
@@ -166,6 +166,23 @@ class cluster_rows {
 
  private:
   template <class K>
+  void require_finite_values(const K& k) const {
+    if (table_.is_sparse()) return require_finite(k, sparse_, table_.weights);
+    if (const auto bad = find_non_finite(k, mapped_table<T>{table_.values, nullptr, table_.weights}))
+      throw non_finite_value(bad->row, bad->col);
+  }
+
+  template <class K>
+  void keep_entries(const K& k, const sparse_ref<T>& x) {
+    if (x.on_device != K::on_device) sparse_copy_ = resident_copy(k, x);
+    sparse_ = x.on_device != K::on_device ? sparse_copy_.ref() : x;
+    offsets_ = k.template allocate<index_t>(x.rows + 1, 1);
+    k.for_entries(x.rows + 1, 1, lower_offsets{sparse_.offsets, 0, {offsets_.data(), true}});
+    table_.values = stored_rows<T>(sparse_);
+    table_.sparse = {sparse_.values, sparse_.indices, offsets_.data(), offsets_.data() + 1};
+  }
+
+  template <class K>
   void keep_weights(const K& /*k*/, std::monostate /*none*/) {}
 
   template <class K, class W>
@@ -189,6 +206,7 @@ class cluster_rows {
       widest = std::max(widest, maximum - minimum);
       largest = std::max({largest, -minimum, maximum});
     }
+    table_.based_cols = cols - std::count(centre_and_base.begin() + cols, centre_and_base.end(), 0.0);
     frame_ = upload(k, centre_and_base);
     table_.centre = frame_.data();
     table_.base = frame_.data() + cols;
@@ -198,10 +216,13 @@ class cluster_rows {
 
   weighting weighting_;
   resident_table<T> values_;
+  sparse_buffer<T> sparse_copy_;
+  sparse_ref<T> sparse_;
+  buffer<index_t> offsets_;
   buffer<double> weights_;
   buffer<T> lengths_;
   buffer<double> frame_;
-  cluster_table<T> table_;
+  cluster_table<T> table_{};
 };
 
 }  // namespace paraxis::detail

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <concepts>
 
+#include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/number.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/core/sparse_ref.hpp"
 #include "paraxis/core/widening_ref.hpp"
 
 // What the kernels of k-means are given. Every pointer is resident.
@@ -15,17 +17,37 @@ namespace paraxis::detail {
 /// The label of a row that has no finite distance to any centroid.
 inline constexpr int no_cluster = -1;
 
+/// Row i has the entries from begins[i] up to ends[i], in ascending columns. Rows need not be adjacent.
+template <class T>
+struct sparse_entries {
+  /// The `length` of a task that has a row for each item. A GPU gives each a warp.
+  static constexpr index_t usual_count = 128;
+
+  const T* values = nullptr;
+  index_array columns{};
+  const index_t* begins = nullptr;  ///< Null for a dense table.
+  const index_t* ends = nullptr;
+
+  [[nodiscard]] constexpr index_t count(index_t row) const { return ends[row] - begins[row]; }
+  [[nodiscard]] constexpr sparse_entries from_row(index_t row) const {
+    return begins != nullptr ? sparse_entries{values, columns, begins + row, ends + row} : *this;
+  }
+};
+
 /// A table as clustering reads it.
 template <class T>
 struct cluster_table {
-  widening_ref<T> values;
+  widening_ref<T> values;           ///< Of a sparse table, only the shape.
   const double* weights = nullptr;  ///< Null if every row counts once. A row of weight 0 may hold anything.
   const T* lengths = nullptr;       ///< If set, each row reads as divided by its length.
   const double* centre = nullptr;   ///< A point among the rows, exact in `T`, subtracted before products.
   const double* base = nullptr;     ///< Subtracted before sums: no value is further from it than from 0.
   double scale = 1;                 ///< A power of two that brings the widest column's range near 1.
   bool sums_logs = false;
+  index_t based_cols = 0;  ///< How many have a base other than 0. Every row of positive weight stores those.
+  sparse_entries<T> sparse{};
 
+  [[nodiscard]] constexpr bool is_sparse() const { return sparse.begins != nullptr; }
   [[nodiscard]] constexpr index_t rows() const { return values.rows; }
   [[nodiscard]] constexpr index_t cols() const { return values.cols; }
   [[nodiscard]] constexpr double weight(index_t row) const { return weights != nullptr ? weights[row] : 1; }
@@ -45,6 +67,29 @@ struct cluster_table {
 
   PARAXIS_HOST_DEVICE T operator()(index_t row, index_t col) const {
     return normalised(values(row, col), row);
+  }
+
+  /// Calls `use(col, value)` on this thread's share of a sparse row's entries.
+  template <class Team, class Use>
+  PARAXIS_HOST_DEVICE void for_stored(index_t row, const Team& team, const Use& use) const {
+    const index_t begin = sparse.begins[row];
+    sparse.columns.visit([&](const auto* columns) {
+      for (const index_t i : share(team, sparse.count(row)))
+        use(index_t{columns[begin + i]}, normalised(sparse.values[begin + i], row));
+    });
+  }
+
+  /// Writes every column of a row.
+  template <class Team>
+  PARAXIS_HOST_DEVICE void copy_row(index_t row, T* to, const Team& team) const {
+    for (const index_t col : share(team, cols())) to[col] = is_sparse() ? 0 : (*this)(row, col);
+    if (!is_sparse()) return;
+    team.sync();
+    for_stored(row, team, [&](index_t col, T value) { to[col] = value; });
+  }
+
+  [[nodiscard]] constexpr T base_of(index_t col) const {
+    return based_cols > 0 ? static_cast<T>(base[col]) : 0;
   }
 
   /// Floats are summed in double, and so need no base.
@@ -68,7 +113,7 @@ struct cluster_table {
     return gap * gap;
   }
 
-  /// The reference distance that defines the labels, over every `step`th column from `first`.
+  /// The reference distance that defines dense rows' labels, over every `step`th column from `first`.
   [[nodiscard]] PARAXIS_HOST_DEVICE double squared_distance(index_t row, const T* point, index_t first = 0,
                                                             index_t step = 1) const {
     return values.visit([&](const auto& stored) {
@@ -79,6 +124,7 @@ struct cluster_table {
     });
   }
 
+  /// A sparse table can only be cut between rows.
   [[nodiscard]] constexpr cluster_table block(index_t row, index_t col, index_t height, index_t width) const {
     return {values.block(row, col, height, width),
             weights != nullptr ? weights + row : nullptr,
@@ -86,13 +132,22 @@ struct cluster_table {
             centre + col,
             base + col,
             scale,
-            sums_logs};
+            sums_logs,
+            based_cols,
+            sparse.from_row(row)};
+  }
+
+  /// One column of no meaning, for `sum_clusters` to sum only the weights.
+  [[nodiscard]] constexpr cluster_table weights_alone() const {
+    cluster_table column = block(0, 0, rows(), 1);
+    column.sparse.ends = column.sparse.begins;
+    return column;
   }
 
   /// Other rows, such as centroids or a sample, in the same frame.
   [[nodiscard]] constexpr cluster_table with_rows(const matrix_ref<const T>& others,
                                                   const double* their_weights = nullptr) const {
-    return {others, their_weights, nullptr, centre, base, scale, sums_logs};
+    return {others, their_weights, nullptr, centre, base, scale, sums_logs, based_cols};
   }
 
   [[nodiscard]] constexpr cluster_table middle_rows(index_t first, index_t count) const {

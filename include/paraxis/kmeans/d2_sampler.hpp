@@ -87,7 +87,7 @@ class d2_sampler {
     const buffer<double> sums = k_.template allocate<double>(points_.rows, 2);
     rows_.add_up(stage_, sums.ref(), [&](const part& next) {
       recall(next);
-      sum_clusters(k_, next.table.block(0, 0, next.table.rows(), 1), owners_.data(), sums.ref());
+      sum_clusters(k_, next.table.weights_alone(), owners_.data(), sums.ref());
     });
     return packed_copy(k_, sums.cref().middle_cols(1, 1));
   }

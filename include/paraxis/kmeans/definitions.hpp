@@ -14,8 +14,23 @@
 namespace paraxis::detail {
 
 template <class T, class K>
+kmeans_model<T> fit_sparse_rows(const context<K>& where, const table_ref& x, const kmeans_options& options,
+                                stored_vector<int>::allocator allocator) {
+  where.ranks.require_same([&] { return serialize_options(options); });
+  require(options.centroid != centroid_kind::geometric,
+          "geometric centroids need positive values, and so cannot be those of a sparse table");
+  require(!options.max_cluster_size, "max_cluster_size is not available for a sparse table");
+  sparse_table_parts<T, K> table(where, x);
+  require(!options.batch_size || table.is_in_one_piece(),
+          "a batch size needs a sparse table that fits the memory budget");
+  return fit_rows(cluster_parts(table, reading_for(options), options.progress), options,
+                  {table.is_in_one_piece() || where.memory_budget == 0, allocator});
+}
+
+template <class T, class K>
 kmeans_model<T> fit_kmeans(const context<K>& where, const table_ref& x, const kmeans_options& options,
                            stored_vector<int>::allocator allocator) {
+  if (x.sparse<T>() != nullptr) return fit_sparse_rows<T>(where, x, options, allocator);
   table_parts<T, K> table(where, x, clustering_needs<K>(cols_of<T>(x)));
   const label_request labels{
       x.source<T>() == nullptr && (table.is_in_one_piece() || where.memory_budget == 0), allocator};
@@ -36,10 +51,10 @@ template <class T, class K>
 void serve_labels(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
                   const kmeans_options& options, const row_output<int>& labels) {
   const centroid_server server(where.k, model, options);
-  map_parts<T>(where, x, labels, 1, clustering_needs<K>(cols_of<T>(x)), options.progress, "predict",
-               [&](const widening_ref<T>& rows, const matrix_ref<int>& out, const stage& stage) {
-                 server.write_labels(rows, out, stage);
-               });
+  map_stored_rows<T>(where, x, labels, 1, clustering_needs<K>(cols_of<T>(x)), options.progress, "predict",
+                     [&](const stored_rows<T>& rows, const matrix_ref<int>& out, const stage& stage) {
+                       server.write_labels(rows, out, stage);
+                     });
 }
 
 template <class T, class K>
@@ -49,23 +64,23 @@ void serve_nearest(const context<K>& where, const table_ref& x, const kmeans_mod
   const centroid_server server(where.k, model, options);
   second_output<int> found(labels, rows_of<T>(x), m, "the labels");
   const double staged = K::on_device ? bytes_of<int>(1, m) + bytes_of<T>(1, m) : 0;
-  map_parts<T>(where, x, distances, m, {staged + sizeof(T), true}, options.progress, "nearest",
-               [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
-                 found.fill_next(rows.rows, [&](const matrix_ref<int>& next) {
-                   server.write_nearest(rows, {next, out}, stage);
-                 });
-               });
+  map_stored_rows<T>(where, x, distances, m, {staged + sizeof(T), true}, options.progress, "nearest",
+                     [&](const stored_rows<T>& rows, const matrix_ref<T>& out, const stage& stage) {
+                       found.fill_next(rows.rows, [&](const matrix_ref<int>& next) {
+                         server.write_nearest(rows, {next, out}, stage);
+                       });
+                     });
 }
 
 template <class T, class K>
 void serve_distances(const context<K>& where, const table_ref& x, const kmeans_model<T>& model,
                      const kmeans_options& options, const row_output<T>& distances) {
   const centroid_server server(where.k, model, options);
-  map_parts<T>(where, x, distances, model.centroids.rows(), clustering_needs<K>(cols_of<T>(x)),
-               options.progress, "transform",
-               [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
-                 server.write_distances(rows, out, stage);
-               });
+  map_stored_rows<T>(where, x, distances, model.centroids.rows(), clustering_needs<K>(cols_of<T>(x)),
+                     options.progress, "transform",
+                     [&](const stored_rows<T>& rows, const matrix_ref<T>& out, const stage& stage) {
+                       server.write_distances(rows, out, stage);
+                     });
 }
 
 template <class T, class K>

@@ -56,7 +56,7 @@ void require_distinct_directions(const K& k, const matrix_ref<const T>& resident
 template <class T, cluster_kernels<T> K>
 std::vector<double> count_labels(const K& k, const cluster_table<T>& table, const int* labels,
                                  index_t clusters) {
-  cluster_table<T> column = table.block(0, 0, table.rows(), 1);
+  cluster_table<T> column = table.weights_alone();
   column.weights = nullptr;
   const buffer<double> sums = k.template allocate<double>(clusters, 2);
   sum_clusters(k, column, labels, sums.ref());

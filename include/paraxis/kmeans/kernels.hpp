@@ -7,6 +7,7 @@
 #include "paraxis/kmeans/centroid_panels.hpp"
 #include "paraxis/kmeans/cluster_table.hpp"
 #include "paraxis/kmeans/lloyd_tasks.hpp"
+#include "paraxis/kmeans/sparse/kernels.hpp"
 #include "paraxis/primitives/reductions/kernels.hpp"
 
 namespace paraxis::detail {

@@ -1,6 +1,6 @@
 // The kernels of k-means. Everything is resident, and points are packed by rows. Squared distances carry the
 // table's `distance_scale` twice. A row of weight 0, or labelled `no_cluster`, is in no sum.
-// kernels.hpp declares them for each executor.
+// kernels.hpp declares them for each executor. Each passes a sparse table on, to sparse/kernels.hpp.
 
 /// Makes a search for each row's nearest centroid. `is_repeated` says that it will run many times, for
 /// centroids that move less and less.

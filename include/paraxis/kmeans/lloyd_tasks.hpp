@@ -35,24 +35,31 @@ template <class T>
 struct measure_lengths {
   widening_ref<T> values;
   T* lengths;
+  sparse_entries<T> sparse{};
 
-  [[nodiscard]] constexpr index_t length() const { return values.cols; }
+  [[nodiscard]] constexpr index_t length() const {
+    return sparse.begins != nullptr ? sparse.usual_count : values.cols;
+  }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
-    values.visit([&](const auto& stored) { measure(stored, row, team); });
+    if (sparse.begins != nullptr) {
+      measure(sparse.values + sparse.begins[row], sparse.count(row), 1, row, team);
+    } else {
+      values.visit(
+          [&](const auto& stored) { measure(&stored(row, 0), stored.cols, stored.col_stride, row, team); });
+    }
   }
 
   template <class Stored, class Team>
-  PARAXIS_HOST_DEVICE void measure(const matrix_ref<const Stored>& stored, index_t row,
+  PARAXIS_HOST_DEVICE void measure(const Stored* stored, index_t count, index_t stride, index_t row,
                                    const Team& team) const {
-    const auto value = [&](index_t col) { return static_cast<T>(stored(row, col)); };
+    const auto value = [&](index_t col) { return static_cast<T>(stored[col * stride]); };
     double largest = std::numeric_limits<double>::min();
-    for (const index_t col : share(team, values.cols))
-      largest = std::max<double>(largest, std::abs(value(col)));
+    for (const index_t col : share(team, count)) largest = std::max<double>(largest, std::abs(value(col)));
     const double unit = std::ldexp(1.0, -std::ilogb(std::min(team_max(team, largest), 0x1p1000)));
     double squares = 0;
-    for (const index_t col : share(team, values.cols)) squares += (value(col) * unit) * (value(col) * unit);
+    for (const index_t col : share(team, count)) squares += (value(col) * unit) * (value(col) * unit);
     squares = team_sum(team, squares);
     if (team.rank() == 0) lengths[row] = static_cast<T>(std::sqrt(squares) / unit);
   }
@@ -227,7 +234,7 @@ struct take_farthest {
       const index_t chunk =
           first_largest(team, search.chunks.count(), [&](index_t i) { return search.farthest[i].distance; });
       const index_t row = search.farthest[chunk].row;
-      for (const index_t col : share(team, table.cols())) values(place, col) = table(row, col);
+      table.copy_row(row, &values(place, 0), team);
       team.sync();
       if (team.rank() == 0) {
         taken[place] = search.farthest[chunk];

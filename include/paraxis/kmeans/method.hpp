@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "paraxis/kmeans/options.hpp"
 
@@ -12,9 +13,13 @@ struct clustering_size {
   index_t rows;  ///< Of positive weight.
   index_t cols;
   index_t clusters;
+  std::optional<double> entries{};  ///< Of a sparse table.
 
-  /// Of one pass. Comparing a score costs about as much as 16 columns of it.
+  /// Of one pass. Comparing a score costs about as much as 16 columns of it. A sparse entry costs 4, and
+  /// meets at least a vector of centroids.
   [[nodiscard]] double work() const {
+    if (entries)
+      return (4 * *entries + 16 * static_cast<double>(rows + cols)) * static_cast<double>(clusters + 16);
     return static_cast<double>(rows) * static_cast<double>(clusters) * static_cast<double>(cols + 16);
   }
   [[nodiscard]] double rows_in_a_cluster() const {

@@ -129,8 +129,14 @@ class moving_average {
     const bool has_sides = sums.rows > clusters();
     search_.run({state_.centroids.read_only(), labels, has_sides ? nullptr : sums.data});
     if (!has_sides) return;
-    k_.for_items(ceil_div(batch.rows(), take_sides<T>::rows_in_item),
-                 take_sides<T>{batch, state_.centroids.data, axes_.data(), labels});
+    if (batch.is_sparse()) {
+      const buffer<double> middles = k_.template allocate<double>(clusters(), 1);
+      k_.for_items(clusters(), project_centroids<T>{state_, middles.data()});
+      k_.for_items(batch.rows(), take_sparse_sides<T>{batch, axes_.data(), middles.data(), labels});
+    } else {
+      k_.for_items(ceil_div(batch.rows(), take_sides<T>::rows_in_item),
+                   take_sides<T>{batch, state_.centroids.data, axes_.data(), labels});
+    }
     sum_clusters(k_, batch, labels, sums);
   }
 

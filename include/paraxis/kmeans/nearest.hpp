@@ -43,7 +43,7 @@ template <class T, cluster_kernels<T> K>
 void label_every_row(const K& k, const cluster_rows<T>& rows, const nearest_job<T>& job, const stage& stage) {
   search_nearest(k, rows.table(), job.centroids.rows, false)->run(job, stage);
   if (first_unknown_label(k, rows.table(), job.labels, job.centroids.rows))
-    throw_non_finite<double>(k, rows.counted_values());
+    rows.template refuse_result<double>(k);
 }
 
 /// `point_distances`. That gives each row a lane, so a few rows change places with the points.
@@ -51,7 +51,8 @@ template <class T, cluster_kernels<T> K>
 [[nodiscard]] bool distances_either_way(const K& k, const cluster_table<T>& table,
                                         const matrix_ref<const T>& points, const matrix_ref<T>& out) {
   constexpr index_t few = 32;
-  if (table.rows() >= std::min(few, points.rows)) return point_distances(k, table, points, out);
+  if (table.is_sparse() || table.rows() >= std::min(few, points.rows))
+    return point_distances(k, table, points, out);
   std::vector<index_t> every_row(table.rows());
   std::iota(every_row.begin(), every_row.end(), 0);
   const buffer<index_t> picks = upload(k, every_row);
@@ -71,7 +72,7 @@ void write_distances(const K& k, const cluster_rows<T>& rows, const matrix_ref<c
     const staged_output<T> part(k, out.middle_rows(blocks.first(block), blocks.size(block)));
     if (!distances_either_way(k, rows.table().middle_rows(blocks.first(block), blocks.size(block)), points,
                               part.ref()))
-      throw_non_finite<T>(k, rows.counted_values());
+      rows.template refuse_result<T>(k);
     part.deliver(k);
   }
   stage.report(1.0);
@@ -112,8 +113,7 @@ class rows_and_centroids {
     constexpr double largest = std::numeric_limits<double>::max();
     const auto every_sum =
         packed_ref<const double>(sums.data(), sums.rows() * sums.cols(), 1, row_major, K::on_device);
-    if (first_outside(k_, every_sum, nullptr, -largest, largest))
-      throw_non_finite<double>(k_, rows_.counted_values());
+    if (first_outside(k_, every_sum, nullptr, -largest, largest)) rows_.template refuse_result<double>(k_);
 
     const buffer<T> previous = k_.template allocate<T>(points.rows, points.cols);
     const buffer<double> shifts = k_.template allocate<double>(points.rows, 1);

@@ -5,6 +5,7 @@
 
 #include "paraxis/kmeans/averaging_tasks.hpp"
 #include "paraxis/kmeans/cluster_parts.hpp"
+#include "paraxis/kmeans/sparse/batch_tasks.hpp"
 
 namespace paraxis::detail {
 
@@ -15,7 +16,12 @@ class row_batches {
   row_batches(const cluster_parts<T, K>& rows, index_t batches, std::uint64_t stream)
       : rows_(rows), deal_(batch_deal::of(rows.all_rows(), batches, stream)) {
     if (batches == 1) return;
-    values_ = rows.k().template allocate<T>(most_rows(), rows.table().cols());
+    if (rows.table().is_sparse()) {
+      ends_ = rows.k().template allocate<index_t>(2, most_rows());
+      if (rows.table().lengths != nullptr) lengths_ = rows.k().template allocate<T>(most_rows(), 1);
+    } else {
+      values_ = rows.k().template allocate<T>(most_rows(), rows.table().cols());
+    }
     if (rows.table().weights != nullptr) weights_ = rows.k().template allocate<double>(most_rows(), 1);
   }
 
@@ -26,8 +32,15 @@ class row_batches {
     if (deal_.batches == 1) return part.table;
     const index_t first_row = rows_.rows_before() + part.first_row;
     const index_t first = deal_.count_before(batch, first_row);
-    const matrix_ref<T> values =
-        values_.ref().middle_rows(0, deal_.count_before(batch, first_row + part.table.rows()) - first);
+    const index_t count = deal_.count_before(batch, first_row + part.table.rows()) - first;
+    if (part.table.is_sparse()) {
+      const list_batch<T> list{
+          part.table,      first_row,      deal_, batch, first, ends_.data(), ends_.data() + most_rows(),
+          weights_.data(), lengths_.data()};
+      rows_.k().for_entries(count, 1, list);
+      return list.rows(count);
+    }
+    const matrix_ref<T> values = values_.ref().middle_rows(0, count);
     rows_.k().for_items(ceil_div(values.rows, batch_deal::longest_run),
                         gather_batch<T>{part.table, first_row, deal_, batch, first, values, weights_.data()});
     return part.table.with_rows(values.read_only(), weights_.data());
@@ -38,6 +51,8 @@ class row_batches {
   batch_deal deal_;
   buffer<T> values_;
   buffer<double> weights_;
+  buffer<index_t> ends_;  ///< Both ends of each sparse row.
+  buffer<T> lengths_;
 };
 
 }  // namespace paraxis::detail

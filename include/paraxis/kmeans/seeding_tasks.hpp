@@ -7,6 +7,7 @@
 #include "paraxis/backend/common/team.hpp"
 #include "paraxis/core/random.hpp"
 #include "paraxis/kmeans/cluster_table.hpp"
+#include "paraxis/kmeans/sparse/distance.hpp"
 
 // Drawing rows of a table. A row's mass is its weight, times its squared distance to the nearest seed if
 // there are seeds yet.
@@ -91,15 +92,17 @@ struct draw_rows {
     const index_t first = chunks.first(chunk);
 
     if (latest != nullptr) {
+      const auto seed = table.is_sparse() ? measured_point<T>::of(table, latest, team) : measured_point<T>{};
       for (const index_t i : share(team, chunks.size(chunk))) {
-        const double distance = std::min(mass.nearest[first + i], table.squared_distance(first + i, latest));
-        scratch(draw, i) = mass.of(first + i, distance);
+        const double distance = table.is_sparse() ? seed.squared_distance(table, first + i, serial_team{})
+                                                  : table.squared_distance(first + i, latest);
+        scratch(draw, i) = mass.of(first + i, std::min(mass.nearest[first + i], distance));
       }
       team.sync();
     }
     const auto row_mass = [&](index_t i) { return latest != nullptr ? scratch(draw, i) : mass(first + i); };
     const index_t row = first + locate_mass(team, chunks.size(chunk), row_mass, target);
-    for (const index_t col : share(team, table.cols())) drawn(draw, col) = table(row, col);
+    table.copy_row(row, &drawn(draw, 0), team);
     if (rows != nullptr && team.rank() == 0) rows[draw] = first_row + row;
   }
 };

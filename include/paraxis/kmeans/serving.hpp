@@ -20,13 +20,13 @@ class centroid_server {
         centroids_(model.prepared.on(k, model.centroids.cref(),
                                      by_direction_ ? std::optional(1.0) : std::nullopt)) {}
 
-  void write_labels(const widening_ref<T>& x, const matrix_ref<int>& labels, const stage& stage) const {
+  void write_labels(const stored_rows<T>& x, const matrix_ref<int>& labels, const stage& stage) const {
     require_matching_columns(x, points());
     const vector_output<int> out(k_, labels, x.rows, "the labels");
     if (x.rows == 0) return;
     const cluster_rows<T> rows = framed(x);
     // A search has a quicker filter, but first lays the centroids out again.
-    if (x.rows <= std::min<index_t>(4 + points().rows * x.cols / 256, 64)) {
+    if (x.sparse == nullptr && x.rows <= std::min<index_t>(4 + points().rows * x.cols / 256, 64)) {
       rank(rows, {packed_ref(out.data(), x.rows, 1, row_major, K::on_device)}, stage);
     } else {
       label_every_row(k_, rows, {points(), out.data()}, stage);
@@ -35,7 +35,7 @@ class centroid_server {
   }
 
   /// Each row's nearest centroids, as many as the labels have columns.
-  void write_nearest(const widening_ref<T>& x, const ranking<T>& out, const stage& stage) const {
+  void write_nearest(const stored_rows<T>& x, const ranking<T>& out, const stage& stage) const {
     require_matching_columns(x, points());
     require_shape(out.distances, x.rows, out.labels.cols, "the distances");
     require_apart(x, out.distances);
@@ -47,7 +47,7 @@ class centroid_server {
     distances.deliver(k_);
   }
 
-  void write_distances(const widening_ref<T>& x, const matrix_ref<T>& out, const stage& stage) const {
+  void write_distances(const stored_rows<T>& x, const matrix_ref<T>& out, const stage& stage) const {
     require_room_for_distances(x, points(), out);
     if (x.rows > 0) detail::write_distances(k_, framed(x), points(), out, stage);
   }
@@ -55,7 +55,7 @@ class centroid_server {
  private:
   [[nodiscard]] matrix_ref<const T> points() const { return centroids_.points(); }
 
-  [[nodiscard]] cluster_rows<T> framed(const widening_ref<T>& x) const {
+  [[nodiscard]] cluster_rows<T> framed(const stored_rows<T>& x) const {
     cluster_rows<T> rows(k_, x);
     if (by_direction_) rows.use_directions(k_);
     rows.frame_like(centroids_.frame());
@@ -64,7 +64,7 @@ class centroid_server {
 
   void rank(const cluster_rows<T>& rows, const ranking<T>& out, const stage& stage) const {
     if (!rank_centroids(k_, rows.table(), centroids_.panels(), out, stage))
-      throw_non_finite<T>(k_, rows.counted_values());
+      rows.template refuse_result<T>(k_);
   }
 
   K k_;

@@ -16,7 +16,7 @@ namespace paraxis::detail {
 
 template <class T, class K>
 clustering_size size_of_job(const cluster_parts<T, K>& rows, const kmeans_options& options) {
-  return {rows.positive_rows(), rows.table().cols(), options.clusters};
+  return {rows.positive_rows(), rows.table().cols(), options.clusters, rows.all_entries()};
 }
 
 /// On the host.

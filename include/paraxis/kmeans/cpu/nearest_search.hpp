@@ -11,6 +11,7 @@
 #include "paraxis/kmeans/cpu/row_bounds.hpp"
 #include "paraxis/kmeans/cpu/sorted_sums.hpp"
 #include "paraxis/kmeans/cpu/tile_filter.hpp"
+#include "paraxis/kmeans/sparse/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 
@@ -133,6 +134,7 @@ class staged_search final : public nearest_search<T> {
 template <class T>
 std::unique_ptr<nearest_search<T>> search_nearest(const executor& cpu, const cluster_table<T>& table,
                                                   index_t clusters, bool is_repeated) {
+  if (table.is_sparse()) return sparse_clustering<T, executor>::search_nearest(cpu, table, clusters);
   return std::make_unique<staged_search<T>>(cpu, table, clusters, is_repeated);
 }
 

@@ -11,6 +11,7 @@
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
 #include "paraxis/kmeans/cpu/cluster_sums.hpp"
+#include "paraxis/kmeans/sparse/kernels.hpp"
 
 #define PARAXIS_SIMD_SOURCE "paraxis/kmeans/cpu/row_tiles.inc"
 #include "paraxis/backend/cpu/for_each_isa.inc"
@@ -60,6 +61,7 @@ void for_tiles(const executor& cpu, const cluster_table<T>& table, index_t point
 template <class T>
 bool point_distances(const executor& cpu, const cluster_table<T>& table, const matrix_ref<const T>& points,
                      const matrix_ref<T>& out) {
+  if (table.is_sparse()) return sparse_clustering<T, executor>::point_distances(cpu, table, points, out);
   const double unscale = 1 / table.distance_scale();
   std::atomic<bool> are_finite = true;
   for_tiles(cpu, table, points.rows, [&](auto isa, index_t /*chunk*/, const row_list& rows, const T* tile) {
@@ -78,6 +80,7 @@ bool point_distances(const executor& cpu, const cluster_table<T>& table, const m
 
 template <class T>
 void try_seeds(const executor& cpu, const cluster_table<T>& table, const seed_trials<T>& trials) {
+  if (table.is_sparse()) return sparse_clustering<T, executor>::try_seeds(cpu, table, trials);
   constexpr index_t widest = panels<double>::width;
   const row_chunks chunks(table.rows());
   const index_t points = trials.points.rows;
@@ -106,6 +109,8 @@ void try_seeds(const executor& cpu, const cluster_table<T>& table, const seed_tr
 template <class T>
 double measure_rows(const executor& cpu, const cluster_table<T>& table, const matrix_ref<const T>& points,
                     const int* labels, double* squares) {
+  if (table.is_sparse())
+    return sparse_clustering<T, executor>::measure_rows(cpu, table, points, labels, squares);
   const row_chunks chunks(table.rows());
   std::vector<double> totals(chunks.count());
   for_chunks(cpu, chunks, table.cols(), {}, [&](index_t chunk, int /*worker*/) {

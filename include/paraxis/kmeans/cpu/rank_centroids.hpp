@@ -5,6 +5,7 @@
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/kmeans/centroid_panels.hpp"
+#include "paraxis/kmeans/sparse/kernels.hpp"
 #include "paraxis/primitives/blas/cpu/unpacked_gemm.hpp"
 
 #define PARAXIS_SIMD_SOURCE "paraxis/kmeans/cpu/rank_centroids.inc"
@@ -168,6 +169,8 @@ partition ranking_tasks(index_t rows, const centroid_panels<T>& centroids, index
 template <class T>
 bool rank_centroids(const executor& cpu, const cluster_table<T>& table, const centroid_panels<T>& centroids,
                     const ranking<T>& out, const stage& stage) {
+  if (table.is_sparse())
+    return sparse_clustering<T, executor>::rank_centroids(cpu, table, centroids.points, out, stage);
   const partition tasks = ranking_tasks(table.rows(), centroids, cpu.threads);
   std::atomic<bool> are_finite = true;
   cpu.for_each(tasks.count(), stage, [&](index_t task, int /*worker*/) {

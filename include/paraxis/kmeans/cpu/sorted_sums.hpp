@@ -7,6 +7,7 @@
 #include "paraxis/backend/cpu/scratch.hpp"
 #include "paraxis/kmeans/cpu/cluster_sums.hpp"
 #include "paraxis/kmeans/cpu/row_reader.hpp"
+#include "paraxis/kmeans/sparse/kernels.hpp"
 
 namespace paraxis::detail::cpu {
 
@@ -112,6 +113,7 @@ class sorted_sums {
 template <class T>
 void sum_clusters(const executor& cpu, const cluster_table<T>& table, const int* labels,
                   const matrix_ref<double>& sums) {
+  if (table.is_sparse()) return sum_sparse_clusters(cpu, table, labels, sums);
   if (sorted_sums<T>::suits(table, sums.rows))
     return sorted_sums<T>(cpu, table, sums.rows, false).compute(sums.data, labels);
   cluster_sums<T>(cpu, table, sums.rows).compute(sums.data, labels);

@@ -83,12 +83,14 @@ class device_search final : public nearest_search<T> {
 template <class T>
 std::unique_ptr<nearest_search<T>> search_nearest(const executor& k, const cluster_table<T>& table,
                                                   index_t clusters, bool is_repeated) {
+  if (table.is_sparse()) return sparse_clustering<T, executor>::search_nearest(k, table, clusters);
   return std::make_unique<device_search<T>>(k, table, clusters, is_repeated);
 }
 
 template <class T>
 void sum_clusters(const executor& k, const cluster_table<T>& table, const int* labels,
                   const matrix_ref<double>& sums) {
+  if (table.is_sparse()) return sum_sparse_clusters(k, table, labels, sums);
   if (const auto tiled = tiled_step<T>::plan(k.gpu(), table, sums.rows, step_work::sums))
     return tiled->run(k.gpu(), {{}, nullptr, sums.data}, labels);
   sum_by_sorting(k.gpu(), table, labels, sums.rows, sums.data);

@@ -106,6 +106,7 @@ __global__ void __launch_bounds__(warp_distances<T>::threads)
 template <class T>
 bool point_distances(const executor& k, const cluster_table<T>& table, const matrix_ref<const T>& points,
                      const matrix_ref<T>& out) {
+  if (table.is_sparse()) return sparse_clustering<T, executor>::point_distances(k, table, points, out);
   using distances = warp_distances<T>;
   const buffer<int> are_finite = k.gpu().write(1);
   const index_t blocks =
@@ -149,6 +150,7 @@ __global__ void __launch_bounds__(warp_distances<T>::threads)
 
 template <class T>
 void try_seeds(const executor& k, const cluster_table<T>& table, const seed_trials<T>& trials) {
+  if (table.is_sparse()) return sparse_clustering<T, executor>::try_seeds(k, table, trials);
   const row_chunks chunks(table.rows());
   launch(k.gpu(), try_seeds_kernel<T>, warp_distances<T>::shape(chunks.count(), table.cols()), table, chunks,
          trials);
@@ -177,6 +179,8 @@ __global__ void __launch_bounds__(block_threads)
 template <class T>
 double measure_rows(const executor& k, const cluster_table<T>& table, const matrix_ref<const T>& points,
                     const int* labels, double* squares) {
+  if (table.is_sparse())
+    return sparse_clustering<T, executor>::measure_rows(k, table, points, labels, squares);
   const row_chunks chunks(table.rows());
   const index_t lanes_for_row =
       table.values.col_stride == 1 ? std::clamp<index_t>(table.cols() / 16, 1, +warp_size) : 1;

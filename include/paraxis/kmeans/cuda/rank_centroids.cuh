@@ -187,6 +187,8 @@ struct rank_by_scores {
 template <class T>
 bool rank_centroids(const executor& k, const cluster_table<T>& table, const centroid_panels<T>& centroids,
                     const ranking<T>& out, const stage& stage) {
+  if (table.is_sparse())
+    return sparse_clustering<T, executor>::rank_centroids(k, table, centroids.points, out, stage);
   const session& gpu = k.gpu();
   const index_t m = out.labels.cols;
   const double row_bytes =

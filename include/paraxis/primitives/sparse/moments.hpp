@@ -32,14 +32,18 @@ std::vector<stored_total> total_stored_columns(sparse_parts<T, K>& table, const 
 
 /// Throws `non_finite_value` for the first NaN or infinity in a row of positive weight.
 template <class T, class K>
+void require_finite(const K& k, const sparse_ref<T>& x, const double* weights, index_t first_row = 0) {
+  const buffer<index_t> found = k.template allocate<index_t>(x.rows, 1);
+  k.for_entries(x.rows, 1, find_non_finite_entries<T>{x, {weights}, found.data()});
+  const std::vector<index_t> cols = fetch(k, found);
+  const auto bad = std::ranges::find_if(cols, [](index_t col) { return col != nowhere; });
+  if (bad != cols.end()) throw non_finite_value(first_row + (bad - cols.begin()), *bad);
+}
+
+template <class T, class K>
 void require_finite(sparse_parts<T, K>& table) {
-  const K& k = table.executor();
   table.for_each(row_major, [&](const sparse_part<T>& part) {
-    const buffer<index_t> found = k.template allocate<index_t>(part.rows.rows, 1);
-    k.for_entries(part.rows.rows, 1, find_non_finite_entries<T>{part.rows, {part.roots}, found.data()});
-    const std::vector<index_t> cols = fetch(k, found);
-    const auto bad = std::ranges::find_if(cols, [](index_t col) { return col != nowhere; });
-    if (bad != cols.end()) throw non_finite_value(part.first_row + (bad - cols.begin()), *bad);
+    require_finite(table.executor(), part.rows, part.roots, part.first_row);
   });
 }
 

@@ -58,6 +58,10 @@ class sparse_parts {
   [[nodiscard]] index_t count() const { return std::ssize(parts_); }
   [[nodiscard]] bool are_kept() const { return are_kept_; }
   [[nodiscard]] const weighting& weights() const { return *weights_; }
+  /// All the rows, which are on the host if a device has no room for them.
+  [[nodiscard]] const sparse_ref<T>& whole() const { return rows_->ref(); }
+  /// Each part's first row, and then the number of rows.
+  [[nodiscard]] const std::vector<index_t>& starts() const { return starts_; }
 
   /// Whether columns are summed by scattering the one part's rows.
   [[nodiscard]] bool scatters() const {

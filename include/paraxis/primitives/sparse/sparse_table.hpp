@@ -26,6 +26,7 @@ class sparse_table {
 
   [[nodiscard]] index_t own_rows() const { return rows_.own; }
   [[nodiscard]] index_t all_rows() const { return rows_.all; }
+  [[nodiscard]] index_t rows_before() const { return rows_.before; }
   [[nodiscard]] index_t cols() const { return cols_; }
   [[nodiscard]] sparse_parts<T, K>& parts() const { return *parts_; }
 
