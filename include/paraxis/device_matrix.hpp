@@ -11,6 +11,7 @@ PARAXIS_BEGIN_HEADER
 
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/data/eigen.hpp"
+#include "paraxis/data/sparse_buffer.hpp"
 #include "paraxis/data/view.hpp"
 
 namespace paraxis {
@@ -101,6 +102,18 @@ class device_matrix {
   storage_order order_ = row_major;
   std::shared_ptr<detail::buffer<T>> values_;
 };
+
+/// A copy on the GPU of a sparse matrix or view, in the same form. The memory lasts as long as the result or
+/// any copy of it. Throws `backend_error` without a GPU, and `out_of_memory` without room on it.
+template <detail::sparse_input X>
+sparse_view<detail::scalar_of<X>, device_space> device_sparse(const X& x, const cuda_backend& backend = {}) {
+  using T = detail::scalar_of<X>;
+  const detail::cuda::executor k(backend);
+  const auto copy =
+      std::make_shared<detail::sparse_buffer<T>>(k, detail::sparse_argument<T, cuda_backend>(x).ref(), true);
+  k.finish();
+  return detail::facade_access::make<sparse_view<T, device_space>>(copy->ref()).sharing(copy);
+}
 
 }  // namespace paraxis
 

@@ -35,6 +35,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/primitives/rotations/accuracy.hpp"
 #include "paraxis/primitives/rotations/givens.hpp"
 #include "paraxis/primitives/rotations/householder.hpp"
+#include "paraxis/primitives/sparse/column_moments.hpp"
 #include "paraxis/random_projection.hpp"
 #include "paraxis/roc_curve.hpp"
 #include "paraxis/scalers.hpp"

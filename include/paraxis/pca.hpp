@@ -116,7 +116,7 @@ class pca {
 
   /// The n x k scores of `x`, n x p: (x - mean) / scale * components', divided by the deviations if
   /// whitening.
-  template <detail::matrix_input X>
+  template <detail::dense_or_sparse X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto scores = detail::result_matrix<matrix>(backend_, x.rows(), components().rows());
     transform(x, scores);
@@ -124,7 +124,7 @@ class pca {
   }
 
   /// Fills `scores` with them.
-  template <detail::matrix_input X, detail::matrix_output Out>
+  template <detail::dense_or_sparse X, detail::matrix_output Out>
   void transform(const X& x, Out&& scores) const {
     detail::on_every_rank(backend_, [&](const context& where) {
       detail::write_scores<T>(where, model(), input(x).table(), detail::output<T, Backend>(scores),

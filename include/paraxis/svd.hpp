@@ -18,6 +18,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/data/eigen_results.hpp"
 #include "paraxis/data/linear_operator.hpp"
 #include "paraxis/eigh/entry_points.hpp"
+#include "paraxis/primitives/sparse/entry_points.hpp"
 #include "paraxis/svd/entry_points.hpp"
 #include "paraxis/svd/rank.hpp"
 
@@ -141,7 +142,7 @@ class svd {
   /// x V: the coordinates of each row of `x` along the right singular vectors. `x` has n columns, and the
   /// result has V's. Throws `non_finite_value` for a NaN or an infinity, and `invalid_input` if a result
   /// overflows.
-  template <detail::matrix_input X>
+  template <detail::dense_or_sparse X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto coordinates = detail::eigen_matrix<matrix>(x.rows(), with_vectors().v.cols());
     transform(x, coordinates);
@@ -152,6 +153,14 @@ class svd {
   void transform(const X& x, Out&& out) const {
     detail::project_rows(detail::local_executor(backend_), detail::any_input<T, Backend>(x).ref(),
                          with_vectors().v.cref(), detail::output<T, Backend>(out));
+  }
+
+  template <detail::sparse_input X, detail::matrix_output Out>
+  void transform(const X& x, Out&& out) const {
+    const detail::context<detail::executor_of<Backend>> alone{
+        detail::local_executor(backend_), {}, detail::budget_of(backend_)};
+    detail::project_sparse_rows<T>(alone, detail::table_input<T, Backend>(x).table(), with_vectors().v.cref(),
+                                   detail::output<T, Backend>(out));
   }
 
   /// n x m. Like `solve`, it inverts the kept values that count towards the rank.

@@ -41,6 +41,25 @@ RANKS_TEST("ranks share a table's statistics") {
   }
 }
 
+RANKS_TEST("ranks share a sparse table's statistics and scores") {
+  const distributed ranks(world(), on.backend);
+  matrix x = skewed_counts({103, 19}, 0.3);
+  x.col(1).array() += 1e6;
+  for (const deal how : every_deal) {
+    const vector weights = how == deal::unevenly ? random_weights(x.rows()) : vector();
+    const own_rows own(x.rows(), how);
+    const auto part = on.sparse(own.of(x));
+    const column_statistics whole = describe(on.backend, on.table(x), {.weights = weights_or_none(weights)});
+    const column_statistics found = describe(ranks, part, {.weights = weights_or_none(own.of(weights))});
+    CHECK(near(found.deviation, whole.deviation, 0.0, 1e-13));
+    CHECK(near(found.correlation, whole.correlation, 1e-12));
+    CHECK(equal(found.upper_quartile, whole.upper_quartile));
+
+    const auto model = pca<T, distributed<Backend>>({.components = 4}, ranks).fit(on.table(own.of(x)));
+    CHECK(near(model.transform(part), model.transform(on.table(own.of(x))), 1e-12, 2 * epsilon<T>));
+  }
+}
+
 RANKS_TEST("ranks share a PCA") {
   const distributed ranks(world(), on.backend);
   std::vector<hard_table> tables = hard_tables<T>();

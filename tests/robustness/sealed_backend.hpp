@@ -18,6 +18,7 @@
 #include "paraxis/primitives/quantiles/definitions.hpp"
 #include "paraxis/primitives/reductions/definitions.hpp"
 #include "paraxis/primitives/rotations/definitions.hpp"
+#include "paraxis/primitives/sparse/definitions.hpp"
 #include "paraxis/stats/definitions.hpp"
 #include "paraxis/stats/scalers/definitions.hpp"
 #include "paraxis/svd/batched/definitions.hpp"

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "paraxis/backend/common/executor.hpp"
 
@@ -48,6 +49,15 @@ buffer<T> lasting_copy(const K& k, const matrix_ref<const T>& from) {
   buffer<T> copy = lasting_buffer<T>(k, from.rows, from.cols);
   k.copy(from, copy.ref());
   return copy;
+}
+
+/// The same for a list. No values give a null buffer.
+template <class T, any_executor K>
+buffer<T> lasting_upload(const K& k, const std::vector<T>& values) {
+  if (values.empty()) return {};
+  buffer<T> resident = lasting_buffer<T>(k, 1, std::ssize(values));
+  upload_into(k, values, resident);
+  return resident;
 }
 
 }  // namespace paraxis::detail

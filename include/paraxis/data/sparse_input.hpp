@@ -29,10 +29,26 @@ template <class X>
 concept sparse_input =
     eigen_sparse<X> || std::same_as<X, sparse_view<typename X::value_type, typename X::space>>;
 
+template <eigen_sparse X>
+struct scalar_trait<X> {
+  using type = typename X::Scalar;
+};
+
+template <class T, class Space>
+struct scalar_trait<sparse_view<T, Space>> {
+  using type = T;
+};
+
 /// A user's sparse table, in place. Only an Eigen object that has no compressed arrays of its own is copied.
 template <class T, class Backend>
 class sparse_argument {
+  static_assert(real_scalar<T>, "paraxis: a sparse table's scalar type must be float or double");
+
  public:
+  // It may point into itself.
+  sparse_argument(const sparse_argument&) = delete;
+  sparse_argument& operator=(const sparse_argument&) = delete;
+
   template <class Stored, class Space>
   explicit sparse_argument(const sparse_view<Stored, Space>& x) {
     static_assert(std::same_as<Stored, T>,
@@ -52,7 +68,12 @@ class sparse_argument {
     if constexpr (std::same_as<typename X::Scalar, T> && sparse_index<typename X::StorageIndex>) take(x);
   }
 
-  [[nodiscard]] table_ref table(const row_weights& weights = {}) const { return {ref_, ref_of(weights)}; }
+  [[nodiscard]] const sparse_ref<T>& ref() const { return ref_; }
+
+  [[nodiscard]] table_ref table(const row_weights& weights = {}) const {
+    if constexpr (real_scalar<T>) return {ref_, ref_of(weights)};
+    return {};
+  }
 
  private:
   template <class X>

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <memory>
 
+#include "paraxis/core/facade_access.hpp"
 #include "paraxis/core/sparse_ref.hpp"
 #include "paraxis/data/view.hpp"
 
@@ -61,6 +62,10 @@ class sparse_view {
   }
 
  private:
+  friend struct detail::facade_access;
+
+  explicit sparse_view(const detail::sparse_ref<T>& ref) : ref_(ref) {}
+
   friend const detail::sparse_ref<T>& ref_of(const sparse_view& view) { return view.ref_; }
 
   detail::sparse_ref<T> ref_;

@@ -52,6 +52,8 @@ pca_model<T> solve_partial_fit(const K& k, const running_summary& summary, pca_o
 template <class T, class K>
 void write_scores(const context<K>& where, const pca_model<T>& model, const table_ref& x,
                   const row_output<T>& scores, const progress_callback& progress) {
+  if (const sparse_ref<T>* rows = x.sparse<T>())
+    return project_sparse(where, model, *rows, std::get<matrix_ref<T>>(scores), {progress, "transform"});
   const matrix_ref<const T> axes = model.components.cref();
   map_parts<T>(where, x, scores, axes.rows, {}, progress, "transform",
                [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {

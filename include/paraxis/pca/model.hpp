@@ -12,6 +12,7 @@
 namespace paraxis::detail {
 
 class prepared_projection;
+class sparse_projection;
 
 /// A fitted PCA, on the host and tied to no back end.
 template <class T>
@@ -32,6 +33,7 @@ struct pca_model {
     std::vector<column_map> before;
     std::vector<column_map> after;
     per_device<prepared_projection> prepared;
+    per_device<sparse_projection> for_sparse;
   };
   projection to_scores;
   projection to_table;

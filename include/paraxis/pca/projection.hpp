@@ -5,6 +5,7 @@
 #include "paraxis/data/shape_checks.hpp"
 #include "paraxis/pca/model.hpp"
 #include "paraxis/primitives/blas/table_products.hpp"
+#include "paraxis/primitives/sparse/projection.hpp"
 
 // From a model to scores, and back.
 namespace paraxis::detail {
@@ -17,8 +18,8 @@ class prepared_projection {
   prepared_projection(const K& k, const matrix_ref<const T>& factor, const std::vector<column_map>& before,
                       const std::vector<column_map>& after)
       : factor_(lasting_buffer<double>(k, factor.rows, factor.cols)),
-        before_(lasting_maps(k, before)),
-        after_(lasting_maps(k, after)) {
+        before_(lasting_upload(k, before)),
+        after_(lasting_upload(k, after)) {
     write_finite(k, unmapped(factor), factor_.ref());
   }
 
@@ -29,14 +30,6 @@ class prepared_projection {
   }
 
  private:
-  template <class K>
-  static buffer<column_map> lasting_maps(const K& k, const std::vector<column_map>& maps) {
-    if (maps.empty()) return {};
-    buffer<column_map> resident = lasting_buffer<column_map>(k, 1, std::ssize(maps));
-    upload_into(k, maps, resident);
-    return resident;
-  }
-
   buffer<double> factor_;
   buffer<column_map> before_;
   buffer<column_map> after_;
@@ -49,6 +42,17 @@ void project(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& fa
   require_shape(out, x.rows, factor.cols, "the output");
   require_apart(x, out);
   maps.prepared.on(k, factor, maps.before, maps.after).apply(k, x, out, stage);
+}
+
+/// Collective. A rank without rows may pass any number of columns.
+template <class T, class K>
+void project_sparse(const context<K>& where, const pca_model<T>& model, const sparse_ref<T>& x,
+                    const matrix_ref<T>& out, const stage& stage) {
+  const matrix_ref<const T> axes = model.components.cref();
+  if (x.rows > 0 || where.ranks.is_alone()) require_fitted_columns(x, axes.cols, "the model was fitted to ");
+  const auto& maps = model.to_scores;
+  maps.for_sparse.on(where.k, axes.transposed(), maps.before, maps.after, model.deviations.cref())
+      .apply(where, x, out, stage);
 }
 
 }  // namespace paraxis::detail

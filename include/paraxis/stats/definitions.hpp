@@ -8,6 +8,7 @@
 #include "paraxis/stats/figures.hpp"
 #include "paraxis/stats/outlier_rules.hpp"
 #include "paraxis/stats/row_placer.hpp"
+#include "paraxis/stats/sparse_figures.hpp"
 
 // Defines what entry_points.hpp declares.
 namespace paraxis::detail {
@@ -15,6 +16,7 @@ namespace paraxis::detail {
 template <class T, class K>
 column_figures describe_table(const context<K>& where, const table_ref& x, const describe_options& options) {
   where.ranks.require_same([&] { return serialize_options(options); });
+  if (x.sparse<T>() != nullptr) return describe_sparse<T>(where, x, options);
   if (options.skip_missing)
     return describe_present_cells(where, weighted_rows<T>{x.dense<T>(), x.weights}, options);
   table_parts<T, K> table(where, x, selection_needs<T>(where, cols_of<T>(x)));

@@ -40,6 +40,18 @@ column_statistics describe(const Backend& backend, const X& x, const describe_op
   });
 }
 
+/// The same for a sparse table, whose zeros count. Its correlations are dense, and take a pass for every 16
+/// columns, so turn them off for a wide one. Throws `invalid_input` too for an offset or an index that is out
+/// of range, or if the options have `skip_missing`.
+template <detail::any_backend Backend, detail::sparse_input X>
+column_statistics describe(const Backend& backend, const X& x, const describe_options& options = {}) {
+  using T = detail::scalar_of<X>;
+  return detail::on_every_rank(backend, [&](const auto& where) {
+    return detail::statistics_from(
+        detail::describe_table<T>(where, detail::table_input<T, Backend>(x).table(options.weights), options));
+  });
+}
+
 /// The same for a source. Unless the rows fit in memory, exact quartiles read them again for each byte of a
 /// `T`. Throws `invalid_input` if that takes a `rewind` which the source lacks, or if the options have
 /// `weights` or `skip_missing`.

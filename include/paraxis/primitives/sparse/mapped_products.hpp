@@ -87,15 +87,12 @@ class mapped_products {
 
  private:
   static bool lies_far(const column_moment& column, const column_map& map) {
-    constexpr double most_cancelled = 32;
     const double ratio = map.prescale / column.prescale;
     const double mean =
         (column.origin * ratio - map.origin + column.offset * ratio) * map.factor - map.offset;
     const double deviation = std::sqrt(column.mean_square) * ratio * map.factor;
     return std::abs(map(0)) > most_cancelled * std::max(std::abs(mean), std::abs(deviation));
   }
-
-  static index_t width_for(index_t cols) { return cols <= narrow_strip ? narrow_strip : wide_strip; }
 
   template <class V>
   static matrix_ref<V> rows_of(const matrix_ref<V>& all, const sparse_part<T>& part) {
@@ -115,13 +112,14 @@ class mapped_products {
   [[nodiscard]] bool has_far_columns() const { return far_.cols() > 0; }
 
   void expand(const std::vector<index_t>& far, const std::vector<column_map>& maps) {
-    std::vector<column_map> own(far.size());
-    std::ranges::transform(far, own.begin(), [&](index_t col) { return maps[col]; });
     far_places_ = upload(k_, far);
     far_ = k_.template allocate<double>(table_->rows(), std::ssize(far), column_major);
-    const buffer<T> values = table_->expanded(far_places_.data(), far_.cols());
-    write_finite(k_, mapped_table<T>{values.cref(), upload(k_, own).data(), table_->weights().roots.data()},
-                 far_.ref());
+    table_->for_dense_columns(far, [&](const index_t* cols, const matrix_ref<const T>& values) {
+      std::vector<column_map> own(values.cols);
+      std::transform(cols, cols + values.cols, own.begin(), [&](index_t col) { return maps[col]; });
+      write_finite(k_, mapped_table<T>{values, upload(k_, own).data(), table_->weights().roots.data()},
+                   far_.ref().middle_cols(cols - far.data(), values.cols));
+    });
   }
 
   void rescale(const std::vector<column_map>& maps) {
@@ -132,7 +130,7 @@ class mapped_products {
 
   /// The strip that [X 1] is to meet.
   [[nodiscard]] buffer<double> packed(const block& x) const {
-    buffer<double> strip = k_.template allocate<double>(cols() + 1, width_for(x.cols));
+    buffer<double> strip = k_.template allocate<double>(cols() + 1, strip_width(x.cols));
     k_.for_entries(strip.cols(), cols(), pack_strip{x, {slopes()}, strip.ref()});
     k_.for_items(strip.cols(), dot_columns{packed_ref(intercepts(), cols(), 1), x, nullptr,
                                            strip.ref().middle_rows(cols(), 1)});
@@ -149,7 +147,7 @@ class mapped_products {
 
   /// `add(part, sums)` adds a product with the part's [X 1]' to those of the parts before.
   void sum_parts(const matrix_ref<double>& out, const auto& add) const {
-    const buffer<double> sums = k_.template allocate<double>(cols() + 1, width_for(out.cols));
+    const buffer<double> sums = k_.template allocate<double>(cols() + 1, strip_width(out.cols));
     table_->for_each(table_->scatters() ? row_major : column_major,
                      [&](const sparse_part<T>& part) { add(part, sums.ref()); });
     k_.for_entries(out.rows, out.cols, unpack_sums{sums.cref(), slopes(), intercepts(), out});

@@ -61,25 +61,25 @@ inline column_moment unshifted_moment(column_moment column, const column_total& 
 /// hold most of the weight, so it is read as a dense one.
 template <class T, class K>
 void summarize_far_columns(sparse_parts<T, K>& table, std::vector<column_moment>& columns) {
-  const K& k = table.executor();
   std::vector<index_t> far;
   for (index_t col = 0; col < table.cols(); ++col) {
     if (columns[col].offset * columns[col].offset > 4 * columns[col].mean_square) far.push_back(col);
   }
-  if (far.empty()) return;
-  const buffer<index_t> wanted = upload(k, far);
-  const partition groups{std::ssize(far), 32};
-  for (index_t group = 0; group < groups.count(); ++group) {
-    index_t i = groups.first(group);
-    const buffer<T> dense = table.expanded(wanted.data() + i, groups.size(group));
-    for (const column_moment& column : summarize_columns<T>(k, dense.cref(), table.weights(), {}).columns)
-      columns[far[i++]] = column;
-  }
+  table.for_dense_columns(far, [&](const index_t* cols, const matrix_ref<const T>& values) {
+    for (const column_moment& column :
+         summarize_columns<T>(table.executor(), values, table.weights(), {}).columns)
+      columns[*cols++] = column;
+  });
 }
+
+struct sparse_summary {
+  column_summary moments{};
+  std::vector<double> stored_weights{};  ///< Of the rows in which each column is stored.
+};
 
 /// Of this rank's rows. It is empty if they have no weight.
 template <class T, class K>
-column_summary summarize_columns(sparse_parts<T, K>& table, const stage& stage) {
+sparse_summary summarize_columns(sparse_parts<T, K>& table, const stage& stage) {
   const weighting& weights = table.weights();
   if (weights.rows.positive == 0 || table.cols() == 0) return {};
   std::vector<stored_total> totals = total_stored_columns(table, stage);
@@ -88,7 +88,9 @@ column_summary summarize_columns(sparse_parts<T, K>& table, const stage& stage) 
 
   std::vector<column_moment> columns(table.cols());
   std::vector<double> prescales(table.cols());
+  std::vector<double> stored_weights(table.cols());
   for (index_t col = 0; col < table.cols(); ++col) {
+    stored_weights[col] = totals[col].weight / weights.scale;
     column_total range = totals[col].values;
     if (totals[col].count < weights.rows.positive) range.merge({0, 0, 0, 0});
     prescales[col] = prescale_for<T>(range.minimum, range.maximum);
@@ -103,7 +105,7 @@ column_summary summarize_columns(sparse_parts<T, K>& table, const stage& stage) 
     columns[col] =
         unshifted_moment(columns[col], totals[col].values, is_rescaled ? prescales[col] : 1, weights);
   summarize_far_columns(table, columns);
-  return {weights.total, weights.rows.positive, std::move(columns)};
+  return {{weights.total, weights.rows.positive, std::move(columns)}, std::move(stored_weights)};
 }
 
 }  // namespace paraxis::detail

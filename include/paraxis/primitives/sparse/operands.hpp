@@ -11,6 +11,13 @@ namespace paraxis::detail {
 inline constexpr int narrow_strip = 8;
 inline constexpr int wide_strip = 16;
 
+constexpr index_t strip_width(index_t cols) {
+  return cols <= narrow_strip ? narrow_strip : wide_strip;
+}
+
+/// An intercept may be this many times the size of what is left once it has been subtracted.
+inline constexpr double most_cancelled = 32;
+
 /// The rows' factors in a product. A row whose root is 0 reads as zeros, whatever it holds.
 struct row_factors {
   const double* roots = nullptr;  ///< Resident; null stands for ones.
@@ -32,15 +39,18 @@ struct line_product {
 /// Of a column's stored entries, in the rows of positive weight.
 struct stored_total {
   column_total values{};
+  double weight = 0;
   index_t count = 0;
 
-  constexpr void add(double value, double weight) {
-    values.merge({weight * value, weight * value * value, value, value});
+  constexpr void add(double value, double own_weight) {
+    values.merge({own_weight * value, own_weight * value * value, value, value});
+    weight += own_weight;
     ++count;
   }
 
   constexpr stored_total& operator+=(const stored_total& other) {
     values.merge(other.values);
+    weight += other.weight;
     count += other.count;
     return *this;
   }

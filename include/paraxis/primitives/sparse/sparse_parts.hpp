@@ -85,15 +85,20 @@ class sparse_parts {
     stage.report(1.0);
   }
 
-  /// A dense, column-major copy of these columns, whose numbers are resident.
-  [[nodiscard]] buffer<T> expanded(const index_t* wanted, index_t width) {
-    buffer<T> dense = k_.template allocate<T>(rows(), width, column_major);
-    for_each(row_major, [&](const sparse_part<T>& part) {
-      k_.for_entries(
-          part.rows.rows, width,
-          expand_columns<T>{part.rows, wanted, dense.ref().middle_rows(part.first_row, part.rows.rows)});
-    });
-    return dense;
+  /// Calls `use(cols, values)` on resident, dense copies of the wanted columns, a few at a time.
+  void for_dense_columns(const std::vector<index_t>& wanted,
+                         const std::function<void(const index_t*, const matrix_ref<const T>&)>& use) {
+    const partition groups{std::ssize(wanted), 32};
+    for (index_t group = 0; group < groups.count(); ++group) {
+      const index_t* const first = wanted.data() + groups.first(group);
+      const buffer<index_t> cols = upload(k_, std::vector(first, first + groups.size(group)));
+      const buffer<T> dense = k_.template allocate<T>(rows(), groups.size(group), column_major);
+      for_each(row_major, [&](const sparse_part<T>& part) {
+        const matrix_ref<T> out = dense.ref().middle_rows(part.first_row, part.rows.rows);
+        k_.for_entries(out.rows, out.cols, expand_columns<T>{part.rows, cols.data(), out});
+      });
+      use(first, packed_ref<const T>(dense.data(), rows(), groups.size(group), column_major, K::on_device));
+    }
   }
 
  private:

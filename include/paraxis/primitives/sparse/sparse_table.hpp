@@ -35,10 +35,17 @@ class sparse_table {
   column_summary moments(const progress_callback& progress) {
     require_table(all_rows(), cols());
     column_summary all = context_.ranks.all_reduce(
-        own_moments({progress, "moments"}),
+        own_summary({progress, "moments"}).moments,
         [](column_summary& lower, const column_summary& higher) { lower = merge_moments<T>(lower, higher); });
     require_weight(all.rows);
     return all;
+  }
+
+  /// Collective: for each column, the weight of the rows in which it is stored.
+  std::vector<double> stored_weights() {
+    std::vector<double> own = own_summary({}).stored_weights;
+    own.resize(cols());
+    return context_.ranks.sum(std::move(own));
   }
 
   /// This rank's rows of Z(i, j) = sqrt(weight_i / total_weight) * maps[j](x_ij), zeros included. The values
@@ -52,7 +59,7 @@ class sparse_table {
       return z;
     }
     const auto products =
-        std::make_shared<mapped_products<T, K>>(parts_, maps, total_weight, own_moments({}));
+        std::make_shared<mapped_products<T, K>>(parts_, maps, total_weight, own_summary({}).moments);
     z.apply = [products](const auto& x, const auto& out) { products->apply(x, out); };
     z.adjoint = [products](const auto& y, const auto& out) { products->adjoint(y, out); };
     z.gram = [products](const auto& x, const auto& out) { products->gram(x, out); };
@@ -60,7 +67,7 @@ class sparse_table {
   }
 
  private:
-  const column_summary& own_moments(const stage& stage) {
+  const sparse_summary& own_summary(const stage& stage) {
     if (!own_) own_ = rows_.with_global_rows([&] { return summarize_columns(*parts_, stage); });
     return *own_;  // NOLINT(bugprone-unchecked-optional-access): it has just been set.
   }
@@ -75,7 +82,7 @@ class sparse_table {
   rank_rows rows_;
   index_t cols_;
   std::shared_ptr<sparse_parts<T, K>> parts_;
-  std::optional<column_summary> own_;
+  std::optional<sparse_summary> own_;
 };
 
 }  // namespace paraxis::detail

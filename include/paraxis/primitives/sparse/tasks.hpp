@@ -61,6 +61,7 @@ struct total_stored {
     }
     stored_total all{{team_sum(team, own.values.sum), team_sum(team, own.values.squares),
                       -team_max(team, -own.values.minimum), team_max(team, own.values.maximum)},
+                     team_sum(team, own.weight),
                      team_sum(team, own.count)};
     if (team.rank() == 0) totals[col] = adds ? all += totals[col] : all;
   }
@@ -137,7 +138,7 @@ struct dot_columns {
   }
 };
 
-/// out += A B, where A's columns meet the rows of B at `places`.
+/// out += A B, where A's columns meet the rows of B at `places`, if there are places.
 struct add_columns_product {
   matrix_ref<const double> a;
   matrix_ref<const double> b;
@@ -146,7 +147,7 @@ struct add_columns_product {
 
   PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const {
     double sum = out(row, col);
-    for (index_t i = 0; i < a.cols; ++i) sum += a(row, i) * b(places[i], col);
+    for (index_t i = 0; i < a.cols; ++i) sum += a(row, i) * b(places != nullptr ? places[i] : i, col);
     out(row, col) = sum;
   }
 };
