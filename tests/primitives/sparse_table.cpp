@@ -54,6 +54,11 @@ void check_products(const rig<T, Backend, Space>& on, const matrix& x, const vec
   check(z.apply, v, scores);
   check(z.adjoint, y, exact.transpose() * y.cast<long double>());
   check(z.gram, v, exact.transpose() * scores);
+
+  const auto formed = on.resident(filled({x.cols(), x.cols()}, not_a_number));
+  on.executor().copy(z.gram_matrix.form({}).cref(), formed.ref());
+  on.executor().finish();
+  CHECK(near(formed.read(), exact.cast<double>().transpose() * exact.cast<double>(), z.gram_matrix.rounding));
 }
 
 BACKEND_TEST("a sparse table's products are those of the dense one, however it is stored", "[sparse]") {
@@ -66,6 +71,16 @@ BACKEND_TEST("a sparse table's products are those of the dense one, however it i
     width += 5;
   }
   check_products(on, filled({4, 3}, 0), {}, {}, 2);
+}
+
+LARGE_TEST("long rows and long columns of a sparse table are cut into pieces", "[sparse]") {
+  matrix wide = skewed_counts({24, 1100}, 0.05);
+  wide.row(7) = rounded<T>(random_matrix({1, wide.cols()}));
+  check_products(on, wide, {}, {}, 16);
+
+  matrix tall = skewed_counts({140'000, 9}, 0.6);
+  tall.col(2) = rounded<T>(random_matrix({tall.rows(), 1}));
+  check_products(on, tall, random_weights(tall.rows()), {row_major, true}, 3);
 }
 
 BACKEND_TEST("offsets and scales cost a sparse table no digits", "[sparse]") {

@@ -40,8 +40,8 @@ column_statistics describe(const Backend& backend, const X& x, const describe_op
   });
 }
 
-/// The same for a sparse table, whose zeros count. Its correlations are dense, and take a pass for every 16
-/// columns, so turn them off for a wide one. Throws `invalid_input` too for an offset or an index that is out
+/// The same for a sparse table, whose zeros count. Its correlations are dense, so turn them off for a wide
+/// one. Throws `invalid_input` too for an offset or an index that is out
 /// of range, or if the options have `skip_missing`.
 template <detail::any_backend Backend, detail::sparse_input X>
 column_statistics describe(const Backend& backend, const X& x, const describe_options& options = {}) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
-#include "paraxis/primitives/blas/entry_tasks.hpp"
 #include "paraxis/primitives/sparse/sparse_table.hpp"
 #include "paraxis/stats/figures.hpp"
 
@@ -34,7 +34,7 @@ stored_matrix<double> sparse_quartiles(const context<K>& where, sparse_table<T, 
   return quartiles;
 }
 
-/// Z'Z for the standardised table, from its products with the identity's columns.
+/// Z'Z for the standardised table.
 template <class T, dense_kernels<T> K>
 stored_matrix<double> sparse_correlations(const context<K>& where, sparse_table<T, K>& table,
                                           const column_summary& summary, const stage& stage) {
@@ -45,20 +45,10 @@ stored_matrix<double> sparse_correlations(const context<K>& where, sparse_table<
   std::ranges::transform(summary.columns, maps.begin(), [](const column_moment& column) {
     return column.centred(column.mean_square > 0 ? 1 / std::sqrt(column.mean_square) : 0);
   });
-  const table_operator z = table.mapped(maps, summary.weight);
-  const buffer<double> products = k.template allocate<double>(cols, cols, column_major);
-  const partition blocks{cols, wide_strip};
-  for (index_t i = 0; i < blocks.count(); ++i) {
-    stage.report(i, blocks.count());
-    const buffer<double> units = k.template allocate<double>(cols, blocks.size(i), column_major);
-    k.for_entries(cols, units.cols(), fill_diagonal<double>{units.ref(), blocks.first(i)});
-    z.gram(units.cref(), products.ref().middle_cols(blocks.first(i), units.cols()));
-  }
+  const buffer<double> products = table.mapped(maps, summary.weight).gram_matrix.form(stage);
   all_reduce_sum(k, where.ranks, products.ref());
-  k.for_entries(cols, cols, make_hermitian<double>{products.ref(), true});
   update_symmetric(k, products.ref().transposed(), {.is_correlation = true});
   k.copy(products.cref().transposed(), correlation.ref());
-  stage.report(1.0);
   return correlation;
 }
 

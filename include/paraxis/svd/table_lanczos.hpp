@@ -56,6 +56,8 @@ class table_lanczos {
   table_lanczos(const context<K>& where, table_operator z)
       : where_(where), z_(std::move(z)), by_rows_(where.ranks.is_alone() && z_.adjoint && z_.rows < z_.cols) {
     z_.step_seconds = where.ranks.largest(z_.step_seconds);
+    z_.gram_matrix.seconds = where.ranks.largest(z_.gram_matrix.seconds);
+    z_.gram_matrix.rounding = where.ranks.largest(z_.gram_matrix.rounding);
     if (!z_.is_foreign) return;
     require(where.ranks.all(are_adjoint(where.k, z_.rows, z_.cols, z_.apply, z_.adjoint)),
             "the operator's apply_adjoint is not the adjoint of its apply");
@@ -72,6 +74,7 @@ class table_lanczos {
   [[nodiscard]] std::optional<eigenpairs> solve(const lanczos_plan& plan,
                                                 const progress_callback& progress) const {
     const K& k = where_.k;
+    if (std::optional<eigenpairs> pairs = solve_formed(plan, progress)) return pairs;
     const block_product own = by_rows_ ? composed(k, z_.adjoint, z_.cols, z_.apply) : z_.gram;
     return solve_on_first_rank(where_, plan.size, own, [&](const block_product& product) {
       std::optional<eigenpairs> pairs = lanczos<K>(k, product, plan, {progress, "Lanczos"}).run();
@@ -95,6 +98,30 @@ class table_lanczos {
   }
 
  private:
+  /// On Z'Z itself. Nothing unless forming it pays, and leaves the last value enough digits.
+  [[nodiscard]] std::optional<eigenpairs> solve_formed(lanczos_plan plan,
+                                                       const progress_callback& progress) const {
+    const index_t vectors = std::min(lanczos_plan::capacity(plan.count, plan.width()), plan.size);
+    if (by_rows_ ||
+        z_.gram_matrix.seconds >= static_cast<double>(ceil_div(vectors, z_.block_width)) * z_.step_seconds)
+      return std::nullopt;
+    const K& k = where_.k;
+    if (formed_.rows() == 0) formed_ = z_.gram_matrix.form({progress, "Gram matrix"});
+    plan.block_width = table_operator().block_width;
+    plan.product_seconds = cost_model<K>::product(plan.size, plan.size, sizeof(double), plan.block_width);
+    plan.is_factored = false;
+    const block_product own = [&](const matrix_ref<const double>& x, const matrix_ref<double>& out) {
+      gemm(k, adjoint(formed_.cref()), as_is(x), out, assigning);
+    };
+    std::optional<eigenpairs> pairs =
+        solve_on_first_rank(where_, plan.size, own, [&](const block_product& product) {
+          return lanczos<K>(k, product, plan, {progress, "Lanczos"}).run();
+        });
+    if (pairs && pairs->values.back() * plan.tol <= z_.gram_matrix.rounding * pairs->values.front())
+      return std::nullopt;
+    return pairs;
+  }
+
   [[nodiscard]] buffer<double> image(const block_product& product, index_t rows,
                                      const matrix_ref<const double>& x) const {
     buffer<double> out = working_matrix<double>(where_.k, rows, x.cols);
@@ -111,6 +138,7 @@ class table_lanczos {
   const context<K>& where_;
   table_operator z_;
   bool by_rows_;
+  mutable buffer<double> formed_;  // Kept for a further solve.
 };
 
 }  // namespace paraxis::detail

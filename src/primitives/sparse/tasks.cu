@@ -10,6 +10,8 @@ PARAXIS_ENTRY_TASK(lower_offsets);
 PARAXIS_ENTRY_TASK(count_distinct);
 PARAXIS_ENTRY_TASK(pack_strip);
 PARAXIS_ENTRY_TASK(unpack_sums);
+PARAXIS_ITEM_TASK(count_pairs);
+PARAXIS_ENTRY_TASK(unpack_pair_sums);
 PARAXIS_ITEM_TASK(dot_columns);
 PARAXIS_ENTRY_TASK(add_columns_product);
 

@@ -42,6 +42,7 @@ concept sparse_kernels = any_executor<K> && requires(const K& k, sparse_ref<T> x
                                                      line_product product, matrix_ref<double> out) {
   transpose_lines(k, x, copy);
   multiply_lines(k, x, product, out, false);
+  add_pair_sums(k, x, x, product.intercept, out);
 };
 
 /// For putting in order a host table that a device has no room for.
@@ -52,6 +53,7 @@ inline cpu::executor host_executor() {
 }  // namespace paraxis::detail
 
 #ifndef PARAXIS_COMPILED
+#include "paraxis/primitives/sparse/cpu/pair_sums.hpp"
 #include "paraxis/primitives/sparse/cpu/products.hpp"
 #include "paraxis/primitives/sparse/cpu/transpose.hpp"
 #endif

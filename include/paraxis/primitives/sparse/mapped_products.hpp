@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "paraxis/primitives/blas/entry_tasks.hpp"
 #include "paraxis/primitives/reductions/merge_moments.hpp"
 #include "paraxis/primitives/sparse/sparse_parts.hpp"
 
@@ -27,7 +29,6 @@ class mapped_products {
     const bool is_rescaled =
         std::ranges::any_of(maps, [](const column_map& map) { return is_extreme(map.prescale); });
     std::vector<double> lines(2 * maps.size());
-    std::vector<index_t> far;
     for (index_t col = 0; col < cols(); ++col) {
       column_map& map = maps[col];
       map.factor *= unit;
@@ -36,14 +37,15 @@ class mapped_products {
       if (column.minimum == column.maximum) {
         lines[cols() + col] = map(column.minimum);
       } else if (lies_far(column, map)) {
-        far.push_back(col);
+        far_columns_.push_back(col);
       } else {
+        cancelled_ = std::max(cancelled_, std::abs(map(0)) / size_of(column, map));
         lines[col] = is_rescaled ? map.factor : map.prescale * map.factor;
         lines[cols() + col] = map(0);
       }
     }
     lines_ = upload(k_, lines);
-    if (!far.empty()) expand(far, maps);
+    if (has_far_columns()) expand(maps);
     if (is_rescaled) rescale(maps);
   }
 
@@ -85,13 +87,42 @@ class mapped_products {
     });
   }
 
+  /// Z'Z, from the pairs of entries that share a row.
+  [[nodiscard]] buffer<double> gram_matrix(const stage& stage) const {
+    const buffer<double> sums = k_.template allocate<double>(cols() + 1, cols());
+    k_.for_entries(sums.cols(), sums.rows(), fill_diagonal<double>{sums.ref().transposed(), 0, 0});
+    table_->for_each_band(
+        [&](const sparse_part<T>& band) {
+          add_pair_sums(k_, band.rows, band.columns.ref(), band.roots, sums.ref());
+        },
+        stage);
+
+    const buffer<double> far = k_.template allocate<double>(cols(), far_.cols(), column_major);
+    if (has_far_columns()) adjoint(far_.cref(), far.ref());
+    std::vector<index_t> places(cols(), nowhere);
+    for (index_t i = 0; i < far_.cols(); ++i) places[far_columns_[i]] = i;
+    buffer<double> products = k_.template allocate<double>(cols(), cols(), column_major);
+    k_.for_entries(cols(), cols(),
+                   unpack_pair_sums{sums.cref(), table_->weights().scaled_total(), slopes(), intercepts(),
+                                    far.cref(), upload(k_, places).data(), products.ref()});
+    return products;
+  }
+
+  /// Of `gram_matrix`, as a share of its norm.
+  [[nodiscard]] double gram_rounding() const { return 64 * epsilon_of<double> * cancelled_ * cancelled_; }
+
  private:
   static bool lies_far(const column_moment& column, const column_map& map) {
+    return std::abs(map(0)) > most_cancelled * size_of(column, map);
+  }
+
+  /// About the root mean square of a mapped column.
+  static double size_of(const column_moment& column, const column_map& map) {
     const double ratio = map.prescale / column.prescale;
     const double mean =
         (column.origin * ratio - map.origin + column.offset * ratio) * map.factor - map.offset;
     const double deviation = std::sqrt(column.mean_square) * ratio * map.factor;
-    return std::abs(map(0)) > most_cancelled * std::max(std::abs(mean), std::abs(deviation));
+    return std::max({std::abs(mean), std::abs(deviation), std::numeric_limits<double>::min()});
   }
 
   template <class V>
@@ -109,9 +140,10 @@ class mapped_products {
   [[nodiscard]] index_t cols() const { return table_->cols(); }
   [[nodiscard]] const double* slopes() const { return lines_.data(); }
   [[nodiscard]] const double* intercepts() const { return lines_.data() + cols(); }
-  [[nodiscard]] bool has_far_columns() const { return far_.cols() > 0; }
+  [[nodiscard]] bool has_far_columns() const { return !far_columns_.empty(); }
 
-  void expand(const std::vector<index_t>& far, const std::vector<column_map>& maps) {
+  void expand(const std::vector<column_map>& maps) {
+    const std::vector<index_t>& far = far_columns_;
     far_places_ = upload(k_, far);
     far_ = k_.template allocate<double>(table_->rows(), std::ssize(far), column_major);
     table_->for_dense_columns(far, [&](const index_t* cols, const matrix_ref<const T>& values) {
@@ -169,7 +201,9 @@ class mapped_products {
   std::shared_ptr<sparse_parts<T, K>> table_;
   K k_;
   buffer<double> lines_;  ///< The slopes, and then the intercepts.
-  buffer<index_t> far_places_;
+  double cancelled_ = 1;  ///< The largest intercept, over the size of its column of Z.
+  std::vector<index_t> far_columns_;
+  buffer<index_t> far_places_;  ///< The same, resident.
   buffer<double> far_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -85,6 +86,36 @@ class sparse_parts {
     stage.report(1.0);
   }
 
+  /// The same, with compressed columns. A CPU's one part is cut into bands that suit its caches.
+  void for_each_band(const visitor& visit, const stage& stage) {
+    if (K::on_device) return for_each(column_major, visit, stage);
+    for_each(row_major, [&](const sparse_part<T>& whole) {
+      // Each band costs a pass over the pairs of columns.
+      const index_t wanted = ceil_div(entries() + 1, std::max<index_t>(1 << 19, cols() * cols() / 8));
+      const partition bands = partition::into(rows(), wanted, 1);
+      for (index_t i = 0; i < bands.count(); ++i) {
+        stage.report(i, bands.count());
+        const index_t top = bands.first(i);
+        sparse_part<T> band{top, roots_from(top), middle_lines(k_, whole.rows, top, bands.size(i))};
+        band.columns = columns_of(band);
+        visit(band);
+      }
+    });
+    stage.report(1.0);
+  }
+
+  /// Of entries that share a row.
+  [[nodiscard]] double pairs() const {
+    const auto count_on = [&](const auto& k) {
+      const partition runs{rows(), 1 << 12};
+      const buffer<double> counts = k.template allocate<double>(runs.count(), 1);
+      k.for_items(runs.count(), count_pairs{rows_->ref().offsets, runs, counts.data()});
+      const std::vector<double> each = fetch(k, counts);
+      return std::accumulate(each.begin(), each.end(), 0.0);
+    };
+    return rows_->ref().on_device ? count_on(k_) : count_on(host_executor());
+  }
+
   /// Calls `use(cols, values)` on resident, dense copies of the wanted columns, a few at a time.
   void for_dense_columns(const std::vector<index_t>& wanted,
                          const std::function<void(const index_t*, const matrix_ref<const T>&)>& use) {
@@ -134,11 +165,13 @@ class sparse_parts {
     parts_.resize(starts_.size() - 1);
   }
 
+  [[nodiscard]] const double* roots_from(index_t row) const {
+    return weights_->roots.data() != nullptr ? weights_->roots.data() + row : nullptr;
+  }
+
   [[nodiscard]] sparse_part<T> load(index_t number) const {
     const index_t top = starts_[number];
-    const double* roots = weights_->roots.data();
-    sparse_part<T> part{top, roots != nullptr ? roots + top : nullptr,
-                        middle_lines(k_, rows_->ref(), top, starts_[number + 1] - top)};
+    sparse_part<T> part{top, roots_from(top), middle_lines(k_, rows_->ref(), top, starts_[number + 1] - top)};
     if (part.rows.on_device == K::on_device && prescales_.data() == nullptr) return part;
     part.copy = resident_copy(k_, part.rows);
     part.rows = part.copy.ref();

@@ -56,6 +56,12 @@ class sparse_table {
       z.apply = z.adjoint = z.gram = [k = context_.k](const auto& x, const matrix_ref<double>& out) {
         k.for_entries(out.cols, out.rows, pack_strip{x.middle_cols(0, 0), {}, out});
       };
+      z.gram_matrix = {[k = context_.k, cols = cols_](const stage& /*stage*/) {
+                         buffer<double> zeros = k.template allocate<double>(cols, cols, column_major);
+                         k.for_entries(cols, cols, fill_diagonal<double>{zeros.ref(), 0, 0});
+                         return zeros;
+                       },
+                       has_room_for_gram_matrix() ? 0 : z.gram_matrix.seconds};
       return z;
     }
     const auto products =
@@ -63,6 +69,9 @@ class sparse_table {
     z.apply = [products](const auto& x, const auto& out) { products->apply(x, out); };
     z.adjoint = [products](const auto& y, const auto& out) { products->adjoint(y, out); };
     z.gram = [products](const auto& x, const auto& out) { products->gram(x, out); };
+    z.gram_matrix = {[products](const stage& stage) { return products->gram_matrix(stage); },
+                     has_room_for_gram_matrix() ? gram_seconds() : z.gram_matrix.seconds,
+                     products->gram_rounding()};
     return z;
   }
 
@@ -76,6 +85,21 @@ class sparse_table {
     const auto work = static_cast<double>(parts_->entries() + 4 * (own_rows() + cols()));
     if (!K::on_device) return 1e-9 * work;
     return 3e-5 * static_cast<double>(parts_->count()) + (parts_->are_kept() ? 4e-11 : 5e-10) * work;
+  }
+
+  /// It takes three such matrices to make one, and they should not dwarf the table.
+  [[nodiscard]] bool has_room_for_gram_matrix() const {
+    const double needed = 3 * bytes_of<double>(cols(), cols());
+    if (context_.memory_budget > 0 && needed > static_cast<double>(context_.memory_budget)) return false;
+    return needed <= std::max(0x1p27, 2 * bytes_of<double>(parts_->entries(), 1));
+  }
+
+  [[nodiscard]] double gram_seconds() const {
+    const auto entries = static_cast<double>(parts_->entries());
+    const auto size = static_cast<double>(cols());
+    if (!K::on_device) return 4e-10 * parts_->pairs() + 1e-8 * entries + 5e-9 * size * size;
+    return step_seconds() + 3e-12 * parts_->pairs() + 1e-14 * size * entries +
+           1e-11 * size * size * static_cast<double>(parts_->count());
   }
 
   context<K> context_;

@@ -118,6 +118,51 @@ struct unpack_sums {
   }
 };
 
+/// An item is a run of lines. Its count is of the pairs of entries that share a line.
+struct count_pairs {
+  index_array offsets;
+  partition runs;
+  double* counts;
+
+  [[nodiscard]] constexpr index_t length() const { return runs.piece; }
+
+  PARAXIS_HOST_DEVICE void operator()(index_t item, const auto& team) const {
+    double count = 0;
+    for (const index_t i : share(team, runs.size(item))) {
+      const auto entries =
+          static_cast<double>(offsets[runs.first(item) + i + 1] - offsets[runs.first(item) + i]);
+      count += entries * (entries + 1) / 2;
+    }
+    count = team_sum(team, count);
+    if (team.rank() == 0) counts[item] = count;
+  }
+};
+
+/// Turns what `add_pair_sums` gives into Z'Z, for the Z of `mapped_products`.
+struct unpack_pair_sums {
+  matrix_ref<const double> sums;
+  double weight;
+  const double* slopes;
+  const double* intercepts;
+  matrix_ref<const double> far;  ///< Z'F.
+  const index_t* places;         ///< Of each column in F, or `nowhere`.
+  matrix_ref<double> out;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const {
+    const index_t i = std::max(row, col);
+    const index_t j = std::min(row, col);
+    if (places[j] != nowhere) {
+      out(row, col) = far(i, places[j]);
+    } else if (places[i] != nowhere) {
+      out(row, col) = far(j, places[i]);
+    } else {
+      const double total_i = slopes[i] * sums(out.rows, i) + intercepts[i] * weight;
+      out(row, col) =
+          (slopes[i] * sums(i, j) + intercepts[i] * sums(out.rows, j)) * slopes[j] + total_i * intercepts[j];
+    }
+  }
+};
+
 /// out = A'B for a few long columns, with row i of it at `places[i]` if there are places. An item is an
 /// entry, and those beyond B's columns are 0.
 struct dot_columns {
