@@ -52,7 +52,10 @@ PAGES = [
 ]
 
 # The only inner names that a signature may show. preface.txt explains each.
-EXPLAINED = r"matrix_input|matrix_output|label_output|any_backend|eigen_dense|label_list|host_table|real_of"
+EXPLAINED = (
+    r"matrix_input|sparse_input|dense_or_sparse|implicit_input|any_table|sparse_index"
+    r"|matrix_output|label_output|any_backend|eigen_dense|label_list|host_table|real_of"
+)
 # Inner names that have a plainer spelling.
 RESPELLED = {
     r"(detail::)?(scalar_of|widened_scalar)<\w+>": "scalar",

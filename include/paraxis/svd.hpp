@@ -66,8 +66,8 @@ class svd {
     return *this;
   }
 
-  /// The same for a sparse matrix or an operator, by `lanczos`. It needs `components` if min(m, n) exceeds
-  /// 4096.
+  /// The same for a sparse matrix or an operator, by `lanczos`. If min(m, n) exceeds 4096, it needs
+  /// `components`.
   template <detail::implicit_input<T> X>
   svd& compute(const X& a) & {
     model_ = detail::on_every_rank(backend_, [&](const auto& where) {
