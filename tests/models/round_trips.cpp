@@ -43,6 +43,25 @@ SCALAR_TEST(portable, "a model goes to another back end and comes back the same"
   });
 }
 
+TEST_CASE("models of the leading values keep their residuals, and their lack of a rank", "[models]") {
+  const matrix x = random_matrix({30, 20});
+  const auto axes = pca<>({.components = 3, .method = pca_method::lanczos, .tol = 1e-8}).fit(x);
+  const auto triplets = svd<>({.method = svd_method::lanczos, .components = 3}).compute(x);
+  const auto pairs = eigh<>({.method = eigh_method::lanczos, .components = 3}).compute(cross_product(x, x));
+  const auto check = [&](const auto& model) {
+    const auto loaded = reloaded(model);
+    CHECK(loaded.residuals().size() == 3);
+    CHECK(equal(loaded.transform(x), model.transform(x)));
+    CHECK(saved_bytes(loaded) == saved_bytes(model));
+  };
+  check(axes);
+  check(triplets);
+  check(pairs);
+  CHECK(!reloaded(axes).has_rank());
+  CHECK(!reloaded(triplets).has_rank());
+  CHECK(reloaded(axes).options().tol == 1e-8);
+}
+
 /// Every sample is kept in double, and a few in each other type. The others' names are empty.
 template <class T>
 std::string fixture_name(const std::string& sample) {

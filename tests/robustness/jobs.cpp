@@ -73,7 +73,8 @@ void add_pcas(job_list<Backend>& list, shape table) {
           return flat(model.components(), model.variances(), scores, model.inverse_transform(scores));
         });
   };
-  for (const pca_method method : {pca_method::covariance, pca_method::qr, pca_method::randomized})
+  for (const pca_method method :
+       {pca_method::covariance, pca_method::qr, pca_method::randomized, pca_method::lanczos})
     add(detail::concat("pca by ", name_of(method)), table, list.backend, method, fit_model);
   add("pca by gram", {table.cols + 1, table.rows}, list.backend, pca_method::gram, fit_model);
 
@@ -99,9 +100,9 @@ template <class Backend>
 void add_decompositions(job_list<Backend>& list, shape size) {
   const auto matrices = [size](std::uint64_t seed) { return random_matrix(size, seed); };
   for (const svd_method method : {svd_method::automatic, svd_method::jacobi, svd_method::two_sided,
-                                  svd_method::bidiagonal, svd_method::randomized}) {
+                                  svd_method::bidiagonal, svd_method::randomized, svd_method::lanczos}) {
     svd_options options{.method = method, .power_steps = 1};
-    if (method == svd_method::randomized) options.components = 3;
+    if (method == svd_method::randomized || method == svd_method::lanczos) options.components = 3;
     list.template add_model<svd<double, Backend>>(
         detail::concat("svd by ", name_of(method)), matrices, list.backend, options, compute_model,
         [](const auto& model, auto b) {
