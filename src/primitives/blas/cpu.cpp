@@ -11,6 +11,7 @@ PARAXIS_FOR_REALS(table_syrk);
 PARAXIS_INSTANTIATE(table_gemm<float, float>);
 PARAXIS_INSTANTIATE(table_gemm<float, double>);
 PARAXIS_INSTANTIATE(table_gemm<double, double>);
+PARAXIS_FOR_REALS(thin_gemm);
 PARAXIS_FOR_WORKING_TYPES(gemm);
 PARAXIS_FOR_WORKING_TYPES(gemv_pair);
 PARAXIS_FOR_WORKING_TYPES(hemv);

@@ -4,5 +4,6 @@
 namespace paraxis::detail::cuda {
 
 PARAXIS_INSTANTIATE(table_gemm<double, double>);
+PARAXIS_INSTANTIATE(thin_gemm<double>);
 
 }  // namespace paraxis::detail::cuda

@@ -40,7 +40,7 @@ template <class T, table_blas_kernels<T> K>
 table_operator operator_of(const K& k, const mapped_table<T>& z) {
   const auto product_by = [&](const mapped_table<T>& table) {
     return [k, table](const matrix_ref<const double>& x, const matrix_ref<double>& out) {
-      finite_gemm(k, table, x, precision::full, nullptr, out);
+      thin_gemm(k, table, x, out);
     };
   };
   table_operator products{z.rows(), z.cols(), product_by(z), product_by(z.transposed()), {}};

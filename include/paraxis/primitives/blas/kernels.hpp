@@ -25,6 +25,7 @@ concept table_blas_kernels = column_kernels<K, T> &&
   syrk_with_totals(k, z, precision::full, out, pass);
   table_syrk(k, z, out, pass);
   table_gemm(k, z, out, precision::full, nullptr, out, pass);
+  thin_gemm(k, z, out, out);
 };
 
 template <class K, class S>

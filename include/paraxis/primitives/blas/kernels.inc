@@ -23,6 +23,11 @@ template <class T, class U>
                               const matrix_ref<const double>& factor, precision products,
                               const column_map* maps, const matrix_ref<U>& out, const stage& stage);
 
+/// out = Z x in double, for a resident Z that is known to be finite, and an x of a few columns.
+template <class T>
+void thin_gemm(const executor& /*on*/, const mapped_table<T>& z, const matrix_ref<const double>& x,
+               const matrix_ref<double>& out);
+
 /// out = alpha A B, or out += alpha A B. Each matrix has contiguous columns or rows. Only a transposed one,
 /// or a vector, may be conjugated.
 template <class S>

@@ -7,6 +7,7 @@
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/primitives/blas/cpu/thin_gemm.hpp"
 #include "paraxis/primitives/blas/cpu/tiled_gemm.hpp"
 #include "paraxis/primitives/blas/entry_tasks.hpp"
 #include "paraxis/primitives/blas/operand.hpp"
@@ -76,9 +77,12 @@ void gemm_by_columns(const executor& cpu, const operand<S>& a, const operand<S>&
 
 inline void real_gemm(const executor& cpu, const matrix_ref<const double>& a,
                       const matrix_ref<const double>& b, const matrix_ref<double>& out, const epilogue& how) {
-  if (!out.is_row_major()) return real_gemm(cpu, b.transposed(), a.transposed(), out.transposed(), how);
-  tiled_gemm<double, double, double>(cpu, unmapped(a.transposed()), unmapped(b), false)
-      .accumulate_into(out, how);
+  const auto by_tiles = [&](const auto& left, const auto& right, const matrix_ref<double>& to) {
+    tiled_gemm<double, double, double>(cpu, unmapped(left), unmapped(right), false).accumulate_into(to, how);
+  };
+  if (b.cols <= 16 && thin_product<double>::suits(unmapped(a), b.cols))
+    return thin_product<double>(cpu, unmapped(a)).compute(b, out, how);
+  out.is_row_major() ? by_tiles(a.transposed(), b, out) : by_tiles(b, a.transposed(), out.transposed());
 }
 
 template <class S>

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <vector>
 
+#include "paraxis/primitives/blas/cpu/thin_gemm.hpp"
 #include "paraxis/primitives/blas/cpu/tiled_gemm.hpp"
 #include "paraxis/primitives/blas/cpu/unpacked_gemm.hpp"
 #include "paraxis/primitives/reductions/kernels.hpp"
@@ -68,6 +69,13 @@ bool table_gemm(const executor& cpu, const mapped_table<T>& z, const matrix_ref<
     return tiled_gemm<P, double, T>(cpu, unmapped(factor), z.transposed(), false)
         .compute(out.transposed(), maps, stage);
   });
+}
+
+template <class T>
+void thin_gemm(const executor& cpu, const mapped_table<T>& z, const matrix_ref<const double>& x,
+               const matrix_ref<double>& out) {
+  if (thin_product<T>::suits(z, x.cols)) return thin_product<T>(cpu, z).compute(x, out, assigning);
+  static_cast<void>(table_gemm(cpu, z, x, precision::full, nullptr, out, {}));
 }
 
 }  // namespace paraxis::detail::cpu
