@@ -11,6 +11,7 @@
 #include "support/reference_kmeans.hpp"
 #include "support/scalar_rig.hpp"
 #include "support/sources.hpp"
+#include "support/sparse.hpp"
 
 namespace paraxis::test::robustness {
 namespace {
@@ -94,6 +95,22 @@ void add_pcas(job_list<Backend>& list, shape table) {
   };
   add("pca of a source", table, budgeted(list.backend, budget_for(table.rows / 12 + 1, table.cols)),
       pca_method::qr, stream_rows);
+}
+
+/// Its tables are on the host, wherever the others' are.
+template <class Backend>
+void add_sparse_pca(job_list<Backend>& list, const char* name, shape size, const Backend& on) {
+  const auto unfitted = [on](const progress_callback& progress) {
+    const auto sparse = [](const matrix& x) { return place_sparse<double, host_space>(sparse_arrays(x)); };
+    const auto model =
+        std::make_shared<pca<double, Backend>>(pca_options{.components = 2, .progress = progress}, on);
+    return any_model{[=](const matrix& x) { model->fit(sparse(x)); },
+                     [=](const matrix& x) {
+                       return flat(model->components(), model->variances(), model->transform(sparse(x)));
+                     }};
+  };
+  list.jobs.push_back(
+      {name, [size](std::uint64_t seed) { return skewed_counts(size, 0.7, seed); }, unfitted});
 }
 
 template <class Backend>
@@ -283,6 +300,9 @@ std::vector<job> jobs_on(const Backend& backend, input_size size, input_place pl
   const job_shapes& shapes = shapes_by_size.at(static_cast<std::size_t>(size));
   job_list<Backend> list{backend, place};
   add_pcas(list, shapes.table);
+  add_sparse_pca(list, "sparse pca", shapes.table, backend);
+  if (is_worth_parts(shapes.table))
+    add_sparse_pca(list, "sparse pca in parts", shapes.table, budgeted(backend, 40 * shapes.table.rows));
   add_decompositions(list, shapes.factored);
   add_batches(list, shapes.batch);
   add_clusterings(list, shapes.table);

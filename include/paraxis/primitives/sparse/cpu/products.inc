@@ -22,14 +22,26 @@ struct strip_row {
 /// The entries of one line.
 template <class T, class Index>
 struct line_entries {
+  static constexpr index_t lookahead = 28;
+
   const T* values;
   const Index* indices;
   index_t count;
+  const Index* coming;  ///< The indices some entries further on, if the matrix goes on so far.
 
   [[gnu::always_inline]] line_entries(const sparse_ref<T>& x, const Index* all, index_t line)
       : values(x.values + x.offsets[line]),
         indices(all + x.offsets[line]),
-        count(x.offsets[line + 1] - x.offsets[line]) {}
+        count(x.offsets[line + 1] - x.offsets[line]),
+        coming(x.offsets[line + 1] + lookahead <= x.entries ? indices + lookahead : indices) {}
+
+  /// A strip seldom fits the nearer caches.
+  template <int Width>
+  [[gnu::always_inline]] void prefetch(const double* strip, index_t i) const {
+    PARAXIS_UNROLL
+    for (int col = 0; col < Width; col += narrow_strip)
+      __builtin_prefetch(strip + index_t{coming[i]} * Width + col);
+  }
 };
 
 template <int Width, class T, class Index>
@@ -43,8 +55,10 @@ template <int Width, class T, class Index>
   index_t i = 0;
   for (; i + chains <= line.count; i += chains) {
     PARAXIS_UNROLL
-    for (int j = 0; j < chains; ++j)
+    for (int j = 0; j < chains; ++j) {
+      line.template prefetch<Width>(strip, i + j);
       sums[j].add(line.values[i + j], strip + index_t{line.indices[i + j]} * Width);
+    }
   }
   for (; i < line.count; ++i) sums[0].add(line.values[i], strip + index_t{line.indices[i]} * Width);
   if (product.intercept != nullptr) sums[0].add(1, product.intercept);
@@ -81,8 +95,10 @@ void scatter_segment(isa /*tag*/, const sparse_ref<T>& x, const Index* indices, 
     } else {
       y = gather<Width>(line, product, factor);
     }
-    for (index_t i = 0; i < line.count; ++i)
+    for (index_t i = 0; i < line.count; ++i) {
+      line.template prefetch<Width>(sums, i);
       y.add_to(sums + index_t{line.indices[i]} * Width, line.values[i]);
+    }
     y.add_to(sums + x.cols * Width, 1);
   }
 }
