@@ -24,6 +24,7 @@ add_executable(paraxis_cli
   kmeans_fit.cpp
   kmeans_flags.cpp
   kmeans_summary.cpp
+  leading_flags.cpp
   loaded_model.cpp
   lstsq_command.cpp
   main.cpp

@@ -11,9 +11,12 @@
 namespace cli {
 
 using paraxis::io::shared_matrix;
+using paraxis::io::shared_sparse;
 
 using any_matrix = std::variant<shared_matrix<float>, shared_matrix<double>,
                                 shared_matrix<std::complex<float>>, shared_matrix<std::complex<double>>>;
+
+using any_sparse = std::variant<shared_sparse<float>, shared_sparse<double>>;
 
 template <class... Scalars>
 bool holds_one_of(const any_matrix& matrix) {
@@ -33,6 +36,17 @@ template <class Work>
 auto visit_real(Work work, const any_matrix& matrix) {
   if (is_single(matrix)) return work(std::get<shared_matrix<float>>(matrix));
   return work(std::get<shared_matrix<double>>(matrix));
+}
+
+/// What gives either kind of matrix's cell as `(row, col)`.
+template <class T>
+const auto& cells_of(const shared_matrix<T>& matrix) {
+  return matrix.view;
+}
+
+template <class T>
+const auto& cells_of(const shared_sparse<T>& matrix) {
+  return matrix;
 }
 
 inline any_matrix middle_rows(const any_matrix& matrix, paraxis::index_t first, paraxis::index_t count) {

@@ -69,6 +69,7 @@ table_settings table_settings_for(const loaded_model& model, const apply_setting
   table.type = model.type();
   table.model = model.inputs();
   table.reads_narrow = true;
+  table.reads_sparse = true;
   if (model.is_complex()) table.expected = contents::real_or_complex_matrix;
   table.missing =
       settings.missing.value_or(model.fills_missing_cells() ? missing_rule::mean : missing_rule::refuse);
@@ -110,8 +111,8 @@ applied_rows apply_to_images(const loaded_model& model, const apply_settings& se
 
 /// A filter takes such a file for an image a row.
 bool is_named_as_table(const std::string& file) {
-  constexpr std::array endings{".csv",   ".tsv",   ".txt", ".arff", ".npy", ".fvecs",
-                               ".bvecs", ".ivecs", ".gz",  ".zst",  ".xz",  ".bz2"};
+  constexpr std::array endings{".csv",   ".tsv",   ".txt",   ".arff", ".npy", ".npz", ".mtx",
+                               ".fvecs", ".bvecs", ".ivecs", ".gz",   ".zst", ".xz",  ".bz2"};
   return file == "-" ||
          std::ranges::any_of(endings, [&](const char* ending) { return has_ending(file, ending); });
 }
@@ -156,7 +157,13 @@ applied_rows apply_and_write(const loaded_model& model, const apply_settings& se
                              result_files& out) {
   if (are_images) return written(apply_to_images(model, settings), model, out);
   const table_files files{settings.files, table_settings_for(model, settings), settings.backend};
-  if (!settings.backend.memory || model.is_complex() || settings.table.reading.transpose)
+  const auto has_no_pieces = [&](const std::string& file) {
+    table_settings table = files.reading;
+    table.file = file;
+    return is_read_whole(table);
+  };
+  if (!settings.backend.memory || model.is_complex() || settings.table.reading.transpose ||
+      std::ranges::any_of(files.names, has_no_pieces))
     return written(apply_to_tables(model, files), model, out);
   return apply_in_pieces(model, files, out, settings.json && !settings.out);
 }

@@ -15,7 +15,8 @@ namespace {
 /// Without labels.
 applied_rows apply_to(const loaded_model& model, const dataset& data) try {
   const stopwatch watch;
-  return {model.map(data.values), data.part.rows(), {}, watch.seconds()};
+  return {
+      data.sparse ? model.map(*data.sparse) : model.map(data.values), data.part.rows(), {}, watch.seconds()};
 } catch (const paraxis::non_finite_value& fault) {
   data.refuse_cell(fault);
 } catch (const paraxis::invalid_entry& fault) {
@@ -24,15 +25,13 @@ applied_rows apply_to(const loaded_model& model, const dataset& data) try {
          "with --drop-rows");
 }
 
-/// Widens a few rows at a time.
-applied_rows apply_to_narrow(const loaded_model& model, const dataset& data) {
+/// Widens a few rows at a time, or makes them dense.
+applied_rows apply_in_runs(const loaded_model& model, const dataset& data) {
   constexpr index_t entries_at_once = index_t{1} << 22;
   const index_t step = std::max<index_t>(entries_at_once / data.part.variables(), 1);
   std::vector<applied_rows> runs;
-  for (index_t first = 0; first < data.part.rows(); first += step) {
-    const selection run = data.part.middle_rows(first, std::min(step, data.part.rows() - first));
-    runs.push_back(apply_to(model, real_dataset(run, is_single(data.values), missing_rule::refuse)));
-  }
+  for (index_t first = 0; first < data.part.rows(); first += step)
+    runs.push_back(apply_to(model, data.dense_rows(first, std::min(step, data.part.rows() - first))));
   return joined(runs);
 }
 
@@ -80,7 +79,8 @@ applied_rows apply_to_tables(const loaded_model& model, const table_files& files
   std::vector<applied_rows> pieces;
   for_each_file(files, [&](std::size_t /*file*/, const table_settings& table) {
     const dataset data = load_dataset(table, files.backend);
-    pieces.push_back(data.narrow ? apply_to_narrow(model, data) : apply_to(model, data));
+    const bool needs_runs = data.narrow || (data.sparse && !model.takes_sparse());
+    pieces.push_back(needs_runs ? apply_in_runs(model, data) : apply_to(model, data));
     pieces.back().labels = data.part.row_labels();
   });
   return joined(pieces);

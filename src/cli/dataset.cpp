@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <tuple>
 #include <utility>
 
 #include "console.hpp"
 #include "hints.hpp"
+#include "memory_size.hpp"
 #include "missing.hpp"
 
 namespace cli {
@@ -26,13 +28,56 @@ dataset reported_dataset(selection part, bool single, missing_rule rule,
   return data;
 }
 
-dataset narrow_dataset(selection part, bool single) {
-  part.report_changes();
+dataset without_values(selection part, bool single) {
   any_matrix no_rows = real_dataset(part.middle_rows(0, 0), single, missing_rule::refuse).values;
   auto weights = part.weights();
-  dataset data{std::move(part), std::move(no_rows), std::move(weights)};
+  return {std::move(part), std::move(no_rows), std::move(weights)};
+}
+
+dataset narrow_dataset(selection part, bool single) {
+  part.report_changes();
+  dataset data = without_values(std::move(part), single);
   data.narrow = data.part.floats();
   return data;
+}
+
+dataset sparse_dataset(selection part, bool single, missing_rule rule, const std::vector<double>& means) {
+  part.report_changes();
+  any_sparse values = single ? any_sparse(complete_sparse<float>(part, rule, means))
+                             : any_sparse(complete_sparse<double>(part, rule, means));
+  dataset data = without_values(std::move(part), single);
+  data.sparse = std::move(values);
+  data.is_filled = data.part.changes().filled_cells > 0;
+  data.part.report_changes(!means.empty());
+  return data;
+}
+
+/// The file's own size is known only once it has been read.
+void require_within(const any_sparse& sparse, index_t memory) {
+  const auto size_of = [](const auto& x) {
+    return static_cast<index_t>(x.values.size_bytes() + x.indices.size_bytes() + x.offsets.size_bytes());
+  };
+  if (const index_t bytes = std::visit(size_of, sparse); bytes > memory)
+    refuse_beyond_memory("a sparse table", size_in_words(bytes), memory);
+}
+
+template <class T>
+any_matrix expanded_rows(const shared_sparse<T>& sparse, index_t first, index_t count) {
+  const index_t cols = sparse.cols();
+  const auto cells = std::make_shared<std::vector<T>>(count * cols);
+  for (index_t row = 0; row < count; ++row) {
+    for (index_t i = sparse.offsets[first + row]; i < sparse.offsets[first + row + 1]; ++i)
+      (*cells)[row * cols + sparse.indices[i]] = sparse.values[i];
+  }
+  return shared_matrix<T>{paraxis::host_view<const T>(cells->data(), count, cols, paraxis::row_major), cells};
+}
+
+double cells_in(const selection& part) {
+  return static_cast<double>(part.rows()) * static_cast<double>(part.variables());
+}
+
+double dense_bytes(const dataset& data) {
+  return cells_in(data.part) * (is_single(data.values) ? 4 : 8);
 }
 
 template <class T>
@@ -85,7 +130,8 @@ dataset real_dataset(selection part, bool single, missing_rule rule, const std::
   return data;
 }
 
-dataset make_dataset(const paraxis::io::table& table, const table_settings& settings) {
+dataset make_dataset(const paraxis::io::table& table, const table_settings& settings,
+                     std::optional<index_t> memory) {
   accept_table(table, table.note_messages(), settings);
   selection part(table, settings);
   const bool single = reads_as_single(table, settings);
@@ -99,13 +145,45 @@ dataset make_dataset(const paraxis::io::table& table, const table_settings& sett
   if (settings.reads_narrow && table.is_narrow() && settings.missing == missing_rule::refuse &&
       (single || settings.model))
     return narrow_dataset(std::move(part), single);
-  return reported_dataset(std::move(part), single, settings.missing,
-                          settings.model.value_or(model_inputs()).means);
+  const std::vector<double> means = settings.model.value_or(model_inputs()).means;
+  if (!part.is_sparse() || settings.dense)
+    return reported_dataset(std::move(part), single, settings.missing, means);
+  dataset data = sparse_dataset(std::move(part), single, settings.missing, means);
+  if (memory && data.sparse) require_within(*data.sparse, *memory);
+  data.most_dense_bytes = static_cast<double>(memory.value_or(index_t{1} << 30));
+  if (!settings.reads_sparse) data.make_dense("this command");
+  return data;
 }
 
 void dataset::widen() {
   if (std::exchange(narrow, std::nullopt))
     values = real_dataset(part, is_single(values), missing_rule::refuse).values;
+}
+
+bool dataset::is_tiny() const {
+  return cells_in(part) <= 250'000;
+}
+
+bool dataset::may_be_dense() const {
+  return dense_bytes(*this) <= most_dense_bytes;
+}
+
+void dataset::make_dense(const std::string& need) {
+  if (!sparse) return;
+  const std::string size = size_in_words(static_cast<index_t>(std::min(dense_bytes(*this), 1e18)));
+  if (!may_be_dense())
+    refuse(need, " needs a dense table, and this sparse one would take ", size,
+           "; pass --dense to allow that");
+  if (!is_tiny()) print_note(sentence(need, " needs a dense table, so this sparse one now takes ", size));
+  values = dense_rows(0, part.rows()).values;
+  sparse.reset();
+}
+
+dataset dataset::dense_rows(index_t first, index_t count) const {
+  selection run = part.middle_rows(first, count);
+  if (!sparse) return real_dataset(std::move(run), is_single(values), missing_rule::refuse);
+  return {std::move(run), std::visit([&](const auto& x) { return expanded_rows(x, first, count); }, *sparse),
+          std::nullopt};
 }
 
 dataset dataset::with_gaps() const {
@@ -126,10 +204,10 @@ void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {
   if (narrow)
     refuse(part.locate(fault.row(), fault.column()), ": ", explain(*narrow, fault.row(), fault.column()));
   const auto explain_cell = [&](const auto& matrix) {
-    return explain(matrix.view, fault.row(), fault.column());
+    return explain(cells_of(matrix), fault.row(), fault.column());
   };
   refuse(part.locate(fault.row(), fault.column()), ": ",
-         is_complex(values) ? "the value is NaN or infinite" : visit_real(explain_cell, values));
+         is_complex(values) ? "the value is NaN or infinite" : visit(explain_cell));
 }
 
 void dataset::refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const {

@@ -22,11 +22,30 @@ struct dataset {
   bool has_gaps = false;           ///< Whether those cells are NaN instead, which is then no fault.
   /// For a command that `reads_narrow`: the numbers as the file stores them. `values` then has no rows.
   std::optional<paraxis::widening_view> narrow{};
+  /// Likewise, for a command that `reads_sparse`.
+  std::optional<any_sparse> sparse{};
+  double most_dense_bytes = 0;  ///< What `make_dense` may take.
 
   [[nodiscard]] dtype type() const { return is_single(values) ? dtype::f32 : dtype::f64; }
 
   /// Fills `values`, for what cannot read `narrow`.
   void widen();
+
+  /// Calls `work` with `sparse`, or else with `values`, which must be real.
+  template <class Work>
+  auto visit(Work work) const {
+    return sparse ? std::visit(work, *sparse) : visit_real(work, values);
+  }
+
+  /// Whether the cells are so few that sparsity saves nothing.
+  [[nodiscard]] bool is_tiny() const;
+  [[nodiscard]] bool may_be_dense() const;
+
+  /// Fills `values` with a note, for a `need` that cannot read `sparse`. Refuses unless that `may_be_dense`.
+  void make_dense(const std::string& need);
+
+  /// A run of the rows, in `values` however they are held.
+  [[nodiscard]] dataset dense_rows(index_t first, index_t count) const;
 
   /// Without what `--missing mean` filled in, for judging which values are odd.
   [[nodiscard]] dataset with_gaps() const;
@@ -42,7 +61,8 @@ struct dataset {
 };
 
 /// Prints notes on what was assumed or left out, and applies the selecting flags.
-dataset make_dataset(const paraxis::io::table& table, const table_settings& settings);
+dataset make_dataset(const paraxis::io::table& table, const table_settings& settings,
+                     std::optional<index_t> memory);
 
 // Its steps, which the pieces of a table share.
 

@@ -18,7 +18,7 @@ namespace plot = paraxis::plot;
 
 template <class Draw>
 auto with_values(const dataset& data, Draw draw) {
-  return visit_real([&](const auto& x) { return draw(x.view); }, data.values);
+  return data.visit([&](const auto& x) { return draw(cells_of(x)); });
 }
 
 drawing_job with_data(const drawing_job& job, const dataset& data) {
@@ -81,8 +81,9 @@ index_t complete_rows(const dataset& data) {
   return data.has_gaps ? visit_real(count, data.values) : data.part.rows();
 }
 
-/// Distances say nothing unless the rows outnumber the dimensions.
+/// Distances say nothing unless the rows outnumber the dimensions, and in a sparse table every entry is odd.
 void add_usual_outliers(plot::report& page, const drawing_job& job, const paraxis::pca_interpretation& pca) {
+  if (job.data.sparse) return;
   add_outliers(page, job.data, find_outliers(job.data, {}, job.backend));
   if (complete_rows(job.data) > job.data.part.variables() + 1 && pca.variance_ratio[0] > 0)
     add_outliers(
@@ -117,6 +118,11 @@ paraxis::pca_interpretation principal_axes(const drawing_job& job, const kmeans_
 }
 
 }  // namespace
+
+void prepare_for_pictures(dataset& data, const picture_settings& pictures) {
+  if (data.is_filled && !pictures.flag_in_use().empty())
+    data.make_dense(pictures.flag_in_use() + " with --missing mean");
+}
 
 void draw_statistics(const drawing_job& job, const paraxis::column_statistics& statistics, double ddof) {
   if (job.data.is_filled && job.files.is_wanted()) {

@@ -30,6 +30,9 @@ struct dropped_outliers {
   paraxis::outlier_list found;
 };
 
+/// Pictures leave out the cells that `--missing mean` filled, which takes a dense table.
+void prepare_for_pictures(dataset& data, const picture_settings& pictures);
+
 void draw_statistics(const drawing_job& job, const paraxis::column_statistics& statistics, double ddof);
 void draw_outliers(const drawing_job& job, const paraxis::outlier_list& outliers);
 void draw_pca(const drawing_job& job, const paraxis::pca_interpretation& pca, double ddof,

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <utility>
 
+#include "leading_flags.hpp"
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
 #include "model_output.hpp"
@@ -16,20 +18,25 @@ namespace {
 using paraxis::eigh_method;
 
 struct eigh_settings : matrix_settings {
-  eigh_method method = eigh_method::automatic;
+  paraxis::eigh_options options;
   jacobi_settings jacobi;
+  leading_settings leading;
   std::optional<std::string> vectors;
   std::optional<std::string> save;
   bool check = false;
 };
 
 flag_group eigh_flags(eigh_settings& settings) {
-  return {"Eigenvalues",
-          {choice_flag<eigh_method>("--method", "jacobi keeps tiny eigenvalues", settings.method,
-                                    {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
-           ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
-           text_flag("--vectors", "OUT", "Write the eigenvectors to a .csv or .npy file", settings.vectors),
-           save_flag(settings.save), check_flag(settings.check)}};
+  return {
+      "Eigenvalues",
+      {choice_flag<eigh_method>(
+           "--method", "jacobi keeps tiny eigenvalues; lanczos needs --components", settings.options.method,
+           {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal, eigh_method::lanczos}),
+       number_flag<index_t>("--components", "K", "Keep the K largest eigenvalues (default: all)",
+                            settings.options.components, 1),
+       ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
+       text_flag("--vectors", "OUT", "Write the eigenvectors to a .csv or .npy file", settings.vectors),
+       save_flag(settings.save), check_flag(settings.check)}};
 }
 
 void require_square(const selection& part) {
@@ -56,34 +63,45 @@ void require_same_order(const selection& part) {
 
 /// The general advice on a missing cell would spoil the symmetry.
 void require_both_triangles(const dataset& data) {
+  const auto check = [&](index_t row, index_t col, double value) {
+    if (std::isnan(value))
+      refuse(data.part.locate(row, col), ": the value is missing; eigh needs both triangles of the matrix");
+  };
+  if (data.sparse) return std::visit([&](const auto& matrix) { matrix.for_each(check); }, *data.sparse);
   if (is_complex(data.values)) return;
   const auto scan = [&](const auto& matrix) {
     for (index_t row = 0; row < matrix.view.rows(); ++row) {
-      for (index_t col = 0; col < matrix.view.cols(); ++col) {
-        if (!std::isnan(matrix.view(row, col))) continue;
-        refuse(data.part.locate(row, col), ": the value is missing; eigh needs both triangles of the matrix");
-      }
+      for (index_t col = 0; col < matrix.view.cols(); ++col) check(row, col, matrix.view(row, col));
     }
   };
   visit_real(scan, data.values);
 }
 
+paraxis::eigh_options options_of(const eigh_settings& settings) {
+  paraxis::eigh_options options = settings.options;
+  options.vectors = settings.vectors || settings.save || settings.check;
+  settings.jacobi.apply_to(options, options.method == eigh_method::jacobi);
+  settings.leading.apply_to(options);
+  if (!options.components || !may_iterate(options)) note_unused_seed(settings.backend);
+  check_eigh_options(options);
+  return options;
+}
+
 void run_eigh(const eigh_settings& settings) {
   if (settings.table.missing != missing_rule::refuse)
     refuse("--missing ", name_of(settings.table.missing), " would spoil the symmetry that eigh needs");
-  paraxis::eigh_options options{.method = settings.method,
-                                .vectors = settings.vectors || settings.save || settings.check};
-  settings.jacobi.apply_to(options, options.method == eigh_method::jacobi);
-  note_unused_seed(settings.backend);
+  const paraxis::eigh_options options = options_of(settings);
   matrix_file vectors_file("--vectors", settings.vectors);
   model_output model_file(settings.save);
   start_backend(settings.backend);
 
-  const dataset data = load_dataset(settings.table, settings.backend);
+  dataset data = load_dataset(settings.table, settings.backend);
   vectors_file.require_format_for(data.values);
   require_square(data.part);
   require_same_order(data.part);
   require_both_triangles(data);
+  if (settings.check) data.make_dense("--check");
+  suit_method(data, options, !options.components);
   const eigh_result result =
       fit_eigh(data, options, settings.backend, settings.check, model_file.is_wanted());
 
@@ -92,8 +110,9 @@ void run_eigh(const eigh_settings& settings) {
   model_file.write(result.model, data, settings.table.missing);
   print_matrix_result(
       settings, data, result, {{"eigenvalues", result.eigenvalues}, {"method", spelling_of(result.method)}},
-      sentence("Eigenvalues of ", describe_matrix(data), "\n\n",
-               value_table(numbered("", data.part.rows()), {{"Eigenvalue", result.eigenvalues}})));
+      sentence(
+          "Eigenvalues of ", describe_matrix(data), "\n\n",
+          value_table(numbered("", std::ssize(result.eigenvalues)), {{"Eigenvalue", result.eigenvalues}})));
   vectors_file.commit();
   model_file.commit();
 }
@@ -103,10 +122,14 @@ void run_eigh(const eigh_settings& settings) {
 command eigh_command() {
   const auto settings = std::make_shared<eigh_settings>();
   settings->table.expected = contents::real_or_complex_matrix;
+  settings->table.reads_sparse = true;
+  std::vector<flag_group> groups = matrix_flags(eigh_flags(*settings), *settings);
+  groups.insert(groups.begin() + 1, lanczos_flags(settings->leading));
   return {"eigh", "Eigenvalues and eigenvectors of a symmetric or Hermitian matrix",
           "  paraxis eigh correlations.csv --vectors vectors.csv\n"
-          "  paraxis eigh stiffness.npy --method jacobi --check --json",
-          matrix_flags(eigh_flags(*settings), *settings), [settings] { run_eigh(*settings); }};
+          "  paraxis eigh stiffness.npy --method jacobi --check --json\n"
+          "  paraxis eigh graph.mtx --components 10",
+          std::move(groups), [settings] { run_eigh(*settings); }};
 }
 
 }  // namespace cli

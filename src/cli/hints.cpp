@@ -100,7 +100,12 @@ std::vector<std::string> with_flags(const std::vector<paraxis::io::message>& mes
 
 std::string with_flags(const std::exception& error) {
   const auto* refusal = dynamic_cast<const paraxis::io::read_error*>(&error);
-  return refusal != nullptr ? with_flags(refusal->reason()) : error.what();
+  if (refusal != nullptr) return with_flags(refusal->reason());
+  constexpr std::string_view options = "max_iterations or tol";
+  std::string text = error.what();
+  if (text.ends_with(options))
+    text.replace(text.size() - options.size(), options.size(), "--max-iter or --tol");
+  return text;
 }
 
 }  // namespace cli

@@ -74,6 +74,14 @@ table_needs needs_of(const kmeans_settings& settings) {
   return {is_range ? "a range of -k" : settings.pictures.flag_in_use(), true};
 }
 
+void choose_storage(dataset& data, const kmeans_settings& settings) {
+  if (settings.scale != scaling::none || !settings.pictures.flag_in_use().empty()) data.widen();
+  if (settings.scale != scaling::none) data.make_dense("--scale");
+  if (settings.counts && settings.counts->is_range) data.make_dense("a range of -k");
+  if (settings.options.max_cluster_size) data.make_dense("--max-cluster-size");
+  if (settings.options.centroid == paraxis::centroid_kind::geometric) data.make_dense("--centroid geometric");
+}
+
 std::vector<int> labels_of(const dataset& piece, const loaded_model& model) {
   std::vector<int> labels(piece.part.rows(), -1);
   map_usable_rows(0, piece.part.rows(), [&](index_t first, index_t count) {
@@ -117,7 +125,7 @@ void run_kmeans(const kmeans_settings& settings) {
   start_backend(settings.backend);
 
   opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
-  if (table.whole && (settings.scale != scaling::none || pictures.is_wanted())) table.whole->widen();
+  if (table.whole) choose_storage(*table.whole, settings);
   const dataset& data = table.whole ? *table.whole : table.stream->outline();
   std::optional<centroid_file> start;
   if (settings.init_file) start = read_centroids(*settings.init_file, settings.table.reading, data);
@@ -149,6 +157,7 @@ void run_kmeans(const kmeans_settings& settings) {
 command kmeans_command() {
   const auto settings = std::make_shared<kmeans_settings>();
   settings->table.reads_narrow = true;
+  settings->table.reads_sparse = true;
   return {
       "kmeans",
       "k-means clustering of a table's rows",

@@ -75,10 +75,12 @@ Eigen::MatrixX<T> take_results(const paraxis::kmeans<T, Backend>& model, const p
 
 template <template <class> class Matrix, class T, class Backend>
 Eigen::MatrixX<T> cluster(const Matrix<T>& x, problem& task, const Backend& backend, kmeans_result& result) {
-  if (task.counts.is_range) {
-    result.table = paraxis::score_cluster_counts(backend, x.view, task.counts.first, task.counts.last,
-                                                 task.options, task.weights, task.classes);
-    task.options.clusters = best_count(result.table);
+  if constexpr (!std::same_as<Matrix<T>, shared_sparse<T>>) {
+    if (task.counts.is_range) {
+      result.table = paraxis::score_cluster_counts(backend, x.view, task.counts.first, task.counts.last,
+                                                   task.options, task.weights, task.classes);
+      task.options.clusters = best_count(result.table);
+    }
   }
   paraxis::kmeans<T, Backend> model(task.options, backend);
   model.fit(x.view, task.weights);
@@ -159,7 +161,8 @@ Eigen::MatrixX<T> cluster_scaled(const Table<T>& x, const std::optional<centroid
       {.low = positive ? 1.0 : 0.0, .high = positive ? 10.0 : 1.0, .progress = progress}, backend));
 }
 
-/// `Table` is a `shared_matrix`, a `narrow_matrix` or a `row_source`.
+/// `Table` is a `shared_matrix`, a `row_source`, or one that is never scaled: a `narrow_matrix` or a
+/// `shared_sparse`.
 template <template <class> class Table, class T, class Backend>
 kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, problem& task,
                   const kmeans_settings& settings, const Backend& backend) {
@@ -169,7 +172,8 @@ kmeans_result fit(const Table<T>& x, const std::optional<centroid_file>& start, 
   if (settings.scale == scaling::none) {
     if (start) start_from<T>(*start, std::identity(), task.options);
     centroids = cluster(x, task, backend, result);
-  } else if constexpr (!std::same_as<Table<T>, narrow_matrix<T>>) {
+  } else if constexpr (!std::same_as<Table<T>, narrow_matrix<T>> &&
+                       !std::same_as<Table<T>, shared_sparse<T>>) {
     centroids = cluster_scaled(x, start, task, settings, backend, result);
   }
   result.fit_seconds = watch.seconds();
@@ -217,12 +221,11 @@ template <class T, class Backend>
 model_step nearest_step(const paraxis::kmeans<T, Backend>& model, index_t m) {
   const index_t clusters = model.options().clusters;
   if (m > clusters) refuse("--nearest is ", m, ", but the model has only ", count_of(clusters, "cluster"));
-  const auto map = [model, m](const any_matrix& rows) -> row_results {
-    const auto found = std::make_shared<const paraxis::nearest_centroids<T>>(
-        model.nearest(std::get<shared_matrix<T>>(rows).view, m));
+  const auto find = [model, m](const auto& x) {
+    const auto found = std::make_shared<const paraxis::nearest_centroids<T>>(model.nearest(x, m));
     return nearest_results{share(found->labels, found), share(found->distances, found)};
   };
-  return {map, numbered("cluster", m)};
+  return step_for_any_rows<T>(find, numbered("cluster", m));
 }
 
 }  // namespace
@@ -240,7 +243,7 @@ kmeans_result fit_kmeans(const dataset& data, const kmeans_settings& settings, c
   try {
     kmeans_result result = with_backend(settings.backend, [&](const auto& backend) {
       if (data.narrow) return fit(narrow_matrix<float>{*data.narrow}, start, task, settings, backend);
-      return visit_real([&](const auto& x) { return fit(x, start, task, settings, backend); }, data.values);
+      return data.visit([&](const auto& x) { return fit(x, start, task, settings, backend); });
     });
     if (!task.classes.empty()) {
       result.truth = {*std::max_element(task.classes.begin(), task.classes.end()) + 1,
@@ -276,9 +279,9 @@ agreement agreement_of(const Eigen::MatrixX<index_t>& counts) {
 
 model_step load_kmeans(const paraxis::io::model_file& file, const backend_settings& backend) {
   return load_step<paraxis::kmeans>(file, backend, []<class T>(T, const auto& model) {
-    return model_step{.map = mapping<T>([model](const auto& x) { return model.predict(x); }),
-                      .headings = {"cluster"},
-                      .nearest = [model](index_t m) { return nearest_step(model, m); }};
+    model_step step = step_for_any_rows<T>([model](const auto& x) { return model.predict(x); }, {"cluster"});
+    step.nearest = [model](index_t m) { return nearest_step(model, m); };
+    return step;
   });
 }
 

@@ -15,6 +15,7 @@ using paraxis::cluster_count_score;
 
 constexpr index_t most_clusters = 20;
 constexpr index_t most_width = 110;
+constexpr index_t most_sparse_variables = 30;
 
 int digits_for(const kmeans_result& result, index_t variable) {
   const auto value_of = [&](const std::vector<double>& centroid) { return centroid[variable]; };
@@ -65,7 +66,8 @@ std::string outcome(const selection& part, const kmeans_result& result) {
                   ", adjusted Rand index ", fixed_figure(result.truth->adjusted_rand), '\n');
 }
 
-std::string cluster_table(const selection& part, const kmeans_result& result, bool weighted) {
+std::string cluster_table(const dataset& data, const kmeans_result& result, bool weighted) {
+  const selection& part = data.part;
   const index_t clusters = std::ssize(result.sizes);
   const index_t shown = std::min(clusters, most_clusters);
   std::vector<text_column> columns;
@@ -80,8 +82,18 @@ std::string cluster_table(const selection& part, const kmeans_result& result, bo
   add(weighted ? "Weight" : "Share",
       [&](index_t cluster) { return percent(result.weights[cluster] / total); });
 
+  const std::vector<std::string> names = part.variable_names();
+  // A wide sparse table's first few variables would say nothing.
+  if (data.sparse && part.variables() > most_sparse_variables) {
+    columns.push_back(flush_left(column_of("Largest values", shown, [&](index_t cluster) {
+      return largest_entries(result.centroids[cluster], names, 5,
+                             [](double value) { return figure(value, 3); });
+    })));
+    return side_by_side(columns) + cut_notice(shown, clusters, "clusters");
+  }
+
   index_t variables = 0;
-  for (const std::string& name : part.variable_names()) {
+  for (const std::string& name : names) {
     const int digits = digits_for(result, variables);
     add(printable(spoken(name)),
         [&](index_t cluster) { return figure(result.centroids[cluster][variables], digits); });
@@ -109,7 +121,7 @@ std::string summarize_kmeans(const dataset& data, const kmeans_settings& setting
                              const kmeans_result& result) {
   return sentence(title(data, settings), result.table.empty() ? "" : '\n' + count_table(result) + '\n',
                   outcome(data.part, result), '\n',
-                  cluster_table(data.part, result, settings.table.weights.has_value()),
+                  cluster_table(data, result, settings.table.weights.has_value()),
                   settings.options.centroid == centroid_kind::spherical
                       ? "A spherical centroid is a direction, and may lie far from its rows.\n"
                       : "");

@@ -48,11 +48,18 @@ void loaded_model::ask_for_nearest(index_t m) {
 }
 
 row_results loaded_model::map(const any_matrix& rows) const {
-  row_results results = rows;
-  for (const model_step& step : steps_) {
+  return finish(steps_.front().map(rows));
+}
+
+row_results loaded_model::map(const any_sparse& rows) const {
+  return finish(steps_.front().map_sparse(rows));
+}
+
+row_results loaded_model::finish(row_results results) const {
+  for (auto step = steps_.begin() + 1; step != steps_.end(); ++step) {
     const any_matrix* values = std::get_if<any_matrix>(&results);
     if (values == nullptr) refuse("the model goes on after a step that gives labels");
-    results = step.map(*values);
+    results = step->map(*values);
   }
   return results;
 }

@@ -25,6 +25,9 @@ class loaded_model {
 
   /// `rows` has the columns of `inputs()`, in the precision of `type()`.
   [[nodiscard]] row_results map(const any_matrix& rows) const;
+  /// Only if it `takes_sparse`.
+  [[nodiscard]] row_results map(const any_sparse& rows) const;
+  [[nodiscard]] bool takes_sparse() const { return steps_.front().map_sparse != nullptr; }
 
   /// Such as "minmax_scaler" and "kmeans".
   [[nodiscard]] std::vector<std::string> kinds() const { return file_.kinds(); }
@@ -44,6 +47,9 @@ class loaded_model {
   [[nodiscard]] std::vector<std::string> headings() const;
 
  private:
+  /// Passes the first step's results through the others.
+  [[nodiscard]] row_results finish(row_results results) const;
+
   paraxis::io::model_file file_;
   std::vector<model_step> steps_;
 };

@@ -174,6 +174,8 @@ int main(int argc, char** argv) {
   } catch (const paraxis::invalid_input& error) {
     cli::print_error(cli::with_flags(error));
     return cli::bad_input;
+  } catch (const paraxis::not_converged& error) {
+    cli::print_error(cli::with_flags(error));
   } catch (const std::bad_alloc&) {
     cli::print_error("out of memory");
   } catch (const std::exception& error) {

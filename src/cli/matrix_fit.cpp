@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <memory>
 #include <paraxis/io/model.hpp>
 #include <paraxis/paraxis.hpp>
@@ -18,9 +19,11 @@ namespace {
 /// Infinite if a value overflowed. `relative_residual` would throw, and the error would name a cell of the
 /// file.
 template <class Backend, class T, class Middle>
-double residual_of(const Backend& backend, const shared_matrix<T>& a, const Eigen::MatrixX<T>& u,
+double residual_of(const Backend& backend, const any_matrix& a, const Eigen::MatrixX<T>& u,
                    const Middle& middle, const Eigen::MatrixX<T>& v) {
-  return middle.allFinite() ? paraxis::relative_residual(backend, a.view, u, middle, v) : HUGE_VAL;
+  return middle.allFinite()
+             ? paraxis::relative_residual(backend, std::get<shared_matrix<T>>(a).view, u, middle, v)
+             : HUGE_VAL;
 }
 
 template <class Backend, class T>
@@ -29,8 +32,8 @@ double orthogonality_of(const Backend& backend, const Eigen::MatrixX<T>& u, cons
 }
 
 /// `extend(svd, result)` may add to the result.
-template <class T, class Backend, class Extend>
-svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& options, const Backend& backend,
+template <template <class> class Matrix, class T, class Backend, class Extend>
+svd_result run_svd(const Matrix<T>& a, const paraxis::svd_options& options, const Backend& backend,
                    Extend extend) {
   using paraxis::svd_method;
   const auto svd = std::make_shared<paraxis::svd<T, Backend>>(options, backend);
@@ -42,6 +45,7 @@ svd_result run_svd(const shared_matrix<T>& a, const paraxis::svd_options& option
   result.singular_values = widen(svd->singular_values());
   result.method = svd->method();
   result.warnings = svd->warnings();
+  result.leading = residual_report::of(*svd);
   if (svd->has_rank()) result.rank = svd->rank();
   if (svd->residuals().size() == 0) result.condition_number = svd->condition_number();
   if (result.method == svd_method::jacobi || result.method == svd_method::two_sided)
@@ -69,9 +73,9 @@ shared_matrix<T> read_all(const paraxis::row_source<T>& source) {
   return {paraxis::host_view<const T>(values->data(), rows, source.cols, paraxis::row_major), values};
 }
 
-template <class T, class Backend>
-eigh_result run_eigh(const shared_matrix<T>& a, const paraxis::eigh_options& options, const Backend& backend,
-                     bool with_check, bool with_model) {
+template <template <class> class Matrix, class T, class Backend>
+eigh_result run_eigh(const Matrix<T>& a, const dataset& data, const paraxis::eigh_options& options,
+                     const Backend& backend, bool with_check, bool with_model) {
   const auto eigh = std::make_shared<paraxis::eigh<T, Backend>>(options, backend);
   eigh_result result;
   const stopwatch watch;
@@ -81,12 +85,13 @@ eigh_result run_eigh(const shared_matrix<T>& a, const paraxis::eigh_options& opt
   result.eigenvalues = widen(eigh->eigenvalues());
   result.method = eigh->method();
   result.warnings = eigh->warnings();
+  result.leading = residual_report::of(*eigh);
   if (result.method == paraxis::eigh_method::jacobi) result.jacobi = {eigh->sweeps(), eigh->off_norm()};
   if (options.vectors) result.v = share(eigh->eigenvectors(), eigh);
   if (with_model) result.model.add(*eigh);
   if (with_check) {
     const Eigen::MatrixX<T>& v = eigh->eigenvectors();
-    result.check = {residual_of(backend, a, v, eigh->eigenvalues(), v),
+    result.check = {residual_of(backend, data.values, v, eigh->eigenvalues(), v),
                     paraxis::orthogonality_error(backend, v)};
   }
   return result;
@@ -131,6 +136,12 @@ lstsq_result run_lstsq(const shared_matrix<T>& a, const selection& part,
   return result;
 }
 
+/// `dataset::visit`, for complex matrices too.
+template <class Work>
+auto visit_any(Work work, const dataset& data) {
+  return data.sparse ? std::visit(work, *data.sparse) : std::visit(work, data.values);
+}
+
 /// `with_backend`, with faults in the matrix reported by their place in the file.
 template <class Work>
 auto on_backend(const backend_settings& backend, const dataset& data, Work work) {
@@ -154,7 +165,11 @@ model_step projection_step(const Facade& model, index_t count) {
                          : model.transform(as_eigen(std::get<real_rows>(rows)).template cast<T>()));
     return share(*coordinates, coordinates);
   };
-  return {map, numbered("V", count)};
+  model_step step{map, numbered("V", count)};
+  if constexpr (std::floating_point<T> &&
+                requires(const shared_sparse<T>& rows) { model.transform(rows.view); })
+    step.map_sparse = mapping<T, shared_sparse>([model](const auto& x) { return model.transform(x); });
+  return step;
 }
 
 template <template <class, class> class Facade, class VectorCount>
@@ -177,6 +192,10 @@ void check_svd_options(const paraxis::svd_options& options) {
   const paraxis::svd<> checked(options);
 }
 
+void check_eigh_options(const paraxis::eigh_options& options) {
+  const paraxis::eigh<> checked(options);
+}
+
 svd_result fit_svd(const dataset& data, paraxis::svd_options options, const backend_settings& backend,
                    bool with_check, bool with_model) {
   progress_line progress;
@@ -187,11 +206,11 @@ svd_result fit_svd(const dataset& data, paraxis::svd_options options, const back
       return run_svd(a, options, chosen, [&](const auto& svd, svd_result& result) {
         if (with_model) result.model.add(svd);
         if (!with_check) return;
-        result.check = {residual_of(chosen, a, svd.u(), svd.singular_values(), svd.v()),
+        result.check = {residual_of(chosen, data.values, svd.u(), svd.singular_values(), svd.v()),
                         orthogonality_of(chosen, svd.u(), svd.v())};
       });
     };
-    return std::visit(decompose, data.values);
+    return visit_any(decompose, data);
   });
 }
 
@@ -209,9 +228,10 @@ eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const b
                      bool with_check, bool with_model) {
   progress_line progress;
   options.progress = progress.callback();
+  options.seed = backend.seed;
   return on_backend(backend, data, [&](const auto& chosen) {
-    return std::visit([&](const auto& a) { return run_eigh(a, options, chosen, with_check, with_model); },
-                      data.values);
+    return visit_any(
+        [&](const auto& a) { return run_eigh(a, data, options, chosen, with_check, with_model); }, data);
   });
 }
 

@@ -8,6 +8,7 @@
 
 #include "backend.hpp"
 #include "model_step.hpp"
+#include "residual_report.hpp"
 #include "table_stream.hpp"
 
 // The only code that instantiates the library's decompositions. They are slow to compile, and share most of
@@ -33,6 +34,7 @@ struct matrix_result {
   std::optional<any_matrix> v;
   std::optional<jacobi_report> jacobi;
   std::optional<accuracy> check;
+  residual_report leading;
   paraxis::io::model_file model;
 };
 
@@ -62,8 +64,9 @@ struct lstsq_result : matrix_result {
 
 /// The library's checks that need no data.
 void check_svd_options(const paraxis::svd_options& options);
+void check_eigh_options(const paraxis::eigh_options& options);
 
-// A check or a model needs the vectors or factors to be asked for too.
+// A check or a model needs the vectors or factors to be asked for too. A check needs a dense table.
 svd_result fit_svd(const dataset& data, paraxis::svd_options options, const backend_settings& backend,
                    bool with_check, bool with_model);
 /// Holds this rank's rows, and gives its rows of U.

@@ -15,6 +15,7 @@ constexpr int value_width = 18;
 json all_keys(const dataset& data, const matrix_result& result, const json& own) {
   json keys{{"rows", data.all_rows}, {"columns", data.part.variable_names()}};
   keys.update(own);
+  result.leading.add_to(keys);
   if (result.jacobi) keys.update({{"sweeps", result.jacobi->sweeps}, {"off_norm", result.jacobi->off_norm}});
   if (result.check)
     keys.update({{"residual", result.check->residual}, {"orthogonality", result.check->orthogonality}});
@@ -22,7 +23,7 @@ json all_keys(const dataset& data, const matrix_result& result, const json& own)
 }
 
 std::string closing_lines(const matrix_result& result) {
-  std::string text;
+  std::string text = result.leading.line();
   if (result.jacobi) {
     text += sentence(count_of(result.jacobi->sweeps, "sweep"), " left an off-diagonal norm of ",
                      std::setprecision(2), result.jacobi->off_norm, '\n');

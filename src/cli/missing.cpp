@@ -3,7 +3,9 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <paraxis/paraxis.hpp>
 #include <utility>
 
@@ -29,13 +31,16 @@ index_t count_missing(const View& view) {
 }
 
 /// Such a row is more often a footnote than an observation.
-template <class Table>
-void count_empty_rows(const Table& table, selection& part) {
+void count_empty_rows(selection& part, const std::function<bool(index_t)>& is_empty) {
   row_changes& changes = part.changes();
-  for (index_t row = 0; table.cols() > 1 && row < table.rows(); ++row) {
-    if (table.row(row).array().isNaN().all() && ++changes.made_up_rows <= row_changes::most_names)
+  for (index_t row = 0; part.variables() > 1 && row < part.rows(); ++row) {
+    if (is_empty(row) && ++changes.made_up_rows <= row_changes::most_names)
       changes.made_up_names.push_back(part.names_of({row}).front());
   }
+}
+
+index_t drop_rows_with_gaps(selection& part, const std::function<bool(index_t)>& has_gap) {
+  return part.remove_rows("--missing drop", has_gap, "with missing cells");
 }
 
 paraxis::row_weights weights_of(const selection& part) {
@@ -52,6 +57,42 @@ column_means means_in(const shared_matrix<T>& values, const selection& part) try
   return {widen(found.means), widen(found.weights)};
 } catch (const paraxis::non_finite_value& fault) {
   refuse(part.locate(fault.row(), fault.column()), ": ", infinite_cell_advice);
+}
+
+template <class T>
+column_means means_in(const shared_sparse<T>& values, const selection& part) {
+  const auto given = part.weights();
+  const auto weight_of = [&](index_t row) { return given ? given->view(row, 0) : 1.0; };
+  double total = 0;
+  for (index_t row = 0; row < part.rows(); ++row) total += weight_of(row);
+  column_means found = column_means::none(part.variables());
+  std::vector<double> absent(part.variables());
+  values.for_each([&](index_t row, index_t col, T value) {
+    if (weight_of(row) == 0) return;
+    if (std::isinf(value)) refuse(part.locate(row, col), ": ", infinite_cell_advice);
+    if (std::isnan(value)) {
+      absent[col] += weight_of(row);
+    } else {
+      found.means[col] += weight_of(row) / total * value;
+    }
+  });
+  for (index_t col = 0; col < part.variables(); ++col) {
+    found.weights[col] = total - absent[col];
+    if (found.weights[col] > 0) found.means[col] *= total / found.weights[col];
+  }
+  return found;
+}
+
+template <class T>
+shared_sparse<T> filled_sparse(const shared_sparse<T>& values, const std::vector<double>& means) {
+  const auto kept = std::make_shared<std::pair<shared_sparse<T>, std::vector<T>>>(values, std::vector<T>());
+  std::vector<T>& filled = kept->second;
+  values.for_each([&](index_t /*row*/, index_t col, T value) {
+    filled.push_back(std::isnan(value) ? static_cast<T>(means[col]) : value);
+  });
+  const auto view = paraxis::host_csr(filled.data(), values.indices.data(), values.offsets.data(),
+                                      values.rows(), values.cols(), std::ssize(filled));
+  return {view.sharing(kept), filled, values.indices, values.offsets};
 }
 
 [[noreturn]] void refuse_without_mean(const std::string& name) {
@@ -85,16 +126,14 @@ void column_means::require_all(const selection& part) const {
 
 template <class T>
 column_means present_means(const selection& part) {
-  return means_in(part.values<T>(), part);
+  return part.is_sparse() ? means_in(part.sparse_values<T>(), part) : means_in(part.values<T>(), part);
 }
 
 template <class T>
 shared_matrix<T> drop_incomplete_rows(selection& part) {
   shared_matrix<T> values = part.values<T>();
   const auto table = as_eigen(values);
-  const index_t removed = part.remove_rows(
-      "--missing drop", [&](index_t row) { return table.row(row).hasNaN(); }, "with missing cells");
-  if (removed == 0) return values;
+  if (drop_rows_with_gaps(part, [&](index_t row) { return table.row(row).hasNaN(); }) == 0) return values;
   values = {{nullptr, 0, 0, paraxis::row_major}, nullptr};  // Spares holding two copies.
   return part.values<T>();
 }
@@ -113,7 +152,7 @@ shared_matrix<T> fill_with_means(selection& part, const std::vector<double>& giv
   const index_t missing = count_missing(values.view);
   if (missing == 0) return values;
 
-  count_empty_rows(table, part);
+  count_empty_rows(part, [&](index_t row) { return table.row(row).array().isNaN().all(); });
   const column_means found = given.empty() ? means_in(values, part) : column_means{given};
   found.require_all(part);
   const auto filled = std::make_shared<const Eigen::MatrixX<T>>(paraxis::fill_missing(
@@ -122,6 +161,25 @@ shared_matrix<T> fill_with_means(selection& part, const std::vector<double>& giv
   return share(*filled, filled);
 }
 
+template <class T>
+shared_sparse<T> complete_sparse(selection& part, missing_rule rule, const std::vector<double>& given) {
+  shared_sparse<T> values = part.sparse_values<T>();
+  if (rule == missing_rule::refuse) return values;
+  std::vector<index_t> gaps(part.rows());
+  values.for_each([&](index_t row, index_t /*col*/, T value) { gaps[row] += std::isnan(value) ? 1 : 0; });
+  const index_t missing = std::reduce(gaps.begin(), gaps.end());
+  if (missing == 0) return values;
+  if (rule == missing_rule::drop) {
+    drop_rows_with_gaps(part, [&](index_t row) { return gaps[row] > 0; });
+    return part.sparse_values<T>();
+  }
+  count_empty_rows(part, [&](index_t row) { return gaps[row] == part.variables(); });
+  part.changes().filled_cells += missing;
+  return filled_sparse(values, given.empty() ? means_of<T>(part) : given);
+}
+
+template shared_sparse<float> complete_sparse(selection&, missing_rule, const std::vector<double>&);
+template shared_sparse<double> complete_sparse(selection&, missing_rule, const std::vector<double>&);
 template shared_matrix<float> drop_incomplete_rows(selection&);
 template shared_matrix<double> drop_incomplete_rows(selection&);
 template column_means present_means<float>(const selection&);

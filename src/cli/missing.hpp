@@ -47,4 +47,9 @@ std::vector<double> means_of(const selection& part);
 template <class T>
 paraxis::io::shared_matrix<T> fill_with_means(selection& part, const std::vector<double>& given = {});
 
+/// The values of a sparse table, after the rule. `given` is as above.
+template <class T>
+paraxis::io::shared_sparse<T> complete_sparse(selection& part, missing_rule rule,
+                                              const std::vector<double>& given);
+
 }  // namespace cli

@@ -35,20 +35,31 @@ struct model_step {
   std::optional<paraxis::image_shape> shape{};
   /// For k-means: the step that gives each row so many nearest centroids instead.
   std::function<model_step(index_t)> nearest{};
+  /// As `map`, if the model takes sparse rows.
+  std::function<row_results(const any_sparse&)> map_sparse{};
 };
 
-/// Turns `use`, which takes a view of `T` and returns an Eigen matrix, into a step's `map`.
-template <class T, class Use>
+/// Turns `use`, which takes a view of `T` and returns an Eigen matrix, into a step's `map` or `map_sparse`.
+template <class T, template <class> class Matrix = shared_matrix, class Use>
 auto mapping(Use use) {
-  return [use = std::move(use)](const any_matrix& rows) -> row_results {
-    auto results = use(std::get<shared_matrix<T>>(rows).view);
-    if constexpr (std::same_as<typename decltype(results)::Scalar, int>) {
+  return [use = std::move(use)](const auto& rows) -> row_results {
+    auto results = use(std::get<Matrix<T>>(rows).view);
+    if constexpr (std::same_as<decltype(results), nearest_results>) {
+      return results;
+    } else if constexpr (std::same_as<typename decltype(results)::Scalar, int>) {
       return std::vector<int>(results.begin(), results.end());
     } else {
       const auto kept = std::make_shared<const decltype(results)>(std::move(results));
       return any_matrix(share(*kept, kept));
     }
   };
+}
+
+/// A step whose `use` takes dense and sparse views alike.
+template <class T, class Use>
+model_step step_for_any_rows(const Use& use, std::vector<std::string> headings) {
+  return {
+      .map = mapping<T>(use), .headings = std::move(headings), .map_sparse = mapping<T, shared_sparse>(use)};
 }
 
 }  // namespace cli

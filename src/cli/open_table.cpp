@@ -6,11 +6,13 @@
 #include <iostream>
 #include <iterator>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "gather.hpp"
 #include "hints.hpp"
 #include "job.hpp"
+#include "launcher.hpp"
 #include "memory_size.hpp"
 #include "output_file.hpp"
 #include "scratch_file.hpp"
@@ -82,7 +84,7 @@ input prepare(const table_settings& settings, const backend_settings& backend, c
 }
 
 table_reader reader_of(const input& file, const table_settings& settings, const backend_settings& backend,
-                       bool only_measures = false) {
+                       bool only_measures = false) try {
   paraxis::io::read_options reading = reading_for(settings, backend);
   if (reading.threads == 0) reading.threads = job::threads();
   if (only_measures) {  // A table is as large either way round, and with or without its totals.
@@ -93,6 +95,8 @@ table_reader reader_of(const input& file, const table_settings& settings, const 
                                           job::size(), surveys};
   return file.path == "-" ? table_reader(std::cin, reading, pieces)
                           : table_reader(file.path, reading, pieces);
+} catch (const paraxis::io::whole_file_needed& fault) {
+  refuse(fault.what(), ", nor from a pipe under --memory or mpirun; give the file's name");
 }
 
 /// Of this rank's part, as numbers. Compressed text has to be counted, which stops once it exceeds `enough`.
@@ -114,7 +118,7 @@ dataset read_whole(const input& file, const table_settings& settings, const back
   const paraxis::io::table table = file.path == "-" ? paraxis::io::read_table(std::cin, reading)
                                                     : paraxis::io::read_table(file.path, reading);
   watch_input(table, settings.file);
-  return make_dataset(table, settings);
+  return make_dataset(table, settings, backend.memory);
 }
 
 std::unique_ptr<table_stream> stream_of(table_reader reader, const input& file,
@@ -134,8 +138,22 @@ table_needs table_needs::with(const table_settings& settings) const {
   return {all_rows.empty() && settings.reading.transpose ? "--transpose" : all_rows, several_passes};
 }
 
+bool is_read_whole(const table_settings& settings) try {
+  if (!is_pipe(settings.file))
+    std::ignore = table_reader(
+        settings.file,
+        {.skip_rows = settings.reading.skip_rows, .encoding = settings.reading.encoding, .threads = 1},
+        {.memory = 1U << 20U});
+  return false;
+} catch (const paraxis::io::whole_file_needed&) {
+  return true;
+} catch (const paraxis::error&) {
+  return false;  // The real reading will say why.
+}
+
 std::string obstacle_to_sharing(const table_settings& settings, const table_needs& of_command) {
   const table_needs needs = of_command.with(settings);
+  if (launcher::started_several() && is_read_whole(settings)) return "a Matrix Market or .npz file";
   return needs.all_rows.empty() && settings.file == "-" ? "standard input" : needs.all_rows;
 }
 
@@ -157,7 +175,8 @@ opened_table open_table(const table_settings& settings, const backend_settings& 
   const table_needs needs = of_command.with(settings);
   output_file::require_none_is(settings.file);
   if (settings.file == "-") watch_standard_input();
-  if (!backend.memory && job::size() == 1) return {read_whole({settings.file}, settings, backend)};
+  if (job::size() == 1 && (!backend.memory || is_read_whole(settings)))
+    return {read_whole({settings.file}, settings, backend)};
   const input file = job::size() > 1 ? input{settings.file} : prepare(settings, backend, needs);
   std::optional<table_reader> reader = reader_of(file, settings, backend, !needs.all_rows.empty());
   const index_t memory = backend.memory.value_or(std::numeric_limits<index_t>::max());

@@ -21,6 +21,9 @@ struct table_needs {
   [[nodiscard]] table_needs with(const table_settings& settings) const;
 };
 
+/// Whether the file is of a format that cannot be read in pieces. A pipe is not looked at.
+bool is_read_whole(const table_settings& settings);
+
 /// What keeps the ranks from sharing the table, if anything does.
 std::string obstacle_to_sharing(const table_settings& settings, const table_needs& of_command);
 

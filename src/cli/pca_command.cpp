@@ -10,6 +10,7 @@
 #include "interpretation.hpp"
 #include "job.hpp"
 #include "json_result.hpp"
+#include "leading_flags.hpp"
 #include "matrix_file.hpp"
 #include "memory_size.hpp"
 #include "model_output.hpp"
@@ -32,6 +33,7 @@ const std::vector<std::string> pca_plots{"overview", "plane",     "circle", "bip
 
 struct pca_settings {
   paraxis::pca_options options;
+  leading_settings leading;
   table_settings table;
   backend_settings backend;
   std::optional<std::string> scores;
@@ -61,10 +63,10 @@ flag_group pca_flags(pca_settings& settings) {
        number_flag<double>("--rank-tolerance", "SHARE",
                            "An axis is null below this share of the first one's deviation",
                            options.rank_tolerance),
-       choice_flag<pca_method>("--method", "The route to the axes; randomized needs --components",
+       choice_flag<pca_method>("--method", "The route to the axes; lanczos and randomized need --components",
                                options.method,
                                {pca_method::automatic, pca_method::covariance, pca_method::gram,
-                                pca_method::qr, pca_method::randomized}),
+                                pca_method::qr, pca_method::lanczos, pca_method::randomized}),
        choice_flag<eigh_method>("--eigensolver", "For the covariance and gram routes", options.eigensolver,
                                 {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
        text_flag("--scores", "OUT", "Write the rows' scores to a .csv or .npy file", settings.scores),
@@ -127,6 +129,7 @@ json pca_keys(const dataset& data, const pca_result& result, const pca_settings&
             {"variance_ratio", result.variance_ratio},
             {"components", result.components},
             {"method", name_of(result.method)}};
+  result.accuracy.add_to(keys);
   if (dropped) keys["outliers"] = dropped->before.part.numbers_of(dropped->found.rows);
   if (result.interpretation && settings.prints_interpretation())
     keys["interpretation"] = interpretation_keys(*result.interpretation);
@@ -147,7 +150,7 @@ void check_pca_flags(const pca_settings& settings) {
     refuse("--limit-alpha is a chance above 0 and below 1, such as 0.05");
   const pca_method method = settings.options.method;
   if (settings.options.eigensolver != eigh_method::automatic &&
-      (method == pca_method::qr || method == pca_method::randomized)) {
+      (method == pca_method::qr || method == pca_method::lanczos || method == pca_method::randomized)) {
     print_note(sentence("--eigensolver has no effect on --method ", name_of(method)));
   }
 }
@@ -164,7 +167,7 @@ table_needs needs_of(const pca_settings& settings) {
   for (const auto& [is_given, name] : flags) {
     if (is_given) return {name};
   }
-  return {settings.pictures.flag_in_use(), settings.scores.has_value()};
+  return {settings.pictures.flag_in_use(), settings.scores || settings.options.method == pca_method::lanczos};
 }
 
 struct pca_files {
@@ -180,7 +183,17 @@ std::string printed_result(const dataset& data, const pca_result& result, const 
                        : summarize(data, result, settings);
 }
 
+void choose_storage(dataset& data, const pca_settings& settings) {
+  const paraxis::pca_options& options = settings.options;
+  if (settings.outliers.rule) data.make_dense("--drop-outliers");
+  if (options.eigensolver != eigh_method::automatic && options.method == pca_method::automatic)
+    data.make_dense("--eigensolver");
+  suit_method(data, options, options.find_rank || (!options.components && !options.variance_share));
+  prepare_for_pictures(data, settings.pictures);
+}
+
 std::string run_whole(dataset& data, const pca_settings& settings, pca_files& files) {
+  choose_storage(data, settings);
   const bool interprets = settings.prints_interpretation() || files.pictures.is_wanted();
   if (interprets || settings.outliers.rule) data.widen();
   const std::optional<dropped_outliers> dropped = drop_outliers(data, settings);
@@ -230,7 +243,8 @@ std::string run_in_pieces(table_stream& stream, const pca_settings& settings, pc
   return printed_result(outline, result, settings);
 }
 
-void run_pca(const pca_settings& settings) {
+void run_pca(pca_settings settings) {
+  settings.leading.apply_to(settings.options);
   check_pca_flags(settings);
   pca_files files{{"--scores", settings.scores}, model_output(settings.save), {settings.pictures, pca_plots}};
   start_backend(settings.backend);
@@ -248,14 +262,16 @@ void run_pca(const pca_settings& settings) {
 command pca_command() {
   const auto settings = std::make_shared<pca_settings>();
   settings->table.reads_narrow = true;
+  settings->table.reads_sparse = true;
   return {"pca",
           "Principal component analysis of a table",
           "  paraxis pca decathlon.csv --standardize --supplementary Rank,Points --report pca.html\n"
           "  paraxis pca decathlon.csv --drop Rank,Points --standardize --plot circle:circle.svg --axes 1,3\n"
           "  paraxis pca rice.arff --standardize --drop-outliers mahalanobis\n"
           "  paraxis pca genes.csv --variance 0.9 --scores scores.csv\n"
-          "  paraxis pca big.npy --backend cuda --method randomized --components 20 --json",
+          "  paraxis pca counts.mtx --transpose --components 50 --backend cuda --json",
           {pca_flags(*settings),
+           leading_flags(settings->leading, settings->options.find_rank),
            interpretation_flags(*settings),
            {"Outliers",
             outlier_flags("--drop-outliers", "Leave out the rows that this rule flags", settings->outliers)},

@@ -29,6 +29,7 @@ pca_result result_of(Pca& pca, const Rows&... rows) {
           .rank = pca.has_rank() ? std::optional(pca.rank()) : std::nullopt,
           .method = pca.method(),
           .warnings = pca.warnings(),
+          .accuracy = residual_report::of(pca),
           .fit_seconds = seconds};
 }
 
@@ -41,7 +42,7 @@ pca_result fit(const paraxis::row_source<T>& rows, const paraxis::pca_options& o
   return result;
 }
 
-/// Only a `matrix_view` can be interpreted.
+/// A `widening_view` cannot be interpreted.
 template <class T, class View, class Backend>
 pca_result fit(const View& x, const paraxis::row_weights& weights, const paraxis::pca_options& options,
                const Backend& backend, bool with_scores, bool with_model, const interpretation_plan& plan) {
@@ -87,11 +88,9 @@ pca_result fit_pca(const dataset& data, paraxis::pca_options options, const back
     return with_backend(backend, [&](const auto& chosen) {
       if (data.narrow)
         return fit<float>(*data.narrow, weights, options, chosen, with_scores, with_model, plan);
-      return visit_real(
-          [&]<class T>(const shared_matrix<T>& x) {
-            return fit<T>(x.view, weights, options, chosen, with_scores, with_model, plan);
-          },
-          data.values);
+      return data.visit([&]<template <class> class Matrix, class T>(const Matrix<T>& x) {
+        return fit<T>(x.view, weights, options, chosen, with_scores, with_model, plan);
+      });
     });
   } catch (const paraxis::non_finite_value& fault) {
     data.refuse_cell(fault);
@@ -100,7 +99,8 @@ pca_result fit_pca(const dataset& data, paraxis::pca_options options, const back
 
 pca_result fit_pca(table_stream& stream, paraxis::pca_options options, const backend_settings& backend) {
   options.seed = backend.seed;
-  return stream.fit(passes::few, [&](const auto& rows, const paraxis::progress_callback& progress) {
+  const passes count = options.method == paraxis::pca_method::lanczos ? passes::many : passes::few;
+  return stream.fit(count, [&](const auto& rows, const paraxis::progress_callback& progress) {
     options.progress = progress;
     return with_shared_backend(backend, [&](const auto& chosen) { return fit(rows, options, chosen); });
   });
@@ -108,8 +108,10 @@ pca_result fit_pca(table_stream& stream, paraxis::pca_options options, const bac
 
 model_step load_pca(const paraxis::io::model_file& file, const backend_settings& backend) {
   return load_step<paraxis::pca>(file, backend, []<class T>(T, const auto& pca) {
-    return model_step{mapping<T>([pca](const auto& x) { return pca.transform(x); }),
-                      numbered("PC", pca.components().rows()), widen(pca.mean())};
+    model_step step = step_for_any_rows<T>([pca](const auto& x) { return pca.transform(x); },
+                                           numbered("PC", pca.components().rows()));
+    step.means = widen(pca.mean());
+    return step;
   });
 }
 

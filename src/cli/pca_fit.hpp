@@ -10,6 +10,7 @@
 
 #include "backend.hpp"
 #include "model_step.hpp"
+#include "residual_report.hpp"
 #include "table_stream.hpp"
 
 // The only code that instantiates `paraxis::pca`, which is slow to compile.
@@ -25,6 +26,7 @@ struct pca_result {
   std::optional<index_t> rank;
   paraxis::pca_method method = paraxis::pca_method::automatic;
   std::vector<paraxis::warning> warnings;
+  residual_report accuracy;
   double fit_seconds = 0;
   std::optional<any_matrix> scores;
   std::optional<paraxis::pca_interpretation> interpretation;

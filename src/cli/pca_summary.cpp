@@ -1,9 +1,7 @@
 #include "pca_summary.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <iomanip>
-#include <numeric>
 #include <vector>
 
 #include "console.hpp"
@@ -16,17 +14,9 @@ constexpr index_t most_axes = 10;
 constexpr index_t most_loadings = 3;
 
 std::string largest_loadings(const std::vector<double>& axis, const std::vector<std::string>& names) {
-  std::vector<index_t> order(axis.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](index_t a, index_t b) { return std::abs(axis[a]) > std::abs(axis[b]); });
-  order.resize(std::min(std::ssize(order), most_loadings));
-  std::string text;
-  for (const index_t variable : order) {
-    text += sentence(text.empty() ? "" : ", ", printable(spoken(names[variable])), " (", std::showpos,
-                     std::fixed, std::setprecision(2), axis[variable], ')');
-  }
-  return text;
+  return largest_entries(axis, names, most_loadings, [](double loading) {
+    return sentence(std::showpos, std::fixed, std::setprecision(2), loading);
+  });
 }
 
 std::string table_row(const std::string& axis, const std::string& variance, const std::string& share,
@@ -42,7 +32,7 @@ std::string summarize_pca(const dataset& data, const pca_result& result, bool st
   std::string text =
       sentence("PCA of ", count_of(data.all_rows, "row"), " and ",
                count_of(std::ssize(names), standardized ? "standardised variable" : "variable"), "; ",
-               result.rank ? sentence("rank ", *result.rank) : "randomized, so approximate", "\n\n");
+               result.rank ? sentence("rank ", *result.rank) : result.accuracy.scope(), "\n\n");
   text += table_row("Axis", "Variance", "Share", "Cumulative", "Largest loadings");
   const index_t axes = std::ssize(result.variances);
   double cumulative = 0;
@@ -53,7 +43,8 @@ std::string summarize_pca(const dataset& data, const pca_result& result, bool st
                       percent(result.variance_ratio[axis]), percent(cumulative),
                       is_null ? "" : largest_loadings(result.components[axis], names));
   }
-  return text + cut_notice(most_axes, axes, "axes");
+  const std::string accuracy = result.accuracy.line();
+  return text + cut_notice(most_axes, axes, "axes") + (accuracy.empty() ? "" : '\n' + accuracy);
 }
 
 }  // namespace cli

@@ -230,14 +230,22 @@ index_t selection::remove_rows(const std::string& flag, const std::function<bool
 }
 
 /// A model's variable may be missing from all of a few new rows, and the table holds no numbers for that.
+bool selection::has_empty_variable() const {
+  return std::ranges::any_of(variables_,
+                             [&](index_t column) { return table_.kind(column) == column_kind::empty; });
+}
+
+bool selection::is_sparse() const {
+  return table_.is_sparse() && !has_empty_variable();
+}
+
 template <class T>
 paraxis::io::shared_matrix<T> selection::values() const {
-  const auto is_empty = [&](index_t column) { return table_.kind(column) == column_kind::empty; };
-  if (std::ranges::none_of(variables_, is_empty)) return table_.numbers<T>({rows_, variables_});
+  if (!has_empty_variable()) return table_.numbers<T>({rows_, variables_});
   const auto all =
       std::make_shared<std::vector<T>>(rows() * variables(), std::numeric_limits<float>::quiet_NaN());
   for (index_t variable = 0; variable < variables(); ++variable) {
-    if (is_empty(variables_[variable])) continue;
+    if (table_.kind(variables_[variable]) == column_kind::empty) continue;
     const auto column = table_.numbers<T>({rows_, std::vector{variables_[variable]}});
     for (index_t row = 0; row < rows(); ++row) (*all)[variable * rows() + row] = column.view(row, 0);
   }

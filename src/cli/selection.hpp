@@ -67,6 +67,15 @@ class selection {
   /// As they are stored, if the table is narrow.
   [[nodiscard]] paraxis::widening_view floats() const { return table_.floats({rows_, variables_}); }
 
+  /// Whether the table is sparse, and has numbers for every variable.
+  [[nodiscard]] bool is_sparse() const;
+
+  /// In float or double.
+  template <class T>
+  [[nodiscard]] paraxis::io::shared_sparse<T> sparse_values() const {
+    return table_.sparse_numbers<T>({rows_, variables_});
+  }
+
   /// The variables alone, in a run of the rows.
   [[nodiscard]] selection middle_rows(index_t first, index_t count) const;
 
@@ -99,6 +108,7 @@ class selection {
 
   [[nodiscard]] index_t table_row(index_t row) const { return rows_ ? (*rows_)[row] : row; }
   [[nodiscard]] paraxis::io::shared_matrix<double> column_values(index_t column) const;
+  [[nodiscard]] bool has_empty_variable() const;
 
   void choose_columns(const table_settings& settings);
   void choose_variables(const table_settings& settings);

@@ -19,6 +19,7 @@ using paraxis::column_statistics;
 
 constexpr index_t most_variables = 30;
 constexpr index_t most_correlated = 12;
+constexpr index_t most_sparse_correlated = 4096;
 const std::vector<std::string> stats_plots{"boxes"};
 
 struct stats_settings {
@@ -41,6 +42,10 @@ flag_group stats_flags(stats_settings& settings) {
 /// Only if they will be shown: a wide table has many.
 bool needs_correlation(const stats_settings& settings, const dataset& data) {
   if (settings.no_correlation) return false;
+  if (settings.json && data.sparse && data.part.variables() > most_sparse_correlated) {
+    refuse("the correlations of ", data.part.variables(),
+           " variables are far larger than a sparse table; pass --no-correlation, or --dense to have them");
+  }
   if (settings.json && !suits_report(data)) {
     print_note(sentence("the correlations of ", data.part.variables(),
                         " variables make a long output; --no-correlation leaves them out"));
@@ -107,7 +112,8 @@ void run_stats(const stats_settings& settings) {
   picture_files pictures(settings.pictures, stats_plots);
   start_backend(settings.backend);
 
-  const opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  if (table.whole) prepare_for_pictures(*table.whole, settings.pictures);
   const dataset& data = table.whole ? *table.whole : table.stream->outline();
   const paraxis::describe_options options{.ddof = settings.ddof,
                                           .correlation = needs_correlation(settings, data)};
@@ -129,6 +135,7 @@ void run_stats(const stats_settings& settings) {
 
 command stats_command() {
   const auto settings = std::make_shared<stats_settings>();
+  settings->table.reads_sparse = true;
   return {
       "stats",
       "Each variable's mean, deviation, quartiles and extremes, and the correlations",

@@ -31,9 +31,7 @@ auto compute_on(const dataset& data, Options& options, const backend_settings& b
   options.skip_missing = data.has_gaps;
   if (data.weights) options.weights = data.weights->view;
   try {
-    return with_backend(backend, [&](const auto& chosen) {
-      return visit_real([&](const auto& x) { return compute(chosen, x.view); }, data.values);
-    });
+    return with_backend(backend, compute);
   } catch (const paraxis::non_finite_value& fault) {
     data.refuse_cell(fault);
   }
@@ -43,8 +41,9 @@ auto compute_on(const dataset& data, Options& options, const backend_settings& b
 
 paraxis::column_statistics describe(const dataset& data, paraxis::describe_options options,
                                     const backend_settings& backend) {
-  return compute_on(data, options, backend,
-                    [&](const auto& chosen, const auto& x) { return paraxis::describe(chosen, x, options); });
+  return compute_on(data, options, backend, [&](const auto& chosen) {
+    return data.visit([&](const auto& x) { return paraxis::describe(chosen, x.view, options); });
+  });
 }
 
 paraxis::column_statistics describe(table_stream& stream, paraxis::describe_options options,
@@ -61,8 +60,9 @@ paraxis::column_statistics describe(table_stream& stream, paraxis::describe_opti
 
 paraxis::outlier_list find_outliers(const dataset& data, paraxis::outlier_options options,
                                     const backend_settings& backend) {
-  return compute_on(data, options, backend, [&](const auto& chosen, const auto& x) {
-    return paraxis::find_outliers(chosen, x, options);
+  return compute_on(data, options, backend, [&](const auto& chosen) {
+    return visit_real([&](const auto& x) { return paraxis::find_outliers(chosen, x.view, options); },
+                      data.values);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "drawings.hpp"
 #include "job.hpp"
+#include "leading_flags.hpp"
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
 #include "model_output.hpp"
@@ -24,6 +25,7 @@ const std::vector<std::string> svd_plots{"singular-values"};
 struct svd_settings : matrix_settings {
   paraxis::svd_options options;
   jacobi_settings jacobi;
+  leading_settings leading;
   std::optional<std::string> u;
   std::optional<std::string> v;
   std::optional<std::string> save;
@@ -33,18 +35,19 @@ struct svd_settings : matrix_settings {
 
 flag_group svd_flags(svd_settings& settings) {
   paraxis::svd_options& options = settings.options;
-  return {"SVD",
-          {choice_flag<svd_method>("--method", "jacobi keeps tiny values; randomized needs --components",
-                                   options.method,
-                                   {svd_method::automatic, svd_method::jacobi, svd_method::two_sided,
-                                    svd_method::bidiagonal, svd_method::randomized}),
-           ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
-           number_flag<index_t>("--components", "K", "Keep the K largest values (default: all)",
-                                options.components, 1),
-           rank_tolerance_flag(options.rank_tolerance),
-           text_flag("--u", "OUT", "Write the left singular vectors to a .csv or .npy file", settings.u),
-           text_flag("--v", "OUT", "Write the right singular vectors to a .csv or .npy file", settings.v),
-           save_flag(settings.save), check_flag(settings.check)}};
+  return {
+      "SVD",
+      {choice_flag<svd_method>(
+           "--method", "jacobi keeps tiny values; lanczos and randomized need --components", options.method,
+           {svd_method::automatic, svd_method::jacobi, svd_method::two_sided, svd_method::bidiagonal,
+            svd_method::lanczos, svd_method::randomized}),
+       ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
+       number_flag<index_t>("--components", "K", "Keep the K largest values (default: all)",
+                            options.components, 1),
+       rank_tolerance_flag(options.rank_tolerance),
+       text_flag("--u", "OUT", "Write the left singular vectors to a .csv or .npy file", settings.u),
+       text_flag("--v", "OUT", "Write the right singular vectors to a .csv or .npy file", settings.v),
+       save_flag(settings.save), check_flag(settings.check)}};
 }
 
 paraxis::svd_options options_of(const svd_settings& settings) {
@@ -53,10 +56,11 @@ paraxis::svd_options options_of(const svd_settings& settings) {
   options.vectors = needs_vectors ? paraxis::svd_vectors::thin : paraxis::svd_vectors::none;
   settings.jacobi.apply_to(options,
                            options.method == svd_method::jacobi || options.method == svd_method::two_sided);
-  if (options.method != svd_method::randomized) {
+  settings.leading.apply_to(options);
+  if (options.method == svd_method::randomized) {
+    if (options.rank_tolerance) print_note("--rank-tolerance has no effect on --method randomized");
+  } else if (!options.components || !may_iterate(options)) {
     note_unused_seed(settings.backend);
-  } else if (options.rank_tolerance) {
-    print_note("--rank-tolerance has no effect on --method randomized");
   }
   check_svd_options(options);
   return options;
@@ -70,10 +74,9 @@ json svd_keys(const svd_result& result) {
 }
 
 std::string summarize(const dataset& data, const svd_result& result) {
-  const std::string findings = result.rank && result.condition_number
-                                   ? sentence("rank ", *result.rank, ", condition number ",
-                                              std::setprecision(4), *result.condition_number)
-                                   : "randomized, so approximate";
+  std::string findings = result.rank ? sentence("rank ", *result.rank) : result.leading.scope();
+  if (result.condition_number)
+    findings += sentence(", condition number ", std::setprecision(4), *result.condition_number);
   return sentence("SVD of ", describe_matrix(data), "; ", findings, "\n\n",
                   value_table(numbered("", std::ssize(result.singular_values)),
                               {{"Singular value", result.singular_values}}));
@@ -103,7 +106,11 @@ void run_svd(const svd_settings& settings) {
   picture_files pictures(settings.pictures, svd_plots);
   start_backend(settings.backend);
 
-  const opened_table table = open_table(settings.table, settings.backend, {"this command"});
+  opened_table table = open_table(settings.table, settings.backend, {"this command"});
+  if (table.whole) {
+    if (settings.check) table.whole->make_dense("--check");
+    suit_method(*table.whole, options, options.find_rank || !options.components);
+  }
   const dataset& data = table.whole ? *table.whole : table.stream->outline();
   u_file.require_format_for(data.values);
   v_file.require_format_for(data.values);
@@ -131,13 +138,15 @@ void run_svd(const svd_settings& settings) {
 command svd_command() {
   const auto settings = std::make_shared<svd_settings>();
   settings->table.expected = contents::real_or_complex_matrix;
+  settings->table.reads_sparse = true;
   std::vector<flag_group> groups = matrix_flags(svd_flags(*settings), *settings);
-  groups.insert(groups.begin() + 1, picture_flags(settings->pictures, svd_plots, picture_level::plot));
+  groups.insert(groups.begin() + 1, {leading_flags(settings->leading, settings->options.find_rank),
+                                     picture_flags(settings->pictures, svd_plots, picture_level::plot)});
   return {"svd",
           "Singular values and vectors of a matrix: A = U S V'",
           "  paraxis svd matrix.csv --u u.csv --v v.csv --check\n"
           "  paraxis svd graded.csv --method jacobi --plot values.svg\n"
-          "  paraxis svd big.npy --backend cuda --method randomized --components 20",
+          "  paraxis svd counts.npz --components 50 --backend cuda",
           std::move(groups),
           [settings] { share_table(settings->backend, obstacle_of(*settings), [&] { run_svd(*settings); }); },
           true};

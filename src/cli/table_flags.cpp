@@ -68,7 +68,7 @@ flag_group reading_flags(table_settings& settings) {
       "Reading",
       {text_flag(
            "FILE", "FILE",
-           "A delimited table, ARFF, .npy, .fvecs or .bvecs, which may be compressed; - is standard input",
+           "Delimited text, ARFF, .mtx, .npy, .npz, .fvecs or .bvecs, compressed or not; - is standard input",
            settings.file),
        choice_flag<vector_format>("--format", "Of a file of vectors whose name does not end in it",
                                   reading.format,
@@ -83,6 +83,7 @@ flag_group reading_flags(table_settings& settings) {
                  settings.row_names),
        switch_flag("--transpose", "The file has a variable in each row", reading.transpose),
        switch_flag("--keep-totals", "Accept rows that look like totals of the others", reading.keep_totals),
+       switch_flag("--dense", "Make a sparse table dense, however large", settings.dense),
        choice_flag<dtype>("--dtype", "Precision (default f64; an array keeps its own)", settings.type,
                           {dtype::f32, dtype::f64})}};
 }

@@ -55,6 +55,8 @@ struct table_settings {
   /// Whether the command reads an array of 16-bit floats or of bytes as it is stored. Bytes then default to
   /// f32.
   bool reads_narrow = false;
+  bool reads_sparse = false;  ///< Whether the command can leave a sparse table so.
+  bool dense = false;         ///< Whether it is to be made dense all the same, at any size.
 
   std::vector<std::string> columns;
   std::vector<std::string> drop;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "console.hpp"
 #include "words.hpp"
 
 // Tables for a terminal.
@@ -64,6 +66,21 @@ inline std::string fixed_figure(std::optional<double> value, int places = 4) {
 inline int digits_between(double least, double most) {
   const double shared = std::log10(std::abs(most) / (most - least));
   return shared > 3 && shared < 14 ? 4 + static_cast<int>(shared) : usual_digits;
+}
+
+/// "y (0.8), x (0.6)": the `most` values of largest magnitude, as `write` gives them.
+template <class Write>
+std::string largest_entries(const std::vector<double>& values, const std::vector<std::string>& names,
+                            index_t most, Write write) {
+  std::vector<index_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](index_t a, index_t b) { return std::abs(values[a]) > std::abs(values[b]); });
+  order.resize(std::min(std::ssize(order), most));
+  std::string text;
+  for (const index_t i : order)
+    text += sentence(text.empty() ? "" : ", ", printable(spoken(names[i])), " (", write(values[i]), ')');
+  return text;
 }
 
 /// Nothing if all are shown.

@@ -6,7 +6,7 @@
 
 namespace paraxis::detail {
 
-/// Whether the first line that is not blank is the format's banner.
+/// Whether the first line that is not blank has the format's banner, even a spoiled one.
 bool is_matrix_market(line_cursor start);
 
 /// `start` lies in `text`. A list of coordinates gives a sparse table, and an array a dense one.

@@ -11,12 +11,9 @@
 namespace paraxis::detail {
 namespace {
 
-/// The banner's line, after its percent signs. Empty if there is none.
-std::string_view take_banner(line_cursor& cursor) {
+std::string_view take_first_line(line_cursor& cursor) {
   std::string_view line;
   while (line.empty() && !cursor.rest.empty()) line = trim(cursor.take());
-  if (!line.starts_with('%')) return {};
-  line.remove_prefix(line.starts_with("%%") ? 2 : 1);
   return line;
 }
 
@@ -31,7 +28,10 @@ void parse_banner(std::string_view banner, matrix_market_header& header) {
     }
     return word;
   };
-  take_field(banner);
+  const std::string_view line = banner;
+  banner.remove_prefix(std::min(banner.find_first_not_of('%'), banner.size()));
+  if (!same_word(take_field(banner), "MatrixMarket"))
+    refuse("the banner ", excerpt(line), " must start with %%MatrixMarket and a plain space");
   take_one_of({"matrix"}, "matrix");
   header.is_array = take_one_of({"coordinate", "array"}, "coordinate or array") == "array";
   header.is_pattern = take_one_of({"real", "double", "integer", "unsigned-integer", "pattern"},
@@ -84,13 +84,12 @@ std::optional<index_t> parse_whole_number(std::string_view word) {
 }
 
 bool is_matrix_market(line_cursor start) {
-  std::string_view banner = take_banner(start);
-  return !banner.starts_with(' ') && same_word(take_field(banner), "MatrixMarket");
+  return in_lower_case(take_first_line(start).substr(0, 32)).find("%matrixmarket") != std::string::npos;
 }
 
 matrix_market_header read_matrix_market_header(line_cursor& cursor) {
   matrix_market_header header;
-  parse_banner(take_banner(cursor), header);
+  parse_banner(take_first_line(cursor), header);
   while (!cursor.rest.empty()) {
     header.size_line = cursor.line;
     const std::string_view line = cursor.take();

@@ -37,6 +37,12 @@ def complex_npy_bytes(code, rows):
     return npy_header(code, len(rows), len(rows[0]), is_complex=True) + parts.tobytes()
 
 
+def matrix_market(rows: list[list[float]]) -> str:
+    lines = [f"{i} {j} {x}\n" for i, row in enumerate(rows, 1) for j, x in enumerate(row, 1) if x != 0]
+    size = f"{len(rows)} {len(rows[0])} {len(lines)}\n"
+    return "".join(["%%MatrixMarket matrix coordinate real general\n", size, *lines])
+
+
 def read_npy(path):
     """The array's type code and its rows."""
     data = path.read_bytes()

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from divided import as_text
-from program import PROGRAM, ProgramTest, main, npy_bytes
+from program import PROGRAM, ProgramTest, main, matrix_market, npy_bytes
 
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ["PARAXIS_SHARED_DIR"]) / "data"
@@ -48,6 +48,7 @@ class Manual(ProgramTest):
         self.write("houses.csv", text)
         self.write("big.csv.gz", gzip.compress(text.encode()))
         self.write("big.npy", npy_bytes("f", rows))
+        self.write("counts.mtx", matrix_market([[max(value, 0) for value in row] for row in rows]))
         for name, path in PUBLIC_DATA.items():
             (self.folder / name).symlink_to(DATA / path)
 

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 
 from divided import NUMBERS, DividedTest, as_array, as_text, observations, with_gaps
-from program import PROGRAM, main
+from program import PROGRAM, main, matrix_market
 
 MPIRUN = os.environ.get("PARAXIS_MPIRUN")
 LOCAL = ["--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
@@ -54,6 +54,12 @@ class Answers(RanksTest):
         self.assert_as_in_memory(
             "pca", "table.npy", "--drop-rows", 300, "--scores", "o.csv", outputs=["o.csv"]
         )
+
+    def test_the_first_rank_takes_a_matrix_market_file_alone(self) -> None:
+        self.write("counts.mtx", matrix_market([[3, 0], [0, 4], [0, 0]]))
+        result = self.result_from(self.run_divided("svd", "counts.mtx", "--json"))
+        self.assert_close(result["singular_values"], [4, 3])
+        self.assertIn("works alone", result["stderr"])
 
     def test_the_whole_file_decides_how_it_is_read(self):
         self.check_late_surprises()

@@ -7,11 +7,13 @@
 #include <complex>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 #include <sstream>
 #include <string>
 #include <vector>
 
+#include "checksum.hpp"
 #include "fuzz.hpp"
 #include "paraxis/io/table_reader.hpp"
 
@@ -48,6 +50,25 @@ bool has_whole_characters(std::string_view text) {
 
 bool have_same_bits(double a, double b) {
   return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
+}
+
+/// Mends the checksums of a zip archive's stored members, so that changes to them reach the arrays' reader.
+std::string with_sound_checksums(std::string file) {
+  const auto number_at = [&](std::size_t place, std::size_t width) {
+    std::size_t number = 0;
+    if (place + width <= file.size()) std::memcpy(&number, &file[place], width);
+    return number;
+  };
+  constexpr std::string_view listing = "PK\1\2";
+  for (std::size_t at = file.find(listing); at < file.size() && at + 46 < file.size();
+       at = file.find(listing, at + 1)) {
+    const std::size_t header = number_at(at + 42, 4);
+    const std::size_t start = header + 30 + number_at(header + 26, 2) + number_at(header + 28, 2);
+    if (number_at(at + 10, 2) != 0 || start > file.size()) continue;
+    const std::uint32_t crc = detail::crc_of(std::string_view(file).substr(start, number_at(at + 20, 4)));
+    std::memcpy(&file[at + 16], &crc, sizeof crc);
+  }
+  return file;
 }
 
 /// All that a caller can learn from one way of reading.
@@ -151,7 +172,7 @@ void check_table(std::string_view input) {
 /// corner of it is made dense.
 void check_sparse_table(std::string_view input) {
   const auto corner_of = [&](bool transpose) {
-    std::istringstream stream{std::string(input)};
+    std::istringstream stream(with_sound_checksums(std::string(input)));
     const io::table table = io::read_table(stream, {.threads = 1, .transpose = transpose});
     const auto first_few = [](index_t count) {
       std::vector<index_t> few(std::min<index_t>(count, 16));

@@ -109,6 +109,7 @@ TEST_CASE("A faulty Matrix Market file is refused by its line") {
   check_refusal(market("coordinate real skew-symmetric", "2 2 1\n1 1 4\n"), {"line 3", "diagonal"});
   check_refusal(market("array real general", "2 2\n1 2\n3 4\n"), {"line 3", "one value on each line"});
   check_refusal(market("coordinate complex hermitian", "1 1 1\n1 1 1 0\n"), {"complex"});
+  check_refusal("%%MatrixMarket\u00A0matrix array real general\n1 1\n1\n", {"banner", "plain space"});
   check_refusal(market("coordinate real", "1 1 0\n"), {"nothing where it needs general"});
 }
 

@@ -20,6 +20,11 @@ struct shared_sparse {
   std::span<const std::int32_t> indices;  ///< Their columns.
   std::span<const index_t> offsets;       ///< Where each row starts among them, and where the last one ends.
 
+  /// The number of rows.
+  [[nodiscard]] index_t rows() const { return view.rows(); }
+  /// The number of columns.
+  [[nodiscard]] index_t cols() const { return view.cols(); }
+
   /// The cell's value, which is 0 unless it is stored.
   T operator()(index_t row, index_t col) const {
     const auto end = indices.begin() + offsets.begin()[row + 1];

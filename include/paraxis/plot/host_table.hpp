@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <variant>
@@ -8,6 +9,21 @@
 #include "paraxis/plot/markup.hpp"
 
 namespace paraxis::detail::drawing {
+
+/// A table that is not dense, such as `io::shared_sparse` or Eigen's sparse matrix.
+template <class X>
+concept cell_table = !matrix_input<X> && (
+                                             requires(const X& x) { x(x.rows(), x.cols()); } ||
+                                             requires(const X& x) { x.coeff(x.rows(), x.cols()); });
+
+template <class T>
+struct looked_up_cells {
+  index_t rows;
+  index_t cols;
+  std::function<T(index_t, index_t)> cell;
+
+  T operator()(index_t row, index_t col) const { return cell(row, col); }
+};
 
 /// An argument that is a table of floats or doubles in host memory. It refers to the caller's.
 class host_table {
@@ -27,6 +43,18 @@ class host_table {
                     "paraxis: plots and reports read a table on the host");
       values_ = ref_of(view_of(x)).read_only();
     }
+  }
+
+  template <cell_table X>
+  host_table(const X& x) {
+    const auto cell = [&x](index_t row, index_t col) {
+      if constexpr (requires { x.coeff(row, col); }) {
+        return x.coeff(row, col);
+      } else {
+        return x(row, col);
+      }
+    };
+    values_ = looked_up_cells<decltype(cell(0, 0))>{x.rows(), x.cols(), cell};
   }
 
   /// Calls `use` on the values, in their own type.
@@ -53,7 +81,9 @@ class host_table {
   }
 
  private:
-  std::variant<matrix_ref<const float>, matrix_ref<const double>> values_;
+  std::variant<matrix_ref<const float>, matrix_ref<const double>, looked_up_cells<float>,
+               looked_up_cells<double>>
+      values_;
   std::shared_ptr<const void> owner_;
 };
 
