@@ -157,7 +157,7 @@ run_bench() {
   need_packages "${library_packages[@]}" "${program_packages[@]}" "${bench_packages[@]}"
   configure bench
   build bench
-  if [[ ${PARAXIS_CUDA:-} != OFF ]] && nvidia-smi --list-gpus >/dev/null 2>&1; then peers+=(flash-kmeans flashlib torch); fi
+  if [[ ${PARAXIS_CUDA:-} != OFF ]] && nvidia-smi --list-gpus >/dev/null 2>&1; then peers+=(cupy-cuda13x flash-kmeans flashlib torch); fi
   need_venv build/bench-venv "${peers[@]}"
   build/bench/benchmarks/paraxis_bench --python="$root/build/bench-venv/bin/python" "$@"
 }

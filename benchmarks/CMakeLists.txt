@@ -16,6 +16,7 @@ if(TARGET paraxis::cuda)
   target_compile_definitions(paraxis_bench PRIVATE PARAXIS_BENCH_CUDA)
 endif()
 
+add_subdirectory(axes)
 add_subdirectory(cmace)
 add_subdirectory(kmeans)
 add_subdirectory(limits)

@@ -47,6 +47,10 @@ namespace vectors_family {
 std::vector<runnable_row> runnable_rows(const run_setup& setup);
 }
 
+namespace axes_family {
+std::vector<runnable_row> runnable_rows(const run_setup& setup);
+}
+
 namespace cmace_family {
 std::vector<runnable_row> runnable_rows(const run_setup& setup);
 }
@@ -70,7 +74,7 @@ std::vector<runnable_row> runnable_rows(const run_setup& setup);
 inline constexpr std::array families{
     &iris_family::runnable_rows,    &pca_family::runnable_rows,     &svd_family::runnable_rows,
     &kmeans_family::runnable_rows,  &vectors_family::runnable_rows, &cmace_family::runnable_rows,
-    &stats_family::runnable_rows,   &threads_family::runnable_rows,
+    &stats_family::runnable_rows,   &threads_family::runnable_rows, &axes_family::runnable_rows,
 #ifdef PARAXIS_BENCH_IO
     &csv_family::runnable_rows,
 #endif

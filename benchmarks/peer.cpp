@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -34,6 +35,22 @@ std::string temporary_folder::write(std::span<const char> bytes) const {
     throw std::runtime_error("cannot write " + path + "; TMPDIR chooses another folder");
   }
   return path;
+}
+
+// On all threads, since fresh pages are most of the cost.
+void take_file(const std::string& path, std::span<std::byte> bytes) {
+  constexpr std::ptrdiff_t piece = 1 << 24;
+  const std::ptrdiff_t count = std::ssize(bytes);
+  bool is_whole = true;
+#pragma omp parallel for schedule(static) reduction(&& : is_whole)
+  for (std::ptrdiff_t first = 0; first < count; first += piece) {
+    std::ifstream file(path, std::ios::binary);
+    file.seekg(first);
+    file.read(reinterpret_cast<char*>(&bytes[first]), std::min(piece, count - first));
+    is_whole = is_whole && file.good();
+  }
+  std::filesystem::remove(path);
+  if (!is_whole) throw std::runtime_error("cannot read " + path);
 }
 
 peer_process::peer_process(const std::string& python, const std::string& script) {

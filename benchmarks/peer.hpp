@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstddef>
 #include <filesystem>
 #include <paraxis/core/error.hpp>
 #include <span>
@@ -55,6 +56,9 @@ class peer_process {
   pid_t process_ = 0;
   int socket_ = -1;
 };
+
+/// Reads a file that the peers' script has written, and removes it.
+void take_file(const std::string& path, std::span<std::byte> bytes);
 
 /// A schedule as an argument of a request.
 inline std::string argument_of(const schedule& plan) {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scoreboard.chart import chart_of
 from scoreboard.markdown import for_terminal
-from scoreboard.page import VECTORS_PAGE, page_of, sections_of, vectors_page_of
+from scoreboard.page import OWN_PAGES, own_page_of, page_of, sections_of
 from scoreboard.results import ResultsError, read_by_machine, read_results
 
 CHART = "scoreboard.svg"
@@ -17,13 +17,14 @@ def main() -> None:
     parser.add_argument("results", nargs="+", type=Path, help="a later file's row replaces an earlier one's")
     parser.add_argument("--out", type=Path, default=Path("build/scoreboard"), help="default: %(default)s")
     parser.add_argument(
-        "--embeddings", action="store_true", help=f"write only {VECTORS_PAGE}, with a part for each machine"
+        "--page", choices=OWN_PAGES, help="write only performance-PAGE.md, with a part for each machine"
     )
     arguments = parser.parse_args()
     try:
-        if arguments.embeddings:
+        if arguments.page:
+            page = OWN_PAGES[arguments.page]
             machines = read_by_machine(arguments.results)
-            files = {VECTORS_PAGE: vectors_page_of(machines)}
+            files = {page.file: own_page_of(page, machines)}
         else:
             machines = [read_results(arguments.results)]
             files = {"performance.md": page_of(machines[0], CHART), CHART: chart_of(machines[0])}

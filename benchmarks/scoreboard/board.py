@@ -9,8 +9,6 @@ from scoreboard.markdown import bold, section, table, table_of_used_columns
 from scoreboard.results import Row
 from scoreboard.verdicts import best_peer, has_rival, is_loss, is_void, targets_of, verdict_of
 
-VECTORS = "vectors/"
-
 PLACES = {
     "serial": "Serial",
     "cpu": "OpenMP",
@@ -46,7 +44,7 @@ def board_line(row: Row) -> list[str]:
         against = [peer.name, units.duration(peer.seconds), bold(ratio, is_loss(row))]
         if peer.error is not None:
             peer_error = units.error(peer.error)
-        elif not row.name.startswith(VECTORS):  # There, a peer's answer is judged by its inertia.
+        elif row.inertia_ratio is None and not row.name.startswith("vectors/"):  # Those are judged apart.
             peer_error = "the reference"
     return [
         f"`{row.name}`",

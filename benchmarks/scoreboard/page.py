@@ -1,15 +1,36 @@
-"""Puts performance.md together, and the page of the rows under vectors/."""
+"""Puts performance.md together, and the pages of the families that have their own."""
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 
 from scoreboard import units
-from scoreboard.board import VECTORS, back_ends_section, board_section, details_section
+from scoreboard.board import back_ends_section, board_section, details_section
 from scoreboard.markdown import bold, section, table
 from scoreboard.results import Results, Run
 from scoreboard.series import crossover_section, growth_section, sweep_section
 
-VECTORS_PAGE = "performance-embeddings.md"
+
+@dataclass(frozen=True)
+class OwnPage:
+    """The page of a family that is measured without the rest."""
+
+    name: str
+    title: str  # Also its section's, in benchmarks.md.
+    rows: str
+
+    @property
+    def file(self) -> str:
+        return f"performance-{self.name}.md"
+
+
+OWN_PAGES = {
+    page.name: page
+    for page in (
+        OwnPage("embeddings", "k-means for embeddings", "vectors/"),
+        OwnPage("axes", "Leading axes and sparse tables", "axes/"),
+    )
+}
 
 RATES = {"memory": "Memory", "upload": "Host to device", "f64": "f64", "f32": "f32", "f16": "f16"}
 
@@ -79,7 +100,10 @@ def page_of(results: Results, chart_name: str) -> str:
         "# Performance",
         "`./build.sh bench` writes this page, so do not edit it. [Benchmarks](benchmarks.md) says how\n"
         "each row is timed and checked, and how its share of the hardware's limit is worked out.\n"
-        f"[k-means for embeddings]({VECTORS_PAGE}) has the rows under `{VECTORS}`, from runs of their own.",
+        + "\n".join(
+            f"[{page.title}]({page.file}) has the rows under `{page.rows}`, from runs of their own."
+            for page in OWN_PAGES.values()
+        ),
         f"![Each row's ratio to its best peer, and its share of the hardware's limit]({chart_name})",
         sections_of(results),
         details_section(results.scoreboard),
@@ -92,12 +116,13 @@ def machine_part(results: Results) -> str:
     return section(results.runs[0].hardware, re.sub("^## ", "### ", sections, flags=re.MULTILINE))
 
 
-def vectors_page_of(machines: list[Results]) -> str:
+def own_page_of(page: OwnPage, machines: list[Results]) -> str:
     """No figure of one machine is compared with another's."""
+    anchor = page.title.lower().replace(" ", "-")
     blocks = [
-        "# Performance: k-means for embeddings",
-        "`benchmarks/render.py --embeddings` writes this page, so do not edit it. Each peer ran beside\n"
-        "us, in the same run. [Benchmarks](benchmarks.md#k-means-for-embeddings) says how each row is\n"
+        f"# Performance: {page.title[0].lower()}{page.title[1:]}",
+        f"`benchmarks/render.py --page {page.name}` writes this page, so do not edit it. Each peer ran\n"
+        f"beside us, in the same run. [Benchmarks](benchmarks.md#{anchor}) says how each row is\n"
         "timed and checked, and [Performance](performance.md) has the other rows.",
         *map(machine_part, machines),
     ]

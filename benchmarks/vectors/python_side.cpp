@@ -1,9 +1,5 @@
 #include "vectors/python_side.hpp"
 
-#include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <stdexcept>
 #include <vector>
 
 #include "machine.hpp"
@@ -11,22 +7,6 @@
 
 namespace paraxis::bench::vectors_family {
 namespace {
-
-/// On all threads, since fresh pages are most of the cost.
-void take_file(const std::string& path, std::span<float> values) {
-  constexpr index_t piece = 1 << 22;
-  const index_t count = std::ssize(values);
-  bool is_whole = true;
-#pragma omp parallel for schedule(static) reduction(&& : is_whole)
-  for (index_t first = 0; first < count; first += piece) {
-    std::ifstream file(path, std::ios::binary);
-    file.seekg(first * size_of(scalar::f32));
-    file.read(reinterpret_cast<char*>(&values[first]), std::min(piece, count - first) * size_of(scalar::f32));
-    is_whole = is_whole && file.good();
-  }
-  std::filesystem::remove(path);
-  if (!is_whole) throw std::runtime_error("cannot read " + path);
-}
 
 /// What each fit gets of the table, as an argument of a request.
 std::string blocks_argument(const row& job) {
@@ -48,7 +28,8 @@ const table& python_side::table_of(const source& data) {
   const std::string path = python_.share(std::span<const char>());
   remark_ = python_.ask("vectors.make", data.kind, data.rows, data.cols, folder_of(data.where), path).at(0);
   made_ = data;
-  return table_.emplace(data.rows, data.cols, [&](std::span<float> values) { take_file(path, values); });
+  return table_.emplace(data.rows, data.cols,
+                        [&](std::span<float> values) { take_file(path, std::as_writable_bytes(values)); });
 }
 
 double python_side::inertia_of(const row& job, const centroid_rows& centroids) const {

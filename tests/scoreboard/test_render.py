@@ -108,7 +108,7 @@ class Render(unittest.TestCase):
     def test_embeddings_page_keeps_each_machine_apart_and_the_other_page_alone(self):
         first, again = (run_of(fit_against_peer("vectors/cpu/a", ratio)) for ratio in (0.5, 0.7))
         other = run_of(fit_against_peer("vectors/cpu/a", 0.9), cpu="Another")
-        pages = render(first, other, again, flags=["--embeddings"]).pages
+        pages = render(first, other, again, flags=["--page", "embeddings"]).pages
         self.assertEqual(list(pages), ["performance-embeddings.md"])
         _, ours, others = pages["performance-embeddings.md"].split("\n## ")
         self.assertRegex(ours, r"(?s)^A processor .* 0.7000 ")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,8 @@ from arrays import GPU, Array
 
 Matrix = Any  # An array or a tensor.
 Result = TypeVar("Result")
+
+WRITTEN_ENTRIES = 2**22  # Few enough that the heap lends the same memory for each piece.
 
 
 class Host:
@@ -36,6 +39,12 @@ class Host:
 
     def release(self) -> None:
         """Gives back the memory that is no longer used."""
+
+    def write(self, matrix: Matrix, path: str) -> None:
+        values = matrix.reshape(-1)
+        with Path(path).open("wb") as file:
+            for first in range(0, len(values), WRITTEN_ENTRIES):
+                file.write(self.to_host(values[first : first + WRITTEN_ENTRIES]).data)
 
     def pieces(self, rows: int, width: int) -> list[slice]:
         """Runs of rows, short enough for a temporary of that width."""

@@ -5,7 +5,6 @@ that it is rounded to. A file of centroids holds each fit's in turn, as doubles.
 """
 
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from vectors.cpu import flat_search
 from vectors.job import Answer, Job, inertia_of
 from vectors.places import Gpu, Host, Matrix
 from vectors.tables import KINDS
-
-WRITTEN_ENTRIES = 2**22  # Few enough that the heap lends the same memory for each piece.
 
 
 def take_centroids(path: str) -> Array:
@@ -36,10 +33,7 @@ class VectorsServer:
         self.table = None
         self.where, self.place = where, Gpu() if where == "gpu" else Host()
         self.table, remark = KINDS[kind](self.place, int(rows), int(cols))
-        values = self.table.reshape(-1)
-        with Path(path).open("wb") as file:
-            for first in range(0, len(values), WRITTEN_ENTRIES):
-                file.write(self.place.to_host(values[first : first + WRITTEN_ENTRIES]).data)
+        self.place.write(self.table, path)
         self.place.release()
         return [remark]
 

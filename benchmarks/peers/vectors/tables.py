@@ -29,7 +29,7 @@ def embeddings(place: Host, rows: int, cols: int) -> tuple[Matrix, str]:
     random = np.random.default_rng(0)
     centres = place.array(random.standard_normal((GROUPS, cols), dtype=np.float32))
     groups = place.array((GROUPS * random.random(rows) ** 2).astype(np.int64))
-    axes = np.linalg.qr(random.standard_normal((cols, cols)))[0]
+    axes = place.to_host(place.library.linalg.qr(place.array(random.standard_normal((cols, cols))))[0])
     mixing = place.array((axes / np.sqrt(np.arange(1, cols + 1))[:, None]).astype(np.float32))
 
     def rows_of(piece: slice) -> Matrix:

@@ -1,0 +1,1 @@
+"""The tables, the judges and the peers of the rows under axes/."""
