@@ -48,7 +48,7 @@ set_target_properties(paraxis_cuda PROPERTIES
   CUDA_RUNTIME_LIBRARY None)  # Linked by name below, which also works where CUDA is not a language.
 
 # Hopper's own instructions need a target of their own, which its driver prefers to plain sm_90.
-set_source_files_properties(src/kmeans/wgmma_filter.cu PROPERTIES
+set_source_files_properties(src/kmeans/wgmma_filter.cu src/primitives/blas/digit_tiles.cu PROPERTIES
   COMPILE_OPTIONS "--generate-code=arch=compute_90a,code=sm_90a")
 
 target_include_directories(paraxis_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src/backend/cuda)

@@ -208,7 +208,6 @@ __global__ void __launch_bounds__(filter_threads, 1)
 
 #else
 
-/// For other cards. Its launch bound tells the host that it is not the real one.
 __global__ void __launch_bounds__(1)
     wgmma_filter_kernel(const __grid_constant__ wgmma_job, const __grid_constant__ ring_layout) {}
 
@@ -217,9 +216,7 @@ __global__ void __launch_bounds__(1)
 }  // namespace
 
 bool has_wgmma_filter() {
-  cudaFuncAttributes kernel{};
-  check(cudaFuncGetAttributes(&kernel, wgmma_filter_kernel), "describe a kernel");
-  return kernel.maxThreadsPerBlock >= filter_threads;
+  return is_compiled_for_hopper(wgmma_filter_kernel);
 }
 
 void run_wgmma_filter(const session& gpu, const wgmma_job& job) {

@@ -20,7 +20,9 @@ class pca_rules {
             double epsilon)
       : components_(options.components),
         variance_share_(options.variance_share),
-        total_(metric.working_total()) {
+        total_(metric.working_total()),
+        tolerance_(epsilon < std::numeric_limits<float>::epsilon() ? variance_tolerance<double>
+                                                                   : variance_tolerance<float>) {
     const index_t cols = std::ssize(moments.columns);
     axes_ = std::min(moments.rows - 1, cols);
     possible_ = std::min<index_t>(moments.rows - 1, cols - std::ssize(metric.constant_columns()));
@@ -68,10 +70,15 @@ class pca_rules {
     return count;
   }
 
+  /// The kept axes, but for those that the shape or a constant column leaves without variance.
+  [[nodiscard]] index_t varying(const std::vector<double>& variances) const {
+    return std::min(kept(variances), possible_);
+  }
+
   /// Whether the kept variances are accurate and the rank is beyond doubt.
   [[nodiscard]] bool settled_by(const std::vector<double>& variances, const gram_accuracy& accuracy) const {
     const index_t rank_at_most = count_above(variances, cut(variances) - accuracy.noise * total_);
-    return accuracy.resolves(variances, std::min(kept(variances), possible_)) &&
+    return accuracy.within(tolerance_).resolves(variances, varying(variances)) &&
            rank(variances, accuracy) == rank_at_most;
   }
 
@@ -89,6 +96,7 @@ class pca_rules {
   std::optional<index_t> components_;
   std::optional<double> variance_share_;
   double total_;
+  double tolerance_;
   index_t axes_;
   index_t possible_;
   index_t highest_rank_;

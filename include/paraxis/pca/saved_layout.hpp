@@ -42,8 +42,12 @@ struct saved_layout<pca<T, Backend>> : facade_layout<pca<T, Backend>, T> {
     if (model_reader file(record, backend); file.has(summary_marker, true)) {
       running_summary summary;
       transfer_summary(file, summary, record.inputs);
-      facade_access::partial(facade) = std::make_shared<const partial_pca<T>>(
-          std::move(summary), plan_for(facade.options()), facade_access::model(facade));
+      // The file does not say how much of their allowance float products have used, so it all counts as used.
+      reduction_plan plan = plan_for(facade.options());
+      if (summary.products == precision::single)
+        plan.single_fails_until = std::numeric_limits<index_t>::max();
+      facade_access::partial(facade) =
+          std::make_shared<const partial_pca<T>>(std::move(summary), plan, facade_access::model(facade));
     }
     return facade;
   }

@@ -10,6 +10,15 @@ namespace paraxis::detail::cuda {
 
 inline constexpr int warpgroup_threads = 128;
 
+/// For other cards, a kernel is compiled as an empty one with a launch bound of 1 thread, which this tells
+/// apart.
+template <class Kernel>
+bool is_compiled_for_hopper(Kernel kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "describe a kernel");
+  return attributes.maxThreadsPerBlock > 1;
+}
+
 __device__ inline std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
@@ -58,25 +67,28 @@ __device__ inline std::uint64_t wgmma_operand(std::uint32_t address, std::uint32
   return rows_in_core_matrix << 32U | (height << 16U | address >> 4U);
 }
 
-#define PARAXIS_WGMMA_REGISTERS                                                                          \
-  "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, " \
-  "%22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, " \
-  "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, " \
-  "%62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, " \
-  "%82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "     \
-  "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "     \
-  "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-#define PARAXIS_WGMMA_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define PARAXIS_WGMMA_16(i) \
-  PARAXIS_WGMMA_4(i), PARAXIS_WGMMA_4(i + 4), PARAXIS_WGMMA_4(i + 8), PARAXIS_WGMMA_4(i + 12)
-#define PARAXIS_WGMMA_64(i) \
-  PARAXIS_WGMMA_16(i), PARAXIS_WGMMA_16(i + 16), PARAXIS_WGMMA_16(i + 32), PARAXIS_WGMMA_16(i + 48)
-#define PARAXIS_WGMMA(types, keeps)                                                     \
-  asm volatile(                                                                         \
-      "{ .reg .pred keeps; setp.ne.b32 keeps, %130, 0;\n"                               \
-      "wgmma.mma_async.sync.aligned.m64n256k16.f32." types " {" PARAXIS_WGMMA_REGISTERS \
-      "}, %128, %129, keeps, 1, 1, 0, 0; }"                                             \
-      : PARAXIS_WGMMA_64(0), PARAXIS_WGMMA_64(64)                                       \
+#define PARAXIS_WGMMA_FIRST_64                                                       \
+  "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "           \
+  "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, " \
+  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
+  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define PARAXIS_WGMMA_NEXT_64                                                                    \
+  "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "             \
+  "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "             \
+  "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, " \
+  "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+#define PARAXIS_WGMMA_4(as, i) as(sums[i]), as(sums[i + 1]), as(sums[i + 2]), as(sums[i + 3])
+#define PARAXIS_WGMMA_16(as, i) \
+  PARAXIS_WGMMA_4(as, i), PARAXIS_WGMMA_4(as, i + 4), PARAXIS_WGMMA_4(as, i + 8), PARAXIS_WGMMA_4(as, i + 12)
+#define PARAXIS_WGMMA_64(as, i)                                                        \
+  PARAXIS_WGMMA_16(as, i), PARAXIS_WGMMA_16(as, i + 16), PARAXIS_WGMMA_16(as, i + 32), \
+      PARAXIS_WGMMA_16(as, i + 48)
+#define PARAXIS_WGMMA(types, keeps)                                                    \
+  asm volatile(                                                                        \
+      "{ .reg .pred keeps; setp.ne.b32 keeps, %130, 0;\n"                              \
+      "wgmma.mma_async.sync.aligned.m64n256k16.f32." types " {" PARAXIS_WGMMA_FIRST_64 \
+      ", " PARAXIS_WGMMA_NEXT_64 "}, %128, %129, keeps, 1, 1, 0, 0; }"                 \
+      : PARAXIS_WGMMA_64("+f", 0), PARAXIS_WGMMA_64("+f", 64)                          \
       : "l"(a), "l"(b), "r"(static_cast<int>(keeps)))
 
 /// A warpgroup's 64 x 256 product A B', in float. A thread holds rows `lane / 4` and 8 more of its warp's 16,
@@ -95,7 +107,8 @@ struct wgmma_accumulator {
   __device__ static void await_earlier() { asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory"); }
   /// Only then may the sums be read.
   __device__ void await_all() {
-    asm volatile("wgmma.wait_group.sync.aligned 0;" : PARAXIS_WGMMA_64(0), PARAXIS_WGMMA_64(64)::"memory");
+    asm volatile("wgmma.wait_group.sync.aligned 0;"
+                 : PARAXIS_WGMMA_64("+f", 0), PARAXIS_WGMMA_64("+f", 64)::"memory");
   }
 
   /// The thread's `i`th of 64 columns, in its upper (0) or lower (1) row.
@@ -104,10 +117,27 @@ struct wgmma_accumulator {
   static constexpr int column_of(int quad_lane, int i) { return i / 2 * 8 + quad_lane * 2 + i % 2; }
 };
 
+/// Likewise a 64 x 128 product of signed bytes, 32 deep. Each warp has its 16 rows of A in registers.
+struct wgmma_byte_accumulator {
+  static constexpr int count = 64;
+  int sums[count];
+
+  __device__ void add(const std::uint32_t (&a)[4], std::uint64_t b) {
+    asm volatile("wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8 {" PARAXIS_WGMMA_FIRST_64
+                 "}, {%64, %65, %66, %67}, %68, 1;"
+                 : PARAXIS_WGMMA_64("+r", 0)
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));
+  }
+  __device__ void await_all() {
+    asm volatile("wgmma.wait_group.sync.aligned 0;" : PARAXIS_WGMMA_64("+r", 0)::"memory");
+  }
+};
+
 #undef PARAXIS_WGMMA
 #undef PARAXIS_WGMMA_64
 #undef PARAXIS_WGMMA_16
 #undef PARAXIS_WGMMA_4
-#undef PARAXIS_WGMMA_REGISTERS
+#undef PARAXIS_WGMMA_NEXT_64
+#undef PARAXIS_WGMMA_FIRST_64
 
 }  // namespace paraxis::detail::cuda

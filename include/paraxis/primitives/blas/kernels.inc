@@ -5,7 +5,8 @@
 bool single_precision_pays(const executor& /*on*/);
 
 /// out = Z'Z, row-major, with the columns' totals from the same pass. Z is not transposed, and its maps only
-/// shift.
+/// shift. If the products are no more precise than `T`, the totals' squares are summed apart from them, and
+/// show the diagonal's rounding error.
 template <class T>
 std::vector<column_total> syrk_with_totals(const executor& /*on*/, const mapped_table<T>& z,
                                            precision products, const matrix_ref<double>& out,

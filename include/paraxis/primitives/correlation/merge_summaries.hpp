@@ -13,14 +13,15 @@ namespace paraxis::detail {
 
 /// Converts a summary that was made with `weights`. Its matrix may have any number of rows.
 template <any_executor K>
-running_summary as_running(const K& k, row_summary summary, const weighting& weights,
-                           precision products = precision::full) {
-  running_summary running{.moments = std::move(summary.moments), .products = products};
+running_summary as_running(const K& k, row_summary summary, const weighting& weights) {
+  running_summary running{.moments = std::move(summary.moments), .products = summary.error.products};
   const bool is_scatter = summary.form == summary_form::scatter;
   const double factor = 1 / (std::sqrt(weights.scale) * running.unit());
   std::vector<double>& entries = is_scatter ? running.scatter : running.rows;
   entries = download(k, summary.matrix.cref());
   for (double& entry : entries) entry *= is_scatter ? factor * factor : factor;
+  running.excess = std::move(summary.error.drift);
+  for (index_t col = 0; col < std::ssize(running.excess); ++col) running.excess[col] *= running.diagonal(col);
   return running;
 }
 
@@ -41,6 +42,9 @@ inline std::vector<double> add_matrices(running_summary& both, const running_sum
     for (index_t col = 0; col < cols; ++col)
       both.scatter[row * cols + col] += part.scatter[row * cols + col] * (factors[row] * factors[col]);
   }
+  if (!part.excess.empty()) both.excess.resize(cols);
+  for (index_t col = 0; col < std::ssize(part.excess); ++col)
+    both.excess[col] += part.excess[col] * squared(factors[col]);
   const index_t first = both.row_count();
   both.rows.insert(both.rows.end(), part.rows.begin(), part.rows.end());
   for (index_t row = first; row < both.row_count(); ++row) {
@@ -94,7 +98,7 @@ row_summary as_scatter(const K& k, const running_summary& running) {
     if (!running.scatter.empty())
       update_symmetric(k, scatter.ref(), {.addend = resident<double>(k, running.scatter_ref()).ref()});
   }
-  return {running.moments, summary_form::scatter, std::move(scatter), running.divisor()};
+  return {running.moments, summary_form::scatter, std::move(scatter), running.divisor(), running.error()};
 }
 
 }  // namespace paraxis::detail

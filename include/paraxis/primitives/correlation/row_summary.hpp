@@ -6,7 +6,9 @@
 
 #include "paraxis/primitives/blas/table_products.hpp"
 #include "paraxis/primitives/condensed/kernels.hpp"
+#include "paraxis/primitives/correlation/gram_accuracy.hpp"
 #include "paraxis/primitives/correlation/options.hpp"
+#include "paraxis/primitives/correlation/scatter_error.hpp"
 #include "paraxis/primitives/correlation/symmetric_update.hpp"
 #include "paraxis/primitives/reductions/centred_pass.hpp"
 #include "paraxis/primitives/reductions/column_summary.hpp"
@@ -22,6 +24,7 @@ struct row_summary {
   summary_form form = summary_form::scatter;
   buffer<double> matrix;
   double divisor = 1;  ///< Z'Z / divisor holds the mean products.
+  scatter_error error{};
 };
 
 /// The maps that centre each column and multiply it by its factor.
@@ -38,13 +41,12 @@ inline std::vector<column_map> scaling_maps(const std::vector<double>& factors) 
   return maps;
 }
 
-template <class T, table_blas_kernels<T> K>
-row_summary summarize_scatter(const K& k, const widening_ref<T>& x, const weighting& weights,
-                              precision products, const progress_callback& progress) {
+/// `syrk(table, scatter)` multiplies x, shifted to near its mean, and returns the columns' totals.
+template <class T, table_blas_kernels<T> K, class Syrk>
+row_summary centred_scatter(const K& k, const widening_ref<T>& x, const weighting& weights, Syrk syrk) {
   buffer<double> scatter = k.template allocate<double>(x.cols, x.cols);
-  column_summary moments = centred_pass(k, x, weights, [&](const mapped_table<T>& table) {
-    return syrk_with_totals(k, table, products, scatter.ref(), {progress, "covariance"});
-  });
+  column_summary moments =
+      centred_pass(k, x, weights, [&](const mapped_table<T>& table) { return syrk(table, scatter.ref()); });
 
   // A rank-one update moves the products from the origins to the means.
   std::vector<double> offsets(x.cols);
@@ -52,6 +54,26 @@ row_summary summarize_scatter(const K& k, const widening_ref<T>& x, const weight
   const buffer<double> outer = upload(k, offsets);
   update_symmetric(k, scatter.ref(), {.outer = outer.data(), .outer_weight = -weights.scaled_total()});
   return {std::move(moments), summary_form::scatter, std::move(scatter), weights.scaled_total()};
+}
+
+template <class T, table_blas_kernels<T> K>
+row_summary summarize_scatter(const K& k, const widening_ref<T>& x, const weighting& weights,
+                              precision products, const progress_callback& progress) {
+  std::vector<double> drift;
+  row_summary summary = centred_scatter(k, x, weights, [&](const mapped_table<T>& table, auto scatter) {
+    std::vector<column_total> totals =
+        syrk_with_totals(k, table, products, scatter, {progress, "covariance"});
+    drift = download(k, {scatter.data, x.cols, 1, x.cols + 1, 1, scatter.on_device});
+    // The moments take the diagonal as it is, so that a column's correlation with its copy is 1.
+    for (index_t col = 0; col < x.cols; ++col) drift[col] -= std::exchange(totals[col].squares, drift[col]);
+    return totals;
+  });
+  for (index_t col = 0; col < x.cols; ++col) {
+    const double squares = summary.moments.columns[col].mean_square * summary.divisor;
+    drift[col] = squares > 0 ? drift[col] / squares : 0;
+  }
+  summary.error = {products, std::move(drift)};
+  return summary;
 }
 
 template <class T, dense_kernels<T> K>

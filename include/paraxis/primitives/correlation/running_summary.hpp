@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/primitives/correlation/scatter_error.hpp"
 #include "paraxis/primitives/reductions/column_summary.hpp"
 
 namespace paraxis::detail {
@@ -19,11 +20,12 @@ struct running_summary {
   std::vector<double> scatter{};         ///< p x p, or empty.
   std::vector<double> rows{};            ///< Up to 2p rows of p.
   precision products = precision::full;  ///< The coarsest in `scatter`.
-  /// A lower bound on the reciprocal condition number of `scatter`, scaled to a correlation matrix.
+  /// A lower bound on the least eigenvalue of `scatter`, scaled to a correlation matrix.
   double conditioning = 0;
+  std::vector<double> excess{};  ///< The rounding error of each diagonal entry of `scatter`, or empty.
 
   static auto fields(auto& self) {
-    return std::tie(self.moments, self.scatter, self.rows, self.products, self.conditioning);
+    return std::tie(self.moments, self.scatter, self.rows, self.products, self.conditioning, self.excess);
   }
 
   [[nodiscard]] index_t cols() const { return std::ssize(moments.columns); }
@@ -35,6 +37,13 @@ struct running_summary {
     return packed_ref(rows.data(), row_count(), cols());
   }
   [[nodiscard]] double diagonal(index_t col) const { return scatter.empty() ? 0 : scatter_ref()(col, col); }
+
+  [[nodiscard]] scatter_error error() const {
+    scatter_error found{products, excess};
+    for (index_t col = 0; col < std::ssize(excess); ++col)
+      found.drift[col] = diagonal(col) > 0 ? excess[col] / diagonal(col) : 0;
+    return found;
+  }
 
   /// What Z is divided by: a power of two, so that merging rescales without rounding.
   [[nodiscard]] double unit() const { return power_of_two_within(std::sqrt(moments.weight)); }

@@ -71,7 +71,7 @@ running_summary with_rows(const K& k, const running_summary& before, const widen
                           const weighting& weights, reduction_plan& plan, const progress_callback& progress) {
   const auto joined = [&](const running_summary& part) { return merge_summaries<T>(k, before, part); };
   const auto by_products = [&](precision products) {
-    return joined(as_running(k, summarize_scatter(k, x, weights, products, progress), weights, products));
+    return joined(as_running(k, summarize_scatter(k, x, weights, products, progress), weights));
   };
   if (x.rows <= x.cols) return joined(summarize_short(k, x, weights, progress));
   const std::span<const precision> ladder = precision_ladder(k, x, weights.rows);
@@ -82,10 +82,12 @@ running_summary with_rows(const K& k, const running_summary& before, const widen
     if (plan.by == reduction::qr || before.moments.rows < plan.fails_until(products)) continue;
     running_summary after = by_products(products);
     // Merging maintains a lower bound on the conditioning, so an eigensolve is seldom needed.
-    const double least = 1 / gram_accuracy::of(products).widest_span;
-    if (after.conditioning < least) {
+    const double error = after.error().share();
+    const double least = error / variance_tolerance<T>;
+    if (after.conditioning < least && least <= 1) {
       const std::vector<double> values = solve_correlations(k, after).first;
-      after.conditioning = values.back() / values.front();
+      // Lowered to allow for the eigensolver's own error, here and in `as_triangle`.
+      after.conditioning = values.back() / (1 + eigensolver_error * values.front() / error);
     }
     if (after.conditioning >= least) return after;
     plan.fails_until(products) = 2 * after.moments.rows;

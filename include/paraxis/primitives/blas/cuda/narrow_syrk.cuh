@@ -41,7 +41,7 @@ class narrow_sums {
     each_pair([&](int i, int j) { products_[i][j] += mapped[i] * mapped[j]; });
   }
 
-  /// Reduces over the warp, and writes a lower triangle and the totals without their squares.
+  /// Reduces over the warp, and writes a lower triangle and the totals.
   __device__ void write(double* triangle, column_total* totals) const {
     const warp_team warp;
     each_pair([&](int i, int j) {
@@ -49,7 +49,7 @@ class narrow_sums {
       if (warp.rank() == 0) triangle[i * Cols + j] = product;
     });
     each_column([&](int col) {
-      const column_total total = merged_over_warp(totals_[col].with_squares(0));
+      const column_total total = merged_over_warp(totals_[col].with_squares(products_[col][col]));
       if (warp.rank() == 0) totals[col] = total;
     });
   }

@@ -98,9 +98,11 @@ class slab_loader {
     const auto shifted = [&](T value) { return fma(static_cast<P>(value), prescale_, -origin_); };
     const auto mapped = [&](T value) { return fma(shifted(value), factor_, -offset_); };
     P sums[4] = {};
+    P squares[4] = {};
     const auto put = [&](int i, P result, P term) {
       slab[own.position(i)] = result;
       sums[i % 4] = i < 4 ? term : sums[i % 4] + term;
+      squares[i % 4] += result * result;
     };
     const auto put_all = [&](auto map) {
       if (Totals) each([&](int i) { widen_range(values_[i]); });
@@ -124,13 +126,15 @@ class slab_loader {
       put_all(mapped);
     }
     if (Totals) sum_ += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    if (Totals && std::is_same_v<T, P>) squares_ += (squares[0] + squares[1]) + (squares[2] + squares[3]);
     advance();
   }
 
-  /// This thread's part of its column's total, without the squares. A row of `partials` is a row of threads.
+  /// This thread's part of its column's total, with squares only if `P` is `T`. A row of `partials` is a row
+  /// of threads.
   __device__ void write_total(const matrix_ref<column_total>& partials) const {
     const own_share own(thread_);
-    if (own.col < cols_) partials(own.row / length, own.col) = {sum_, 0, minimum_, maximum_};
+    if (own.col < cols_) partials(own.row / length, own.col) = {sum_, squares_, minimum_, maximum_};
   }
 
  private:
@@ -198,6 +202,7 @@ class slab_loader {
   P factor_;
   P offset_;
   double sum_ = 0;
+  double squares_ = 0;
   T minimum_ = std::numeric_limits<T>::max();
   T maximum_ = std::numeric_limits<T>::lowest();
 };

@@ -6,6 +6,12 @@
 // The split-K partial results of a syrk, and their reduction.
 namespace paraxis::detail::cuda {
 
+/// The cell at this place in a lower triangle that is numbered row by row.
+__device__ inline cell triangle_cell(index_t place) {
+  const auto row = static_cast<index_t>((sqrt(8.0 * place + 2) - 1) / 2);
+  return {row, place - row * (row + 1) / 2};
+}
+
 /// Lower triangles, one below another, and a row of totals for each.
 struct syrk_partials {
   buffer<double> triangles;

@@ -30,10 +30,9 @@ __global__ void __launch_bounds__(pipeline<Engine>::threads, pipeline<Engine>::b
   using main_loop = pipeline<Engine>;
   using slab = typename Engine::a_slab;
   const index_t segment = blockIdx.x / plan.tiles;
-  const index_t tile = blockIdx.x % plan.tiles;
-  const auto tile_row = static_cast<index_t>((sqrt(8.0 * tile + 2) - 1) / 2);
-  const index_t first_row = tile_row * slab::width;
-  const index_t first_col = (tile - tile_row * (tile_row + 1) / 2) * slab::width;
+  const cell tile = triangle_cell(blockIdx.x % plan.tiles);
+  const index_t first_row = tile.row * slab::width;
+  const index_t first_col = tile.col * slab::width;
   const bool is_diagonal = first_row == first_col;
   const auto depth = static_cast<int>(plan.segments.size(segment));
 
@@ -87,7 +86,7 @@ syrk_partials tiled_syrk_partials(const session& gpu, const mapped_table<T>& z) 
   return parts;
 }
 
-/// Writes Z'Z, and its totals but for their squares if `totals` is given.
+/// Writes Z'Z, and its totals if `totals` is given.
 template <class T>
 void syrk_by_chunks(const session& gpu, const mapped_table<T>& z, precision products,
                     const matrix_ref<double>& out, column_total* totals, const stage& stage) {
@@ -116,7 +115,7 @@ std::vector<column_total> syrk_with_totals(const executor& k, const mapped_table
                                            const stage& stage) {
   const auto totals = k.allocate<column_total>(1, table.cols());
   syrk_by_chunks(k.gpu(), table, products, out, totals.data(), stage);
-  copy_squares(k.gpu(), out, totals.data());
+  if (std::is_same_v<T, float> && products == precision::full) copy_squares(k.gpu(), out, totals.data());
   return k.gpu().read(totals);
 }
 

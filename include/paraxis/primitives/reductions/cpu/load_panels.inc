@@ -67,7 +67,8 @@ void map_strip(mapped_table<T> strip, P* to, index_t to_stride, column_total* to
   const vec<P> offset = load<P>(terms[3]);
 
   vec<P> sum{};
-  vec<P> squares{};
+  // In double, to show the rounding error of products in float.
+  vec<double> squares[lanes<P> / lanes<double>] = {};
   vec<P> minimum = broadcast(std::numeric_limits<P>::max());
   vec<P> maximum = -minimum;
   const T* from = strip.values.wide().data;
@@ -84,18 +85,23 @@ void map_strip(mapped_table<T> strip, P* to, index_t to_stride, column_total* to
       continue;
     }
     store(to + row * to_stride, mapped);
-    squares += mapped * mapped;
+    if (totals == nullptr) continue;
+    PARAXIS_UNROLL
+    for (int part = 0; part < lanes<P> / lanes<double>; ++part) {
+      const vec<double> wide = load<double>(to + row * to_stride + part * lanes<double>);
+      squares[part] += wide * wide;
+    }
     minimum = minimum < value ? minimum : value;
     maximum = maximum > value ? maximum : value;
   }
 
   if (totals == nullptr) return;
   store(terms[0], sum);
-  store(terms[1], squares);
   store(terms[2], minimum);
   store(terms[3], maximum);
   for (index_t col = 0; col < strip.values.cols; ++col) {
-    totals[col].merge({terms[0][col], terms[1][col], terms[2][col], terms[3][col]});
+    totals[col].merge(
+        {terms[0][col], squares[col / lanes<double>][col % lanes<double>], terms[2][col], terms[3][col]});
   }
 }
 
