@@ -1,6 +1,6 @@
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # clang-tidy reads the examples in tests/small_programs.
 
-foreach(name IN ITEMS compress_image find_pattern inverted_file mimo_batch pca reduce_colours report)
+foreach(name IN ITEMS compress_image find_pattern inverted_file mimo_batch pca reduce_colours report topics)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE paraxis::paraxis)
   paraxis_warnings(example_${name})

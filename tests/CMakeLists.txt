@@ -93,6 +93,10 @@ if(TARGET example_pca)
   set_tests_properties("${name}" PROPERTIES
     PASS_REGULAR_EXPRESSION " 2 +14\\.3.%\n.* 8 +4\\.4.%\n.* 64 +0\\.9.%\n")
 
+  set(name "examples: topics finds the rarest subject that it planted")
+  add_test(NAME "${name}" COMMAND example_topics)
+  set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "\n1000 documents: violin chord tempo\n")
+
   set(name "examples: find_pattern finds the two copies that it planted")
   add_test(NAME "${name}" COMMAND example_find_pattern)
   set_tests_properties("${name}" PROPERTIES

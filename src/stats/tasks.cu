@@ -10,6 +10,8 @@ PARAXIS_ITEM_TASK(count_odd_cells<float>);
 PARAXIS_ITEM_TASK(count_odd_cells<double>);
 PARAXIS_ITEM_TASK(measure_against_axes<float>);
 PARAXIS_ITEM_TASK(measure_against_axes<double>);
+PARAXIS_ENTRY_TASK(place_sparse_rows<float>);
+PARAXIS_ENTRY_TASK(place_sparse_rows<double>);
 PARAXIS_ITEM_TASK(count_gaps<float>);
 PARAXIS_ITEM_TASK(count_gaps<double>);
 PARAXIS_ITEM_TASK(marginal_distances<float>);

@@ -10,7 +10,7 @@ namespace paraxis::test {
 namespace {
 
 template <class T, class Backend, class Space>
-void check_labels(const rig<T, Backend, Space>& on, const matrix& x, const matrix& centroids) {
+void check_assignment(const rig<T, Backend, Space>& on, const matrix& x, const matrix& centroids) {
   const auto found = assign_rows(on.backend, on.table(x, {row_major}).view(), on.table(centroids).view());
   CHECK(equal(found.labels, plain_labels(rounded<T>(x), rounded<T>(centroids))));
 }
@@ -46,9 +46,9 @@ BACKEND_TEST("labels are right where rounding to bytes errs all one way", "[assi
     // All but one pair of centroids are long, and so out of the running.
     matrix half = 1000 * directions;
     half.row(row) = directions.row(row);
-    check_labels(on, leaning.row(row), with_opposites(half));
+    check_assignment(on, leaning.row(row), with_opposites(half));
     half.row(row) = leaning.row(row);
-    check_labels(on, directions.row(row), with_opposites(half));
+    check_assignment(on, directions.row(row), with_opposites(half));
   }
 }
 
@@ -58,13 +58,13 @@ BACKEND_TEST("labels are right where bytes cannot tell the centroids apart", "[a
   for (const index_t groups : {1, 4, 30}) {
     CAPTURE(groups);
     const matrix centroids = blobs(points, groups, 1e-3);
-    check_labels(on, centroids.topRows(size.rows) + affine(random_matrix(size), 1e-3), centroids);
+    check_assignment(on, centroids.topRows(size.rows) + affine(random_matrix(size), 1e-3), centroids);
   }
   matrix x = random_matrix(size);
   matrix centroids = random_matrix(points, 2);
   x.col(7) = 1000 * signs({size.rows, 1});
   centroids.col(7) = 1000 * signs({points.rows, 1});
-  check_labels(on, x, centroids);
+  check_assignment(on, x, centroids);
 }
 
 BACKEND_TEST("labels are right among thousands of centroids of all lengths", "[assignment]") {
@@ -76,7 +76,7 @@ BACKEND_TEST("labels are right among thousands of centroids of all lengths", "[a
   matrix half = spread({1075, 19}, 2);
   x.row(3).setZero();
   half.row(1000).setZero();
-  check_labels(on, x, with_opposites(half));
+  check_assignment(on, x, with_opposites(half));
 }
 
 BACKEND_TEST("many clusters of long rows are summed, with weights and in any layout", "[assignment]") {
@@ -140,7 +140,7 @@ BACKEND_TEST("a repeated search follows centroids that move, rest and jump", "[a
     for (const storage_order order : {row_major, column_major}) {
       const matrix x = rounded<T>(random_matrix(size));
       const auto table = on.table(x, {order});
-      detail::cluster_rows<T> rows(k, detail::input<T, Backend>(table.view()).ref());
+      detail::cluster_rows<T> rows(k, detail::widening_ref<T>(detail::input<T, Backend>(table.view()).ref()));
       rows.frame_by_columns(k);
       const auto search = search_nearest(k, rows.table(), clusters, true);
       const auto labels = k.template allocate<int>(size.rows, 1);

@@ -1,5 +1,6 @@
 #include <Eigen/SparseCore>
 
+#include "paraxis/kmeans/assignment.hpp"
 #include "support/kmeans_rig.hpp"
 #include "support/sources.hpp"
 
@@ -210,6 +211,20 @@ LARGE_TEST("k-means takes a table far too large to be dense, in several blocks",
   CHECK(near(model.inertia(), double{rows}, 0.0, 1e-4));
   CHECK(equal(model.nearest(x, 1).labels, model.labels()));
   CHECK(near(model.transform(x).rowwise().minCoeff(), 1.0, 1e-4));
+}
+
+BACKEND_TEST("the single steps take sparse rows", "[sparse][kmeans]") {
+  const matrix x = skewed_counts({90, 25}, 0.2);
+  const matrix start = rounded<T>(affine(random_matrix({4, 25}), 0.3));
+  const auto centroids = on.table(start);
+  const Eigen::VectorXi labels = assign_rows(on.backend, on.sparse(x), centroids).labels;
+  CHECK(equal(labels, plain_labels(x, start)));
+  const auto expected = update_centroids(on.backend, on.table(x), labels, centroids).centroids;
+  CHECK(near(update_centroids(on.backend, on.sparse(x), labels, centroids).centroids, expected, 1e-12,
+             epsilon<T>));
+  std::vector<int> found(x.rows());
+  CHECK(near(assign_and_update(on.backend, on.sparse(x), centroids, found).centroids, expected, 1e-12,
+             epsilon<T>));
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ std::vector<product_case> product_cases(bool is_transposed) {
   constexpr sizes every_size[] = {{1, 1, 1},      {300, 1, 5},    {1000, 3, 2},   {257, 7, 200},
                                   {129, 33, 33},  {257, 100, 1},  {700, 64, 16},  {65, 129, 65},
                                   {130, 300, 17}, {70, 241, 130}, {127, 65, 100}, {3, 30011, 7},
-                                  {33, 4099, 30}, {10007, 17, 3}};
+                                  {33, 4099, 30}, {10007, 17, 3}, {1100, 530, 9}};
   std::vector<product_case> cases;
   index_t turn = 0;
   for (const auto [rows, inner, width] : every_size) {
@@ -151,6 +151,12 @@ void check_product(const Rig& on, const detail::mapped_table<T>& z, const produc
       CHECK(near(out.read(), wanted.expected, allowed, epsilon<U>));
     }
   }
+  if (has_maps || z.values.on_device != on.on_device) return;
+  const placed<double> out(shape{z.rows(), factor.cols()}, out_layout, on.on_device);
+  thin_gemm(k, z, factor.cref(), out.ref());
+  k.finish();
+  const double error = sum_error(z.cols()) + (std::same_as<T, float> ? 1e-11 : 0);
+  CHECK(near(out.read(), wanted.expected, affine(wanted.magnitudes, error), epsilon<double>));
 }
 
 template <class T, class Rig>

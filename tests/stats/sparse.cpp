@@ -3,6 +3,7 @@
 #include "paraxis/device_matrix.hpp"
 #include "paraxis/primitives/sparse/column_moments.hpp"
 #include "paraxis/stats/describe.hpp"
+#include "paraxis/stats/interpret.hpp"
 #include "support/rig.hpp"
 #include "support/sources.hpp"
 
@@ -100,6 +101,27 @@ TEST_CASE("a sparse table stays on the device for as long as a view of it", "[sp
   CHECK(near(reduce_columns(cuda_backend{}, turned).sum(), x.rowwise().sum(), 1e-12));
 }
 #endif
+
+BACKEND_TEST("a sparse table is interpreted as a dense one is", "[sparse][interpret]") {
+  const matrix x = mixed_columns();
+  categorical_variable parity{"parity", {"even", "odd"}, std::vector<int>(x.rows())};
+  for (int row = 0; row < x.rows(); ++row) parity.labels[row] = row % 2;
+  for (const bool standardize : {false, true}) {
+    const vector weights = standardize ? random_weights(x.rows()) : vector::Ones(x.rows());
+    const auto model =
+        pca<T, Backend>({.components = 3, .standardize = standardize}, on.backend).fit(on.table(x), weights);
+    const interpret_options options{
+        .weights = weights, .supplementary_rows = {x.topRows(2)}, .categorical_variables = {parity}};
+    const pca_interpretation expected = interpret(model, on.table(x), options);
+    const pca_interpretation found = interpret(model, on.sparse(x), options);
+    CHECK(near(found.rows.coordinates, expected.rows.coordinates, 1e-7, 1e-7));
+    CHECK(near(found.rows.distances, expected.rows.distances, 0.0, 1e-7));
+    CHECK(near(found.rows.q_residual, expected.rows.q_residual, 0.0, 1e-7));
+    CHECK(near(found.categories.coordinates, expected.categories.coordinates, 1e-5, 1e-5));
+    CHECK(near(found.supplementary_rows.q_residual_limit, expected.supplementary_rows.q_residual_limit, 0.0,
+               1e-4));
+  }
+}
 
 }  // namespace
 }  // namespace paraxis::test

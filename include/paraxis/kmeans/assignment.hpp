@@ -39,7 +39,7 @@ centroid_update<T> moved_centroids(const Centroids& given, Move move) {
 /// For `x` of n x d and `centroids` of k x d, fills `labels` with each row's nearest centroid, and
 /// `distances` with its Euclidean distance. Nearest means by the direct sum of squares in double, and the
 /// first of equally near ones.
-template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
+template <detail::any_backend Backend, detail::dense_or_sparse X, detail::matrix_input Centroids,
           detail::label_output Labels, detail::matrix_output Distances>
 void assign_rows(const Backend& backend, const X& x, const Centroids& centroids, Labels&& labels,
                  Distances&& distances) {
@@ -51,7 +51,7 @@ void assign_rows(const Backend& backend, const X& x, const Centroids& centroids,
 }
 
 /// Returns both.
-template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
+template <detail::any_backend Backend, detail::dense_or_sparse X, detail::matrix_input Centroids>
 assignment<detail::widened_scalar<X>> assign_rows(const Backend& backend, const X& x,
                                                   const Centroids& centroids) {
   using T = detail::widened_scalar<X>;
@@ -63,7 +63,7 @@ assignment<detail::widened_scalar<X>> assign_rows(const Backend& backend, const 
 
 /// Moves each of the k x d centroids to the mean of the rows of `x`, n x d, that `labels` gives it. Those are
 /// n values of `int`. Throws `invalid_input` for one that is not from 0 to k - 1.
-template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Labels,
+template <detail::any_backend Backend, detail::dense_or_sparse X, detail::matrix_input Labels,
           detail::matrix_input Centroids>
 centroid_update<detail::widened_scalar<X>> update_centroids(const Backend& backend, const X& x,
                                                             const Labels& labels, const Centroids& centroids,
@@ -78,7 +78,7 @@ centroid_update<detail::widened_scalar<X>> update_centroids(const Backend& backe
   });
 }
 
-template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids>
+template <detail::any_backend Backend, detail::dense_or_sparse X, detail::matrix_input Centroids>
 centroid_update<detail::widened_scalar<X>> update_centroids(const Backend& backend, const X& x,
                                                             const std::vector<int>& labels,
                                                             const Centroids& centroids,
@@ -89,7 +89,7 @@ centroid_update<detail::widened_scalar<X>> update_centroids(const Backend& backe
 
 /// `assign_rows` and `update_centroids` at once: fills the n `labels` from the given centroids, and returns
 /// the moved ones.
-template <detail::any_backend Backend, detail::matrix_input X, detail::matrix_input Centroids,
+template <detail::any_backend Backend, detail::dense_or_sparse X, detail::matrix_input Centroids,
           detail::label_output Labels>
 centroid_update<detail::widened_scalar<X>> assign_and_update(const Backend& backend, const X& x,
                                                              const Centroids& centroids, Labels&& labels,

@@ -105,7 +105,7 @@ void measure_distances(const K& k, const table_ref& x, const matrix_ref<const T>
                   [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
                     require_room_for_distances(rows, centroids, out);
                     if (rows.rows == 0) return;
-                    const rows_and_centroids given(k, rows, centroids);
+                    const rows_and_centroids<T, K> given(k, rows, centroids);
                     write_distances(k, given.rows(), given.centroids().read_only(), out, stage);
                   });
 }
@@ -113,7 +113,8 @@ void measure_distances(const K& k, const table_ref& x, const matrix_ref<const T>
 template <class T, class K>
 void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
                          const matrix_ref<int>& labels, const matrix_ref<T>& distances) {
-  const widening_ref<T> x = table.widening<T>();
+  const whole_rows<T> rows(k, table);
+  const stored_rows<T> x = rows.ref();
   require_matching_columns(x, centroids);
   const vector_output nearest(k, labels, x.rows, "the labels");
   const vector_output roots(k, distances, x.rows, "the distances");
@@ -131,8 +132,9 @@ void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<co
 template <class T, class K>
 std::vector<double> move_to_means(const K& k, const table_ref& table, const matrix_ref<const int>& labels,
                                   const matrix_ref<const T>& centroids, const matrix_ref<T>& moved) {
-  require_shape(labels, table.widening<T>().rows, 1, "the labels");
-  const rows_and_centroids given(k, table.widening<T>(), centroids, table.weights);
+  const whole_rows<T> x(k, table);
+  require_shape(labels, x.ref().rows, 1, "the labels");
+  const rows_and_centroids given(k, x.ref(), centroids, table.weights);
   const buffer<int> members = packed_copy(k, labels);
   if (const auto row = first_unknown_label(k, given.table(), members.data(), centroids.rows))
     throw invalid_input(
@@ -144,8 +146,9 @@ std::vector<double> move_to_means(const K& k, const table_ref& table, const matr
 template <class T, class K>
 std::vector<double> lloyd_step(const K& k, const table_ref& table, const matrix_ref<const T>& centroids,
                                const matrix_ref<int>& labels, const matrix_ref<T>& moved) {
-  const vector_output nearest(k, labels, table.widening<T>().rows, "the labels");
-  const rows_and_centroids given(k, table.widening<T>(), centroids, table.weights);
+  const whole_rows<T> x(k, table);
+  const vector_output nearest(k, labels, x.ref().rows, "the labels");
+  const rows_and_centroids given(k, x.ref(), centroids, table.weights);
   std::vector<double> weights = given.move_to_means(
       moved, [&](const matrix_ref<double>& sums) { given.assign(nearest.data(), sums.data); });
   nearest.deliver(k);

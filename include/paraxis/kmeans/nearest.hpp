@@ -81,7 +81,7 @@ void write_distances(const K& k, const cluster_rows<T>& rows, const matrix_ref<c
 template <class T, cluster_kernels<T> K>
 class rows_and_centroids {
  public:
-  rows_and_centroids(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& centroids,
+  rows_and_centroids(const K& k, const stored_rows<T>& x, const matrix_ref<const T>& centroids,
                      const weights_ref& weights = {}, bool by_direction = false)
       : k_(k), rows_(k, x, weights) {
     require_matching_columns(x, centroids);

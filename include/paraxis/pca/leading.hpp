@@ -88,11 +88,24 @@ std::optional<pca_solution> solve_leading_of_source(table_parts<T, K>& parts, co
   return converged(solve_by_lanczos<T>(parts.where(), table, options, no_limit), options.max_iterations);
 }
 
+/// In flops a second.
+template <class T, class K>
+double gram_rate(const table_parts<T, K>& parts, const pca_options& options) {
+  if constexpr (digit_kernels<K, T>) {
+    const widening_ref<T>& x = parts.only_piece().values;
+    if (parts.is_whole() && x.rows >= x.cols && suits_digits(parts.where().k, x) &&
+        digits_may_resolve(parts.where().k, x, x.rows, options.components.value_or(x.cols)))
+      return cost_model<K>::digit_rate;
+  }
+  return cost_model<K>::flop_rate;
+}
+
 /// Collective. Nothing if the table is to be decomposed whole.
 template <class T, class K>
 std::optional<pca_solution> solve_leading_of_matrix(table_parts<T, K>& parts, const pca_options& options) {
+  if (parts.cols() <= widest_always_dense) return std::nullopt;
   dense_table<T, K> table(parts);
-  const route_costs costs = costs_of_routes<T>(parts, table, options, cost_model<K>::flop_rate);
+  const route_costs costs = costs_of_routes<T>(parts, table, options, gram_rate(parts, options));
   const auto by_table = [&](double most_seconds) {
     std::optional<pca_solution> found = solve_by_lanczos<T>(parts.where(), table, options, most_seconds);
     return found && found->settled ? std::move(found) : std::nullopt;

@@ -53,8 +53,8 @@ pca_solution solve_summary(const K& k, row_summary summary, const pca_options& o
     solution.accept(pca_method::qr,
                     spectrum_of_triangle(k, std::move(summary.matrix), {options.progress, "QR"}));
   } else {
-    accept_covariance<T>(k, spectrum_of_gram(k, std::move(summary.matrix), solver_of<T>(options)), summary.error,
-                         solution);
+    accept_covariance<T>(k, spectrum_of_gram(k, std::move(summary.matrix), solver_of<T>(options)),
+                         summary.error, solution);
   }
   discount_rounding<T>(k, solution, options);
   return solution;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "paraxis/pca/leading.hpp"
 #include "paraxis/stats/distances.hpp"
 #include "paraxis/stats/entry_points.hpp"
 #include "paraxis/stats/figures.hpp"
@@ -45,25 +46,29 @@ found_outliers flag_outliers(const K& k, const table_ref& table, const outlier_o
 
 template <class T, class K>
 std::vector<double> row_masses_of(const K& k, const table_ref& table) {
-  return masses_of(k, weigh_table(k, table.dense<T>(), table.weights), table.dense<T>().rows);
+  const auto masses = [&](const auto& x) { return masses_of(k, weigh_table(k, x, table.weights), x.rows); };
+  return table.sparse<T>() != nullptr ? masses(*table.sparse<T>()) : masses(table.dense<T>());
 }
 
 template <class T, class K>
 void place_rows(const K& k, const table_ref& table, const column_summary& summary, const pca_options& options,
                 const matrix_ref<const double>& axes, double first_deviation, placed_rows& placed,
                 const stage& stage) {
-  place_on_axes(k, table.dense<T>(), pca_metric(summary, options).maps(), axes, first_deviation, placed,
-                stage);
+  place_on_axes<T>(k, table, pca_metric(summary, options).maps(), axes, first_deviation, placed, stage);
 }
 
 template <class T, class K>
 void fit_and_place_rows(const K& k, const table_ref& table, const pca_options& options,
                         double first_deviation, placed_rows& placed) {
-  const matrix_ref<const T> x = table.dense<T>();
-  const pca_solution fit = solve_all_axes<T>(k, x, weigh_part(k, table.weights, x.rows), options);
+  const pca_solution fit =
+      table.sparse<T>() != nullptr
+          ? solve_implicit_pca<T>(context<K>{k}, table, options)
+          : solve_all_axes<T>(k, table.dense<T>(), weigh_part(k, table.weights, placed.squares.rows),
+                              options);
   const std::vector<double> axes = download(k, fit.axes.vectors.cref().middle_rows(0, fit.kept()));
-  place_on_axes(k, x, fit.metric.maps(), packed_ref(axes.data(), x.cols, fit.kept(), column_major),
-                first_deviation, placed);
+  place_on_axes<T>(k, table, fit.metric.maps(),
+                   packed_ref(axes.data(), fit.axes.vectors.cols(), fit.kept(), column_major),
+                   first_deviation, placed);
 }
 
 template <class K>

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "paraxis/pca.hpp"
-#include "paraxis/primitives/reductions/column_moments.hpp"
+#include "paraxis/primitives/sparse/column_moments.hpp"
 #include "paraxis/stats/entry_points.hpp"
 #include "paraxis/stats/row_limits.hpp"
 #include "paraxis/stats/supplements.hpp"
@@ -71,11 +71,11 @@ row_set make_row_set(index_t rows, const Eigen::VectorXd& deviations, Place plac
 
 /// The limit of Q for new rows, by cross-validation: each fitted row meets axes that were found without it.
 template <class T, class Backend, class K>
-double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref<const T>& x,
+double held_out_limit(const pca<T, Backend>& model, const K& k, const table_ref& x,
                       const pca_interpretation& found, double correction) {
   const Eigen::VectorXd& masses = found.rows.masses;
   std::vector<index_t> fitted;
-  for (index_t row = 0; row < x.rows; ++row) {
+  for (index_t row = 0; row < masses.size(); ++row) {
     if (masses[row] > 0) fitted.push_back(row);
   }
   const index_t count = std::ssize(fitted);
@@ -85,6 +85,9 @@ double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref
   options.variance_share.reset();
   options.components = std::min(found.axes(), count - ceil_div(count, folds) - 1);
   options.ddof = 0;
+  options.find_rank = false;
+  if (x.sparse<T>() != nullptr || options.method == pca_method::lanczos)
+    options.method = pca_method::automatic;
 
   Eigen::ArrayXd residuals(count);
   for (index_t fold = 0; fold < folds; ++fold) {
@@ -92,10 +95,10 @@ double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref
     for (index_t i = fold; i < count; i += folds) rest[fitted[i]] = 0;
     const Eigen::VectorXd deviations =
         Eigen::VectorXd::Constant(options.components.value_or(0), model.deviations()[0]);
-    const Eigen::VectorXd all =
-        make_row_set(x.rows, deviations, [&](placed_rows& placed) {
-          fit_and_place_rows<T>(k, {x, eigen_ref(std::as_const(rest))}, options, deviations[0], placed);
-        }).q_residual;
+    const Eigen::VectorXd all = make_row_set(masses.size(), deviations, [&](placed_rows& placed) {
+                                  fit_and_place_rows<T>(k, {x.values, eigen_ref(std::as_const(rest))},
+                                                        options, deviations[0], placed);
+                                }).q_residual;
     for (index_t i = fold; i < count; i += folds) residuals[i] = all[fitted[i]];
   }
   return limit_of_residuals(residuals, masses(fitted), found.alpha) / (options.standardize ? correction : 1);
@@ -107,7 +110,7 @@ double held_out_limit(const pca<T, Backend>& model, const K& k, const matrix_ref
 /// supplementary ones. Coordinates are never whitened. Throws `not_fitted` without a model, and
 /// `invalid_input` for more axes than it has, or where the means show that this is another table or has other
 /// weights.
-template <class T, class Backend, detail::matrix_input X>
+template <class T, class Backend, detail::dense_or_sparse X>
 pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret_options options = {}) {
   const index_t kept = model.components().rows();
   const index_t axes = options.axes.value_or(std::min<index_t>(kept, 5));
@@ -116,12 +119,16 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
                   " columns, but the model was fitted to ", model.components().cols());
   detail::require_alpha(options.alpha);
   const pca_options& fit = model.options();
-  const detail::input<T, Backend> table(x);
+  static_assert(!detail::narrow_input<X>, "paraxis: interpret needs a table of the model's scalar type");
+  const auto table = detail::table_input<T, Backend>(x);
   const auto k = detail::executor_for(model.backend());
   const std::vector<double> masses = detail::row_masses_of<T>(k, table.table(options.weights));
   detail::require_fit(options, x.rows(), x.cols());
-  const detail::column_summary summary = detail::summarize_table<T>(
-      detail::context<detail::executor_of<Backend>>{k}, table.table(options.weights), fit.progress);
+  const detail::context<detail::executor_of<Backend>> here{k};
+  const detail::column_summary summary =
+      detail::sparse_input<X>
+          ? detail::summarize_sparse_table<T>(here, table.table(options.weights), fit.progress)
+          : detail::summarize_table<T>(here, table.table(options.weights), fit.progress);
   const column_moments<double> moments = detail::moments_from(summary);
   detail::require_fitted_rows(moments, model.mean());
 
@@ -131,16 +138,20 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   Eigen::VectorXd deviations = model.deviations().head(axes).template cast<double>();
   deviations.tail(axes - live).setZero();
   const Eigen::MatrixXd directions = model.components().topRows(axes).transpose().template cast<double>();
-  const auto place = [&]<class U>(const detail::matrix_ref<const U>& rows, const detail::stage& stage = {}) {
-    return detail::make_row_set(rows.rows, deviations, [&](detail::placed_rows& placed) {
-      detail::place_rows<U>(k, {rows}, summary, fit, detail::eigen_ref(directions), deviations[0], placed,
+  const auto place = [&]<class U>(U, const detail::table_ref& rows, index_t count,
+                                  const detail::stage& stage) {
+    return detail::make_row_set(count, deviations, [&](detail::placed_rows& placed) {
+      detail::place_rows<U>(k, rows, summary, fit, detail::eigen_ref(directions), deviations[0], placed,
                             stage);
     });
+  };
+  const auto place_extra = [&](const Eigen::MatrixXd& rows) {
+    return place(0.0, {detail::eigen_ref(rows)}, rows.rows(), {});
   };
 
   pca_interpretation found{fit.standardize, options.alpha};
   detail::take_inertia(model, found);
-  found.rows = place(table.ref(), {fit.progress, "coordinates"});
+  found.rows = place(T{}, table.table(), x.rows(), {fit.progress, "coordinates"});
   found.rows.masses = detail::eigen_vector<double>(masses);
   // What the fitted rows have beyond the rank is rounding.
   for (index_t row = 0; knows_rank && model.rank() <= axes && row < x.rows(); ++row) {
@@ -151,9 +162,9 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   found.variables = detail::fitted_variables(directions, deviations, moments, fit);
 
   const supplement means = detail::category_means(model.backend(), x, options);
-  const point_set& centres = place(detail::eigen_ref(means.values));
+  const point_set& centres = place_extra(means.values);
   found.categories = centres;
-  found.supplementary_rows = place(detail::eigen_ref(options.supplementary_rows.values).read_only());
+  found.supplementary_rows = place_extra(options.supplementary_rows.values);
   found.supplementary_values = std::move(options.supplementary_variables.values);
   found.supplementary_variables = detail::place_variables(k, found.supplementary_values, found,
                                                           detail::ref_of(options.weights), fit.ddof);
@@ -162,7 +173,7 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
   if (found.supplementary_rows.size() > 0 && axes < x.cols() &&
       detail::favours_fitted_rows(summary.rows, x.cols(), axes)) {
     found.supplementary_rows.q_residual_limit = std::max(
-        found.rows.q_residual_limit, detail::held_out_limit(model, k, table.ref(), found, correction));
+        found.rows.q_residual_limit, detail::held_out_limit(model, k, table.table(), found, correction));
   }
 
   found.rows.names = std::move(options.names.rows);

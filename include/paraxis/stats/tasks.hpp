@@ -1,6 +1,7 @@
 #pragma once
 
 #include "paraxis/backend/common/team.hpp"
+#include "paraxis/core/sparse_ref.hpp"
 #include "paraxis/core/value_range.hpp"
 #include "paraxis/data/mapped_table.hpp"
 
@@ -74,6 +75,33 @@ struct measure_against_axes {
       sum += entry * entry;
     }
     return team_sum(team, sum);
+  }
+};
+
+/// A mapped sparse row's score on each axis, and then its squared length: those of a row of zeros, corrected
+/// for the stored entries. That would cancel digits in a column whose zero lies far, so it is read in full.
+template <class T>
+struct place_sparse_rows {
+  sparse_ref<T> x;
+  const column_map* maps;
+  const double* zeros;  ///< Each column's mapped zero, or 0 if it lies far.
+  matrix_ref<const index_t> far_columns;
+  matrix_ref<const double> axes;
+  const double* of_zeros;
+  matrix_ref<double> out;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t axis) const {
+    double sum = of_zeros[axis];
+    const auto correct = [&](index_t col, double value) {
+      const double mapped = maps[col](value);
+      sum += (mapped - zeros[col]) * (axis < axes.cols ? axes(col, axis) : mapped + zeros[col]);
+    };
+    for (index_t i = x.offsets[row], end = x.offsets[row + 1]; i < end; ++i)
+      correct(x.indices[i], x.values[i]);
+    for (index_t i = 0; i < far_columns.rows; ++i) {
+      if (find_entry(x, row, far_columns(i, 0)) < 0) correct(far_columns(i, 0), 0);
+    }
+    out(row, axis) = sum;
   }
 };
 

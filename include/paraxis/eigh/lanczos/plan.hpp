@@ -27,6 +27,7 @@ inline constexpr double no_limit = std::numeric_limits<double>::max();
 template <class K>
 struct cost_model {
   static constexpr double flop_rate = K::on_device ? 4e13 : 1.5e11;  ///< In double.
+  static constexpr double digit_rate = 2e14;  ///< The same for a Gram matrix from digits.
   static constexpr double byte_rate = K::on_device ? 2.5e12 : 3e10;
   static constexpr double upload_rate = K::on_device ? 2.5e10 : byte_rate;
   static constexpr double step_latency = K::on_device ? 1.5e-4 : 1e-5;

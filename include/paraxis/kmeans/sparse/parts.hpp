@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -78,6 +79,29 @@ class sparse_table_parts {
   sparse_table<T, K> table_;
   weights_ref weights_;
   std::vector<index_t> starts_;
+};
+
+/// A matrix in one piece, dense or sparse, which it keeps in order.
+template <class T>
+class whole_rows {
+ public:
+  template <class K>
+  whole_rows(const K& k, const table_ref& table) {
+    if (const sparse_ref<T>* x = table.sparse<T>()) {
+      require_placed(k, *x);
+      sparse_.emplace(k, *x);
+    } else {
+      dense_ = table.widening<T>();
+    }
+  }
+
+  [[nodiscard]] stored_rows<T> ref() const {
+    return sparse_ ? stored_rows<T>(sparse_->ref()) : stored_rows<T>(dense_);
+  }
+
+ private:
+  widening_ref<T> dense_{};
+  std::optional<sparse_rows<T>> sparse_;
 };
 
 /// `map_parts` for a table that may be sparse, and a `map` of `stored_rows`.

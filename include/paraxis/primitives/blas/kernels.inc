@@ -24,7 +24,8 @@ template <class T, class U>
                               const matrix_ref<const double>& factor, precision products,
                               const column_map* maps, const matrix_ref<U>& out, const stage& stage);
 
-/// out = Z x in double, for a resident Z that is known to be finite, and an x of a few columns.
+/// out = Z x in double, for a resident Z that is known to be finite, and an x of a few columns. A
+/// float column's centre may be rounded to a double.
 template <class T>
 void thin_gemm(const executor& /*on*/, const mapped_table<T>& z, const matrix_ref<const double>& x,
                const matrix_ref<double>& out);

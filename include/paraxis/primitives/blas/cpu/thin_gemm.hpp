@@ -48,7 +48,9 @@ class thin_product {
   /// Not for rows that are to be skipped, nor for doubles that would overflow without their prescale.
   static bool suits(const mapped_table<T>& table, index_t width) {
     const mapped_table<T> z = upright(table);
-    const auto is_moderate = [](const column_map& map) { return map.prescale > 1e-60 && map.prescale < 1e60; };
+    const auto is_moderate = [](const column_map& map) {
+      return map.prescale > 1e-60 && map.prescale < 1e60;
+    };
     return width <= 32 && std::min(z.rows(), z.cols()) >= 24 && !z.values.is_narrow() &&
            (z.values.row_stride == 1 || z.values.col_stride == 1) &&
            (z.columns == nullptr || std::all_of(z.columns, z.columns + z.cols(), is_moderate)) &&
@@ -83,7 +85,8 @@ class thin_product {
 
     const partition segments = segment_rows(z_.cols(), bytes_of<T>(1, z_.rows()),
                                             bytes_of<double>(z_.rows(), width), bands_.count(), step_);
-    const buffer<double> sums = host_buffer<double>(padded(z_.rows()), width * segments.count(), column_major);
+    const buffer<double> sums =
+        host_buffer<double>(padded(z_.rows()), width * segments.count(), column_major);
     const index_t along_rows = z_.is_transposed ? centre_stride_ : 0;
     const matrix_ref<const double> centres{centres_.data(), z_.rows(), z_.cols(), along_rows,
                                            centre_stride_ - along_rows};
@@ -92,7 +95,8 @@ class thin_product {
       const index_t segment = task / bands_.count();
       const thin_block<T> all{z_.values.wide(), centres, rests(), scaled.cref(),
                               sums.ref().middle_cols(segment * width, width)};
-      multiply(all.part(bands_.first(band), segments.first(segment), bands_.size(band), segments.size(segment)));
+      multiply(
+          all.part(bands_.first(band), segments.first(segment), bands_.size(band), segments.size(segment)));
     });
 
     cpu_.for_entries(out.rows, out.cols, [&, parts = sums.cref()](index_t row, index_t col) {
@@ -117,7 +121,8 @@ class thin_product {
   }
 
   void multiply(const thin_block<T>& block) const {
-    for (index_t col = 0; col < block.sums.cols; ++col) std::fill_n(&block.sums(0, col), block.sums.rows, 0.0);
+    for (index_t col = 0; col < block.sums.cols; ++col)
+      std::fill_n(&block.sums(0, col), block.sums.rows, 0.0);
     const partition steps{block.z.cols, step_};
     for (index_t step = 0; step < steps.count(); ++step) {
       const thin_block<T> part = block.part(0, steps.first(step), block.z.rows, steps.size(step));

@@ -29,7 +29,7 @@ struct gemm_epilogue {
     const index_t place = row * row_stride + col * col_stride;
     const bool is_finite = is_float ? isfinite(static_cast<float*>(data)[place] = static_cast<float>(sum))
                                     : isfinite(static_cast<double*>(data)[place] = sum);
-    if (!is_finite) *non_finite = 1;
+    if (!is_finite && non_finite != nullptr) *non_finite = 1;
   }
 
   void* data;
@@ -130,18 +130,31 @@ void resident_gemm(const session& gpu, const mapped_table<T>& z, const matrix_re
 }
 
 template <class T, class U>
-bool table_gemm(const executor& k, const mapped_table<T>& table, const matrix_ref<const double>& factor,
-                precision products, const column_map* maps, const matrix_ref<U>& out, const stage& stage) {
-  const session& gpu = k.gpu();
-  const buffer<int> non_finite = gpu.write(0);
+void multiply_chunks(const session& gpu, const mapped_table<T>& table, const matrix_ref<const double>& factor,
+                     precision products, const column_map* maps, const matrix_ref<U>& out, int* non_finite,
+                     const stage& stage) {
   with_engine<T, slim_engines>(gpu, products, [&](auto engine) {
     map_chunks(gpu, table, out, widened_chunk_rows(gpu, table.values), stage,
                [&](const mapped_table<T>& chunk, const matrix_ref<U>& target) {
                  resident_gemm<typename decltype(engine)::type>(gpu, widened_chunk(gpu, chunk).table(),
-                                                                factor, {target, maps, non_finite.data()});
+                                                                factor, {target, maps, non_finite});
                });
   });
+}
+
+template <class T, class U>
+bool table_gemm(const executor& k, const mapped_table<T>& table, const matrix_ref<const double>& factor,
+                precision products, const column_map* maps, const matrix_ref<U>& out, const stage& stage) {
+  const session& gpu = k.gpu();
+  const buffer<int> non_finite = gpu.write(0);
+  multiply_chunks(gpu, table, factor, products, maps, out, non_finite.data(), stage);
   return gpu.read(non_finite).front() == 0;
+}
+
+template <class T>
+void thin_gemm(const executor& k, const mapped_table<T>& z, const matrix_ref<const double>& x,
+               const matrix_ref<double>& out) {
+  multiply_chunks(k.gpu(), z, x, precision::full, nullptr, out, nullptr, {});
 }
 
 }  // namespace paraxis::detail::cuda
