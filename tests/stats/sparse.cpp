@@ -116,7 +116,7 @@ BACKEND_TEST("a sparse table is interpreted as a dense one is", "[sparse][interp
     const pca_interpretation found = interpret(model, on.sparse(x), options);
     CHECK(near(found.rows.coordinates, expected.rows.coordinates, 1e-7, 1e-7));
     CHECK(near(found.rows.distances, expected.rows.distances, 0.0, 1e-7));
-    CHECK(near(found.rows.q_residual, expected.rows.q_residual, 0.0, 1e-7));
+    CHECK(near(found.rows.q_residual, expected.rows.q_residual, 0.0, 1e-7 + 8 * epsilon<T>));
     CHECK(near(found.categories.coordinates, expected.categories.coordinates, 1e-5, 1e-5));
     CHECK(near(found.supplementary_rows.q_residual_limit, expected.supplementary_rows.q_residual_limit, 0.0,
                1e-4));

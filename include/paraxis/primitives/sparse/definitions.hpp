@@ -17,7 +17,9 @@ template <class T, class K>
 void project_sparse_rows(const context<K>& where, const table_ref& x, const matrix_ref<const T>& vectors,
                          const matrix_ref<T>& out) {
   require_fitted_columns(*x.sparse<T>(), vectors.rows, "the decomposed matrix had ");
-  sparse_projection(where.k, vectors).apply(where, *x.sparse<T>(), out, {});
+  const buffer<T> on_host = host_buffer<T>(vectors.rows, vectors.cols, column_major);
+  where.k.copy(vectors, on_host.ref());
+  sparse_projection(where.k, on_host.cref()).apply(where, *x.sparse<T>(), out, {});
 }
 
 }  // namespace paraxis::detail
