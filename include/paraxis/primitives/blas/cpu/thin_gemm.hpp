@@ -17,6 +17,11 @@ namespace paraxis::detail::cpu {
 inline constexpr index_t thin_lines = 16;  ///< How many of a table's lines are prefetched.
 inline constexpr index_t thin_lanes = 8;   ///< The most in a vector, and the most columns of x in a tile.
 
+/// How much of one side of a table a vector covers.
+constexpr index_t thin_step(bool is_contiguous, int lanes) {
+  return is_contiguous ? lanes : 1;
+}
+
 template <class T>
 struct thin_block {
   matrix_ref<const T> z;

@@ -5,8 +5,8 @@
 template <bool IsRowMajor, int Terms, int Count, int Lanes, class T>
 [[gnu::noinline]] void thin_tile(const thin_block<T>& block, index_t row) {
   using values = vec<double, Lanes>;
-  constexpr index_t row_step = IsRowMajor ? 1 : Lanes;
-  constexpr index_t depth_step = IsRowMajor ? Lanes : 1;
+  constexpr index_t row_step = thin_step(!IsRowMajor, Lanes);
+  constexpr index_t depth_step = thin_step(IsRowMajor, Lanes);
   const index_t line = IsRowMajor ? block.z.row_stride : block.z.col_stride;
   const index_t z_gap = IsRowMajor ? line : Lanes;
   const index_t centre_gap = row_step * block.centres.row_stride;
@@ -27,7 +27,11 @@ template <bool IsRowMajor, int Terms, int Count, int Lanes, class T>
     PARAXIS_UNROLL
     for (int j = 0; j < tile_rows; ++j) {
       const double* from = x + j * block.x.col_stride;
-      const values factor = IsRowMajor ? load<double, Lanes>(from) : *from - values{};
+      values factor = IsRowMajor ? load<double, Lanes>(from) : *from - values{};
+#ifdef __x86_64__
+      // GCC would load it again for each product, and loads are the limit.
+      if constexpr (Lanes > 1) asm("" : "+v"(factor));
+#endif
       PARAXIS_UNROLL
       for (int i = 0; i < Count; ++i) tile[i][j] += centred[i] * factor;
     }
@@ -53,7 +57,7 @@ template <bool IsRowMajor, int Terms, int Count, int Lanes, class T>
 /// For a contiguous side that is a multiple of `Lanes`.
 template <bool IsRowMajor, int Terms, int Lanes, class T>
 void thin_tiles(thin_block<T> block) {
-  constexpr index_t step = IsRowMajor ? 1 : Lanes;
+  constexpr index_t step = thin_step(!IsRowMajor, Lanes);
   for (; !block.z.empty() && block.x.cols > 0; block = block.without_vectors(tile_rows)) {
     index_t row = 0;
     if constexpr (Lanes > 1) {
