@@ -62,7 +62,7 @@ eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
     if (a.rows > 0) return {syev(k, a.transposed(), options.vectors), eigh_method::automatic};
   } else if constexpr (std::same_as<S, double>) {
     // A CPU's kernel is for small real matrices, and cannot skip the vectors.
-    if (options.vectors && a.rows > 0 && a.rows <= 128)
+    if (options.vectors && a.rows > 0 && a.rows <= 192)
       return {syev(k, a.transposed(), true), eigh_method::automatic};
   }
   return eigh_by_tridiagonal(k, a, options);

@@ -43,7 +43,7 @@ void run_checked(const session& gpu, const char* action, Routine routine) {
 std::vector<double> eigh_on_host(const executor& k, const matrix_ref<double>& matrix) {
   const buffer<double> copy = host_buffer<double>(matrix.rows, matrix.cols);
   k.copy(matrix.read_only(), copy.ref());
-  std::vector<double> values = cpu::syev(cpu::serial_executor(simd_level::automatic), copy.ref(), true);
+  std::vector<double> values = cpu::syev(host_executor(), copy.ref(), true);
   k.copy(copy.cref(), matrix);
   return values;
 }
@@ -113,7 +113,7 @@ void orthonormal_basis(const executor& k, const matrix_ref<double>& matrix) {
 
 template <class S>
 std::vector<double> syev(const executor& k, const matrix_ref<S>& matrix, bool wants_vectors) {
-  constexpr index_t largest_on_host = 112;
+  constexpr index_t largest_on_host = 192;
   if constexpr (!is_complex<S>) {
     if (matrix.rows <= largest_on_host) return eigh_on_host(k, matrix);
   }

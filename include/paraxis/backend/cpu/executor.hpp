@@ -102,6 +102,11 @@ inline executor serial_executor(simd_level simd) {
 
 }  // namespace cpu
 
+/// For the share of a job that stays on the host, whatever the back end.
+inline cpu::executor host_executor() {
+  return cpu::serial_executor(simd_level::automatic);
+}
+
 }  // namespace paraxis::detail
 
 #ifndef PARAXIS_COMPILED

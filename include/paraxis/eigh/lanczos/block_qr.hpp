@@ -21,11 +21,9 @@ inline buffer<double> small_zeros(index_t rows, index_t cols) {
 /// out += alpha a b, for small matrices on the host.
 inline void add_small_product(const matrix_ref<const double>& a, const matrix_ref<const double>& b,
                               const matrix_ref<double>& out, double alpha = 1) {
-  for (index_t row = 0; row < a.rows; ++row) {
-    for (index_t i = 0; i < a.cols; ++i) {
-      const double factor = alpha * a(row, i);
-      for (index_t col = 0; factor != 0 && col < b.cols; ++col) out(row, col) += factor * b(i, col);
-    }
+  if (a.rows > 1) return gemm(host_executor(), as_is(a), as_is(b), out, {alpha, true});
+  for (index_t i = 0; i < a.rows * a.cols; ++i) {
+    for (index_t col = 0; col < b.cols; ++col) out(0, col) += alpha * a(0, i) * b(i, col);
   }
 }
 

@@ -3,24 +3,24 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "paraxis/eigh/dense.hpp"
 #include "paraxis/eigh/lanczos/block_qr.hpp"
-#include "paraxis/primitives/blas/table_operator.hpp"
+#include "paraxis/eigh/lanczos/plan.hpp"
+#include "paraxis/primitives/blas/scaled_matrix.hpp"
 
 namespace paraxis::detail {
 
 /// The best approximations to A's leading eigenpairs that a basis holds.
 struct ritz_pairs {
-  std::vector<double> values;     ///< Descending, and one for each vector of the basis.
-  std::vector<double> residuals;  ///< |A v - value v|, of the leading ones.
-  buffer<double> coordinates;     ///< Resident: those vectors, in the basis.
-  buffer<double> coupling;        ///< On the host: their residual vectors, in the next block.
-
-  /// An estimate of |A|.
-  [[nodiscard]] double norm() const { return std::max(values.front(), -values.back()); }
+  std::vector<double> values{};     ///< Descending.
+  std::vector<double> residuals{};  ///< |A v - value v|.
+  buffer<double> coordinates{};     ///< Resident: the vectors, in the basis.
+  buffer<double> coupling{};        ///< On the host: their residual vectors, in the next block.
+  double norm = 0;                  ///< An estimate of |A|.
 };
 
 /// The block Lanczos relation A Q = Q T + N B, for a symmetric A. Q and the next block N are orthonormal, and
@@ -69,6 +69,10 @@ class krylov_basis {
       for (index_t j = 0; j < width_; ++j) t(size_ + i, size_ + j) = (own(i, j) + own(j, i)) / 2;
       for (index_t j = 0; j < coupling_.cols(); ++j)
         t(size_ + i, coupled + j) = t(coupled + j, size_ + i) = coupling_.ref()(i, j);
+      const double* row = &t(size_ + i, 0);
+      longest_row_ =
+          std::max(longest_row_,
+                   std::sqrt(std::inner_product(row + coupled, row + size_ + width_, row + coupled, 0.0)));
     }
     coupling_ = is_whole_ ? small_zeros(1, 1) : orthonormalize_block(k_, all, std::move(products));
     size_ += width_;
@@ -77,12 +81,10 @@ class krylov_basis {
   /// Rayleigh-Ritz, with vectors and residuals for up to `count` pairs.
   [[nodiscard]] ritz_pairs ritz(index_t count) const {
     count = std::min(count, size_);
-    auto [t, exponent] = load_scaled(k_, projection_.cref().block(0, 0, size_, size_));
-    ritz_pairs pairs{eigh_quickly(k_, t.ref()).values, std::vector<double>(count), std::move(t), {}};
-    for (double& value : pairs.values) value = std::ldexp(value, exponent);
-    pairs.coordinates.trim(size_, count);
-    const buffer<double> last = small_copy(k_, pairs.coordinates.cref().corner(size_ - coupling_.cols(), 0));
-    pairs.coupling = small_product(coupling_.cref(), last.cref());
+    auto [values, coordinates] = leading_pairs(count);
+    ritz_pairs pairs{std::move(values), std::vector<double>(count), resident_columns(coordinates.cref()),
+                     small_product(coupling_.cref(), coordinates.cref().corner(size_ - coupling_.cols(), 0))};
+    pairs.norm = std::max(pairs.values.front(), longest_row_);
     const matrix_ref<double> parts = pairs.coupling.ref();
     for_each_stored(parts,
                     [&](index_t row, index_t col) { pairs.residuals[col] += squared(parts(row, col)); });
@@ -110,6 +112,28 @@ class krylov_basis {
   }
 
  private:
+  /// Of T, with the vectors as columns on the host.
+  [[nodiscard]] std::pair<std::vector<double>, buffer<double>> leading_pairs(index_t count) const {
+    const matrix_ref<const double> t = projection_.cref().block(0, 0, size_, size_);
+    buffer<double> vectors = host_buffer<double>(size_, count, column_major);
+    if (size_ <= largest_ritz_on_host) {
+      std::vector<double> values = syev_leading(host_executor(), t, vectors.ref().transposed());
+      if (!values.empty()) return {std::move(values), std::move(vectors)};
+    }
+    const auto [all, exponent] = load_scaled(k_, t);
+    std::vector<double> values = eigh_quickly(k_, all.ref()).values;
+    values.resize(count);
+    for (double& value : values) value = std::ldexp(value, exponent);
+    k_.copy(all.cref().middle_cols(0, count), vectors.ref());
+    return {std::move(values), std::move(vectors)};
+  }
+
+  [[nodiscard]] buffer<double> resident_columns(const matrix_ref<const double>& on_host) const {
+    buffer<double> copy = working_matrix<double>(k_, on_host.rows, on_host.cols);
+    k_.copy(on_host, copy.ref());
+    return copy;
+  }
+
   [[nodiscard]] matrix_ref<double> columns(index_t first, index_t count) const {
     return vectors_.ref().middle_cols(locked_ + first, count);
   }
@@ -120,6 +144,7 @@ class krylov_basis {
   index_t width_;
   index_t capacity_;
   index_t size_ = 0;
+  double longest_row_ = 0;     // Of T. It tells of a large negative value.
   buffer<double> vectors_;     // The locked vectors, Q and N.
   buffer<double> projection_;  // T, on the host.
   buffer<double> coupling_;

@@ -59,20 +59,20 @@ class lanczos {
     const index_t capacity = lanczos_plan::capacity(wanted(), basis.width());
     const index_t kept = wanted() + (capacity - wanted()) / 3;
     check_schedule schedule(ceil_div(wanted(), basis.width()),
-                            cost_model<K>::dense_eigh(capacity * 3 / 4) / plan_.step_seconds<K>(),
+                            cost_model<K>::ritz(capacity * 3 / 4, wanted()) / plan_.step_seconds<K>(),
                             1 / plan_.tol);
     for (index_t step = 1; steps_ < plan_.most_steps; ++step) {
       basis.extend(product_);
       const bool is_last = ++steps_ == plan_.most_steps && basis.size() >= wanted();
       if (!basis.has_room() || is_last || schedule.is_due(step)) {
-        ritz_pairs pairs = basis.ritz(kept);
+        ritz_pairs pairs = basis.ritz(wanted());
         double excess = 0;
         for (index_t i = 0; i < resolved(pairs); ++i)
           excess = std::max(excess, pairs.residuals[i] / limit(pairs, i));
         if (excess <= 1) return pairs;
         schedule.record(step, excess);
         done_ = std::max(done_, 1 + std::log(excess) / std::log(plan_.tol));
-        if (!basis.has_room()) basis.restart(std::move(pairs));
+        if (!basis.has_room()) basis.restart(basis.ritz(kept));
       }
       stage_.report(done_);
     }
@@ -81,12 +81,12 @@ class lanczos {
 
   /// What rounding alone makes of a zero eigenvalue of a factored matrix.
   [[nodiscard]] double noise(const ritz_pairs& pairs) const {
-    return plan_.is_factored ? squared(32 * plan_.rounding) * std::max(found_.norm, pairs.norm()) : 0;
+    return plan_.is_factored ? squared(32 * plan_.rounding) * std::max(found_.norm, pairs.norm) : 0;
   }
 
   /// How many of the wanted pairs this round can make accurate.
   [[nodiscard]] index_t resolved(const ritz_pairs& pairs) const {
-    const double least = pairs.norm() * plan_.least_resolved();
+    const double least = pairs.norm * plan_.least_resolved();
     if (!plan_.is_factored || least <= std::max(noise(pairs), plan_.negligible) / 64) return wanted();
     return 1 + std::count_if(pairs.values.begin() + 1, pairs.values.begin() + wanted(),
                              [&](double value) { return value >= least; });
@@ -96,7 +96,7 @@ class lanczos {
   [[nodiscard]] double limit(const ritz_pairs& pairs, index_t i) const {
     const double value = std::abs(pairs.values[i]);
     const double null = std::max(noise(pairs), plan_.negligible);
-    const double floor = std::max(32 * epsilon_of<double>, plan_.rounding / 16) * pairs.norm();
+    const double floor = std::max(32 * epsilon_of<double>, plan_.rounding / 16) * pairs.norm;
     return std::max({plan_.tol * value, floor, value <= null ? null : 0, std::numeric_limits<double>::min()});
   }
 
@@ -116,11 +116,11 @@ class lanczos {
     const index_t count = resolved(pairs);
     const matrix_ref<double> vectors = found_.vectors.ref().middle_cols(locked().cols, count);
     const double least = noise(pairs);
-    found_.norm = std::max(found_.norm, pairs.norm());
+    found_.norm = std::max(found_.norm, pairs.norm);
     basis.write_vectors(pairs, vectors);
     for (index_t i = 0; i < count; ++i) {
       const double value = plan_.is_factored && pairs.values[i] <= least ? 0 : pairs.values[i];
-      const double residual = std::hypot(pairs.residuals[i], plan_.rounding * pairs.norm());
+      const double residual = std::hypot(pairs.residuals[i], plan_.rounding * pairs.norm);
       found_.residuals.push_back(residual / limit(pairs, i) * plan_.tol);
       found_.values.push_back(found_.values.empty() ? value : std::min(value, found_.values.back()));
     }

@@ -17,6 +17,9 @@ namespace paraxis::detail {
 /// A matrix with a side this short is always decomposed whole, which takes milliseconds and gives its rank.
 inline constexpr index_t widest_always_dense = 512;
 
+/// Up to this size, one core finds a basis's Ritz pairs sooner than a device or a team of threads.
+inline constexpr index_t largest_ritz_on_host = 512;
+
 /// A value errs by at most its residual, or by twice that amid a crowd of others.
 template <class T>
 inline constexpr double default_tol = std::same_as<real_of<T>, float> ? 3e-7 : 3e-11;
@@ -27,8 +30,8 @@ inline constexpr double no_limit = std::numeric_limits<double>::max();
 template <class K>
 struct cost_model {
   static constexpr double flop_rate = K::on_device ? 4e13 : 1.5e11;  ///< In double.
-  static constexpr double digit_rate = 2e14;  ///< The same for a Gram matrix from digits.
-  static constexpr double byte_rate = K::on_device ? 2.5e12 : 3e10;
+  static constexpr double digit_rate = 5 * flop_rate;  ///< The same for a Gram matrix from digits.
+  static constexpr double byte_rate = K::on_device ? 2.1e12 : 3e10;
   static constexpr double upload_rate = K::on_device ? 2.5e10 : byte_rate;
   static constexpr double step_latency = K::on_device ? 1.5e-4 : 1e-5;
 
@@ -47,6 +50,13 @@ struct cost_model {
   static double dense_eigh(index_t size) {
     const auto n = static_cast<double>(size);
     return K::on_device ? (8e-6 + 1e-12 * n * n) * n : (5e-8 + 5e-11 * n) * n * n;
+  }
+
+  /// Of `count` Ritz pairs, in a basis of `size` vectors.
+  static double ritz(index_t size, index_t count) {
+    const auto n = static_cast<double>(size);
+    return size > largest_ritz_on_host ? dense_eigh(size)
+                                       : 2.5e-11 * n * n * (n + 4 * static_cast<double>(count));
   }
 };
 
@@ -105,7 +115,7 @@ struct lanczos_plan {
   [[nodiscard]] double expected_seconds() const {
     const index_t vectors = capacity(count, width());
     return static_cast<double>(vectors) / static_cast<double>(width()) * step_seconds<K>() +
-           2 * cost_model<K>::dense_eigh(std::min(vectors, size));
+           2 * cost_model<K>::ritz(std::min(vectors, size), count);
   }
 
   /// The same, giving up once it has taken as long as another route would. So a bad guess costs a factor
@@ -113,7 +123,7 @@ struct lanczos_plan {
   template <class K>
   [[nodiscard]] lanczos_plan within(double seconds) const {
     lanczos_plan limited = *this;
-    const double checks = cost_model<K>::dense_eigh(capacity(count, width())) / 6;
+    const double checks = cost_model<K>::ritz(capacity(count, width()), count) / 8;
     limited.most_steps = static_cast<index_t>(
         std::min(static_cast<double>(most_steps), seconds / (step_seconds<K>() + checks)));
     return limited;

@@ -11,7 +11,13 @@ namespace paraxis::detail {
 // NOLINTBEGIN(readability-duplicate-include)
 namespace cpu {
 #include "paraxis/primitives/condensed/kernels.inc"
-}
+
+/// The largest eigenvalues of a small symmetric matrix of any scale, one for each row of `vectors`. Nothing
+/// if two of them agree to about 12 digits of its norm.
+template <class R>
+std::vector<R> syev_leading(const executor& cpu, const matrix_ref<const R>& matrix,
+                            const matrix_ref<R>& vectors);
+}  // namespace cpu
 namespace cuda {
 #include "paraxis/primitives/condensed/kernels.inc"
 }
@@ -33,6 +39,6 @@ concept dense_kernels = qr_kernels<K, T> && condensed_kernels<K, double>;
 }  // namespace paraxis::detail
 
 #ifndef PARAXIS_COMPILED
+#include "paraxis/primitives/condensed/cpu/small_eigh.hpp"
 #include "paraxis/primitives/condensed/cpu/solvers.hpp"
-#include "paraxis/primitives/condensed/cpu/symmetric_qr.hpp"
 #endif

@@ -45,11 +45,6 @@ concept sparse_kernels = any_executor<K> && requires(const K& k, sparse_ref<T> x
   add_pair_sums(k, x, x, product.intercept, out);
 };
 
-/// For putting in order a host table that a device has no room for.
-inline cpu::executor host_executor() {
-  return cpu::serial_executor(simd_level::automatic);
-}
-
 }  // namespace paraxis::detail
 
 #ifndef PARAXIS_COMPILED

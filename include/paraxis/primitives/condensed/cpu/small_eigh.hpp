@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "paraxis/primitives/condensed/cpu/implicit_qr.hpp"
+#include "paraxis/primitives/condensed/cpu/small_tridiagonal.hpp"
+
+#define PARAXIS_SIMD_SOURCE "paraxis/primitives/condensed/cpu/bisection.inc"
+#include "paraxis/backend/cpu/for_each_isa.inc"
+
+// The symmetric eigenproblem on one thread. It serves small matrices, where it beats the blocked route.
+namespace paraxis::detail::cpu {
+
+inline small_tridiagonal tridiagonal_of(const executor& cpu, const matrix_ref<const double>& matrix) {
+  return with_simd(cpu.simd, [&](auto isa) { return tridiagonalize(isa, matrix); });
+}
+
+/// Two vectors overlap by about the rounding error over their values' gap. Taking that overlap out adds a
+/// rounding error to the residual, unless it leaves little of the vector: then this gives up.
+inline std::vector<double> eigh_by_bisection(const executor& cpu, const small_tridiagonal& t, index_t count,
+                                             const matrix_ref<double>& vectors) {
+  const double least_gap = 1e-12 * t.radius();
+  if (least_gap == 0) return {};
+  std::vector<double> values = with_simd(cpu.simd, [&](auto isa) { return leading_values(isa, t, count); });
+  const auto are_close = [&](double larger, double smaller) { return larger - smaller < least_gap; };
+  if (std::adjacent_find(values.begin(), values.end(), are_close) != values.end()) return {};
+  with_simd(cpu.simd, [&](auto isa) { write_vectors(isa, t, values, vectors); });
+  for (double& value : values) value *= t.unit;
+  return values;
+}
+
+inline std::vector<double> eigh_by_implicit_qr(const executor& cpu, small_tridiagonal t,
+                                               const matrix_ref<double>& vectors) {
+  const vector_kernels kernels = vector_kernels_for(cpu.simd);
+  const padded_rows basis = padded_rows::identity(t.size(), t.size());
+  std::vector<double> along(t.size());
+  for (index_t m = 2; m < t.size(); ++m) {
+    const double* v = t.reflectors[m];
+    for (index_t i = 0; i < m; ++i) along[i] = -t.taus[m] * kernels.dot(basis[i], v, padded(m));
+    for (index_t i = 0; i < m; ++i) kernels.axpy(along[i], v, basis[i], padded(m));
+  }
+  const auto rotate = [&](index_pair pair, rotation<double> rot) {
+    kernels.rotate(rot.cosine, rot.sine, basis[pair.first], basis[pair.second], basis.length());
+  };
+  tridiagonal_qr(t.diagonal, t.off_diagonal, rotate, rounding_of_rows(t.diagonal, t.off_diagonal));
+  for (double& value : t.diagonal) value *= t.unit;
+  return basis.sort_into(vectors, t.diagonal);
+}
+
+template <class S>
+std::vector<double> syev(const executor& cpu, const matrix_ref<S>& matrix, bool /*wants_vectors*/) {
+  small_tridiagonal t = tridiagonal_of(cpu, matrix);
+  // QR is quick on a matrix that splits, and exact on a diagonal one.
+  if (t.size() >= 24 && std::count(t.off_diagonal.begin(), t.off_diagonal.end() - 1, 0.0) == 0) {
+    if (std::vector<double> values = eigh_by_bisection(cpu, t, t.size(), matrix); !values.empty())
+      return values;
+  }
+  return eigh_by_implicit_qr(cpu, std::move(t), matrix);
+}
+
+template <class R>
+std::vector<R> syev_leading(const executor& cpu, const matrix_ref<const R>& matrix,
+                            const matrix_ref<R>& vectors) {
+  return eigh_by_bisection(cpu, tridiagonal_of(cpu, matrix), vectors.rows, vectors);
+}
+
+}  // namespace paraxis::detail::cpu
