@@ -27,7 +27,7 @@ std::vector<cpu_backend> every_cpu() {
   std::vector<cpu_backend> backends;
   int threads = 1;
   for (const simd_level simd : supported_simd_levels()) {
-    // The levels from avx512 up differ only in one filter of k-means, so one back end each will do.
+    // The levels from avx512 up differ only in their products of bytes, so one back end each will do.
     if (simd <= simd_level::avx512 || simd != best_simd_level()) backends.push_back(serial_cpu(simd));
     if (simd < simd_level::avx512 || simd == best_simd_level())
       backends.push_back(openmp_cpu(threads += 2, simd));

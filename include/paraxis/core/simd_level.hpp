@@ -13,7 +13,8 @@ enum class simd_level {
   avx2,       ///< 32-byte vectors, with FMA.
   avx512,     ///< 64-byte vectors: AVX-512 F, DQ and VL.
   vnni,       ///< With AVX-512 VNNI, whose products of bytes serve k-means.
-  amx,        ///< With AMX's products of bytes. It runs as `vnni` if the system refuses the tile registers.
+  amx,        ///< With AMX's products of bytes, for PCA too. It runs as `vnni` if the system refuses the tile
+              ///< registers.
 };
 
 #ifdef __x86_64__

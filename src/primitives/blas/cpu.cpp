@@ -1,6 +1,7 @@
 #include "paraxis/primitives/blas/kernels.hpp"
 
 #include "instantiate.hpp"
+#include "paraxis/primitives/blas/cpu/digit_syrk.hpp"
 #include "paraxis/primitives/blas/cpu/gemm.hpp"
 #include "paraxis/primitives/blas/cpu/table_gemm.hpp"
 

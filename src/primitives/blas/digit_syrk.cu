@@ -27,15 +27,32 @@ __global__ void __launch_bounds__(run_reader::threads, 2)
   }
 }
 
-void add_scaled(const session& gpu, matrix_ref<const unsigned long long> whole, const digit_scale* scales,
-                const digit_sums& sums) {
-  for_each_entry(gpu, whole.rows, whole.cols, [=] __device__(index_t row, index_t col) {
+/// A block takes a square of the lower triangle, and turns it in shared memory for the upper one.
+__global__ void __launch_bounds__(block_threads)
+    add_scaled_kernel(matrix_ref<const unsigned long long> whole, const digit_scale* scales,
+                      digit_sums sums) {
+  __shared__ double square[warp_size][warp_size + 1];
+  const auto across = static_cast<unsigned>(ceil_div(whole.cols, warp_size));
+  const index_t top = blockIdx.x / across * warp_size;
+  const index_t left = blockIdx.x % across * warp_size;
+  if (left > top) return;
+  const int lane = threadIdx.x % warp_size;
+  const index_t col = left + lane;
+  const double quantum = col < whole.cols ? scales[col].quantum() : 0;
+  const double own_quantum = top + lane < whole.rows ? scales[top + lane].quantum() : 0;
+  for (int i = threadIdx.x / warp_size; i < warp_size; i += block_threads / warp_size) {
+    const index_t row = top + i;
+    const double row_quantum = __shfl_sync(whole_warp, own_quantum, i);
+    if (row >= whole.rows || col > row) continue;
     if (col == row) widen(sums.coarsest[col], scales[col].reach);
-    if (col >= row) return;
-    const double sum = static_cast<double>(static_cast<std::int64_t>(whole(row, col))) /
-                       (static_cast<double>(scales[row].per_unit()) * scales[col].per_unit());
-    sums.gram(row, col) = sums.gram(col, row) = sums.rows_before > 0 ? sums.gram(row, col) + sum : sum;
-  });
+    const double sum =
+        static_cast<double>(static_cast<std::int64_t>(whole(row, col))) * quantum * row_quantum;
+    square[i][lane] = sums.gram(row, col) = sums.rows_before > 0 ? sums.gram(row, col) + sum : sum;
+  }
+  __syncthreads();
+  for (int i = threadIdx.x / warp_size; i < warp_size; i += block_threads / warp_size) {
+    if (top + lane < whole.rows && left + i < top + lane) sums.gram(left + i, top + lane) = square[lane][i];
+  }
 }
 
 void add_tiled(const session& gpu, const mapped_table<float>& z, const digit_sums& sums) {
@@ -56,7 +73,8 @@ void add_tiled(const session& gpu, const mapped_table<float>& z, const digit_sum
            sums.rows_before + pieces.first(i), digits.ref());
     multiply_digits(gpu, digits.cref().middle_cols(0, slabs_of(piece)), whole.ref());
   }
-  add_scaled(gpu, whole.cref(), found.scales.data(), sums);
+  const index_t squares = ceil_div(z.cols(), warp_size);
+  launch(gpu, add_scaled_kernel, {squares * squares}, whole.cref(), found.scales.data(), sums);
 }
 
 void set_diagonal(const session& gpu, const column_total* totals, matrix_ref<double> gram) {

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <vector>
 
+#include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/data/mapped_table.hpp"
@@ -31,6 +32,18 @@ digit_totals digit_syrk(const executor& k, const mapped_table<float>& z, const m
 
 }  // namespace cuda
 
+#ifdef __x86_64__
+namespace cpu {
+
+bool digits_pay(const executor& cpu, const widening_ref<float>& x);
+
+/// Needs the level `vnni` or above.
+digit_totals digit_syrk(const executor& cpu, const mapped_table<float>& z, const matrix_ref<double>& out,
+                        const stage& stage);
+
+}  // namespace cpu
+#endif
+
 template <class K, class T>
 concept digit_kernels = std::same_as<T, float> &&
     requires(const K& k, mapped_table<float> z, matrix_ref<double> out, stage pass) {
@@ -39,3 +52,7 @@ concept digit_kernels = std::same_as<T, float> &&
 };
 
 }  // namespace paraxis::detail
+
+#ifndef PARAXIS_COMPILED
+#include "paraxis/primitives/blas/cpu/digit_syrk.hpp"
+#endif
