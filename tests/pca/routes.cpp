@@ -53,20 +53,24 @@ BACKEND_TEST("pca is right on tables that defeat simpler formulas", "[pca][route
   }
 }
 
+/// Of the first deviation over the last, beyond which a Gram matrix cannot give T's default accuracy.
+template <class T>
+constexpr double gram_condition = std::same_as<T, float> ? 1e4 : 300;
+
 BACKEND_TEST("variances that a Gram matrix would lose are found by QR", "[pca][routes]") {
   for (const shape size : {shape{120, 6}, {7, 90}}) {
-    for (const double condition : {1e3, 1e5, 1e9, 1e12}) {
+    for (const double condition : {1e2, 1e3, 1e5, 1e9, 1e12}) {
       CAPTURE(condition);
       const matrix x = rounded<T>(with_deviations(size, falling(6, condition)));
       const auto model = checked_fit(on, x);
-      CHECK((model.method() == pca_method::qr) == (condition > 1e4));
+      CHECK((model.method() == pca_method::qr) == (condition > gram_condition<T>));
       CHECK(model.warnings().empty());
       if (condition * epsilon<T> < 0.1) CHECK(model.rank() == 6);
 
       const pca_method forced = size.cols > size.rows ? pca_method::gram : pca_method::covariance;
       const auto rough = checked_fit(on, x, {.method = forced});
       CHECK(rough.method() == forced);
-      CHECK((warning_of(rough, warning_kind::ill_conditioned) != nullptr) == (condition > 1e4));
+      CHECK((warning_of(rough, warning_kind::ill_conditioned) != nullptr) == (condition > gram_condition<T>));
     }
   }
 }
@@ -77,7 +81,7 @@ LARGE_TEST("float products give way to double ones when the variances span too m
     CAPTURE(condition);
     const matrix x = rounded<T>(affine(with_deviations(size, falling(17, condition)), 1, 3));
     const auto model = checked_fit(on, x);
-    CHECK((model.method() == pca_method::qr) == (condition > 1e4));
+    CHECK((model.method() == pca_method::qr) == (condition > gram_condition<T>));
     CHECK(model.rank() == 17);
     if (condition > 100) CHECK(reference_pca::of(x).confirms(report_of(model, precision::full)));
   }
