@@ -48,6 +48,14 @@ def same_blas_kernels() -> Iterator[None]:
         os.environ.pop("OPENBLAS_CORETYPE", None)
 
 
+def load_faiss() -> Any:  # noqa: ANN401
+    """The first import settles its OpenBLAS's kernels, so every use comes through here."""
+    with same_blas_kernels():
+        import faiss
+
+    return faiss
+
+
 def shortage_of_cores(threads: int) -> str:
     """A child inherits the one core that OMP_PROC_BIND ties its parent's thread to."""
     cores = len(os.sched_getaffinity(0))

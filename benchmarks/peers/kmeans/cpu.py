@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from arrays import Array
 from kmeans.fit import Fit
-from machine import blas_kernels, same_blas_kernels
+from machine import blas_kernels, load_faiss
 from timing import median_seconds
 
 Estimator = Any
@@ -52,8 +52,7 @@ def scikit_learn_steps(
 
 def faiss_steps(table: Array, start: Array, steps: int, schedule: str, threads: int) -> tuple[Array, Fit]:
     """The same."""
-    with same_blas_kernels():
-        import faiss
+    faiss = load_faiss()
 
     # With a lower limit it would fit a sample of the rows.
     limits = {"min_points_per_centroid": 1, "max_points_per_centroid": len(table)}

@@ -4,24 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from arrays import Array
-from machine import blas_handicap, blas_kernels, same_blas_kernels, shortage_of_cores
+from machine import blas_handicap, blas_kernels, load_faiss, shortage_of_cores
 from timing import median_seconds
 from vectors.job import Answer, Job
 
 WARM_UP_ROWS = 10_000
-
-
-def load_faiss() -> Any:  # noqa: ANN401
-    with same_blas_kernels():
-        import faiss
-
-    return faiss
 
 
 def timed(train: Callable[[Array], Array], job: Job, name: str, blas_owner: str = "") -> Answer:

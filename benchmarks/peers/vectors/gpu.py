@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import torch
 
+from machine import load_faiss
 from timing import median_seconds
 from vectors.job import Answer, Job
 from vectors.places import Matrix
@@ -26,7 +27,7 @@ def timed(train: Callable[[], Matrix], job: Job, name: str) -> Answer:
 
 
 def e_means(job: Job) -> Answer:
-    import faiss
+    faiss = load_faiss()
     from faiss.contrib.e_means import Emeans
 
     table = job.table.bfloat16()
