@@ -153,7 +153,7 @@ class digit_gram {
 
 /// VNNI's four products of bytes take as long as one of floats. A smaller job would not repay its buffers.
 PARAXIS_INLINE bool digits_pay(const executor& cpu, const widening_ref<float>& x) {
-  return x.cols >= 384 && x.rows * x.cols >= (index_t{1} << 36) / x.cols && int8_engine(cpu.simd).uses_tiles;
+  return x.cols >= 640 && x.rows * x.cols >= (index_t{1} << 36) / x.cols && int8_engine(cpu.simd).uses_tiles;
 }
 
 PARAXIS_INLINE digit_totals digit_syrk(const executor& cpu, const mapped_table<float>& z,
