@@ -80,8 +80,15 @@ __device__ void add_pieces(const T* values, const Index* indices, const row_piec
   __syncwarp();
 }
 
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int pair_blocks = 24;
+#else
+constexpr int pair_blocks = 16;  ///< All that some multiprocessors can hold.
+#endif
+
 template <class T, class Index>
-__global__ void __launch_bounds__(warp_size, 24) pair_sums_kernel(const Index* indices, pair_job<T> job) {
+__global__ void __launch_bounds__(warp_size, pair_blocks)
+    pair_sums_kernel(const Index* indices, pair_job<T> job) {
   __shared__ double sums[window];
   const auto left = static_cast<int>(blockIdx.x % job.windows * window);
   job.runs.for_pieces(job.order[blockIdx.x / job.windows], [&](const line_piece& piece) {

@@ -53,7 +53,7 @@ struct square_bounds {
 template <class T, class P>
 struct distance_estimates : row_products<P> {
   /// Smaller coordinates of a point count as 0, since subnormal products are slow.
-  static constexpr P negligible = std::same_as<P, float> ? 0x1p-60 : 0x1p-480;
+  static constexpr P negligible = static_cast<P>(std::same_as<P, float> ? 0x1p-60 : 0x1p-480);
   static constexpr double unbounded = std::numeric_limits<double>::max();
 
   cluster_table<T> table;
