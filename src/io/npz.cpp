@@ -110,6 +110,7 @@ class scipy_archive {
   void read_values() {
     const npz_member data = member("data");
     const std::string& type = data.array().type;
+    is_boolean_ = type == "b1";
     if (type == "f4" || type == "f2") {
       values_ = data.values<float>();
       return;
@@ -152,15 +153,25 @@ class scipy_archive {
       refuse("the archive has ", count_of(entries, "value"), ", and another number of indices");
     require_sparse_shape(rows_, cols_, entries);
     if (format_ == "coo") {
-      return share_sparse(compress_entries<T>(rows_, cols_, [&](auto use) {
+      return shared(compress_entries<T>(rows_, cols_, [&](auto use) {
         for (index_t i = 0; i < entries; ++i) use(row_indices_[i], indices_[i], values[i]);
       }));
     }
     const bool by_rows = format_ == "csr";
     compressed_rows<T> lines{by_rows ? cols_ : rows_, read_offsets(by_rows ? rows_ : cols_, entries),
                              std::move(indices_), std::move(values)};
-    const io::shared_sparse<T> matrix = share_sparse(std::move(lines));
+    const io::shared_sparse<T> matrix = shared(std::move(lines));
     return by_rows ? matrix : transposed(matrix);
+  }
+
+  /// To SciPy, true and true make true.
+  template <class T>
+  [[nodiscard]] io::shared_sparse<T> shared(compressed_rows<T> lines) const {
+    if (is_boolean_) {
+      lines.sort_and_sum();
+      for (T& value : lines.values) value = std::min(value, T{1});
+    }
+    return share_sparse(std::move(lines));
   }
 
   [[nodiscard]] std::vector<index_t> read_offsets(index_t lines, index_t entries) const {
@@ -177,6 +188,7 @@ class scipy_archive {
   std::string format_;
   index_t rows_ = 0;
   index_t cols_ = 0;
+  bool is_boolean_ = false;
 
   std::variant<std::vector<float>, std::vector<double>> values_;
   std::vector<std::int32_t> indices_;      ///< Along the lines, which for COO are the rows.

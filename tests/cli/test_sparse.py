@@ -24,7 +24,7 @@ COUNTS = counts(600, 450)  # Too many cells to be decomposed whole unasked.
 HUGE = "%%MatrixMarket matrix coordinate real general\n40000 40000 4\n1 1 9\n2 2 5\n3 3 2\n9 9 1\n"
 
 
-def npz_bytes(**changes: list[int]) -> bytes:
+def npz_bytes(*, is_boolean: bool = False, **changes: list[int]) -> bytes:
     """[[0, 3, 0], [4, 0, 0]] as SciPy saves it, with some arrays replaced."""
 
     def member(kind: str, shape: str, data: bytes) -> bytes:
@@ -35,8 +35,9 @@ def npz_bytes(**changes: list[int]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, values in arrays.items():
-            data = struct.pack(f"<{len(values)}q", *values)
-            archive.writestr(f"{name}.npy", member("<i8", f"{len(values)},", data))
+            kind, code = ("|b1", "?") if is_boolean and name == "data" else ("<i8", "q")
+            data = struct.pack(f"<{len(values)}{code}", *values)
+            archive.writestr(f"{name}.npy", member(kind, f"{len(values)},", data))
         archive.writestr("format.npy", member("|S3", "", b"csr"))
     return file.getvalue()
 
@@ -142,6 +143,11 @@ class Limits(SparseTest):
         self.write("t.arff", "@relation r\n@attribute a real\n@attribute b real\n@data\n{0 1}\n{1 2}\n{}\n")
         result = self.pca("t.arff", "--components", 1)
         self.assertEqual((result["rank"], result["stderr"]), (2, ""))
+
+    def test_repeated_cells_add_up_unless_they_are_booleans(self) -> None:
+        for is_boolean, expected in ((False, [2, 1]), (True, [1, 1])):
+            file = npz_bytes(is_boolean=is_boolean, data=[1, 1, 1], indices=[1, 1, 0], indptr=[0, 2, 3])
+            self.assert_close(self.result_of("svd", self.write("a.npz", file))["singular_values"], expected)
 
     def test_an_archive_with_bad_indices_is_refused(self) -> None:
         self.assert_close(self.result_of("svd", self.write("a.npz", npz_bytes()))["singular_values"], [4, 3])
