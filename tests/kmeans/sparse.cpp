@@ -213,6 +213,25 @@ LARGE_TEST("k-means takes a table far too large to be dense, in several blocks",
   CHECK(near(model.transform(x).rowwise().minCoeff(), 1.0, 1e-4));
 }
 
+BACKEND_TEST("empty columns change no cluster, and no error's place", "[sparse][kmeans]") {
+  const matrix x = skewed_counts({90, 25}, 0.2);
+  const auto own = Eigen::seqN(3, 25, 7);
+  matrix wide = matrix::Zero(90, 200);
+  wide(Eigen::indexing::all, own) = x;
+  kmeans<T, Backend> model({.clusters = 4}, on.backend);
+  for (const sparse_layout how : every_sparse_layout) {
+    CAPTURE(how);
+    const Eigen::VectorXi labels = model.fit(on.sparse(x, how)).labels();
+    matrix expected = matrix::Zero(4, 200);
+    expected(Eigen::indexing::all, own) = numbers(model.centroids()).values;
+    CHECK(equal(model.fit(on.sparse(wide, how)).labels(), labels));
+    CHECK(near(model.centroids(), expected, 4 * epsilon<T>, 4 * epsilon<T>));
+    CHECK(equal(model.predict(on.sparse(wide, how)), labels));
+  }
+  wide(17, 150) = not_a_number;
+  CHECK_THROWS_WITH(model.fit(on.sparse(wide)), non_finite_value(17, 150).what());
+}
+
 BACKEND_TEST("the single steps take sparse rows", "[sparse][kmeans]") {
   const matrix x = skewed_counts({90, 25}, 0.2);
   const matrix start = rounded<T>(affine(random_matrix({4, 25}), 0.3));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "paraxis/data/map_parts.hpp"
@@ -23,6 +24,13 @@ kmeans_model<T> fit_sparse_rows(const context<K>& where, const table_ref& x, con
   sparse_table_parts<T, K> table(where, x);
   require(!options.batch_size || table.is_in_one_piece(),
           "a batch size needs a sparse table that fits the memory budget");
+  // Centroids are dense, so an empty column would cost every step as much as a full one.
+  if (const auto narrow = options.initial_centroids ? std::nullopt : table.narrowed()) {
+    kmeans_model<T> model = fit_sparse_rows<T>(where, {narrow->ref(), x.weights}, options, allocator);
+    const stored_matrix<T> found = std::exchange(model.centroids, {options.clusters, table.cols()});
+    narrow->widen(found.cref(), model.centroids.ref());
+    return model;
+  }
   return fit_rows(cluster_parts(table, reading_for(options), options.progress), options,
                   {table.is_in_one_piece() || where.memory_budget == 0, allocator});
 }

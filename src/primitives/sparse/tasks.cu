@@ -7,6 +7,7 @@ namespace paraxis::detail::cuda {
 
 PARAXIS_ITEM_TASK(check_structure);
 PARAXIS_ENTRY_TASK(lower_offsets);
+PARAXIS_ENTRY_TASK(renumber_indices);
 PARAXIS_ENTRY_TASK(count_distinct);
 PARAXIS_ENTRY_TASK(pack_strip);
 PARAXIS_ENTRY_TASK(unpack_sums);

@@ -9,7 +9,7 @@
 
 #include "paraxis/data/map_parts.hpp"
 #include "paraxis/kmeans/stored_rows.hpp"
-#include "paraxis/primitives/sparse/sparse_table.hpp"
+#include "paraxis/primitives/sparse/used_columns.hpp"
 
 namespace paraxis::detail {
 
@@ -48,6 +48,9 @@ class sparse_table_parts {
 
   /// Collective, as `sparse_table::moments`.
   column_summary moments(const progress_callback& progress) { return table_.moments(progress); }
+
+  /// Collective, as `used_columns::of`.
+  std::optional<used_columns<T, K>> narrowed() { return used_columns<T, K>::of(context_, table_); }
 
   /// Visits each part, or only those that are `wanted`. An `invalid_entry` is rethrown with its global row.
   void for_each(const progress_callback& progress, std::string_view name,

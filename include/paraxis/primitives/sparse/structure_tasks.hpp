@@ -85,6 +85,17 @@ struct lower_offsets {
   PARAXIS_HOST_DEVICE void operator()(index_t line, index_t /*col*/) const { to.set(line, from[line] - by); }
 };
 
+struct renumber_indices {
+  index_array from;
+  index_t skipped;
+  const index_t* places;
+  index_output to;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t i, index_t /*col*/) const {
+    to.set(skipped + i, places[from[skipped + i]]);
+  }
+};
+
 /// For lines whose indices never fall.
 struct count_distinct {
   index_array indices;
