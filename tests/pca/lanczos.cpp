@@ -1,3 +1,5 @@
+#include <Eigen/SparseCore>
+
 #include "support/operators.hpp"
 #include "support/pca_rig.hpp"
 #include "support/reference_leading.hpp"
@@ -102,11 +104,28 @@ LARGE_TEST("PCA centres and scales a sparse table, or an operator, implicitly", 
       pca<T, Backend> model({.components = 4, .standardize = turn % 3 == 0}, on.backend);
       check_axes(model.fit(on.sparse(x, how), weights_or_none(weights)), x, weights);
     }
-    x.col(5).setZero();
     const vector weights = random_weights(size.rows);
     pca<T, Backend> model({.components = 4, .standardize = true}, on.backend);
     with_each_operator(on, x, [&](const auto& given) { check_axes(model.fit(given, weights), x, weights); });
   }
+}
+
+LARGE_TEST("an operator's far columns cost no digits, unless there are too many", "[pca][lanczos]") {
+  const double far = epsilon<T> > 1e-10 ? 1e5 : 1.7e12;
+  matrix x = with_variances({240, 180}, harmonic(100));
+  x.col(3).array() += far;
+  x.col(9).array() += 2020;
+  x.col(11).setConstant(-far);
+  x = rounded<T>(x);
+  pca<T, Backend> model({.components = 4}, on.backend);
+  with_each_operator(on, x, [&](const auto& given) { check_axes(model.fit(given), x); });
+  CHECK(warning_of(model, warning_kind::approximate) == nullptr);
+  CHECK_REFUSES(model.fit(operator_of<T>(rounded<T>(affine(x, 1, far)))), "subtract the columns' means");
+
+  const matrix shifted = rounded<T>(affine(with_variances({240, 180}, harmonic(100)), 1, 2e-6 / epsilon<T>));
+  const vector expected = reference_leading::of_pca(shifted).values.head(4);
+  model.fit(operator_of<T>(shifted));
+  CHECK(near(model.variances(), expected, 0.0, 2 * model.residuals().maxCoeff()));
 }
 
 LARGE_TEST("a sparse table gives all its axes, or enough for a share", "[pca][lanczos][sparse]") {
@@ -118,6 +137,12 @@ LARGE_TEST("a sparse table gives all its axes, or enough for a share", "[pca][la
   }
   CHECK(pca<T, Backend>({.components = 2, .find_rank = true}, on.backend).fit(on.sparse(x)).rank() ==
         fit(on, x).rank());
+
+  Eigen::SparseMatrix<T, Eigen::RowMajor> level(9000, 9000);
+  level.setIdentity();
+  if constexpr (std::same_as<Space, host_space>)
+    CHECK_REFUSES((pca<T, Backend>({.variance_share = 0.9}, on.backend).fit(level)),
+                  "takes at least 8100 axes");
 }
 
 LARGE_TEST("the randomized method reports its error, and warns of a large one", "[pca][randomized]") {

@@ -74,6 +74,22 @@ LARGE_TEST("a large matrix's SVD is truncated by default, and then has no rank",
   CHECK(svd<T, Backend>({.components = 3, .find_rank = true}, on.backend).compute(on.table(a)).rank() == 600);
 }
 
+LARGE_TEST("an operator's values beneath an offset are as good as their residuals say", "[svd][lanczos]") {
+  const double offset = std::same_as<T, float> ? 2e3 : 1e9;
+  for (const index_t moved : {1, 180}) {
+    matrix a = with_squared_values({210, 180}, harmonic(180));
+    a.leftCols(moved).array() += offset;
+    a = rounded<T>(a);
+    const vector expected =
+        numbers(svd<double>({.method = svd_method::jacobi}).compute(a).singular_values()).values.topRows(3);
+    const auto found = svd<T, Backend>({.components = 3}, on.backend).compute(operator_of<T>(a));
+    const double worst = found.residuals().maxCoeff();
+    CAPTURE(moved, worst);
+    CHECK(near(found.singular_values(), expected, 100 * epsilon<double> * expected[0], worst + epsilon<T>));
+    CHECK(found.warnings().empty() == (worst <= 30 * leading_accuracy<T>));
+  }
+}
+
 LARGE_TEST("the SVD takes a sparse matrix, or an operator", "[svd][lanczos]") {
   svd<T, Backend> solver({.components = 4}, on.backend);
   for (const shape size : {shape{260, 190}, {190, 260}}) {

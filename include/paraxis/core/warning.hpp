@@ -28,7 +28,7 @@ enum class warning_kind {
   no_spread,           ///< Columns that vary, but whose interquartile range is 0.
   estimated,           ///< k-means saw each row only once.
   dominant_column,     ///< One column of an unstandardised table holds nearly all the variance.
-  approximate,         ///< A randomized result is far from the true one.
+  approximate,         ///< A randomized result, or an operator's, may be far from the true one.
 };
 
 /// The value's name, as C++ spells it. Empty beyond the last kind.

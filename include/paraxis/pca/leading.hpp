@@ -16,15 +16,24 @@ inline bool is_graded(const pca_metric& metric) {
   return metric.narrowest() * static_cast<double>(metric.maps().size()) < 1e-8 * metric.working_total();
 }
 
-/// Doubles the number of axes until they hold the share of the variance that was asked for.
+/// Takes more axes until they hold the share of the variance that was asked for.
 template <class K>
 std::optional<eigenpairs> pairs_for_share(const table_lanczos<K>& solver, lanczos_plan plan, index_t most,
                                           double variance, const progress_callback& progress) {
-  for (;; plan.count = all_values(std::min(2 * plan.count, most))) {
+  for (;;) {
     std::optional<eigenpairs> pairs = solver.solve(plan, progress);
-    if (!pairs || plan.count == most || pairs->values.back() == 0 ||
-        std::accumulate(pairs->values.begin(), pairs->values.end(), 0.0) >= variance)
-      return pairs;
+    if (!pairs || plan.count == most || pairs->values.back() == 0) return pairs;
+    const double lacking = variance - std::accumulate(pairs->values.begin(), pairs->values.end(), 0.0);
+    if (lacking <= 0) return pairs;
+    // No further axis holds more than the last one.
+    const auto more =
+        static_cast<index_t>(std::min(lacking / pairs->values.back(), static_cast<double>(most)));
+    const index_t fewest = std::min(plan.count + more + 1, most);
+    require(fewest <= most_values, "this share of the variance takes at least ", fewest,
+            " axes, and a sparse table or an operator gives ", most_values,
+            " for a share; ask for less, or for a number of components");
+    plan.count =
+        std::min({std::clamp(fewest + fewest / 2, 2 * plan.count, 4 * plan.count), most, most_values});
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "paraxis/core/warning.hpp"
 #include "paraxis/pca/routes.hpp"
+#include "paraxis/svd/table_lanczos.hpp"
 
 namespace paraxis::detail {
 
@@ -56,9 +57,10 @@ std::vector<warning> pca_warnings(const pca_solution& solution, const pca_option
                                " method cannot resolve this table's smallest variances "
                                "or its rank; on a dense table, the automatic and qr methods can")});
   }
-  if (solution.method == pca_method::randomized) {
-    if (auto rough = approximation_warning(solution.axes.residuals)) warnings.push_back(std::move(*rough));
-  }
+  const std::vector<double>& residuals = solution.axes.residuals;
+  if (auto rough = solution.method == pca_method::randomized ? approximation_warning(residuals)
+                                                             : rounding_warning<T>(residuals, options.tol))
+    warnings.push_back(std::move(*rough));
   for (index_t axis = 0; axis < std::min(kept, solution.rank); ++axis) {
     const double variance = solution.metric.variance_of(solution.axes.values[axis]);
     if (variance >= std::numeric_limits<T>::min() && variance <= std::numeric_limits<T>::max()) continue;

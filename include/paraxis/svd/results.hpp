@@ -4,6 +4,7 @@
 #include "paraxis/svd/model.hpp"
 #include "paraxis/svd/rank.hpp"
 #include "paraxis/svd/routes.hpp"
+#include "paraxis/svd/table_lanczos.hpp"
 
 // From factors in working units to a model in the user's.
 namespace paraxis::detail {
@@ -37,8 +38,9 @@ svd_model<T> svd_model_from(const K& k, scaled_factors<S> found, index_t rows, i
   const index_t rank = numerical_rank<T>(factors.values, rows, cols, options.rank_tolerance);
   if (factors.method == svd_method::randomized) {
     if (auto rough = approximation_warning(residuals)) model.warnings.push_back(std::move(*rough));
-  } else if (rank < count || count == std::min(rows, cols)) {
-    model.rank = rank;
+  } else {
+    if (auto rough = rounding_warning<T>(residuals, options.tol)) model.warnings.push_back(std::move(*rough));
+    if (rank < count || count == std::min(rows, cols)) model.rank = rank;
   }
   factors.values.resize(options.components.value_or(count));
   if (!residuals.empty()) {

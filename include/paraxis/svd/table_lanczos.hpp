@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "paraxis/backend/common/context.hpp"
+#include "paraxis/core/warning.hpp"
 #include "paraxis/eigh/lanczos/implicit_table.hpp"
 
 // Lanczos on Z'Z or Z Z', for a table Z whose rows may lie on several ranks.
@@ -46,6 +48,16 @@ std::optional<eigenpairs> solve_on_first_rank(const context<K>& where, index_t s
   found.residuals = ranks.broadcast(std::move(found.residuals));
   found.vectors = received(ranks.broadcast(on_host(k, found.vectors.cref())));
   return found;
+}
+
+/// For a result by Lanczos, whose residuals can far exceed `tol` only by an operator's own rounding.
+template <class T>
+std::optional<warning> rounding_warning(const std::vector<double>& residuals, std::optional<double> tol) {
+  const double worst = residuals.empty() ? 0 : std::ranges::max(residuals);
+  if (worst <= 100 * std::max(tol.value_or(0), default_tol<T>)) return std::nullopt;
+  return warning{
+      warning_kind::approximate,
+      concat("the operator's products round too coarsely: a value may be off by ", worst, " of itself")};
 }
 
 /// Works on the shorter side where it can, which for a wide table in one piece is that of the rows.

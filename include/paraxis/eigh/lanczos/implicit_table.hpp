@@ -34,10 +34,12 @@ void require_adjoint(const table_ref& table) {
   require(a == nullptr || a->adjoint, "the operator has no apply_adjoint");
 }
 
+inline constexpr index_t most_values = 4096;
+
 /// For a call that is not told how many values to find: all of them, if that is not absurd.
 inline index_t all_values(index_t count) {
-  constexpr index_t most = 4096;
-  require(count <= most, "a sparse table or an operator gives all its values, or its rank, only up to ", most,
+  require(count <= most_values,
+          "a sparse table or an operator gives all its values, or its rank, only up to ", most_values,
           " of them, and this one has ", count, "; ask for a number of components alone");
   return count;
 }
@@ -63,7 +65,8 @@ void certify(const K& k, const block_product& product, const lanczos_plan& plan,
           concat("value ", i, " (counting from 0) has a residual of ", lengths[i] / value,
                  " of itself, so the products are not symmetric, or are less accurate than tol"));
     }
-    if (value > plan.least_resolved() * pairs.norm) pairs.residuals[i] = lengths[i] / value;
+    if (value > (plan.is_factored ? plan.negligible : plan.least_resolved() * pairs.norm))
+      pairs.residuals[i] = lengths[i] / value;
   }
 }
 

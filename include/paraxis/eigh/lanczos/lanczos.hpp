@@ -81,7 +81,8 @@ class lanczos {
 
   /// What rounding alone makes of a zero eigenvalue of a factored matrix.
   [[nodiscard]] double noise(const ritz_pairs& pairs) const {
-    return plan_.is_factored ? squared(32 * plan_.rounding) * std::max(found_.norm, pairs.norm) : 0;
+    const double share = std::max(32 * epsilon_of<double>, 2 * plan_.rounding);
+    return plan_.is_factored ? squared(share) * std::max(found_.norm, pairs.norm) : 0;
   }
 
   /// How many of the wanted pairs this round can make accurate.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -35,7 +37,7 @@ class user_table {
   }
 
   /// This takes the operator's product with every unit vector.
-  [[nodiscard]] column_summary moments(const progress_callback& progress) const {
+  [[nodiscard]] column_summary moments(const progress_callback& progress) {
     const K& k = where_.k;
     const partition blocks{weights_.rows.positive > 0 ? a_.cols : 0, 64};
     column_summary own{weights_.total, weights_.rows.positive, {}};
@@ -48,25 +50,33 @@ class user_table {
     }
     column_summary all = merged_over_ranks<T>(where_.ranks, std::move(own));
     require_weight(all.rows);
+    moments_ = all.columns;
     return all;
   }
 
-  /// Z = R (A D - 1 c'), for diagonal R and D.
-  [[nodiscard]] table_operator mapped(const std::vector<column_map>& maps, double total_weight) {
+  /// Z = R (A D - L' M), for diagonal R and D. The first rows of L and M centre the columns. Each other pair
+  /// puts in a far column, which D leaves out.
+  [[nodiscard]] table_operator mapped(std::vector<column_map> maps, double total_weight) {
     const double normalizer = 1 / std::sqrt(total_weight * weights_.scale);
+    for (column_map& map : maps)
+      map = {map.prescale, map.origin, map.factor * normalizer, map.offset * normalizer};
+    const std::vector<index_t> far = far_columns(maps);
     std::vector<double> factors;
     std::vector<double> shifts;
     for (const column_map& map : maps) {
-      factors.push_back(map.prescale * map.factor * normalizer);
-      shifts.push_back(-map(0) * normalizer);
+      factors.push_back(map.prescale * map.factor);
+      shifts.push_back(-map(0));
     }
+    for (const index_t col : far) factors[col] = shifts[col] = 0;
+    const double rounding = epsilon_of<T> * cancellation(maps, shifts);
+    require(rounding < 1e-4, "the operator's columns lie so far from 0 that its products in ", scalar_name<T>,
+            " lose their spread; subtract the columns' means within it");
+    prepare_corrections(maps, far, std::move(shifts));
     // D's largest entry is applied after the product, lest a float underflow.
     const double largest = *std::ranges::max_element(factors);
     scale_ = largest > 0 ? power_of_two_within(largest) : 1;
     for (double& factor : factors) factor /= scale_;
     factors_ = upload(where_.k, factors);
-    shifts_ = upload(where_.k, shifts);
-    ones_ = upload(where_.k, std::vector(a_.rows, 1.0));
 
     table_operator z{a_.rows,
                      a_.cols,
@@ -75,12 +85,58 @@ class user_table {
                      {}};
     z.gram = composed(where_.k, z.apply, z.rows, z.adjoint);
     z.step_seconds = 1;  // Unknown, so convergence is tested after every step.
-    z.rounding = epsilon_of<T>;
+    z.rounding = rounding;
     z.is_foreign = true;
     return z;
   }
 
  private:
+  /// Subtracting such a column's mean after a product would cancel digits. Only the farthest few are held.
+  [[nodiscard]] std::vector<index_t> far_columns(const std::vector<column_map>& maps) const {
+    constexpr index_t most_held = 64;
+    std::vector<index_t> far;
+    for (index_t col = 0; col < std::ssize(moments_); ++col) {
+      if (std::abs(maps[col](0)) > 16 * spread_of(maps, col)) far.push_back(col);
+    }
+    std::ranges::stable_sort(far, std::greater(), [&](index_t col) { return std::abs(maps[col](0)); });
+    far.resize(std::min(std::ssize(far), most_held));
+    return far;
+  }
+
+  [[nodiscard]] double spread_of(const std::vector<column_map>& maps, index_t col) const {
+    return maps[col].factor * std::sqrt(moments_[col].mean_square);
+  }
+
+  /// How many times larger a product is before it is centred.
+  [[nodiscard]] double cancellation(const std::vector<column_map>& maps,
+                                    const std::vector<double>& shifts) const {
+    double spreads = 0;
+    for (index_t col = 0; col < std::ssize(moments_); ++col) spreads += squared(spread_of(maps, col));
+    const double means = std::inner_product(shifts.begin(), shifts.end(), shifts.begin(), 0.0);
+    return spreads > 0 ? std::sqrt(1 + means / spreads) : 1;
+  }
+
+  /// A product with a unit vector gives a column as it is stored.
+  void prepare_corrections(const std::vector<column_map>& maps, const std::vector<index_t>& far,
+                           std::vector<double> shifts) {
+    const K& k = where_.k;
+    const index_t count = std::ssize(far);
+    std::vector<column_map> negated;
+    shifts.resize((1 + count) * a_.cols);
+    for (const index_t col : far) {
+      negated.push_back({maps[col].prescale, maps[col].origin, -maps[col].factor, -maps[col].offset});
+      shifts[std::ssize(negated) * a_.cols + col] = 1;
+    }
+    by_column_ = resident_copy(k, packed_ref<const double>(shifts.data(), 1 + count, a_.cols));
+    by_row_ = k.template allocate<double>(1 + count, a_.rows);
+    assign(k, std::vector(a_.rows, 1.0), by_row_.ref().middle_rows(0, 1));
+    if (count == 0 || weights_.rows.positive == 0) return;
+    const buffer<T> values = times(false, by_column_.cref().middle_rows(1, count).transposed());
+    const buffer<column_map> resident_maps = upload(k, negated);
+    write_finite(k, mapped_table<T>{values.cref(), resident_maps.data()},
+                 by_row_.ref().middle_rows(1, count).transposed());
+  }
+
   /// A x or A' x, resident, with x's rows multiplied by any factors.
   [[nodiscard]] buffer<T> times(bool is_adjoint, const matrix_ref<const double>& x,
                                 const double* factors = nullptr) const {
@@ -103,7 +159,7 @@ class user_table {
     return out;
   }
 
-  /// out -= left (right' x), for two row vectors.
+  /// out -= left' (right x).
   void subtract_outer(const buffer<double>& left, const buffer<double>& right,
                       const matrix_ref<const double>& x, const matrix_ref<double>& out) const {
     const buffer<double> along = product_of(where_.k, as_is(right.ref()), as_is(x));
@@ -117,7 +173,7 @@ class user_table {
   void apply(const matrix_ref<const double>& x, const matrix_ref<double>& out) const {
     if (weights_.rows.positive == 0) return set_zero(where_.k, out);
     convert(where_.k, times(false, x, factors_.data()).cref(), out, {.scale = scale()});
-    subtract_outer(ones_, shifts_, x, out);
+    subtract_outer(by_row_, by_column_, x, out);
     convert(where_.k, out, out, {.row_factors = weights_.roots.data()});
   }
 
@@ -126,7 +182,7 @@ class user_table {
     const buffer<double> weighted = working_copy(where_.k, y, {.row_factors = weights_.roots.data()});
     convert(where_.k, times(true, weighted.cref()).cref(), out,
             {.scale = scale(), .row_factors = factors_.data()});
-    subtract_outer(shifts_, ones_, weighted.cref(), out);
+    subtract_outer(by_column_, by_row_, weighted.cref(), out);
   }
 
   context<K> where_;
@@ -135,8 +191,9 @@ class user_table {
   weighting weights_;
   double scale_ = 1;
   buffer<double> factors_;
-  buffer<double> shifts_;
-  buffer<double> ones_;
+  std::vector<column_moment> moments_;  // Empty for a call that does not centre.
+  buffer<double> by_row_;               // L
+  buffer<double> by_column_;            // M
 };
 
 /// Whether y' (A x) = (B y)' x for a few random vectors, roughly. It takes a wrong B far less time to fail
