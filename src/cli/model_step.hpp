@@ -57,9 +57,8 @@ auto mapping(Use use) {
 
 /// A step whose `use` takes dense and sparse views alike.
 template <class T, class Use>
-model_step step_for_any_rows(const Use& use, std::vector<std::string> headings) {
-  return {
-      .map = mapping<T>(use), .headings = std::move(headings), .map_sparse = mapping<T, shared_sparse>(use)};
+model_step step_for_any_rows(const Use& use, const std::vector<std::string>& headings) {
+  return {.map = mapping<T>(use), .headings = headings, .map_sparse = mapping<T, shared_sparse>(use)};
 }
 
 }  // namespace cli

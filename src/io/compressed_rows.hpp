@@ -48,7 +48,7 @@ struct compressed_rows {
     index_t kept = 0;
     for (index_t row = 0; row < rows(); ++row) {
       const index_t first = std::exchange(offsets[row], kept);
-      const auto columns = std::span(indices).subspan(first, offsets[row + 1] - first);
+      const std::span<const std::int32_t> columns(indices.data() + first, offsets[row + 1] - first);
       if (first == kept &&
           std::adjacent_find(columns.begin(), columns.end(), std::greater_equal()) == columns.end()) {
         kept = offsets[row + 1];

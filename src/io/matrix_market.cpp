@@ -92,7 +92,7 @@ class entry_list {
            header_.is_pattern ? " and a column" : ", a column and a value");
   }
 
-  [[nodiscard]] std::int32_t parse_index(std::string_view word, index_t count, std::string_view noun) const {
+  static std::int32_t parse_index(std::string_view word, index_t count, std::string_view noun) {
     const std::optional<index_t> number = parse_whole_number(word);
     if (!number || *number < 1 || *number > count) {
       refuse(excerpt(word), " is not a ", noun, " from 1 to ", count,

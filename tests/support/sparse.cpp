@@ -30,9 +30,9 @@ const V* place_array(const std::vector<From>& from, kept_arrays& kept) {
 template <class T, class Space, class Index>
 sparse_view<T, Space> place_arrays(const sparse_arrays& x) {
   const auto kept = std::make_shared<kept_arrays>();
-  const T* values = place_array<T, Space>(x.values, *kept);
-  const Index* indices = place_array<Index, Space>(x.indices, *kept);
-  const Index* offsets = place_array<Index, Space>(x.offsets, *kept);
+  const auto* values = place_array<T, Space>(x.values, *kept);
+  const auto* indices = place_array<Index, Space>(x.indices, *kept);
+  const auto* offsets = place_array<Index, Space>(x.offsets, *kept);
   return sparse_view<T, Space>(values, indices, offsets, x.size.rows, x.size.cols, std::ssize(x.values),
                                x.how.order)
       .sharing(kept);

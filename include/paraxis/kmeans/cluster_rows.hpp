@@ -178,7 +178,7 @@ class cluster_rows {
     sparse_ = x.on_device != K::on_device ? sparse_copy_.ref() : x;
     offsets_ = k.template allocate<index_t>(x.rows + 1, 1);
     k.for_entries(x.rows + 1, 1, lower_offsets{sparse_.offsets, 0, {offsets_.data(), true}});
-    table_.values = stored_rows<T>(sparse_);
+    table_.values = stored_rows<T>::shape_of(sparse_);
     table_.sparse = {sparse_.values, sparse_.indices, offsets_.data(), offsets_.data() + 1};
   }
 

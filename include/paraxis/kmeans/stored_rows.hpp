@@ -12,8 +12,11 @@ struct stored_rows : widening_ref<T> {
 
   stored_rows(const widening_ref<T>& dense) : widening_ref<T>(dense) {}
 
-  explicit stored_rows(const sparse_ref<T>& x)
-      : widening_ref<T>(matrix_ref<const T>{nullptr, x.rows, x.cols, 0, 0, x.on_device}), sparse(&x) {}
+  explicit stored_rows(const sparse_ref<T>& x) : widening_ref<T>(shape_of(x)), sparse(&x) {}
+
+  static matrix_ref<const T> shape_of(const sparse_ref<T>& x) {
+    return {nullptr, x.rows, x.cols, 0, 0, x.on_device};
+  }
 };
 
 }  // namespace paraxis::detail

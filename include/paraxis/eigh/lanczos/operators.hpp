@@ -27,7 +27,7 @@ inline block_product in_blocks(block_product product) {
 
 /// `second` after `first`, whose results have this many rows.
 template <any_executor K>
-block_product composed(const K& k, block_product first, index_t rows, block_product second) {
+block_product composed(const K& k, const block_product& first, index_t rows, const block_product& second) {
   return in_blocks([=](const matrix_ref<const double>& x, const matrix_ref<double>& out) {
     const buffer<double> between = working_matrix<double>(k, rows, x.cols);
     first(x, between.ref());

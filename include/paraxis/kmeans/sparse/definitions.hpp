@@ -101,7 +101,7 @@ std::unique_ptr<nearest_search<T>> sparse_clustering<T, K>::search_nearest(const
 template <class T, class K>
 double sparse_clustering<T, K>::measure_rows(const K& k, const cluster_table<T>& table,
                                              const matrix_ref<const T>& points, const int* labels,
-                                             double* squares) {
+                                             double* squares) {  // NOLINT(readability-non-const-parameter)
   const buffer<double> room = k.template allocate<double>(squares == nullptr ? table.rows() : 0, 1);
   if (squares == nullptr) squares = room.data();
   k.for_items(table.rows(),

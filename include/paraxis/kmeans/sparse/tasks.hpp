@@ -50,7 +50,7 @@ struct square_points {
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t point, const Team& team) const {
     const double square = sum_range(team, 0, points.cols, [&](index_t col) {
-      const double value = estimated_as<P>(frame, points(point, col), frame.base_of(col));
+      const auto value = static_cast<double>(estimated_as<P>(frame, points(point, col), frame.base_of(col)));
       return value * value;
     });
     if (team.rank() == 0) squares[point] = is_finite(square) ? square : beyond_estimates;

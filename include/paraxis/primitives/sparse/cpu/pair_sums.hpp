@@ -10,8 +10,10 @@ namespace paraxis::detail::cpu {
 
 /// Adds each row that stores column `col` to `sums`, up to that column and times its entry there.
 template <class T, class Index>
-void add_rows_of_column(const sparse_ref<T>& rows, const Index* indices, const sparse_ref<T>& columns,
-                        const row_factors& weights, index_t col, double* sums) {
+void add_rows_of_column(
+    const sparse_ref<T>& rows, const Index* indices, const sparse_ref<T>& columns,
+    // NOLINTNEXTLINE(readability-non-const-parameter): it is written, at a dependent index.
+    const row_factors& weights, index_t col, double* sums) {
   const T* const values = rows.values;
   for (index_t entry = columns.offsets[col], last = columns.offsets[col + 1]; entry < last; ++entry) {
     const index_t ahead = rows.offsets[columns.indices[std::min(entry + 2, last - 1)]];
