@@ -65,7 +65,7 @@ std::string with_sound_checksums(std::string file) {
     const std::size_t header = number_at(at + 42, 4);
     const std::size_t start = header + 30 + number_at(header + 26, 2) + number_at(header + 28, 2);
     if (number_at(at + 10, 2) != 0 || start > file.size()) continue;
-    const std::uint32_t crc = detail::crc_of(std::string_view(file).substr(start, number_at(at + 20, 4)));
+    const std::uint32_t crc = detail::crc_of(file.substr(start, number_at(at + 20, 4)));
     std::memcpy(&file[at + 16], &crc, sizeof crc);
   }
   return file;

@@ -66,16 +66,16 @@ class sparse_sums {
       const index_t first = place;
       for (index_t entries = 0; place < end && entries < most_entries; ++place)
         entries += table_.sparse.count(sorted_[place]) + 1;
-      segments_.push_back({cluster, first == begin, std::span(sorted_).subspan(first, place - first)});
+      segments_.push_back({cluster, first == begin, {sorted_.data() + first, sorted_.data() + place}});
     } while (place < end);
   }
 
   void add_rows(std::span<const index_t> rows, double* sums) const {
     const cluster_table<T> table = table_;  // A local copy, which no store can alias.
     std::fill_n(sums, table.cols() + 1, 0.0);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const double weight = table.weight(rows[i]);
-      table.for_stored(rows[i], serial_team{},
+    for (const index_t row : rows) {
+      const double weight = table.weight(row);
+      table.for_stored(row, serial_team{},
                        [&](index_t col, T value) { sums[col] += weight * table.above_base(value, col); });
       sums[table.cols()] += weight;
     }
