@@ -17,7 +17,10 @@ using byte_buffer = std::vector<char>;
 template <class V>
 void append_value(byte_buffer& bytes, const V& value) {
   const auto append_bytes = [&](const void* data, std::size_t size) {
-    bytes.insert(bytes.end(), static_cast<const char*>(data), static_cast<const char*>(data) + size);
+    // GCC 12 warns wrongly of an insert at -O3.
+    const std::size_t end = bytes.size();
+    bytes.resize(end + size);
+    if (size > 0) std::memcpy(&bytes[end], data, size);
   };
   if constexpr (std::is_trivially_copyable_v<V>) {
     append_bytes(&value, sizeof(V));

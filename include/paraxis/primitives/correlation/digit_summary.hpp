@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/primitives/blas/digit_products.hpp"
+#include "paraxis/primitives/blas/digits/kernels.hpp"
 #include "paraxis/primitives/correlation/row_summary.hpp"
 
 // A table's scatter matrix from digits: the quickest, but accurate only along axes of enough variance.

@@ -7,7 +7,7 @@
 #include "paraxis/backend/cpu/int8_products.hpp"
 #include "paraxis/backend/cpu/scratch.hpp"
 #include "paraxis/core/random.hpp"
-#include "paraxis/primitives/blas/digit_products.hpp"
+#include "paraxis/primitives/blas/digits/kernels.hpp"
 #include "paraxis/primitives/reductions/cpu/panel_io.hpp"
 
 // Z'Z from digits, on AMX. Each block of rows has quanta of its own, so the table is read only once.

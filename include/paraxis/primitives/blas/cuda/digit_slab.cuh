@@ -5,7 +5,7 @@
 
 #include "paraxis/backend/cuda/launch.cuh"
 #include "paraxis/core/random.hpp"
-#include "paraxis/primitives/blas/digit_products.hpp"
+#include "paraxis/primitives/blas/digits/kernels.hpp"
 
 // Turns a table of floats into digits, a slab at a time.
 namespace paraxis::detail::cuda {
