@@ -17,5 +17,10 @@ constexpr index_t round_up(index_t count, index_t step) {
   return ceil_div(count, step) * step;
 }
 
+/// Where (row, col), with row <= col, lies in an upper triangle packed by columns, as LAPACK packs it.
+constexpr index_t packed_position(index_t row, index_t col) {
+  return row + col * (col + 1) / 2;
+}
+
 }  // namespace detail
 }  // namespace paraxis

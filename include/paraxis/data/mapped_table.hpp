@@ -18,6 +18,11 @@ struct column_map {
   double offset = 0;
 
   constexpr double operator()(double value) const { return (value * prescale - origin) * factor - offset; }
+
+  /// This map, and then a product with `scale`.
+  [[nodiscard]] constexpr column_map times(double scale) const {
+    return {prescale, origin, factor * scale, offset * scale};
+  }
 };
 
 /// A table as kernels read it: widened, centred, scaled and weighted on the fly, and never stored that way.

@@ -38,6 +38,7 @@ matrix_ref<const char> as_bytes(const widening_ref<T>& x) {
 
 template <class T>
 void require_apart(const widening_ref<T>& in, const matrix_ref<T>& out) {
+  if (in.data == nullptr) return;  // Sparse rows come as a shape alone.
   if (!in.is_narrow()) return require_apart(in.wide(), out);
   require(!may_overlap(as_bytes(in), as_bytes<T>(out)), "the output overlaps the input");
 }

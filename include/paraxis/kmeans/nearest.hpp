@@ -28,7 +28,7 @@ void require_room_for_distances(const widening_ref<T>& x, const matrix_ref<const
                                 const matrix_ref<T>& out) {
   require_matching_columns(x, centroids);
   require_shape(out, x.rows, centroids.rows, "the output");
-  if (x.data != nullptr) require_apart(x, out);  // Sparse rows come as a shape alone.
+  require_apart(x, out);
 }
 
 template <class T, cluster_kernels<T> K>

@@ -38,7 +38,7 @@ class centroid_server {
   void write_nearest(const stored_rows<T>& x, const ranking<T>& out, const stage& stage) const {
     require_matching_columns(x, points());
     require_shape(out.distances, x.rows, out.labels.cols, "the distances");
-    if (x.sparse == nullptr) require_apart(x, out.distances);
+    require_apart(x, out.distances);
     if (x.rows == 0) return;
     const staged_output<int> labels(k_, out.labels);
     const staged_output<T> distances(k_, out.distances);

@@ -69,6 +69,12 @@ template <class P>
   return a > b ? a : b;
 }
 
+template <class Vector>
+[[gnu::always_inline]] inline Vector magnitude(Vector value) {
+  using bits = decltype(value < Vector{});
+  return __builtin_bit_cast(Vector, __builtin_bit_cast(bits, value) & ~__builtin_bit_cast(bits, -Vector{}));
+}
+
 /// Whether no bit is set.
 template <class P>
 [[gnu::always_inline]] inline bool is_zero(vec<P> value) {

@@ -90,8 +90,7 @@ class dense_table {
     mapped_part(const K& k, const weighted_rows<T>& rows, std::vector<column_map> maps, double total_weight)
         : weights(weigh_part(k, rows.weights, rows.values.rows)) {
       const double normalizer = 1 / std::sqrt(total_weight * weights.scale);
-      for (column_map& map : maps)
-        map = {map.prescale, map.origin, map.factor * normalizer, map.offset * normalizer};
+      for (column_map& map : maps) map = map.times(normalizer);
       columns = upload(k, maps);
       // Rows that all weigh nothing have no roots.
       if (weights.rows.positive > 0) z = {rows.values, columns.data(), weights.roots.data()};

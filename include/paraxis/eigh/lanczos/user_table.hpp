@@ -58,8 +58,7 @@ class user_table {
   /// puts in a far column, which D leaves out.
   [[nodiscard]] table_operator mapped(std::vector<column_map> maps, double total_weight) {
     const double normalizer = 1 / std::sqrt(total_weight * weights_.scale);
-    for (column_map& map : maps)
-      map = {map.prescale, map.origin, map.factor * normalizer, map.offset * normalizer};
+    for (column_map& map : maps) map = map.times(normalizer);
     const std::vector<index_t> far = far_columns(maps);
     std::vector<double> factors;
     std::vector<double> shifts;

@@ -27,10 +27,6 @@ template <int Distance = lanes<float> / 2>
   return value[0];
 }
 
-[[gnu::always_inline]] inline vec<float> magnitudes(vec<float> value) {
-  return __builtin_bit_cast(vec<float>, __builtin_bit_cast(vec<std::int32_t>, value) & 0x7fffffff);
-}
-
 /// Centres and scales a vector of at least 16 values into `floats`, with zeros up to a whole register.
 /// Returns their largest magnitude, which may miss a NaN.
 template <class T>
@@ -44,7 +40,7 @@ template <class T>
       const vec<T> centred = (load<T>(values + i) - load<T>(centre + i)) * scale;
       store<float, lanes<T>>(floats + i, __builtin_convertvector(centred, vec<float, lanes<T>>));
     }
-    largest = larger<float>(magnitudes(load<float>(floats + col)), largest);
+    largest = larger<float>(magnitude(load<float>(floats + col)), largest);
   };
   store(floats + (cols - 1) / width * width, vec<float>{});
   for (index_t col = 0; col + width < cols; col += width) centre_from(col);
@@ -158,7 +154,7 @@ struct product_row {
     return;
   }
   // A processor that is set to flush subnormal numbers would have lost the number in such a key.
-  if (lanes_at_most(magnitudes(best), std::numeric_limits<float>::min()) != 0) {
+  if (lanes_at_most(magnitude(best), std::numeric_limits<float>::min()) != 0) {
     list.count = -1;
     return;
   }

@@ -29,11 +29,6 @@ struct symmetric_update {
   }
 };
 
-/// Where (row, col), with row <= col, lies in an upper triangle packed by columns, as LAPACK packs it.
-constexpr index_t packed_position(index_t row, index_t col) {
-  return row + col * (col + 1) / 2;
-}
-
 struct apply_symmetric_update {
   matrix_ref<double> symmetric;
   symmetric_update change;

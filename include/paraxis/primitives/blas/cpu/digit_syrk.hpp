@@ -78,7 +78,7 @@ class digit_gram {
 
   /// For `first <= second`.
   [[nodiscard]] matrix_ref<double> tile_sums(index_t slot, index_t first, index_t second) const {
-    const index_t pair = first + second * (second + 1) / 2;
+    const index_t pair = packed_position(first, second);
     return packed_ref(&sums_.ref()(slot * tile_pairs() + pair, 0), tile_width, tile_width);
   }
 

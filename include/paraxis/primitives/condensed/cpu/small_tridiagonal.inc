@@ -1,9 +1,5 @@
 // Householder's reduction, with one pass over the lower triangle for each reflector.
 
-[[gnu::always_inline]] inline vec<double> magnitude(vec<double> value) {
-  return larger<double>(value, -value);
-}
-
 /// A -= u z' + z u', and then w = A v, on the first `size` rows. The blocks on the diagonal, one vector wide,
 /// are kept whole.
 inline void update_and_multiply(const padded_rows& a, index_t size, const double* u, const double* z,
