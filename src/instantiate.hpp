@@ -20,10 +20,24 @@
   PARAXIS_INSTANTIATE(kernel<complex_number<double>>); \
   PARAXIS_INSTANTIATE(kernel<long double>)
 
+/// The types that every back end can decompose large or batched matrices in.
+#define PARAXIS_FOR_PLAIN_TYPES(kernel)               \
+  PARAXIS_FOR_REALS(kernel);                          \
+  PARAXIS_INSTANTIATE(kernel<complex_number<float>>); \
+  PARAXIS_INSTANTIATE(kernel<complex_number<double>>)
+
 // The launches of a task on a GPU.
 #define PARAXIS_ENTRY_TASK(...) \
   template void executor::for_entries(index_t, index_t, const __VA_ARGS__&) const
 #define PARAXIS_ITEM_TASK(...) template void executor::for_items(index_t, const __VA_ARGS__&) const
+
+#define PARAXIS_REAL_TASK(launch, task) \
+  launch(task<float>);                  \
+  launch(task<double>)
+#define PARAXIS_PLAIN_TASK(launch, task) \
+  PARAXIS_REAL_TASK(launch, task);       \
+  launch(task<complex_number<float>>);   \
+  launch(task<complex_number<double>>)
 
 // An entry_points.cpp is compiled once for each executor. The build defines PARAXIS_FOR_GPU for the GPU's.
 #ifdef PARAXIS_FOR_GPU

@@ -82,6 +82,10 @@ if(TARGET example_pca)
   set_tests_properties("${name}" PROPERTIES
     PASS_REGULAR_EXPRESSION "\n\nLeft out channel 7: non_finite\nMean capacity: 10\\.9[2-6] ")
 
+  set(name "examples: inverse_roots inverts statistics of low rank")
+  add_test(NAME "${name}" COMMAND example_inverse_roots)
+  set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "with 0 failures\n.* I: 0\\.00[01]\n")
+
   set(name "examples: inverted_file finds more of the nearest vectors as it probes more lists")
   add_test(NAME "${name}" COMMAND example_inverted_file)
   set_tests_properties("${name}" PROPERTIES
@@ -101,6 +105,15 @@ if(TARGET example_pca)
   add_test(NAME "${name}" COMMAND example_find_pattern)
   set_tests_properties("${name}" PROPERTIES
     PASS_REGULAR_EXPRESSION "Score\n( 20      30 [^\n]*\n110     170|110     170 [^\n]*\n 20      30) ")
+
+  set(name "examples: point_normals finds a sphere's normals inside a kernel")
+  if(TARGET example_point_normals)
+    add_test(NAME "${name}" COMMAND example_point_normals)
+    set_tests_properties("${name}" PROPERTIES
+      PASS_REGULAR_EXPRESSION "within 0\\.[01]. degrees" SKIP_REGULAR_EXPRESSION "Skipped")
+  else()
+    paraxis_add_skipped_test("${name}" "built without CUDA")
+  endif()
 
   set(name "examples: pca_kmeans_gpu finds the groups that it planted")
   if(TARGET example_pca_kmeans_gpu)

@@ -17,7 +17,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/data/eigen_results.hpp"
 #include "paraxis/svd/batched/entry_points.hpp"
 
-// Many small decompositions at once, by Jacobi's method in the matrices' own precision. A bad matrix gets a
+// Many small decompositions at once, in the matrices' own precision. A bad matrix gets a
 // status, and changes no other's result.
 //
 // Results stay in the back end's memory until they are asked for, and last until the next `compute`. An
@@ -77,11 +77,13 @@ class batch_solver {
   }
 
   template <class Element, class Space>
-  void solve(const batch_view<Element, Space>& batch, bool is_hermitian, svd_vectors vectors) {
+  void solve(const batch_view<Element, Space>& batch, bool is_hermitian, svd_vectors vectors,
+             triangle read = triangle::both) {
+    const sweep_limits limits{options_.max_sweeps, static_cast<float>(options_.tol.value_or(0))};
     const batch_ref<const T> matrices{checked_ref<T, Backend>(batch[0]), batch.spacing()};
     model_ = std::make_shared<const batch_model<T>>(
         make_batch_model<T>(executor_for(backend_), matrices, batch.count(),
-                            {is_hermitian, vectors, options_.max_sweeps, {options_.progress, "batch"}},
+                            {is_hermitian, vectors, read, limits, {options_.progress, "batch"}},
                             eigen_allocator{}, eigen_allocator{}));
   }
 
@@ -112,8 +114,8 @@ class batch_solver {
 
 }  // namespace detail
 
-/// A = U S V' for each m x n matrix of a batch, with the shapes, order and signs of `svd`. It works by
-/// Jacobi's method in `T`, which is `float` or `double`, real or complex.
+/// A = U S V' for each m x n matrix of a batch, with the shapes, order and signs of `svd`. It works in `T`,
+/// which is `float` or `double`, real or complex.
 template <class T = double, class Backend = default_backend>
 class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options> {
   using base = detail::batch_solver<T, Backend, batched_svd_options>;
@@ -170,7 +172,7 @@ class batched_svd : public detail::batch_solver<T, Backend, batched_svd_options>
 };
 
 /// A = V L V' for each symmetric or Hermitian n x n matrix of a batch, with the order and signs of `eigh`. It
-/// works by Jacobi's method in `T`, which is `float` or `double`, real or complex.
+/// works in `T`, which is `float` or `double`, real or complex.
 template <class T = double, class Backend = default_backend>
 class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_options> {
   using base = detail::batch_solver<T, Backend, batched_eigh_options>;
@@ -184,7 +186,8 @@ class batched_eigh : public detail::batch_solver<T, Backend, batched_eigh_option
   /// Decomposes each matrix. Throws `invalid_input` unless they are square, and n is from 1 to 1024.
   template <class Element, class Space>
   batched_eigh& compute(const batch_view<Element, Space>& batch) & {
-    this->solve(batch, true, this->options().vectors ? svd_vectors::thin : svd_vectors::none);
+    this->solve(batch, true, this->options().vectors ? svd_vectors::thin : svd_vectors::none,
+                this->options().triangle);
     return *this;
   }
   template <class Element, class Space>

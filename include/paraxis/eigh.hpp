@@ -47,9 +47,9 @@ class eigh {
     detail::validate<T>(options_);
   }
 
-  /// Decomposes `a`, and reads both of its triangles. Throws `asymmetric_matrix` unless they agree within
-  /// rounding, `invalid_input` for more `components` than n, and `not_converged` if an iteration reaches its
-  /// cap.
+  /// Decomposes `a`, and by default reads both of its triangles. Throws `asymmetric_matrix` unless they then
+  /// agree within rounding, `invalid_input` for more `components` than n, and `not_converged` if an iteration
+  /// reaches its cap.
   template <detail::matrix_input X>
   eigh& compute(const X& a) & {
     model_ = std::make_shared<const model_type>(

@@ -19,6 +19,7 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/device_matrix.hpp"
 #include "paraxis/eigh.hpp"
 #include "paraxis/filter_bank.hpp"
+#include "paraxis/fixed.hpp"
 #include "paraxis/kmeans.hpp"
 #include "paraxis/kmeans/assignment.hpp"
 #include "paraxis/least_squares.hpp"

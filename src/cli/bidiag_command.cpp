@@ -36,6 +36,8 @@ void run_bidiag(const bidiag_settings& settings) {
   start_backend(settings.backend);
 
   const dataset data = load_dataset(settings.table, settings.backend);
+  u_file.require_format_for(data.values);
+  v_file.require_format_for(data.values);
   const bool needs_factors = settings.u || settings.v || settings.check;
   const bidiag_result result = fit_bidiag(data, needs_factors, settings.backend, settings.check);
 
@@ -52,7 +54,7 @@ void run_bidiag(const bidiag_settings& settings) {
 
 command bidiag_command() {
   const auto settings = std::make_shared<bidiag_settings>();
-  settings->table.expected = contents::real_matrix;
+  settings->table.expected = contents::real_or_complex_matrix;
   return {"bidiag", "Householder reduction of a matrix to bidiagonal form: A = U B V'",
           "  paraxis bidiag matrix.csv --check\n"
           "  paraxis bidiag matrix.npy --u u.npy --v v.npy --json",

@@ -16,6 +16,7 @@ namespace cli {
 namespace {
 
 using paraxis::eigh_method;
+using paraxis::triangle;
 
 struct eigh_settings : matrix_settings {
   paraxis::eigh_options options;
@@ -34,6 +35,8 @@ flag_group eigh_flags(eigh_settings& settings) {
            {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal, eigh_method::lanczos}),
        number_flag<index_t>("--components", "K", "Keep the K largest eigenvalues (default: all)",
                             settings.options.components, 1),
+       choice_flag<triangle>("--triangle", "Read only this half of the matrix (default: both)",
+                             settings.options.triangle, {triangle::both, triangle::lower, triangle::upper}),
        ordering_flag(settings.jacobi), max_sweeps_flag(settings.jacobi),
        text_flag("--vectors", "OUT", "Write the eigenvectors to a .csv or .npy file", settings.vectors),
        save_flag(settings.save), check_flag(settings.check)}};
@@ -62,10 +65,14 @@ void require_same_order(const selection& part) {
 }
 
 /// The general advice on a missing cell would spoil the symmetry.
-void require_both_triangles(const dataset& data) {
+void require_cells_of(triangle read, const dataset& data) {
   const auto check = [&](index_t row, index_t col, double value) {
-    if (std::isnan(value))
-      refuse(data.part.locate(row, col), ": the value is missing; eigh needs both triangles of the matrix");
+    if (!std::isnan(value) || (read == triangle::lower && row < col) ||
+        (read == triangle::upper && row > col))
+      return;
+    refuse(data.part.locate(row, col), ": the value is missing",
+           read == triangle::both ? "; eigh needs both triangles of the matrix, or --triangle lower or upper"
+                                  : "");
   };
   if (data.sparse) return std::visit([&](const auto& matrix) { matrix.for_each(check); }, *data.sparse);
   if (is_complex(data.values)) return;
@@ -80,8 +87,9 @@ void require_both_triangles(const dataset& data) {
 paraxis::eigh_options options_of(const eigh_settings& settings) {
   paraxis::eigh_options options = settings.options;
   options.vectors = settings.vectors || settings.save || settings.check;
-  settings.jacobi.apply_to(options, options.method == eigh_method::jacobi);
-  settings.leading.apply_to(options);
+  const bool sweeps = options.method == eigh_method::jacobi;
+  settings.jacobi.apply_to(options, sweeps);
+  settings.leading.apply_to(options, sweeps);
   if (!options.components || !may_iterate(options)) note_unused_seed(settings.backend);
   check_eigh_options(options);
   return options;
@@ -90,6 +98,8 @@ paraxis::eigh_options options_of(const eigh_settings& settings) {
 void run_eigh(const eigh_settings& settings) {
   if (settings.table.missing != missing_rule::refuse)
     refuse("--missing ", name_of(settings.table.missing), " would spoil the symmetry that eigh needs");
+  if (settings.check && settings.options.triangle != triangle::both)
+    refuse("--check compares the result with the whole matrix, so it cannot go with --triangle");
   const paraxis::eigh_options options = options_of(settings);
   matrix_file vectors_file("--vectors", settings.vectors);
   model_output model_file(settings.save);
@@ -99,7 +109,8 @@ void run_eigh(const eigh_settings& settings) {
   vectors_file.require_format_for(data.values);
   require_square(data.part);
   require_same_order(data.part);
-  require_both_triangles(data);
+  require_cells_of(options.triangle, data);
+  if (options.triangle != triangle::both) data.make_dense("--triangle");
   if (settings.check) data.make_dense("--check");
   suit_method(data, options, !options.components);
   const eigh_result result =

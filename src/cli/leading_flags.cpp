@@ -6,9 +6,10 @@
 
 namespace cli {
 
-void leading_settings::note_unused(const std::string& method, bool iterates, bool is_randomized) const {
+void leading_settings::note_unused(const std::string& method, bool iterates, bool sweeps,
+                                   bool is_randomized) const {
   const std::initializer_list<std::pair<bool, const char*>> flags{
-      {tol && !iterates, "--tol"},
+      {tol && !iterates && !sweeps, "--tol"},
       {max_iterations && !iterates, "--max-iter"},
       {oversampling && !is_randomized, "--oversampling"},
       {power_steps && !is_randomized, "--power-steps"}};

@@ -22,9 +22,9 @@ struct leading_settings {
   std::optional<index_t> oversampling;
   std::optional<index_t> power_steps;
 
-  /// Notes the flags that have no effect on the method.
+  /// Notes the flags that have no effect on the method. One that `sweeps` takes `--tol` too.
   template <class Options>
-  void apply_to(Options& options) const {
+  void apply_to(Options& options, bool sweeps = false) const {
     bool is_randomized = false;
     options.tol = tol;
     options.max_iterations = max_iterations.value_or(options.max_iterations);
@@ -33,11 +33,11 @@ struct leading_settings {
       options.oversampling = oversampling.value_or(options.oversampling);
       options.power_steps = power_steps.value_or(options.power_steps);
     }
-    note_unused(spelling_of(options.method), may_iterate(options), is_randomized);
+    note_unused(spelling_of(options.method), may_iterate(options), sweeps, is_randomized);
   }
 
  private:
-  void note_unused(const std::string& method, bool iterates, bool is_randomized) const;
+  void note_unused(const std::string& method, bool iterates, bool sweeps, bool is_randomized) const;
 };
 
 /// For eigh: `--tol` and `--max-iter`.

@@ -240,7 +240,7 @@ bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_s
   progress_line progress;
   const paraxis::reduction_options options{with_factors, progress.callback()};
   return on_backend(backend, data, [&](const auto& chosen) {
-    return visit_real([&](const auto& a) { return run_bidiag(a, options, chosen, with_check); }, data.values);
+    return std::visit([&](const auto& a) { return run_bidiag(a, options, chosen, with_check); }, data.values);
   });
 }
 

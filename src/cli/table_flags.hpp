@@ -27,7 +27,6 @@ flag range_flag(const std::string& name, const std::string& help, std::vector<na
 /// What a command takes its file for.
 enum class contents {
   observations,  ///< Real variables, of which an empty one can be left out.
-  real_matrix,
   real_or_complex_matrix,
 };
 

@@ -4,7 +4,6 @@
 
 namespace paraxis::detail::cuda {
 
-PARAXIS_ITEM_TASK(find_small_angles<double>);
-PARAXIS_ITEM_TASK(find_small_angles<complex_number<double>>);
+PARAXIS_PLAIN_TASK(PARAXIS_ITEM_TASK, find_small_angles);
 
 }  // namespace paraxis::detail::cuda

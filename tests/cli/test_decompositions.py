@@ -117,7 +117,7 @@ class Svd(MatrixTest):
                 self.assert_close(rebuilt, rows, 0, bound)
         self.assert_fails(["svd", file, "--u", "u.csv"], ".npy")
         self.assert_fails(["svd", file, "--missing", "mean"], "real numbers")
-        for command in (["pca"], ["bidiag"], ["lstsq", "--target", 1]):
+        for command in (["pca"], ["lstsq", "--target", 1]):
             self.assert_fails([*command, file], "complex")
 
     def test_a_failed_run_writes_nothing(self):
@@ -171,6 +171,13 @@ class Eigh(MatrixTest):
         self.write("z.npy", complex_npy_bytes("d", [[2, 1j], [1j, 2]]))
         self.assert_fails(["eigh", "z.npy"], "Hermitian", "row 1, column 2 holds 0+1i")
 
+    def test_one_triangle_is_enough_on_request(self):
+        for text, part in ((",a,b\na,1,\nb,0.5,1\n", "lower"), ("1,0.5\n7,1\n", "upper")):
+            result = self.result_of("eigh", self.table(text), "--triangle", part)
+            self.assert_close(result["eigenvalues"], [1.5, 0.5])
+        self.assert_fails(["eigh", self.table(",a,b\na,1,\nb,0.5,1\n"), "--triangle", "upper"], "missing")
+        self.assert_fails(["eigh", "table.csv", "--triangle", "lower", "--check"], "--triangle")
+
     def test_asymmetry_is_named_as_in_the_file(self):
         file = self.table(SECOND_DIFFERENCES.replace("c,0,-1", "c,0,-1.25"))
         cells = ['line 3 (row "b"), column "c" holds -1', 'line 4 (row "c"), column "b" holds -1.25']
@@ -192,6 +199,12 @@ class Bidiag(MatrixTest):
             [abs(result["diagonal"][0]), abs(result["superdiagonal"][0])], [2, math.sqrt(18.75)]
         )
         self.assertNotIn("residual", result)
+
+    def test_complex_array(self):
+        file = self.write("z.npy", complex_npy_bytes("d", [[3j, 1], [4, 2 - 1j]]))
+        result = self.result_of("bidiag", file, "--check")
+        self.assert_close(abs(result["diagonal"][0]), 5)
+        self.assert_accurate(result)
 
     def test_factors_rebuild_any_shape(self):
         for (m, n), backend in itertools.product([(1, 1), (1, 4), (4, 1), (3, 5), (5, 3)], BACKENDS):

@@ -107,6 +107,36 @@ SCALAR_TEST(all, "eigh refuses a matrix that is not Hermitian, but not one that 
   CHECK_FAILS(other({}, backend).eigenvalues(), not_fitted, "compute");
 }
 
+SCALAR_TEST(all, "eigh reads one triangle on request, whatever the other holds", "[eigh]") {
+  const exact a = hermitian<T>(hardness::random, 9);
+  const auto whole = eigh<T, Backend>({}, backend).compute(a.as<T>());
+  exact lower = a;
+  lower(2, 7) = not_a_number;
+  lower(0, 1) = 1e30;
+  using solver = eigh<T, Backend>;
+  CHECK(close(solver({.triangle = triangle::lower}, backend).compute(lower.as<T>()).eigenvectors(),
+              whole.eigenvectors(), 0));
+  CHECK(close(solver({.triangle = triangle::upper}, backend).compute(lower.adjoint().as<T>()).eigenvectors(),
+              whole.eigenvectors(), 0));
+  CHECK_FAILS(solver({.triangle = triangle::upper}, backend).compute(lower.as<T>()), non_finite_value,
+              "row 2, column 7");
+}
+
+SCALAR_TEST(only_double, "a tolerance stops the Jacobi methods early, and near it", "[eigh][svd]") {
+  const auto a = hermitian<T>(hardness::random, 40, 2);
+  const auto check = [&](auto make) {
+    const auto rough = make(1e-3).compute(a);
+    CHECK(rough.sweeps() < make(std::nullopt).compute(a).sweeps());
+    CHECK((rough.off_norm() > 1e-9 && rough.off_norm() < 1e-2));
+  };
+  check([&](std::optional<double> tol) {
+    return eigh<T, Backend>({.method = eigh_method::jacobi, .tol = tol}, backend);
+  });
+  for (const svd_method method : {svd_method::jacobi, svd_method::two_sided})
+    check(
+        [&](std::optional<double> tol) { return svd<T, Backend>({.method = method, .tol = tol}, backend); });
+}
+
 LARGE_SCALAR_TEST(only_double, "every eigh method factorises the STCollection", "[eigh]") {
   for (const collected_matrix& item : st_collection()) {
     if (!item.is_symmetric) continue;
@@ -116,6 +146,15 @@ LARGE_SCALAR_TEST(only_double, "every eigh method factorises the STCollection", 
       if (!item.eigenvalues.empty()) CHECK(close(values, numbers(item.eigenvalues).values, 1e-13));
     }
   }
+}
+
+LARGE_SCALAR_TEST(only_double, "pca finds the axes of columns that are tiny beside a constant one",
+                  "[eigh][pca]") {
+  matrix x = random_matrix({300, 200});
+  x.col(0).setZero();
+  const vector expected = pca<T, Backend>({.components = 5}, backend).fit(x).variances();
+  x.col(0).setConstant(1e100);
+  CHECK(each_close(pca<T, Backend>({.components = 5}, backend).fit(x).variances(), expected, 1e-10));
 }
 
 BACKEND_TEST("pca gives the same axes with every eigensolver", "[eigh][pca]") {

@@ -12,8 +12,9 @@ SUBJECTS += ["rotations", "jacobi", "condensed", "correlation", "fft"]
 SHARED = ["core", "backend", "data"] + [f"primitives/{subject}" for subject in SUBJECTS]
 # Each family may use what is shared, and these other families.
 FAMILIES = {
+    "fixed": [],
     "eigh": [],
-    "svd": ["eigh"],
+    "svd": ["fixed", "eigh"],
     "pca": ["eigh", "svd"],
     "kmeans": [],
     "cmace": [],

@@ -53,10 +53,6 @@ void whole_numbers_for_a_matrix(const MatrixXi& a) {
   least_squares(default_backend{}, a, a);  // error: the scalar type must be float or double, real or complex
 }
 
-void complex_for_a_real_reduction(const MatrixXcd& a) {
-  bidiagonalize(default_backend{}, a);  // error: bidiagonalize takes a real matrix
-}
-
 row_weights whole_numbers_for_weights(on_host<int> counts) {
   return counts;  // error: row weights are real
 }

@@ -14,7 +14,8 @@ struct inset {
 
   inset(const K& kernels, shape size, std::uint64_t seed) : k(kernels) {
     const auto around = ordinary<T>({size.rows + 3, size.cols + 1}, seed);
-    whole = detail::working_copy(k, detail::resident<T>(k, detail::eigen_ref(around)).ref());
+    whole = detail::converted_copy<detail::working_of<T>>(
+        k, detail::resident<T>(k, detail::eigen_ref(around)).ref());
     ref = whole.ref().block(1, 1, size.rows, size.cols);
   }
 

@@ -63,7 +63,7 @@ SCALAR_TEST(real, "bidiagonalize gives the published example's first entries", "
   CHECK_REFUSES(form.u(), "set `factors`");
 }
 
-SCALAR_TEST(real, "bidiagonalize reconstructs its matrix across the edges of panels", "[reductions]") {
+SCALAR_TEST(all, "bidiagonalize reconstructs its matrix across the edges of panels", "[reductions]") {
   for (const shape size : {shape{0, 0},
                            {0, 2},
                            {2, 0},

@@ -159,6 +159,12 @@ void add_batches(job_list<Backend>& list, index_t count) {
       [count](const auto& model, auto /*probes*/) {
         return flat(model.eigenvalues(), model.eigenvectors(count - 1), model.failures());
       });
+  list.template add_model<batched_eigh<double, Backend>>(
+      "batched_eigh by reduction", symmetric_matrices(41, 3), list.backend, batched_eigh_options{},
+      []<class Space>(auto& model, matrix_view<const double, Space> x) {
+        model.compute(column_blocks(x, 3));
+      },
+      [](const auto& model, auto /*probes*/) { return flat(model.eigenvalues(), model.eigenvectors(2)); });
 }
 
 template <class Backend>

@@ -77,6 +77,7 @@ SCALAR_TEST(portable, "a batch's singular value decompositions are each right", 
 SCALAR_TEST(portable, "a batch's eigendecompositions are each right", "[batched]") {
   for (const index_t side : {1, 2, 3, 4, 7, 16}) check_eigh_batch<T>(backend, side, 37, turn);
   check_eigh_batch<T>(backend, 33, 3, turn);
+  check_eigh_batch<T>(backend, 49, 2, turn);
 }
 
 SCALAR_TEST(portable, "a batch's vectors stay orthonormal however far apart its entries are", "[batched]") {
@@ -103,6 +104,53 @@ LARGE_SCALAR_TEST(portable, "batches go up to 128 x 128", "[batched]") {
   check_svd_batch<T>(backend, {71, 67}, hardness_count, 0, svd_vectors::full);
   check_eigh_batch<T>(backend, 128, hardness_count, 0);
   check_eigh_batch<T>(backend, 35, hardness_count, 0);
+}
+
+LARGE_SCALAR_TEST(portable, "a batch's larger matrices span several blocks of a GPU", "[batched]") {
+  check_eigh_batch<T>(backend, 250, 2, turn);
+  check_svd_batch<T>(backend, {190, 180}, 2, turn + 3, svd_vectors::thin);
+}
+
+LARGE_SCALAR_TEST(portable, "a bad matrix gets its status at every size", "[batched]") {
+  using limits = std::numeric_limits<detail::real_of<T>>;
+  for (const index_t side : {3, 4, 12, 70}) {
+    CAPTURE(side);
+    stack<T> batch({side, side}, 5, [&](index_t i) { return hermitian<T>(hardness::random, side, i); });
+    const auto clean = batched_eigh<T, Backend>({}, backend).compute(batch.view());
+    batch.values(0, 2) = limits::quiet_NaN();
+    batch.values.middleCols(2 * side, side).setConstant(limits::max());
+    batch.values(0, 3 * side + 1) += 1;
+    using enum batch_status;
+    CHECK(batched_svd<T, Backend>({}, backend).compute(batch.view()).statuses() ==
+          std::vector{non_finite, done, out_of_range, done, done});
+    const auto both = batched_eigh<T, Backend>({}, backend).compute(batch.view());
+    CHECK(both.statuses() == std::vector{non_finite, done, out_of_range, asymmetric, done});
+    CHECK(std::isnan(exact(both.eigenvectors(3)).largest()));
+    CHECK(close(both.eigenvectors(4), clean.eigenvectors(4), 0));
+
+    const auto lower = batched_eigh<T, Backend>({.triangle = triangle::lower}, backend).compute(batch.view());
+    CHECK(lower.failures() == 1);
+    for (const index_t i : {0, 3}) CHECK(close(lower.eigenvectors(i), clean.eigenvectors(i), 0));
+  }
+}
+
+SCALAR_TEST(portable, "a batch's tolerance lets it finish in fewer sweeps", "[batched]") {
+  for (const index_t side : {4, 6}) {
+    const stack<T> batch({side, side}, 1,
+                         [&](index_t /*i*/) { return hermitian<T>(hardness::random, side, 2); });
+    const auto least_sweeps = [&]<template <class, class> class Solver>(std::optional<double> tol) {
+      int sweeps = 1;
+      while (
+          Solver<T, Backend>({.max_sweeps = sweeps, .tol = tol}, backend).compute(batch.view()).failures() >
+          0)
+        ++sweeps;
+      return sweeps;
+    };
+    CHECK(least_sweeps.template operator()<batched_svd>(0.1) <
+          least_sweeps.template operator()<batched_svd>({}));
+    CHECK(least_sweeps.template operator()<batched_eigh>(0.1) <
+          least_sweeps.template operator()<batched_eigh>({}));
+  }
 }
 
 SCALAR_TEST(portable, "a bad matrix gets its status, and changes no other's result", "[batched]") {

@@ -72,7 +72,7 @@ TEST_CASE("svd refuses options and questions that make no sense", "[svd]") {
   CHECK_REFUSES(solver({.rank_tolerance = not_a_number}, cpu), "rank_tolerance");
   CHECK_REFUSES(solver({.max_sweeps = 0}, cpu), "max_sweeps");
   CHECK_REFUSES(solver({.method = svd_method::randomized}, cpu), "needs a number of components");
-  CHECK_REFUSES(svd<std::complex<float>>({.method = svd_method::bidiagonal}), "real matrices only");
+  CHECK_REFUSES(svd<std::complex<float>>({.method = svd_method::two_sided}), "real matrices only");
   CHECK_REFUSES(svd<long double>({.method = svd_method::randomized, .components = 1}), "float or double");
 
   const matrix a = random_matrix({5, 3});

@@ -13,7 +13,7 @@ namespace {
 
 template <class T>
 std::vector<svd_method> exact_methods() {
-  if (detail::is_complex<T>) return {svd_method::automatic, svd_method::jacobi};
+  if (detail::is_complex<T>) return {svd_method::automatic, svd_method::jacobi, svd_method::bidiagonal};
   return {svd_method::automatic, svd_method::jacobi, svd_method::two_sided, svd_method::bidiagonal};
 }
 

@@ -56,6 +56,8 @@ class executor {
   }
   /// Memory that may outlive this call and its stream.
   [[nodiscard]] allocation allocate_lasting(double bytes) const;
+  /// The same from cudaMalloc, for a user who may share it with other devices or processes.
+  [[nodiscard]] allocation allocate_unpooled(double bytes) const;
   /// What could still be allocated.
   [[nodiscard]] double spare_bytes() const;
 
@@ -77,6 +79,8 @@ class executor {
 
   /// On a second stream, for another thread whose copies then overlap this one's work.
   [[nodiscard]] executor on_upload_stream() const;
+  /// For tests: plans kernels as if for a smaller card.
+  void shrink_to(int multiprocessors, std::size_t shared_bytes) const;
   [[nodiscard]] int device() const;
   [[nodiscard]] const session& gpu() const { return *session_; }
 

@@ -15,6 +15,21 @@
 #define PARAXIS_HOST_DEVICE
 #endif
 
+// Keeps the next loop rolled on a GPU, where it seldom repeats or has a long body.
+#ifdef __CUDA_ARCH__
+#define PARAXIS_ROLLED _Pragma("unroll 1")
+#else
+#define PARAXIS_ROLLED
+#endif
+
+// For code that must keep its caller's instruction set, or its caller's arrays in registers.
+#define PARAXIS_ALWAYS_INLINE __attribute__((always_inline)) inline
+#ifdef __CUDACC__
+#define PARAXIS_INLINE_LAMBDA
+#else
+#define PARAXIS_INLINE_LAMBDA __attribute__((always_inline))
+#endif
+
 // Arithmetic that is generic over real and complex scalars, on the host and the device.
 namespace paraxis::detail {
 
@@ -65,9 +80,12 @@ using real_of = typename number_traits<T>::real;
 template <class T>
 using plain_of = typename number_traits<T>::plain;
 
-/// The type that a non-batched matrix of `T` is decomposed in: at least double.
+/// At least double. All but large or batched matrices of `T` are decomposed in it.
 template <class T>
 using working_of = typename number_traits<T>::working;
+
+template <class T>
+using working_real = real_of<working_of<T>>;
 
 template <class T>
 inline constexpr bool is_complex = !std::same_as<real_of<T>, T>;
@@ -80,7 +98,7 @@ template <class T>
 inline constexpr real_of<T> epsilon_of = std::numeric_limits<real_of<T>>::epsilon();
 
 template <class S>
-constexpr real_of<S> real_part(S x) {
+PARAXIS_HOST_DEVICE constexpr real_of<S> real_part(S x) {
   if constexpr (is_complex<S>) {
     return x.re;
   } else {
@@ -89,7 +107,7 @@ constexpr real_of<S> real_part(S x) {
 }
 
 template <class S>
-constexpr real_of<S> imaginary_part([[maybe_unused]] S x) {
+PARAXIS_HOST_DEVICE constexpr real_of<S> imaginary_part([[maybe_unused]] S x) {
   if constexpr (is_complex<S>) {
     return x.im;
   } else {
@@ -99,7 +117,7 @@ constexpr real_of<S> imaginary_part([[maybe_unused]] S x) {
 
 /// A real `S` drops the imaginary part.
 template <class S>
-constexpr S from_parts(real_of<S> real, [[maybe_unused]] real_of<S> imaginary) {
+PARAXIS_HOST_DEVICE constexpr S from_parts(real_of<S> real, [[maybe_unused]] real_of<S> imaginary) {
   if constexpr (is_complex<S>) {
     return {real, imaginary};
   } else {
@@ -108,7 +126,7 @@ constexpr S from_parts(real_of<S> real, [[maybe_unused]] real_of<S> imaginary) {
 }
 
 template <class S>
-constexpr S conjugate(S x) {
+PARAXIS_HOST_DEVICE constexpr S conjugate(S x) {
   return from_parts<S>(real_part(x), -imaginary_part(x));
 }
 
@@ -119,15 +137,21 @@ constexpr S conjugate_if(bool wanted, S x) {
 
 /// |x| squared.
 template <class S>
-constexpr real_of<S> squared(S x) {
+PARAXIS_HOST_DEVICE constexpr real_of<S> squared(S x) {
   return real_part(x * conjugate(x));
+}
+
+/// std::max, for a user's kernel that is compiled without --expt-relaxed-constexpr.
+template <class R>
+PARAXIS_HOST_DEVICE constexpr R greater_of(R a, R b) {
+  return a < b ? b : a;
 }
 
 /// max(|re|, |im|): within a factor of 1.42 of |x|, and cannot overflow.
 template <class S>
 PARAXIS_HOST_DEVICE real_of<S> largest_part(S x) {
   if constexpr (is_complex<S>) {
-    return std::max(std::abs(x.re), std::abs(x.im));
+    return greater_of(std::abs(x.re), std::abs(x.im));
   } else {
     return std::abs(x);
   }
@@ -190,7 +214,7 @@ struct power_of_two {
   [[nodiscard]] constexpr power_of_two inverse() const { return {1 / first, 1 / second}; }
 
   template <class S>
-  [[nodiscard]] constexpr S times(S x) const {
+  [[nodiscard]] PARAXIS_HOST_DEVICE constexpr S times(S x) const {
     return x * first * second;
   }
 };

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
-#include <string_view>
 
-#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/batch_status.hpp"
+#include "paraxis/core/matrix_stack.hpp"
 #include "paraxis/data/matrix_input.hpp"
 #include "paraxis/data/view.hpp"
 
@@ -84,51 +83,11 @@ auto column_blocks(const X& x, index_t count) {
   }
 }
 
-/// What became of one matrix of a batch. The results of any but `done` and `too_few_rows` are NaN.
-enum class batch_status : std::uint8_t {
-  done,           ///< It was decomposed, or clustered.
-  non_finite,     ///< It holds a NaN or an infinity.
-  asymmetric,     ///< `batched_eigh` was given a matrix that is not Hermitian.
-  not_converged,  ///< The sweeps reached their cap.
-  out_of_range,   ///< A result overflows the scalar type, or the kind of centroid cannot take a value.
-  too_few_rows,   ///< `batched_kmeans` found fewer distinct rows than clusters. Each is a centroid.
-};
-
-/// The value's name, as C++ spells it.
-constexpr std::string_view name_of(batch_status status) {
-  switch (status) {
-    case batch_status::non_finite:
-      return "non_finite";
-    case batch_status::asymmetric:
-      return "asymmetric";
-    case batch_status::not_converged:
-      return "not_converged";
-    case batch_status::out_of_range:
-      return "out_of_range";
-    case batch_status::too_few_rows:
-      return "too_few_rows";
-    default:
-      return "done";
-  }
-}
-
 namespace detail {
 
 inline void require_in_batch(index_t index, index_t count) {
   require(index >= 0 && index < count, "there is no matrix ", index, " in a batch of ", count);
 }
-
-template <class T>
-struct batch_ref {
-  matrix_ref<T> first;
-  index_t spacing = 0;
-
-  constexpr matrix_ref<T> operator[](index_t index) const {
-    matrix_ref<T> matrix = first;
-    matrix.data += index * spacing;
-    return matrix;
-  }
-};
 
 }  // namespace detail
 }  // namespace paraxis

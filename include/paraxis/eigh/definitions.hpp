@@ -14,8 +14,9 @@ namespace paraxis::detail {
 
 /// The leading columns of `vectors` go with the values.
 template <class T, class S, class K>
-eigh_model<T> eigh_model_from(const K& k, eigenvalues_found<real_of<S>> found, const matrix_ref<S>& vectors,
-                              int exponent, const eigh_options& options, host_allocator<T> allocator) {
+eigh_model<T> eigh_model_from(const K& k, eigenvalues_found<working_real<S>> found,
+                              const matrix_ref<S>& vectors, int exponent, const eigh_options& options,
+                              host_allocator<T> allocator) {
   const matrix_ref<S> kept = vectors.middle_cols(0, options.components.value_or(vectors.rows));
   found.values.resize(kept.cols);
   eigh_model<T> model{found.method, found.report};
@@ -34,15 +35,19 @@ template <class T, class K>
 eigh_model<T> make_eigh_model(const K& k, const matrix_ref<const T>& matrix, const eigh_options& options,
                               host_allocator<T> allocator) {
   require_components(matrix.rows, matrix.cols, options);
-  const auto [a, exponent] = load_hermitian(k, matrix);
+  const bool is_jacobi = options.method == eigh_method::jacobi;
   eigh_options solver = options;
-  solver.tol = options.tol.value_or(default_tol<T>);
-  // The fastest route is a single kernel, which reports no progress itself.
-  const stage whole(options.progress, "eigenvalues");
-  whole.report(0.0);
-  auto found = solve_eigh(k, a.ref(), solver);
-  whole.report(1.0);
-  return eigh_model_from<T>(k, std::move(found), a.ref(), exponent, options, allocator);
+  if (!is_jacobi) solver.tol = options.tol.value_or(default_tol<T>);
+  const bool is_direct = !is_jacobi && (is_complex<T> || !tries_lanczos<K>(matrix.rows, solver));
+  return in_quickest_type<T>(is_direct, matrix.rows, [&]<class S>(S /*type*/) {
+    const auto [a, exponent] = load_hermitian<T, S>(k, matrix, options.triangle);
+    // The fastest route is a single kernel, which reports no progress itself.
+    const stage whole(options.progress, "eigenvalues");
+    whole.report(0.0);
+    auto found = solve_eigh(k, a.ref(), solver);
+    whole.report(1.0);
+    return eigh_model_from<T>(k, std::move(found), a.ref(), exponent, options, allocator);
+  });
 }
 
 template <class T, class K>
@@ -61,8 +66,9 @@ void project_rows(const K& k, const matrix_ref<const T>& x, const matrix_ref<con
           " entries");
   require_shape(out, x.rows, vectors.cols, "the output");
   const auto [rows, exponent] = load_scaled(k, x);
-  store_unscaled(k, product_of(k, as_is(rows.ref()), as_is(working_copy(k, vectors).ref())).ref(), exponent,
-                 out);
+  store_unscaled(
+      k, product_of(k, as_is(rows.ref()), as_is(converted_copy<working_of<T>>(k, vectors).ref())).ref(),
+      exponent, out);
 }
 
 }  // namespace paraxis::detail

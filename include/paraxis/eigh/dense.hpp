@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "paraxis/eigh/options.hpp"
-#include "paraxis/primitives/condensed/householder_reduction.hpp"
+#include "paraxis/primitives/condensed/diagonalize.hpp"
 #include "paraxis/primitives/jacobi/sweeps.hpp"
 
 // Each route takes a Hermitian working matrix that is scaled to about 1. If vectors are wanted, they replace
@@ -14,7 +14,7 @@
 namespace paraxis::detail {
 
 template <class K, class S>
-concept decomposition_kernels = condensed_kernels<K, S> && jacobi_kernels<K, S>;
+concept decomposition_kernels = condensed_kernels<K, S> && jacobi_kernels<K, working_of<S>>;
 
 template <class R>
 struct eigenvalues_found {
@@ -28,7 +28,8 @@ template <class S, jacobi_kernels<S> K, class R = real_of<S>>
 eigenvalues_found<R> eigh_by_jacobi(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
   const buffer<S> v = identity_matrix<S>(k, options.vectors ? a.rows : 0, a.cols);
   const sweeper<S, K> sweep(k, a.cols, options.ordering, {options.progress, "Jacobi sweep"});
-  const rotation_threshold<R> tolerance{epsilon_of<S>, std::numeric_limits<R>::min() / epsilon_of<S>};
+  const rotation_threshold<R> tolerance{std::max<R>(epsilon_of<S>, options.tol.value_or(0)),
+                                        std::numeric_limits<R>::min() / epsilon_of<S>};
   const int sweeps =
       sweep_until_settled(options.max_sweeps, [&] { return sweep.hermitian(a, v.ref(), tolerance); });
 
@@ -38,32 +39,33 @@ eigenvalues_found<R> eigh_by_jacobi(const K& k, const matrix_ref<S>& a, const ei
   return found;
 }
 
-template <class S, condensed_kernels<S> K, class R = real_of<S>>
-eigenvalues_found<R> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
-  condensed_form<S> form = reduce_to_tridiagonal(k, a, {options.progress, "tridiagonalisation"});
-  const index_t size = options.vectors ? a.rows : 0;
-  buffer<R> z = working_matrix<R>(k, size, size);
-  solve_tridiagonal(k, form.diagonal, form.off_diagonal, z.ref());
-  const buffer<index_t> order = upload(k, sort_descending(form.diagonal));
-  if (size > 0) {
-    const buffer<S> vectors = working_matrix<S>(k, size, size);
-    convert(k, z.ref(), vectors.ref(), {.source_cols = order.data()});
-    z = {};
-    apply_reflectors(k, form.right, vectors.ref().corner(1, 0));
-    convert(k, vectors.ref(), a);
+/// With `components`, only so many vectors are found.
+template <class S, condensed_kernels<S> K>
+eigenvalues_found<working_real<S>> eigh_by_tridiagonal(const K& k, const matrix_ref<S>& a,
+                                                       const eigh_options& options) {
+  if (a.empty()) return {{}, eigh_method::tridiagonal};
+  diagonalization<S, K> solver(k, spectral_problem::eigenvalues, a, options.vectors, options.progress);
+  const index_t kept = options.vectors ? options.components.value_or(a.cols) : 0;
+  convert(k, solver.take_vectors(vector_side::right, a.rows, kept).side_by_side(), a.middle_cols(0, kept));
+  return {solver.checked_values(), eigh_method::tridiagonal};
+}
+
+/// Whether `syev` is quicker. For a small real matrix it runs on one core, and cannot skip the vectors.
+template <class S, class K>
+bool suits_syev(index_t size, bool wants_vectors) {
+  if constexpr (is_complex<S>) {
+    return K::on_device && size > 2048;
+  } else {
+    return size > 0 && size <= (K::on_device ? 128 : largest_widened) && (wants_vectors || K::on_device);
   }
-  return {std::move(form.diagonal), eigh_method::tridiagonal};
 }
 
 template <class S, condensed_kernels<S> K>
-eigenvalues_found<real_of<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
-                                           const eigh_options& options = {}) {
-  if constexpr (K::on_device) {
-    if (a.rows > 0) return {syev(k, a.transposed(), options.vectors), eigh_method::automatic};
-  } else if constexpr (std::same_as<S, double>) {
-    // A CPU's kernel is for small real matrices, and cannot skip the vectors.
-    if (options.vectors && a.rows > 0 && a.rows <= 192)
-      return {syev(k, a.transposed(), true), eigh_method::automatic};
+eigenvalues_found<working_real<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
+                                                const eigh_options& options = {}) {
+  if constexpr (std::same_as<S, double> || (K::on_device && is_complex<S>)) {
+    if (suits_syev<S, K>(a.rows, options.vectors))
+      return {syev(k, a.transposed(), options.vectors), eigh_method::automatic};
   }
   return eigh_by_tridiagonal(k, a, options);
 }

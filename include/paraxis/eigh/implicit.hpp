@@ -19,6 +19,8 @@ scaled_eigenpairs solve_implicit_eigh(const K& k, Table& table, const eigh_optio
   require_lanczos(options.method);
   require(table.all_rows() == size, "a symmetric matrix must be square, and this one is ", table.all_rows(),
           " x ", size);
+  require(options.triangle == triangle::both,
+          "a sparse matrix or an operator is read whole, so triangle cannot be ", name_of(options.triangle));
   require_components(size, size, options);
   const auto [a, prescale] = prescaled<T>(table, options.progress);
   require(are_adjoint(k, size, size, a.apply, a.apply), "the matrix is not symmetric");

@@ -9,14 +9,14 @@
 #include "paraxis/core/optional_count.hpp"
 #include "paraxis/core/options.hpp"
 #include "paraxis/core/progress.hpp"
+#include "paraxis/core/triangle.hpp"
 #include "paraxis/primitives/rotations/pair_ordering.hpp"
 
 namespace paraxis {
 
 /// How `eigh` decomposes a matrix.
 enum class eigh_method {
-  automatic,  ///< The fastest: `tridiagonal` on a CPU but for small matrices, and cuSOLVER's on a GPU.
-              ///< With `components`, `lanczos` where that is quicker.
+  automatic,  ///< The fastest: mostly `tridiagonal`, or with `components`, `lanczos` where that is quicker.
   jacobi,     ///< Two-sided rotations, which keep the small eigenvalues of a graded positive definite matrix.
   tridiagonal,  ///< Our Householder reduction, then divide and conquer.
   lanczos,      ///< Block Lanczos, which finds only the leading `components`.
@@ -41,13 +41,15 @@ struct eigh_options {
   /// False finds the eigenvalues alone.
   bool vectors = true;
   optional_count components{};  ///< Keep only this many of the largest eigenvalues, and their vectors.
+  paraxis::triangle triangle = triangle::both;  ///< Which entries of a dense matrix to read.
 
   /// For `jacobi`. The default ordering is cyclic on a CPU, and the round robin on a GPU.
   std::optional<pair_ordering> ordering{};
   int max_sweeps = 60;  ///< After this many, `jacobi` throws `not_converged`.
 
   /// For `lanczos`: the largest residual, relative to its value. The default is 3e-7 in float, and 3e-11 in
-  /// double.
+  /// double. For Jacobi sweeps: the largest off-diagonal entry to leave, relative to its two diagonal ones.
+  /// The default is rounding.
   std::optional<double> tol{};
   index_t max_iterations = 1000;  ///< For `lanczos`: the most products with a block of vectors.
   std::uint64_t seed = 0;         ///< For `lanczos`.
@@ -59,10 +61,13 @@ namespace detail {
 
 inline constexpr at_least some_sweeps{1, "max_sweeps"};
 
+inline void require_tol(double tol) {
+  require(tol > 0 && tol < 1, "tol must be above 0 and below 1, not ", tol);
+}
+
 /// The options of Lanczos that svd and pca share.
 void visit_iteration(auto& options, auto& option) {
-  option("tol", options.tol, may_be_unsaved{},
-         [](double tol) { require(tol > 0 && tol < 1, "tol must be above 0 and below 1, not ", tol); });
+  option("tol", options.tol, may_be_unsaved{}, require_tol);
   option("max_iterations", options.max_iterations, may_be_unsaved{}, at_least{1, "max_iterations"});
 }
 
@@ -79,6 +84,7 @@ struct option_list<eigh_options> {
     option("ordering", options.ordering);
     option("max_sweeps", options.max_sweeps, some_sweeps);
     option("components", options.components, may_be_unsaved{}, at_least{1, "the number of components"});
+    option("triangle", options.triangle, may_be_unsaved{});
     visit_iteration(options, option);
     option("seed", options.seed, may_be_unsaved{});
   }

@@ -19,6 +19,14 @@ lanczos_plan plan_on_matrix(index_t size, const eigh_options& options) {
   return plan;
 }
 
+/// Whether Lanczos is to be tried before a dense route.
+template <class K>
+bool tries_lanczos(index_t size, const eigh_options& options) {
+  if (options.method != eigh_method::automatic) return options.method == eigh_method::lanczos;
+  return options.components && size > widest_always_dense &&
+         plan_on_matrix<K>(size, options).template expected_seconds<K>() < cost_model<K>::dense_eigh(size);
+}
+
 /// Nothing if the dense route should take over.
 template <dense_kernels<double> K>
 std::optional<eigenpairs> leading_eigenpairs(const K& k, const matrix_ref<const double>& a,
@@ -31,21 +39,22 @@ std::optional<eigenpairs> leading_eigenpairs(const K& k, const matrix_ref<const 
     return lanczos<K>(k, product, limited, {options.progress, "Lanczos"}).run();
   };
   if (options.method == eigh_method::lanczos) return converged(run(plan), plan.most_steps);
-  const double dense = cost_model<K>::dense_eigh(a.rows);
-  const bool pays = a.rows > widest_always_dense && plan.expected_seconds<K>() < dense;
-  return options.method == eigh_method::automatic && pays ? run(plan.within<K>(dense)) : std::nullopt;
+  return run(plan.within<K>(cost_model<K>::dense_eigh(a.rows)));
 }
 
 /// With `components` it gives that many values, or all of them.
 template <class S, decomposition_kernels<S> K>
-eigenvalues_found<real_of<S>> solve_eigh(const K& k, const matrix_ref<S>& a, const eigh_options& options) {
+eigenvalues_found<working_real<S>> solve_eigh(const K& k, const matrix_ref<S>& a,
+                                              const eigh_options& options) {
   if constexpr (std::same_as<S, double>) {
-    if (auto pairs = options.components ? leading_eigenpairs(k, a, options) : std::nullopt) {
+    if (auto pairs = tries_lanczos<K>(a.rows, options) ? leading_eigenpairs(k, a, options) : std::nullopt) {
       convert(k, pairs->vectors.ref(), a.middle_cols(0, pairs->vectors.cols()));
       return {std::move(pairs->values), eigh_method::lanczos, {}, std::move(pairs->residuals)};
     }
   }
-  if (options.method == eigh_method::jacobi) return eigh_by_jacobi(k, a, options);
+  if constexpr (std::same_as<S, working_of<S>>) {
+    if (options.method == eigh_method::jacobi) return eigh_by_jacobi(k, a, options);
+  }
   if (options.method == eigh_method::tridiagonal) return eigh_by_tridiagonal(k, a, options);
   return eigh_quickly(k, a, options);
 }

@@ -12,6 +12,8 @@ namespace paraxis::detail {
 template <>
 inline constexpr eigh_method last_value<eigh_method> = eigh_method::lanczos;
 template <>
+inline constexpr triangle last_value<triangle> = triangle::upper;
+template <>
 inline constexpr pair_ordering last_value<pair_ordering> = pair_ordering::cyclic;
 
 /// One for each of `count` values, or none.

@@ -33,9 +33,9 @@ void write_with_signs(const K& k, const matrix_ref<const double>& axes, const ma
 
 /// The same rule for the columns of a working matrix, as resident factors.
 template <class T, class S, blas_kernels<S> K>
-buffer<S> sign_rule_phases(const K& k, const matrix_ref<S>& vectors) {
-  buffer<S> phases = k.template allocate<S>(1, vectors.cols);
-  k.for_items(vectors.cols, find_phases<T>{vectors, phases.data()});
+buffer<working_of<S>> sign_rule_phases(const K& k, const matrix_ref<S>& vectors) {
+  auto phases = k.template allocate<working_of<S>>(1, vectors.cols);
+  k.for_items(vectors.cols, find_phases<T, S>{vectors, phases.data()});
   return phases;
 }
 

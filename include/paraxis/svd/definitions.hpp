@@ -28,9 +28,13 @@ svd_model<T> make_svd_model(const context<K>& where, matrix_ref<const T> a, cons
   a.cols = agreed_cols(where.ranks, a.rows > 0, a.cols);
   std::optional<scaled_factors<working_of<T>>> found;
   if constexpr (real_scalar<T>) found = solve_leading_svd(where, a, options);
-  if (!found)
-    found = where.ranks.is_alone() ? solve_svd(where.k, a, options) : factor_over_ranks(where, a, options);
-  return svd_model_of_rank<T>(where, std::move(*found), a.rows, a.cols, options, allocator);
+  if (!found && !where.ranks.is_alone()) found = factor_over_ranks(where, a, options);
+  if (found) return svd_model_of_rank<T>(where, std::move(*found), a.rows, a.cols, options, allocator);
+  const bool is_direct = options.method == svd_method::automatic || options.method == svd_method::bidiagonal;
+  return in_quickest_type<T>(is_direct, std::min(a.rows, a.cols), [&]<class S>(S /*type*/) {
+    return svd_model_of_rank<T>(where, solve_svd<T, S>(where.k, a, options), a.rows, a.cols, options,
+                                allocator);
+  });
 }
 
 template <class T, class K>

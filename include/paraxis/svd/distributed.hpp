@@ -21,7 +21,7 @@ scaled_matrix<S> load_own_rows(const context<K>& where, const matrix_ref<const T
   const R largest =
       where.ranks.largest(rows.with_global_rows([&] { return largest_finite_part(where.k, a.ref()); }));
   const int exponent = exponent_of(largest) - largest_exponent;
-  return {working_copy(where.k, a.ref(), {.scale = power_of_two<R>::to_the(-exponent)}), exponent};
+  return {converted_copy<S>(where.k, a.ref(), {.scale = power_of_two<R>::to_the(-exponent)}), exponent};
 }
 
 /// U has this rank's rows. Every rank's matrix has the same columns.

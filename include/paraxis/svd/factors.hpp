@@ -13,7 +13,7 @@ namespace paraxis::detail {
 /// A thin decomposition in working units, in descending order. For values alone, ignore `u` and `v`.
 template <class S>
 struct svd_factors {
-  std::vector<real_of<S>> values;
+  std::vector<working_real<S>> values;
   buffer<S> u{};
   buffer<S> v{};
   svd_method method = svd_method::automatic;
@@ -30,7 +30,7 @@ enum class wanted_vectors { none, right, both };
 
 /// Extracts A = U S V' from B = A V, whose columns are orthogonal, except those with a norm up to `noise`.
 template <class S, blas_kernels<S> K>
-svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, real_of<S> noise,
+svd_factors<S> factors_of_orthogonal(const K& k, buffer<S> b, buffer<S> v, working_real<S> noise,
                                      wanted_vectors wanted) {
   svd_factors<S> factors{norms_of(column_sizes(k, b.ref()))};
   const std::vector<index_t> order = sort_descending(factors.values);

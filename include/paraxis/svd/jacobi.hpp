@@ -27,8 +27,9 @@ template <class S, jacobi_kernels<S> K>
 svd_factors<S> sweep_triangle_one_sided(const K& k, buffer<S> triangle, const svd_options& options) {
   const index_t size = triangle.cols();
   buffer<S> x = working_copy(k, triangle.ref().transposed(), {.conjugates = true});
-  const int sweeps = orthogonalize_columns(k, x.ref(), {}, options.max_sweeps,
-                                           {options.progress, "Jacobi sweep"}, options.ordering);
+  const int sweeps =
+      orthogonalize_columns(k, x.ref(), {}, options.max_sweeps, {options.progress, "Jacobi sweep"},
+                            options.ordering, options.tol.value_or(0));
 
   svd_factors<S> factors = factors_of_orthogonal(k, std::move(x), working_matrix<S>(k, 0, size),
                                                  vanished_norm<S>(), wanted_vectors::both)
@@ -50,7 +51,8 @@ svd_factors<S> sweep_triangle_two_sided(const K& k, buffer<S> triangle, const sv
   const buffer<S> v = identity_matrix<S>(k, rows, a.cols);
   const sweeper<S, K> sweep(k, a.cols, options.ordering, {options.progress, "Jacobi sweep"});
   const int sweeps = sweep_until_settled(options.max_sweeps, [&] {
-    return sweep.general(a, u.ref(), v.ref(), {epsilon_of<S>, epsilon_of<S> / 16});
+    return sweep.general(a, u.ref(), v.ref(),
+                         {std::max<S>(epsilon_of<S>, options.tol.value_or(0)), epsilon_of<S> / 16});
   });
 
   svd_factors<S> factors{.values = real_diagonal(k, a), .report = {sweeps, relative_off_norm(k, a)}};

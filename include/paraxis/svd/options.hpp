@@ -21,7 +21,7 @@ enum class svd_method {
   automatic,   ///< The fastest route that is accurate relative to the first singular value.
   jacobi,      ///< One-sided rotations, which keep the small singular values of a graded matrix.
   two_sided,   ///< Kogbetliantz's rotations.
-  bidiagonal,  ///< Our Householder reduction, then divide and conquer or implicit QR.
+  bidiagonal,  ///< Our Householder reduction, then divide and conquer.
   randomized,  ///< An approximation of the leading `components` values and vectors.
   lanczos,     ///< Block Lanczos, which finds only the leading `components`, to a tolerance.
 };
@@ -58,8 +58,9 @@ constexpr std::string_view name_of(svd_vectors vectors) {
 }
 
 struct svd_options {
-  svd_method method = svd_method::automatic;  ///< Complex matrices take only `automatic` and `jacobi`.
-  svd_vectors vectors = svd_vectors::thin;    ///< Which singular vectors to find.
+  svd_method method =
+      svd_method::automatic;                ///< Complex matrices take `automatic`, `jacobi` and `bidiagonal`.
+  svd_vectors vectors = svd_vectors::thin;  ///< Which singular vectors to find.
   /// Keep this many leading values and vectors, and not all min(m, n). `randomized` and `lanczos` need it,
   /// and `full` vectors exclude it.
   optional_count components{};
@@ -73,7 +74,8 @@ struct svd_options {
   int max_sweeps = 60;  ///< After this many, those two throw `not_converged`.
 
   /// For `lanczos`: the largest residual, relative to its value. The default is 3e-7 in float, and 3e-11 in
-  /// double.
+  /// double. For Jacobi sweeps: the largest off-diagonal entry to leave, relative to its two diagonal ones.
+  /// The default is rounding.
   std::optional<double> tol{};
   index_t max_iterations = 1000;  ///< For `lanczos`: the most products with a block of vectors.
   index_t oversampling = 10;      ///< For `randomized`: spare vectors carried along.
@@ -123,8 +125,10 @@ struct option_list<svd_options> {
 template <class T>
 void validate(const svd_options& options) {
   const svd_method method = options.method;
-  require(!is_complex<T> || method == svd_method::automatic || method == svd_method::jacobi, "the ",
-          name_of(method), " method takes real matrices only; use automatic or jacobi for a complex one");
+  require(!is_complex<T> || method == svd_method::automatic || method == svd_method::jacobi ||
+              method == svd_method::bidiagonal,
+          "the ", name_of(method),
+          " method takes real matrices only; use automatic or jacobi for a complex one");
   require(real_scalar<T> || (method != svd_method::randomized && method != svd_method::lanczos), "the ",
           name_of(method), " method works in float or double");
   require(!options.components || options.vectors != svd_vectors::full,

@@ -34,6 +34,8 @@ class svd_refinement {
   }
 
  private:
+  static constexpr bool is_float = std::same_as<real_of<S>, float>;
+
   void start() {
     v_ = gram_of(k_, b_.ref());
     const std::vector<double> squares = eigh_quickly(k_, v_.ref()).values;
@@ -63,8 +65,9 @@ class svd_refinement {
 
   /// A Gram matrix cannot resolve eigenvalues far below its largest, so those columns get one of their own.
   void separate_unresolved(index_t first, const std::vector<double>& squares) {
-    const index_t unresolved = std::count_if(squares.begin(), squares.end(),
-                                             [&](double value) { return value < 1e-8 * squares.front(); });
+    const index_t unresolved = std::count_if(squares.begin(), squares.end(), [&](double value) {
+      return value < (is_float ? 1e-4 : 1e-8) * squares.front();
+    });
     separate(first + std::ssize(squares) - unresolved, unresolved);
   }
 
@@ -98,7 +101,7 @@ class svd_refinement {
   /// Applies I + K + K^2 / 2, which misses being orthogonal by K^4 / 4. K's leading `settled` x `settled`
   /// block is zero.
   void rotate(buffer<S> angles, double norm_bound, index_t settled) {
-    constexpr double widest_norm = 1e-4;
+    constexpr double widest_norm = is_float ? 1.5e-2 : 1e-4;
     if (norm_bound == 0) return;
     if (norm_bound > widest_norm)
       scale_each_column(k_, angles.ref(), [&](index_t /*col*/) { return widest_norm / norm_bound; });
@@ -124,7 +127,11 @@ class svd_refinement {
 
   /// Slow, but it converges from any start.
   void finish_by_sweeps() {
-    orthogonalize_columns(k_, b_.ref(), v_.ref(), svd_options{}.max_sweeps, stage_.named("Jacobi sweep"));
+    const auto b = converted_copy<working_of<S>>(k_, b_.ref());
+    const auto v = converted_copy<working_of<S>>(k_, v_.ref());
+    orthogonalize_columns(k_, b.ref(), v.ref(), svd_options{}.max_sweeps, stage_.named("Jacobi sweep"));
+    convert(k_, b.ref(), b_.ref());
+    convert(k_, v.ref(), v_.ref());
   }
 
   const K& k_;

@@ -20,7 +20,7 @@ struct column_survey {
 /// would make them orthogonal: K(i, j) = G(i, j) / (G(j, j) - G(i, i)). An item is a column.
 template <class S>
 struct find_small_angles {
-  static constexpr double widest_angle = 1e-6;
+  static constexpr double widest_angle = std::same_as<real_of<S>, float> ? 2e-3 : 1e-6;
 
   matrix_ref<S> gram;
   const S* squares;      ///< A copy of G's diagonal.
@@ -49,7 +49,7 @@ struct find_small_angles {
       if (size > widest_angle * std::abs(own - other)) {
         reach = std::max(reach, row);
       } else {
-        gram(row, col) = product / (own - other);
+        gram(row, col) = product / static_cast<real_of<S>>(own - other);
         partner = std::min(partner, row);
         angles += largest_part(gram(row, col));
       }

@@ -15,9 +15,9 @@ void store_singular_vectors(const K& k, svd_factors<S>& factors, bool are_full, 
   const index_t kept = model.values.rows();
   for (buffer<S>* side : {&factors.u, &factors.v}) {
     side->trim(side->rows(), kept);
-    if (are_full && side->rows() > kept) *side = completed_basis(k, side->ref(), side->rows());
+    if (are_full && side->rows() > kept) *side = completed_basis<S, S>(k, side->ref(), side->rows());
   }
-  const buffer<S> phases = sign_rule_phases<T>(k, factors.v.ref());
+  const auto phases = sign_rule_phases<T>(k, factors.v.ref());
   model.v = {k, factors.v.rows(), factors.v.cols(), allocator};
   convert(k, factors.v.ref(), model.v.ref(), {.column_factors = phases.data()});
   factors.v = {};

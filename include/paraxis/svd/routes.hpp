@@ -25,34 +25,34 @@ svd_factors<S> svd_by_bidiagonal(const K& k, buffer<S> a, const svd_options& opt
     return factors;
   }
 
-  condensed_form<S> form = reduce_to_bidiagonal(k, a.ref(), {options.progress, "bidiagonalisation"});
-  const index_t size = wants_vectors ? a.cols() : 0;
-  svd_factors<S> factors{std::move(form.diagonal), working_matrix<S>(k, size, size),
-                         working_matrix<S>(k, size, size), svd_method::bidiagonal};
-  solve_bidiagonal(k, factors.values, form.off_diagonal, factors.u.ref(), factors.v.ref());
-  const std::vector<index_t> order = sort_descending(factors.values);
-  if (size == 0) return factors;
-  factors.u = reflected(k, form.left, columns_in_order(k, factors.u.ref(), order).ref());
-  factors.v = columns_in_order(k, factors.v.ref(), order);
-  apply_reflectors(k, form.right, factors.v.ref().corner(1, 0));
+  diagonalization<S, K> solver(k, spectral_problem::singular_values, a.ref(), wants_vectors,
+                               options.progress);
+  const index_t count = wants_vectors ? a.cols() : 0;
+  svd_factors<S> factors{.values = {}, .method = svd_method::bidiagonal};
+  factors.u = solver.take_vectors(vector_side::left, a.rows(), count).release();
+  factors.v = solver.take_vectors(vector_side::right, a.cols(), count).release();
+  factors.values = solver.checked_values();
   return factors;
+}
+
+constexpr bool is_by_sweeps(svd_method method) {
+  return method == svd_method::jacobi || method == svd_method::two_sided;
 }
 
 /// `a` is tall, and scaled as its method needs.
 template <class S, decomposition_kernels<S> K>
 svd_factors<S> decompose_tall(const K& k, buffer<S> a, const svd_options& options) {
-  if (options.method == svd_method::jacobi || options.method == svd_method::two_sided)
-    return svd_by_jacobi(k, std::move(a), options);
+  if constexpr (std::same_as<S, working_of<S>>) {
+    if (is_by_sweeps(options.method)) return svd_by_jacobi(k, std::move(a), options);
+  }
   if constexpr (std::same_as<S, long double>) {
     return svd_by_bidiagonal(k, std::move(a), options);
   } else {
-    if constexpr (!is_complex<S>) {
-      // Without vectors a reduction has far less to do, as long as the matrix fits a cache.
-      const bool is_quicker = !K::on_device && options.vectors == svd_vectors::none &&
-                              a.rows() < 2 * a.cols() && a.cols() <= 1500;
-      if (options.method == svd_method::bidiagonal || is_quicker)
-        return svd_by_bidiagonal(k, std::move(a), options);
-    }
+    // Without vectors a reduction has far less to do, as long as the matrix fits a cache.
+    const bool is_quicker = !K::on_device && !is_complex<S> && options.vectors == svd_vectors::none &&
+                            a.rows() < 2 * a.cols() && a.cols() <= 1500;
+    if (options.method == svd_method::bidiagonal || is_quicker)
+      return svd_by_bidiagonal(k, std::move(a), options);
     const auto wanted = options.vectors == svd_vectors::none ? wanted_vectors::none : wanted_vectors::both;
     return svd_refinement<S, K>(k, std::move(a), wanted, {options.progress, "refinement"}).run();
   }
@@ -108,17 +108,17 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
   return {std::move(factors), -exponent_of(scaled.prescale()), right.residuals};
 }
 
-template <class T, class K, class S = working_of<T>>
+template <class T, class S = working_of<T>, class K>
 scaled_factors<S> solve_svd(const K& k, const matrix_ref<const T>& a, const svd_options& options) {
   require_components(a.rows, a.cols, options);
   if (a.empty())
     return {{{}, working_matrix<S>(k, a.rows, 0), working_matrix<S>(k, a.cols, 0), options.method}};
-  if constexpr (real_scalar<T>) {
+  if constexpr (real_scalar<T> && std::same_as<S, double>) {
     if (options.method == svd_method::randomized) return svd_by_sketch(k, a, options);
   }
 
   const loading how{options.method == svd_method::jacobi ? one_sided_exponent<S> : 0, a.rows < a.cols};
-  scaled_matrix<S> tall = load_scaled(k, a, how);
+  scaled_matrix<S> tall = load_scaled<T, S>(k, a, how);
   svd_factors<S> factors = decompose_tall(k, std::move(tall.values), options);
   return {how.takes_adjoint ? std::move(factors).exchanged() : std::move(factors), tall.exponent};
 }

@@ -18,8 +18,8 @@ struct truncated_svd {
   template <class T, blas_kernels<S> K>
   truncated_svd(const K& k, const matrix_ref<T>& left, const matrix_ref<T>& right,
                 const std::vector<real_of<S>>& all_values, int scale, index_t count)
-      : u(working_copy(k, left.middle_cols(0, count))),
-        v(working_copy(k, right.middle_cols(0, count))),
+      : u(converted_copy<S>(k, left.middle_cols(0, count))),
+        v(converted_copy<S>(k, right.middle_cols(0, count))),
         exponent(scale) {
     const int lift = count > 0 ? exponent_of(all_values.front()) : 0;
     for (index_t i = 0; i < count; ++i) values.push_back(std::ldexp(all_values[i], -lift));

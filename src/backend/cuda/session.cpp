@@ -19,13 +19,34 @@ void* device_memory(const session& gpu, double bytes, Allocate allocate) {
   cudaError_t status = allocate(&memory, size);
   if (status == cudaErrorMemoryAllocation) {
     gpu.finish();
-    check(cudaMemPoolTrimTo(gpu.pool(), 0), "release spare memory");
+    check(cudaStreamSynchronize(cudaStreamPerThread), "release spare memory");
+    for (auto* pool : {gpu.pool(), gpu.resources().result_pool()})
+      check(cudaMemPoolTrimTo(pool, 0), "release spare memory");
     status = allocate(&memory, size);
     cudaGetLastError();
   }
   if (status == cudaErrorMemoryAllocation) throw out_of_memory(bytes, "GPU");
   check(status, "allocate memory");
   return memory;
+}
+
+/// Like cudaFree, it waits for any work that may still use the memory.
+cudaError_t free_when_idle(void* memory) {
+  cudaDeviceSynchronize();
+  return cudaFreeAsync(memory, cudaStreamPerThread);
+}
+
+template <cudaError_t (*Free)(void*)>
+release_memory released_by(int device) {
+  const auto release = [](void* released, void* owner) {
+    try {
+      const current_device current(static_cast<int>(reinterpret_cast<std::intptr_t>(owner)));
+      Free(released);
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and freed it already.
+    }
+  };
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the owner is the device's number.
+  return {release, reinterpret_cast<void*>(std::intptr_t{device})};
 }
 
 }  // namespace
@@ -40,6 +61,7 @@ void check(cudaError_t status, const char* action) {
 session::session(const cuda_backend& backend) : backend_(backend), current_(backend.device) {
   finish();  // Host reads are not stream-ordered, and earlier work may still be writing the matrices.
   workspace_ = workspace::borrow(device());
+  limits_ = workspace_->limits();
 }
 
 session::~session() {
@@ -49,8 +71,9 @@ session::~session() {
   workspace::give_back(std::move(workspace_));
 }
 
-const device_limits& session::limits() const {
-  return workspace_->limits();
+void session::shrink_to(int multiprocessors, std::size_t shared_bytes) {
+  limits_.multiprocessors = std::min(limits_.multiprocessors, multiprocessors);
+  limits_.shared_bytes = std::min(limits_.shared_bytes, shared_bytes);
 }
 
 double session::affordable(double wanted) const {
@@ -77,16 +100,17 @@ allocation session::allocate_bytes(double bytes) const {
 }
 
 allocation session::allocate_lasting(double bytes) const {
-  const auto release = [](void* released, void* device) {
-    try {
-      const current_device current(static_cast<int>(reinterpret_cast<std::intptr_t>(device)));
-      cudaFree(released);
-    } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and freed it already.
-    }
-  };
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the owner is the device's number.
-  void* const owner = reinterpret_cast<void*>(std::intptr_t{device()});
-  return {device_memory(*this, bytes, cudaMalloc), {release, owner}};
+  if (bytes > static_cast<double>(limits().memory_bytes) / 256) return allocate_unpooled(bytes);
+  void* memory = device_memory(*this, bytes, [&](void** result, std::size_t size) {
+    const cudaError_t status =
+        cudaMallocFromPoolAsync(result, size, workspace_->result_pool(), cudaStreamPerThread);
+    return status != cudaSuccess ? status : cudaStreamSynchronize(cudaStreamPerThread);
+  });
+  return {memory, released_by<free_when_idle>(device())};
+}
+
+allocation session::allocate_unpooled(double bytes) const {
+  return {device_memory(*this, bytes, cudaMalloc), released_by<cudaFree>(device())};
 }
 
 void session::require_placed(const void* data, bool on_device) const {
@@ -114,12 +138,20 @@ void session::order(cudaStream_t waiting, cudaStream_t awaited) const {
 
 executor::executor(const cuda_backend& backend) : session_(std::make_shared<session>(backend)) {}
 
+void executor::shrink_to(int multiprocessors, std::size_t shared_bytes) const {
+  session_->shrink_to(multiprocessors, shared_bytes);
+}
+
 allocation executor::allocate_bytes(double bytes) const {
   return session_->allocate_bytes(bytes);
 }
 
 allocation executor::allocate_lasting(double bytes) const {
   return session_->allocate_lasting(bytes);
+}
+
+allocation executor::allocate_unpooled(double bytes) const {
+  return session_->allocate_unpooled(bytes);
 }
 
 void executor::require_placed(const void* data, bool on_device) const {

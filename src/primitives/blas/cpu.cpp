@@ -13,9 +13,15 @@ PARAXIS_INSTANTIATE(table_gemm<float, float>);
 PARAXIS_INSTANTIATE(table_gemm<float, double>);
 PARAXIS_INSTANTIATE(table_gemm<double, double>);
 PARAXIS_FOR_REALS(thin_gemm);
-PARAXIS_FOR_WORKING_TYPES(gemm);
-PARAXIS_FOR_WORKING_TYPES(gemv_pair);
-PARAXIS_FOR_WORKING_TYPES(hemv);
-PARAXIS_FOR_WORKING_TYPES(herk);
+PARAXIS_FOR_PLAIN_TYPES(gemm);
+PARAXIS_INSTANTIATE(gemm<long double>);
+PARAXIS_FOR_PLAIN_TYPES(gemm_batched);
+PARAXIS_INSTANTIATE(gemm_batched<long double>);
+PARAXIS_FOR_PLAIN_TYPES(gemv_pair);
+PARAXIS_INSTANTIATE(gemv_pair<long double>);
+PARAXIS_FOR_PLAIN_TYPES(hemv);
+PARAXIS_INSTANTIATE(hemv<long double>);
+PARAXIS_FOR_PLAIN_TYPES(herk);
+PARAXIS_INSTANTIATE(herk<long double>);
 
 }  // namespace paraxis::detail::cpu

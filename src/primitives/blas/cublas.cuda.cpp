@@ -14,17 +14,40 @@ namespace {
 
 /// cuBLAS's names for a working type.
 template <class S>
-struct blas {
+struct blas;
+
+template <>
+struct blas<float> {
+  using scalar = float;
+  static auto gemm() { return PARAXIS_CUBLAS(cublasSgemm_v2_64); }
+  static auto gemm_batched() { return PARAXIS_CUBLAS(cublasSgemmStridedBatched_64); }
+  static auto hemv() { return PARAXIS_CUBLAS(cublasSsymv_v2_64); }
+  static auto herk() { return PARAXIS_CUBLAS(cublasSsyrk_v2_64); }
+};
+
+template <>
+struct blas<double> {
   using scalar = double;
   static auto gemm() { return PARAXIS_CUBLAS(cublasDgemm_v2_64); }
+  static auto gemm_batched() { return PARAXIS_CUBLAS(cublasDgemmStridedBatched_64); }
   static auto hemv() { return PARAXIS_CUBLAS(cublasDsymv_v2_64); }
   static auto herk() { return PARAXIS_CUBLAS(cublasDsyrk_v2_64); }
+};
+
+template <>
+struct blas<complex_number<float>> {
+  using scalar = cuComplex;
+  static auto gemm() { return PARAXIS_CUBLAS(cublasCgemm_v2_64); }
+  static auto gemm_batched() { return PARAXIS_CUBLAS(cublasCgemmStridedBatched_64); }
+  static auto hemv() { return PARAXIS_CUBLAS(cublasChemv_v2_64); }
+  static auto herk() { return PARAXIS_CUBLAS(cublasCherk_v2_64); }
 };
 
 template <>
 struct blas<complex_number<double>> {
   using scalar = cuDoubleComplex;
   static auto gemm() { return PARAXIS_CUBLAS(cublasZgemm_v2_64); }
+  static auto gemm_batched() { return PARAXIS_CUBLAS(cublasZgemmStridedBatched_64); }
   static auto hemv() { return PARAXIS_CUBLAS(cublasZhemv_v2_64); }
   static auto herk() { return PARAXIS_CUBLAS(cublasZherk_v2_64); }
 };
@@ -60,18 +83,28 @@ blas_layout layout_of(const operand<S>& factor) {
 
 template <class S>
 void cublas_gemm(const session& gpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
-                 const epilogue& how) {
+                 const epilogue& how, const gemm_strides& strides) {
   if (leading_dimension(out) == 0 && out.col_stride == 1)
-    return cublas_gemm(gpu, b.transposed(), a.transposed(), out.transposed(), how);
-  const S alpha(how.alpha);
+    return cublas_gemm(gpu, b.transposed(), a.transposed(), out.transposed(), how,
+                       {strides.b, strides.a, strides.out, strides.count});
+  constexpr const char* action = "multiply two matrices";
+  auto* const handle = gpu.resources().blas(gpu.stream());
+  const S alpha(static_cast<real_of<S>>(how.alpha));
   const S beta(how.accumulates ? 1 : 0);
   const blas_layout left = layout_of(a);
   const blas_layout right = layout_of(b);
-  check(blas<S>::gemm()(gpu.resources().blas(gpu.stream()), left.operation, right.operation, out.rows,
-                        out.cols, a.values.cols, native(&alpha), native(a.values.data), left.stride,
-                        native(b.values.data), right.stride, native(&beta), native(out.data),
-                        leading_dimension(out)),
-        "multiply two matrices");
+  if (strides.count == 1) {
+    check(blas<S>::gemm()(handle, left.operation, right.operation, out.rows, out.cols, a.values.cols,
+                          native(&alpha), native(a.values.data), left.stride, native(b.values.data),
+                          right.stride, native(&beta), native(out.data), leading_dimension(out)),
+          action);
+  } else {
+    check(blas<S>::gemm_batched()(handle, left.operation, right.operation, out.rows, out.cols, a.values.cols,
+                                  native(&alpha), native(a.values.data), left.stride, strides.a,
+                                  native(b.values.data), right.stride, strides.b, native(&beta),
+                                  native(out.data), leading_dimension(out), strides.out, strides.count),
+          action);
+  }
 }
 
 template <class S>
@@ -85,8 +118,8 @@ void cublas_hemv(const session& gpu, const matrix_ref<const S>& a, const S* x, S
 
 template <class S>
 void cublas_herk(const session& gpu, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
-  const double one = 1;
-  const double zero = 0;
+  const real_of<S> one = 1;
+  const real_of<S> zero = 0;
   check(blas<S>::herk()(gpu.resources().blas(gpu.stream()), CUBLAS_FILL_MODE_UPPER,
                         is_complex<S> ? CUBLAS_OP_C : CUBLAS_OP_T, columns.cols, columns.rows, &one,
                         native(columns.data), leading_dimension(columns), &zero, native(out.data),
@@ -94,13 +127,8 @@ void cublas_herk(const session& gpu, const matrix_ref<const S>& columns, const m
         "multiply a matrix by its adjoint");
 }
 
-using complex = complex_number<double>;
-
-PARAXIS_INSTANTIATE(cublas_gemm<double>);
-PARAXIS_INSTANTIATE(cublas_gemm<complex>);
-PARAXIS_INSTANTIATE(cublas_hemv<double>);
-PARAXIS_INSTANTIATE(cublas_hemv<complex>);
-PARAXIS_INSTANTIATE(cublas_herk<double>);
-PARAXIS_INSTANTIATE(cublas_herk<complex>);
+PARAXIS_FOR_PLAIN_TYPES(cublas_gemm);
+PARAXIS_FOR_PLAIN_TYPES(cublas_hemv);
+PARAXIS_FOR_PLAIN_TYPES(cublas_herk);
 
 }  // namespace paraxis::detail::cuda

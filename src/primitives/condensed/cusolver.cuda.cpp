@@ -52,13 +52,15 @@ std::vector<double> eigh_on_host(const executor& k, const matrix_ref<double>& ma
 template <class S>
 std::vector<double> eigh_by_cusolver(const session& gpu, const matrix_ref<S>& matrix, bool wants_vectors) {
   constexpr const char* action = "solve a symmetric eigenproblem";
-  constexpr cudaDataType type = is_complex<S> ? CUDA_C_64F : CUDA_R_64F;
+  constexpr bool is_float = std::same_as<real_of<S>, float>;
+  constexpr cudaDataType real_type = is_float ? CUDA_R_32F : CUDA_R_64F;
+  constexpr cudaDataType type = is_complex<S> ? (is_float ? CUDA_C_32F : CUDA_C_64F) : real_type;
   const cusolverEigMode_t mode = wants_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
   auto* const solver = gpu.resources().solver(gpu.stream());
-  const buffer<double> values = gpu.allocate<double>(1, matrix.rows);
+  const auto values = gpu.allocate<real_of<S>>(1, matrix.rows);
   const auto call = [&](auto routine, auto... workspace) {
     return routine(solver, nullptr, mode, CUBLAS_FILL_MODE_LOWER, matrix.rows, type, matrix.data,
-                   matrix.col_stride, CUDA_R_64F, values.data(), type, workspace...);
+                   matrix.col_stride, real_type, values.data(), type, workspace...);
   };
   std::size_t device_bytes = 0;
   std::size_t host_bytes = 0;
@@ -69,7 +71,8 @@ std::vector<double> eigh_by_cusolver(const session& gpu, const matrix_ref<S>& ma
     return call(PARAXIS_CUSOLVER(cusolverDnXsyevd), device_work.get(), device_bytes, host_work.data(),
                 host_bytes, status);
   });
-  return gpu.read(values);
+  const auto found = gpu.read(values);
+  return {found.begin(), found.end()};
 }
 
 }  // namespace
@@ -130,6 +133,7 @@ std::vector<double> syev(const executor& k, const matrix_ref<S>& matrix, bool wa
 }
 
 PARAXIS_INSTANTIATE(syev<double>);
+PARAXIS_INSTANTIATE(syev<complex_number<float>>);
 PARAXIS_INSTANTIATE(syev<complex_number<double>>);
 
 }  // namespace paraxis::detail::cuda

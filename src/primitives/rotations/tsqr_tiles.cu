@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(most_threads)
     absorb_kernel(matrix_ref<double> triangles, matrix_ref<const double> rows, tile_plan plan) {
   // Double-buffered, so that a step needs only one barrier.
   __shared__ double2 tails[2][pairs_held * warp_size];
-  __shared__ reflector reflectors[2];
+  __shared__ reflector<double> reflectors[2];
   const warp_team team(plan.team);
   const auto rank = static_cast<int>(team.rank());
   const auto cols = static_cast<int>(rows.cols);
@@ -76,14 +76,14 @@ __global__ void __launch_bounds__(most_threads)
       if (step == last_step) {
 #pragma unroll
         for (int i = 0; i < pairs_held; ++i) tail[i * plan.team] = own[i];
-        const reflector h = reflector::of(head, dot(team, own, [&](int i) { return own[i]; }));
+        const auto h = reflector<double>::of(head, dot(team, own, [&](int i) { return own[i]; }));
         team.sync();
         if (rank == 0) above[step] = (reflectors[side] = h).beta;
       }
       __syncthreads();
       if (step >= last_step) continue;
 
-      const reflector h = reflectors[side];
+      const reflector<double> h = reflectors[side];
       const double amount =
           h.tau * (head + h.scale * dot(team, own, [&](int i) { return tail[i * plan.team]; }));
       if (rank == 0) above[step] = head - amount;

@@ -99,15 +99,20 @@ std::vector<double> download(const K& k, matrix_ref<const double> resident) {
   return values;
 }
 
-/// A host copy of a packed resident buffer of any trivially copyable type.
+/// A host copy of resident values of any trivially copyable type, which fill whole doubles.
 template <class T, any_executor K>
-std::vector<T> fetch(const K& k, const buffer<T>& resident) {
-  const index_t count = resident.rows() * resident.cols();
+std::vector<T> fetch(const K& k, const T* resident, index_t count) {
   const index_t words = count * static_cast<index_t>(sizeof(T)) / static_cast<index_t>(sizeof(double));
   std::vector<T> values(count);
-  k.copy(packed_ref(reinterpret_cast<const double*>(resident.data()), 1, words, row_major, K::on_device),
+  k.copy(packed_ref(reinterpret_cast<const double*>(resident), 1, words, row_major, K::on_device),
          packed_ref(reinterpret_cast<double*>(values.data()), 1, words));
   return values;
+}
+
+/// The same for a packed buffer.
+template <class T, any_executor K>
+std::vector<T> fetch(const K& k, const buffer<T>& resident) {
+  return fetch(k, resident.data(), resident.rows() * resident.cols());
 }
 
 /// `k.copy` extended to complex matrices, which are copied as real ones.

@@ -12,7 +12,8 @@
 //   task(item, team)   by each thread of a team, for each item. `length()` is the length of an item's loops.
 //
 // A team is one thread on a CPU, and part of a warp or a whole thread block on a GPU. All its threads must
-// reach each `sync` and reduction. Only `sync` is a memory barrier.
+// reach each `sync` and reduction. Only `sync` is a memory barrier. A task with many short items can name a
+// `per_thread` length, and then gets a team only so wide that each thread has that much to do.
 namespace paraxis::detail {
 
 /// A team of one thread, as on a CPU.
@@ -109,14 +110,16 @@ PARAXIS_HOST_DEVICE index_t first_largest(const Team& team, index_t count, Key k
   return -team_max(team, -first);
 }
 
-/// The position of `item` in a stable sort by descending key. It needs no communication between threads.
-template <class Key>
-PARAXIS_HOST_DEVICE index_t descending_place(index_t count, index_t item, Key key) {
+/// The position of `item` in a stable sort by ascending key.
+template <class Team, class Key>
+PARAXIS_HOST_DEVICE int sorted_place(const Team& team, int count, int item, Key key) {
   const auto own = key(item);
-  index_t place = 0;
-  for (index_t i = 0; i < count; ++i)
-    place += static_cast<int>(key(i) > own) + (i < item ? key(i) == own : 0);
-  return place;
+  const auto step = static_cast<int>(team.size());
+  int place = 0;
+  auto i = static_cast<int>(team.rank());
+  for (; i < item; i += step) place += key(i) <= own;
+  for (; i < count; i += step) place += key(i) < own;
+  return team_sum(team, place);
 }
 
 }  // namespace paraxis::detail

@@ -137,14 +137,30 @@ template <class P, int Span = lanes<P>, int Cols>
   }
 }
 
-[[gnu::always_inline]] inline double sum_lanes(vec<double> value) {
-  constexpr auto each_lane = std::make_integer_sequence<int, lanes<double>>{};
+template <class Vector>
+[[gnu::always_inline]] inline auto sum_lanes(Vector value) {
+  using P = std::remove_reference_t<decltype(value[0])>;
+  constexpr auto each_lane = std::make_integer_sequence<int, lanes<P>>{};
   PARAXIS_UNROLL
-  for (int round = 0; round < __builtin_ctz(lanes<double>); ++round) {
-    value = interleave<double, 0>(value, value, each_lane) +
-            interleave<double, lanes<double> / 2>(value, value, each_lane);
+  for (int round = 0; round < __builtin_ctz(lanes<P>); ++round)
+    value = interleave<P, 0>(value, value, each_lane) + interleave<P, lanes<P> / 2>(value, value, each_lane);
+  return static_cast<P>(value[0]);
+}
+
+/// Lane i is the sum of the lanes of values[i], which are overwritten.
+template <class P>
+[[gnu::always_inline]] inline vec<P> sum_each(vec<P> (&values)[lanes<P>]) {
+  constexpr auto each_lane = std::make_integer_sequence<int, lanes<P>>{};
+  PARAXIS_UNROLL
+  for (int round = __builtin_ctz(lanes<P>) - 1; round >= 0; --round) {
+    PARAXIS_UNROLL
+    for (int i = 0; i < (1 << round); ++i) {
+      const vec<P> a = values[i];
+      const vec<P> b = values[i + (1 << round)];
+      values[i] = interleave<P, 0>(a, b, each_lane) + interleave<P, lanes<P> / 2>(a, b, each_lane);
+    }
   }
-  return value[0];
+  return values[0];
 }
 
 inline double dot(const double* x, const double* y, index_t length) {

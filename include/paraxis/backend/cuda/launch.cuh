@@ -17,6 +17,7 @@ struct launch_shape {
   index_t blocks;
   int threads = block_threads;
   std::size_t shared_bytes = 0;
+  bool is_cooperative = false;  ///< The blocks wait for each other, so all run at once or the launch fails.
 };
 
 __device__ inline int lane_index() {
@@ -47,9 +48,12 @@ __device__ inline void prefetch_to_l1(const void* global) {
 template <class Kernel>
 index_t blocks_at_once(const session& gpu, Kernel kernel, const launch_shape& shape) {
   // Always the maximum, since another host thread may be about to launch it with more.
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(gpu.limits().shared_bytes)),
-        "reserve shared memory");
+  cudaFuncAttributes needs{};
+  check(cudaFuncGetAttributes(&needs, kernel), "describe a kernel");
+  if (const auto most = static_cast<int>(gpu.limits().shared_bytes - needs.sharedSizeBytes);
+      needs.maxDynamicSharedSizeBytes < most)
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+          "reserve shared memory");
   int blocks = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, shape.threads, shape.shared_bytes),
         "size a kernel");
@@ -65,6 +69,11 @@ void launch(const session& gpu, void (*kernel)(Parameters...), const launch_shap
   config.blockDim = dim3(shape.threads);
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = gpu.stream();
+  cudaLaunchAttribute together{};
+  together.id = cudaLaunchAttributeCooperative;
+  together.val.cooperative = 1;
+  config.attrs = &together;
+  config.numAttrs = shape.is_cooperative ? 1 : 0;
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 

@@ -55,7 +55,9 @@ class session {
   [[nodiscard]] int device() const { return current_.number(); }
   [[nodiscard]] cudaStream_t stream() const { return backend_.stream; }
   [[nodiscard]] bool allows_fp64_tensor_cores() const { return backend_.fp64_tensor_cores; }
-  [[nodiscard]] const device_limits& limits() const;
+  [[nodiscard]] const device_limits& limits() const { return limits_; }
+  /// For tests: plans kernels as if for a smaller card.
+  void shrink_to(int multiprocessors, std::size_t shared_bytes);
   /// The size of one of a kernel's buffers: `wanted`, capped at its share of the memory budget.
   [[nodiscard]] double affordable(double wanted) const;
   [[nodiscard]] workspace& resources() const { return *workspace_; }
@@ -65,6 +67,7 @@ class session {
   /// A stream-ordered allocation.
   [[nodiscard]] allocation allocate_bytes(double bytes) const;
   [[nodiscard]] allocation allocate_lasting(double bytes) const;
+  [[nodiscard]] allocation allocate_unpooled(double bytes) const;
 
   template <class T>
   [[nodiscard]] buffer<T> allocate(index_t rows, index_t cols, storage_order order = row_major) const {
@@ -111,6 +114,7 @@ class session {
   cuda_backend backend_;
   current_device current_;
   std::unique_ptr<workspace> workspace_;
+  device_limits limits_;
 };
 
 template <class T>

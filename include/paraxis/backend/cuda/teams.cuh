@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "paraxis/backend/common/team.hpp"
 #include "paraxis/backend/cuda/launch.cuh"
@@ -13,8 +14,7 @@ class warp_team {
  public:
   /// `width` is a power of two.
   __device__ explicit warp_team(int width = warp_size)
-      : width_(width),
-        mask_(whole_warp >> (warp_size - width) << (threadIdx.x % warp_size / width * width)) {}
+      : width_(width), mask_(whole_warp >> (warp_size - width) << (threadIdx.x % warp_size & -width)) {}
 
   [[nodiscard]] __device__ index_t rank() const { return threadIdx.x & (width_ - 1); }
   [[nodiscard]] __device__ index_t size() const { return width_; }
@@ -68,12 +68,20 @@ struct block_team {
 };
 
 inline constexpr int widest_team = 1024;
+inline constexpr int narrow_block_threads = 128;
 inline constexpr index_t longest_for_lone_warp = 128;
 
 template <class Task>
 __global__ void __launch_bounds__(block_threads) warp_items_kernel(index_t count, Task task) {
   const index_t item = index_t{blockIdx.x} * (block_threads / warp_size) + threadIdx.x / warp_size;
   if (item < count) task(item, warp_team());
+}
+
+template <class Task>
+__global__ void __launch_bounds__(narrow_block_threads)
+    narrow_items_kernel(index_t count, int width_bits, const __grid_constant__ Task task) {
+  const index_t item = (index_t{blockIdx.x} * narrow_block_threads + threadIdx.x) >> width_bits;
+  if (item < count) task(item, warp_team(1 << width_bits));
 }
 
 template <class Task>
@@ -84,8 +92,12 @@ __global__ void __launch_bounds__(widest_team) block_items_kernel(Task task) {
 /// The choice of team depends on the shape alone, so that sums are reproducible.
 template <class Task>
 void executor::for_items(index_t count, const Task& task) const {
-  const bool are_few = count < 256;
-  if (task.length() <= (are_few ? longest_for_lone_warp : 512)) {
+  if constexpr (requires { Task::per_thread; }) {
+    const index_t wanted = std::clamp<index_t>(ceil_div(task.length(), Task::per_thread), 1, warp_size);
+    const auto bits = static_cast<int>(std::bit_width(static_cast<unsigned>(wanted - 1)));
+    launch(*session_, narrow_items_kernel<Task>,
+           {ceil_div(count << bits, narrow_block_threads), narrow_block_threads}, count, bits, task);
+  } else if (const bool are_few = count < 256; task.length() <= (are_few ? longest_for_lone_warp : 512)) {
     launch(*session_, warp_items_kernel<Task>, {ceil_div(count, block_threads / warp_size)}, count, task);
   } else {
     const int threads = are_few && task.length() > 1024 ? widest_team : block_threads;

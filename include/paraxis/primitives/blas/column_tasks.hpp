@@ -71,26 +71,18 @@ PARAXIS_HOST_DEVICE S leading_phase(const Team& team, const S* entries, index_t 
   }
 }
 
-template <class T>
+template <class T, class S>
 struct find_phases {
-  using S = working_of<T>;
-
   matrix_ref<const S> vectors;  ///< Column-major.
-  S* phases;
+  working_of<S>* phases;
 
   [[nodiscard]] index_t length() const { return vectors.rows; }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t col, const Team& team) const {
     const S phase = leading_phase<T>(team, &vectors(0, col), vectors.rows);
-    if (team.rank() == 0) phases[col] = phase;
+    if (team.rank() == 0) write_to(phases[col], phase);
   }
 };
-
-/// How far a matrix of `T` may differ from its adjoint through rounding alone, relative to its largest entry.
-template <class T>
-PARAXIS_HOST_DEVICE real_of<T> asymmetry_allowed(index_t size) {
-  return 16 * std::sqrt(static_cast<real_of<T>>(size)) * epsilon_of<T>;
-}
 
 }  // namespace paraxis::detail

@@ -32,6 +32,7 @@ template <class K, class S>
 concept blas_kernels = any_executor<K> &&
     requires(const K& k, operand<S> a, matrix_ref<S> out, gemv_job<S> job) {
   gemm(k, a, a, out, adding);
+  gemm_batched(k, a, a, out, adding, gemm_strides{});
   gemv_pair(k, job, job);
   hemv(k, a.values, out.data, out.data);
   herk(k, a.values, out);

@@ -36,6 +36,11 @@ template <class S>
 void gemm(const executor& /*on*/, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
           const epilogue& how);
 
+/// The same for evenly spaced matrices that are not empty.
+template <class S>
+void gemm_batched(const executor& /*on*/, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+                  const epilogue& how, const gemm_strides& strides);
+
 /// Two matrix-vector products in one launch. Neither reads what the other writes.
 template <class S>
 void gemv_pair(const executor& /*on*/, const gemv_job<S>& first, const gemv_job<S>& second);

@@ -46,6 +46,14 @@ inline constexpr epilogue assigning{1, false};
 inline constexpr epilogue adding{1, true};
 inline constexpr epilogue subtracting{-1, true};
 
+/// How many products a batched gemm has, and the elements from one of its matrices to the next.
+struct gemm_strides {
+  index_t a;
+  index_t b;
+  index_t out;
+  index_t count;
+};
+
 /// out = alpha A x, or out += alpha A x.
 template <class S>
 struct gemv_job {

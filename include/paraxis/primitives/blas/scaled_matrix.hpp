@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "paraxis/core/triangle.hpp"
 #include "paraxis/core/warning.hpp"
 #include "paraxis/data/stored_matrix.hpp"
 #include "paraxis/primitives/blas/working.hpp"
@@ -45,35 +46,61 @@ real_of<working_of<T>> largest_finite_part(const K& k, const matrix_ref<const T>
       std::find_if_not(entries.begin(), entries.end(), is_finite_number<working_of<T>>) - entries.begin());
 }
 
+/// A float matrix with both sides longer than this is decomposed in float. A smaller one gains little time by
+/// that, and a narrow one needs double to tell its rank.
+inline constexpr index_t largest_widened = 192;
+
+/// Calls `work(S{})` with the type to decompose a matrix of `T` in.
+template <class T, class Work>
+auto in_quickest_type([[maybe_unused]] bool may_narrow, [[maybe_unused]] index_t shorter_side, Work work) {
+  if constexpr (std::same_as<real_of<T>, float>) {
+    if (may_narrow && shorter_side > largest_widened) return work(plain_of<T>{});
+  }
+  return work(working_of<T>{});
+}
+
 struct loading {
   int exponent = 0;  ///< Where to put the largest entry.
   bool takes_adjoint = false;
 };
 
-template <class T, any_executor K, class S = working_of<T>>
+/// `S` is the type to work in.
+template <class T, class S = working_of<T>, any_executor K>
 scaled_matrix<S> load_scaled(const K& k, const matrix_ref<const T>& matrix, const loading& how = {}) {
   const resident<T> a(k, matrix);
   const int exponent = exponent_of(largest_finite_part(k, a.ref())) - how.exponent;
-  return {
-      working_copy(k, how.takes_adjoint ? a.ref().transposed() : a.ref(),
-                   {.conjugates = how.takes_adjoint, .scale = power_of_two<real_of<S>>::to_the(-exponent)}),
-      exponent};
+  return {converted_copy<S>(
+              k, how.takes_adjoint ? a.ref().transposed() : a.ref(),
+              {.conjugates = how.takes_adjoint, .scale = power_of_two<working_real<T>>::to_the(-exponent)}),
+          exponent};
 }
 
-/// Refuses a matrix that is not Hermitian within rounding, and makes the rest exactly so.
-template <class T, any_executor K, class S = working_of<T>>
-scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix) {
+/// Reads one triangle, or refuses a matrix that is not Hermitian within rounding. The result is exactly so.
+template <class T, class S = working_of<T>, any_executor K>
+scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix,
+                                triangle read = triangle::both) {
   constexpr const char* property = is_complex<T> ? "Hermitian (conjugate-symmetric)" : "symmetric";
   require(matrix.rows == matrix.cols, "a ", property, " matrix must be square, and this one is ", matrix.rows,
           " x ", matrix.cols);
-  scaled_matrix<S> loaded = load_scaled(k, matrix);
+  if (read != triangle::both) {
+    const bool is_lower = read == triangle::lower;
+    const resident<T> whole(k, matrix);
+    const buffer<S> half = working_matrix<S>(k, matrix.rows, matrix.cols);
+    convert(k, is_lower ? whole.ref().transposed() : whole.ref(),
+            is_lower ? half.ref().transposed() : half.ref(), {.part = matrix_part::upper});
+    scaled_matrix<S> loaded = load_scaled<S, S>(k, half.cref());
+    const matrix_ref<S> a = loaded.values.ref();
+    k.for_entries(a.rows, a.cols, make_hermitian<S>{is_lower ? a.transposed() : a, false});
+    return loaded;
+  }
+  scaled_matrix<S> loaded = load_scaled<T, S>(k, matrix);
   const matrix_ref<S> a = loaded.values.ref();
   const auto faults = column_sizes(k, a, measured::asymmetry);
   const auto worst = total_size(faults).largest;
   if (worst > 0 && worst > asymmetry_allowed<T>(a.rows) * total_size(column_sizes(k, a)).largest) {
     const index_t i = first_largest(serial_team{}, a.cols, [&](index_t col) { return faults[col].largest; });
-    const std::vector<S> row = fetch_line(k, a.read_only().middle_rows(i, 1));
-    const std::vector<S> column = fetch_line(k, a.read_only().middle_cols(i, 1));
+    const auto row = fetch_line(k, a.read_only().middle_rows(i, 1));
+    const auto column = fetch_line(k, a.read_only().middle_cols(i, 1));
     throw asymmetric_matrix(
         i,
         first_largest(serial_team{}, a.cols,

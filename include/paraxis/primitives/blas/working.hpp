@@ -12,7 +12,7 @@
 #include "paraxis/primitives/blas/kernels.hpp"
 #include "paraxis/primitives/blas/operand.hpp"
 
-// Working matrices: resident, column-major, and of a `working_of` type. Decompositions are written over them.
+// Working matrices: resident, column-major, and of a `plain_of` type. Decompositions are written over them.
 namespace paraxis::detail {
 
 /// Uninitialised. Columns start on cache lines, and not all in the same cache sets.
@@ -49,12 +49,19 @@ void convert(const K& k, const matrix_ref<From>& from, const matrix_ref<To>& to,
   k.for_entries(to.rows, to.cols, copy_entries<std::remove_const_t<From>, To>{from.read_only(), to, changes});
 }
 
-template <class From, any_executor K, class S = working_of<std::remove_const_t<From>>>
-buffer<S> working_copy(const K& k, const matrix_ref<From>& from,
-                       const std::type_identity_t<entry_changes<S>>& changes = {}) {
+/// A copy of a resident matrix, as a working matrix of `S`.
+template <class S, class From, any_executor K>
+buffer<S> converted_copy(const K& k, const matrix_ref<From>& from,
+                         const entry_changes<working_of<std::remove_const_t<From>>>& changes = {}) {
   buffer<S> copy = working_matrix<S>(k, from.rows, from.cols);
   convert(k, from, copy.ref(), changes);
   return copy;
+}
+
+template <class From, any_executor K, class S = std::remove_const_t<From>>
+buffer<S> working_copy(const K& k, const matrix_ref<From>& from,
+                       const entry_changes<working_of<S>>& changes = {}) {
+  return converted_copy<S>(k, from, changes);
 }
 
 template <class S, blas_kernels<S> K>
@@ -113,11 +120,17 @@ column_size<R> total_size(const std::vector<column_size<R>>& sizes) {
   return {largest, norm};
 }
 
+/// Of a resident column, on the host.
 template <class S, blas_kernels<S> K>
-std::vector<real_of<S>> real_diagonal(const K& k, const matrix_ref<S>& matrix) {
-  const auto values = k.template allocate<real_of<S>>(matrix.diagonal().rows, 1);
-  convert(k, matrix.diagonal(), values.ref());
+std::vector<working_real<S>> real_parts(const K& k, const matrix_ref<const S>& column) {
+  const auto values = k.template allocate<working_real<S>>(column.rows, 1);
+  convert(k, column, values.ref());
   return fetch(k, values);
+}
+
+template <class S, blas_kernels<S> K>
+std::vector<working_real<S>> real_diagonal(const K& k, const matrix_ref<S>& matrix) {
+  return real_parts(k, matrix.diagonal().read_only());
 }
 
 /// Column j of the result is column order[j]. A matrix without rows stays as it is.
@@ -134,8 +147,8 @@ buffer<S> rows_in_order(const K& k, const matrix_ref<S>& matrix, const std::vect
 /// Multiplies column j by factor(j).
 template <class S, blas_kernels<S> K, class Factor>
 void scale_each_column(const K& k, const matrix_ref<S>& matrix, Factor factor) {
-  std::vector<S> factors(matrix.cols);
-  for (index_t col = 0; col < matrix.cols; ++col) factors[col] = static_cast<S>(factor(col));
+  std::vector<working_of<S>> factors(matrix.cols);
+  for (index_t col = 0; col < matrix.cols; ++col) factors[col] = static_cast<working_of<S>>(factor(col));
   convert(k, matrix, matrix, {.column_factors = upload(k, factors).data()});
 }
 

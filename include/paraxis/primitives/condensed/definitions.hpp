@@ -9,28 +9,47 @@
 // Defines what entry_points.hpp declares.
 namespace paraxis::detail {
 
+/// V or Q, of `rows` rows.
+template <class S, blas_kernels<S> K>
+buffer<S> right_factor(const K& k, const condensed_form<S>& form, index_t rows) {
+  const index_t cols = form.off_diagonals.rows + 1;
+  if (form.chase.reflectors == nullptr) return form_reflectors(k, form.right, cols, 1);
+  buffer<S> basis = identity_matrix<S>(k, rows, cols);
+  back_transform<S>(k, form, basis.ref());
+  return basis;
+}
+
 template <class T, class K>
 reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool is_hermitian,
                              const reduction_options& options, host_allocator<T> allocator) {
   using S = working_of<T>;
   const auto [a, exponent] = is_hermitian ? load_hermitian(k, matrix) : load_scaled(k, matrix);
+  reduction_result<T> result{.has_factors = options.factors};
+  if (matrix.empty()) {
+    result.left = {k, matrix.rows, 0, allocator};
+    result.right = {k, matrix.cols, 0, allocator};
+    return result;
+  }
   const condensed_form<S> form =
-      is_hermitian ? reduce_to_tridiagonal(k, a.ref(), {options.progress, "tridiagonalisation"})
-                   : reduce_to_bidiagonal(k, a.ref(), {options.progress, "bidiagonalisation"});
+      is_hermitian
+          ? reduce_to_tridiagonal<S>(k, a.ref(), options.factors, {options.progress, "tridiagonalisation"})
+          : reduce_to_bidiagonal<S>(k, a.ref(), {options.progress, "bidiagonalisation"});
   std::vector<warning> overflows;
-  reduction_result<T> result{unscaled_values<real_of<T>>(form.diagonal, exponent, "entries", overflows),
-                             unscaled_values<real_of<T>>(form.off_diagonal, exponent, "entries", overflows),
-                             options.factors};
+  const auto unscaled = [&, scale = exponent](const matrix_ref<const S>& line) {
+    return unscaled_values<real_of<T>>(real_parts(k, line), scale, "entries", overflows);
+  };
+  result.diagonal = unscaled(form.diagonals);
+  result.off_diagonal = unscaled(form.off_diagonals);
   require(overflows.empty(), "the result overflows ", scalar_name<real_of<T>>);
   if (!options.factors) return result;
 
-  const auto formed = [&](const reflector_sequence<S>& q, index_t rows, index_t cols) {
-    stored_matrix<T> factor(k, rows, cols, allocator);
-    if (cols > 0) convert(k, form_reflectors(k, q, cols, rows - q.vectors.rows).ref(), factor.ref());
+  const auto stored = [&](const buffer<S>& basis) {
+    stored_matrix<T> factor(k, basis.rows(), basis.cols(), allocator);
+    convert(k, basis.ref(), factor.ref());
     return factor;
   };
-  if (!is_hermitian) result.left = formed(form.left, matrix.rows, result.diagonal.rows());
-  result.right = formed(form.right, matrix.cols, matrix.empty() ? 0 : result.off_diagonal.rows() + 1);
+  if (!is_hermitian) result.left = stored(form_reflectors(k, form.left, form.diagonals.rows));
+  result.right = stored(right_factor(k, form, matrix.cols));
   k.finish();
   return result;
 }

@@ -13,24 +13,26 @@
 // overload with `out` fills a host or device view, or an Eigen matrix of the right shape.
 namespace paraxis {
 
-/// A = U B V' for an m x n matrix, with B upper bidiagonal. B is n x n, or m x (m + 1) if A is wide.
+/// A = U B V' for an m x n matrix, with B real and upper bidiagonal. B is n x n, or m x (m + 1) if A is wide.
 ///
 /// U and V stay in the back end's memory until they are asked for. Without the option `factors`, asking
 /// throws `invalid_input`.
 template <class T, class Backend>
 class bidiagonal_form {
  public:
+  using real = detail::real_of<T>;
+
   /// B's min(m, n) diagonal entries.
-  [[nodiscard]] const Eigen::VectorX<T>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
+  [[nodiscard]] const Eigen::VectorX<real>& diagonal() const& { return detail::as_eigen(result_.diagonal); }
   /// The entries just above those.
-  [[nodiscard]] const Eigen::VectorX<T>& superdiagonal() const& {
+  [[nodiscard]] const Eigen::VectorX<real>& superdiagonal() const& {
     return detail::as_eigen(result_.off_diagonal);
   }
 
   /// B as a dense matrix.
-  [[nodiscard]] Eigen::MatrixX<T> b() const {
+  [[nodiscard]] Eigen::MatrixX<real> b() const {
     const index_t rows = diagonal().size();
-    auto dense = detail::eigen_matrix<Eigen::MatrixX<T>>(rows, rows > 0 ? superdiagonal().size() + 1 : 0);
+    auto dense = detail::eigen_matrix<Eigen::MatrixX<real>>(rows, rows > 0 ? superdiagonal().size() + 1 : 0);
     dense.setZero().diagonal() = diagonal();
     if (rows > 0) dense.diagonal(1) = superdiagonal();
     return dense;
@@ -55,8 +57,8 @@ class bidiagonal_form {
   }
 
   // A temporary gives copies, which outlive it.
-  [[nodiscard]] Eigen::VectorX<T> diagonal() const&& { return diagonal(); }
-  [[nodiscard]] Eigen::VectorX<T> superdiagonal() const&& { return superdiagonal(); }
+  [[nodiscard]] Eigen::VectorX<real> diagonal() const&& { return diagonal(); }
+  [[nodiscard]] Eigen::VectorX<real> superdiagonal() const&& { return superdiagonal(); }
   [[nodiscard]] Eigen::MatrixX<T> u() const&& { return u(); }
   [[nodiscard]] Eigen::MatrixX<T> v() const&& { return v(); }
 
@@ -116,13 +118,12 @@ class tridiagonal_form {
   Backend backend_;
 };
 
-/// Reduces a real m x n matrix to bidiagonal form, by Householder reflectors. Throws `invalid_input` if an
+/// Reduces an m x n matrix to bidiagonal form, by Householder reflectors. Throws `invalid_input` if an
 /// entry of the result overflows.
 template <detail::any_backend Backend, detail::matrix_input X>
 bidiagonal_form<detail::scalar_of<X>, Backend> bidiagonalize(const Backend& backend, const X& a,
                                                              const reduction_options& options = {}) {
   using T = detail::decomposed_scalar<X, Backend>;
-  static_assert(!detail::is_complex<T>, "paraxis: bidiagonalize takes a real matrix");
   return detail::facade_access::make<bidiagonal_form<T, Backend>>(
       detail::condense<T>(detail::executor_for(backend), detail::any_input<T, Backend>(a).ref(), false,
                           options, detail::eigen_allocator{}),

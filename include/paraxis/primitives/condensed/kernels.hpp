@@ -4,9 +4,20 @@
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cuda.hpp"
+#include "paraxis/core/matrix_stack.hpp"
 #include "paraxis/primitives/rotations/kernels.hpp"
 
 namespace paraxis::detail {
+
+/// Matrices to reduce in place, as LAPACK's hetrd and gebrd do. Each has its own run of taus.
+template <class S>
+struct reduction_job {
+  matrix_stack<S> a;
+  S* column_taus;
+  S* row_taus = nullptr;  ///< Null for Hermitian matrices, which are held whole.
+
+  [[nodiscard]] constexpr bool is_hermitian() const { return row_taus == nullptr; }
+};
 
 // NOLINTBEGIN(readability-duplicate-include)
 namespace cpu {
@@ -24,12 +35,13 @@ namespace cuda {
 // NOLINTEND(readability-duplicate-include)
 
 template <class K, class S>
-concept condensed_kernels = blas_kernels<K, S> &&
-    requires(const K& k, matrix_ref<double> matrix, std::vector<real_of<S>> line,
-             matrix_ref<real_of<S>> vectors) {
+concept condensed_kernels = blas_kernels<K, S> && requires(const K& k, matrix_ref<double> matrix) {
   syev(k, matrix, true);
-  solve_tridiagonal(k, line, line, vectors);
-  solve_bidiagonal(k, line, line, vectors, vectors);
+};
+
+template <class K, class S>
+concept chip_kernels = portable_scalar<S> && requires(const K& k, reduction_job<S> job) {
+  reduce_on_chip(k, job);
 };
 
 /// All that it takes to find the principal axes of a table of `T`.
@@ -40,5 +52,4 @@ concept dense_kernels = qr_kernels<K, T> && condensed_kernels<K, double>;
 
 #ifndef PARAXIS_COMPILED
 #include "paraxis/primitives/condensed/cpu/small_eigh.hpp"
-#include "paraxis/primitives/condensed/cpu/solvers.hpp"
 #endif

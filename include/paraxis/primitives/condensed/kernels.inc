@@ -1,4 +1,4 @@
-// Eigensolvers for resident matrices that are scaled to about 1.
+// Kernels for resident matrices that are scaled to about 1.
 // kernels.hpp declares them for each executor.
 
 /// The eigenvalues of a Hermitian, row-major matrix, in descending order. Its rows become the eigenvectors.
@@ -6,12 +6,7 @@
 template <class S>
 std::vector<double> syev(const executor& /*on*/, const matrix_ref<S>& matrix, bool wants_vectors);
 
-/// Replaces the diagonal by the eigenvalues, in any order. The vectors fill `z`, unless it is empty.
-template <class R>
-void solve_tridiagonal(const executor& /*on*/, std::vector<R>& diagonal, const std::vector<R>& off_diagonal,
-                       const matrix_ref<R>& z);
-
-/// The same for singular values and vectors.
-template <class R>
-void solve_bidiagonal(const executor& /*on*/, std::vector<R>& diagonal, const std::vector<R>& above,
-                      const matrix_ref<R>& u, const matrix_ref<R>& v);
+/// A whole reduction with one pass for each reflector, while the matrices stay in a core's cache or in a
+/// GPU's shared memory. Returns false, and changes nothing, for matrices that it does not suit.
+template <class S>
+[[nodiscard]] bool reduce_on_chip(const executor& /*on*/, const reduction_job<S>& job);

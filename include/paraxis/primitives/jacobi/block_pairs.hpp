@@ -99,8 +99,9 @@ struct block_step {
       return left != nullptr ? largest_part(block(i, i)) : real_part(block(i, i));
     };
     for (const index_t col : share(team, block.cols)) {
-      state.order[sorts && rotated ? descending_place(block.cols, col, key) : col] =
-          static_cast<std::uint8_t>(col);
+      state.order[sorts && rotated ? sorted_place(serial_team{}, static_cast<int>(block.cols),
+                                                  static_cast<int>(col), [&](int i) { return -key(i); })
+                                   : col] = static_cast<std::uint8_t>(col);
     }
     if (team.rank() != 0) return;
     state.rotated_in_step = rotated ? 1 : 0;

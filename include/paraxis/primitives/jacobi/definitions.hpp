@@ -28,8 +28,7 @@ bool sweep_in_place(const K& k, const matrix_ref<T>& a, const matrix_ref<T>& v, 
   const scaled_matrix<S> x = load_scaled(k, a.read_only(), {one_sided_exponent<S>});
   const scaled_matrix<S> vectors = load_scaled(k, v.read_only());
   // The orthogonality threshold is no tighter than the user's scalar type can hold.
-  rotation_threshold<real_of<S>> tolerance = one_sided_threshold<S>(a.rows);
-  tolerance.relative = std::max<real_of<S>>(tolerance.relative, 2 * epsilon_of<T>);
+  const auto tolerance = one_sided_threshold<S>(a.rows, static_cast<double>(2 * epsilon_of<T>));
   if (!sweeper<S, K>(k, a.cols, ordering, {}, false)
            .one_sided(x.values.ref(), vectors.values.ref(), tolerance))
     return false;

@@ -26,9 +26,10 @@ real_of<S> vanished_norm() {
 }
 
 template <class S>
-rotation_threshold<real_of<S>> one_sided_threshold(index_t rows) {
+rotation_threshold<real_of<S>> one_sided_threshold(index_t rows, double tol = 0) {
   using R = real_of<S>;
-  return {(1 + std::sqrt(static_cast<R>(rows))) * epsilon_of<S>, 0, squared(vanished_norm<S>() / 2)};
+  return {std::max<R>((1 + std::sqrt(static_cast<R>(rows))) * epsilon_of<S>, tol), 0,
+          squared(vanished_norm<S>() / 2)};
 }
 
 template <class S, jacobi_kernels<S> K>
@@ -120,10 +121,10 @@ int sweep_until_settled(int max_sweeps, Sweep sweep) {
 /// Sweeps x's columns until they are orthogonal, and rotates v's alike. Returns the number of sweeps.
 template <class S, jacobi_kernels<S> K>
 int orthogonalize_columns(const K& k, const matrix_ref<S>& x, const matrix_ref<S>& v, int max_sweeps,
-                          const stage& stage, std::optional<pair_ordering> ordering = {}) {
+                          const stage& stage, std::optional<pair_ordering> ordering = {}, double tol = 0) {
   const sweeper<S, K> sweep(k, x.cols, ordering, stage);
   return sweep_until_settled(max_sweeps,
-                             [&] { return sweep.one_sided(x, v, one_sided_threshold<S>(x.rows)); });
+                             [&] { return sweep.one_sided(x, v, one_sided_threshold<S>(x.rows, tol)); });
 }
 
 /// The off-diagonal part's share of the Frobenius norm.

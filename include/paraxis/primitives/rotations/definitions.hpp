@@ -37,8 +37,8 @@ template <class T, class K>
 void multiply_by_reflectors(const K& k, const matrix_ref<const T>& vectors, const matrix_ref<const T>& taus,
                             const matrix_ref<T>& a, reflection how) {
   using S = working_of<T>;
-  const buffer<S> working_vectors = working_copy(k, resident<T>(k, vectors).ref());
-  const buffer<S> working_taus = working_copy(k, resident<T>(k, taus).ref());
+  const buffer<S> working_vectors = converted_copy<S>(k, resident<T>(k, vectors).ref());
+  const buffer<S> working_taus = converted_copy<S>(k, resident<T>(k, taus).ref());
   // A Q is the adjoint of Q' A'.
   const bool is_right = how == reflection::right || how == reflection::right_adjoint;
   auto [target, exponent] = load_scaled(k, a.read_only(), {.takes_adjoint = is_right});

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "paraxis/backend/common/team.hpp"
-#include "paraxis/core/matrix_ref.hpp"
+#include "paraxis/core/matrix_stack.hpp"
 #include "paraxis/primitives/blas/column_tasks.hpp"
 
 // The steps of Householder reductions that are not products.
@@ -55,23 +55,50 @@ struct make_reflector {
   }
 };
 
-/// LAPACK's larft: the upper triangle T of the compact WY form H_0 H_1 ... = I - V T V'. An item is a row.
+/// Writes out the ones and zeros that reflectors leave implicit. The grid is `to`, side by side.
+template <class S>
+struct copy_reflectors {
+  matrix_stack<S> from;
+  matrix_stack<S> to;
+
+  PARAXIS_HOST_DEVICE void operator()(index_t row, index_t column) const {
+    const index_t matrix = to.count == 1 ? 0 : column / to.cols();
+    const index_t col = column - matrix * to.cols();
+    to[matrix](row, col) = row > col ? from[matrix](row, col) : static_cast<S>(row == col ? 1 : 0);
+  }
+};
+
+/// LAPACK's larft: the upper triangle T of the compact WY form H_0 H_1 ... = I - V T V'. Each matrix has
+/// `width` reflectors, in blocks as wide as `triangles` is high, and all stand side by side. An item is a
+/// reflector, and finds its row of T.
 template <class S>
 struct form_wy_factor {
+  static constexpr index_t per_thread = 8;
+
   matrix_ref<const S> products;  ///< V'V.
   const S* taus;
-  matrix_ref<S> triangle;
+  index_t tau_spacing;
+  matrix_ref<S> triangles;
+  index_t width;
 
-  [[nodiscard]] index_t length() const { return triangle.cols; }
+  [[nodiscard]] index_t length() const { return triangles.rows; }
 
   template <class Team>
-  PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
-    for (index_t col = 0; col < triangle.cols; ++col) {
+  PARAXIS_HOST_DEVICE void operator()(index_t item, const Team& team) const {
+    const index_t own = item % width;
+    const index_t row = own % triangles.rows;
+    const index_t size = std::min(triangles.rows, width - own + row);
+    const matrix_ref<S> t = triangles.corner(0, item - row);
+    const matrix_ref<const S> g = products.corner(0, item - row);
+    const S* tau = taus + item / width * tau_spacing + own - row;
+    // A thread reads only the entries that it wrote.
+    for (const index_t col : share(team, row)) t(row, col) = S{};
+    for (index_t col = row; col < size; ++col) {
       S sum{};
-      for (const index_t i : share(team, col - row)) sum += triangle(row, row + i) * products(row + i, col);
+      for (const index_t i : share(team, col - row)) sum += t(row, row + i) * g(row + i, col);
       sum = team_sum(team, sum);
-      if (team.rank() == 0) triangle(row, col) = col == row ? taus[col] : -taus[col] * sum;
-      team.sync();
+      if (((col - row) & (team.size() - 1)) == team.rank())
+        t(row, col) = col == row ? tau[col] : -tau[col] * sum;
     }
   }
 };

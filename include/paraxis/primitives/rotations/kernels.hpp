@@ -2,9 +2,17 @@
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cuda.hpp"
+#include "paraxis/core/matrix_stack.hpp"
 #include "paraxis/primitives/blas/kernels.hpp"
 
 namespace paraxis::detail {
+
+/// Q = H_0 H_1 ..., where H_j = I - taus[j] v v', and v is a 1 in row j with the rest of column j below it.
+template <class S>
+struct reflector_sequence {
+  matrix_stack<S> vectors;
+  const S* taus;  ///< One for each column of each matrix.
+};
 
 // NOLINTBEGIN(readability-duplicate-include)
 namespace cpu {
@@ -12,7 +20,13 @@ namespace cpu {
 }
 namespace cuda {
 #include "paraxis/primitives/rotations/kernels.inc"
-}
+
+/// target <- Q target, a reflector at a time. Returns false, and changes nothing, if its columns are too
+/// long.
+template <class S>
+[[nodiscard]] bool reflect_in_registers(const executor& k, const reflector_sequence<S>& q,
+                                        const matrix_stack<S>& target);
+}  // namespace cuda
 // NOLINTEND(readability-duplicate-include)
 
 template <class K, class T>

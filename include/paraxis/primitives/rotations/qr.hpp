@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "paraxis/core/progress.hpp"
+#include "paraxis/primitives/rotations/deferred_update.hpp"
 #include "paraxis/primitives/rotations/kernels.hpp"
 #include "paraxis/primitives/rotations/reflectors.hpp"
 
@@ -85,7 +86,7 @@ void complete_basis(const K& k, const matrix_ref<S>& basis, index_t known) {
 }
 
 /// Orthonormal columns, followed by as many more as make `cols`.
-template <class T, any_executor K, class S = working_of<T>>
+template <class T, class S = working_of<T>, any_executor K>
 buffer<S> completed_basis(const K& k, const matrix_ref<T>& known, index_t cols) {
   buffer<S> basis = working_matrix<S>(k, known.rows, cols);
   convert(k, known, basis.ref().middle_cols(0, known.cols));

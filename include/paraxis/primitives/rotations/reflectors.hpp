@@ -1,51 +1,90 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
+#include <type_traits>
 
-#include "paraxis/primitives/blas/working.hpp"
+#include "paraxis/primitives/blas/stacks.hpp"
 #include "paraxis/primitives/rotations/householder_tasks.hpp"
+#include "paraxis/primitives/rotations/kernels.hpp"
 
-// Blocked Householder transformations of working matrices: the compact WY form, and the panel step of the
-// reductions.
+// Products with sequences of Householder reflectors, in the compact WY form.
 namespace paraxis::detail {
-
-/// Q = H_0 H_1 ..., where H_j = I - taus[j] v v', and v is a 1 in row j with the rest of column j below it.
-template <class S>
-struct reflector_sequence {
-  matrix_ref<S> vectors;
-  const S* taus;
-};
 
 enum class applied { directly, as_adjoint };
 
-/// target <- Q target, or Q' target, in compact WY form. If the target `is_identity`, the columns that a
-/// block cannot change are skipped.
+/// Some consecutive reflectors, as blocks I - V T V'. All the triangles are found at once, since each is a
+/// long chain of small steps.
 template <class S, blas_kernels<S> K>
-void apply_reflectors(const K& k, const reflector_sequence<S>& q, const matrix_ref<S>& target,
-                      applied how = applied::directly, bool is_identity = false) {
-  const index_t block = q.vectors.rows > 512 ? 96 : 32;
-  const index_t blocks = target.empty() ? 0 : ceil_div(q.vectors.cols, block);
-  for (index_t i = 0; i < blocks; ++i) {
-    const index_t first = block * (how == applied::as_adjoint ? i : blocks - 1 - i);
-    const index_t count = std::min(block, q.vectors.cols - first);
-    const buffer<S> v = working_copy(k, q.vectors.corner(first, first).middle_cols(0, count),
-                                     {.part = matrix_part::unit_lower});
-    const buffer<S> t = working_matrix<S>(k, count, count);
-    k.for_items(count, form_wy_factor<S>{gram_of(k, v.ref()).cref(), q.taus + first, t.ref()});
+class wy_blocks {
+ public:
+  wy_blocks(const K& k, const reflector_sequence<S>& q, index_t first, const partition& blocks)
+      : k_(k),
+        blocks_(blocks),
+        v_(k, q.vectors.rows() - first, blocks.total, q.vectors.count),
+        t_(k, std::min(blocks.piece, blocks.total), blocks.total, q.vectors.count) {
+    const matrix_ref<S> all = v_.side_by_side();
+    k.for_entries(all.rows, all.cols, copy_reflectors<S>{q.vectors.corner(first, first), v_.ref()});
+    const working_stack<S> products(k, t_.ref().rows(), blocks.total, q.vectors.count);
+    for (index_t i = 0; i < blocks.count(); ++i)
+      gemm(k, adjoint(v(i)), as_is(v(i)), square(products, i), assigning);
+    k.for_items(all.cols, form_wy_factor<S>{products.side_by_side(), q.taus + first, q.vectors.cols(),
+                                            t_.side_by_side(), blocks.total});
+  }
 
-    const matrix_ref<S> rows = target.corner(first, is_identity ? first : 0);
-    const buffer<S> along = product_of(k, adjoint(v.ref()), as_is(rows));
-    const buffer<S> weights =
-        product_of(k, how == applied::as_adjoint ? adjoint(t.ref()) : as_is(t.ref()), as_is(along.ref()));
-    gemm(k, as_is(v.ref()), as_is(weights.ref()), rows, subtracting);
+  /// `target` has V's rows.
+  void apply(const matrix_stack<S>& target, applied how, bool is_identity) const {
+    const working_stack<S> scratch(k_, t_.ref().rows(), 2 * target.cols(), target.count);
+    for (index_t step = 0; step < blocks_.count(); ++step) {
+      const index_t i = how == applied::as_adjoint ? step : blocks_.count() - 1 - step;
+      const matrix_stack<S> rows = target.corner(blocks_.first(i), is_identity ? blocks_.first(i) : 0);
+      const matrix_stack<S> along = scratch.ref().block(0, 0, blocks_.size(i), rows.cols());
+      const matrix_stack<S> weights = scratch.ref().block(0, target.cols(), blocks_.size(i), rows.cols());
+      gemm(k_, adjoint(v(i)), as_is(rows), along, assigning);
+      gemm(k_, how == applied::as_adjoint ? adjoint(square(t_, i)) : as_is(square(t_, i)), as_is(along),
+           weights, assigning);
+      gemm(k_, as_is(v(i)), as_is(weights), rows, subtracting);
+    }
+  }
+
+ private:
+  [[nodiscard]] matrix_stack<S> v(index_t i) const {
+    return v_.ref().corner(blocks_.first(i), blocks_.first(i)).middle_cols(0, blocks_.size(i));
+  }
+
+  [[nodiscard]] matrix_stack<S> square(const working_stack<S>& all, index_t i) const {
+    return all.ref().block(0, blocks_.first(i), blocks_.size(i), blocks_.size(i));
+  }
+
+  const K& k_;
+  partition blocks_;
+  working_stack<S> v_;
+  working_stack<S> t_;
+};
+
+/// target <- Q target, or Q' target, for each matrix of a stack. If the target `is_identity`, the columns
+/// that a block cannot change are skipped.
+template <class S, blas_kernels<S> K>
+void apply_reflectors(const K& k, const reflector_sequence<S>& q,
+                      const std::type_identity_t<matrix_stack<S>>& target, applied how = applied::directly,
+                      bool is_identity = false) {
+  if (target.empty() || q.vectors.empty()) return;
+  if constexpr (requires { reflect_in_registers(k, q, target); }) {
+    if (how == applied::directly && reflect_in_registers(k, q, target)) return;
+  }
+  const index_t block = q.vectors.rows() > 512 ? (K::on_device ? 128 : 96) : (K::on_device ? 64 : 32);
+  const partition spans{q.vectors.cols(), 8 * block};
+  for (index_t step = 0; step < spans.count(); ++step) {
+    const index_t span = how == applied::as_adjoint ? step : spans.count() - 1 - step;
+    const index_t first = spans.first(span);
+    wy_blocks<S, K>(k, q, first, {spans.size(span), block})
+        .apply(target.corner(first, is_identity ? first : 0), how, is_identity);
   }
 }
 
 /// Q [top; 0].
 template <class S, blas_kernels<S> K>
 buffer<S> reflected(const K& k, const reflector_sequence<S>& q, const matrix_ref<S>& top) {
-  buffer<S> result = working_matrix<S>(k, q.vectors.rows, top.cols);
+  buffer<S> result = working_matrix<S>(k, q.vectors.rows(), top.cols);
   convert(k, top, result.ref().middle_rows(0, top.rows));
   set_zero(k, result.ref().corner(top.rows, 0));
   apply_reflectors(k, q, result.ref());
@@ -55,107 +94,9 @@ buffer<S> reflected(const K& k, const reflector_sequence<S>& q, const matrix_ref
 /// The first `cols` columns of Q, which acts on all but the first `skipped` coordinates.
 template <class S, blas_kernels<S> K>
 buffer<S> form_reflectors(const K& k, const reflector_sequence<S>& q, index_t cols, index_t skipped = 0) {
-  buffer<S> basis = identity_matrix<S>(k, q.vectors.rows + skipped, cols);
+  buffer<S> basis = identity_matrix<S>(k, q.vectors.rows() + skipped, cols);
   apply_reflectors(k, q, basis.ref().corner(skipped, std::min(skipped, cols)), applied::directly, true);
   return basis;
 }
-
-/// The panel of a blocked reduction, as in LAPACK's latrd and labrd. The matrix's true value is stale - left
-/// right'. Each reflector adds a column to `left` and `right`, and `flush` applies them in one gemm.
-template <class S, class K>
-class deferred_update {
- public:
-  static constexpr index_t most_rank = 32;
-
-  deferred_update(const K& k, const matrix_ref<S>& matrix)
-      : k_(k),
-        storage_(working_matrix<S>(k, matrix.rows + matrix.cols, most_rank)),
-        scratch_(working_matrix<S>(k, std::max({matrix.rows, matrix.cols, most_rank}), 2)),
-        stale_(matrix),
-        left_(storage_.ref().middle_rows(0, matrix.rows)),
-        right_(storage_.ref().corner(matrix.rows, 0)) {
-    set_zero(k, left_);
-  }
-
-  [[nodiscard]] bool is_full() const { return rank_ == most_rank; }
-  [[nodiscard]] matrix_ref<S> left() const { return left_.middle_cols(0, rank_); }
-  [[nodiscard]] matrix_ref<S> right() const { return right_.middle_cols(0, rank_); }
-
-  /// Brings column `col` up to date from row `top` down, and zeroes it below `row` with a reflector.
-  void clear_column(index_t top, index_t row, index_t col, S* tau, bool is_hermitian = false) {
-    gemm(k_, as_is(left().corner(top, 0)), adjoint(right().middle_rows(col, 1)),
-         stale_.corner(top, col).middle_cols(0, 1), subtracting);
-    const index_t length = stale_.rows - row;
-    const matrix_ref<S> tau_v = scratch_.ref().block(0, 0, length, 1);
-    k_.for_items(1,
-                 make_reflector<S>{stale_.block(row, col, length, 1), &left_(row, rank_), tau_v.data, tau});
-
-    const matrix_ref<S> y = right_.corner(col + 1, rank_).middle_cols(0, 1);
-    const matrix_ref<S> pending = scratch_.ref().block(0, 1, rank_, 1);
-    const gemv_job<S> along_left{adjoint(left().corner(row, 0)), as_is(tau_v), pending};
-    if (is_hermitian) {
-      hemv(k_, stale_.corner(row, col + 1).read_only(), tau_v.data, y.data);
-      gemv_pair(k_, along_left, {});
-    } else {
-      gemv_pair(k_, along_left, {adjoint(stale_.corner(row, col + 1)), as_is(tau_v), y});
-    }
-    gemm(k_, as_is(right().corner(col + 1, 0)), as_is(pending), y, subtracting);
-    ++rank_;
-  }
-
-  /// For a real matrix: zeroes row `row` to the right of `col` with a reflector.
-  void clear_row(index_t row, index_t col, S* tau) {
-    transpose();
-    clear_column(col, col, row, tau);
-    transpose();
-  }
-
-  /// For a Hermitian matrix: zeroes column `col` and row `col` beyond the off-diagonal.
-  void clear_both(index_t col, S* tau) {
-    const index_t row = col + 1;
-    clear_column(col, row, col, tau, true);
-    k_.for_items(1, symmetrize_update<S>{left_.corner(row, rank_ - 1), right_.corner(row, rank_ - 1),
-                                         scratch_.data()});
-    ++rank_;
-  }
-
-  /// Applies the trailing update from (row, first) on, and starts a new panel.
-  void flush(index_t row, index_t first) {
-    update(row, first, stale_.cols - first);
-    restart(row);
-  }
-
-  /// The same for little more than the lower triangle.
-  void flush_lower(index_t first) {
-    const index_t width = std::max<index_t>(240, ceil_div(stale_.cols - first, 6));
-    for (index_t col = first; col < stale_.cols; col += width)
-      update(col, col, std::min(width, stale_.cols - col));
-    restart(first);
-  }
-
- private:
-  void update(index_t row, index_t col, index_t cols) {
-    gemm(k_, as_is(left().corner(row, 0)), adjoint(right().middle_rows(col, cols)),
-         stale_.corner(row, col).middle_cols(0, cols), subtracting);
-  }
-
-  void restart(index_t row) {
-    set_zero(k_, left().corner(row, 0));
-    rank_ = 0;
-  }
-
-  void transpose() {
-    stale_ = stale_.transposed();
-    std::swap(left_, right_);
-  }
-
-  const K& k_;
-  buffer<S> storage_;
-  buffer<S> scratch_;
-  matrix_ref<S> stale_;
-  matrix_ref<S> left_;
-  matrix_ref<S> right_;
-  index_t rank_ = 0;
-};
 
 }  // namespace paraxis::detail

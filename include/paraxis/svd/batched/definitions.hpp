@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "paraxis/svd/batched/by_reduction.hpp"
 #include "paraxis/svd/batched/entry_points.hpp"
 #include "paraxis/svd/batched/kernels.hpp"
 
@@ -59,22 +60,17 @@ batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, ind
                        {k, cols, count * width(cols), for_vectors}};
   if (count == 0) return model;
 
+  k.require_placed(batch.first);
   const resident_batch<T> a(k, batch, count);
   const auto statuses = k.template allocate<batch_status>(1, round_up(count, sizeof(double)));
-  batch_job<T> job{a.ref(),
-                   request.is_hermitian,
-                   rows < cols,
-                   count,
-                   request.max_sweeps,
-                   model.values.ref().data,
-                   side_by_side(model.u),
-                   side_by_side(model.v),
-                   statuses.data()};
+  batch_job<T> job{
+      a.ref(),        request.is_hermitian,    rows < cols,           request.read,          count,
+      request.limits, model.values.ref().data, side_by_side(model.u), side_by_side(model.v), statuses.data()};
   if (job.is_adjoint) {
     job.a.first = job.a.first.transposed();
     std::swap(job.left, job.right);
   }
-  solve_batch(k, job, request.pass);
+  suits_reduction<K>(job) ? solve_by_reduction(k, job, request.pass) : solve_batch(k, job, request.pass);
   model.statuses = fetch(k, statuses);
   model.statuses.resize(count);
   return model;

@@ -5,48 +5,11 @@
 #include <cstddef>
 #include <limits>
 
-#include "paraxis/data/batch_view.hpp"
 #include "paraxis/primitives/blas/column_tasks.hpp"
 #include "paraxis/primitives/jacobi/small_jacobi.hpp"
-#include "paraxis/primitives/rotations/rotation.hpp"
+#include "paraxis/svd/batched/job.hpp"
 
 namespace paraxis::detail {
-
-/// A batch to decompose, with all its pointers resident. Wide matrices come as their adjoints.
-template <class T>
-struct batch_job {
-  using S = plain_of<T>;
-  using R = real_of<T>;
-
-  /// Where each matrix's largest entry is put, so that products of two sums of squares stay in range.
-  static constexpr int scaled_exponent = 16;
-
-  batch_ref<const T> a;  ///< Tall or square.
-  bool is_hermitian = false;
-  bool is_adjoint = false;
-  index_t count = 0;
-  int most_sweeps = 0;
-  R* values = nullptr;
-  batch_ref<T> left{};   ///< Empty for a Hermitian matrix, and for values alone.
-  batch_ref<T> right{};  ///< Empty for values alone.
-  batch_status* statuses = nullptr;
-
-  [[nodiscard]] constexpr index_t rows() const { return a.first.rows; }
-  [[nodiscard]] constexpr index_t cols() const { return a.first.cols; }
-
-  /// A matrix's workspace holds B, V and its values. Odd leading dimensions avoid bank conflicts on a GPU.
-  [[nodiscard]] constexpr index_t b_stride() const { return rows() | 1; }
-  [[nodiscard]] constexpr index_t v_stride() const { return cols() | 1; }
-  [[nodiscard]] constexpr index_t b_size() const { return b_stride() * std::max(cols(), left.first.cols); }
-  [[nodiscard]] constexpr index_t values_start() const { return b_size() + v_stride() * right.first.cols; }
-  [[nodiscard]] constexpr index_t workspace_size() const { return values_start() + cols(); }
-
-  [[nodiscard]] PARAXIS_HOST_DEVICE rotation_threshold<R> threshold() const {
-    constexpr R noise = epsilon_of<R> * (1 << scaled_exponent) / 1024;
-    if (is_hermitian) return {epsilon_of<R>, noise};
-    return {2 * std::sqrt(static_cast<R>(rows())) * epsilon_of<R>, 0, noise * noise};
-  }
-};
 
 /// One matrix of a batch, before and after the sweeps that each back end runs in its own way.
 template <class T>
@@ -70,28 +33,13 @@ class batch_item {
   /// Loads B and V. A matrix that is refused becomes zeros, which need no sweep.
   template <class Team>
   PARAXIS_HOST_DEVICE void start(const Team& team) {
-    const matrix_ref<const T> a = job_.a[index_];
-    const matrix_ref<S> b = this->b();
+    const auto [status, unscale] = job_.load(team, index_, b(), sweep_exponent);
+    status_ = status;
+    unscale_ = unscale;
     const matrix_ref<S> v = this->v();
-    R largest = 0;
-    bool finite = true;
-    share_grid(team, a.rows, a.cols, [&](index_t row, index_t col) {
-      const S value = conjugate_if(job_.is_adjoint, read_as<S>(a(row, col)));
-      finite &= is_finite_number(value);
-      largest = std::max(largest, largest_part(value));
-      b(row, col) = value;
-    });
-    finite = !team_any(team, !finite);
-    largest = team_max(team, largest);
-    status_ = finite ? batch_status::done : batch_status::non_finite;
-    const auto scale = power_of_two<R>::to_the(job_.scaled_exponent - exponent_of(finite ? largest : 0));
-    unscale_ = scale.inverse();
-    share_grid(team, a.rows, a.cols,
-               [&](index_t row, index_t col) { b(row, col) = finite ? scale.times(b(row, col)) : S{}; });
     share_grid(team, v.rows, v.cols,
                [&](index_t row, index_t col) { v(row, col) = static_cast<S>(row == col ? 1 : 0); });
     team.sync();
-    if (job_.is_hermitian && finite) symmetrize(team, scale.times(largest));
   }
 
   /// After the sweeps: reads off the values, and brings the vectors to length 1 and to the sign rule.
@@ -121,7 +69,8 @@ class batch_item {
     if (status_ != batch_status::done) return write_failure(team);
 
     for (const index_t col : share(team, cols)) {
-      const index_t place = descending_place(cols, col, [&](index_t i) { return value(i); });
+      const index_t place = sorted_place(serial_team{}, static_cast<int>(cols), static_cast<int>(col),
+                                         [&](int i) { return -value(i); });
       order_[place] = static_cast<int>(col);
       job_.values[index_ * cols + place] = unscale_.times(value(col));
     }
@@ -143,26 +92,6 @@ class batch_item {
   }
 
   [[nodiscard]] PARAXIS_HOST_DEVICE S* left_at(index_t place) const { return &b()(0, column_at(place)); }
-
-  template <class Team>
-  PARAXIS_HOST_DEVICE void symmetrize(const Team& team, R largest) {
-    const matrix_ref<S> b = this->b();
-    const R allowed = asymmetry_allowed<T>(b.rows) * largest;
-    bool lopsided = false;
-    share_grid(team, b.rows, b.cols, [&](index_t row, index_t col) {
-      lopsided |= largest_part(b(row, col) - conjugate(b(col, row))) > allowed;
-    });
-    lopsided = team_any(team, lopsided);
-    if (lopsided) status_ = batch_status::asymmetric;
-    team.sync();
-    share_grid(team, b.rows, b.cols, [&](index_t row, index_t col) {
-      if (row > col) return;
-      const S mean = lopsided ? S{} : (b(row, col) + conjugate(b(col, row))) / R{2};
-      b(row, col) = mean;
-      b(col, row) = conjugate(mean);
-    });
-    team.sync();
-  }
 
   /// Brings a column to length 1, and returns the length that it had: 0 if it has vanished.
   PARAXIS_HOST_DEVICE static R to_unit_length(S* column, index_t rows, R least_squares) {

@@ -5,6 +5,7 @@
 #include "paraxis/core/progress.hpp"
 #include "paraxis/data/batch_view.hpp"
 #include "paraxis/data/stored_matrix.hpp"
+#include "paraxis/primitives/rotations/rotation.hpp"
 #include "paraxis/svd/batched/options.hpp"
 
 namespace paraxis::detail {
@@ -12,7 +13,8 @@ namespace paraxis::detail {
 struct batch_request {
   bool is_hermitian;
   svd_vectors vectors;
-  int max_sweeps;
+  triangle read;
+  sweep_limits limits;
   stage pass;
 };
 

@@ -19,7 +19,7 @@ scaled_matrix<S> load_weighted(const K& k, const matrix_ref<const T>& matrix, co
   if (roots == nullptr) return load_scaled(k, matrix);
   // The roots are below 2, so halves of the entries cannot overflow.
   const buffer<S> rows =
-      working_copy(k, resident<T>(k, matrix).ref(), {.scale = {0.5}, .row_factors = roots});
+      converted_copy<working_of<T>>(k, resident<T>(k, matrix).ref(), {.scale = {0.5}, .row_factors = roots});
   scaled_matrix<S> loaded = load_scaled(k, rows.cref());
   loaded.exponent += 1 - exponent_of(weight_scale) / 2;
   return loaded;

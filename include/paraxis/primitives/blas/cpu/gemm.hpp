@@ -7,6 +7,7 @@
 
 #include "paraxis/backend/cpu/executor.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/core/matrix_stack.hpp"
 #include "paraxis/primitives/blas/cpu/thin_gemm.hpp"
 #include "paraxis/primitives/blas/cpu/tiled_gemm.hpp"
 #include "paraxis/primitives/blas/entry_tasks.hpp"
@@ -75,13 +76,16 @@ void gemm_by_columns(const executor& cpu, const operand<S>& a, const operand<S>&
   }
 }
 
-inline void real_gemm(const executor& cpu, const matrix_ref<const double>& a,
-                      const matrix_ref<const double>& b, const matrix_ref<double>& out, const epilogue& how) {
-  const auto by_tiles = [&](const auto& left, const auto& right, const matrix_ref<double>& to) {
-    tiled_gemm<double, double, double>(cpu, unmapped(left), unmapped(right), false).accumulate_into(to, how);
+template <class R>
+void real_gemm(const executor& cpu, const matrix_ref<const R>& a, const matrix_ref<const R>& b,
+               const matrix_ref<R>& out, const epilogue& how) {
+  const auto by_tiles = [&](const auto& left, const auto& right, const matrix_ref<R>& to) {
+    tiled_gemm<R, R, R>(cpu, unmapped(left), unmapped(right), false).accumulate_into(to, how);
   };
-  if (b.cols <= 16 && thin_product<double>::suits(unmapped(a), b.cols))
-    return thin_product<double>(cpu, unmapped(a)).compute(b, out, how);
+  if constexpr (std::same_as<R, double>) {
+    if (b.cols <= 16 && thin_product<double>::suits(unmapped(a), b.cols))
+      return thin_product<double>(cpu, unmapped(a)).compute(b, out, how);
+  }
   out.is_row_major() ? by_tiles(a.transposed(), b, out) : by_tiles(b, a.transposed(), out.transposed());
 }
 
@@ -94,7 +98,7 @@ void gemm(const executor& cpu, const operand<S>& a, const operand<S>& b, const m
     return;
   }
   if (out.cols == 1 || std::same_as<S, long double>) return gemm_by_columns(cpu, a, b, out, how);
-  if constexpr (std::same_as<S, double>) real_gemm(cpu, a.values, b.values, out, how);
+  if constexpr (real_scalar<S>) real_gemm(cpu, a.values, b.values, out, how);
   if constexpr (is_complex<S>) {
     const auto sign = [](const operand<S>& factor, int part) {
       return part == 1 && factor.is_conjugated ? -1 : 1;
@@ -107,6 +111,22 @@ void gemm(const executor& cpu, const operand<S>& a, const operand<S>& b, const m
       }
     }
   }
+}
+
+/// The products are shared among the threads, unless they are few and large.
+template <class S>
+void gemm_batched(const executor& cpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+                  const epilogue& how, const gemm_strides& strides) {
+  const executor alone{cpu.simd};
+  const bool are_large = strides.count < cpu.threads && out.rows * out.cols > 240 * 240 * strides.count;
+  (are_large ? alone : cpu)
+      .for_rows(strides.count, out.rows * out.cols * a.values.cols / 16, [&](index_t first, index_t count) {
+        for (index_t i = first; i < first + count; ++i) {
+          gemm<S>(are_large ? cpu : alone, {batch_ref<const S>{a.values, strides.a}[i], a.is_conjugated},
+                  {batch_ref<const S>{b.values, strides.b}[i], b.is_conjugated},
+                  batch_ref<S>{out, strides.out}[i], how);
+        }
+      });
 }
 
 template <class S>
@@ -141,10 +161,9 @@ void hemv(const executor& cpu, const matrix_ref<const S>& a, const S* x, S* y) {
 
 template <class S>
 void herk(const executor& cpu, const matrix_ref<const S>& columns, const matrix_ref<S>& out) {
-  if constexpr (std::same_as<S, double>) {
+  if constexpr (real_scalar<S>) {
     if (columns.empty()) return gemm(cpu, adjoint(columns), as_is(columns), out, assigning);
-    tiled_gemm<double, double, double>(cpu, unmapped(columns), unmapped(columns), true)
-        .compute(out, nullptr, {});
+    tiled_gemm<S, S, S>(cpu, unmapped(columns), unmapped(columns), true).compute(out, nullptr, {});
   } else {
     gemm(cpu, adjoint(columns), as_is(columns), out, assigning);
     cpu.for_entries(out.rows, out.cols, make_hermitian<S>{out, false});

@@ -1,33 +1,33 @@
-// gemv and hemv kernels for a matrix with contiguous columns. Only doubles are vectorised.
+// gemv and hemv kernels for a matrix with contiguous columns. Only real floats and doubles are vectorised.
 
 inline constexpr int columns_together = 4;
 
-template <int Count>
-void dot_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
-  const index_t whole = a.rows / lanes<double> * lanes<double>;
-  vec<double> totals[Count] = {};
-  for (index_t row = 0; row < whole; row += lanes<double>) {
-    const vec<double> part = load<double>(x + row);
+template <int Count, class R>
+void dot_columns(const matrix_ref<const R>& a, const R* x, R* sums) {
+  const index_t whole = a.rows / lanes<R> * lanes<R>;
+  vec<R> totals[Count] = {};
+  for (index_t row = 0; row < whole; row += lanes<R>) {
+    const vec<R> part = load<R>(x + row);
     PARAXIS_UNROLL
-    for (int c = 0; c < Count; ++c) totals[c] += load<double>(a.data + c * a.col_stride + row) * part;
+    for (int c = 0; c < Count; ++c) totals[c] += load<R>(a.data + c * a.col_stride + row) * part;
   }
   PARAXIS_UNROLL
   for (int c = 0; c < Count; ++c) {
-    double sum = sum_lanes(totals[c]);
+    R sum = sum_lanes(totals[c]);
     for (index_t row = whole; row < a.rows; ++row) sum += a.data[c * a.col_stride + row] * x[row];
     sums[c] = sum;
   }
 }
 
-template <int Count>
-void add_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
-  const index_t whole = a.rows / lanes<double> * lanes<double>;
-  double weights[Count];
+template <int Count, class R>
+void add_columns(const matrix_ref<const R>& a, const R* x, R* sums) {
+  const index_t whole = a.rows / lanes<R> * lanes<R>;
+  R weights[Count];
   std::copy_n(x, Count, weights);
-  for (index_t row = 0; row < whole; row += lanes<double>) {
-    vec<double> total = load<double>(sums + row);
+  for (index_t row = 0; row < whole; row += lanes<R>) {
+    vec<R> total = load<R>(sums + row);
     PARAXIS_UNROLL
-    for (int c = 0; c < Count; ++c) total += weights[c] * load<double>(a.data + c * a.col_stride + row);
+    for (int c = 0; c < Count; ++c) total += weights[c] * load<R>(a.data + c * a.col_stride + row);
     store(sums + row, total);
   }
   for (index_t row = whole; row < a.rows; ++row) {
@@ -38,7 +38,7 @@ void add_columns(const matrix_ref<const double>& a, const double* x, double* sum
 /// sums = A'x
 template <class R>
 void gemv_t(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
-  if constexpr (std::is_same_v<R, double>) {
+  if constexpr (real_scalar<R>) {
     index_t col = 0;
     for (; col + columns_together <= a.cols; col += columns_together)
       dot_columns<columns_together>(a.corner(0, col), x, sums + col);
@@ -54,7 +54,7 @@ template <class R>
 void gemv_n(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
   std::fill_n(sums, a.rows, R{0});
   index_t col = 0;
-  if constexpr (std::is_same_v<R, double>) {
+  if constexpr (real_scalar<R>) {
     for (; col + columns_together <= a.cols; col += columns_together)
       add_columns<columns_together>(a.corner(0, col), x + col, sums);
     for (; col < a.cols; ++col) add_columns<1>(a.corner(0, col), x + col, sums);
@@ -66,18 +66,18 @@ void gemv_n(isa /*tag*/, const matrix_ref<const R>& a, const R* x, R* sums) {
 
 /// Adds to A x the contribution of `Count` columns of a symmetric matrix's lower triangle, and of their
 /// transposes. `a`, `x` and `sums` start at the first column's diagonal entry.
-template <int Count>
-void symv_columns(const matrix_ref<const double>& a, const double* x, double* sums) {
-  const index_t ragged = Count + (a.rows - Count) % lanes<double>;
-  double weights[Count];
+template <int Count, class R>
+void symv_columns(const matrix_ref<const R>& a, const R* x, R* sums) {
+  const index_t ragged = Count + (a.rows - Count) % lanes<R>;
+  R weights[Count];
   std::copy_n(x, Count, weights);
-  vec<double> totals[Count] = {};
-  for (index_t row = ragged; row < a.rows; row += lanes<double>) {
-    const vec<double> part = load<double>(x + row);
-    vec<double> total = load<double>(sums + row);
+  vec<R> totals[Count] = {};
+  for (index_t row = ragged; row < a.rows; row += lanes<R>) {
+    const vec<R> part = load<R>(x + row);
+    vec<R> total = load<R>(sums + row);
     PARAXIS_UNROLL
     for (int c = 0; c < Count; ++c) {
-      const vec<double> entries = load<double>(a.data + c * a.col_stride + row);
+      const vec<R> entries = load<R>(a.data + c * a.col_stride + row);
       totals[c] += entries * part;
       total += weights[c] * entries;
     }
@@ -85,8 +85,8 @@ void symv_columns(const matrix_ref<const double>& a, const double* x, double* su
   }
   PARAXIS_UNROLL
   for (int c = 0; c < Count; ++c) {
-    const double* column = a.data + c * a.col_stride;
-    double sum = sum_lanes(totals[c]) + column[c] * weights[c];
+    const R* column = a.data + c * a.col_stride;
+    R sum = sum_lanes(totals[c]) + column[c] * weights[c];
     for (index_t row = c + 1; row < ragged; ++row) {
       sum += column[row] * x[row];
       sums[row] += weights[c] * column[row];
@@ -99,7 +99,7 @@ void symv_columns(const matrix_ref<const double>& a, const double* x, double* su
 template <class S>
 void hemv_columns(isa /*tag*/, const matrix_ref<const S>& a, const S* x, S* sums) {
   index_t col = 0;
-  if constexpr (std::is_same_v<S, double>) {
+  if constexpr (real_scalar<S>) {
     for (; col + columns_together <= a.cols; col += columns_together)
       symv_columns<columns_together>(a.corner(col, col), x + col, sums + col);
   }

@@ -84,16 +84,19 @@ void macro_kernel(isa /*tag*/, const panels<P>& a, const panels<P>& b, index_t d
   }
 }
 
-inline void apply_epilogue(isa /*tag*/, const matrix_ref<double>& tile, const epilogue& how,
-                           const matrix_ref<double>& out) {
-  const index_t whole = out.col_stride == 1 ? out.cols / lanes<double> * lanes<double> : 0;
+template <class R>
+void apply_epilogue(isa /*tag*/, const matrix_ref<double>& tile, const epilogue& how,
+                    const matrix_ref<R>& out) {
+  constexpr int count = lanes<double>;
+  const index_t whole = out.col_stride == 1 ? out.cols / count * count : 0;
   for (index_t row = 0; row < out.rows; ++row) {
     const double* from = &tile(row, 0);
-    double* to = &out(row, 0);
-    for (index_t col = 0; col < whole; col += lanes<double>) {
-      store(to + col, how.alpha * load<double>(from + col) +
-                          (how.accumulates ? load<double>(to + col) : vec<double>{}));
+    R* to = &out(row, 0);
+    for (index_t col = 0; col < whole; col += count) {
+      const vec<double> sum =
+          how.alpha * load<double>(from + col) + (how.accumulates ? load<double>(to + col) : vec<double>{});
+      store<R, count>(to + col, __builtin_convertvector(sum, vec<R, count>));
     }
-    for (index_t col = whole; col < out.cols; ++col) how.store(out(row, col), from[col]);
+    for (index_t col = whole; col < out.cols; ++col) how.store(out(row, col), static_cast<R>(from[col]));
   }
 }

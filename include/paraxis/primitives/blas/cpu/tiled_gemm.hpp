@@ -50,7 +50,7 @@ class tiled_gemm {
   }
 
   /// For a product that is not symmetric.
-  void accumulate_into(const matrix_ref<double>& out, const epilogue& how) const {
+  void accumulate_into(const matrix_ref<P>& out, const epilogue& how) const {
     const auto finish_tile = [&](const tile& at) {
       with_simd(cpu_.simd, [&](auto isa) {
         apply_epilogue(isa, at.sums, how, out.block(at.row, at.col, at.sums.rows, at.sums.cols));

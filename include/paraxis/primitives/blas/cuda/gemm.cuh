@@ -118,6 +118,12 @@ void gemm(const executor& k, const operand<S>& a, const operand<S>& b, const mat
 }
 
 template <class S>
+void gemm_batched(const executor& k, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
+                  const epilogue& how, const gemm_strides& strides) {
+  cublas_gemm(k.gpu(), a, b, out, how, strides);
+}
+
+template <class S>
 void hemv(const executor& k, const matrix_ref<const S>& a, const S* x, S* y) {
   cublas_hemv(k.gpu(), a, x, y);
 }

@@ -6,14 +6,16 @@
 #include <utility>
 #include <vector>
 
-#include "paraxis/primitives/condensed/cpu/implicit_qr.hpp"
 #include "paraxis/primitives/condensed/cpu/small_tridiagonal.hpp"
+#include "paraxis/primitives/condensed/implicit_qr.hpp"
 
 #define PARAXIS_SIMD_SOURCE "paraxis/primitives/condensed/cpu/bisection.inc"
 #include "paraxis/backend/cpu/for_each_isa.inc"
 
 // The symmetric eigenproblem on one thread. It serves small matrices, where it beats the blocked route.
 namespace paraxis::detail::cpu {
+
+inline constexpr index_t largest_in_cache = 512;
 
 inline small_tridiagonal tridiagonal_of(const executor& cpu, const matrix_ref<const double>& matrix) {
   return with_simd(cpu.simd, [&](auto isa) { return tridiagonalize(isa, matrix); });
@@ -43,10 +45,12 @@ inline std::vector<double> eigh_by_implicit_qr(const executor& cpu, small_tridia
     for (index_t i = 0; i < m; ++i) along[i] = -t.taus[m] * kernels.dot(basis[i], v, padded(m));
     for (index_t i = 0; i < m; ++i) kernels.axpy(along[i], v, basis[i], padded(m));
   }
-  const auto rotate = [&](index_pair pair, rotation<double> rot) {
-    kernels.rotate(rot.cosine, rot.sine, basis[pair.first], basis[pair.second], basis.length());
+  const auto rotate = [&](int first, int second, rotation<double> rot) {
+    kernels.rotate(rot.cosine, rot.sine, basis[first], basis[second], basis.length());
   };
-  tridiagonal_qr(t.diagonal, t.off_diagonal, rotate, rounding_of_rows(t.diagonal, t.off_diagonal));
+  if (!tridiagonal_qr(t.diagonal.data(), t.off_diagonal.data(), static_cast<int>(t.size()), rotate,
+                      t.radius() * epsilon_of<double> / 2))
+    throw not_converged("the symmetric eigenproblem did not converge");
   for (double& value : t.diagonal) value *= t.unit;
   return basis.sort_into(vectors, t.diagonal);
 }
@@ -66,6 +70,29 @@ template <class R>
 std::vector<R> syev_leading(const executor& cpu, const matrix_ref<const R>& matrix,
                             const matrix_ref<R>& vectors) {
   return eigh_by_bisection(cpu, tridiagonal_of(cpu, matrix), vectors.rows, vectors);
+}
+
+/// The small kernel works up from the last row, so it gets the matrix back to front.
+template <class S>
+bool reduce_on_chip([[maybe_unused]] const executor& cpu, [[maybe_unused]] const reduction_job<S>& job) {
+  if constexpr (real_scalar<S>) {
+    const index_t size = job.a.rows();
+    if (!job.is_hermitian() || job.a.count > 1 || size > largest_in_cache) return false;
+    const matrix_ref<S> a = job.a.first.mirrored().transposed().mirrored();
+    const buffer<double> copy = host_buffer<double>(size, size);
+    for_each_stored(copy.ref(), [&](index_t row, index_t col) { copy.ref()(row, col) = a(row, col); });
+    const small_tridiagonal t = tridiagonal_of(cpu, copy.cref());
+    for (index_t m = 0; m < size; ++m) {
+      for (index_t i = 0; i + 1 < m; ++i) a(m, i) = static_cast<S>(t.reflectors[m][i]);
+      a(m, m) = static_cast<S>(t.unit * t.diagonal[m]);
+      if (m == 0) continue;
+      a(m, m - 1) = static_cast<S>(t.unit * t.before(m));
+      job.column_taus[size - 1 - m] = static_cast<S>(t.taus[m]);
+    }
+    return true;
+  } else {
+    return false;
+  }
 }
 
 }  // namespace paraxis::detail::cpu

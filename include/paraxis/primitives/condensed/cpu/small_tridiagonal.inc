@@ -75,7 +75,7 @@ inline small_tridiagonal tridiagonalize(isa /*tag*/, const matrix_ref<const doub
 
     const double pivot = v[m - 1];
     std::fill(v + m - 1, v + length, 0.0);
-    const reflector h = reflector::of(pivot, dot(v, v, length));
+    const auto h = reflector<double>::of(pivot, dot(v, v, length));
     form.off_diagonal[m - 1] = h.beta;
     form.taus[m] = h.tau;
     for (index_t i = 0; i < length; i += lanes<double>) store(v + i, h.scale * load<double>(v + i));

@@ -48,7 +48,7 @@ inline void absorb_rows(isa /*tag*/, matrix_ref<double> triangle, matrix_ref<dou
     for (index_t col = group; col < std::min(group + reflected_together, rows.cols); ++col) {
       reflect_columns<1>(triangle, rows, taus, is_whole ? group : 0, col, col);
       double* tail = &rows(0, col);
-      const reflector h = reflector::of(triangle(col, col), dot(tail, tail, rows.rows));
+      const auto h = reflector<double>::of(triangle(col, col), dot(tail, tail, rows.rows));
       triangle(col, col) = h.beta;
       taus[col] = h.tau;
       for (index_t i = 0; i < rows.rows; i += lanes<double>)

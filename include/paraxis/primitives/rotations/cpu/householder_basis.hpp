@@ -23,7 +23,7 @@ PARAXIS_INLINE void orthonormal_basis(const executor& cpu, const matrix_ref<doub
     for (index_t earlier = 0; earlier < col; ++earlier) reflect(earlier, v);
     const double pivot = v[col];
     std::fill_n(v, col + 1, 0.0);
-    const reflector h = reflector::of(pivot, vectors.dot(v, v, length));
+    const auto h = reflector<double>::of(pivot, vectors.dot(v, v, length));
     for (index_t i = col + 1; i < matrix.rows; ++i) v[i] *= h.scale;
     v[col] = 1;
     taus[col] = h.tau;

@@ -278,7 +278,7 @@ void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t le
   transpose_lanes(workspaces, scratch, length, true);
   const lane_group<T> group(job, scratch);
   vec<R> rotated = broadcast(R{1});
-  for (int sweep = 0; sweep < job.most_sweeps && any_lane_differs_from_zero<R>(rotated); ++sweep)
+  for (int sweep = 0; sweep < job.limits.most_sweeps && any_lane_differs_from_zero<R>(rotated); ++sweep)
     rotated = group.sweep();
   group.normalize();
   for (int i = 0; i < lanes<R>; ++i) converged[i] = rotated[i] == 0;

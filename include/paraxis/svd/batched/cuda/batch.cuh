@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/svd/batched/cuda/tiny.cuh"
 #include "paraxis/svd/batched/item.hpp"
 #include "paraxis/svd/batched/kernels.hpp"
 
@@ -70,7 +71,7 @@ __global__ void __launch_bounds__(Spills ? spilling_threads : batch_threads, lea
                        reinterpret_cast<int*>(memory + layout.order));
     item.start(team);
     bool rotated = true;
-    for (int sweep = 0; rotated && sweep < job.most_sweeps; ++sweep) {
+    for (int sweep = 0; rotated && sweep < job.limits.most_sweeps; ++sweep) {
       rotated = job.is_hermitian
                     ? sweep_both_sides(team, two_sided_problem<S>{item.b(), {}, item.v()},
                                        {pair_ordering::round_robin, job.cols()}, threshold,
@@ -118,12 +119,12 @@ void solve_in_global_memory(const session& gpu, const batch_job<T>& job, team_la
 template <class T>
 void solve_batch(const executor& k, const batch_job<T>& job, const stage& stage) {
   const session& gpu = k.gpu();
-  gpu.require_placed(job.a.first.data, true);
   stage.report(0.0);
   const team_layout layout(job);
-  const bool fitted = layout.width > warp_size ? solve_in_shared_memory<block_team>(gpu, job, layout)
-                                               : solve_in_shared_memory<warp_team>(gpu, job, layout);
-  if (!fitted) solve_in_global_memory(gpu, job, layout);
+  const bool is_done = solve_in_registers(gpu, job) ||
+                       (layout.width > warp_size ? solve_in_shared_memory<block_team>(gpu, job, layout)
+                                                 : solve_in_shared_memory<warp_team>(gpu, job, layout));
+  if (!is_done) solve_in_global_memory(gpu, job, layout);
   gpu.finish();
   stage.report(1.0);
 }

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "paraxis/primitives/condensed/band/cuda/back_transform.cuh"
+#include "paraxis/primitives/condensed/band/cuda/chase.cuh"
+#include "paraxis/primitives/condensed/band/cuda/panel.cuh"
+
+namespace paraxis::detail::cuda {
+
+/// One stage is quicker until much of the matrix spills out of shared memory. Two need all the blocks of a
+/// panel, and of the chase, to run at once.
+template <class R>
+bool two_stages_pay(const executor& k, const matrix_ref<R>& a, bool /*wants_vectors*/) {
+  const session& gpu = k.gpu();
+  const double chip_bytes = static_cast<double>(gpu.limits().shared_bytes) * gpu.limits().multiprocessors;
+  const auto fits = [&](auto kernel, const launch_shape& shape) {
+    return shape.blocks <= blocks_at_once(gpu, kernel, shape);
+  };
+  return bytes_of<R>(a.rows, a.cols) > 20 * chip_bytes / 10 && fits(panel_kernel<R>, panel_shape(a.rows)) &&
+         fits(chase_kernel<R>, chase_shape<R>(a.rows));
+}
+
+// Both triangles are kept: cuBLAS's gemm is quicker than its routines that read only one.
+
+template <class R>
+void symm(const executor& k, const matrix_ref<const R>& a, const matrix_ref<const R>& x,
+          const matrix_ref<R>& out) {
+  gemm(k, as_is(a), as_is(x), out, assigning);
+}
+
+template <class R>
+void syr2k(const executor& k, const matrix_ref<const R>& left, const matrix_ref<const R>& right,
+           const matrix_ref<R>& a) {
+  gemm(k, as_is(left), adjoint(right), a, subtracting);
+}
+
+}  // namespace paraxis::detail::cuda

@@ -1,0 +1,14 @@
+#include "instantiate.hpp"
+#include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/svd/batched/reduction_tasks.hpp"
+
+namespace paraxis::detail::cuda {
+
+PARAXIS_REAL_TASK(PARAXIS_ITEM_TASK, load_matrices);
+PARAXIS_ITEM_TASK(load_matrices<std::complex<float>>);
+PARAXIS_ITEM_TASK(load_matrices<std::complex<double>>);
+PARAXIS_REAL_TASK(PARAXIS_ITEM_TASK, store_results);
+PARAXIS_ITEM_TASK(store_results<std::complex<float>>);
+PARAXIS_ITEM_TASK(store_results<std::complex<double>>);
+
+}  // namespace paraxis::detail::cuda
