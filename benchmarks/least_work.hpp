@@ -55,8 +55,8 @@ constexpr least_work svd_work(scalar type, double rows, double cols, double coun
                   count * (gram_flops(rows, cols) + eigh_flops(cols) + 2 * rows * cols * cols));
 }
 
-constexpr least_work eigh_work(scalar type, double n) {
-  return one_pass(type, n * n, n * (n + 1), eigh_flops(n));
+constexpr least_work eigh_work(scalar type, double n, double count) {
+  return one_pass(type, count * n * n, count * n * (n + 1), count * eigh_flops(n));
 }
 
 constexpr least_work bidiagonalize_work(scalar type, double n, bool with_factors) {

@@ -29,6 +29,7 @@ OWN_PAGES = {
     for page in (
         OwnPage("embeddings", "k-means for embeddings", "vectors/"),
         OwnPage("axes", "Leading axes and sparse tables", "axes/"),
+        OwnPage("solvers", "Eigensolvers", "solvers/"),
     )
 }
 

@@ -8,7 +8,8 @@ target_compile_options(paraxis_bench_native_eigen PRIVATE -O3 -march=${PARAXIS_B
   $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)  # GCC 12 warns of its own AVX-512 intrinsics.
 
 target_sources(paraxis_bench PRIVATE
-  eigen_peers.cpp family.cpp judge.cpp measure.cpp ours_cpu.cpp problem.cpp python_peers.cpp rows.cpp)
+  eigen_peers.cpp family.cpp judge.cpp measure.cpp ours_cpu.cpp problem.cpp python_peers.cpp rows.cpp
+  solver_rows.cpp)
 target_link_libraries(paraxis_bench PRIVATE paraxis_bench_native_eigen)
 
 if(TARGET paraxis::cuda)

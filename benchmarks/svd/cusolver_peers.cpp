@@ -5,6 +5,7 @@
 
 #include "cuda_calls.hpp"
 #include "machine.hpp"
+#include "outcome.hpp"
 #include "svd/peers.hpp"
 
 // cuSOLVER at its default settings, on the default stream.
@@ -125,6 +126,45 @@ peer_answer time_gesvdj_batched(cusolverDnHandle_t solver, const problem& data, 
   return {x.time(call, plan), x.answer()};
 }
 
+/// syevd for one matrix, and syevBatched for more.
+template <class T>
+peer_answer time_syev(cusolverDnHandle_t solver, const problem& data, const schedule& plan) {
+  constexpr cudaDataType type = sizeof(T) == 4 ? CUDA_R_32F : CUDA_R_64F;
+  operands<T> x(data);
+  const auto settings = make_handle(cusolverDnCreateParams, cusolverDnDestroyParams);
+  const auto call = [&](auto routine, auto... rest) {
+    require_success(routine(solver, settings.get(), with_vectors, CUBLAS_FILL_MODE_LOWER, x.n, type,
+                            x.a.data(), x.n, type, x.diagonal.data(), type, rest...),
+                    "syev");
+  };
+  const auto time = [&](auto measure, auto routine, auto... count) {
+    std::size_t device_bytes = 0;
+    std::size_t host_bytes = 0;
+    call(measure, &device_bytes, &host_bytes, count...);
+    const device_array<char> device_work(device_bytes);
+    std::vector<char> host_work(host_bytes);
+    return x.time(
+        [&] {
+          call(routine, device_work.data(), device_bytes, host_work.data(), host_bytes, x.statuses.data(),
+               count...);
+        },
+        plan);
+  };
+  peer_answer result;
+  if (x.count == 1) {
+    result.seconds = time(cusolverDnXsyevd_bufferSize, cusolverDnXsyevd);
+  } else {
+#if CUSOLVER_VERSION >= 11701
+    result.seconds = time(cusolverDnXsyevBatched_bufferSize, cusolverDnXsyevBatched, x.count);
+#else
+    throw absent_peer("cuSOLVER 11.7.1");
+#endif
+  }
+  result.answer = {x.a.template to_host<double>(), x.diagonal.template to_host<double>()};
+  result.answer.reverse(data.spec);
+  return result;
+}
+
 void transpose_square(std::vector<double>& square, index_t size) {
   for (index_t col = 0; col < size; ++col) {
     for (index_t row = 0; row < col; ++row) std::swap(square[col * size + row], square[row * size + col]);
@@ -196,6 +236,8 @@ std::string cusolver_description() {
 peer_answer time_cusolver(rival routine, const problem& data, const schedule& plan) {
   const auto solver = make_handle(cusolverDnCreate, cusolverDnDestroy);
   peer_answer result = [&] {
+    if (routine == rival::syevd || routine == rival::syev_batched)
+      return (data.spec.type == scalar::f32 ? time_syev<float> : time_syev<double>)(solver.get(), data, plan);
     if (routine == rival::gesvdp) return time_gesvdp(solver.get(), data, plan);
     if (routine == rival::gesvdj) return time_gesvdj(solver.get(), data, plan);
     if (routine == rival::gesvdj_batched) return time_gesvdj_batched(solver.get(), data, plan);

@@ -5,9 +5,9 @@
 namespace paraxis::bench::svd_family {
 namespace {
 
-std::string eigen_description() {
+std::string eigen_description(int threads) {
   return detail::concat("Eigen ", native::eigen_version(), " at -O3 with ", native::instruction_sets(),
-                        " on ", all_threads(), " threads");
+                        " on ", threads, threads == 1 ? " thread" : " threads");
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ peer_answer time_eigen_bdcsvd(const problem& data, const schedule& plan) {
   const double seconds = median_seconds(
       [&] { native::bdcsvd(data.entries.data(), spec.rows, spec.cols, u.data(), values.data(), v.data()); },
       plan);
-  return {seconds, {u, values, v}, eigen_description()};
+  return {seconds, {u, values, v}, eigen_description(all_threads())};
 }
 
 peer_answer time_eigen_jacobi_loop(const problem& data, const schedule& plan) {
@@ -29,15 +29,19 @@ peer_answer time_eigen_jacobi_loop(const problem& data, const schedule& plan) {
   detail::require(
       spec.rows == native::batch_side && spec.cols == native::batch_side && spec.type == scalar::f32,
       "the loop over JacobiSVD is built for squares of floats with a side of ", native::batch_side);
-  const std::vector<float> a = data.entries_as<float>();
-  std::vector<float> u(a.size());
-  std::vector<float> values(spec.rank() * spec.count);
-  std::vector<float> v(a.size());
-  const double seconds = median_seconds(
-      [&] { native::jacobi_loop(a.data(), spec.count, u.data(), values.data(), v.data()); }, plan);
-  return {seconds,
-          {{u.begin(), u.end()}, {values.begin(), values.end()}, {v.begin(), v.end()}},
-          eigen_description()};
+  peer_answer result = time_loop(native::jacobi_loop, data, plan);
+  result.description = eigen_description(all_threads());
+  return result;
+}
+
+peer_answer time_eigen_fixed_size(const problem& data, const schedule& plan) {
+  detail::require(data.spec.rows == 3 && data.spec.cols == 3 && data.spec.type == scalar::f32,
+                  "the fixed-size loops are built for 3 x 3 floats");
+  peer_answer result =
+      time_loop(data.spec.is_symmetric ? native::eigh_3x3_loop : native::svd_3x3_loop, data, plan);
+  result.description = eigen_description(1);
+  if (data.spec.is_symmetric) result.answer.reverse(data.spec);
+  return result;
 }
 
 }  // namespace paraxis::bench::svd_family

@@ -9,8 +9,8 @@ namespace {
 least_work work_of(const row& job) {
   const problem_spec& spec = job.data;
   const auto cols = static_cast<double>(spec.cols);
-  if (job.timed == operation::jacobi_eigh) return eigh_work(spec.type, cols);
-  if (job.timed != operation::svd)
+  if (spec.is_symmetric) return eigh_work(spec.type, cols, static_cast<double>(spec.count));
+  if (job.timed != operation::svd && job.timed != operation::fixed_size)
     return bidiagonalize_work(spec.type, cols, job.timed == operation::bidiagonalize_with_factors);
   return svd_work(spec.type, static_cast<double>(spec.rows), cols, static_cast<double>(spec.count));
 }
@@ -19,7 +19,8 @@ least_work work_of(const row& job) {
 std::optional<double> workspace_of(const row& job, const measurement& ours) {
   if (!ours.peak_bytes) return std::nullopt;
   const problem_spec& spec = job.data;
-  const index_t results = on_gpu(job.where) ? 0 : (spec.rows + spec.cols + 1) * spec.rank();
+  const index_t results =
+      on_gpu(job.where) ? 0 : (spec.rows + (spec.is_symmetric ? 0 : spec.cols) + 1) * spec.rank();
   return (*ours.peak_bytes / size_of(spec.type) - static_cast<double>(results)) /
          static_cast<double>(spec.entries());
 }
@@ -43,6 +44,9 @@ outcome compare_with_peers(row job, const peer_process& python) {
                  .target_ratio = job.target_ratio,
                  .notes = {ours.method}};
   if (ours.sweeps > 0) result.notes.push_back(concat(ours.sweeps, " sweeps"));
+  if (job.target_seconds)
+    result.conditions.push_back(
+        at_most(concat(1e3 * *job.target_seconds, " ms"), ours.seconds, *job.target_seconds));
   if (job.target_workspace) {
     const std::optional<double> workspace = workspace_of(job, ours);
     result.conditions.push_back(

@@ -7,6 +7,8 @@
 #include <paraxis/core/error.hpp>
 #include <span>
 
+#include "svd/native_eigen.hpp"
+
 namespace paraxis::bench::svd_family {
 namespace {
 
@@ -15,20 +17,6 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Unlike std::max, it never loses a NaN.
 double worse_of(double worst, double error) {
   return std::isnan(error) ? infinity : std::max(worst, error);
-}
-
-void multiply_by_loops(const product& job) {
-  const bool by_left = job.transposed == product::side::left;
-  for (index_t col = 0; col < job.cols; ++col) {
-    for (index_t row = 0; row < job.rows; ++row) {
-      double sum = 0;
-      for (index_t k = 0; k < job.inner; ++k) {
-        sum += by_left ? job.left[row * job.inner + k] * job.right[col * job.inner + k]
-                       : job.left[k * job.rows + row] * job.right[k * job.cols + col];
-      }
-      job.out[col * job.rows + row] = sum;
-    }
-  }
 }
 
 double orthogonality_loss(const double* q, index_t rows, index_t cols, multiplier multiply) {
@@ -103,7 +91,7 @@ double error_of(const factors& answer, const problem& data, multiplier multiply)
   double worst = 0;
 #pragma omp parallel for schedule(static) reduction(max : worst)
   for (index_t index = 0; index < spec.count; ++index) {
-    worst = std::max(worst, error_of_item(item_at(index), spec, multiply_by_loops));
+    worst = std::max(worst, error_of_item(item_at(index), spec, native::multiply));
   }
   return worst;
 }

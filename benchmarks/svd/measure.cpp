@@ -30,11 +30,15 @@ peer_answer time_peer(rival peer, const problem& data, const schedule& plan, con
     case rival::gejsv:
     case rival::numpy:
     case rival::torch:
+    case rival::lapack_syevd:
+    case rival::torch_eigh:
       return time_in_python(python, name_of(peer), data, plan);
     case rival::eigen_bdcsvd:
       return time_eigen_bdcsvd(data, plan);
     case rival::eigen_jacobi_loop:
       return time_eigen_jacobi_loop(data, plan);
+    case rival::eigen_fixed_size:
+      return time_eigen_fixed_size(data, plan);
     default:
 #ifdef PARAXIS_BENCH_CUDA
       return time_cusolver(peer, data, plan);

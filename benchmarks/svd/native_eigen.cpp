@@ -4,6 +4,7 @@
 // built for a plain processor would stand in for each other, though they differ in speed and in alignment.
 #define Eigen native_eigen  // NOLINT(readability-identifier-naming)
 #include <Eigen/Core>
+#include <Eigen/Eigenvalues>
 #include <Eigen/SVD>
 
 namespace paraxis::bench::svd_family::native {
@@ -20,16 +21,31 @@ void bdcsvd(const double* a, std::ptrdiff_t rows, std::ptrdiff_t cols, double* u
   Eigen::MatrixXd::Map(v, cols, rank) = solver.matrixV();
 }
 
+template <int Side>
+void jacobi_svd(const float* a, std::ptrdiff_t index, float* u, float* values, float* v) {
+  using square = Eigen::Matrix<float, Side, Side>;
+  const std::ptrdiff_t start = index * square::SizeAtCompileTime;
+  const Eigen::JacobiSVD<square, Eigen::NoQRPreconditioner> solver(square::Map(a + start),
+                                                                   Eigen::ComputeFullU | Eigen::ComputeFullV);
+  square::Map(u + start) = solver.matrixU();
+  Eigen::Vector<float, Side>::Map(values + index * Side) = solver.singularValues();
+  square::Map(v + start) = solver.matrixV();
+}
+
 void jacobi_loop(const float* a, std::ptrdiff_t count, float* u, float* values, float* v) {
-  using square = Eigen::Matrix<float, batch_side, batch_side>;
 #pragma omp parallel for schedule(static)
+  for (std::ptrdiff_t index = 0; index < count; ++index) jacobi_svd<batch_side>(a, index, u, values, v);
+}
+
+void svd_3x3_loop(const float* a, std::ptrdiff_t count, float* u, float* values, float* v) {
+  for (std::ptrdiff_t index = 0; index < count; ++index) jacobi_svd<3>(a, index, u, values, v);
+}
+
+void eigh_3x3_loop(const float* a, std::ptrdiff_t count, float* u, float* values, float* /*v*/) {
   for (std::ptrdiff_t index = 0; index < count; ++index) {
-    const std::ptrdiff_t start = index * square::SizeAtCompileTime;
-    const Eigen::JacobiSVD<square, Eigen::NoQRPreconditioner> solver(
-        square::Map(a + start), Eigen::ComputeFullU | Eigen::ComputeFullV);
-    square::Map(u + start) = solver.matrixU();
-    Eigen::Vector<float, batch_side>::Map(values + index * batch_side) = solver.singularValues();
-    square::Map(v + start) = solver.matrixV();
+    const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3f> solver(Eigen::Matrix3f::Map(a + 9 * index));
+    Eigen::Matrix3f::Map(u + 9 * index) = solver.eigenvectors();
+    Eigen::Vector3f::Map(values + 3 * index) = solver.eigenvalues();
   }
 }
 

@@ -16,6 +16,11 @@ void bdcsvd(const double* a, std::ptrdiff_t rows, std::ptrdiff_t cols, double* u
 /// The fixed-size JacobiSVD of `count` square matrices of `batch_side`.
 void jacobi_loop(const float* a, std::ptrdiff_t count, float* u, float* values, float* v);
 
+/// One thread's loops over the fixed-size JacobiSVD and SelfAdjointEigenSolver. The second ascends, and has
+/// no v.
+void svd_3x3_loop(const float* a, std::ptrdiff_t count, float* u, float* values, float* v);
+void eigh_3x3_loop(const float* a, std::ptrdiff_t count, float* u, float* values, float* v);
+
 void multiply(const product& job);
 
 const char* eigen_version();

@@ -44,16 +44,27 @@ template <class T, class Backend, class Space>
 our_run time_batch(const row& job, const Backend& backend, const matrix_view<const T, Space>& a) {
   const problem_spec& spec = job.data;
   const batch_view<const T, Space> batch({a.data(), spec.rows, spec.cols, job.order}, spec.count);
-  batched_svd<T, Backend> solver({}, backend);
-  our_run run = time_calls(job, [&] { solver.compute(batch); });
-  if (solver.failures() > 0) throw std::runtime_error(detail::concat(solver.failures(), " matrices failed"));
-
+  const auto time = [&](auto& solver) {
+    our_run run = time_calls(job, [&] { solver.compute(batch); });
+    if (solver.failures() > 0)
+      throw std::runtime_error(detail::concat(solver.failures(), " matrices failed"));
+    run.method = "batch";
+    return run;
+  };
   Eigen::MatrixX<T> u(spec.rows, spec.rank() * spec.count);
+  if (spec.is_symmetric) {
+    batched_eigh<T, Backend> solver({}, backend);
+    our_run run = time(solver);
+    solver.eigenvectors(u);
+    run.answer = {in_double(u), in_double(solver.eigenvalues())};
+    return run;
+  }
+  batched_svd<T, Backend> solver({}, backend);
+  our_run run = time(solver);
   Eigen::MatrixX<T> v(spec.cols, spec.rank() * spec.count);
   solver.u(u);
   solver.v(v);
   run.answer = {in_double(u), in_double(solver.singular_values()), in_double(v)};
-  run.method = "jacobi";
   return run;
 }
 
@@ -73,9 +84,11 @@ our_run time_bidiagonalize(const row& job, const Backend& backend, const View& a
   return run;
 }
 
-template <class Backend, class View>
-our_run time_jacobi_eigh(const row& job, const Backend& backend, const View& a) {
-  eigh<double, Backend> solver({.method = eigh_method::jacobi}, backend);
+template <class T, class Backend, class Space>
+our_run time_eigh(const row& job, const Backend& backend, const matrix_view<const T, Space>& a) {
+  eigh<T, Backend> solver(
+      {.method = job.timed == operation::jacobi_eigh ? eigh_method::jacobi : eigh_method::automatic},
+      backend);
   our_run run = time_calls(job, [&] { solver.compute(a); });
   run.answer = {in_double(solver.eigenvectors()), in_double(solver.eigenvalues())};
   run.method = name_of(solver.method());
@@ -88,14 +101,13 @@ template <class Backend, class Space>
 our_run time_ours(const row& job, const Backend& backend, const matrix_view<const double, Space>& a) {
   detail::require(job.data.count == 1, "batches are timed in float only");
   if (job.timed == operation::svd) return time_svd(job, backend, a);
-  return job.timed == operation::jacobi_eigh ? time_jacobi_eigh(job, backend, a)
-                                             : time_bidiagonalize(job, backend, a);
+  return job.data.is_symmetric ? time_eigh(job, backend, a) : time_bidiagonalize(job, backend, a);
 }
 
 template <class Backend, class Space>
 our_run time_ours(const row& job, const Backend& backend, const matrix_view<const float, Space>& a) {
-  detail::require(job.timed == operation::svd, "only the SVD is timed in float");
-  return job.data.count > 1 ? time_batch(job, backend, a) : time_svd(job, backend, a);
+  if (job.data.count > 1) return time_batch(job, backend, a);
+  return job.data.is_symmetric ? time_eigh(job, backend, a) : time_svd(job, backend, a);
 }
 
 /// All of a row's matrices as one: side by side if they are stored by columns, and else one below the other.

@@ -15,7 +15,7 @@ struct problem_spec {
   index_t count = 1;  ///< More makes a batch.
   scalar type = scalar::f64;
   bool is_symmetric = false;
-  /// Singular values then fall geometrically from 1. For one square matrix whose side is a power of two.
+  /// Singular values then fall geometrically from 1. For squares whose side is a power of two.
   std::optional<double> condition{};
 
   [[nodiscard]] index_t rank() const { return std::min(rows, cols); }
@@ -53,6 +53,9 @@ struct factors {
   std::vector<double> diagonal{};       ///< Of M.
   std::vector<double> v{};              ///< Empty for a symmetric problem, where it is U.
   std::vector<double> superdiagonal{};  ///< Of M, if it is one bidiagonal matrix.
+
+  /// Turns each symmetric matrix's ascending eigenpairs into descending ones.
+  void reverse(const problem_spec& spec);
 };
 
 }  // namespace paraxis::bench::svd_family

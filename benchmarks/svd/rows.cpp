@@ -1,5 +1,8 @@
 #include "svd/rows.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "series.hpp"
 
 namespace paraxis::bench::svd_family {
@@ -169,6 +172,16 @@ const char* name_of(rival peer) {
       return "cuSOLVER gebrd";
     case rival::gebrd_and_orgbr:
       return "cuSOLVER gebrd, orgbr";
+    case rival::syevd:
+      return "cuSOLVER syevd";
+    case rival::syev_batched:
+      return "cuSOLVER syevBatched";
+    case rival::lapack_syevd:
+      return "LAPACK syevd";
+    case rival::torch_eigh:
+      return "PyTorch eigh";
+    case rival::eigen_fixed_size:
+      return "Eigen";
   }
   return "";
 }
@@ -193,6 +206,7 @@ std::vector<row> all_rows(bool is_quick) {
                     .is_default = false});
   }
   add_sweeps(rows, shrinking);
+  std::ranges::copy(solver_rows(is_quick), std::back_inserter(rows));
   return rows;
 }
 

@@ -11,8 +11,8 @@
 
 namespace paraxis::bench::svd_family {
 
-/// What is timed. A problem of many matrices makes `svd` a batch.
-enum class operation { svd, bidiagonalize, bidiagonalize_with_factors, jacobi_eigh };
+/// What is timed. A problem of many matrices makes `svd` and `eigh` a batch, and `fixed_size` a loop.
+enum class operation { svd, bidiagonalize, bidiagonalize_with_factors, eigh, jacobi_eigh, fixed_size };
 
 enum class rival {
   gesdd,
@@ -25,7 +25,12 @@ enum class rival {
   gesvdj,
   gesvdj_batched,
   gebrd,
-  gebrd_and_orgbr
+  gebrd_and_orgbr,
+  syevd,
+  syev_batched,
+  lapack_syevd,
+  torch_eigh,
+  eigen_fixed_size,
 };
 
 const char* name_of(rival peer);
@@ -43,6 +48,7 @@ struct row {
 
   std::vector<rival> against{};  ///< The fastest one counts.
   std::optional<double> target_ratio{};
+  std::optional<double> target_seconds{};
   std::optional<index_t>
       peer_sample{};  ///< The peer gets only this many matrices, and its time is scaled up.
   std::optional<double> target_workspace{};  ///< Extra peak memory less the results, in copies of the matrix.
@@ -50,5 +56,8 @@ struct row {
 };
 
 std::vector<row> all_rows(bool is_quick);
+
+/// Those under solvers/.
+std::vector<row> solver_rows(bool is_quick);
 
 }  // namespace paraxis::bench::svd_family

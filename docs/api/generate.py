@@ -35,8 +35,9 @@ HAVE_DOT = NO
 # A page's name, title, headers and page of the manual. A header goes to the first page that it matches.
 PAGES = [
     ("pca", "PCA", "pca", "pca"),
-    ("svd", "SVD and least squares", "svd batched least_squares data/batch_view", "svd"),
-    ("eigh", "Symmetric eigenproblems", "eigh", "svd"),
+    ("svd", "SVD and least squares", "svd batched least_squares data/batch_view core/batch_status", "svd"),
+    ("eigh", "Symmetric eigenproblems", "eigh core/triangle", "svd"),
+    ("fixed", "One small matrix", "fixed", "fixed-size"),
     ("kmeans", "k-means and cluster scores", "kmeans cluster_", "kmeans"),
     ("cmace", "Recognition filters", "cmace mace filter_bank roc_curve random_projection noise", "filters"),
     ("stats", "Scalers, statistics and outliers", "scalers stats", "statistics"),
@@ -223,7 +224,8 @@ class Reference:
             if name.endswith("_options") and not comment(field):
                 self.fault(field, "has no comment")
             default = re.sub(r"^= ?|^\{\}$", "", text(field.find("initializer")))
-            cells = [text(field.find("name")), tidy(text(field.find("type")), aliases), default]
+            kind = tidy(text(field.find("type")), aliases) + text(field.find("argsstring"))
+            cells = [text(field.find("name")), kind, default]
             fields.append([cell and f"`{cell}`" for cell in cells] + [comment(field)])
         types = [
             f"`{text(alias.find('name'))}` is `{tidy(text(alias.find('type')), aliases)}`"

@@ -26,7 +26,7 @@ endfunction()
 
 set(pages README.md docs/pca.md docs/primitives.md docs/svd.md docs/rotations.md docs/kmeans.md
   docs/scalers-and-scores.md docs/filters.md docs/statistics.md docs/plots.md docs/large-tables.md
-  docs/leading-axes.md docs/sparse.md)
+  docs/leading-axes.md docs/sparse.md docs/fixed-size.md)
 if(TARGET paraxis::io)
   list(APPEND pages docs/files.md docs/models.md)
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/points.csv "name,x,y\nann,16,28\nbob,4,12\ncy,14,17\ndi,6,23\n")

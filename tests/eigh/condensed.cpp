@@ -1,8 +1,13 @@
 #include <cmath>
+#include <future>
 #include <vector>
 
 #include "paraxis/primitives/condensed/diagonalize.hpp"
 #include "support/scalar_rig.hpp"
+
+#ifdef PARAXIS_TEST_CUDA
+#include <cuda_runtime_api.h>
+#endif
 
 // The routes that only large matrices take, on matrices small enough to check in long double.
 namespace paraxis::test {
@@ -21,27 +26,36 @@ Eigen::MatrixX<T> read_back(const K& k, const detail::matrix_ref<const T>& from)
 }
 
 template <class T, class K>
-void check_two_stages(const K& k, const Eigen::MatrixX<T>& matrix) {
-  const index_t size = matrix.rows();
+void check_two_stages(const K& k, const Eigen::MatrixX<T>& matrix, bool is_symmetric) {
+  const index_t size = matrix.cols();
   const detail::buffer<T> a = working_from(k, matrix);
   const exact scaled = read_back(k, a.cref());
-  const detail::condensed_form<T> form = detail::reduce_in_two_stages(k, a.ref(), {});
-  const detail::buffer<T> q = detail::identity_matrix<T>(k, size, size);
-  detail::back_transform<T>(k, form, q.ref());
+  const detail::condensed_form<T> form = detail::reduce_in_two_stages(k, a.ref(), is_symmetric, {});
+  const auto factor = [&](detail::vector_side side, index_t rows) -> exact {
+    const detail::buffer<T> q = detail::identity_matrix<T>(k, rows, size);
+    detail::back_transform<T>(k, form, side, q.ref());
+    return read_back(k, q.cref());
+  };
 
-  exact t = exact(read_back(k, form.diagonals)).as_diagonal();
+  exact middle = exact(read_back(k, form.diagonals)).as_diagonal();
   const exact beside = read_back(k, form.off_diagonals);
-  for (index_t i = 0; i + 1 < size; ++i) t(i, i + 1) = t(i + 1, i) = beside(i);
-  const exact basis = read_back(k, q.cref());
-  CHECK(factorizes(scaled, basis, t, basis, promised_error<T>({size, size})));
+  for (index_t i = 0; i + 1 < size; ++i) {
+    middle(i, i + 1) = beside(i);
+    if (is_symmetric) middle(i + 1, i) = beside(i);
+  }
+  const exact v = factor(detail::vector_side::right, size);
+  CHECK(factorizes(scaled, is_symmetric ? v : factor(detail::vector_side::left, matrix.rows()), middle, v,
+                   promised_error<T>({matrix.rows(), size})));
 }
 
-SCALAR_TEST(real, "two stages tridiagonalise hard matrices, across the edges of tiles", "[reductions]") {
+SCALAR_TEST(real, "two stages reduce hard matrices, across the edges of tiles", "[reductions]") {
   if constexpr (detail::real_scalar<T>) {
     for (const index_t size : {33, 34, 64, 65, 66, 99}) {
       for (const hardness kind : kinds_for({size, size}, turn + static_cast<int>(size))) {
         CAPTURE(size, kind);
-        check_two_stages(detail::executor_for(backend), hermitian<T>(kind, size, turn));
+        check_two_stages(detail::executor_for(backend), hermitian<T>(kind, size, turn), true);
+        check_two_stages(detail::executor_for(backend), hard<T>(kind, {size + turn % 3 * index_t{17}, size}),
+                         false);
       }
     }
   }
@@ -109,7 +123,8 @@ LARGE_SCALAR_TEST(portable, "large float matrices are decomposed in float within
   }
 }
 
-LARGE_SCALAR_TEST(real, "divide and conquer factorises the STCollection in float", "[eigh][svd]") {
+LARGE_SCALAR_TEST(real, "both reductions, and divide and conquer, factorise the STCollection in float",
+                  "[eigh][svd]") {
   if constexpr (std::same_as<T, float>) {
     const auto k = detail::executor_for(backend);
     for (const collected_matrix& item : st_collection()) {
@@ -118,6 +133,7 @@ LARGE_SCALAR_TEST(real, "divide and conquer factorises the STCollection in float
       const detail::buffer<T> a = working_from(
           k, (exact(item.values) * (1 / std::max(exact(item.values).largest(), 1e-300L))).as<T>());
       const exact scaled = read_back(k, a.cref());
+      if (size > detail::band_width) check_two_stages(k, scaled.as<T>(), item.is_symmetric);
       using enum detail::spectral_problem;
       detail::diagonalization<T, decltype(detail::executor_for(backend))> solver(
           k, item.is_symmetric ? eigenvalues : singular_values, a.ref(), true);
@@ -167,6 +183,23 @@ TEST_CASE("the reductions suit a card with few multiprocessors and little shared
   check_on_small_card<double>(2);
   check_on_small_card<std::complex<float>>(3);
   check_on_small_card<std::complex<double>>(4);
+}
+
+TEST_CASE("reductions that each want the whole card take turns, and keep their bits", "[reductions][cuda]") {
+  require_gpu();
+  for (const index_t size : {1200, 2700}) {
+    const matrix half = random_matrix({size, size});
+    const matrix a = half + half.transpose();
+    const auto solve = [&] {
+      return eigh<double, cuda_backend>({.vectors = false}, {.stream = cudaStreamPerThread})
+          .compute(a)
+          .eigenvalues();
+    };
+    std::vector<std::future<vector>> others(4);
+    for (auto& other : others) other = std::async(std::launch::async, solve);
+    const vector own = solve();
+    for (auto& other : others) CHECK(close(other.get(), own, 0));
+  }
 }
 #endif
 

@@ -134,22 +134,31 @@ LARGE_SCALAR_TEST(portable, "a bad matrix gets its status at every size", "[batc
   }
 }
 
+LARGE_SCALAR_TEST(only_double, "one bad matrix is found among very many", "[batched]") {
+  constexpr index_t count = 60'001;
+  std::vector<T> entries(4 * count, 1);
+  const auto batch = host_batch(entries.data(), count, 2, 2, row_major);
+  batched_eigh<T, Backend> solver({}, backend);
+  CHECK(solver.compute(batch).failures() == 0);
+  CHECK(solver.count() == count);
+  entries.back() = not_a_number;
+  CHECK(solver.compute(batch).failures() == 1);
+  CHECK(solver.statuses().back() == batch_status::non_finite);
+}
+
 SCALAR_TEST(portable, "a batch's tolerance lets it finish in fewer sweeps", "[batched]") {
   for (const index_t side : {4, 6}) {
-    const stack<T> batch({side, side}, 1,
-                         [&](index_t /*i*/) { return hermitian<T>(hardness::random, side, 2); });
-    const auto least_sweeps = [&]<template <class, class> class Solver>(std::optional<double> tol) {
-      int sweeps = 1;
-      while (
-          Solver<T, Backend>({.max_sweeps = sweeps, .tol = tol}, backend).compute(batch.view()).failures() >
-          0)
-        ++sweeps;
-      return sweeps;
-    };
-    CHECK(least_sweeps.template operator()<batched_svd>(0.1) <
-          least_sweeps.template operator()<batched_svd>({}));
-    CHECK(least_sweeps.template operator()<batched_eigh>(0.1) <
-          least_sweeps.template operator()<batched_eigh>({}));
+    const stack<T> batch({side, side}, 99,
+                         [&](index_t i) { return hermitian<T>(hardness::random, side, 2 * i); });
+    const auto unfinished = [&](auto solver) { return solver.compute(batch.view()).failures(); };
+    using singular = batched_svd<T, Backend>;
+    using symmetric = batched_eigh<T, Backend>;
+    CHECK(unfinished(singular({.max_sweeps = 4, .tol = 0.01}, backend)) <
+          unfinished(singular({.max_sweeps = 4}, backend)));
+    CHECK(unfinished(symmetric({.max_sweeps = 4, .tol = 0.01}, backend)) <
+          unfinished(symmetric({.max_sweeps = 4}, backend)));
+    CHECK(close(singular({.tol = 0.01}, backend).compute(batch.view()).singular_values(),
+                singular({}, backend).compute(batch.view()).singular_values(), 0.01));
   }
 }
 

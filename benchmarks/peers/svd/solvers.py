@@ -1,5 +1,6 @@
 """The peers. Libraries are imported only when a row needs them."""
 
+import re
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -97,6 +98,46 @@ class Gejsv(LapackPeer):
         return Factors(self.u, self.scaled_values * (self.scales[0] / self.scales[1]), self.v)
 
 
+def descending(values: Array, vectors: Array) -> Factors:
+    return Factors(vectors[:, ::-1], values[::-1], vectors[:, ::-1])
+
+
+class Syevd(LapackPeer):
+    def solve(self) -> None:
+        prefix = "s" if self.matrix.dtype == np.float32 else "d"
+        routine = getattr(self.lapack, f"{prefix}syevd")
+        self.values, self.vectors, status = routine(self.scratch, lower=True, overwrite_a=True)
+        self.require_success(status)
+
+    def answer(self) -> Factors:
+        return descending(self.values, self.vectors)
+
+
+class TorchEigh(Peer):
+    """On the CPU, where PyTorch's wheels for x86 call MKL."""
+
+    def __init__(self, matrices: Array) -> None:
+        import torch
+
+        self.torch = torch
+        self.matrix = torch.from_numpy(matrices[0])
+
+    def solve(self) -> None:
+        self.result = self.torch.linalg.eigh(self.matrix)
+
+    def answer(self) -> Factors:
+        values, vectors = self.result
+        return descending(values.numpy(), vectors.numpy())
+
+    def description(self) -> str:
+        mkl = re.search(r"Math Kernel Library Version ([\d.]+)", self.torch.__config__.show())
+        library = f"MKL {mkl[1]}" if mkl else "no MKL"
+        return f"PyTorch {self.torch.__version__} with {library} on {self.torch.get_num_threads()} threads"
+
+    def handicap(self) -> str:
+        return ""
+
+
 class NumPy(Peer):
     def __init__(self, matrices: Array) -> None:
         self.matrices = matrices
@@ -138,6 +179,8 @@ class Torch(Peer):
 PEERS: dict[str, type[Peer]] = {
     "LAPACK gesdd": Gesdd,
     "LAPACK gejsv": Gejsv,
+    "LAPACK syevd": Syevd,
+    "PyTorch eigh": TorchEigh,
     "NumPy": NumPy,
     "PyTorch": Torch,
 }

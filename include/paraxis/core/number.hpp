@@ -164,6 +164,27 @@ PARAXIS_HOST_DEVICE S quotient(S a, S b) {
   return a * conjugate(unit) / squared(unit) / largest_part(b);
 }
 
+/// a / b, within two units in the last place.
+template <class R>
+PARAXIS_HOST_DEVICE R quick_quotient(R a, R b) {
+#ifdef __CUDA_ARCH__
+  return sizeof(R) == 4 ? __fdividef(static_cast<float>(a), static_cast<float>(b)) : a / b;
+#else
+  return a / b;
+#endif
+}
+
+/// 1 / sqrt(x) for a normal x, within about a unit in the last place.
+template <class R>
+PARAXIS_HOST_DEVICE R inverse_root(R x) {
+#ifdef __CUDA_ARCH__
+  const R rough = rsqrt(x);
+  return sizeof(R) == 8 ? rough : fma(rough / 2, fma(-x * rough, rough, R{1}), rough);
+#else
+  return std::sqrt(x) / x;
+#endif
+}
+
 template <class S>
 PARAXIS_HOST_DEVICE bool is_finite_number(S x) {
   if constexpr (is_complex<S>) {

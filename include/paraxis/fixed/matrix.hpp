@@ -11,6 +11,7 @@ template <class T, int Rows, int Cols = Rows>
 struct fixed_matrix {
   T entries[Rows][Cols];
 
+  /// An entry, counting from 0. The indices are not checked.
   PARAXIS_HOST_DEVICE constexpr T& operator()(int row, int col) { return entries[row][col]; }
   PARAXIS_HOST_DEVICE constexpr const T& operator()(int row, int col) const { return entries[row][col]; }
 

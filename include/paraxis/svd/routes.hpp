@@ -48,9 +48,9 @@ svd_factors<S> decompose_tall(const K& k, buffer<S> a, const svd_options& option
   if constexpr (std::same_as<S, long double>) {
     return svd_by_bidiagonal(k, std::move(a), options);
   } else {
-    // Without vectors a reduction has far less to do, as long as the matrix fits a cache.
-    const bool is_quicker = !K::on_device && !is_complex<S> && options.vectors == svd_vectors::none &&
-                            a.rows() < 2 * a.cols() && a.cols() <= 1500;
+    // Without vectors a reduction has far less to do.
+    const bool is_quicker =
+        !K::on_device && !is_complex<S> && options.vectors == svd_vectors::none && a.rows() < 2 * a.cols();
     if (options.method == svd_method::bidiagonal || is_quicker)
       return svd_by_bidiagonal(k, std::move(a), options);
     const auto wanted = options.vectors == svd_vectors::none ? wanted_vectors::none : wanted_vectors::both;

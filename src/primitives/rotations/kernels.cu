@@ -10,7 +10,7 @@ namespace paraxis::detail::cuda {
 using complex = complex_number<double>;
 
 PARAXIS_FOR_REALS(tsqr);
-PARAXIS_FOR_PLAIN_TYPES(reflect_in_registers);
+PARAXIS_FOR_PLAIN_TYPES(reflect_directly);
 
 PARAXIS_ENTRY_TASK(rotate_pairs<float>);
 PARAXIS_ENTRY_TASK(rotate_pairs<double>);

@@ -4,6 +4,7 @@
 
 namespace paraxis::detail::cuda {
 
+PARAXIS_ENTRY_TASK(flag_failures);
 PARAXIS_REAL_TASK(PARAXIS_ITEM_TASK, load_matrices);
 PARAXIS_ITEM_TASK(load_matrices<std::complex<float>>);
 PARAXIS_ITEM_TASK(load_matrices<std::complex<double>>);

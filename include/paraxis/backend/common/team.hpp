@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "paraxis/core/index.hpp"
 #include "paraxis/core/number.hpp"
@@ -13,7 +14,8 @@
 //
 // A team is one thread on a CPU, and part of a warp or a whole thread block on a GPU. All its threads must
 // reach each `sync` and reduction. Only `sync` is a memory barrier. A task with many short items can name a
-// `per_thread` length, and then gets a team only so wide that each thread has that much to do.
+// `per_thread` length, and then gets a team only so wide that each thread has that much to do. One whose
+// items take much longer than their length can name their `work()`.
 namespace paraxis::detail {
 
 /// A team of one thread, as on a CPU.
@@ -21,6 +23,13 @@ struct serial_team {
   static constexpr index_t rank() { return 0; }
   static constexpr index_t size() { return 1; }
   static constexpr void sync() {}
+
+  /// The thread's own fast memory, uninitialised, for a task that names its `scratch_bytes()`.
+  template <class Value, int Most>
+  static std::array<Value, Most> scratch() {
+    std::array<Value, Most> values;
+    return values;
+  }
 
   /// An all-reduce over the team's threads.
   template <class Value, class Combine>

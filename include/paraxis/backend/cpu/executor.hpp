@@ -64,7 +64,9 @@ struct executor {
 
   template <class Task>
   void for_items(index_t count, const Task& task) const {
-    for_rows(count, task.length(), [&](index_t first, index_t items) {
+    index_t work = task.length();
+    if constexpr (requires { task.work(); }) work = task.work();
+    for_rows(count, work, [&](index_t first, index_t items) {
       const Task local = task;
       for (index_t item = first; item < first + items; ++item) local(item, serial_team{});
     });

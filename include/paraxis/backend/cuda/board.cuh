@@ -27,40 +27,37 @@ class board {
 
   static constexpr int words = sizeof(message) / sizeof(std::uint64_t);
 
-  struct letter {
-    std::uint64_t word[words];
-  };
-
-  __device__ board(std::uint64_t* memory, int places, int round)
-      : memory_(memory), places_(places), stamp_(~round & 1) {}
+  __device__ board(std::uint64_t* memory, int round) : memory_(memory), stamp_(~round & 1) {}
 
   __device__ void post(int place, const message& sent) const {
     letter bits;
     memcpy(&bits, &sent, sizeof(bits));
 #pragma unroll
-    for (int i = 0; i < words; ++i) {
-      const std::uint64_t word = bits.word[i];
+    for (std::uint64_t& word : bits.word) {
       const std::uint64_t to_even = (word + (word >> 1U & 1U)) & ~std::uint64_t{1};
-      memory_[i * places_ + place] = to_even | stamp_;
+      word = to_even | stamp_;
     }
+    store_relaxed(memory_ + place * words, bits.word);
   }
 
   /// Calls `use(place, message)` for `first` and every `step`th place after it that is below `end`. Several
   /// are polled at once.
   template <int InFlight, class Use>
   __device__ void collect(int first, int end, int step, Use use) const {
+    PARAXIS_ROLLED
     for (; first < end; first += InFlight * step) {
       letter letters[InFlight];
-      for (unsigned missing = 1; missing != 0;) {
+      bool is_awaited[InFlight];
 #pragma unroll
-        for (int i = 0; i < InFlight; ++i)
-          letters[i] = first + i * step < end ? look(first + i * step) : blank();
-        missing = 0;
+      for (int i = 0; i < InFlight; ++i) is_awaited[i] = first + i * step < end;
+      for (bool waits = true; waits;) {
 #pragma unroll
-        for (const letter& bits : letters) {
-#pragma unroll
-          for (const std::uint64_t word : bits.word) missing |= (static_cast<unsigned>(word) ^ stamp_) & 1U;
+        for (int i = 0; i < InFlight; ++i) {
+          if (is_awaited[i]) load_relaxed(memory_ + (first + i * step) * words, letters[i].word);
         }
+        waits = false;
+#pragma unroll
+        for (int i = 0; i < InFlight; ++i) waits |= is_awaited[i] = is_awaited[i] && !has_arrived(letters[i]);
       }
 #pragma unroll
       for (int i = 0; i < InFlight; ++i) {
@@ -76,18 +73,15 @@ class board {
   }
 
  private:
-  [[nodiscard]] __device__ letter look(int place) const {
-    letter bits;
-#pragma unroll
-    for (int i = 0; i < words; ++i) bits.word[i] = memory_[i * places_ + place];
-    return bits;
-  }
+  struct letter {
+    std::uint64_t word[words];
+  };
 
-  [[nodiscard]] __device__ letter blank() const {
-    letter bits;
+  [[nodiscard]] __device__ bool has_arrived(const letter& bits) const {
+    unsigned stale = 0;
 #pragma unroll
-    for (std::uint64_t& word : bits.word) word = stamp_;
-    return bits;
+    for (const std::uint64_t word : bits.word) stale |= static_cast<unsigned>(word) ^ stamp_;
+    return (stale & 1U) == 0;
   }
 
   __device__ static message opened(letter bits) {
@@ -98,8 +92,7 @@ class board {
     return result;
   }
 
-  volatile std::uint64_t* memory_;
-  int places_;
+  std::uint64_t* memory_;
   unsigned stamp_;
 };
 
@@ -109,8 +102,11 @@ struct board_set {
   std::uint64_t* memory;
   int places;
 
-  [[nodiscard]] __device__ board<S> at(index_t index, int round) const {
-    return {memory + index * places * board<S>::words, places, round};
+  [[nodiscard]] __device__ board_set from(index_t first) const {
+    return {memory + first * places * board<S>::words, places};
+  }
+  [[nodiscard]] __device__ board<S> at(int index, int round) const {
+    return {memory + index * places * board<S>::words, round};
   }
 };
 

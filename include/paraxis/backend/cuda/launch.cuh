@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "paraxis/backend/cuda/session.cuh"
 
@@ -42,6 +43,33 @@ __device__ inline void prefetch(const void* global) {
 
 __device__ inline void prefetch_to_l1(const void* global) {
   asm volatile("prefetch.global.L1 [%0];" ::"l"(global));
+}
+
+// Words that other blocks write and read meanwhile. Each is atomic, and nothing else is ordered by it.
+
+template <int Count>
+__device__ void load_relaxed(const std::uint64_t* from, std::uint64_t (&words)[Count]) {
+  if constexpr (Count == 1) {
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(words[0]) : "l"(from));
+  } else {
+#pragma unroll
+    for (int i = 0; i < Count; i += 2)
+      asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(words[i]), "=l"(words[i + 1])
+                   : "l"(from + i));
+  }
+}
+
+template <int Count>
+__device__ void store_relaxed(std::uint64_t* to, const std::uint64_t (&words)[Count]) {
+  if constexpr (Count == 1) {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(words[0]));
+  } else {
+#pragma unroll
+    for (int i = 0; i < Count; i += 2)
+      asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to + i), "l"(words[i]),
+                   "l"(words[i + 1]));
+  }
 }
 
 /// Opts a kernel in to all dynamic shared memory, and returns how many of its blocks the device runs at once.

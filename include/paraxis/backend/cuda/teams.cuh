@@ -9,6 +9,16 @@
 // Launches the tasks of backend/common/team.hpp on a GPU.
 namespace paraxis::detail::cuda {
 
+/// A lane's own values in the shared memory of a block of one warp. Each lane keeps to its own banks.
+template <class Value>
+struct lane_array {
+  Value* first;
+
+  [[nodiscard]] constexpr lane_array data() const { return *this; }
+  constexpr Value& operator[](int i) const { return first[i * warp_size]; }
+  constexpr lane_array operator+(int i) const { return {first + i * warp_size}; }
+};
+
 /// A tile of consecutive lanes of a warp.
 class warp_team {
  public:
@@ -19,6 +29,11 @@ class warp_team {
   [[nodiscard]] __device__ index_t rank() const { return threadIdx.x & (width_ - 1); }
   [[nodiscard]] __device__ index_t size() const { return width_; }
   __device__ void sync() const { __syncwarp(mask_); }
+
+  template <class Value, int Most>
+  __device__ static lane_array<Value> scratch() {
+    return {shared_memory<Value>() + threadIdx.x};
+  }
 
   template <class Value, class Combine>
   __device__ Value reduce(Value value, Combine combine) const {
@@ -80,7 +95,7 @@ __global__ void __launch_bounds__(block_threads) warp_items_kernel(index_t count
 template <class Task>
 __global__ void __launch_bounds__(narrow_block_threads)
     narrow_items_kernel(index_t count, int width_bits, const __grid_constant__ Task task) {
-  const index_t item = (index_t{blockIdx.x} * narrow_block_threads + threadIdx.x) >> width_bits;
+  const index_t item = (index_t{blockIdx.x} * blockDim.x + threadIdx.x) >> width_bits;
   if (item < count) task(item, warp_team(1 << width_bits));
 }
 
@@ -95,8 +110,11 @@ void executor::for_items(index_t count, const Task& task) const {
   if constexpr (requires { Task::per_thread; }) {
     const index_t wanted = std::clamp<index_t>(ceil_div(task.length(), Task::per_thread), 1, warp_size);
     const auto bits = static_cast<int>(std::bit_width(static_cast<unsigned>(wanted - 1)));
-    launch(*session_, narrow_items_kernel<Task>,
-           {ceil_div(count << bits, narrow_block_threads), narrow_block_threads}, count, bits, task);
+    launch_shape shape{0, narrow_block_threads};
+    if constexpr (requires { task.scratch_bytes(); })
+      shape = {0, warp_size, static_cast<std::size_t>(warp_size * task.scratch_bytes())};
+    shape.blocks = ceil_div(count << bits, shape.threads);
+    launch(*session_, narrow_items_kernel<Task>, shape, count, bits, task);
   } else if (const bool are_few = count < 256; task.length() <= (are_few ? longest_for_lone_warp : 512)) {
     launch(*session_, warp_items_kernel<Task>, {ceil_div(count, block_threads / warp_size)}, count, task);
   } else {

@@ -49,7 +49,7 @@ struct cost_model {
 
   static double dense_eigh(index_t size) {
     const auto n = static_cast<double>(size);
-    return K::on_device ? (8e-6 + 1e-12 * n * n) * n : (5e-8 + 5e-11 * n) * n * n;
+    return K::on_device ? (4.5e-6 + 4.5e-13 * n * n) * n : (3.5e-8 + 3.5e-11 * n) * n * n;
   }
 
   /// Of `count` Ritz pairs, in a basis of `size` vectors.

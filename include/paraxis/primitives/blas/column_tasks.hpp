@@ -17,7 +17,8 @@ struct column_size {
 
 /// The largest part and the 2-norm of a vector, scaled as in nrm2 so that squares cannot overflow.
 template <class Team, class Entry>
-PARAXIS_HOST_DEVICE auto size_of_entries(const Team& team, index_t count, Entry entry) {
+PARAXIS_HOST_DEVICE auto size_of_entries(const Team& team, index_t count, Entry entry,
+                                         bool wants_norm = true) {
   using R = real_of<decltype(entry(0))>;
   R largest = 0;
   bool finite = true;
@@ -27,13 +28,15 @@ PARAXIS_HOST_DEVICE auto size_of_entries(const Team& team, index_t count, Entry 
   }
   if (team_any(team, !finite)) return column_size<R>{-1, 0};
   largest = team_max(team, largest);
+  if (!wants_norm) return column_size<R>{largest, 0};
   const auto scale = power_of_two<R>::to_the(-exponent_of(largest));
   R squares = 0;
   for (const index_t i : share(team, count)) squares += squared(scale.times(entry(i)));
   return column_size<R>{largest, scale.inverse().times(std::sqrt(team_sum(team, squares)))};
 }
 
-enum class measured { entries, magnitudes, off_diagonal, asymmetry };
+/// Only the first two give norms.
+enum class measured { entries, off_diagonal, parts, magnitudes, asymmetry };
 
 template <class T>
 struct measure_columns {
@@ -47,13 +50,16 @@ struct measure_columns {
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t col, const Team& team) const {
-    const auto size = size_of_entries(team, matrix.rows, [&](index_t row) {
-      const S value = read_as<S>(matrix(row, col));
-      if (what == measured::magnitudes)
-        return static_cast<S>(std::hypot(real_part(value), imaginary_part(value)));
-      if (what == measured::asymmetry) return value - conjugate(read_as<S>(matrix(col, row)));
-      return what == measured::off_diagonal && row == col ? S{} : value;
-    });
+    const auto size = size_of_entries(
+        team, matrix.rows,
+        [&](index_t row) {
+          const S value = read_as<S>(matrix(row, col));
+          if (what == measured::magnitudes)
+            return static_cast<S>(std::hypot(real_part(value), imaginary_part(value)));
+          if (what == measured::asymmetry) return value - conjugate(read_as<S>(matrix(col, row)));
+          return what == measured::off_diagonal && row == col ? S{} : value;
+        },
+        what <= measured::off_diagonal);
     if (team.rank() == 0) sizes[col] = size;
   }
 };

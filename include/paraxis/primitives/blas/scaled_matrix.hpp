@@ -33,7 +33,7 @@ real_of<working_of<T>> largest_finite_part(const K& k, const matrix_ref<const T>
   if (a.empty()) return 0;
   const bool by_rows =
       a.is_row_major() ? a.cols >= std::min<index_t>(a.rows, 32) : a.rows < 32 && a.rows < a.cols;
-  const auto largest = total_size(column_sizes(k, by_rows ? a.transposed() : a)).largest;
+  const auto largest = total_size(column_sizes(k, by_rows ? a.transposed() : a, measured::parts)).largest;
   if (largest >= 0) return largest;
 
   const auto rows = column_sizes(k, a.transposed());
@@ -97,7 +97,8 @@ scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix,
   const matrix_ref<S> a = loaded.values.ref();
   const auto faults = column_sizes(k, a, measured::asymmetry);
   const auto worst = total_size(faults).largest;
-  if (worst > 0 && worst > asymmetry_allowed<T>(a.rows) * total_size(column_sizes(k, a)).largest) {
+  if (worst > 0 &&
+      worst > asymmetry_allowed<T>(a.rows) * total_size(column_sizes(k, a, measured::parts)).largest) {
     const index_t i = first_largest(serial_team{}, a.cols, [&](index_t col) { return faults[col].largest; });
     const auto row = fetch_line(k, a.read_only().middle_rows(i, 1));
     const auto column = fetch_line(k, a.read_only().middle_cols(i, 1));
@@ -107,7 +108,7 @@ scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix,
                       [&](index_t j) { return largest_part(row[j] - conjugate(column[j])); }),
         property);
   }
-  k.for_entries(a.rows, a.cols, make_hermitian<S>{a, true});
+  if (worst > 0) k.for_entries(a.rows, a.cols, make_hermitian<S>{a, true});
   return loaded;
 }
 
@@ -127,7 +128,7 @@ void store_matrix(const K& k, const matrix_ref<S>& from, const matrix_ref<T>& ou
 /// Undoes the scaling too. A result that would overflow is refused, and `out` is left as it was.
 template <class S, class T, blas_kernels<S> K>
 void store_unscaled(const K& k, const matrix_ref<S>& from, int exponent, const matrix_ref<T>& out) {
-  const auto largest = total_size(column_sizes(k, from)).largest;
+  const auto largest = total_size(column_sizes(k, from, measured::parts)).largest;
   require(largest >= 0 && std::ldexp(largest, exponent) <= std::numeric_limits<real_of<T>>::max(),
           "the result overflows ", scalar_name<real_of<T>>);
   store_matrix(k, from, out, {.scale = power_of_two<real_of<S>>::to_the(largest > 0 ? exponent : 0)});

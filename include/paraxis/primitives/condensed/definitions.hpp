@@ -9,16 +9,6 @@
 // Defines what entry_points.hpp declares.
 namespace paraxis::detail {
 
-/// V or Q, of `rows` rows.
-template <class S, blas_kernels<S> K>
-buffer<S> right_factor(const K& k, const condensed_form<S>& form, index_t rows) {
-  const index_t cols = form.off_diagonals.rows + 1;
-  if (form.chase.reflectors == nullptr) return form_reflectors(k, form.right, cols, 1);
-  buffer<S> basis = identity_matrix<S>(k, rows, cols);
-  back_transform<S>(k, form, basis.ref());
-  return basis;
-}
-
 template <class T, class K>
 reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool is_hermitian,
                              const reduction_options& options, host_allocator<T> allocator) {
@@ -31,9 +21,7 @@ reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool
     return result;
   }
   const condensed_form<S> form =
-      is_hermitian
-          ? reduce_to_tridiagonal<S>(k, a.ref(), options.factors, {options.progress, "tridiagonalisation"})
-          : reduce_to_bidiagonal<S>(k, a.ref(), {options.progress, "bidiagonalisation"});
+      reduce_to_condensed<S>(k, a.ref(), is_hermitian, options.factors, options.progress);
   std::vector<warning> overflows;
   const auto unscaled = [&, scale = exponent](const matrix_ref<const S>& line) {
     return unscaled_values<real_of<T>>(real_parts(k, line), scale, "entries", overflows);
@@ -43,13 +31,15 @@ reduction_result<T> condense(const K& k, const matrix_ref<const T>& matrix, bool
   require(overflows.empty(), "the result overflows ", scalar_name<real_of<T>>);
   if (!options.factors) return result;
 
-  const auto stored = [&](const buffer<S>& basis) {
-    stored_matrix<T> factor(k, basis.rows(), basis.cols(), allocator);
+  const auto formed = [&](vector_side side, index_t rows, index_t cols) {
+    const buffer<S> basis = identity_matrix<S>(k, rows, cols);
+    back_transform<S>(k, form, side, basis.ref(), true);
+    stored_matrix<T> factor(k, rows, cols, allocator);
     convert(k, basis.ref(), factor.ref());
     return factor;
   };
-  if (!is_hermitian) result.left = stored(form_reflectors(k, form.left, form.diagonals.rows));
-  result.right = stored(right_factor(k, form, matrix.cols));
+  if (!is_hermitian) result.left = formed(vector_side::left, matrix.rows, form.diagonals.rows);
+  result.right = formed(vector_side::right, matrix.cols, form.off_diagonals.rows + 1);
   k.finish();
   return result;
 }

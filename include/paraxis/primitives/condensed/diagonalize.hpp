@@ -17,9 +17,7 @@ class diagonalization {
   diagonalization(const K& k, spectral_problem problem, const matrix_stack<S>& a, bool wants_vectors,
                   const progress_callback& progress = {})
       : k_(k),
-        form_(problem == spectral_problem::eigenvalues
-                  ? reduce_to_tridiagonal(k, a, wants_vectors, {progress, "tridiagonalisation"})
-                  : reduce_to_bidiagonal(k, a, {progress, "bidiagonalisation"})),
+        form_(reduce_to_condensed(k, a, problem == spectral_problem::eigenvalues, wants_vectors, progress)),
         solver_(k, problem, form_.diagonals, form_.off_diagonals, wants_vectors) {}
 
   /// Descending and resident, with a column for each matrix. Those of one that did not converge are NaN.
@@ -37,8 +35,7 @@ class diagonalization {
     working_stack<S> vectors(k_, rows, cols, values().cols);
     if (cols == 0) return vectors;
     solver_.take_vectors(side, vectors.ref());
-    side == vector_side::left ? apply_reflectors(k_, form_.left, vectors.ref())
-                              : back_transform(k_, form_, vectors.ref());
+    back_transform(k_, form_, side, vectors.ref());
     return vectors;
   }
 

@@ -25,13 +25,22 @@ struct condensed_form {
   chase_job<S> chase{};
 };
 
-/// target <- V target, or Q target.
+/// target <- U target, or V target. If the target `is_identity`, what cannot change may be skipped.
 template <class S, blas_kernels<S> K>
-void back_transform(const K& k, const condensed_form<S>& form, const matrix_stack<S>& target) {
+void back_transform(const K& k, const condensed_form<S>& form, vector_side side,
+                    const matrix_stack<S>& target, bool is_identity = false) {
+  const bool is_left = side == vector_side::left;
   if constexpr (band_kernels<K, S>) {
-    if (form.chase.reflectors != nullptr) apply_chase(k, form.chase, target.first);
+    if (form.chased.data() != nullptr) {
+      // The chase ran on the transpose.
+      const chase_job<S> own{form.chase.a, is_left ? form.chase.column_reflectors : form.chase.reflectors};
+      apply_chase(k, own, target.first.middle_rows(0, own.a.rows));
+      is_identity = false;
+    }
   }
-  apply_reflectors(k, form.right, target.corner(target.rows() - form.right.vectors.rows(), 0));
+  const reflector_sequence<S>& q = is_left ? form.left : form.right;
+  const index_t skipped = target.rows() - q.vectors.rows();
+  apply_reflectors(k, q, target.corner(skipped, is_identity ? skipped : 0), applied::directly, is_identity);
 }
 
 /// Returns false, and changes nothing, unless the matrices suit the back end's fused kernel.
@@ -72,59 +81,61 @@ void tridiagonalize_by_panels(const K& k, const matrix_ref<S>& a, S* taus, const
   }
 }
 
-/// For matrices of any shape but an empty one. B is upper bidiagonal, with a column more than rows if A is
-/// wide.
-template <class S, blas_kernels<S> K>
-condensed_form<S> reduce_to_bidiagonal(const K& k, const matrix_stack<S>& a, const stage& stage) {
-  const matrix_stack<S> above = a.corner(0, 1);
-  const matrix_stack<S> columns = a.middle_cols(0, a.diagonals().rows);
-  const matrix_stack<S> rows = above.transposed().middle_cols(0, above.diagonals().rows);
-  buffer<S> taus = k.template allocate<S>(a.count, columns.cols() + rows.cols());
-  S* const column_taus = taus.data();
-  S* const row_taus = column_taus + a.count * columns.cols();
-  stage.report(0.0);
-  if (!try_on_chip<S>(k, {a, column_taus, row_taus})) {
-    for (index_t i = 0; i < a.count; ++i)
-      bidiagonalize_by_panels(k, a[i], column_taus + i * columns.cols(), row_taus + i * rows.cols(), stage);
-  }
-  return {a.diagonals(), above.diagonals(), std::move(taus), {columns, column_taus}, {rows, row_taus}};
-}
-
-/// The form of Hermitian matrices whose reflectors are to start `width` rows below the diagonal.
+/// The form that matrices will have whose right reflectors start `width` places from the diagonal.
 template <class S, any_executor K>
-condensed_form<S> tridiagonal_layout(const K& k, const matrix_stack<S>& a, index_t width) {
-  const index_t count = a.rows() - width;
-  buffer<S> taus = k.template allocate<S>(a.count, count);
-  const reflector_sequence<S> below{a.block(width, 0, count, count), taus.data()};
-  return {a.diagonals(), a.corner(1, 0).diagonals(), std::move(taus), {}, below};
+condensed_form<S> condensed_layout(const K& k, const matrix_stack<S>& a, bool is_hermitian, index_t width) {
+  const matrix_stack<S> lower = is_hermitian ? a : a.transposed();
+  const matrix_stack<S> beyond = lower.corner(width, 0);
+  const matrix_stack<S> right = beyond.middle_cols(0, beyond.diagonals().rows);
+  const matrix_stack<S> left = a.middle_cols(0, is_hermitian ? 0 : a.diagonals().rows);
+  buffer<S> taus = k.template allocate<S>(a.count, left.cols() + right.cols());
+  const S* first = taus.data();
+  return {a.diagonals(),
+          lower.corner(1, 0).diagonals(),
+          std::move(taus),
+          {left, first},
+          {right, first + a.count * left.cols()}};
 }
 
-/// For a symmetric matrix that is larger than `band_width`: to a band by matrix products, and then by chasing
-/// bulges.
+/// For a real matrix that is square or tall, and wider than `band_width`: to a band by matrix products, and
+/// then by chasing bulges.
 template <class R, band_kernels<R> K>
-condensed_form<R> reduce_in_two_stages(const K& k, const matrix_ref<R>& a, const stage& stage) {
-  condensed_form<R> form = tridiagonal_layout<R>(k, a, band_width);
-  reduce_to_band(k, a, form.taus.data(), stage);
-  form.chase.a = a;
-  form.chased = k.template allocate<R>(form.chase.tiles(), form.chase.tile_size);
-  form.chase.reflectors = form.chased.data();
-  chase_bulges(k, form.chase);
+condensed_form<R> reduce_in_two_stages(const K& k, const matrix_ref<R>& a, bool is_symmetric,
+                                       const stage& stage) {
+  condensed_form<R> form = condensed_layout<R>(k, a, is_symmetric, band_width);
+  R* const taus = form.taus.data();
+  is_symmetric ? reduce_to_band(k, a, taus, stage) : reduce_to_upper_band(k, a, taus, taus + a.cols, stage);
+  chase_job<R>& job = form.chase;
+  job.a = is_symmetric ? a : a.middle_rows(0, a.cols).transposed();
+  form.chased = k.template allocate<R>(is_symmetric ? 1 : 2, job.tiles() * job.tile_size);
+  job.reflectors = form.chased.data();
+  if (!is_symmetric) job.column_reflectors = &form.chased.ref()(1, 0);
+  chase_bulges(k, job);
   return form;
 }
 
-/// For Hermitian matrices that are not empty. The tridiagonal ones are real.
+/// Hermitian matrices become real and tridiagonal. Any others become real and upper bidiagonal, with a column
+/// more than rows if they are wide. They are not empty.
 template <class S, blas_kernels<S> K>
-condensed_form<S> reduce_to_tridiagonal(const K& k, const matrix_stack<S>& a,
-                                        [[maybe_unused]] bool wants_vectors, const stage& stage) {
-  stage.report(0.0);
+condensed_form<S> reduce_to_condensed(const K& k, const matrix_stack<S>& a, bool is_hermitian,
+                                      [[maybe_unused]] bool wants_vectors,
+                                      const progress_callback& progress) {
+  const stage whole(progress, is_hermitian ? "tridiagonalisation" : "bidiagonalisation");
+  whole.report(0.0);
   if constexpr (band_kernels<K, S>) {
-    if (a.count == 1 && two_stages_pay(k, a.first, wants_vectors))
-      return reduce_in_two_stages(k, a.first, stage);
+    if (a.count == 1 && a.rows() >= a.cols() && two_stages_pay(k, a.first, is_hermitian, wants_vectors))
+      return reduce_in_two_stages(k, a.first, is_hermitian, whole);
   }
-  condensed_form<S> form = tridiagonal_layout(k, a, 1);
-  if (try_on_chip<S>(k, {a, form.taus.data()})) return form;
-  for (index_t i = 0; i < a.count; ++i)
-    tridiagonalize_by_panels(k, a[i], form.taus.data() + i * (a.rows() - 1), stage);
+  condensed_form<S> form = condensed_layout(k, a, is_hermitian, 1);
+  const index_t lefts = form.left.vectors.cols();
+  S* const left_taus = form.taus.data();
+  S* const right_taus = left_taus + a.count * lefts;
+  if (try_on_chip<S>(k, {a, left_taus, is_hermitian ? nullptr : right_taus})) return form;
+  for (index_t i = 0; i < a.count; ++i) {
+    S* const own = right_taus + i * form.right.vectors.cols();
+    is_hermitian ? tridiagonalize_by_panels(k, a[i], own, whole)
+                 : bidiagonalize_by_panels(k, a[i], left_taus + i * lefts, own, whole);
+  }
   return form;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
+#include <utility>
 
 #include "paraxis/primitives/rotations/reflector.hpp"
 #include "paraxis/primitives/rotations/rotation.hpp"
@@ -21,15 +23,15 @@ struct radial_rotation {
       const rotation<R> rot = givens_rotation(x, y);
       return {rot, rot.cosine * x + rot.sine * y};
     }
-    const R radius = std::sqrt(squares);
-    return {{x / radius, y / radius}, radius};
+    const R factor = inverse_root(squares);
+    return {{x * factor, y * factor}, squares * factor};
   }
 };
 
 /// Calls `step(first, last)` on the last unreduced block, until every entry of `e` has deflated. Returns
 /// whether that took a reasonable number of steps.
-template <class R, class Step>
-PARAXIS_HOST_DEVICE bool deflate(const R* e, int size, R negligible, Step step) {
+template <class R, class Line, class Step>
+PARAXIS_HOST_DEVICE bool deflate(Line e, int size, R negligible, Step step) {
   int last = size - 1;
   for (int steps = 0; steps < 30 * size; ++steps) {
     while (last > 0 && !(std::abs(e[last - 1]) > negligible)) --last;
@@ -50,13 +52,14 @@ PARAXIS_HOST_DEVICE R shift_below(R a, R b, R c) {
 
 /// Leaves the eigenvalues in `d`, and returns whether they converged. `rounding` is epsilon times the norm of
 /// the matrix, or of a larger one that it is part of.
-template <class R, class Rotate>
-PARAXIS_HOST_DEVICE bool tridiagonal_qr(R* d, R* e, int size, const Rotate& rotate, R rounding) {
+template <class R, class Line, class Rotate>
+PARAXIS_HOST_DEVICE bool tridiagonal_qr(Line d, Line e, int size, const Rotate& rotate, R rounding) {
   return deflate(e, size, rounding / 16, [&](int first, int last) {
     R x = d[first] - d[last] + shift_below(d[last - 1], e[last - 1], d[last]);
     R bulge = e[first];
     R upper = d[first];
     R between = e[first];
+    PARAXIS_ROLLED
     for (int i = first; i < last; ++i) {
       const R lower = d[i + 1];
       const R next = i + 1 < last ? e[i + 1] : 0;
@@ -76,10 +79,12 @@ PARAXIS_HOST_DEVICE bool tridiagonal_qr(R* d, R* e, int size, const Rotate& rota
 }
 
 /// Golub and Kahan's method, which leaves the singular values in `d`, with signs.
-template <class R, class Rotate>
+template <class Line, class Rotate>
 class bidiagonal_qr {
  public:
-  PARAXIS_HOST_DEVICE bidiagonal_qr(R* d, R* e, const Rotate& left, const Rotate& right)
+  using R = std::remove_reference_t<decltype(std::declval<Line>()[0])>;
+
+  PARAXIS_HOST_DEVICE bidiagonal_qr(Line d, Line e, const Rotate& left, const Rotate& right)
       : d_(d), e_(e), left_(left), right_(right) {}
 
   /// Returns whether it converged. `negligible` is as `rounding` above.
@@ -144,8 +149,8 @@ class bidiagonal_qr {
     }
   }
 
-  R* d_;
-  R* e_;
+  Line d_;
+  Line e_;
   const Rotate& left_;
   const Rotate& right_;
 };

@@ -9,6 +9,8 @@
 
 namespace paraxis::detail {
 
+enum class vector_side { right, left };
+
 /// Matrices to reduce in place, as LAPACK's hetrd and gebrd do. Each has its own run of taus.
 template <class S>
 struct reduction_job {

@@ -20,14 +20,13 @@ namespace cpu {
 }
 namespace cuda {
 #include "paraxis/primitives/rotations/kernels.inc"
-
-/// target <- Q target, a reflector at a time. Returns false, and changes nothing, if its columns are too
-/// long.
-template <class S>
-[[nodiscard]] bool reflect_in_registers(const executor& k, const reflector_sequence<S>& q,
-                                        const matrix_stack<S>& target);
-}  // namespace cuda
+}
 // NOLINTEND(readability-duplicate-include)
+
+template <class K, class S>
+concept reflection_kernels = portable_scalar<S> && requires(const K& k, reflector_sequence<S> q) {
+  reflect_directly(k, q, q.vectors);
+};
 
 template <class K, class T>
 concept qr_kernels = table_blas_kernels<K, T> &&
@@ -40,5 +39,6 @@ concept qr_kernels = table_blas_kernels<K, T> &&
 
 #ifndef PARAXIS_COMPILED
 #include "paraxis/primitives/rotations/cpu/householder_basis.hpp"
+#include "paraxis/primitives/rotations/cpu/strips.hpp"
 #include "paraxis/primitives/rotations/cpu/tsqr.hpp"
 #endif

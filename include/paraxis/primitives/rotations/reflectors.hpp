@@ -68,10 +68,11 @@ void apply_reflectors(const K& k, const reflector_sequence<S>& q,
                       const std::type_identity_t<matrix_stack<S>>& target, applied how = applied::directly,
                       bool is_identity = false) {
   if (target.empty() || q.vectors.empty()) return;
-  if constexpr (requires { reflect_in_registers(k, q, target); }) {
-    if (how == applied::directly && reflect_in_registers(k, q, target)) return;
+  if constexpr (reflection_kernels<K, S>) {
+    if (how == applied::directly && reflect_directly(k, q, target)) return;
   }
-  const index_t block = q.vectors.rows() > 512 ? (K::on_device ? 128 : 96) : (K::on_device ? 64 : 32);
+  const index_t block = q.vectors.rows() > 512 ? (K::on_device ? q.vectors.rows() > 3000 ? 256 : 128 : 96)
+                                               : (K::on_device ? 64 : 32);
   const partition spans{q.vectors.cols(), 8 * block};
   for (index_t step = 0; step < spans.count(); ++step) {
     const index_t span = how == applied::as_adjoint ? step : spans.count() - 1 - step;
@@ -91,11 +92,11 @@ buffer<S> reflected(const K& k, const reflector_sequence<S>& q, const matrix_ref
   return result;
 }
 
-/// The first `cols` columns of Q, which acts on all but the first `skipped` coordinates.
+/// The first `cols` columns of Q.
 template <class S, blas_kernels<S> K>
-buffer<S> form_reflectors(const K& k, const reflector_sequence<S>& q, index_t cols, index_t skipped = 0) {
-  buffer<S> basis = identity_matrix<S>(k, q.vectors.rows() + skipped, cols);
-  apply_reflectors(k, q, basis.ref().corner(skipped, std::min(skipped, cols)), applied::directly, true);
+buffer<S> form_reflectors(const K& k, const reflector_sequence<S>& q, index_t cols) {
+  buffer<S> basis = identity_matrix<S>(k, q.vectors.rows(), cols);
+  apply_reflectors(k, q, basis.ref(), applied::directly, true);
   return basis;
 }
 

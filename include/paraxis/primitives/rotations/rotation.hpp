@@ -52,6 +52,13 @@ PARAXIS_ALWAYS_INLINE PARAXIS_HOST_DEVICE plane_solution<S> solve_plane_in_range
                                                                                  R second) {
   const R gap = first - second;
   const R pull = 4 * squared(coupling);
+  // Most rotations of the later sweeps are so small that a short series is exact.
+  if (pull < gap * gap * static_cast<R>(sizeof(R) == 4 ? 4e-4 : 4e-10)) {
+    const S ratio = coupling / gap;
+    const rotation<S> rot{1 - squared(ratio) / 2, ratio * (1 - R{3} / 2 * squared(ratio))};
+    const R shift = real_part(ratio * conjugate(coupling)) * (1 - squared(ratio));
+    return {rot, rot, first + shift, second - shift};
+  }
   const R root = std::sqrt(gap * gap + pull);
   const R sum = std::abs(gap) + root;
   const R length = std::sqrt(2 * root * sum);

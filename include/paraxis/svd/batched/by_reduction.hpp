@@ -12,9 +12,10 @@ namespace paraxis::detail {
 template <class K, class T>
 bool suits_reduction(const batch_job<T>& job) {
   if constexpr (K::on_device) {
-    return job.cols() > (job.is_hermitian ? 8 : 32);
+    // Very tall matrices would not fit on the chip, and be reduced one by one.
+    return job.cols() > (job.is_hermitian ? 6 : (job.rows() > 2048 ? 64 : 20));
   } else {
-    return job.cols() > (job.is_hermitian ? 40 : 64);
+    return job.cols() > (job.is_hermitian ? 32 : (sizeof(real_of<T>) == 4 ? 64 : 48));
   }
 }
 

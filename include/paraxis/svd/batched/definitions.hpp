@@ -30,6 +30,15 @@ class resident_batch {
   batch_ref<const T> ref_;
 };
 
+/// A device looks for itself, since a million statuses take longer to fetch than their matrices to solve.
+template <any_executor K>
+bool may_hold_failure(const K& k, const batch_status* statuses, index_t count) {
+  if (!K::on_device || count < 50'000) return true;
+  const buffer<index_t> has_failure = upload(k, std::vector<index_t>{0});
+  k.for_entries(count, 1, flag_failures{statuses, has_failure.data()});
+  return fetch(k, has_failure).front() != 0;
+}
+
 template <class T, class K>
 batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, index_t count,
                                 const batch_request& request,
@@ -71,7 +80,8 @@ batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, ind
     std::swap(job.left, job.right);
   }
   suits_reduction<K>(job) ? solve_by_reduction(k, job, request.pass) : solve_batch(k, job, request.pass);
-  model.statuses = fetch(k, statuses);
+  model.statuses = may_hold_failure(k, statuses.data(), count) ? fetch(k, statuses)
+                                                               : std::vector(count, batch_status::done);
   model.statuses.resize(count);
   return model;
 }

@@ -108,4 +108,14 @@ struct batch_job {
   }
 };
 
+/// The grid is a column of statuses. Every writer stores the same value, so they need no order.
+struct flag_failures {
+  const batch_status* statuses;
+  index_t* has_failure;
+
+  constexpr void operator()(index_t row, index_t /*col*/) const {
+    if (statuses[row] != batch_status::done) *has_failure = 1;
+  }
+};
+
 }  // namespace paraxis::detail

@@ -12,8 +12,8 @@ template <class R>
 struct panel_factors {
   R* taus;
   matrix_ref<R> v;
-  matrix_ref<R> v_again;
-  matrix_ref<R> vt;  ///< V T, packed.
+  matrix_ref<R> v_again;  ///< May be the same as `v`.
+  matrix_ref<R> vt;       ///< V T, packed.
 };
 
 // NOLINTBEGIN(readability-duplicate-include)
@@ -28,7 +28,7 @@ namespace cuda {
 template <class K, class R>
 concept band_kernels = real_scalar<R> && blas_kernels<K, R> &&
     requires(const K& k, matrix_ref<R> a, matrix_ref<const R> x, panel_factors<R> q, chase_job<R> job) {
-  two_stages_pay(k, a, true);
+  two_stages_pay(k, a, true, true);
   factor_panel(k, a, q);
   symm(k, x, x, a);
   syr2k(k, x, x, a);

@@ -15,7 +15,7 @@
 // The symmetric eigenproblem on one thread. It serves small matrices, where it beats the blocked route.
 namespace paraxis::detail::cpu {
 
-inline constexpr index_t largest_in_cache = 512;
+inline constexpr index_t largest_in_cache = 600;
 
 inline small_tridiagonal tridiagonal_of(const executor& cpu, const matrix_ref<const double>& matrix) {
   return with_simd(cpu.simd, [&](auto isa) { return tridiagonalize(isa, matrix); });

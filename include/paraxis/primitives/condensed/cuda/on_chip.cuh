@@ -23,182 +23,209 @@ struct chip_job {
   entry_pack<S>* spills;  ///< For each block.
 };
 
-template <class S, bool IsHermitian>
+/// A block that `IsAlone` holds a whole matrix, which saves it the messages and half its registers.
+template <class S, bool IsHermitian, bool IsAlone>
 class chip_reduction {
  public:
-  using R = real_of<S>;
-
   __device__ chip_reduction(const chip_job<S>& job, index_t matrix)
-      : job_(job), plan_(job.plan), matrix_(matrix), block_(blockIdx.x % job.plan.blocks) {
-    auto* const packs =
-        shared_memory<entry_pack<S>>() + plan_.sides[0].near_packs() + plan_.sides[1].near_packs();
-    partial_ = packs->at;
-    scalars_ = packs[plan_.partial_packs()].at;
-    inbox_ = vectors(1).v + 3 * plan_.sides[1].rows;
-  }
+      : plan_(job.plan),
+        job_(job),
+        matrix_(matrix),
+        block_(IsAlone ? 0 : blockIdx.x % plan_.blocks),
+        boards_(job.boards.from(2 * matrix)),
+        columns_(slab_of(0)),
+        rows_(slab_of(1)) {}
 
   __device__ void run() {
-    load();
+    const matrix_ref<S> a = job_.matrices.a[matrix_];
+    if (!IsHermitian) columns_.load([&](int row, int col) { return a(row, col); });
+    (IsHermitian ? columns_ : rows_).load([&](int row, int col) { return conjugate(a(col, row)); });
+    PARAXIS_ROLLED
+    for (S* entry = scalars() + threadIdx.x; entry < inbox(); entry += blockDim.x) *entry = S{};
     // With no update owed and no reflector, the first pass only hands out column 0.
-    pass(other_than(0), 0, 0, 0, S{});
-    S tau{};
-    for (int step = 0;; ++step) {
-      const int side = IsHermitian ? 0 : step % 2;
-      const int col = IsHermitian ? step : step / 2;
-      const int top = IsHermitian ? step + 1 : (step + 1) / 2;
-      const reflector<S> h = next_reflector(side, step, top, tau);
-      if (top == plan_.sides[side].rows) break;
-      const bool is_last = col + 1 == plan_.sides[side].cols;
-      if (!is_last) pass(side, step + 1, top, col + 1, h.scale);
-      keep_reflector(side, top, col, h);
-      if (is_last) break;
-      tau = h.tau;
+    pass<other_than(0)>(0, 0, 0);
+    __syncthreads();
+    for (int col = 0;; ++col) {
+      if constexpr (IsHermitian) {
+        if (!clear_column<0>(col, col + 1, col)) break;
+      } else {
+        if (!clear_column<0>(2 * col, col, col) || !clear_column<1>(2 * col + 1, col + 1, col)) break;
+      }
     }
     __syncthreads();
   }
 
  private:
-  static __device__ int other_than(int side) { return IsHermitian ? 0 : 1 - side; }
+  using R = real_of<S>;
+  using pack = entry_pack<S>;
 
-  [[nodiscard]] __device__ bool is_alone() const { return plan_.blocks == 1; }
+  static constexpr int other_than(int side) { return IsHermitian ? 0 : 1 - side; }
+
+  [[nodiscard]] __device__ static S* shared_at(int packs) { return shared_memory<pack>()[packs].at; }
+  [[nodiscard]] __device__ S* scalars() const { return shared_at(0); }
+  [[nodiscard]] __device__ S* inbox() const { return shared_at(plan_.layout.inbox); }
 
   [[nodiscard]] __device__ row_vectors<S> vectors(int side) const {
-    const int rows = plan_.sides[side].rows;
-    S* first = scalars_ + chip_plan::scalars + side * 3 * plan_.sides[0].rows;
-    return {first, first + rows, first + 2 * rows};
+    const auto& at = plan_.layout.vectors[side];
+    return {shared_at(at[0]), shared_at(at[1]), shared_at(at[2])};
   }
 
-  [[nodiscard]] __device__ column_slab<S> slab(int side) const {
-    const slab_shape& before = plan_.sides[0];
-    return {plan_.sides[side], block_, plan_.blocks,
-            shared_memory<entry_pack<S>>() + side * before.near_packs(),
-            job_.spills + index_t{blockIdx.x} * plan_.far_packs() + side * before.far_packs()};
-  }
-
-  [[nodiscard]] __device__ board<S> board_of(int step) const {
-    return job_.boards.at(2 * matrix_ + step % 2, step / 2);
+  [[nodiscard]] __device__ column_slab<S, !IsAlone> slab_of(int side) const {
+    return {plan_.sides[side], block_, plan_.blocks, shared_memory<pack>() + plan_.layout.slabs[side],
+            job_.spills + index_t{blockIdx.x} * plan_.far_packs() + side * plan_.sides[0].far_packs()};
   }
 
   /// This thread's first row from `from` on. A row of the vectors always has the same thread.
   static __device__ int own_row(int from) { return from + ((threadIdx.x - from) & (blockDim.x - 1)); }
 
-  __device__ void load() const {
-    const matrix_ref<S> a = job_.matrices.a[matrix_];
-    if (!IsHermitian) slab(0).load([&](int row, int col) { return a(row, col); });
-    slab(other_than(0)).load([&](int row, int col) { return conjugate(a(col, row)); });
-    for (S* entry = vectors(0).v + threadIdx.x; entry < inbox_; entry += blockDim.x) *entry = S{};
-    __syncthreads();
+  /// Zeroes a column below `top`, and returns whether there is more to do. The pass needs no norm, so that is
+  /// found while the messages travel.
+  template <int Side>
+  __device__ bool clear_column(int step, int top, int col) {
+    const R tail = IsHermitian ? take_hermitian_column(step) : take_column<Side>(step, top);
+    if (top == plan_.sides[Side].rows) return false;
+    const bool is_last = col + 1 == plan_.sides[Side].cols;
+    if (!is_last) pass<Side>(step + 1, top, col + 1);
+    const R squares = block_sum(tail, 1);
+    last_ = reflector<S>::of(head<Side>(), squares);
+    keep_reflector<Side>(top, col);
+    return !is_last;
   }
 
   /// Posts what `step` needs. Each block adds a message after the last column's, even one that has no columns
   /// left, so that none can fall two steps behind.
-  __device__ void pass(int side, int step, int top, int left, S scale) const {
-    const row_vectors<S> other = vectors(other_than(side));
-    const board<S> out = board_of(step);
-    slab(side).update_and_multiply(top, left, vectors(side), other, partial_,
-                                   [&](int col, S product, S first) {
-                                     product = product * scale + first;
-                                     if (!is_alone()) return out.post(col, {product, first});
-                                     other.w[col] = product;
-                                     inbox_[col] = first;
-                                   });
-    if (!is_alone() && threadIdx.x == 0) out.post(plan_.sides[side].cols + block_, {});
+  template <int Side>
+  __device__ void pass(int step, int top, int left) {
+    const row_vectors<S> other = vectors(other_than(Side));
+    const board<S> out = boards_.at(step & 1, step >> 1);
+    __syncthreads();
+    (Side == 0 ? columns_ : rows_)
+        .update_and_multiply(top, left, vectors(Side), other, shared_at(plan_.layout.partial),
+                             [&](int col, S product, S first) {
+                               if constexpr (IsAlone) {
+                                 other.w[col] = product;
+                                 inbox()[col] = first;
+                               } else {
+                                 out.post(col, {product, first});
+                               }
+                             });
+    if (!IsAlone && threadIdx.x == blockDim.x - 1) out.post(plan_.sides[Side].cols + block_, {});
   }
 
-  /// Calls `then(row, product, entry)` with what the last pass posted for this thread's rows.
-  template <class Then>
-  __device__ void receive(int side, int step, int from, Then then) const {
-    const int rows = plan_.sides[side].rows;
-    if (is_alone()) {
-      __syncthreads();
-      for (int i = own_row(from); i < rows; i += blockDim.x) then(i, vectors(side).w[i], inbox_[i]);
-      return;
-    }
-    board_of(step).template collect<sizeof(S) < 16 ? 4 : 2>(own_row(from), rows + plan_.blocks, blockDim.x,
-                                                            [&](int i, const number_pair<S>& arrived) {
-                                                              if (i < rows)
-                                                                then(i, arrived.first, arrived.second);
-                                                            });
-  }
-
-  /// Finishes the update that the last reflector, of `tau`, owes. Then finds the next one, from row `top`
-  /// down.
-  __device__ reflector<S> next_reflector(int side, int step, int top, S tau) const {
-    const row_vectors<S> own = vectors(side);
-    const int rows = plan_.sides[side].rows;
-    S& head = scalars_[chip_plan::scalars - 1];
-    R tail = 0;
-    const auto take = [&](int i, S w, S x) {
-      own.w[i] = w;
-      own.x[i] = i > top ? x : S{};
-      if (i == top) head = x;
-      if (i > top) tail += squared(x);
+  /// Calls `then(row, the last reflector's product, entry)` for this thread's rows.
+  template <int Side, class Then>
+  __device__ void receive(int step, int from, Then then) const {
+    const int rows = plan_.sides[Side].rows;
+    const auto open = [&](int i, const number_pair<S>& arrived) {
+      if (i < rows) then(i, arrived.first * last_.scale + arrived.second, arrived.second);
     };
-    if constexpr (IsHermitian) {
-      R along = 0;
-      receive(side, step, step, [&](int i, S product, S entry) {
-        own.w[i] = product;
-        own.x[i] = entry;
-        along += real_part(conjugate(own.v[i]) * product);
-      });
-      const R shift = squared(tau) * block_sum(along, 0) / 2;
-      const S first = tau * own.w[step] - static_cast<S>(shift);
-      if (block_ == 0 && own_row(step) == step)
-        job_.matrices.a[matrix_](step, step) = static_cast<S>(real_part(own.x[step]) - 2 * real_part(first));
-      for (int i = own_row(top); i < rows; i += blockDim.x) {
-        const S w = tau * own.w[i] - own.v[i] * shift;
-        take(i, w, own.x[i] - own.v[i] * conjugate(first) - w);
-      }
+    if constexpr (IsAlone) {
+      PARAXIS_ROLLED
+      for (int i = own_row(from); i < rows; i += blockDim.x) open(i, {vectors(Side).w[i], inbox()[i]});
+    } else if (rows + plan_.blocks - from <= static_cast<int>(blockDim.x)) {
+      boards_.at(step & 1, step >> 1)
+          .template collect<1>(own_row(from), rows + plan_.blocks, blockDim.x, open);
     } else {
-      receive(side, step, top,
-              [&](int i, S product, S entry) { take(i, tau * product, entry - tau * product); });
+      boards_.at(step & 1, step >> 1)
+          .template collect<(sizeof(S) < 16 ? 5 : 2)>(own_row(from), rows + plan_.blocks, blockDim.x, open);
     }
-    tail = block_sum(tail, 1);
-    return reflector<S>::of(top < rows ? head : S{}, tail);
   }
 
-  /// Scales x into v, and stores it where LAPACK would. The blocks take turns at that.
-  __device__ void keep_reflector(int side, int top, int col, const reflector<S>& h) const {
-    const row_vectors<S> own = vectors(side);
-    const matrix_ref<S> a = job_.matrices.a[matrix_];
-    const matrix_ref<S> out = side == 0 ? a : a.transposed();
-    const bool stores = is_alone() || col % plan_.blocks == block_;
-    for (int i = own_row(top); i < plan_.sides[side].rows; i += blockDim.x) {
-      const S v = i == top ? S{1} : own.x[i] * h.scale;
-      own.v[i] = v;
-      if (stores) out(i, col) = i == top ? static_cast<S>(h.beta) : v;
+  template <int Side>
+  [[nodiscard]] __device__ S& head() const {
+    return scalars()[chip_plan::scalars - 1 - Side];
+  }
+
+  /// Stores a row of the update and of the next column. Returns what it adds to the squares below `top`.
+  template <int Side>
+  __device__ R take_row(int i, int top, S w, S x) const {
+    if (i == top) head<Side>() = x;
+    x = i > top ? x : S{};
+    vectors(Side).w[i] = w;
+    vectors(Side).x[i] = x;
+    return squared(x);
+  }
+
+  // These two finish the update that the last reflector owes, and apply it to the next column.
+
+  template <int Side>
+  __device__ R take_column(int step, int top) const {
+    R tail = 0;
+    receive<Side>(step, top, [&](int i, S product, S entry) {
+      tail += take_row<Side>(i, top, last_.tau * product, entry - last_.tau * product);
+    });
+    return tail;
+  }
+
+  __device__ R take_hermitian_column(int col) const {
+    const row_vectors<S> own = vectors(0);
+    R along = 0;
+    receive<0>(col, col, [&](int i, S product, S entry) {
+      own.w[i] = product;
+      own.x[i] = entry;
+      along += real_part(conjugate(own.v[i]) * product);
+    });
+    const R shift = squared(last_.tau) * block_sum(along, 0) / 2;
+    const S first = last_.tau * own.w[col] - static_cast<S>(shift);
+    R tail = 0;
+    PARAXIS_ROLLED
+    for (int i = own_row(col + 1); i < plan_.sides[0].rows; i += blockDim.x) {
+      const S w = last_.tau * own.w[i] - own.v[i] * shift;
+      tail += take_row<0>(i, col + 1, w, own.x[i] - own.v[i] * conjugate(first) - w);
+    }
+    if (block_ == 0 && own_row(col) == col)
+      job_.matrices.a[matrix_](col, col) = static_cast<S>(real_part(own.x[col]) - 2 * real_part(first));
+    return tail;
+  }
+
+  /// Scales x into v. The last block, which has the fewest columns, stores it where LAPACK would.
+  template <int Side>
+  __device__ void keep_reflector(int top, int col) const {
+    const row_vectors<S> own = vectors(Side);
+    const matrix_ref<S> a = Side == 0 ? job_.matrices.a[matrix_] : job_.matrices.a[matrix_].transposed();
+    const bool stores = block_ + 1 == plan_.blocks;
+    S* const column = &a(0, col);
+    PARAXIS_ROLLED
+    for (int i = own_row(top); i < plan_.sides[Side].rows; i += blockDim.x) {
+      const S v = own.x[i] * last_.scale;
+      own.v[i] = i == top ? S{1} : v;
+      if (stores) column[i * a.row_stride] = i == top ? static_cast<S>(last_.beta) : v;
     }
     if (!stores || threadIdx.x != 0) return;
-    const index_t count = std::min(out.rows - (IsHermitian ? 1 : side), out.cols);
-    (side == 0 ? job_.matrices.column_taus : job_.matrices.row_taus)[matrix_ * count + col] = h.tau;
+    const int count = min(plan_.sides[Side].rows - (IsHermitian ? 1 : Side), plan_.sides[Side].cols);
+    (Side == 0 ? job_.matrices.column_taus : job_.matrices.row_taus)[matrix_ * count + col] = last_.tau;
   }
 
   /// It has one barrier, so two sums in a row need different `slot`s.
   __device__ R block_sum(R value, int slot) const {
-    R* by_warp = reinterpret_cast<R*>(scalars_) + slot * most_chip_threads / warp_size;
-    value = team_sum(warp_team(), value);
+    constexpr int most_warps = most_chip_threads / warp_size;
+    R* by_warp = reinterpret_cast<R*>(scalars()) + slot * most_warps;
+    value = sum_of_lanes(value, warp_size);
     if (lane_index() == 0) by_warp[threadIdx.x / warp_size] = value;
     __syncthreads();
-    const int warps = blockDim.x / warp_size;
-    value = by_warp[threadIdx.x & (warps - 1)];
-    for (int gap = warps / 2; gap > 0; gap /= 2) value += __shfl_xor_sync(whole_warp, value, gap);
-    return value;
+    if (blockDim.x == warp_size) return value;
+    R sums[2] = {};
+#pragma unroll
+    for (int i = 0; i < most_warps; ++i) sums[i % 2] += by_warp[i];
+    return sums[0] + sums[1];
   }
 
-  const chip_job<S>& job_;
   const chip_plan& plan_;
+  const chip_job<S>& job_;
   index_t matrix_;
   int block_;
-  S* partial_;
-  S* scalars_;
-  S* inbox_;
+  board_set<S> boards_;
+  column_slab<S, !IsAlone> columns_;
+  column_slab<S, !IsAlone> rows_;  // The adjoint's columns.
+  reflector<S> last_{};
 };
 
-template <class S, bool IsHermitian>
-__global__ void __launch_bounds__(most_chip_threads, 1) chip_kernel(const __grid_constant__ chip_job<S> job) {
+template <class S, bool IsHermitian, bool IsAlone>
+__global__ void __launch_bounds__(most_chip_threads, IsAlone && sizeof(S) == 4 ? 2 : 1)
+    chip_kernel(const __grid_constant__ chip_job<S> job) {
   const index_t groups = gridDim.x / job.plan.blocks;
   for (index_t matrix = blockIdx.x / job.plan.blocks; matrix < job.matrices.a.count; matrix += groups)
-    chip_reduction<S, IsHermitian>(job, matrix).run();
+    chip_reduction<S, IsHermitian, IsAlone>(job, matrix).run();
 }
 
 template <class S>
@@ -207,8 +234,11 @@ bool reduce_on_chip(const executor& k, const reduction_job<S>& job) {
   const auto plan =
       chip_plan::of(gpu.limits(), sizeof(S), job.a.rows(), job.a.cols(), job.is_hermitian(), job.a.count);
   if (!plan) return false;
-  const auto kernel = job.is_hermitian() ? chip_kernel<S, true> : chip_kernel<S, false>;
-  launch_shape shape{0, plan->threads, static_cast<std::size_t>(plan->shared_bytes()), plan->blocks > 1};
+  const bool is_alone = plan->blocks == 1 && plan->far_packs() == 0;
+  const auto kernel = job.is_hermitian()
+                          ? (is_alone ? chip_kernel<S, true, true> : chip_kernel<S, true, false>)
+                          : (is_alone ? chip_kernel<S, false, true> : chip_kernel<S, false, false>);
+  launch_shape shape{0, plan->threads, static_cast<std::size_t>(plan->shared_bytes()), !is_alone};
   const index_t groups = blocks_at_once(gpu, kernel, shape) / plan->blocks;
   shape.blocks = plan->blocks * (shape.is_cooperative ? std::min(job.a.count, groups) : job.a.count);
   const cleared_boards<S> boards(gpu, shape.is_cooperative ? 2 * job.a.count : 0,

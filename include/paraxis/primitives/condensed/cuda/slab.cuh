@@ -1,18 +1,10 @@
 #pragma once
 
-#include "paraxis/backend/cuda/teams.cuh"
-#include "paraxis/primitives/condensed/cuda/chip_plan.hpp"
+#include "paraxis/backend/cuda/packs.cuh"
+#include "paraxis/primitives/condensed/cuda/chip_plan.cuh"
 
 // One block's share of a matrix that is being reduced on the chip.
 namespace paraxis::detail::cuda {
-
-/// The entries of a row that one thread loads at once.
-template <class S>
-struct alignas(pack_bytes) entry_pack {
-  static constexpr int size = pack_bytes / sizeof(S);
-
-  S at[size];
-};
 
 /// Every block has all of these, with an entry for each row.
 template <class S>
@@ -22,25 +14,30 @@ struct row_vectors {
   S* x;  ///< The next reflector, before it is scaled, and without its first entry.
 };
 
-template <class S>
+/// A step is short enough that its index arithmetic would be much of it, so that is kept from step to step.
+template <class S, bool MaySpill>
 class column_slab {
  public:
   using pack = entry_pack<S>;
 
   /// `near` is in shared memory, and `far` in global.
   __device__ column_slab(const slab_shape& shape, int block, int blocks, pack* near, pack* far)
-      : shape_(shape), block_(block), blocks_(blocks), near_(near), far_(far) {}
+      : shape_(shape),
+        first_col_(block * pack::size),
+        col_step_(blocks * pack::size),
+        near_(near - shape.far_packs()),
+        far_(far) {
+    if (shape.packs > 0) deal_threads();
+  }
 
   template <class Entry>
   __device__ void load(Entry entry) const {
-    for (int i = threadIdx.x; i < shape_.rows * shape_.packs; i += blockDim.x) {
-      const int row = i / shape_.packs;
-      const int own = i - row * shape_.packs;
+    for (int row = slice_; row < shape_.rows; row += slices_) {
       pack entries;
 #pragma unroll
       for (int e = 0; e < pack::size; ++e)
-        entries.at[e] = column(own) + e < shape_.cols ? entry(row, column(own) + e) : S{};
-      at(row, own) = entries;
+        entries.at[e] = column(own_) + e < shape_.cols ? entry(row, column(own_) + e) : S{};
+      (is_far(row) ? far_ : near_)[row * shape_.packs + own_] = entries;
     }
   }
 
@@ -49,96 +46,115 @@ class column_slab {
   /// each thread and for each of a row's packs.
   template <class Use>
   __device__ void update_and_multiply(int top, int left, const row_vectors<S>& own,
-                                      const row_vectors<S>& other, S* partial, Use use) const {
-    const int finished = min((left / pack::size + blocks_ - 1 - block_) / blocks_, shape_.packs - 1);
-    const int live = shape_.packs - finished;
-    const int slices = static_cast<int>(blockDim.x) / live;
-    const int slice = static_cast<int>(threadIdx.x) / live;
-    const int place = static_cast<int>(threadIdx.x) - slice * live;
-    const int stride = slices | 1;  // Odd, against bank conflicts.
-    if (slice < slices) {
-      const pack sums = sweep(top + slice, slices, finished + place, left, own, other);
+                                      const row_vectors<S>& other, S* partial, Use use) {
+    // Eight threads read a row of banks, and conflict unless their packs are adjacent.
+    if (const int next = finished_ + (shape_.packs - finished_ - 1) % 8 + 1;
+        next < shape_.packs && column(next - 1) + pack::size <= left) {
+      finished_ = next;
+      deal_threads();
+    }
+    const int stride = slices_ | 1;  // Odd, against bank conflicts.
+    if (slice_ < slices_) {
+      const pack sums = sweep(top + slice_, own, other);
 #pragma unroll
-      for (int e = 0; e < pack::size; ++e) partial[(place * pack::size + e) * stride + slice] = sums.at[e];
+      for (int e = 0; e < pack::size; ++e)
+        partial[((own_ - finished_) * pack::size + e) * stride + slice_] = sums.at[e];
     }
     __syncthreads();
 
-    const int width_bits = min(5, 31 - __clz(max(slices / pack::size, 1)));
-    const warp_team team(1 << width_bits);
-    for (int i = threadIdx.x >> width_bits; i < live * pack::size; i += blockDim.x >> width_bits) {
+    const int width = 1 << width_bits_;
+    const int rank = threadIdx.x & (width - 1);
+    const int live = (shape_.packs - finished_) * pack::size;
+    // The loop is the same for a whole warp, which takes part in each shuffle.
+    PARAXIS_ROLLED
+    for (int start = (threadIdx.x - lane_index()) >> width_bits_; start < live;
+         start += blockDim.x >> width_bits_) {
+      const int place = start + (lane_index() >> width_bits_);
+      const unsigned at = finished_ * pack::size + min(place, live - 1);
+      const int entry = top * shape_.packs * pack::size + at;
+      const S first = is_far(top) ? far_->at[entry] : near_->at[entry];
+      const S* parts = partial + min(place, live - 1) * stride;
       S sum{};
-      for (int j = team.rank(); j < slices; j += 1 << width_bits) sum += partial[i * stride + j];
-      const int which = finished + i / pack::size;
-      const int col = column(which) + i % pack::size;
-      const S first = at(top, which).at[i % pack::size];
-      sum = team_sum(team, sum);
-      if (team.rank() == 0 && col >= left && col < shape_.cols) use(col, sum, conjugate(first));
+      PARAXIS_ROLLED
+      for (int j = rank; j < slices_; j += width) sum += parts[j];
+      sum = sum_of_lanes(sum, width);
+      const int col = column(at / pack::size) + at % pack::size;
+      if (rank == 0 && place < live && col >= left && col < shape_.cols) use(col, sum, conjugate(first));
     }
   }
 
  private:
-  [[nodiscard]] __device__ int column(int own) const {
-    return (own * blocks_ + block_) * pack::size;
+  [[nodiscard]] __device__ bool is_far(int row) const {
+    return MaySpill && row < shape_.spilled;
+  }
+  [[nodiscard]] __device__ int column(int which) const {
+    return first_col_ + which * col_step_;
   }
 
-  [[nodiscard]] __device__ pack& at(int row, int own) const {
-    return row < shape_.spilled ? far_[row * shape_.packs + own]
-                                : near_[(row - shape_.spilled) * shape_.packs + own];
+  /// A thread takes one of the packs that are not finished, in every `slices_`th row.
+  __device__ void deal_threads() {
+    const unsigned live = shape_.packs - finished_;
+    slices_ = blockDim.x / live;
+    slice_ = threadIdx.x / live;
+    own_ = finished_ + threadIdx.x - slice_ * live;
+    if (slice_ >= slices_) slice_ = shape_.rows + slices_;
+    width_bits_ = min(5, 31 - __clz(max(slices_ / pack::size, 1)));
   }
 
-  [[nodiscard]] __device__ pack sweep(int row, int step, int which, int left, const row_vectors<S>& own,
-                                      const row_vectors<S>& other) const {
-    pack by_v;
-    pack by_w;
+  /// Finished columns may be updated with the rest, by whatever lies in the vectors, and never read.
+  [[nodiscard]] __device__ pack sweep(int row, const row_vectors<S>& own, const row_vectors<S>& other) const {
+    const int at = min(column(own_), (shape_.cols - 1) & -pack::size);
+    const pack by_v = *reinterpret_cast<const pack*>(other.w + at);
+    const pack by_w = *reinterpret_cast<const pack*>(other.v + at);
     pack sums{};
-#pragma unroll
-    for (int e = 0; e < pack::size; ++e) {
-      const int col = column(which) + e;
-      const bool is_live = col >= left && col < shape_.cols;
-      by_v.at[e] = is_live ? conjugate(other.w[col]) : S{};
-      by_w.at[e] = is_live ? conjugate(other.v[col]) : S{};
-    }
     const auto update = [&](pack entries, int i) {
       const S v = own.v[i];
       const S w = own.w[i];
       const S x = own.x[i];
 #pragma unroll
       for (int e = 0; e < pack::size; ++e) {
-        entries.at[e] = entries.at[e] - v * by_v.at[e] - w * by_w.at[e];
+        entries.at[e] = entries.at[e] - v * conjugate(by_v.at[e]) - w * conjugate(by_w.at[e]);
         sums.at[e] += conjugate(entries.at[e]) * x;
       }
       return entries;
     };
-    row = update_rows<8>(far_ + which, row, step, shape_.spilled, update);
-    update_rows<2>(near_ + which - shape_.spilled * shape_.packs, row, step, shape_.rows, update);
+    if (is_far(row)) {
+      update_rows<8>(far_, row, shape_.spilled, update);
+      update_rows<3>(far_, row, shape_.spilled, update);
+      update_rows<1>(far_, row, shape_.spilled, update);
+    }
+    update_rows<4>(near_, row, shape_.rows, update);
+    update_rows<1>(near_, row, shape_.rows, update);
     return sums;
   }
 
-  /// Returns this thread's first row from `end` on.
+  /// Moves `row` on for as long as `InFlight` of this thread's rows are left before `end`.
   template <int InFlight, class Update>
-  __device__ int update_rows(pack* entries, int row, int step, int end, Update update) const {
-    const int gap = step * shape_.packs;
-    entries += row * shape_.packs;
-#pragma unroll 1
-    for (; row + (InFlight - 1) * step < end; row += InFlight * step, entries += InFlight * gap) {
+  __device__ void update_rows(pack* entries, int& row, int end, Update update) const {
+    const int gap = slices_ * shape_.packs;
+    entries += row * shape_.packs + own_;
+    PARAXIS_ROLLED
+    for (; row + (InFlight - 1) * slices_ < end; row += InFlight * slices_, entries += InFlight * gap) {
       pack loaded[InFlight];
 #pragma unroll
       for (int i = 0; i < InFlight; ++i) loaded[i] = entries[i * gap];
 #pragma unroll
-      for (int i = 0; i < InFlight; ++i) loaded[i] = update(loaded[i], row + i * step);
+      for (int i = 0; i < InFlight; ++i) loaded[i] = update(loaded[i], row + i * slices_);
 #pragma unroll
       for (int i = 0; i < InFlight; ++i) entries[i * gap] = loaded[i];
     }
-    if constexpr (InFlight > 1)
-      row = update_rows<InFlight / 2>(entries - row * shape_.packs, row, step, end, update);
-    return row;
   }
 
-  slab_shape shape_;
-  int block_;
-  int blocks_;
-  pack* near_;
+  const slab_shape& shape_;
+  int first_col_;
+  int col_step_;
+  pack* near_;  // Both are indexed from row 0.
   pack* far_;
+  int finished_ = 0;
+  int slices_ = 1;
+  int slice_ = 0;
+  int own_ = 0;
+  int width_bits_ = 0;  // So many lanes, as a power of two, add up a column's slices.
 };
 
 }  // namespace paraxis::detail::cuda

@@ -6,13 +6,12 @@
 #include <vector>
 
 #include "paraxis/primitives/blas/stacks.hpp"
-#include "paraxis/primitives/condensed/divide/deflation.hpp"
+#include "paraxis/primitives/condensed/divide/deflation_tasks.hpp"
 #include "paraxis/primitives/condensed/divide/leaf_tasks.hpp"
 #include "paraxis/primitives/condensed/divide/merge_tasks.hpp"
+#include "paraxis/primitives/condensed/kernels.hpp"
 
 namespace paraxis::detail {
-
-enum class vector_side { right, left };
 
 /// Cuppen's method for tridiagonal matrices, and Gu and Eisenstat's for upper bidiagonal ones. Halves are
 /// solved separately, and merged by a rank-one update. All of a level's merges, in all the matrices, run
@@ -75,8 +74,8 @@ class divide_and_conquer {
        ...);
     };
     divide_tree<R>& t = tree_;
-    carve(t.states, t.counts, t.diagonal, t.off_diagonal, t.values, t.ends, t.candidates, t.pole_values,
-          t.pole_z, t.poles, t.roots, t.rows, t.columns);
+    carve(t.states, t.pole_counts, t.diagonal, t.off_diagonal, t.values, t.ends, t.keys, t.places, t.sources,
+          t.poles, t.z, t.exact_z, t.pole_ends, t.roots);
   }
 
   [[nodiscard]] sides blocks_for(int wanted) const {
@@ -87,8 +86,8 @@ class divide_and_conquer {
 
   void merge(int wanted) {
     tree_.block *= 2;
-    k_.for_items(columns(), sort_candidates<R>{tree_});
-    k_.for_items(blocks(), deflate_merges<R>{tree_});
+    k_.for_entries(columns(), 1, find_keys<R>{tree_});
+    k_.for_items(columns(), sort_poles<R>{{tree_}});
     k_.for_items(columns(), find_roots<R>{{tree_}});
     k_.for_items(columns(), find_exact_z<R>{{tree_}});
     sides mixtures = blocks_for(wanted);
@@ -116,13 +115,13 @@ class divide_and_conquer {
       multiply(0, blocks(), size);
       return merged;
     }
-    const std::vector<merge_counts> counts = fetch(k_, tree_.counts, blocks());
+    const std::vector<index_t> counts = fetch(k_, tree_.pole_counts, blocks());
     for (index_t i = 0; i < blocks(); ++i) {
-      multiply(i, 1, counts[i].mixed);
-      k_.for_entries(size, size - counts[i].mixed,
-                     copy_unmixed<R>{tree_.candidates + i * size, tree_.columns + i * size,
-                                     halves.side_by_side().middle_cols(i * size, size), merged.ref()[i],
-                                     counts[i].mixed});
+      multiply(i, 1, counts[i]);
+      k_.for_entries(
+          size, size - counts[i],
+          copy_unmixed<R>{tree_.sources + i * size, halves.side_by_side().middle_cols(i * size, size),
+                          merged.ref()[i], counts[i]});
     }
     return merged;
   }

@@ -51,20 +51,25 @@ struct load_diagonals {
 /// Implicit QR on each leaf. Every thread finds the rotations, and applies them to its own rows.
 template <class R>
 struct solve_leaves {
-  static constexpr index_t per_thread = 1;
+  static constexpr index_t per_thread = sizeof(R) == 4 ? 4 : 2;
 
   divide_tree<R> tree;
   matrix_stack<R> right;  ///< A block for each leaf.
   matrix_stack<R> left;   ///< Empty for eigenvalues.
 
   [[nodiscard]] index_t length() const { return tree.block; }
+  [[nodiscard]] index_t work() const { return 16 * length() * length(); }
+  [[nodiscard]] index_t scratch_bytes() const {
+    return length() * (2 + (left.empty() ? 1 : 2) * per_thread) * index_t{sizeof(R)};
+  }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t leaf, const Team& team) const {
     const int size = tree.block;
     const index_t first = leaf * size;
-    R d[largest_leaf];
-    R e[largest_leaf];
+    auto scratch = team.template scratch<R, 2 * largest_leaf*(largest_leaf + 1)>();
+    const auto d = scratch.data();
+    const auto e = d + size;
     for (int i = 0; i < size; ++i) {
       d[i] = tree.diagonal[first + i];
       e[i] = tree.off_diagonal[first + i];
@@ -76,56 +81,70 @@ struct solve_leaves {
       if (first % tree.padded != 0) d[0] -= std::abs(tree.off_diagonal[first - 1]);
     }
 
-    const own_rows<Team> v(team, right[leaf]);
-    const own_rows<Team> u(team, left[leaf]);
-    const bool converged = tree.is_singular() ? bidiagonal_qr(d, e, u, v).run(size, tree.negligible)
-                                              : tridiagonal_qr(d, e, size, v, tree.negligible);
-    if (!converged) tree.fail(first);
-    for (int col = 0; tree.is_singular() && col < size; ++col) {
-      if (d[col] < 0) u.negate(col);
-      d[col] = std::abs(d[col]);
+    const own_rows<Team, decltype(e + 0)> v(team, e + size, size);
+    if (tree.is_singular()) {
+      const decltype(v) u(team, v.end(), size);
+      if (!bidiagonal_qr(d, e, u, v).run(size, tree.negligible)) tree.fail(first);
+      u.store(left[leaf], [&](int col) { return std::copysign(R{1}, d[col]); });
+    } else if (!tridiagonal_qr(d, e, size, v, tree.negligible)) {
+      tree.fail(first);
     }
+    v.store(right[leaf], [](int /*col*/) { return R{1}; });
     team.sync();
     for (const index_t col : share(team, size)) {
-      tree.values[first + col] = has_null && col + 1 == size ? null_value : d[col];
+      const R value = tree.is_singular() ? std::abs(d[static_cast<int>(col)]) : d[static_cast<int>(col)];
+      tree.values[first + col] = has_null && col + 1 == size ? null_value : value;
       tree.ends[first + col] = {right[leaf](0, col), right[leaf](size - 1, col)};
     }
   }
 
  private:
-  /// A thread's rows of a column-major matrix that starts as the identity.
-  template <class Team>
+  /// A thread's rows of a matrix that starts as the identity.
+  template <class Team, class Line>
   class own_rows {
    public:
-    PARAXIS_HOST_DEVICE own_rows(const Team& team, const matrix_ref<R>& q)
-        : team_(team),
-          data_(q.data),
-          size_(static_cast<int>(q.rows)),
-          stride_(static_cast<int>(q.col_stride)) {
-      for (int col = 0; col < size_; ++col)
-        each([&](int row) { data_[col * stride_ + row] = row == col ? 1 : 0; });
+    PARAXIS_HOST_DEVICE own_rows(const Team& team, Line entries, int size)
+        : team_(team), entries_(entries), size_(size) {
+      for_each_entry([](R& entry, int row, int col) { entry = row == col ? 1 : 0; });
     }
+
+    [[nodiscard]] PARAXIS_HOST_DEVICE Line end() const { return entries_ + size_ * count(); }
 
     PARAXIS_HOST_DEVICE void operator()(int first, int second, rotation<R> rot) const {
-      each([&](int row) { rot.apply(data_[first * stride_ + row], data_[second * stride_ + row]); });
+      const Line x = entries_ + first * count();
+      const Line y = entries_ + second * count();
+      for (int start = 0; start < count(); start += per_thread) {
+        R xs[per_thread];
+        R ys[per_thread];
+        for (int i = 0; i < per_thread; ++i) rot.apply(xs[i] = x[start + i], ys[i] = y[start + i]);
+        for (int i = 0; i < per_thread; ++i) x[start + i] = xs[i];
+        for (int i = 0; i < per_thread; ++i) y[start + i] = ys[i];
+      }
     }
 
-    PARAXIS_HOST_DEVICE void negate(int col) const {
-      each([&](int row) { data_[col * stride_ + row] *= -1; });
+    template <class Sign>
+    PARAXIS_HOST_DEVICE void store(const matrix_ref<R>& out, Sign sign) const {
+      for_each_entry([&](R entry, int row, int col) {
+        if (row < size_) out.data[col * out.col_stride + row] = entry * sign(col);
+      });
     }
 
    private:
+    [[nodiscard]] constexpr int count() const {
+      return static_cast<int>(std::same_as<Team, serial_team> ? round_up(size_, per_thread) : per_thread);
+    }
+
     template <class Body>
-    PARAXIS_HOST_DEVICE void each(Body body) const {
-      PARAXIS_ROLLED
-      for (auto row = static_cast<int>(team_.rank()); row < size_; row += static_cast<int>(team_.size()))
-        body(row);
+    PARAXIS_HOST_DEVICE void for_each_entry(Body body) const {
+      for (int col = 0; col < size_; ++col) {
+        for (int i = 0; i < count(); ++i)
+          body(entries_[col * count() + i], static_cast<int>(team_.rank() + i * team_.size()), col);
+      }
     }
 
     Team team_;
-    R* data_;
+    Line entries_;
     int size_;
-    int stride_;
   };
 };
 

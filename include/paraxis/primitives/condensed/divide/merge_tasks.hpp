@@ -5,47 +5,43 @@
 #include "paraxis/core/matrix_stack.hpp"
 #include "paraxis/primitives/condensed/divide/tree.hpp"
 
-// The second half of a merge: the secular equation, and its vectors. An item is a pole or a column.
+// The second half of a merge: the secular equation, and its vectors.
 namespace paraxis::detail {
-
-template <class R>
-struct merge_task {
-  static constexpr index_t per_thread = 16;
-
-  divide_tree<R> tree;
-
-  [[nodiscard]] index_t length() const { return tree.block; }
-};
 
 template <class R>
 struct find_roots : merge_task<R> {
   template <class Team>
-  PARAXIS_HOST_DEVICE void operator()(index_t pole, const Team& team) const {
+  PARAXIS_HOST_DEVICE void operator()(index_t column, const Team& team) const {
     const divide_tree<R>& tree = this->tree;
-    const index_t first = tree.start_of(pole);
-    const secular_equation<R> equation = tree.equation_at(first);
-    if (pole - first >= equation.size) return;
+    const index_t merge = column / tree.block;
+    const auto place = static_cast<int>(column - merge * tree.block);
+    const secular_equation<R> equation = tree.equation_of(merge);
+    // Where there is no root, the pole is itself a value.
+    R value = tree.poles[column];
     secular_root<R> root{};
-    const bool converged = equation.find_root(team, static_cast<int>(pole - first), root);
+    if (equation.has_root(place)) {
+      if (!equation.find_root(team, place, root)) tree.fail(column);
+      value = equation.value_at(root);
+    } else if (tree.is_singular() && place == 0) {
+      value = null_value;
+    }
     if (team.rank() != 0) return;
-    if (!converged) tree.fail(pole);
-    tree.roots[pole] = root;
-    tree.values[first + tree.poles[pole].column] = equation.value_at(root);
+    tree.roots[column] = root;
+    tree.values[column] = value;
   }
 };
 
 template <class R>
 struct find_exact_z : merge_task<R> {
   template <class Team>
-  PARAXIS_HOST_DEVICE void operator()(index_t pole, const Team& team) const {
+  PARAXIS_HOST_DEVICE void operator()(index_t column, const Team& team) const {
     const divide_tree<R>& tree = this->tree;
-    const index_t first = tree.start_of(pole);
-    const secular_equation<R> equation = tree.equation_at(first);
-    if (pole - first >= equation.size) return;
-    const R z = equation.exact_z(team, static_cast<int>(pole - first), tree.roots + first);
-    if (team.rank() != 0) return;
-    tree.poles[pole].exact_z = z;
-    tree.poles[pole].gain = z / tree.pole_z[pole];
+    const index_t merge = column / tree.block;
+    const auto place = static_cast<int>(column - merge * tree.block);
+    const secular_equation<R> equation = tree.equation_of(merge);
+    if (place >= equation.size) return;
+    const R z = equation.exact_z(team, place, tree.roots + merge * tree.block);
+    if (team.rank() == 0) tree.exact_z[column] = z;
   }
 };
 
@@ -57,77 +53,95 @@ struct write_mixtures : merge_task<R> {
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t column, const Team& team) const {
-    const index_t first = this->tree.start_of(column);
-    const merge_column<R> how = this->tree.columns[column];
-    const auto out = [&](const matrix_stack<R>& side) {
-      return side.empty() ? nullptr : &side[first / this->tree.block](0, column - first);
+    const divide_tree<R>& tree = this->tree;
+    const index_t merge = column / tree.block;
+    const index_t first = merge * tree.block;
+    const auto place = static_cast<int>(column - first);
+    const secular_equation<R> equation = tree.equation_of(merge);
+    const auto write_right = [&](int begin, int end, auto entry) {
+      const vector_ends<R> ends =
+          write(team, first, begin, end, entry, right.empty() ? nullptr : &right[merge](0, place));
+      if (team.rank() == 0) tree.ends[column] = ends;
     };
-    if (how.root >= 0) {
-      write_root<false>(team, first, how.root, out(right));
-      if (!left.empty()) write_root<true>(team, first, how.root, out(left));
+    const auto write_left = [&](int begin, int end, auto entry) {
+      if (!left.empty()) write(team, first, begin, end, entry, &left[merge](0, place));
+    };
+
+    if (equation.has_root(place)) {
+      // Entries are taken times the root's step, and left ones over its value too, which keeps them below 1.
+      const secular_root<R> x = tree.roots[column];
+      const R* z = tree.exact_z + first;
+      write_right(0, equation.size,
+                  [&](int i) { return z[i] * quick_quotient(x.step, equation.distance(i, x)); });
+      const R step = left.empty() ? 0 : x.step / equation.value_at(x);
+      write_left(0, equation.size, [&](int i) {
+        return i == 0 ? -step : z[i] * equation.poles[i] * quick_quotient(step, equation.distance(i, x));
+      });
       return;
     }
-    if (!right.empty()) write_deflated(team, first, how, out(right));
-    // Only the right vectors of the pole at 0 were rotated.
-    if (!left.empty())
-      write_deflated(team, first, how.pole == 0 ? merge_column<R>{-1, -1, how.place} : how, out(left));
+    const deflated_vector vector(team, equation, place);
+    write_right(vector.begin, vector.last + 1, vector);
+    // Of two null vectors, only the right ones are mixed. The second left one is the row that was cut off.
+    write_left(place == 0 ? 1 : vector.begin, vector.last + 1, vector);
   }
 
  private:
-  template <class Team>
-  PARAXIS_HOST_DEVICE void write_deflated(const Team& team, index_t first, const merge_column<R>& how,
-                                          R* out) const {
-    for (const index_t i : share(team, this->tree.block)) {
-      const merge_row<R> row = this->tree.rows[first + i];
-      const bool is_earlier = row.pole == how.pole && row.place < how.place;
-      out[i] = row.place == how.place ? how.own : (is_earlier ? how.factor * row.z : 0);
+  /// Past the poles, an axis. Among equal poles, what the next one's axis adds to those up to here that is
+  /// orthogonal to z.
+  struct deflated_vector {
+    template <class Team>
+    PARAXIS_HOST_DEVICE deflated_vector(const Team& team, const secular_equation<R>& equation, int place)
+        : z(equation.z), begin(place), last(place) {
+      if (place >= equation.size) return;
+      begin = equation.first_equal(place);
+      last = place + 1;
+      R squares = 0;
+      for (const index_t i : share(team, last - begin)) squares += squared(z[begin + i]);
+      factor = -z[last] / team_sum(team, squares);
     }
-  }
 
-  /// Entries are taken times the root's step, and left ones over its value too, which keeps them below 1.
-  template <bool IsLeft, class Team>
-  PARAXIS_HOST_DEVICE void write_root(const Team& team, index_t first, int root, R* out) const {
+    constexpr R operator()(int i) const { return i == last ? 1 : factor * z[i]; }
+
+    const R* z;
+    int begin;
+    int last;
+    R factor = 0;
+  };
+
+  /// Writes the unit vector along `entry`, which is zero outside the places [begin, end), and returns its
+  /// ends.
+  template <class Team, class Entry>
+  PARAXIS_HOST_DEVICE vector_ends<R> write(const Team& team, index_t first, int begin, int end, Entry entry,
+                                           R* out) const {
     const divide_tree<R>& tree = this->tree;
-    const secular_equation<R> equation = tree.equation_at(first);
-    const merge_pole<R>* poles = tree.poles + first;
-    const secular_root<R> x = tree.roots[first + root];
-    const R step = IsLeft ? x.step / equation.value_at(x) : x.step;
-    const auto weight = [&](index_t pole) {
-      return step / equation.distance(pole, x) * (IsLeft ? equation.poles[pole] : 1);
-    };
-
+    const auto rank = static_cast<int>(team.rank());
+    const auto step = static_cast<int>(team.size());
+    const vector_ends<R>* pole_ends = tree.pole_ends + first;
     R squares = 0;
     vector_ends<R> ends{};
-    for (const index_t pole : share(team, equation.size)) {
-      const R entry = IsLeft && pole == 0 ? step : poles[pole].exact_z * weight(pole);
-      squares += entry * entry;
-      ends = {ends.top + entry * poles[pole].ends.top, ends.bottom + entry * poles[pole].ends.bottom};
+    for (int i = begin + rank; i < end; i += step) {
+      const R x = entry(i);
+      squares += x * x;
+      ends = {ends.top + x * pole_ends[i].top, ends.bottom + x * pole_ends[i].bottom};
     }
     const R factor = 1 / std::sqrt(team_sum(team, squares));
-    if constexpr (!IsLeft) {
-      ends = {factor * team_sum(team, ends.top), factor * team_sum(team, ends.bottom)};
-      if (team.rank() == 0) tree.ends[first + poles[root].column] = ends;
-    }
-    if (out == nullptr) return;
-    for (const index_t i : share(team, tree.block)) {
-      const merge_row<R> row = tree.rows[first + i];
-      const R entry = row.pole < 0 ? 0 : row.z * poles[row.pole].gain * weight(row.pole);
-      out[i] = factor * (IsLeft && row.place == 0 ? -step : entry);
-    }
+    const int* places = tree.places + first;
+    for (int row = rank; out != nullptr && row < tree.block; row += step)
+      out[row] = places[row] >= begin && places[row] < end ? factor * entry(places[row]) : 0;
+    return {factor * team_sum(team, ends.top), factor * team_sum(team, ends.bottom)};
   }
 };
 
 /// Copies the columns of a merge that are those of a half. The grid is the merged block, from column `start`.
 template <class R>
 struct copy_unmixed {
-  const merge_candidate<R>* candidates;
-  const merge_column<R>* columns;
+  const int* sources;
   matrix_ref<const R> halves;  ///< Side by side.
   matrix_ref<R> merged;
   index_t start;
 
   PARAXIS_HOST_DEVICE void operator()(index_t row, index_t col) const {
-    const index_t source = candidates[columns[start + col].place].row;
+    const index_t source = sources[start + col];
     const index_t at = source < halves.rows ? row : row - halves.rows;
     merged(row, start + col) = at >= 0 && at < halves.rows ? halves(at, source) : 0;
   }

@@ -18,8 +18,8 @@ struct secular_root {
   R step;
 };
 
-/// 1 + sum of z^2 / (pole - x) = 0. The poles are strictly ascending, and z has no zero. For singular values
-/// the first pole is 0, and all count squared.
+/// 1 + sum of z^2 / (pole - x) = 0. The poles ascend, and may repeat. Only a repeat can have a z of 0. For
+/// singular values the first pole is 0, and all count squared.
 template <class R>
 struct secular_equation {
   using root = secular_root<R>;
@@ -30,12 +30,25 @@ struct secular_equation {
   const R* z;
 
   [[nodiscard]] constexpr R gap(R a, R b) const { return is_squared ? (a - b) * (a + b) : a - b; }
-  [[nodiscard]] constexpr R distance(index_t pole, root x) const {
-    return gap(poles[pole], x.origin) - x.step;
-  }
+  [[nodiscard]] constexpr R distance(int pole, root x) const { return gap(poles[pole], x.origin) - x.step; }
 
   [[nodiscard]] PARAXIS_HOST_DEVICE R value_at(root x) const {
     return is_squared ? std::sqrt(x.origin * x.origin + x.step) : x.origin + x.step;
+  }
+
+  /// Whether a root lies just above pole j. One that is repeated next has none.
+  [[nodiscard]] constexpr bool has_root(int j) const {
+    return j + 1 == size || (j < size && poles[j] != poles[j + 1]);
+  }
+
+  /// Where the run of poles that equal pole j starts.
+  [[nodiscard]] constexpr int first_equal(int j) const {
+    int low = 0;
+    while (low < j) {
+      const int middle = (low + j) / 2;
+      poles[middle] < poles[j] ? low = middle + 1 : j = middle;
+    }
+    return j;
   }
 
   /// Finds the root between poles j and j + 1, or beyond the last. Returns whether that converged.
@@ -64,13 +77,19 @@ struct secular_equation {
     return false;
   }
 
-  /// The entry of the z for which these roots are exact. Its vectors are orthogonal (Gu and Eisenstat).
+  /// The entry of the z for which these roots are exact. Its vectors are orthogonal (Gu and Eisenstat). A
+  /// pole without a root has a step of 0.
   template <class Team>
   PARAXIS_HOST_DEVICE R exact_z(const Team& team, int i, const root* roots) const {
-    R squares = 1;
-    for (const index_t j : share(team, size))
-      squares *= distance(i, roots[j]) / (j == i ? -1 : gap(poles[i], poles[j]));
-    return std::copysign(std::sqrt(team.reduce(squares, [](R a, R b) { return a * b; })), z[i]);
+    R product = 1;
+    R own_squares = 0;
+    for (auto j = static_cast<int>(team.rank()); j < size; j += static_cast<int>(team.size())) {
+      const bool is_own = poles[j] == poles[i];
+      if (is_own) own_squares += z[j] * z[j];
+      if (roots[j].step != 0) product *= distance(i, roots[j]) / (is_own ? -1 : gap(poles[i], poles[j]));
+    }
+    return z[i] *
+           std::sqrt(team.reduce(product, [](R a, R b) { return a * b; }) / team_sum(team, own_squares));
   }
 
  private:
@@ -91,7 +110,7 @@ struct secular_equation {
   [[nodiscard]] PARAXIS_HOST_DEVICE terms terms_of(const Team& team, int first, int last, root x) const {
     terms own;
     for (int i = first + static_cast<int>(team.rank()); i < last; i += static_cast<int>(team.size())) {
-      const R ratio = z[i] / distance(i, x);
+      const R ratio = quick_quotient(z[i], distance(i, x));
       own.sum += z[i] * ratio;
       own.slope += ratio * (ratio * x.step);
     }

@@ -29,48 +29,6 @@ struct vector_ends {
   R bottom;
 };
 
-/// A column of one of a merge's halves.
-template <class R>
-struct merge_candidate {
-  R value;
-  R z;
-  vector_ends<R> ends;  ///< As part of the whole block, so one of them is 0.
-  int row;
-};
-
-/// Candidates of nearly equal value, rotated into one.
-template <class R>
-struct merge_pole {
-  vector_ends<R> ends;
-  R exact_z;
-  R gain;      ///< `exact_z` over the length of its candidates' z.
-  int column;  ///< Of the result, for the root just above it.
-};
-
-/// A row of the matrix that multiplies the halves' vectors.
-template <class R>
-struct merge_row {
-  R z;
-  int place;  ///< Among the candidates, by ascending value.
-  int pole;   ///< -1 if its z is negligible.
-};
-
-/// A column of that matrix. One that belongs to no root has `own` in the row at `place`, and `factor` times z
-/// in the earlier rows of `pole`.
-template <class R>
-struct merge_column {
-  int root;  ///< -1 if it has deflated.
-  int pole = -1;
-  int place = 0;
-  R own = 1;
-  R factor = 0;
-};
-
-struct merge_counts {
-  int poles;
-  int mixed;  ///< The columns after these are columns of a half, unchanged.
-};
-
 template <class R>
 struct divide_tree {
   /// The matrices' norms are from 1 to 2.
@@ -82,18 +40,23 @@ struct divide_tree {
   int block;   ///< The size of this level's blocks.
 
   matrix_state<R>* states;  ///< One for each matrix.
-  merge_counts* counts;     ///< One for each block.
+  index_t* pole_counts;     ///< One for each block. Its other columns deflate, and are those of a half.
   R* diagonal;
   R* off_diagonal;
+
+  // By column of the halves, until the merge puts its own columns there.
   R* values;
   vector_ends<R>* ends;
-  merge_candidate<R>* candidates;
-  R* pole_values;
-  R* pole_z;
-  merge_pole<R>* poles;
+  R* keys;
+  int* places;
+
+  // By place: the poles in ascending order, and then what deflates. A place is a column of the result too.
+  int* sources;
+  R* poles;
+  R* z;
+  R* exact_z;
+  vector_ends<R>* pole_ends;  ///< As part of the whole block, so one of them is 0.
   secular_root<R>* roots;
-  merge_row<R>* rows;
-  merge_column<R>* columns;
 
   [[nodiscard]] constexpr bool is_singular() const { return problem == spectral_problem::singular_values; }
   [[nodiscard]] constexpr index_t start_of(index_t column) const { return column / block * block; }
@@ -101,12 +64,23 @@ struct divide_tree {
   /// Whether a block of the same matrix follows the one at `first`.
   [[nodiscard]] constexpr bool is_followed(index_t first) const { return (first + block) % padded != 0; }
 
-  [[nodiscard]] constexpr secular_equation<R> equation_at(index_t first) const {
-    return {is_singular(), counts[first / block].poles, pole_values + first, pole_z + first};
+  [[nodiscard]] constexpr secular_equation<R> equation_of(index_t merge) const {
+    return {is_singular(), static_cast<int>(pole_counts[merge]), poles + merge * block, z + merge * block};
   }
 
   /// Every writer stores the same value, so they need no order.
   constexpr void fail(index_t column) const { states[column / padded].has_failed = 1; }
+};
+
+/// A task with an item for each column of each merge.
+template <class R>
+struct merge_task {
+  static constexpr index_t per_thread = 16;
+
+  divide_tree<R> tree;
+
+  [[nodiscard]] index_t length() const { return tree.block; }
+  [[nodiscard]] index_t work() const { return 16 * (length() + 16); }
 };
 
 }  // namespace paraxis::detail

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
-#include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/primitives/blas/cpu/strip_product.hpp"
 #include "paraxis/primitives/condensed/band/kernels.hpp"
 
 namespace paraxis::detail::cpu {
@@ -58,22 +57,13 @@ void apply_chase(const executor& cpu, const chase_job<R>& job, const matrix_ref<
   });
 
   const index_t width = with_simd(cpu.simd, [](auto isa) { return strip_width<R>(isa); });
-  const index_t height = 1 + job.sweeps_at(-1);
-  const partition strips{target.cols, width};
-  const buffer<R> scratch = host_buffer<R>(cpu.workers_for(strips.count()) * height, width);
-  cpu.for_each(strips.count(), {}, [&](index_t strip, int worker) {
-    const matrix_ref<R> rows = scratch.ref().middle_rows(worker * height, height);
-    const matrix_ref<R> columns = target.middle_cols(strips.first(strip), strips.size(strip));
-    const matrix_ref<R> inside = rows.block(0, 0, columns.rows, columns.cols);
-    std::fill_n(rows.data, height * width, R{0});
-    executor{cpu.simd}.copy(columns.read_only(), inside);
+  for_each_strip<R>(cpu, target, width, 1 + job.sweeps_at(-1), [&](const matrix_ref<R>& strip) {
     for (int position = 0; position < positions; ++position) {
       with_simd(cpu.simd, [&](auto isa) {
         apply_groups(isa, groups_of(position), job.sweeps_at(position) / group::size,
-                     &rows(1 + job.sweeps_at(0) - group::size, 0));
+                     &strip(1 + job.sweeps_at(0) - group::size, 0));
       });
     }
-    executor{cpu.simd}.copy(inside.read_only(), columns);
   });
 }
 

@@ -49,9 +49,12 @@ void chase_bulges(const executor& cpu, const chase_job<R>& job) {
 
   constexpr int side = 8;
   const auto run_rectangle = [&](int first_sweep, int first_sum) {
-    for (int sweep = first_sweep; sweep < first_sweep + side; ++sweep) {
-      const int end = std::min(first_sum + side - sweep, positions - sweep / band_width);
-      for (int position = std::max(first_sum - sweep, 0); position < end; ++position)
+    // A few sweeps follow each other closely, so that their tiles are still in the L1 cache.
+    constexpr int together = sizeof(R) == 4 ? 4 : 2;
+    for (int i = 0; i < side * side; ++i) {
+      const int sweep = first_sweep + i / (side * together) * together + i % together;
+      const int position = first_sum + i / together % side - sweep;
+      if (position >= 0 && sweep < job.sweeps_at(position))
         with_simd(cpu.simd, [&](auto isa) { chase_at(isa, job, all.data(), position, sweep); });
     }
   };

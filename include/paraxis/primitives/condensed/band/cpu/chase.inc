@@ -1,4 +1,4 @@
-// A position of the bulge chase, as `chase_bulge` needs it.
+// A position of the bulge chase, as `bulge_step` needs it.
 
 template <class R>
 class chase_window {
@@ -127,5 +127,5 @@ class chase_window {
 template <class R>
 void chase_at(isa /*tag*/, const chase_job<R>& job, chase_position<R>* all, int position, int sweep) {
   chase_window<R> window(all + position);
-  chase_bulge(job, window, position, sweep);
+  bulge_step(job, window, position, sweep).run();
 }

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "paraxis/backend/cpu/scratch.hpp"
-#include "paraxis/backend/cpu/simd.hpp"
+#include "paraxis/primitives/blas/cpu/strip_product.hpp"
 #include "paraxis/primitives/condensed/band/kernels.hpp"
 #include "paraxis/primitives/rotations/householder_tasks.hpp"
 
@@ -15,9 +14,11 @@
 // are kept.
 namespace paraxis::detail::cpu {
 
+static_assert(band_width == strip_cols);
+
 template <class R>
-bool two_stages_pay(const executor& /*cpu*/, const matrix_ref<R>& a, bool wants_vectors) {
-  return a.rows > (wants_vectors ? 512 : 384);
+bool two_stages_pay(const executor& /*cpu*/, const matrix_ref<R>& a, bool is_symmetric, bool wants_vectors) {
+  return a.cols > (is_symmetric ? (wants_vectors ? 600 : 400) : 128);
 }
 
 /// Householder's QR, with one pass for each column. The reflectors are left unscaled in `rows`.
@@ -49,16 +50,18 @@ struct panel_reflectors {
 template <class R>
 void factor_panel(const executor& cpu, const matrix_ref<R>& panel, const panel_factors<R>& out) {
   constexpr index_t width = band_width;
-  const partition pieces{panel.rows, 8 * width};
+  const partition pieces{panel.rows, 2 * width};
   const auto for_pieces = [&](auto body) {
     cpu.for_each(pieces.count(), {},
                  [&](index_t piece, int /*worker*/) { body(pieces.first(piece), pieces.size(piece)); });
   };
   for_pieces([&](index_t first, index_t count) {
-    executor{cpu.simd}.copy(panel.middle_rows(first, count).read_only(), out.vt.middle_rows(first, count));
+    for (index_t row = first; row < first + count; ++row) {
+      for (index_t col = 0; col < width; ++col) out.vt(row, col) = col < panel.cols ? panel(row, col) : 0;
+    }
   });
   const panel_reflectors<R> q(cpu.simd, out.vt);
-  std::copy_n(q.taus, std::min(panel.rows, width), out.taus);
+  std::copy_n(q.taus, std::min(panel.rows, panel.cols), out.taus);
   R triangle[width * width];
   const matrix_ref<R> t = packed_ref(triangle, width, width);
   const form_wy_factor<R> form_t{packed_ref(q.products[0], width, width, column_major), q.taus, width, t,
@@ -71,14 +74,12 @@ void factor_panel(const executor& cpu, const matrix_ref<R>& panel, const panel_f
       R* v = &out.v(row, 0);
       for (index_t col = 0; col < width; ++col) {
         v[col] = row > col ? entries[col] * q.scales[col] : static_cast<R>(row == col);
-        panel(row, col) = row > col ? v[col] : entries[col];
+        if (col < panel.cols) panel(row, col) = row > col ? v[col] : entries[col];
       }
       std::copy_n(v, width, &out.v_again(row, 0));
       std::fill_n(entries, width, R{0});
     }
-    with_simd(cpu.simd, [&](auto isa) {
-      add_band_product<R>(isa, out.v.middle_rows(first, count), t, out.vt.middle_rows(first, count), {});
-    });
+    add_strip_product<R>(cpu.simd, out.v.middle_rows(first, count), t, out.vt.middle_rows(first, count));
   });
 }
 
@@ -99,10 +100,8 @@ void symm(const executor& cpu, const matrix_ref<const R>& a, const matrix_ref<co
       const bool has_next = (below + 1) * band_width <= a.rows;
       const auto ahead =
           has_next ? square(below, std::min(next_i, next_j)).transposed() : matrix_ref<const R>{};
-      with_simd(cpu.simd, [&](auto isa) {
-        add_band_product<R>(isa, j <= i ? square(i, j) : square(j, i).transposed(),
-                            x.corner(squares.first(j), 0), out.corner(squares.first(i), 0), ahead);
-      });
+      add_strip_product<R>(cpu.simd, j <= i ? square(i, j) : square(j, i).transposed(),
+                           x.corner(squares.first(j), 0), out.corner(squares.first(i), 0), ahead);
     };
     for (index_t row = squares.first(first); row < std::min(a.rows, last * band_width); ++row)
       std::fill_n(&out(row, 0), band_width, R{0});
@@ -123,7 +122,7 @@ void syr2k(const executor& cpu, const matrix_ref<const R>& left, const matrix_re
   const partition squares{a.rows, band_width};
   const buffer<R> packed = host_buffer<R>(squares.count() * left.cols, band_width);
   const auto negated = [&](index_t i) { return packed.ref().middle_rows(i * left.cols, left.cols); };
-  cpu.for_rows(squares.count(), 4 * left.cols * band_width, [&](index_t first, index_t count) {
+  cpu.for_rows(squares.count(), 16 * left.cols * band_width, [&](index_t first, index_t count) {
     for (index_t i = first; i < first + count; ++i) {
       for (index_t row = 0; row < band_width; ++row) {
         for (index_t col = 0; col < left.cols; ++col)
@@ -138,7 +137,7 @@ void syr2k(const executor& cpu, const matrix_ref<const R>& left, const matrix_re
     const matrix_ref<const R> factor = right.middle_rows(squares.first(j), squares.size(j));
     const auto add = [&](index_t i, const matrix_ref<R>& to) {
       const auto ahead = (i + 2) * band_width <= a.rows ? square(i + 1, j) : matrix_ref<R>{};
-      with_simd(cpu.simd, [&](auto isa) { add_band_product<R>(isa, factor, negated(i), to, ahead); });
+      add_strip_product<R>(cpu.simd, factor, negated(i), to, ahead);
     };
     for (index_t i = j; i < a.rows / band_width; ++i) add(i, square(i, j));
     if (a.rows % band_width == 0) return;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paraxis/backend/cuda/board.cuh"
-#include "paraxis/backend/cuda/teams.cuh"
+#include "paraxis/backend/cuda/packs.cuh"
 #include "paraxis/primitives/condensed/band/kernels.hpp"
 
 // The bulge chase, with a warp for each position. A lane has one number of a line, and one row of a tile.
@@ -16,7 +16,7 @@ struct alignas(16) window_memory {
   entries square;
 };
 
-/// A position, as `chase_bulge` needs it.
+/// A position, as `bulge_step` needs it.
 template <class R>
 class chase_window {
  public:
@@ -85,7 +85,7 @@ class chase_window {
     return x + factor * y;
   }
   __device__ static R dot(R x, R y) {
-    return team_sum(warp_team(), x * y);
+    return sum_of_lanes(x * y, warp_size);
   }
 
   __device__ static void store_from(int head, R x, R* to) {
@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(warp_size) chase_kernel(chase_job<R> job, boar
     window.square.set_column(col, job.entry(position, lane_index(), col));
   }
   const int sweeps = job.sweeps_at(position);
-  for (int sweep = 0; sweep < sweeps; ++sweep) chase_bulge(job, window, position, sweep);
+  for (int sweep = 0; sweep < sweeps; ++sweep) bulge_step(job, window, position, sweep).run();
 }
 
 template <class R>

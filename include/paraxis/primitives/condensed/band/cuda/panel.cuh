@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(panel_warps* warp_size)
   const int top = blockIdx.x * panel_block_rows + threadIdx.x / warp_size * panel_warp_rows;
   R x[panel_warp_rows];
 #pragma unroll
-  for (int i = 0; i < panel_warp_rows; ++i) x[i] = top + i < panel.rows ? panel(top + i, col) : 0;
+  for (int i = 0; i < panel_warp_rows; ++i)
+    x[i] = top + i < panel.rows && col < panel.cols ? panel(top + i, col) : 0;
 
   for (int j = 0; j < band_width; ++j) {
     R column[panel_warp_rows];
@@ -70,7 +71,7 @@ __global__ void __launch_bounds__(panel_warps* warp_size)
 #pragma unroll
   for (int i = 0; i < panel_warp_rows; ++i) {
     if (top + i >= panel.rows) continue;
-    panel(top + i, col) = x[i];
+    if (col < panel.cols) panel(top + i, col) = x[i];
     x[i] = top + i > col ? x[i] : static_cast<R>(top + i == col);
     out.v(top + i, col) = out.v_again(top + i, col) = x[i];
   }
@@ -84,7 +85,7 @@ __global__ void __launch_bounds__(panel_warps* warp_size)
   for (int i = 0; i < panel_warp_rows; ++i) {
     if (top + i < panel.rows) out.vt(top + i, col) = products[col][col] * x[i];
   }
-  if (top == 0 && col < panel.rows) out.taus[col] = products[col][col];
+  if (top == 0 && col < panel.rows && col < panel.cols) out.taus[col] = products[col][col];
 }
 
 inline launch_shape panel_shape(index_t rows) {
