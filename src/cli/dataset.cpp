@@ -219,7 +219,8 @@ void dataset::refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const {
   refuse(
       "the matrix is not ", is_complex(values) ? "Hermitian (conjugate-symmetric)" : "symmetric", ": ",
       entry(fault.row(), fault.column()),
-      fault.row() == fault.column() ? ", which is not real" : ", but " + entry(fault.column(), fault.row()));
+      fault.row() == fault.column() ? ", which is not real" : ", but " + entry(fault.column(), fault.row()),
+      "; --triangle reads only one half");
 }
 
 void dataset::print_warnings(const std::vector<paraxis::warning>& warnings) const {

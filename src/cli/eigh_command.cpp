@@ -42,6 +42,18 @@ flag_group eigh_flags(eigh_settings& settings) {
        save_flag(settings.save), check_flag(settings.check)}};
 }
 
+/// A triangle without its diagonal has a blank row and a blank column, and what is left of it looks whole.
+void require_diagonal(const selection& part) {
+  const paraxis::io::table& table = part.table();
+  for (index_t column = 0; column < table.cols(); ++column) {
+    if (table.kind(column) == paraxis::io::column_kind::empty && part.would_use_numbers_in(column)) {
+      refuse("column ", quote(table.name(column)),
+             " is blank, but a triangle includes its diagonal; fill that in, ",
+             "or if the column is not part of the matrix, pass --drop ", column + 1);
+    }
+  }
+}
+
 void require_square(const selection& part) {
   if (part.rows() == part.variables()) return;
   const char* hint = "";
@@ -72,7 +84,7 @@ void require_cells_of(triangle read, const dataset& data) {
       return;
     refuse(data.part.locate(row, col), ": the value is missing",
            read == triangle::both ? "; eigh needs both triangles of the matrix, or --triangle lower or upper"
-                                  : "");
+                                  : "; it lies in the half that --triangle names");
   };
   if (data.sparse) return std::visit([&](const auto& matrix) { matrix.for_each(check); }, *data.sparse);
   if (is_complex(data.values)) return;
@@ -107,6 +119,7 @@ void run_eigh(const eigh_settings& settings) {
 
   dataset data = load_dataset(settings.table, settings.backend);
   vectors_file.require_format_for(data.values);
+  if (options.triangle != triangle::both) require_diagonal(data.part);
   require_square(data.part);
   require_same_order(data.part);
   require_cells_of(options.triangle, data);

@@ -178,6 +178,13 @@ class Eigh(MatrixTest):
         self.assert_fails(["eigh", self.table(",a,b\na,1,\nb,0.5,1\n"), "--triangle", "upper"], "missing")
         self.assert_fails(["eigh", "table.csv", "--triangle", "lower", "--check"], "--triangle")
 
+    def test_a_triangle_without_its_diagonal_is_refused(self):
+        for text, part in (("a,b,c\n,,\n1,,\n2,1,\n", "lower"), (",1,2\n,,1\n,,\n", "upper")):
+            self.assert_fails(["eigh", self.table(text), "--triangle", part], "diagonal")
+        padded = self.table("a,b,\n1,,\n0.5,1,\n")
+        result = self.result_of("eigh", padded, "--triangle", "lower", "--columns", "a,b")
+        self.assert_close(result["eigenvalues"], [1.5, 0.5])
+
     def test_asymmetry_is_named_as_in_the_file(self):
         file = self.table(SECOND_DIFFERENCES.replace("c,0,-1", "c,0,-1.25"))
         cells = ['line 3 (row "b"), column "c" holds -1', 'line 4 (row "c"), column "b" holds -1.25']

@@ -176,6 +176,40 @@ void check_on_small_card(int turn) {
   }
 }
 
+/// These must queue for that card, and are dealt out anew as they shrink.
+template <class T>
+void check_batch_on_small_card(bool is_hermitian) {
+  constexpr index_t count = 4;
+  const shape size{is_hermitian ? 131 : 140, 131};
+  const auto k = detail::executor_for(cuda_backend{});
+  k.shrink_to(3, 36 << 10);
+  Eigen::MatrixX<T> all(size.rows, count * size.cols);
+  const auto part = [&](const Eigen::MatrixX<T>& x, index_t i) -> exact {
+    return x.middleCols(i * size.cols, size.cols);
+  };
+  for (index_t i = 0; i < count; ++i)
+    all.middleCols(i * size.cols, size.cols) =
+        is_hermitian ? hermitian<T>(hardness::random, size.cols, i) : ordinary<T>(size, i);
+  const auto found = detail::make_batch_model<T>(
+      k, {detail::eigen_ref(all).middle_cols(0, size.cols), size.rows * size.cols}, count,
+      {is_hermitian, svd_vectors::thin, triangle::both, {}, {}}, detail::eigen_allocator{},
+      detail::eigen_allocator{});
+  for (const index_t i : {index_t{0}, count - 1}) {
+    const exact v = part(detail::as_eigen(found.v, cuda_backend{}), i);
+    CHECK(factorizes(part(all, i), is_hermitian ? v : part(detail::as_eigen(found.u, cuda_backend{}), i),
+                     exact(detail::as_eigen(found.values, cuda_backend{}).col(i)).as_diagonal(), v,
+                     promised_error<T>(size)));
+  }
+}
+
+TEST_CASE("batches suit a card with few multiprocessors and little shared memory", "[batched][cuda]") {
+  require_gpu();
+  for (const bool is_hermitian : {true, false}) {
+    check_batch_on_small_card<float>(is_hermitian);
+    check_batch_on_small_card<std::complex<double>>(is_hermitian);
+  }
+}
+
 TEST_CASE("the reductions suit a card with few multiprocessors and little shared memory",
           "[reductions][cuda]") {
   require_gpu();

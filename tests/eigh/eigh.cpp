@@ -113,6 +113,7 @@ SCALAR_TEST(all, "eigh reads one triangle on request, whatever the other holds",
   exact lower = a;
   lower(2, 7) = not_a_number;
   lower(0, 1) = 1e30;
+  lower(3, 3).imag(not_a_number);
   using solver = eigh<T, Backend>;
   CHECK(close(solver({.triangle = triangle::lower}, backend).compute(lower.as<T>()).eigenvectors(),
               whole.eigenvectors(), 0));
@@ -120,6 +121,8 @@ SCALAR_TEST(all, "eigh reads one triangle on request, whatever the other holds",
               whole.eigenvectors(), 0));
   CHECK_FAILS(solver({.triangle = triangle::upper}, backend).compute(lower.as<T>()), non_finite_value,
               "row 2, column 7");
+  CHECK_FAILS(solver({.triangle = triangle::lower}, backend).compute(lower.adjoint().as<T>()),
+              non_finite_value, "row 7, column 2");
 }
 
 SCALAR_TEST(only_double, "a tolerance stops the Jacobi methods early, and near it", "[eigh][svd]") {

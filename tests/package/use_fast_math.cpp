@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <iostream>
+#include <paraxis/fixed.hpp>
 #include <paraxis/kmeans.hpp>
 #include <paraxis/pca.hpp>
 
@@ -23,6 +24,11 @@ int main() try {
   for (int row = 0; row < 100; ++row) x.row(row) << 1e12 + row % 2, row % 4 < 2 ? 1e9 : 1e9 + 4;
   const double error = (paraxis::pca<>({.ddof = 0}).fit(x).variances() - Eigen::Vector2d(4, 0.25)).norm();
   bool is_right = error < 1e-12 && std::abs(paraxis::kmeans<>({.clusters = 2}).fit(x).inertia() - 25) < 1e-9;
+
+  // Its scale factor is out of range, unless it is applied in two steps.
+  const volatile float tiny = 1e-36F;
+  const float square[2][2] = {{2 * tiny, tiny}, {tiny, 2 * tiny}};
+  is_right = is_right && std::abs(double{paraxis::fixed_eigh(square).values[0]} / double{tiny} - 3) < 1e-5;
 
   for (const std::uint64_t nan_or_infinity : {0x7ff8ULL << 48U, 0x7ff0ULL << 48U}) {
     const volatile std::uint64_t bits = nan_or_infinity;

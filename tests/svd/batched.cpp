@@ -128,6 +128,7 @@ LARGE_SCALAR_TEST(portable, "a bad matrix gets its status at every size", "[batc
     CHECK(std::isnan(exact(both.eigenvectors(3)).largest()));
     CHECK(close(both.eigenvectors(4), clean.eigenvectors(4), 0));
 
+    if constexpr (detail::is_complex<T>) batch.values(1, 1).imag(limits::max());
     const auto lower = batched_eigh<T, Backend>({.triangle = triangle::lower}, backend).compute(batch.view());
     CHECK(lower.failures() == 1);
     for (const index_t i : {0, 3}) CHECK(close(lower.eigenvectors(i), clean.eigenvectors(i), 0));

@@ -235,8 +235,21 @@ struct power_of_two {
   [[nodiscard]] constexpr power_of_two inverse() const { return {1 / first, 1 / second}; }
 
   template <class S>
-  [[nodiscard]] PARAXIS_HOST_DEVICE constexpr S times(S x) const {
-    return x * first * second;
+  [[nodiscard]] PARAXIS_HOST_DEVICE S times(S x) const {
+    if constexpr (is_complex<S>) {
+      return {times(x.re), times(x.im)};
+    } else {
+      // -ffast-math would multiply the factors first.
+#if defined(__clang__) && !defined(__CUDACC__)
+#pragma clang fp reassociate(off)
+      return x * first * second;
+#elif defined(__ASSOCIATIVE_MATH__) && !defined(__CUDA_ARCH__)
+      const volatile S partly = x * first;
+      return partly * second;
+#else
+      return x * first * second;
+#endif
+    }
   }
 };
 

@@ -16,10 +16,28 @@ namespace paraxis::detail {
 template <class T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 
+template <class T>
+using word_of = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+/// std::bit_cast, which a kernel cannot call without --expt-relaxed-constexpr.
+template <class To, class From>
+PARAXIS_HOST_DEVICE To same_bits(From from) {
+  To to = 0;
+  std::memcpy(&to, &from, sizeof(from));
+  return to;
+}
+
+/// `holds ? a : b`, without a branch that a CPU would mispredict.
+template <class T>
+PARAXIS_HOST_DEVICE T chosen(bool holds, T a, T b) {
+  const word_of<T> mask = word_of<T>{0} - holds;
+  return same_bits<T>((same_bits<word_of<T>>(a) & mask) | (same_bits<word_of<T>>(b) & ~mask));
+}
+
 /// Magnitudes as integers, which order NaN above infinity whatever the compiler's flags.
 template <class T>
 struct magnitude_bits {
-  using word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  using word = word_of<T>;
 
   static constexpr word exponent_step = word{1} << (std::numeric_limits<T>::digits - 1);
   static constexpr word infinity = (~word{0} >> 1U) - exponent_step + 1;
@@ -27,14 +45,11 @@ struct magnitude_bits {
   word largest = 0;
 
   PARAXIS_HOST_DEVICE void include(T x) {
-    word bits = 0;
-    std::memcpy(&bits, &x, sizeof(x));
-    bits &= ~word{0} >> 1U;
-    largest = greater_of(largest, bits);
+    largest = greater_of(largest, same_bits<word>(x) & (~word{0} >> 1U));
   }
 
   [[nodiscard]] PARAXIS_HOST_DEVICE bool is_finite() const { return largest < infinity; }
-  [[nodiscard]] PARAXIS_HOST_DEVICE T value() const { return number(largest); }
+  [[nodiscard]] PARAXIS_HOST_DEVICE T value() const { return same_bits<T>(largest); }
 
   /// What brings the largest to 2^`sweep_exponent`, or 0 to 0.
   [[nodiscard]] PARAXIS_HOST_DEVICE power_of_two<T> scale() const {
@@ -45,24 +60,24 @@ struct magnitude_bits {
     return {first, rest.inverse_unit() * (1 << sweep_exponent)};
   }
 
- private:
-  PARAXIS_HOST_DEVICE static T number(word bits) {
-    T x = 0;
-    std::memcpy(&x, &bits, sizeof(x));
-    return x;
+  /// Of a power of two. -ffast-math would approximate a division.
+  PARAXIS_HOST_DEVICE static T inverse(T power) {
+    return same_bits<T>(infinity - exponent_step - same_bits<word>(power));
   }
 
+ private:
   /// A normal number, as is its inverse.
   [[nodiscard]] PARAXIS_HOST_DEVICE T inverse_unit() const {
     const word exponent = greater_of(largest & infinity, +exponent_step);
-    return number(greater_of(infinity - exponent_step - exponent, +exponent_step));
+    return same_bits<T>(greater_of(infinity - exponent_step - exponent, +exponent_step));
   }
 };
 
 /// Brings scaled values back, and says whether they are in range.
 template <class T, int N>
 PARAXIS_ALWAYS_INLINE PARAXIS_HOST_DEVICE batch_status unscale_values(T (&values)[N], power_of_two<T> scale) {
-  const power_of_two<T> back{1 / scale.second, 1 / scale.first};
+  const power_of_two<T> back{magnitude_bits<T>::inverse(scale.second),
+                             magnitude_bits<T>::inverse(scale.first)};
   magnitude_bits<T> size;
   unrolled<N>([&](int i) { size.include(values[i] = back.times(values[i])); });
   return size.is_finite() ? batch_status::done : batch_status::out_of_range;
@@ -115,8 +130,8 @@ PARAXIS_ALWAYS_INLINE PARAXIS_HOST_DEVICE void sort_columns(T (&values)[N],
     const bool swaps = values[i] < values[i + 1];
     const auto order = [&](T* pair) {
       const T first = pair[0];
-      pair[0] = swaps ? pair[1] : first;
-      pair[1] = swaps ? first : pair[1];
+      pair[0] = chosen(swaps, pair[1], first);
+      pair[1] = chosen(swaps, first, pair[1]);
     };
     order(values + i);
     (unrolled<Rows>([&](int row) { order(&matrices(row, i)); }), ...);
@@ -132,7 +147,7 @@ PARAXIS_ALWAYS_INLINE PARAXIS_HOST_DEVICE T leading_sign(const fixed_matrix<T, R
   T winner = 0;
   unrolled<Rows>([&](int i) {
     const T entry = a(Rows - 1 - i, col);
-    winner = std::abs(entry) >= contender ? entry : winner;
+    winner = chosen(std::abs(entry) >= contender, entry, winner);
   });
   return std::copysign(T{1}, winner);
 }

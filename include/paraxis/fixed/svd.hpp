@@ -7,7 +7,8 @@ namespace paraxis {
 /// A = U diag(values) V'. Unless the status is `done`, every number is NaN.
 template <class T, int Rows, int Cols = Rows>
 struct fixed_svd_result {
-  static constexpr int count = Rows < Cols ? Rows : Cols;  ///< Of the values.
+  static constexpr int count =
+      Rows + Cols - detail::greater_of(Rows, Cols);  ///< Of the values: the shorter side.
 
   fixed_matrix<T, Rows, count> u;  ///< Orthonormal at any rank.
   T values[count];                 ///< Descending.

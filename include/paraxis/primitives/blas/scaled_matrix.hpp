@@ -88,10 +88,14 @@ scaled_matrix<S> load_hermitian(const K& k, const matrix_ref<const T>& matrix,
     const buffer<S> half = working_matrix<S>(k, matrix.rows, matrix.cols);
     convert(k, is_lower ? whole.ref().transposed() : whole.ref(),
             is_lower ? half.ref().transposed() : half.ref(), {.part = matrix_part::upper});
-    scaled_matrix<S> loaded = load_scaled<S, S>(k, half.cref());
-    const matrix_ref<S> a = loaded.values.ref();
+    const matrix_ref<S> a = half.ref();
     k.for_entries(a.rows, a.cols, make_hermitian<S>{is_lower ? a.transposed() : a, false});
-    return loaded;
+    try {
+      return load_scaled<S, S>(k, half.cref());
+    } catch (const non_finite_value& fault) {
+      // The first in the order of rows is in the upper half.
+      throw is_lower ? non_finite_value(fault.column(), fault.row()) : fault;
+    }
   }
   scaled_matrix<S> loaded = load_scaled<T, S>(k, matrix);
   const matrix_ref<S> a = loaded.values.ref();

@@ -68,7 +68,8 @@ struct batch_job {
     R largest = 0;
     bool finite = true;
     share_grid(team, b.rows, b.cols, [&](index_t row, index_t col) {
-      const S value = holds(read, row, col) ? conjugate_if(is_adjoint, read_as<S>(from(row, col))) : S{};
+      S value = holds(read, row, col) ? conjugate_if(is_adjoint, read_as<S>(from(row, col))) : S{};
+      if (row == col && read != triangle::both) value = static_cast<S>(real_part(value));
       finite &= is_finite_number(value);
       largest = std::max(largest, largest_part(value));
       b(row, col) = value;

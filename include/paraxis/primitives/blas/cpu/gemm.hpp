@@ -118,7 +118,7 @@ template <class S>
 void gemm_batched(const executor& cpu, const operand<S>& a, const operand<S>& b, const matrix_ref<S>& out,
                   const epilogue& how, const gemm_strides& strides) {
   const executor alone{cpu.simd};
-  const bool are_large = strides.count < cpu.threads && out.rows * out.cols > 240 * 240 * strides.count;
+  const bool are_large = strides.count < cpu.threads && out.rows * out.cols > strides.count * 240 * 240;
   (are_large ? alone : cpu)
       .for_rows(strides.count, out.rows * out.cols * a.values.cols / 16, [&](index_t first, index_t count) {
         for (index_t i = first; i < first + count; ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "paraxis/backend/cuda/board.cuh"
 #include "paraxis/primitives/condensed/cuda/slab.cuh"
@@ -18,6 +19,8 @@ namespace paraxis::detail::cuda {
 template <class S>
 struct chip_job {
   reduction_job<S> matrices;
+  index_t tau_spacings[2];
+  int stop;  ///< At this column, if there is one, what is left goes back to global memory.
   chip_plan plan;
   board_set<S> boards;    ///< Two for each matrix, used in turn.
   entry_pack<S>* spills;  ///< For each block.
@@ -86,7 +89,8 @@ class chip_reduction {
     if (top == plan_.sides[Side].rows) return false;
     const bool is_last = col + 1 == plan_.sides[Side].cols;
     if (!is_last) pass<Side>(step + 1, top, col + 1);
-    const R squares = block_sum(tail, 1);
+    if (Side == 0 && col == job_.stop) return hand_back(top, col);
+    const R squares = block_sum(tail, IsHermitian ? 1 : Side);
     last_ = reflector<S>::of(head<Side>(), squares);
     keep_reflector<Side>(top, col);
     return !is_last;
@@ -192,8 +196,25 @@ class chip_reduction {
       if (stores) column[i * a.row_stride] = i == top ? static_cast<S>(last_.beta) : v;
     }
     if (!stores || threadIdx.x != 0) return;
-    const int count = min(plan_.sides[Side].rows - (IsHermitian ? 1 : Side), plan_.sides[Side].cols);
-    (Side == 0 ? job_.matrices.column_taus : job_.matrices.row_taus)[matrix_ * count + col] = last_.tau;
+    (Side == 0 ? job_.matrices.column_taus
+               : job_.matrices.row_taus)[matrix_ * job_.tau_spacings[Side] + col] = last_.tau;
+  }
+
+  /// Stores the matrix from (col, col) on, once a pass has brought it up to date.
+  __device__ bool hand_back(int top, int col) const {
+    const matrix_ref<S> a = job_.matrices.a[matrix_];
+    columns_.store(top, col + 1, [&](int i, int j, S entry) {
+      if constexpr (IsHermitian) {
+        a(j, i) = conjugate(entry);
+      } else {
+        a(i, j) = entry;
+      }
+    });
+    for (int i = own_row(top); block_ == 0 && i < a.rows; i += blockDim.x) {
+      a(i, col) = i == top ? head<0>() : vectors(0).x[i];
+      if (IsHermitian) a(col, i) = conjugate(a(i, col));
+    }
+    return false;
   }
 
   /// It has one barrier, so two sums in a row need different `slot`s.
@@ -229,23 +250,47 @@ __global__ void __launch_bounds__(most_chip_threads, IsAlone && sizeof(S) == 4 ?
 }
 
 template <class S>
-bool reduce_on_chip(const executor& k, const reduction_job<S>& job) {
-  const session& gpu = k.gpu();
-  const auto plan =
-      chip_plan::of(gpu.limits(), sizeof(S), job.a.rows(), job.a.cols(), job.is_hermitian(), job.a.count);
-  if (!plan) return false;
-  const bool is_alone = plan->blocks == 1 && plan->far_packs() == 0;
-  const auto kernel = job.is_hermitian()
+void launch_reduction(const session& gpu, chip_job<S> job) {
+  const chip_plan& plan = job.plan;
+  const index_t count = job.matrices.a.count;
+  const bool is_alone = plan.blocks == 1 && plan.far_packs() == 0;
+  const auto kernel = job.matrices.is_hermitian()
                           ? (is_alone ? chip_kernel<S, true, true> : chip_kernel<S, true, false>)
                           : (is_alone ? chip_kernel<S, false, true> : chip_kernel<S, false, false>);
-  launch_shape shape{0, plan->threads, static_cast<std::size_t>(plan->shared_bytes()), !is_alone};
-  const index_t groups = blocks_at_once(gpu, kernel, shape) / plan->blocks;
-  shape.blocks = plan->blocks * (shape.is_cooperative ? std::min(job.a.count, groups) : job.a.count);
-  const cleared_boards<S> boards(gpu, shape.is_cooperative ? 2 * job.a.count : 0,
-                                 plan->longest() + plan->blocks);
-  const auto spills = gpu.allocate<entry_pack<S>>(shape.blocks, plan->far_packs());
-  launch(gpu, kernel, shape, chip_job<S>{job, *plan, boards.ref(), spills.data()});
-  return true;
+  launch_shape shape{0, plan.threads, static_cast<std::size_t>(plan.shared_bytes()), !is_alone};
+  const index_t groups = blocks_at_once(gpu, kernel, shape) / plan.blocks;
+  shape.blocks = plan.blocks * (is_alone ? count : std::min(count, groups));
+  const cleared_boards<S> boards(gpu, is_alone ? 0 : 2 * count, plan.longest() + plan.blocks);
+  const auto spills = gpu.allocate<entry_pack<S>>(shape.blocks, plan.far_packs());
+  job.boards = boards.ref();
+  job.spills = spills.data();
+  launch(gpu, kernel, shape, job);
+}
+
+/// Where matrices must wait their turn, they are dealt out anew as they shrink, so that more fit at once.
+template <class S>
+bool reduce_on_chip(const executor& k, const reduction_job<S>& whole) {
+  const device_limits& limits = k.gpu().limits();
+  const auto plan_for = [&](const matrix_stack<S>& a) {
+    return chip_plan::of(limits, sizeof(S), a.rows(), a.cols(), whole.is_hermitian(), a.count);
+  };
+  const std::optional<chip_plan> first = plan_for(whole.a);
+  if (!first) return false;
+  const index_t lefts = whole.a.diagonals().rows - (whole.is_hermitian() ? 1 : 0);
+  chip_job<S> job{whole, {lefts, whole.a.corner(0, 1).diagonals().rows}, 0, *first, {}, nullptr};
+  while (true) {
+    reduction_job<S>& rest = job.matrices;
+    const auto size = static_cast<int>(rest.a.diagonals().rows);
+    const bool has_queue = size > 100 && rest.a.count * job.plan.blocks > limits.multiprocessors;
+    const std::optional<chip_plan> next =
+        has_queue ? plan_for(rest.a.corner(size / 5, size / 5)) : std::nullopt;
+    job.stop = next ? size / 5 : -1;
+    launch_reduction(k.gpu(), job);
+    if (!next) return true;
+    rest = {rest.a.corner(job.stop, job.stop), rest.column_taus + job.stop,
+            rest.is_hermitian() ? nullptr : rest.row_taus + job.stop};
+    job.plan = *next;
+  }
 }
 
 }  // namespace paraxis::detail::cuda

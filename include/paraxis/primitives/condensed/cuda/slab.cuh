@@ -41,6 +41,18 @@ class column_slab {
     }
   }
 
+  /// Calls `use(row, col, entry)` from (top, left) on.
+  template <class Use>
+  __device__ void store(int top, int left, Use use) const {
+    for (int row = top + slice_; row < shape_.rows; row += slices_) {
+      const pack entries = (is_far(row) ? far_ : near_)[row * shape_.packs + own_];
+#pragma unroll
+      for (int e = 0; e < pack::size; ++e) {
+        if (const int col = column(own_) + e; col >= left && col < shape_.cols) use(row, col, entries.at[e]);
+      }
+    }
+  }
+
   /// From (top, left) on: applies the update that is owed, and multiplies by x in the same pass. Then calls
   /// `use(col, column'x, conjugate of the column's top entry)`, after a barrier. `partial` has a pack for
   /// each thread and for each of a row's packs.

@@ -42,6 +42,17 @@ struct panel_reflectors {
     }
   }
 
+  /// Moves a row from `out.vt`, where it was worked on, to the panel and to V.
+  void finish_row(index_t row, const matrix_ref<R>& panel, const panel_factors<R>& out) const {
+    R* entries = &out.vt(row, 0);
+    R* v = &out.v(row, 0);
+    for (index_t col = 0; col < band_width; ++col)
+      v[col] = row > col ? entries[col] * scales[col] : static_cast<R>(row == col);
+    for (index_t col = 0; col < panel.cols; ++col) panel(row, col) = row > col ? v[col] : entries[col];
+    if (out.v_again.data != out.v.data) std::copy_n(v, band_width, &out.v_again(row, 0));
+    std::fill_n(entries, band_width, R{0});
+  }
+
   R taus[band_width] = {};
   R scales[band_width] = {};
   R products[band_width][band_width] = {};  ///< V'V, below the diagonal.
@@ -69,16 +80,7 @@ void factor_panel(const executor& cpu, const matrix_ref<R>& panel, const panel_f
   for (index_t row = 0; row < width; ++row) form_t(row, serial_team{});
 
   for_pieces([&](index_t first, index_t count) {
-    for (index_t row = first; row < first + count; ++row) {
-      R* entries = &out.vt(row, 0);
-      R* v = &out.v(row, 0);
-      for (index_t col = 0; col < width; ++col) {
-        v[col] = row > col ? entries[col] * q.scales[col] : static_cast<R>(row == col);
-        if (col < panel.cols) panel(row, col) = row > col ? v[col] : entries[col];
-      }
-      std::copy_n(v, width, &out.v_again(row, 0));
-      std::fill_n(entries, width, R{0});
-    }
+    for (index_t row = first; row < first + count; ++row) q.finish_row(row, panel, out);
     add_strip_product<R>(cpu.simd, out.v.middle_rows(first, count), t, out.vt.middle_rows(first, count));
   });
 }

@@ -19,7 +19,7 @@ bool two_stages_pay(const executor& k, const matrix_ref<R>& a, bool is_symmetric
          fits(panel_kernel<R>, panel_shape(a.rows)) && fits(chase_kernel<R>, chase_shape<R>(a.cols));
 }
 
-// Both triangles are kept: cuBLAS's gemm is quicker than its routines that read only one.
+// Both triangles are kept, so each of these is one gemm.
 
 template <class R>
 void symm(const executor& k, const matrix_ref<const R>& a, const matrix_ref<const R>& x,
