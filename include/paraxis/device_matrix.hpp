@@ -40,7 +40,7 @@ class device_matrix {
     if (rows < 0 || cols < 0) throw invalid_input(detail::concat("a matrix cannot be ", rows, " x ", cols));
     const detail::cuda::executor k(backend);
     backend_.device = k.device();
-    values_ = std::make_shared<detail::buffer<T>>(k.allocate_unpooled(detail::bytes_of<T>(rows, cols)), rows,
+    values_ = std::make_shared<detail::buffer<T>>(k.allocate_lasting(detail::bytes_of<T>(rows, cols)), rows,
                                                   cols, order, true);
   }
 

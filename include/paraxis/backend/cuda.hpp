@@ -56,8 +56,6 @@ class executor {
   }
   /// Memory that may outlive this call and its stream.
   [[nodiscard]] allocation allocate_lasting(double bytes) const;
-  /// The same from cudaMalloc, for a user who may share it with other devices or processes.
-  [[nodiscard]] allocation allocate_unpooled(double bytes) const;
   /// What could still be allocated.
   [[nodiscard]] double spare_bytes() const;
 

@@ -41,7 +41,7 @@ eigh_model<T> make_eigh_model(const K& k, const matrix_ref<const T>& matrix, con
   const bool is_direct = !is_jacobi && (is_complex<T> || !tries_lanczos<K>(matrix.rows, solver));
   return in_quickest_type<T>(is_direct, matrix.rows, [&]<class S>(S /*type*/) {
     const auto [a, exponent] = load_hermitian<T, S>(k, matrix, options.triangle);
-    // The fastest route is a single kernel, which reports no progress itself.
+    // A small matrix takes a single kernel, which reports no progress itself.
     const stage whole(options.progress, "eigenvalues");
     whole.report(0.0);
     auto found = solve_eigh(k, a.ref(), solver);

@@ -16,9 +16,6 @@ namespace paraxis::detail {
 template <class T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 
-template <class T>
-using word_of = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-
 /// std::bit_cast, which a kernel cannot call without --expt-relaxed-constexpr.
 template <class To, class From>
 PARAXIS_HOST_DEVICE To same_bits(From from) {
@@ -27,17 +24,10 @@ PARAXIS_HOST_DEVICE To same_bits(From from) {
   return to;
 }
 
-/// `holds ? a : b`, without a branch that a CPU would mispredict.
-template <class T>
-PARAXIS_HOST_DEVICE T chosen(bool holds, T a, T b) {
-  const word_of<T> mask = word_of<T>{0} - holds;
-  return same_bits<T>((same_bits<word_of<T>>(a) & mask) | (same_bits<word_of<T>>(b) & ~mask));
-}
-
 /// Magnitudes as integers, which order NaN above infinity whatever the compiler's flags.
 template <class T>
 struct magnitude_bits {
-  using word = word_of<T>;
+  using word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
   static constexpr word exponent_step = word{1} << (std::numeric_limits<T>::digits - 1);
   static constexpr word infinity = (~word{0} >> 1U) - exponent_step + 1;
@@ -130,8 +120,8 @@ PARAXIS_ALWAYS_INLINE PARAXIS_HOST_DEVICE void sort_columns(T (&values)[N],
     const bool swaps = values[i] < values[i + 1];
     const auto order = [&](T* pair) {
       const T first = pair[0];
-      pair[0] = chosen(swaps, pair[1], first);
-      pair[1] = chosen(swaps, first, pair[1]);
+      pair[0] = swaps ? pair[1] : first;
+      pair[1] = swaps ? first : pair[1];
     };
     order(values + i);
     (unrolled<Rows>([&](int row) { order(&matrices(row, i)); }), ...);
@@ -147,7 +137,7 @@ PARAXIS_ALWAYS_INLINE PARAXIS_HOST_DEVICE T leading_sign(const fixed_matrix<T, R
   T winner = 0;
   unrolled<Rows>([&](int i) {
     const T entry = a(Rows - 1 - i, col);
-    winner = chosen(std::abs(entry) >= contender, entry, winner);
+    winner = std::abs(entry) >= contender ? entry : winner;
   });
   return std::copysign(T{1}, winner);
 }

@@ -19,34 +19,13 @@ void* device_memory(const session& gpu, double bytes, Allocate allocate) {
   cudaError_t status = allocate(&memory, size);
   if (status == cudaErrorMemoryAllocation) {
     gpu.finish();
-    check(cudaStreamSynchronize(cudaStreamPerThread), "release spare memory");
-    for (auto* pool : {gpu.pool(), gpu.resources().result_pool()})
-      check(cudaMemPoolTrimTo(pool, 0), "release spare memory");
+    check(cudaMemPoolTrimTo(gpu.pool(), 0), "release spare memory");
     status = allocate(&memory, size);
     cudaGetLastError();
   }
   if (status == cudaErrorMemoryAllocation) throw out_of_memory(bytes, "GPU");
   check(status, "allocate memory");
   return memory;
-}
-
-/// Like cudaFree, it waits for any work that may still use the memory.
-cudaError_t free_when_idle(void* memory) {
-  cudaDeviceSynchronize();
-  return cudaFreeAsync(memory, cudaStreamPerThread);
-}
-
-template <cudaError_t (*Free)(void*)>
-release_memory released_by(int device) {
-  const auto release = [](void* released, void* owner) {
-    try {
-      const current_device current(static_cast<int>(reinterpret_cast<std::intptr_t>(owner)));
-      Free(released);
-    } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and freed it already.
-    }
-  };
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the owner is the device's number.
-  return {release, reinterpret_cast<void*>(std::intptr_t{device})};
 }
 
 }  // namespace
@@ -100,17 +79,16 @@ allocation session::allocate_bytes(double bytes) const {
 }
 
 allocation session::allocate_lasting(double bytes) const {
-  if (bytes > static_cast<double>(limits().memory_bytes) / 256) return allocate_unpooled(bytes);
-  void* memory = device_memory(*this, bytes, [&](void** result, std::size_t size) {
-    const cudaError_t status =
-        cudaMallocFromPoolAsync(result, size, workspace_->result_pool(), cudaStreamPerThread);
-    return status != cudaSuccess ? status : cudaStreamSynchronize(cudaStreamPerThread);
-  });
-  return {memory, released_by<free_when_idle>(device())};
-}
-
-allocation session::allocate_unpooled(double bytes) const {
-  return {device_memory(*this, bytes, cudaMalloc), released_by<cudaFree>(device())};
+  const auto release = [](void* released, void* device) {
+    try {
+      const current_device current(static_cast<int>(reinterpret_cast<std::intptr_t>(device)));
+      cudaFree(released);
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and freed it already.
+    }
+  };
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the owner is the device's number.
+  void* const owner = reinterpret_cast<void*>(std::intptr_t{device()});
+  return {device_memory(*this, bytes, cudaMalloc), {release, owner}};
 }
 
 void session::require_placed(const void* data, bool on_device) const {
@@ -148,10 +126,6 @@ allocation executor::allocate_bytes(double bytes) const {
 
 allocation executor::allocate_lasting(double bytes) const {
   return session_->allocate_lasting(bytes);
-}
-
-allocation executor::allocate_unpooled(double bytes) const {
-  return session_->allocate_unpooled(bytes);
 }
 
 void executor::require_placed(const void* data, bool on_device) const {

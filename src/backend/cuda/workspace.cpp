@@ -22,17 +22,6 @@ void* pinned_memory(std::size_t bytes) {
   return pinned;
 }
 
-/// A pool of our own leaves the settings of the program's default pool alone.
-cudaMemPool_t make_pool(int device, std::uint64_t kept_bytes) {
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location = {cudaMemLocationTypeDevice, device};
-  cudaMemPool_t pool = nullptr;
-  check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes), "set up a memory pool");
-  return pool;
-}
-
 }  // namespace
 
 struct workspace::registry {
@@ -58,9 +47,15 @@ workspace::device_state workspace::open(int device) {
                       .memory_bytes = properties.totalGlobalMem,
                       .has_quick_fp64 = fp64_slowdown <= 4}};
 
-  // Without a threshold, each wait within a call would release memory that the call then maps again.
-  state.pool = make_pool(device, std::numeric_limits<std::uint64_t>::max());
-  state.result_pool = make_pool(device, state.limits.memory_bytes / 128);
+  // A pool of our own leaves the settings of the program's default pool alone.
+  cudaMemPoolProps pool{};
+  pool.allocType = cudaMemAllocationTypePinned;
+  pool.location = {cudaMemLocationTypeDevice, device};
+  check(cudaMemPoolCreate(&state.pool, &pool), "create a memory pool");
+  // Otherwise each wait within a call would release memory that the call then maps again.
+  std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+  check(cudaMemPoolSetAttribute(state.pool, cudaMemPoolAttrReleaseThreshold, &unlimited),
+        "set up a memory pool");
   return state;
 }
 

@@ -29,8 +29,6 @@ class workspace {
 
   [[nodiscard]] const device_limits& limits() const { return shared_.limits; }
   [[nodiscard]] cudaMemPool_t pool() const { return shared_.pool; }
-  /// For results, since cudaMalloc and cudaFree take longer than a small job does.
-  [[nodiscard]] cudaMemPool_t result_pool() const { return shared_.result_pool; }
   [[nodiscard]] cudaStream_t upload_stream();
   [[nodiscard]] cudaEvent_t ordering_event();
   [[nodiscard]] cusolverDnHandle_t solver(cudaStream_t stream);
@@ -50,7 +48,6 @@ class workspace {
     int device = 0;
     device_limits limits{};
     cudaMemPool_t pool = nullptr;
-    cudaMemPool_t result_pool = nullptr;
   };
   struct registry;
 

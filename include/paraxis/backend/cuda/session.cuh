@@ -67,7 +67,6 @@ class session {
   /// A stream-ordered allocation.
   [[nodiscard]] allocation allocate_bytes(double bytes) const;
   [[nodiscard]] allocation allocate_lasting(double bytes) const;
-  [[nodiscard]] allocation allocate_unpooled(double bytes) const;
 
   template <class T>
   [[nodiscard]] buffer<T> allocate(index_t rows, index_t cols, storage_order order = row_major) const {

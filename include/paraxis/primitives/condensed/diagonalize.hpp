@@ -18,7 +18,8 @@ class diagonalization {
                   const progress_callback& progress = {})
       : k_(k),
         form_(reduce_to_condensed(k, a, problem == spectral_problem::eigenvalues, wants_vectors, progress)),
-        solver_(k, problem, form_.diagonals, form_.off_diagonals, wants_vectors) {}
+        solver_(k, problem, form_.diagonals, form_.off_diagonals, wants_vectors,
+                {progress, "divide and conquer"}) {}
 
   /// Descending and resident, with a column for each matrix. Those of one that did not converge are NaN.
   [[nodiscard]] matrix_ref<const real_of<S>> values() const { return solver_.values(); }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/blas/stacks.hpp"
 #include "paraxis/primitives/condensed/divide/deflation_tasks.hpp"
 #include "paraxis/primitives/condensed/divide/leaf_tasks.hpp"
@@ -23,13 +24,16 @@ class divide_and_conquer {
 
   /// The diagonals are real whatever their type, with a column for each matrix. They are not empty.
   divide_and_conquer(const K& k, spectral_problem problem, const matrix_ref<const S>& diagonals,
-                     const matrix_ref<const S>& off_diagonals, bool wants_vectors)
+                     const matrix_ref<const S>& off_diagonals, bool wants_vectors, const stage& stage)
       : k_(k), count_(diagonals.cols), tree_(shape_of(problem, diagonals.rows)) {
     allocate_arrays();
     k.for_items(count_, load_diagonals<S>{diagonals, off_diagonals, tree_});
     vectors_ = blocks_for(tree_.is_singular() ? 2 : 1);
     k.for_items(blocks(), solve_leaves<R>{tree_, vectors_[0].ref(), vectors_[1].ref()});
-    while (tree_.block < tree_.padded) merge(wants_vectors ? (tree_.is_singular() ? 2 : 1) : 0);
+    while (tree_.block < tree_.padded) {
+      stage.report(tree_.block, tree_.padded);
+      merge(wants_vectors ? (tree_.is_singular() ? 2 : 1) : 0);
+    }
 
     values_ = k.template allocate<R>(tree_.size, count_, column_major);
     order_ = k.template allocate<int>(tree_.size, count_, column_major);
