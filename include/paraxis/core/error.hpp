@@ -74,7 +74,7 @@ class asymmetric_matrix : public invalid_entry {
       : invalid_entry(row, column,
                       detail::concat("the matrix is not ", property, ": entry (", row, ", ", column,
                                      ") does not match entry (", column, ", ", row, ")"),
-                      "; if rounding is the cause, pass (a + a.adjoint()) / 2") {}
+                      "; if rounding is the cause, pass (a + a.adjoint()) / 2, or read one triangle") {}
 };
 
 /// More clusters were asked for than the table has distinct rows of positive weight.

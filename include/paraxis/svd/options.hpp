@@ -87,6 +87,10 @@ struct svd_options {
 
 namespace detail {
 
+constexpr bool is_by_sweeps(svd_method method) {
+  return method == svd_method::jacobi || method == svd_method::two_sided;
+}
+
 /// The options that pca shares.
 void visit_truncation(auto& options, auto& option, const char* advice_for_zero = "") {
   option("components", options.components, [=](index_t components) {
@@ -128,7 +132,7 @@ void validate(const svd_options& options) {
   require(!is_complex<T> || method == svd_method::automatic || method == svd_method::jacobi ||
               method == svd_method::bidiagonal,
           "the ", name_of(method),
-          " method takes real matrices only; use automatic or jacobi for a complex one");
+          " method takes real matrices only; use automatic, jacobi or bidiagonal for a complex one");
   require(real_scalar<T> || (method != svd_method::randomized && method != svd_method::lanczos), "the ",
           name_of(method), " method works in float or double");
   require(!options.components || options.vectors != svd_vectors::full,

@@ -35,10 +35,6 @@ svd_factors<S> svd_by_bidiagonal(const K& k, buffer<S> a, const svd_options& opt
   return factors;
 }
 
-constexpr bool is_by_sweeps(svd_method method) {
-  return method == svd_method::jacobi || method == svd_method::two_sided;
-}
-
 /// `a` is tall, and scaled as its method needs.
 template <class S, decomposition_kernels<S> K>
 svd_factors<S> decompose_tall(const K& k, buffer<S> a, const svd_options& options) {

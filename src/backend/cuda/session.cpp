@@ -19,6 +19,7 @@ void* device_memory(const session& gpu, double bytes, Allocate allocate) {
   cudaError_t status = allocate(&memory, size);
   if (status == cudaErrorMemoryAllocation) {
     gpu.finish();
+    gpu.resources().results().clear();
     check(cudaMemPoolTrimTo(gpu.pool(), 0), "release spare memory");
     status = allocate(&memory, size);
     cudaGetLastError();
@@ -79,16 +80,13 @@ allocation session::allocate_bytes(double bytes) const {
 }
 
 allocation session::allocate_lasting(double bytes) const {
-  const auto release = [](void* released, void* device) {
-    try {
-      const current_device current(static_cast<int>(reinterpret_cast<std::intptr_t>(device)));
-      cudaFree(released);
-    } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and freed it already.
-    }
+  result_cache& cache = workspace_->results();
+  void* memory = device_memory(*this, bytes,
+                               [&](void** result, std::size_t size) { return cache.allocate(result, size); });
+  const auto release = [](void* released, void* owner) {
+    static_cast<result_cache*>(owner)->release(released);
   };
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the owner is the device's number.
-  void* const owner = reinterpret_cast<void*>(std::intptr_t{device()});
-  return {device_memory(*this, bytes, cudaMalloc), {release, owner}};
+  return {memory, {release, &cache}};
 }
 
 void session::require_placed(const void* data, bool on_device) const {

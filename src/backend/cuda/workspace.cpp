@@ -56,6 +56,7 @@ workspace::device_state workspace::open(int device) {
   std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
   check(cudaMemPoolSetAttribute(state.pool, cudaMemPoolAttrReleaseThreshold, &unlimited),
         "set up a memory pool");
+  state.results = std::make_shared<result_cache>(device, state.limits.memory_bytes / 128);
   return state;
 }
 

@@ -5,9 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <utility>
 
 #include "libraries.hpp"
 #include "paraxis/backend/cuda/session.cuh"
+#include "result_cache.hpp"
 
 namespace paraxis::detail::cuda {
 
@@ -29,6 +31,7 @@ class workspace {
 
   [[nodiscard]] const device_limits& limits() const { return shared_.limits; }
   [[nodiscard]] cudaMemPool_t pool() const { return shared_.pool; }
+  [[nodiscard]] result_cache& results() const { return *shared_.results; }
   [[nodiscard]] cudaStream_t upload_stream();
   [[nodiscard]] cudaEvent_t ordering_event();
   [[nodiscard]] cusolverDnHandle_t solver(cudaStream_t stream);
@@ -48,10 +51,11 @@ class workspace {
     int device = 0;
     device_limits limits{};
     cudaMemPool_t pool = nullptr;
+    std::shared_ptr<result_cache> results{};
   };
   struct registry;
 
-  explicit workspace(const device_state& shared) : shared_(shared) {}
+  explicit workspace(device_state shared) : shared_(std::move(shared)) {}
   static device_state open(int device);
 
   device_state shared_;

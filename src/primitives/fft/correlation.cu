@@ -112,7 +112,7 @@ class transform_plan {
 
   template <class Kernel, class... Arguments>
   void run(Kernel kernel, index_t blocks, const Arguments&... arguments) const {
-    blocks_at_once(gpu_, kernel, shape_);
+    reserve_shared_memory(gpu_, kernel);
     launch(gpu_, kernel, {blocks, shape_.threads, shape_.shared_bytes},
            block_transform{length_, roots_.data(), overflow_.data()}, arguments...);
   }

@@ -72,16 +72,23 @@ __device__ void store_relaxed(std::uint64_t* to, const std::uint64_t (&words)[Co
   }
 }
 
-/// Opts a kernel in to all dynamic shared memory, and returns how many of its blocks the device runs at once.
+/// Opts a kernel in to all dynamic shared memory, and returns how many bytes that is.
 template <class Kernel>
-index_t blocks_at_once(const session& gpu, Kernel kernel, const launch_shape& shape) {
+index_t reserve_shared_memory(const session& gpu, Kernel kernel) {
   // Always the maximum, since another host thread may be about to launch it with more.
   cudaFuncAttributes needs{};
   check(cudaFuncGetAttributes(&needs, kernel), "describe a kernel");
-  if (const auto most = static_cast<int>(gpu.limits().shared_bytes - needs.sharedSizeBytes);
-      needs.maxDynamicSharedSizeBytes < most)
+  const auto most = static_cast<int>(gpu.limits().shared_bytes - needs.sharedSizeBytes);
+  if (needs.maxDynamicSharedSizeBytes < most)
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
           "reserve shared memory");
+  return most;
+}
+
+/// Reserves a kernel's shared memory, and returns how many of its blocks the device runs at once.
+template <class Kernel>
+index_t blocks_at_once(const session& gpu, Kernel kernel, const launch_shape& shape) {
+  reserve_shared_memory(gpu, kernel);
   int blocks = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, shape.threads, shape.shared_bytes),
         "size a kernel");

@@ -55,12 +55,7 @@ struct pipeline {
   /// Reserves `kernel`'s shared memory, and returns how many of its blocks the device runs at once.
   template <class Kernel>
   static index_t resident_blocks(const session& gpu, Kernel kernel) {
-    int blocks = 0;
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
-          "reserve shared memory");
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes),
-          "size a kernel");
-    return index_t{std::max(blocks, 1)} * gpu.limits().multiprocessors;
+    return blocks_at_once(gpu, kernel, {0, threads, shared_bytes});
   }
 
   /// Chooses the split-K that should finish soonest, given that each segment costs a prologue and a partial

@@ -13,9 +13,8 @@ struct find_roots : merge_task<R> {
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t column, const Team& team) const {
     const divide_tree<R>& tree = this->tree;
-    const index_t merge = column / tree.block;
-    const auto place = static_cast<int>(column - merge * tree.block);
-    const secular_equation<R> equation = tree.equation_of(merge);
+    const int place = tree.place_of(column);
+    const secular_equation<R> equation = tree.equation_at(column);
     // Where there is no root, the pole is itself a value.
     R value = tree.poles[column];
     secular_root<R> root{};
@@ -36,11 +35,10 @@ struct find_exact_z : merge_task<R> {
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t column, const Team& team) const {
     const divide_tree<R>& tree = this->tree;
-    const index_t merge = column / tree.block;
-    const auto place = static_cast<int>(column - merge * tree.block);
-    const secular_equation<R> equation = tree.equation_of(merge);
+    const int place = tree.place_of(column);
+    const secular_equation<R> equation = tree.equation_at(column);
     if (place >= equation.size) return;
-    const R z = equation.exact_z(team, place, tree.roots + merge * tree.block);
+    const R z = equation.exact_z(team, place, tree.roots + (column - place));
     if (team.rank() == 0) tree.exact_z[column] = z;
   }
 };
@@ -55,9 +53,9 @@ struct write_mixtures : merge_task<R> {
   PARAXIS_HOST_DEVICE void operator()(index_t column, const Team& team) const {
     const divide_tree<R>& tree = this->tree;
     const index_t merge = column / tree.block;
-    const index_t first = merge * tree.block;
-    const auto place = static_cast<int>(column - first);
-    const secular_equation<R> equation = tree.equation_of(merge);
+    const index_t first = tree.start_of(column);
+    const int place = tree.place_of(column);
+    const secular_equation<R> equation = tree.equation_at(column);
     const auto write_right = [&](int begin, int end, auto entry) {
       const vector_ends<R> ends =
           write(team, first, begin, end, entry, right.empty() ? nullptr : &right[merge](0, place));

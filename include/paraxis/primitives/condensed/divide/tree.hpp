@@ -60,12 +60,14 @@ struct divide_tree {
 
   [[nodiscard]] constexpr bool is_singular() const { return problem == spectral_problem::singular_values; }
   [[nodiscard]] constexpr index_t start_of(index_t column) const { return column / block * block; }
+  [[nodiscard]] constexpr int place_of(index_t column) const { return static_cast<int>(column % block); }
 
   /// Whether a block of the same matrix follows the one at `first`.
   [[nodiscard]] constexpr bool is_followed(index_t first) const { return (first + block) % padded != 0; }
 
-  [[nodiscard]] constexpr secular_equation<R> equation_of(index_t merge) const {
-    return {is_singular(), static_cast<int>(pole_counts[merge]), poles + merge * block, z + merge * block};
+  [[nodiscard]] constexpr secular_equation<R> equation_at(index_t column) const {
+    const index_t first = start_of(column);
+    return {is_singular(), static_cast<int>(pole_counts[column / block]), poles + first, z + first};
   }
 
   /// Every writer stores the same value, so they need no order.

@@ -158,8 +158,8 @@ class lane_group {
 
   [[nodiscard]] R* b_at(index_t row, index_t col) const { return b_ + col * b_stride_ + row * entry; }
 
-  /// The same test and rotation as `rotation_threshold` and `solve_hermitian_plane`. The batch's scaling
-  /// keeps squares in range here.
+  /// `rotation_threshold`'s test and Jacobi's rotation, for every lane. The batch's scaling keeps squares in
+  /// range here.
   [[gnu::always_inline]] void plan(index_pair pair, lane_rotation& result) const {
     vec<R> first{};
     vec<R> second{};

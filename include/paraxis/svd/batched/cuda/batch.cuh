@@ -16,11 +16,11 @@ namespace paraxis::detail::cuda {
 inline constexpr int batch_threads = 128;
 inline constexpr int spilling_threads = 512;
 
-/// Part of a warp, or a whole thread block for a larger matrix. A Hermitian one is also parallel over rows.
+/// Part of a warp, or a whole thread block for a larger matrix.
 template <class T>
 int team_width(const batch_job<T>& job) {
   const index_t pairs = (job.cols() + 1) / 2;
-  if (pairs > (job.is_hermitian ? warp_size / 2 : warp_size)) return batch_threads;
+  if (pairs > warp_size) return batch_threads;
   return static_cast<int>(std::bit_ceil<std::size_t>(pairs));
 }
 
@@ -88,17 +88,12 @@ __global__ void __launch_bounds__(Spills ? spilling_threads : batch_threads, lea
 template <class Team, class T>
 bool solve_in_shared_memory(const session& gpu, const batch_job<T>& job, const team_layout& layout) {
   const auto kernel = batch_kernel<T, Team, false>;
-  cudaFuncAttributes needs{};
-  check(cudaFuncGetAttributes(&needs, kernel), "describe a kernel");
-  const auto shared_limit = static_cast<index_t>(gpu.limits().shared_bytes - needs.sharedSizeBytes);
+  const index_t shared_limit = reserve_shared_memory(gpu, kernel);
   if (layout.bytes > shared_limit) return false;
 
   // Blocks of a quarter of the shared memory waste less of it than one large block would.
   const index_t teams = std::bit_floor<std::size_t>(
       std::clamp<index_t>(shared_limit / 4 / layout.bytes, 1, batch_threads / layout.width));
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(shared_limit)),
-        "reserve shared memory");
   launch(gpu, kernel,
          {std::min(ceil_div(job.count, teams), index_t{1} << 30), static_cast<int>(teams) * layout.width,
           static_cast<std::size_t>(teams * layout.bytes)},

@@ -139,7 +139,7 @@ void apply_chase(const executor& k, const chase_job<R>& job, const matrix_ref<R>
                              +most_sliding_warps<R>);
   const launch_shape shape{ceil_div(target.cols, warp_size), warps * warp_size,
                            warps * sizeof(sliding_memory<R>)};
-  blocks_at_once(gpu, slide_kernel<R>, shape);
+  reserve_shared_memory(gpu, slide_kernel<R>);
   launch(gpu, slide_kernel<R>, shape, job, target);
 }
 
