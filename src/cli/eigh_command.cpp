@@ -79,7 +79,9 @@ void require_same_order(const selection& part) {
 /// The general advice on a missing cell would spoil the symmetry.
 void require_cells_of(triangle read, const dataset& data) {
   const auto check = [&](index_t row, index_t col, double value) {
-    if (!std::isnan(value) || !detail::holds(read, row, col)) return;
+    if (!std::isnan(value) || (read == triangle::lower && row < col) ||
+        (read == triangle::upper && row > col))
+      return;
     refuse(data.part.locate(row, col), ": the value is missing",
            read == triangle::both ? "; eigh needs both triangles of the matrix, or --triangle lower or upper"
                                   : "; it lies in the half that --triangle names");

@@ -54,7 +54,7 @@ paraxis::svd_options options_of(const svd_settings& settings) {
   paraxis::svd_options options = settings.options;
   const bool needs_vectors = settings.u || settings.v || settings.save || settings.check;
   options.vectors = needs_vectors ? paraxis::svd_vectors::thin : paraxis::svd_vectors::none;
-  const bool sweeps = detail::is_by_sweeps(options.method);
+  const bool sweeps = options.method == svd_method::jacobi || options.method == svd_method::two_sided;
   settings.jacobi.apply_to(options, sweeps);
   settings.leading.apply_to(options, sweeps);
   if (options.method == svd_method::randomized) {

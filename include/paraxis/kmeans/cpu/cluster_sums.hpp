@@ -102,7 +102,7 @@ class cluster_sums {
     const auto add_by_columns = [&](auto isa) {
       return add_columns(isa, values, base, block.weights, labels, clusters_, partial);
     };
-    if (is_plain && table_.values.row_stride == 1 && with_simd(cpu_.simd, add_by_columns)) return;
+    if (is_plain && values.row_stride == 1 && with_simd(cpu_.simd, add_by_columns)) return;
     const bool can_read_past_rows = is_narrow || (table_.rows() - first - count) * values.row_stride >= 8;
     if (is_plain && (values.col_stride == 1 || block.cols() == 1) && can_read_past_rows)
       return add(values, is_narrow ? 0 : count * values.row_stride);
