@@ -10,7 +10,9 @@ Usage: ./build.sh COMMAND
   browser               test the HTML reports in a headless Chromium
   sanitize [FLAGS]      run the library's tests and the fuzzers, built by Clang with sanitizers
   install PREFIX        install the library and the paraxis program
+  wheel                 build the Python package as a wheel, in build/wheel
   package [FLAGS]       pack them as a .tar.gz, or with -G DEB as a .deb
+  bench-python [FLAGS]  time the Python package beside C++ and scikit-learn
   bench [FLAGS]         time paraxis beside its peers, and write the scoreboard; try --quick or --filter REGEX
   docs                  regenerate the API reference in docs/api from the headers' comments
   lint                  run clang-format, clang-tidy, ruff and mypy
@@ -29,12 +31,14 @@ jobs=${PARAXIS_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 library_packages=(g++ cmake make ninja-build libeigen3-dev libboost-dev)
 program_packages=(libboost-iostreams-dev libcsv-dev libjpeg-dev libpng-dev libzip-dev zlib1g-dev libcli11-dev
   nlohmann-json3-dev libopenmpi-dev openmpi-bin)
+wheel_packages=(nlohmann-json3-dev zlib1g-dev python3 python3-dev python3-venv)
 test_packages=(catch2 libstb-dev git python3 python3-venv librsvg2-bin)
 docs_packages=(doxygen python3)
 sanitize_packages=(clang libclang-rt-dev libomp-dev)
 browser_packages=(chromium chromium-driver fonts-liberation python3-selenium)
 bench_packages=(libbenchmark-dev python3 python3-venv)
 lint_packages=(clang-format clang-tidy libomp-dev)
+binding_wheels=('nanobind>=3.1,<4' nanobind-backend numpy)
 
 say() { echo "build.sh: $*" >&2; }
 
@@ -58,6 +62,7 @@ has_package() {
     cmake | make | git | python3 | doxygen | clang-format | clang-tidy) command -v "$1" ;;
     libopenmpi-dev) command -v mpicxx ;;
     openmpi-bin) command -v mpirun ;;
+    python3-dev) test -e "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1") == installed* ]] ;;
   esac >/dev/null 2>&1
@@ -95,7 +100,7 @@ build() { cmake --build --preset "$1" --parallel "$jobs" "${@:2}"; }
 run_tools() {
   need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
     "${browser_packages[@]}" "${sanitize_packages[@]}" "${bench_packages[@]}" "${docs_packages[@]}" \
-    "${lint_packages[@]}"
+    "${lint_packages[@]}" "${wheel_packages[@]}"
 }
 
 run_demo() {
@@ -109,9 +114,14 @@ run_demo() {
 }
 
 run_test() {
-  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" "${docs_packages[@]}"
-  need_venv build/test-venv numpy safetensors || say "going on; the test of the manual's Python will be skipped"
-  configure test -DPython3_EXECUTABLE="$root/build/test-venv/bin/python"
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" "${docs_packages[@]}" \
+    "${wheel_packages[@]}"
+  local python=$root/build/test-venv/bin/python has_python=ON
+  if ! need_venv build/test-venv "${binding_wheels[@]}" jax pandas pytest safetensors 'scikit-learn>=1.6'; then
+    say "going on; the tests of the Python package and of the manual's Python will be skipped"
+    has_python=OFF
+  fi
+  configure test -DPython3_EXECUTABLE="$python" -DPython_EXECUTABLE="$python" -DPARAXIS_BUILD_PYTHON=$has_python
   build test
   ctest --preset test --parallel "$jobs" "$@"
 }
@@ -144,6 +154,12 @@ run_package() {
   cpack --config build/install/CPackConfig.cmake -B build/package "$@"
 }
 
+run_wheel() {
+  need_packages "${library_packages[@]}" "${wheel_packages[@]}"
+  need_venv build/wheel-venv pip
+  CMAKE_BUILD_PARALLEL_LEVEL=$jobs build/wheel-venv/bin/python -m pip wheel --no-deps --wheel-dir build/wheel .
+}
+
 run_install() {
   local prefix=$1
   build_product
@@ -162,6 +178,16 @@ run_bench() {
   build/bench/benchmarks/paraxis_bench --python="$root/build/bench-venv/bin/python" "$@"
 }
 
+run_bench_python() {
+  local python=$root/build/python-venv/bin/python
+  need_packages "${library_packages[@]}" "${program_packages[@]}" "${bench_packages[@]}" "${wheel_packages[@]}"
+  need_venv build/python-venv "${binding_wheels[@]}" 'scikit-learn>=1.6'
+  configure bench -DPython_EXECUTABLE="$python" -DPARAXIS_BUILD_PYTHON=ON
+  build bench --target paraxis_python paraxis_cpp_calls
+  if nvidia-smi --list-gpus >/dev/null 2>&1; then "$python" -m pip install --quiet torch; fi
+  PYTHONPATH=build/bench/python "$python" -B benchmarks/python/compare.py build/bench/benchmarks/python/libparaxis_cpp_calls.so "$@"
+}
+
 run_docs() {
   need_packages "${docs_packages[@]}"
   python3 -B docs/api/generate.py
@@ -175,12 +201,12 @@ tidy_sources() {
 run_lint() {
   local tools=build/lint-venv/bin failed=()
   need_packages "${library_packages[@]}" "${program_packages[@]}" "${test_packages[@]}" \
-    "${bench_packages[@]}" "${lint_packages[@]}"
-  need_venv build/lint-venv ruff==0.17.8 mypy==2.5.0 numpy
-  configure lint
+    "${bench_packages[@]}" "${lint_packages[@]}" "${wheel_packages[@]}"
+  need_venv build/lint-venv ruff==0.17.8 mypy==2.5.0 "${binding_wheels[@]}"
+  configure lint -DPython_EXECUTABLE="$root/$tools/python" -DPARAXIS_BUILD_PYTHON=ON
 
   say "running clang-format, ruff and mypy"
-  find benchmarks cmake examples include src tests -type f \
+  find benchmarks cmake examples include python src tests -type f \
     \( -name '*.[ch]pp' -o -name '*.inc' -o -name '*.cu' -o -name '*.cuh' \) \
     -exec clang-format --dry-run --Werror {} + || failed+=(clang-format)
   "$tools/ruff" check || failed+=("ruff check")
@@ -200,7 +226,7 @@ run_lint() {
 }
 
 case ${1:-}:$# in
-  demo:1 | browser:1 | docs:1 | lint:1 | tools:1 | test:* | sanitize:* | package:* | bench:*) ;;
+  demo:1 | browser:1 | docs:1 | lint:1 | tools:1 | wheel:1 | test:* | sanitize:* | package:* | bench:* | bench-python:*) ;;
   install:2) [[ $2 == /* ]] || set -- install "$PWD/$2" ;;
   -h:1 | --help:1 | help:1)
     usage
@@ -212,4 +238,4 @@ case ${1:-}:$# in
     ;;
 esac
 cd "$root"
-"run_$1" "${@:2}"
+"run_${1//-/_}" "${@:2}"

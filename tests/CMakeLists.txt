@@ -59,6 +59,7 @@ add_subdirectory(docs)
 add_subdirectory(headers)
 add_subdirectory(misuse)
 add_subdirectory(package)
+add_subdirectory(python)
 add_subdirectory(scoreboard)
 add_subdirectory(small_programs)
 

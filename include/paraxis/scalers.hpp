@@ -41,8 +41,8 @@ class scaler {
   /// positive weight, or for `standard_scaler` unless the total weight exceeds `ddof`.
   template <matrix_input X>
   derived& fit(const X& x, const row_weights& weights = {}) & {
-    model_ = on_every_rank(
-        backend_, [&](const place& where) { return fitted_to(where, input_type(x).table(weights)); });
+    model_ = on_every_rank(backend_,
+                           [&](const place& where) { return fitted_to(where, input(x).table(weights)); });
     return static_cast<derived&>(*this);
   }
   template <matrix_input X>
@@ -57,12 +57,26 @@ class scaler {
   }
   derived fit(const row_source<T>& source) && { return std::move(fit(source)); }
 
+  /// Adds rows to those of the last `fit`, and of the calls since. The model is then that of all of them, to
+  /// rounding. Throws as `fit` does, and if the earlier rows had other columns.
+  template <matrix_input X>
+  derived& partial_fit(const X& x, const row_weights& weights = {}) & {
+    model_ = on_every_rank(backend_, [&](const place& where) {
+      return fitted_to(where, input(x).table(weights), model_.get());
+    });
+    return static_cast<derived&>(*this);
+  }
+  template <matrix_input X>
+  derived partial_fit(const X& x, const row_weights& weights = {}) && {
+    return std::move(partial_fit(x, weights));
+  }
+
   /// Fits, and returns the scaled table. That has every row, so even those of weight 0 must be finite.
   template <matrix_input X>
   [[nodiscard]] matrix fit_transform(const X& x, const row_weights& weights = {}) {
     matrix scaled;
     model_ = on_every_rank(backend_, [&](const place& where) {
-      const input_type values(x);
+      const auto values = input(x);
       auto model = fitted_to(where, values.table(weights));
       scaled = eigen_matrix<matrix>(x.rows(), x.cols());
       scale_rows<T>(where, values.table(), model->forward, eigen_ref(scaled), options_.progress, "transform");
@@ -84,8 +98,8 @@ class scaler {
   template <matrix_input X, matrix_output Out>
   void transform(const X& x, Out&& scaled) const {
     on_every_rank(backend_, [&](const place& where) {
-      scale_rows<T>(where, input_type(x).table(), model().forward, output<T, Backend>(scaled),
-                    options_.progress, "transform");
+      scale_rows<T>(where, input(x).table(), model().forward, output<T, Backend>(scaled), options_.progress,
+                    "transform");
     });
   }
 
@@ -107,8 +121,8 @@ class scaler {
   template <matrix_input X, matrix_output Out>
   void inverse_transform(const X& scaled, Out&& x) const {
     on_every_rank(backend_, [&](const place& where) {
-      scale_rows<T>(where, input_type(scaled).table(), model().inverse, output<T, Backend>(x),
-                    options_.progress, "inverse transform");
+      scale_rows<T>(where, input(scaled).table(), model().inverse, output<T, Backend>(x), options_.progress,
+                    "inverse transform");
     });
   }
 
@@ -149,12 +163,13 @@ class scaler {
  private:
   friend struct facade_access;
 
-  using input_type = input<T, Backend>;
   using place = context<executor_of<Backend>>;
 
-  [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(const place& where,
-                                                                 const table_ref& x) const {
-    return std::make_shared<const scaler_model<T>>(fit_scaler<T>(where, x, options_));
+  static auto input(const auto& x) { return table_input<T, Backend>(x); }
+
+  [[nodiscard]] std::shared_ptr<const scaler_model<T>> fitted_to(
+      const place& where, const table_ref& x, const scaler_model<T>* earlier = nullptr) const {
+    return std::make_shared<const scaler_model<T>>(fit_scaler<T>(where, x, options_, earlier));
   }
 
   Options options_;

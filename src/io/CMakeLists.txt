@@ -2,10 +2,10 @@ find_package(Iconv REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(paraxis_io STATIC
+  $<TARGET_OBJECTS:paraxis_saved_models>
   arff.cpp
   arff_header.cpp
   arff_line.cpp
-  atomic_file.cpp
   bmp.cpp
   body.cpp
   byte_input.cpp
@@ -27,10 +27,7 @@ add_library(paraxis_io STATIC
   matrix_market.cpp
   matrix_market_header.cpp
   message.cpp
-  model_file.cpp
-  model_invariants.cpp
-  model_metadata.cpp
-  model_record.cpp
+  model_path.cpp
   netpbm.cpp
   npy.cpp
   npy_reader.cpp
@@ -42,7 +39,6 @@ add_library(paraxis_io STATIC
   read.cpp
   records.cpp
   row_store.cpp
-  safetensors.cpp
   subset.cpp
   summary_labels.cpp
   table.cpp
@@ -66,8 +62,6 @@ target_compile_options(paraxis_io PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic
 target_include_directories(paraxis_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(paraxis_io INTERFACE paraxis::paraxis
   PRIVATE Boost::iostreams csv::csv JPEG::JPEG PNG::PNG zip::zip ZLIB::ZLIB Threads::Threads)
-# Header-only, so users of the installed library do not need it.
-target_link_libraries(paraxis_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT Iconv_IS_BUILT_IN)
   target_link_libraries(paraxis_io PRIVATE Iconv::Iconv)
 endif()

@@ -47,11 +47,6 @@ void shared_bytes::release(std::string_view part) const {
   madvise(const_cast<char*>(part.data()) - before, before + part.size(), MADV_DONTNEED);
 }
 
-shared_bytes share(std::string bytes) {
-  auto owner = std::make_shared<const std::string>(std::move(bytes));
-  return {*owner, owner};
-}
-
 std::ifstream open_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) refuse("cannot open ", path, ": ", std::generic_category().message(errno));

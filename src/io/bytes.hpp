@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace paraxis::detail {
 
@@ -21,7 +22,10 @@ struct shared_bytes {
 
 enum class paging { on_demand, at_once };
 
-shared_bytes share(std::string bytes);
+inline shared_bytes share(std::string bytes) {
+  auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return {*owner, owner};
+}
 
 std::ifstream open_file(const std::filesystem::path& path);
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <ostream>
-#include <system_error>
 #include <utility>
 
-#include "byte_input.hpp"
 #include "model_metadata.hpp"
 #include "paraxis/io/atomic_file.hpp"
 #include "text.hpp"
@@ -15,12 +13,14 @@ namespace paraxis::io {
 using detail::model_record;
 using detail::refuse;
 
-model_file::model_file(const std::filesystem::path& path) : name_(detail::concat(path)) {
-  std::error_code fault;
-  const bool is_regular = std::filesystem::is_regular_file(path, fault);
-  if (!is_regular) refuse("cannot open ", path, ": ", fault ? fault.message() : "it is not a regular file");
-  const detail::shared_bytes bytes = detail::load_bytes(path);
+model_file model_file::from_bytes(std::string bytes, std::string name) {
+  model_file file;
+  file.name_ = std::move(name);
+  file.parse(detail::share(std::move(bytes)));
+  return file;
+}
 
+void model_file::parse(const detail::shared_bytes& bytes) {
   detail::safetensors contents;
   try {
     contents = detail::parse_safetensors(bytes);
@@ -81,13 +81,6 @@ void model_file::append(model_record record) {
 
 void model_file::refuse_damage(const char* fault) const {
   refuse(name_, " is damaged: ", fault);
-}
-
-bool is_model_file(const std::filesystem::path& path) try {
-  detail::byte_input file(path);
-  return file.size() && detail::names_our_format(detail::read_safetensors_header(file));
-} catch (const invalid_input&) {
-  return false;
 }
 
 }  // namespace paraxis::io

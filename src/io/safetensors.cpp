@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "bounded_json.hpp"
-#include "byte_input.hpp"
 
 namespace paraxis::detail {
 namespace {
@@ -125,13 +124,11 @@ safetensors parse_safetensors(const shared_bytes& file) {
   return contents;
 }
 
-safetensors read_safetensors_header(byte_input& file) {
+safetensors read_safetensors_header(const std::function<std::string(std::size_t)>& top) {
   std::uint64_t length = 0;
-  file.read(0, {reinterpret_cast<char*>(&length), length_bytes});
-  std::string top(length_bytes + (length <= longest_header ? length : 0), '\0');
-  top.resize(file.read(0, top));
+  top(length_bytes).copy(reinterpret_cast<char*>(&length), length_bytes);
   safetensors contents;
-  parse_header(header_of(top), contents);
+  parse_header(header_of(top(length_bytes + (length <= longest_header ? length : 0))), contents);
   return contents;
 }
 

@@ -22,8 +22,9 @@ struct safetensors {
 /// short".
 safetensors parse_safetensors(const shared_bytes& file);
 
-/// The header alone, so its tensors have no bytes.
-safetensors read_safetensors_header(byte_input& file);
+/// The header alone, so its tensors have no bytes. `top(count)` gives up to that many of the file's first
+/// bytes.
+safetensors read_safetensors_header(const std::function<std::string(std::size_t)>& top);
 
 /// Any refusal comes before the first byte.
 void write_safetensors(const safetensors& contents, const byte_sink& write);

@@ -5,6 +5,7 @@
 #include "paraxis/cluster_scores.hpp"
 #include "paraxis/kmeans/assignment.hpp"
 #include "paraxis/primitives/reductions/column_moments.hpp"
+#include "paraxis/scalers.hpp"
 #include "support/kmeans_rig.hpp"
 #include "support/narrow_table.hpp"
 #include "support/pca_rig.hpp"
@@ -207,6 +208,28 @@ TEST_CASE("Eigen's narrow matrices, blocks and expressions are tables", "[narrow
   Eigen::MatrixXf memory = Eigen::MatrixXf::Ones(60, 3);
   const auto bytes = host_view(reinterpret_cast<const std::uint8_t*>(&memory(0, 1)), 60, 4, row_major);
   CHECK_REFUSES(model.transform(bytes, memory), "the output overlaps the input");
+}
+
+BACKEND_TEST("a scaler reads a narrow table", "[narrow][scalers]") {
+  for (index_t turn = 0; turn < 8; ++turn) {
+    with_narrow(on, turn, random_matrix({70, 19}), [&](const auto& narrow, const matrix& x) {
+      const matrix centred = x.rowwise() - x.colwise().mean();
+      standard_scaler<T, Backend> scaler({.scale = false}, on.backend);
+      CHECK(near(scaler.fit_transform(narrow), centred, 1e-12, epsilon<T>));
+    });
+  }
+}
+
+RESIDENT_TEST("the rows of a narrow table may overlap, as sliding windows do", "[narrow][assignment]") {
+  const Eigen::MatrixX<std::uint8_t> signal =
+      narrowed<std::uint8_t>(random_matrix({206, 1})).cast<std::uint8_t>();
+  using strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  const Eigen::Map<const Eigen::MatrixX<std::uint8_t>, 0, strides> windows(signal.data(), 200, 7, {1, 1});
+  const matrix x = windows.cast<double>();
+  const matrix centroids = x.topRows(3);
+  const Eigen::VectorXi labels = plain_labels(x, centroids);
+  const auto update = update_centroids(on.backend, windows, labels, centroids.cast<float>());
+  CHECK(near(update.centroids, plain_centroids(x, labels, centroids, {}), 0.0, epsilon<float>));
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ BACKEND_TEST("a fault in a source is named by its place in the whole table", "[p
   weights[150] = infinity;
   CHECK_REFUSES(reduce_columns(cramped, table_source<T>(x, weights)), "the weight of row 150 ");
   CHECK_REFUSES(reduce_columns(cramped, table_source<T>(x, vector::Zero(200))),
-                "every row has a weight of 0");
+                "every row has a weight of zero");
   CHECK_REFUSES(reduce_columns(cramped, table_source<T>(matrix(0, 3))), "it has 0 rows and 3 columns");
   CHECK_REFUSES(reduce_columns(cramped, row_source<T>{.cols = 3}), "no function to read with");
   CHECK_REFUSES(reduce_columns(budgeted(on.backend, -1), on.table(x)), "cannot be negative");

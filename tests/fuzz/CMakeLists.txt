@@ -10,6 +10,7 @@ endif()
 # The assertions catch an index that is past a view's end, but still within its buffer.
 set(watched -fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS)
 target_compile_options(paraxis_io PRIVATE ${watched})
+target_compile_options(paraxis_saved_models PRIVATE ${watched})
 # It holds every facade, which would take minutes to optimise.
 set_source_files_properties(models.cpp PROPERTIES COMPILE_OPTIONS "${watched};-O0;-UNDEBUG" SKIP_UNITY_BUILD_INCLUSION ON)
 

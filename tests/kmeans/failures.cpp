@@ -53,7 +53,7 @@ BACKEND_TEST("parallel rows are one direction, however their lengths round", "[k
 BACKEND_TEST("a table that cannot be clustered is refused with the cause", "[kmeans][errors]") {
   matrix x = affine(random_matrix({40, 3}), 1, 2);
   CHECK_REFUSES(clustered(on, x, {}, -vector::Ones(40)), "weights cannot be negative");
-  CHECK_REFUSES(clustered(on, x, {}, vector::Zero(40)), "every row has a weight of 0");
+  CHECK_REFUSES(clustered(on, x, {}, vector::Zero(40)), "every row has a weight of zero");
   CHECK_REFUSES(clustered(on, x, {}, vector::Ones(39)), "there are 39 weights for 40 rows");
   CHECK_REFUSES(clustered(on, x, {.clusters = 2, .initial_centroids = random_matrix({2, 4})}),
                 "the starting centroids have 4 columns, but the table has 3");

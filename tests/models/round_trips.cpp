@@ -1,6 +1,7 @@
 #include <iomanip>
 #include <iterator>
 #include <limits>
+#include <sstream>
 
 #include "models/files.hpp"
 #include "models/samples.hpp"
@@ -205,6 +206,20 @@ TEST_CASE("a file holds a scaler and the model that follows it", "[models]") {
   CHECK_REFUSES(io::load<kmeans_type>(scratch.file, serial_cpu()), "holds 2 models");
   CHECK_REFUSES(both.add(scaler), "one model of each kind");
   CHECK_REFUSES(both.add(pca<float, cpu_backend>({}, serial_cpu()).fit(x.cast<float>())), "one scalar type");
+}
+
+TEST_CASE("a scaler goes through bytes, and then goes on with its partial fit", "[models]") {
+  const Eigen::MatrixXd x{{1, 2}, {3, 8}, {5, 2}, {7, 4}};
+  std::ostringstream bytes;
+  io::model_file().add(standard_scaler<>({.centre = false}).fit(x.topRows(2))).write(bytes);
+  auto scaler = io::model_file::from_bytes(bytes.str()).get<standard_scaler<>>();
+  CHECK(!scaler.options().centre);
+  CHECK(equal(scaler.partial_fit(x.bottomRows(2)).mean(), 4.0));
+  CHECK_REFUSES(io::model_file::from_bytes(bytes.str().substr(0, 20), "the blob"), "the blob is cut short");
+
+  auto old = io::load<standard_scaler<>>(std::filesystem::path(PARAXIS_MODELS_DIR) /
+                                         "v1/standard_scaler-float64.safetensors");
+  CHECK_REFUSES(old.partial_fit(old.mean().transpose()), "no summary of its rows");
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ add_package_test("-ffast-math keeps the checks, or does not compile" paraxis::pa
 add_package_test("FetchContent" paraxis::paraxis fetch_content)
 add_package_test("FetchContent links cuda" paraxis::cuda fetch_content_cuda)
 add_package_test("a project's CUDA settings" paraxis::cuda cuda_settings)
+add_package_test("pip builds a wheel from a git URL, which runs in a new environment" paraxis_python wheel ${Python_EXECUTABLE})
 
 function(add_installed_test name)
   add_package_test("${name}" ${ARGN})

@@ -74,7 +74,8 @@ check_missing_component() {
 # Commits the sources as they stand, so that the test needs no clean checkout, nor a checkout at all.
 make_repository() {
   git init --quiet --initial-branch=main repository
-  cp -R "$SOURCE_DIR"/{CMakeLists.txt,LICENSE,benchmarks,cmake,examples,include,src,tests} repository
+  cp -R "$SOURCE_DIR"/{CMakeLists.txt,LICENSE,README.md,pyproject.toml,benchmarks,cmake,examples,include,python,src,tests} \
+    repository
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm Sources
 }
@@ -182,6 +183,16 @@ check_manual() {
       cat - "$block" | sed "s|<this repository's URL>|file://$PWD/repository|" >"$block.d/CMakeLists.txt"
     "$CMAKE" -S "$block.d" -B "$block.d/build" -DCMAKE_PREFIX_PATH="$UNPACKED" -DPARAXIS_BUILD_CUDA=OFF --no-warn-unused-cli
   done
+}
+
+# Without CUDA, whose kernels would take most of the time.
+check_wheel() {
+  make_repository
+  "$1" -m venv fresh
+  PARAXIS_CUDA=OFF fresh/bin/pip wheel --quiet --no-deps "git+file://$PWD/repository"
+  fresh/bin/pip install --quiet paraxis-*-cp310-abi3-*.whl
+  test -e fresh/lib/python*/site-packages/paraxis/py.typed
+  sed -n '/^```python$/,/^```$/{/^```/!p}' "$SOURCE_DIR/README.md" | fresh/bin/python -
 }
 
 folder=$(mktemp -d)

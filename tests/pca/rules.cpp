@@ -217,5 +217,22 @@ BACKEND_TEST("a loading that is larger by more than rounding wins the sign", "[p
   CHECK(first_axis(matrix{{3, -1024, 1024}})(0, 1) > 0);
 }
 
+BACKEND_TEST("a wide table can keep a last axis, which has no variance", "[pca][rank]") {
+  for (const shape size : {shape{2, 2}, {6, 6}, {9, 11}, {9, 400}}) {
+    CAPTURE(size);
+    const matrix x = rounded<T>(random_matrix(size));
+    const auto plain = fit(on, x);
+    const auto model = fit(on, x, {.whiten = true, .null_axis = true});
+    const matrix axes = model.components().template cast<double>();
+    CHECK(near(product(axes, transposed(axes)), matrix::Identity(size.rows, size.rows), 1000 * epsilon<T>,
+               0.0));
+    CHECK(equal(axes.topRows(size.rows - 1), plain.components()));
+    CHECK(model.variances()[size.rows - 1] == 0);
+    CHECK(equal(model.transform(on.table(x)).col(size.rows - 1), 0.0));
+  }
+  CHECK(fit(on, random_matrix({7, 6}), {.null_axis = true}).components().rows() == 6);
+  CHECK(fit(on, random_matrix({4, 6}), {.components = 2, .null_axis = true}).components().rows() == 2);
+}
+
 }  // namespace
 }  // namespace paraxis::test

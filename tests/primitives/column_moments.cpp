@@ -128,7 +128,7 @@ BACKEND_TEST("bad weights are refused", "[moments][weights]") {
   CHECK_REFUSES(with(matrix{{1, 1, not_a_number}}),
                 "the weight of row 2 (counting from 0) is NaN or infinite");
   CHECK_REFUSES(with(matrix{{1, infinity, 1}}), "the weight of row 1 (counting from 0) is NaN or infinite");
-  CHECK_REFUSES(with(matrix{{0, 0, 0}}), "every row has a weight of 0");
+  CHECK_REFUSES(with(matrix{{0, 0, 0}}), "every row has a weight of zero");
   CHECK_REFUSES(with(matrix{{1e308, 1e308, 1}}), "the sum of the weights overflows");
 }
 

@@ -212,5 +212,37 @@ BACKEND_TEST("a scaler moves to another back end with its model", "[scalers]") {
   CHECK(near(moved.transform(x.cast<T>()), naive_standard(x, 0), 16 * detail::epsilon_of<T>, 0.0));
 }
 
+BACKEND_TEST("a scaler's partial fits give the model of all their rows", "[scalers]") {
+  const matrix x = extreme_columns<T>();
+  const auto in_parts = [&](auto scaler) {
+    scaler.fit(on.table(x.topRows(2))).partial_fit(on.table(x.middleRows(2, 1)));
+    CHECK_REFUSES(scaler.partial_fit(on.table(x.leftCols(2))), "the earlier rows had 7");
+    return scaler.partial_fit(on.table(x.bottomRows(x.rows() - 3))).transform(on.table(x));
+  };
+  const double error = 4 * moment_error(x.rows());
+  CHECK(near(in_parts(standard_scaler<T, Backend>({}, on.backend)), naive_standard(x, 1), error,
+             epsilon<T> + error));
+  CHECK(near(in_parts(minmax_scaler<T, Backend>({.low = 1, .high = 2}, on.backend)), naive_minmax(x, 1, 2),
+             0.0, 4 * epsilon<T>));
+}
+
+BACKEND_TEST("a standard scaler can leave the means, or the deviations", "[scalers]") {
+  matrix x = rounded<T>(affine(random_matrix({50, 5}), 3, 2));
+  x.col(3).setConstant(7);
+  const Eigen::RowVectorXd mean = x.colwise().mean();
+  Eigen::RowVectorXd deviation = (x.rowwise() - mean).colwise().norm() / std::sqrt(49.0);
+  deviation[3] = 1;
+  for (const int choice : {0, 1, 2}) {
+    const standard_scaler_options options{.centre = choice == 1, .scale = choice == 2};
+    matrix expected = x;
+    if (options.centre) expected.rowwise() -= mean;
+    if (options.scale) expected.array().rowwise() /= deviation.array();
+    standard_scaler<T, Backend> scaler(options, on.backend);
+    CHECK(near(scaler.fit_transform(on.table(x)), expected, 1e-14, 8 * epsilon<T>));
+    CHECK(restores<T>(scaler.inverse_transform(on.table(rounded<T>(expected))), x));
+    CHECK(scaler.warnings().empty());
+  }
+}
+
 }  // namespace
 }  // namespace paraxis::test

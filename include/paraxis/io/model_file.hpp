@@ -16,6 +16,10 @@ PARAXIS_BEGIN_HEADER
 #include "paraxis/core/index.hpp"
 #include "paraxis/io/saved/record.hpp"
 
+namespace paraxis::detail {
+struct shared_bytes;
+}
+
 namespace paraxis::io {
 
 /// What a file says besides its models. All of it is UTF-8.
@@ -33,6 +37,9 @@ class model_file {
   /// Reads the file, and verifies its checksum. Throws `invalid_input` if it is unreadable, cut short,
   /// damaged, foreign or newer.
   explicit model_file(const std::filesystem::path& path);
+
+  /// The same from a file's contents, such as `write` gave. Messages call it `name`.
+  [[nodiscard]] static model_file from_bytes(std::string bytes, std::string name = "the model file");
 
   /// Appends a copy of a fitted facade. A file's models are of different kinds and of one scalar type.
   template <class Model>
@@ -67,6 +74,7 @@ class model_file {
   void write(std::ostream& output) const;
 
  private:
+  void parse(const detail::shared_bytes& bytes);
   [[nodiscard]] const detail::model_record& first() const;
   [[nodiscard]] const detail::model_record& find(std::string_view kind, std::string_view scalar) const;
   void append(detail::model_record record);

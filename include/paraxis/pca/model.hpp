@@ -25,6 +25,8 @@ struct pca_model {
   stored_vector<T> scale;
   stored_vector<T> residuals;
   std::optional<index_t> rank;
+  index_t rows = 0;  ///< Of positive weight. This and their total weight are 0 if a file did not say.
+  double weight = 0;
   pca_method method = pca_method::automatic;
   std::vector<warning> warnings;
 

@@ -64,6 +64,8 @@ struct pca_options {
   std::optional<double> rank_tolerance{};
   /// Find every axis, however few are kept, so that `rank()` is known.
   bool find_rank = false;
+  /// Where all axes are kept and n is at most p, keep an nth too, though centring leaves it no variance.
+  bool null_axis = false;
 
   /// For `lanczos`: the largest residual, relative to its value. The default is 3e-7 in float, and 3e-11 in
   /// double.
@@ -96,6 +98,7 @@ struct option_list<pca_options> {
     option("ddof", options.ddof, not_negative{"ddof"});
     option("method", options.method);
     option("eigensolver", options.eigensolver);
+    option("null_axis", options.null_axis, may_be_unsaved{});
   }
 };
 

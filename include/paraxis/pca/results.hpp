@@ -5,6 +5,7 @@
 
 #include "paraxis/eigh/sign_rule.hpp"
 #include "paraxis/pca/model.hpp"
+#include "paraxis/pca/null_axis.hpp"
 #include "paraxis/pca/routes.hpp"
 #include "paraxis/pca/warnings.hpp"
 
@@ -23,13 +24,23 @@ template <class T, dense_kernels<T> K>
 pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_options& options,
                             host_allocator<T> allocator) {
   const pca_metric& metric = solution.metric;
-  const index_t kept = solution.kept();
-  const std::vector<double> variances(solution.axes.values.begin(), solution.axes.values.begin() + kept);
+  const index_t found = solution.kept();
+  const bool adds_axis = options.null_axis && !options.components && !options.variance_share &&
+                         found < std::ssize(metric.maps());
+  const index_t kept = found + (adds_axis ? 1 : 0);
+  const auto of_kept_axes = [&](const std::vector<double>& values) {
+    std::vector<double> leading(values.begin(), values.begin() + found);
+    leading.resize(kept);
+    return leading;
+  };
+  const std::vector<double> variances = of_kept_axes(solution.axes.values);
   const auto scale_of = [](const column_map& map) { return 1 / map.factor / map.prescale; };
 
   pca_model<T> model;
   model.components = stored_matrix<T>(kept, std::ssize(metric.maps()), allocator);
-  write_with_signs(k, solution.axes.vectors.cref().middle_rows(0, kept), model.components.ref());
+  write_with_signs(k, solution.axes.vectors.cref().middle_rows(0, found),
+                   model.components.ref().middle_rows(0, found));
+  if (adds_axis) complete_last_axis(model.components.ref());
   model.variances =
       stored_vector<T>::of(variances, [&](double variance) { return metric.variance_of(variance); });
   model.deviations =
@@ -38,8 +49,10 @@ pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_
       variances, [&](double variance) { return variance > 0 ? variance / metric.working_total() : 0; });
   model.mean = stored_vector<T>::of(solution.moments.columns, &column_moment::mean);
   model.scale = stored_vector<T>::of(metric.maps(), scale_of);
-  if (const std::vector<double>& residuals = solution.axes.residuals; !residuals.empty())
-    model.residuals = stored_vector<T>::of(std::vector(residuals.begin(), residuals.begin() + kept));
+  if (!solution.axes.residuals.empty())
+    model.residuals = stored_vector<T>::of(of_kept_axes(solution.axes.residuals));
+  model.rows = solution.moments.rows;
+  model.weight = solution.moments.weight;
   if (solution.knows_rank()) model.rank = solution.rank;
   model.method = solution.method;
   model.warnings = pca_warnings<T>(solution, options);

@@ -72,6 +72,9 @@ struct saved_layout<pca<T, Backend>> : facade_layout<pca<T, Backend>, T> {
     }
     transfer_residuals(file, model.residuals, k);
     transfer_rank(file, model.rank, p);
+    if (file.has_result("rows")) file.result("rows", model.rows);
+    if (file.has_result("weight")) file.result("weight", model.weight);
+    require(model.rows >= 0 && model.weight >= 0, "the number of rows, or their weight, is negative");
     file.result("method", model.method);
     file.warnings(model.warnings);
   }

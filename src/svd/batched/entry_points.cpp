@@ -4,5 +4,6 @@
 namespace paraxis::detail {
 
 PARAXIS_PORTABLE_ENTRY(make_batch_model);
+PARAXIS_PORTABLE_ENTRY(solve_by_batch);
 
 }  // namespace paraxis::detail

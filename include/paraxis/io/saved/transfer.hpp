@@ -66,6 +66,7 @@ class model_writer {
   void warnings(const std::vector<warning>& list, index_t /*rows*/ = 0) { record_.warnings = list; }
 
   static bool has_option(const std::string& /*name*/) { return true; }
+  static bool has_result(const std::string& /*name*/) { return true; }
 
   /// Whether to transfer an optional tensor.
   static bool has(const std::string& /*name*/, bool is_in_model) { return is_in_model; }
@@ -163,6 +164,7 @@ class model_reader {
   }
 
   [[nodiscard]] bool has_option(const std::string& name) const { return record_.options.contains(name); }
+  [[nodiscard]] bool has_result(const std::string& name) const { return record_.results.contains(name); }
 
   [[nodiscard]] bool has(const std::string& name, bool /*is_in_model*/) const {
     return record_.tensors.contains(name);

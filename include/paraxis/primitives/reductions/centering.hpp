@@ -59,8 +59,8 @@ void center_and_scale(const Backend& backend, const X& x, const Mean& mean, cons
   using T = detail::scalar_of<X>;
   const detail::input<T, Backend> table(x);
   const detail::matrix_ref<T> to = detail::output<T, Backend>(out);
-  detail::map_columns(detail::executor_for(backend), table.ref(),
-                      detail::centering_maps(mean, scale, x.cols()), to, {});
+  detail::map_columns<T>(detail::executor_for(backend), table.ref(),
+                         detail::centering_maps(mean, scale, x.cols()), to, {});
 }
 
 template <detail::any_backend Backend, detail::matrix_input X, detail::eigen_dense Mean,

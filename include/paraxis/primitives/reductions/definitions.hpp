@@ -39,13 +39,13 @@ void require_finite_result(const K& k, const matrix_ref<const T>& x, const std::
 }
 
 template <class T, class K>
-void map_columns(const K& k, const matrix_ref<const T>& from, const std::vector<column_map>& maps,
+void map_columns(const K& k, const widening_ref<T>& from, const std::vector<column_map>& maps,
                  const matrix_ref<T>& to, const stage& stage) {
   require_shape(to, from.rows, from.cols, "the output");
-  const bool in_place =
-      from.data == to.data && from.row_stride == to.row_stride && from.col_stride == to.col_stride;
+  const bool in_place = !from.is_narrow() && from.data == to.data && from.row_stride == to.row_stride &&
+                        from.col_stride == to.col_stride;
   // Neither a refusal nor a cancellation may leave the caller's only copy half changed.
-  in_place ? require_finite_result(k, from, maps) : require_apart(from, to);
+  in_place ? require_finite_result(k, from.wide(), maps) : require_apart(from, to);
   const buffer<column_map> resident_maps = upload(k, maps);
   write_finite(k, mapped_table<T>{from, resident_maps.data()}, to, in_place ? detail::stage() : stage);
 }

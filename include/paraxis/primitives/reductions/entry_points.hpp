@@ -15,7 +15,7 @@ column_summary summarize_table(const context<K>& where, const table_ref& table,
 
 /// to = maps(from), which may be done in place. Throws unless all of it is finite.
 template <class T, class K>
-void map_columns(const K& k, const matrix_ref<const T>& from, const std::vector<column_map>& maps,
+void map_columns(const K& k, const widening_ref<T>& from, const std::vector<column_map>& maps,
                  const matrix_ref<T>& to, const stage& stage);
 
 /// Sets the mean and the weight of each column that has a cell. Both are on the host.

@@ -73,7 +73,7 @@ inline void require_table(index_t rows, index_t cols) {
 }
 
 inline void require_weight(index_t positive_rows) {
-  require(positive_rows > 0, "every row has a weight of 0");
+  require(positive_rows > 0, "every row has a weight of zero");
 }
 
 template <class K, class... Weights>

@@ -10,8 +10,10 @@
 
 namespace paraxis::detail {
 
+/// Of x's rows, and those of any `earlier` model. `x` may be sparse.
 template <class T, class K, class Options>
-scaler_model<T> fit_scaler(const context<K>& where, const table_ref& x, const Options& options);
+scaler_model<T> fit_scaler(const context<K>& where, const table_ref& x, const Options& options,
+                           const scaler_model<T>* earlier);
 
 template <class T, class K>
 void scale_rows(const context<K>& where, const table_ref& x, const std::vector<column_map>& maps,

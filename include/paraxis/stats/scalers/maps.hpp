@@ -43,7 +43,8 @@ template <class T, class Varies, class MapOf>
 scaler_model<T> scale_columns(const column_summary& summary, double level, Varies varies, MapOf map_of) {
   scaler_model<T> model{.minimum = stored_vector<T>::of(summary.columns, &column_moment::minimum),
                         .maximum = stored_vector<T>::of(summary.columns, &column_moment::maximum),
-                        .mean = stored_vector<T>::of(summary.columns, &column_moment::mean)};
+                        .mean = stored_vector<T>::of(summary.columns, &column_moment::mean),
+                        .seen = summary};
   std::vector<index_t> constant;
   for (index_t col = 0; col < std::ssize(summary.columns); ++col) {
     const column_moment& column = summary.columns[col];
@@ -81,13 +82,20 @@ template <class T>
 scaler_model<T> make_scaler_model(const column_summary& summary, const standard_scaler_options& options) {
   const double correction = variance_correction(summary.weight, options.ddof);
   const auto varies = [](const column_moment& column) { return column.mean_square > 0; };
-  const auto spread = [&](const column_moment& column) { return std::sqrt(column.mean_square * correction); };
+  const auto spread = [&](const column_moment& column) {
+    return options.scale ? std::sqrt(column.mean_square * correction) : column.prescale;
+  };
   scaler_model<T> model = scale_columns<T>(
       summary, 0, varies, [&](const column_moment& column) { return column.centred(1 / spread(column)); });
   model.scale = stored_vector<T>::of(summary.columns, [&](const column_moment& column) {
     return varies(column) ? spread(column) / column.prescale : 1.0;
   });
-  if (correction > 10) {
+  for (index_t col = 0; !options.centre && col < std::ssize(summary.columns); ++col) {
+    model.forward[col] = {.prescale = model.forward[col].prescale, .factor = model.forward[col].factor};
+    model.inverse[col] = inverse_of(model.forward[col], summary.columns[col]);
+  }
+  if (!options.centre || !options.scale) model.warnings.clear();
+  if (options.scale && correction > 10) {
     model.warnings.push_back(
         {warning_kind::small_total_weight, concat("the variances divide by ", summary.weight - options.ddof,
                                                   ", the rows' total weight less ddof")});

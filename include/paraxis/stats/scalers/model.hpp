@@ -5,6 +5,7 @@
 #include "paraxis/core/warning.hpp"
 #include "paraxis/data/mapped_table.hpp"
 #include "paraxis/data/stored_matrix.hpp"
+#include "paraxis/primitives/reductions/column_summary.hpp"
 
 namespace paraxis::detail {
 
@@ -18,6 +19,7 @@ struct scaler_model {
   stored_vector<T> mean;
   stored_vector<T> scale{};  ///< Empty unless standardising.
   std::vector<warning> warnings{};
+  column_summary seen{};  ///< For `partial_fit`. It has no rows if a file did not hold it.
 };
 
 }  // namespace paraxis::detail

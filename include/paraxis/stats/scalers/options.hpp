@@ -19,6 +19,8 @@ struct minmax_scaler_options {
 
 struct standard_scaler_options {
   double ddof = 1;               ///< Variances divide by the rows' total weight less this.
+  bool centre = true;            ///< False subtracts no mean, so that zeros stay zeros.
+  bool scale = true;             ///< False divides by no deviation.
   progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
@@ -34,7 +36,11 @@ struct option_list<minmax_scaler_options> {
 
 template <>
 struct option_list<standard_scaler_options> {
-  static void visit(auto& options, auto&& option) { option("ddof", options.ddof, not_negative{"ddof"}); }
+  static void visit(auto& options, auto&& option) {
+    option("ddof", options.ddof, not_negative{"ddof"});
+    option("centre", options.centre, may_be_unsaved{});
+    option("scale", options.scale, may_be_unsaved{});
+  }
 };
 
 template <class T>

@@ -3,7 +3,7 @@
 #include <concepts>
 #include <string_view>
 
-#include "paraxis/io/saved/transfer.hpp"
+#include "paraxis/primitives/reductions/saved_moments.hpp"
 #include "paraxis/scalers.hpp"
 
 // The saved layout of the scalers. These names are stable; docs/models.md lists them.
@@ -25,6 +25,9 @@ struct scaler_layout : facade_layout<Scaler, T> {
     transfer_maps(file, "forward_maps", model.forward, p);
     transfer_maps(file, "inverse_maps", model.inverse, p);
     file.warnings(model.warnings);
+    if (!file.has(summary_marker, model.seen.rows > 0)) return;
+    [[maybe_unused]] const column_summary seen = transfer_moments(file, model.seen, p, 1);
+    if constexpr (requires { model.seen = seen; }) model.seen = seen;  // Only when reading.
   }
 };
 

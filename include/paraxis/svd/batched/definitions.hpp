@@ -6,6 +6,7 @@
 #include "paraxis/svd/batched/by_reduction.hpp"
 #include "paraxis/svd/batched/entry_points.hpp"
 #include "paraxis/svd/batched/kernels.hpp"
+#include "paraxis/svd/batched/solve.hpp"
 
 // Defines what entry_points.hpp declares.
 namespace paraxis::detail {
@@ -84,6 +85,16 @@ batch_model<T> make_batch_model(const K& k, const batch_ref<const T>& batch, ind
                                                                : std::vector(count, batch_status::done);
   model.statuses.resize(count);
   return model;
+}
+
+template <class T, class K>
+batch_solution<T> solve_by_batch(const K& k, const batch_model<T>& model,
+                                 const std::optional<matrix_ref<const T>>& targets,
+                                 std::optional<double> rank_tolerance) {
+  require_rank_tolerance(rank_tolerance);
+  if (targets) require_right_hand_side(targets->rows, 0, model.rows);
+  const inverted_batch<T, K> inverse(k, model, rank_tolerance);
+  return targets ? inverse.solutions(*targets) : inverse.pseudo_inverses();
 }
 
 }  // namespace paraxis::detail

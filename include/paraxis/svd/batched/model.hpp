@@ -31,4 +31,11 @@ struct batch_model {
   [[nodiscard]] index_t count() const { return std::ssize(statuses); }
 };
 
+template <class T>
+struct batch_solution {
+  stored_batch<T> values;  ///< Side by side.
+  std::vector<index_t> ranks;
+  std::vector<double> residual_norms{};  ///< One for each column of `values`, if there were right-hand sides.
+};
+
 }  // namespace paraxis::detail

@@ -1,0 +1,8 @@
+if(TARGET paraxis_python)
+  add_library(paraxis_cpp_calls MODULE cpp_calls.cpp)
+  target_link_libraries(paraxis_cpp_calls PRIVATE paraxis::paraxis $<TARGET_NAME_IF_EXISTS:paraxis::cuda>)
+  target_compile_definitions(paraxis_cpp_calls PRIVATE $<$<TARGET_EXISTS:paraxis::cuda>:PARAXIS_BENCH_CUDA>)
+  target_link_options(paraxis_cpp_calls PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
+  set_target_properties(paraxis_cpp_calls PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  paraxis_warnings(paraxis_cpp_calls)
+endif()

@@ -1,0 +1,459 @@
+"""PCA and the truncated SVD, after `sklearn.decomposition`."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+
+from . import _native
+from ._arguments import Options, choice, flag, name_for, real, seed_of, whole
+from ._estimator import Transformer, fitted_array
+from ._libraries import Array
+from ._report import Report, pca_report
+from ._tables import READ_IN, REAL, Table, as_table, on_host, require_dense
+from ._warnings import warn
+
+__all__ = ["PCA", "TruncatedSVD"]
+
+Self = TypeVar("Self", bound="PCA")
+
+_SOLVERS = {
+    "auto": "automatic",
+    "full": "qr",
+    "covariance_eigh": "covariance",
+    "arpack": "lanczos",
+    "randomized": "randomized",
+}
+_ALGORITHMS = {name: _SOLVERS[name] for name in ("auto", "arpack", "randomized")}
+_NORMALIZERS = dict.fromkeys(("auto", "QR"))
+
+
+def _solver_options(estimator: Any, method: str, table: Table) -> Options:
+    """Those that both estimators have."""
+    choice("power_iteration_normalizer", estimator.power_iteration_normalizer, _NORMALIZERS)
+    oversampling = whole("n_oversamples", estimator.n_oversamples)
+    options: Options = {}
+    if table.sparse is not None and method not in ("automatic", "lanczos"):
+        warn(
+            "a sparse table takes block Lanczos, which is exact, in place of the solver named",
+            "solver",
+        )
+    elif method != "automatic":
+        options = {"method": method, "oversampling": oversampling}
+    # The exact methods' results depend on the seed only within their tolerance.
+    if estimator.random_state is not None or method == "randomized":
+        options["seed"] = seed_of(estimator.random_state)
+    if tol := real("tol", estimator.tol):
+        options["tol"] = tol
+    return options
+
+
+def _reconstruct(projection: _native.Pca, scores: object, device: object) -> Array:
+    table = require_dense(as_table(scores, READ_IN[projection.dtype], device), "inverse_transform")
+    return table.library.adopt(projection.inverse_transform(table.native))
+
+
+class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
+    """Principal component analysis of a dense or sparse table.
+
+    Parameters
+    ----------
+    n_components : int or float, optional
+        How many axes to keep, or between 0 and 1 the share of the variance. By default, all.
+    copy : bool
+        X is neither copied nor overwritten, whichever this is.
+    whiten : bool
+        Scale the scores to unit variance.
+    svd_solver : "auto", "full", "covariance_eigh", "arpack" or "randomized"
+        "auto" takes the quickest route that is exact. "arpack" is block Lanczos.
+    tol : float
+        For Lanczos: the largest residual, relative to its variance. 0 asks for full accuracy.
+    iterated_power, n_oversamples, power_iteration_normalizer
+        For "randomized". The normalizer is "auto" or "QR".
+    random_state : int, RandomState or Generator, optional
+        For "randomized", and Lanczos' start.
+    standardize : bool
+        Divide each column by its deviation, which spares a scaled copy of X.
+    column_weights : array of shape (n_features,), optional
+        How many times each column's variance counts.
+    ddof : float
+        Variances divide by the rows' total weight less this.
+    device : str, optional
+        "cuda" or "cuda:N" sends tables on the host to a GPU. By default the work is done where a table lies.
+
+    Attributes
+    ----------
+    components_, explained_variance_, explained_variance_ratio_, singular_values_, mean_, noise_variance_
+        As in scikit-learn, but read-only.
+    n_components_, n_samples_, n_features_in_, feature_names_in_
+        Likewise.
+    scale_ : array of shape (n_features,)
+        What each centred column is divided by.
+    """
+
+    _awaits_solution = False
+
+    def __init__(
+        self,
+        n_components: float | None = None,
+        *,
+        copy: bool = True,
+        whiten: bool = False,
+        svd_solver: str = "auto",
+        tol: float = 0.0,
+        iterated_power: int | str = "auto",
+        n_oversamples: int = 10,
+        power_iteration_normalizer: str = "auto",
+        random_state: object = None,
+        standardize: bool = False,
+        column_weights: Any = None,
+        ddof: float = 1,
+        device: object = None,
+    ) -> None:
+        self.n_components = n_components
+        self.copy = copy
+        self.whiten = whiten
+        self.svd_solver = svd_solver
+        self.tol = tol
+        self.iterated_power = iterated_power
+        self.n_oversamples = n_oversamples
+        self.power_iteration_normalizer = power_iteration_normalizer
+        self.random_state = random_state
+        self.standardize = standardize
+        self.column_weights = column_weights
+        self.ddof = ddof
+        self.device = device
+
+    def fit(self: Self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
+        """Finds the axes of X. Weights count as frequencies."""
+        self._fit(X, sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: object = None, sample_weight: Any = None) -> Array:
+        """Fits, and returns the rows' scores."""
+        table = self._fit(X, sample_weight)
+        return table.library.adopt(self._model.transform(table.native))
+
+    def partial_fit(self: Self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
+        """Adds any number of dense rows. The model is that of all the rows so far. It cannot follow `fit`."""
+        table, earlier = self._next_table(X, sample_weight)
+        model = _native.Pca.partial_fit(
+            require_dense(table, "partial_fit").native, self._options(table), earlier
+        )
+        if earlier is None:
+            self._adopt(model, X, table)
+        self._model, self._awaits_solution = model, True
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """The rows' scores on the axes."""
+        model = self._fitted()
+        table = self._later_table(X, model)
+        return table.library.adopt(model.transform(table.native))
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The rows that have these scores, in the table's own units."""
+        return _reconstruct(self._fitted(), X, self.device)
+
+    def report(self, X: Any, *, groups: Any = None, sample_weight: Any = None, title: str = "PCA") -> Report:
+        """An interactive page on the axes, which shows itself in a notebook.
+
+        X and any weights are those of the fit, and X is dense. `groups` has a label for each row.
+        """
+        model = self._fitted()
+        self._check_names(X)
+        return pca_report(model, X, groups, sample_weight, title)
+
+    # The probabilistic model's few formulas are scikit-learn's own, on NumPy's arrays.
+
+    def get_covariance(self) -> Array:
+        """The covariance matrix of the probabilistic model."""
+        return self._in_sklearn().get_covariance()
+
+    def get_precision(self) -> Array:
+        """Its inverse."""
+        return self._in_sklearn().get_precision()
+
+    def score_samples(self, X: Any) -> Array:
+        """Each row's log-likelihood under the probabilistic model."""
+        table = require_dense(self._later_table(X, self._fitted()), "score_samples")
+        return table.library.from_numpy(
+            self._in_sklearn().score_samples(on_host(table.array, self._model.dtype))
+        )
+
+    def score(self, X: Any, y: object = None) -> float:
+        """Their mean."""
+        return float(self.score_samples(X).mean())
+
+    @fitted_array
+    def components_(self) -> Any:
+        return self._fitted().components
+
+    @fitted_array
+    def explained_variance_(self) -> Any:
+        return self._fitted().variances
+
+    @fitted_array
+    def explained_variance_ratio_(self) -> Any:
+        return self._fitted().variance_ratio
+
+    @fitted_array
+    def singular_values_(self) -> Any:
+        model = self._counted()
+        return np.asarray(model.deviations) * (model.weight - model.options["ddof"]) ** 0.5
+
+    @fitted_array
+    def mean_(self) -> Any:
+        return self._fitted().mean
+
+    @fitted_array
+    def scale_(self) -> Any:
+        return self._fitted().scale
+
+    @property
+    def n_components_(self) -> int:
+        return self._fitted().axes
+
+    @property
+    def n_samples_(self) -> int:
+        return self._counted().rows
+
+    @property
+    def noise_variance_(self) -> float:
+        model = self._counted()
+        variances, shares = on_host(model.variances), on_host(model.variance_ratio)
+        dropped = min(model.rows, model.inputs) - model.axes
+        if dropped <= 0 or shares[0] == 0:
+            return 0.0
+        return max(float(variances[0] / shares[0] - variances.sum()), 0.0) / dropped
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_components_
+
+    def _fit(self, X: Any, sample_weight: Any) -> Table:
+        table = self._training_table(X, sample_weight)
+        rows, cols = table.shape
+        if rows == 1:
+            raise ValueError("PCA needs at least 2 rows, and X has 1 sample")
+        options = self._options(table)
+        if options.get("components") == rows <= cols and sample_weight is None:
+            # The last of so many axes has no variance, and the library gives it only among all.
+            del options["components"]
+            if options.get("method") in ("randomized", "lanczos"):
+                del options["method"]
+        model = _native.Pca.fit(table.native, options)
+        self._adopt(model, X, table)
+        self._awaits_solution = False
+        self._warn(model)
+        return table
+
+    def _options(self, table: Table) -> Options:
+        method = choice("svd_solver", self.svd_solver, _SOLVERS)
+        options = _solver_options(self, method, table)
+        flag("copy", self.copy)
+        options["whiten"] = flag("whiten", self.whiten)
+        options["standardize"] = flag("standardize", self.standardize)
+        options["ddof"] = real("ddof", self.ddof)
+        options["null_axis"] = True
+        count = self.n_components
+        if isinstance(count, (int, Integral)):
+            options["components"] = whole("n_components", count)
+        elif count is not None:
+            if isinstance(count, str) or not 0 < real("n_components", count) < 1:
+                raise ValueError(
+                    f"n_components must be None, a count, or a share between 0 and 1, not {count!r}"
+                )
+            options["variance_share"] = float(count)
+        elif method in ("randomized", "lanczos"):
+            options["components"] = min(table.shape) - (method == "lanczos")
+        if self.iterated_power != "auto":
+            options["power_steps"] = whole("iterated_power", self.iterated_power, 0)
+        elif method == "randomized" and (count or np.inf) < 0.1 * min(table.shape):
+            options["power_steps"] = 7
+        if self.column_weights is not None:
+            options["column_weights"] = on_host(self.column_weights).ravel().tolist()
+        return options
+
+    def _fitted(self) -> _native.Pca:
+        model = super()._fitted()
+        if self._awaits_solution:
+            model.solve()
+            self._awaits_solution = False
+            self._warn(model)
+        return model
+
+    def _counted(self) -> _native.Pca:
+        if (model := self._fitted()).rows == 0:
+            raise AttributeError("this model's file does not say how many rows it was fitted to")
+        return model
+
+    def _in_sklearn(self) -> Any:
+        from sklearn.decomposition import PCA
+
+        model = self._fitted()
+        if (on_host(model.scale) != 1).any():
+            raise ValueError("the probabilistic model is not defined with standardize or column_weights")
+        twin = PCA(whiten=model.options["whiten"])
+        twin.components_, twin.mean_ = np.asarray(model.components), np.asarray(model.mean)
+        twin.explained_variance_, twin.noise_variance_ = np.asarray(model.variances), self.noise_variance_
+        twin.n_components_ = model.axes
+        return twin
+
+    @classmethod
+    def _load(cls, file: _native.ModelFile) -> _native.Pca:
+        return _native.Pca.load(file)
+
+    @classmethod
+    def _parameters_of(cls, options: Mapping[str, Any]) -> dict[str, Any]:
+        share = options["variance_share"]
+        return {
+            "n_components": options["components"] or (None if share == 1 else share),
+            "svd_solver": name_for(options["method"], _SOLVERS),
+            "tol": options["tol"] or 0.0,
+            "iterated_power": options["power_steps"] if options["method"] == "randomized" else "auto",
+            "n_oversamples": max(options["oversampling"], 1),
+            "random_state": options["seed"] % 2**63 or None,
+            "column_weights": options["column_weights"] or None,
+            **{name: options[name] for name in ("whiten", "standardize", "ddof")},
+        }
+
+
+class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Svd]):
+    """The leading singular vectors of a dense or sparse table, which is not centred.
+
+    Parameters
+    ----------
+    n_components : int
+    algorithm : "auto", "arpack" or "randomized"
+        "auto" takes the quickest route that is exact; scikit-learn's default is "randomized".
+    n_iter, n_oversamples, power_iteration_normalizer
+        For "randomized". The normalizer is "auto" or "QR".
+    random_state, tol, device
+        As for `PCA`.
+
+    Attributes
+    ----------
+    components_, singular_values_, explained_variance_, explained_variance_ratio_
+        As in scikit-learn, but read-only.
+    n_features_in_, feature_names_in_
+        Likewise.
+    """
+
+    _reads = REAL
+    _explained: Mapping[str, Any]
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        algorithm: str = "auto",
+        n_iter: int = 5,
+        n_oversamples: int = 10,
+        power_iteration_normalizer: str = "auto",
+        random_state: object = None,
+        tol: float = 0.0,
+        device: object = None,
+    ) -> None:
+        self.n_components = n_components
+        self.algorithm = algorithm
+        self.n_iter = n_iter
+        self.n_oversamples = n_oversamples
+        self.power_iteration_normalizer = power_iteration_normalizer
+        self.random_state = random_state
+        self.tol = tol
+        self.device = device
+
+    def fit(self, X: Any, y: object = None) -> "TruncatedSVD":
+        """Finds the leading right singular vectors of X."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: object = None) -> Array:
+        """Fits, and returns the rows' coordinates along the vectors."""
+        table = self._fit(X)
+        return table.library.adopt(self._projection.transform(table.native))
+
+    def transform(self, X: Any) -> Array:
+        """The rows' coordinates along the vectors."""
+        table = self._later_table(X, self._fitted())
+        return table.library.adopt(self._projection.transform(table.native))
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The dense rows that have these coordinates."""
+        self._fitted()
+        return _reconstruct(self._projection, X, self.device)
+
+    @fitted_array
+    def components_(self) -> Any:
+        self._fitted()
+        return self._projection.components
+
+    @fitted_array
+    def singular_values_(self) -> Any:
+        return self._fitted().values
+
+    @fitted_array
+    def explained_variance_(self) -> Any:
+        return self._explained_figures("variance")
+
+    @fitted_array
+    def explained_variance_ratio_(self) -> Any:
+        return self._explained_figures("ratio")
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.singular_values_)
+
+    def _fit(self, X: Any) -> Table:
+        table = self._training_table(X)
+        rows, cols = table.shape
+        options = _solver_options(self, choice("algorithm", self.algorithm, _ALGORITHMS), table)
+        if (count := whole("n_components", self.n_components)) > min(rows, cols):
+            raise ValueError(f"n_components is {count}, but X has n_samples = {rows} and n_features = {cols}")
+        options |= {"components": count, "power_steps": whole("n_iter", self.n_iter, 0)}
+        model, of_u, of_columns = _native.Svd.fit(table.native, options)
+        variances, total = on_host(of_u) * on_host(model.values) ** 2, on_host(of_columns).sum()
+        self._adopt(model, X, table)
+        self._restore({"variance": variances.tolist(), "ratio": (variances / (total or 1)).tolist()})
+        self._warn(model)
+        return table
+
+    def _explained_figures(self, name: str) -> Array:
+        dtype = self._fitted().dtype
+        if name not in self._explained:
+            raise AttributeError("this model's file does not hold the variances that it explains")
+        return np.array(self._explained[name], dtype)
+
+    @classmethod
+    def _load(cls, file: _native.ModelFile) -> _native.Svd:
+        return _native.Svd.load(file)
+
+    @classmethod
+    def _parameters_of(cls, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "n_components": options["components"],
+            "algorithm": name_for(options["method"], _ALGORITHMS),
+            "n_iter": options["power_steps"],
+            "n_oversamples": max(options["oversampling"], 1),
+            "random_state": options["seed"] % 2**63 or None,
+            "tol": options["tol"] or 0.0,
+        }
+
+    def _extras(self) -> dict[str, Any]:
+        return dict(self._explained)
+
+    def _restore(self, extras: Mapping[str, Any]) -> None:
+        self._explained, self._projection = extras, self._model.projection()
+        if self.n_components is None:
+            self.n_components = self._projection.axes
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_projection"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_model" in state:
+            self._restore(self._explained)

@@ -1,0 +1,18 @@
+if(NOT TARGET paraxis_python)
+  paraxis_add_skipped_test("python" "built without the Python package")
+  return()
+endif()
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1)
+if(TARGET paraxis_cli)
+  list(APPEND environment PARAXIS=$<TARGET_FILE:paraxis_cli>)
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(module ${script} NAME_WE)
+  string(REPLACE "test_" "python: " name ${module})
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()
