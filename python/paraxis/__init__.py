@@ -59,7 +59,7 @@ _ON_DEMAND = {
 }
 
 
-def __getattr__(name: str) -> object:
+def _import_on_demand(name: str) -> object:
     for module, names in _ON_DEMAND.items():
         if name == module:
             return import_module(f".{module}", __name__)
@@ -67,6 +67,10 @@ def __getattr__(name: str) -> object:
             globals()[name] = getattr(import_module(f".{module}", __name__), name)
             return globals()[name]
     raise AttributeError(f"module 'paraxis' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # A type checker would take any name for one of ours.
+    __getattr__ = _import_on_demand
 
 
 def __dir__() -> list[str]:

@@ -20,6 +20,9 @@ Model = TypeVar("Model", bound="_native.Model")
 HostModel = TypeVar("HostModel", bound="_native.HostModel")
 Fitted = TypeVar("Fitted", bound="Estimator[Any]")
 
+# For an estimator that takes no weights in scikit-learn, so that pipelines which route some work unchanged.
+UNWEIGHTED = {"sample_weight": False}
+
 
 class Estimator(BaseEstimator, Generic[Model]):
     """A failed fit leaves the earlier model as it was."""
@@ -29,6 +32,9 @@ class Estimator(BaseEstimator, Generic[Model]):
 
     _model: Model
     _library: Library = NUMPY  # Of the table that was fitted, and so of the fitted attributes.
+
+    # Parameters that scikit-learn reads in each transform, but that are built into our model.
+    _built_in: ClassVar[tuple[str, ...]] = ()
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the fitted model as a safetensors file, which `paraxis.load`, C++ and the program open."""
@@ -73,6 +79,15 @@ class Estimator(BaseEstimator, Generic[Model]):
         self._model = model
         self._library = table.library
         self.n_features_in_ = table.shape[1]
+
+    def _settle(self) -> None:
+        """Follows each change of the model."""
+        self._settled = {name: getattr(self, name) for name in self._built_in}
+
+    def _require_settled(self) -> None:
+        for name, value in self.__dict__.get("_settled", {}).items():
+            if getattr(self, name) != value:
+                raise ValueError(f"the model was fitted with {name}={value}; fit it again to change that")
 
     def _warn(self, model: Model) -> None:
         if findings := model.warnings:

@@ -26,7 +26,11 @@ class Library:
         return _NUMPY_NAMES.get(x.dtype) or str(x.dtype).removeprefix("torch.")
 
     def cast(self, x: Array, dtype: str) -> Array:
-        return x.astype(dtype)
+        try:
+            with np.errstate(over="raise"):
+                return x.astype(dtype)
+        except FloatingPointError:
+            raise ValueError(f"some values are too large for {dtype}, which this call works in") from None
 
     def packed(self, x: Array) -> Array:
         return x.copy(order="C")

@@ -53,7 +53,10 @@ def dense_array(x: Any) -> tuple[Array, Library]:
         return _frame_values(x), NUMPY
     if x is None:
         raise ValueError("Expected array-like (array or non-string sequence), got None")
-    return np.asarray(x), NUMPY
+    values = np.asarray(x)
+    if values.ndim == 0 and values.dtype.kind in "OSUT":
+        raise TypeError(f"expected an array or a data frame, and got a {type(x).__name__}")
+    return values, NUMPY
 
 
 def as_type(x: Array, library: Library, types: Types) -> Array:

@@ -1,5 +1,6 @@
 """PCA and the truncated SVD, after `sklearn.decomposition`."""
 
+import math
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from . import _native
 from ._arguments import Options, choice, flag, name_for, real, seed_of, whole
-from ._estimator import Transformer, fitted_array
+from ._estimator import UNWEIGHTED, Transformer, fitted_array
 from ._libraries import Array
 from ._report import Report, pca_report
 from ._tables import READ_IN, REAL, Table, as_table, on_host, require_dense
@@ -93,6 +94,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         What each centred column is divided by.
     """
 
+    __metadata_request__fit = __metadata_request__partial_fit = UNWEIGHTED
+    _built_in = ("whiten",)
     _awaits_solution = False
 
     def __init__(
@@ -145,16 +148,19 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         if earlier is None:
             self._adopt(model, X, table)
         self._model, self._awaits_solution = model, True
+        self._settle()
         return self
 
     def transform(self, X: Any) -> Array:
         """The rows' scores on the axes."""
         model = self._fitted()
+        self._require_settled()
         table = self._later_table(X, model)
         return table.library.adopt(model.transform(table.native))
 
     def inverse_transform(self, X: Any) -> Array:
         """The rows that have these scores, in the table's own units."""
+        self._require_settled()
         return _reconstruct(self._fitted(), X, self.device)
 
     def report(self, X: Any, *, groups: Any = None, sample_weight: Any = None, title: str = "PCA") -> Report:
@@ -247,6 +253,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         model = _native.Pca.fit(table.native, options)
         self._adopt(model, X, table)
         self._awaits_solution = False
+        self._settle()
         self._warn(model)
         return table
 
@@ -397,11 +404,11 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Svd]):
 
     @fitted_array
     def explained_variance_(self) -> Any:
-        return self._explained_figures("variance")
+        return self._explained_squares(as_shares=False)
 
     @fitted_array
     def explained_variance_ratio_(self) -> Any:
-        return self._explained_figures("ratio")
+        return self._explained_squares(as_shares=True)
 
     @property
     def _n_features_out(self) -> int:
@@ -415,17 +422,19 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Svd]):
             raise ValueError(f"n_components is {count}, but X has n_samples = {rows} and n_features = {cols}")
         options |= {"components": count, "power_steps": whole("n_iter", self.n_iter, 0)}
         model, of_u, of_columns = _native.Svd.fit(table.native, options)
-        variances, total = on_host(of_u) * on_host(model.values) ** 2, on_host(of_columns).sum()
+        spreads, total = on_host(of_u) * on_host(model.values), math.hypot(*on_host(of_columns))
         self._adopt(model, X, table)
-        self._restore({"variance": variances.tolist(), "ratio": (variances / (total or 1)).tolist()})
+        self._restore({"deviations": spreads.tolist(), "total_deviation": total})
         self._warn(model)
         return table
 
-    def _explained_figures(self, name: str) -> Array:
+    def _explained_squares(self, as_shares: bool) -> Array:
+        """Deviations are what is kept, since they are in range where their squares are not."""
         dtype = self._fitted().dtype
-        if name not in self._explained:
+        if not self._explained:
             raise AttributeError("this model's file does not hold the variances that it explains")
-        return np.array(self._explained[name], dtype)
+        unit = self._explained["total_deviation"] if as_shares else 1
+        return ((np.array(self._explained["deviations"]) / (unit or 1)) ** 2).astype(dtype)
 
     @classmethod
     def _load(cls, file: _native.ModelFile) -> _native.Svd:

@@ -119,6 +119,7 @@ def svd(
     a: Any,
     full_matrices: bool | None = None,
     compute_uv: Literal[True] = True,
+    hermitian: bool = False,
     *,
     k: int | None = None,
     check: bool = True,
@@ -129,6 +130,7 @@ def svd(
     a: Any,
     full_matrices: bool | None = None,
     compute_uv: bool = True,
+    hermitian: bool = False,
     *,
     k: int | None = None,
     check: bool = True,
@@ -138,6 +140,7 @@ def svd(
     a: Any,
     full_matrices: bool | None = None,
     compute_uv: bool = True,
+    hermitian: bool = False,
     *,
     k: int | None = None,
     check: bool = True,
@@ -152,6 +155,8 @@ def svd(
         Whether U and Vh are square. By default they are, unless `k` is given or `a` is sparse.
     compute_uv : bool
         If False, only S is returned.
+    hermitian : bool
+        NumPy's promise that `a` is Hermitian. The result is the same either way, since all of `a` is read.
     k : int, optional
         Find only this many of the largest values, which is much quicker for a large matrix.
     check : bool
@@ -222,11 +227,18 @@ def _tolerance(rcond: float | None) -> float | None:
     return float(rcond)
 
 
-def pinv(a: Any, rcond: float | None = None, *, rtol: float | None = None, device: object = None) -> Array:
+def pinv(
+    a: Any,
+    rcond: float | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: float | None = None,
+    device: object = None,
+) -> Array:
     """The Moore-Penrose pseudo-inverse of `a`, whose shape is (..., m, n).
 
     Singular values count as zero up to `rcond`, or by its other name `rtol`, times the largest. The default
-    is what the rounding of a's type could leave.
+    is what the rounding of a's type could leave. `hermitian` is as for `svd`.
     """
     if rcond is not None and rtol is not None:
         raise ValueError("give rcond or rtol, not both")

@@ -63,6 +63,7 @@ def load(path: str | PathLike[str]) -> Any:
         step = _ESTIMATORS[kind](**_ESTIMATORS[kind]._parameters_of(model.options))
         step._model, step.n_features_in_ = model, model.inputs
         step._restore(extras)
+        step._settle()
         steps.append((kind, step))
     if file.columns:
         steps[0][1].feature_names_in_ = np.array(file.columns, dtype=object)

@@ -10,7 +10,7 @@ from sklearn.base import OneToOneFeatureMixin
 
 from . import _native
 from ._arguments import Options, flag, real
-from ._estimator import Transformer, fitted_array
+from ._estimator import UNWEIGHTED, Transformer, fitted_array
 from ._libraries import Array
 from ._sparse import compressed
 from ._tables import READ_IN, Table, as_table, require_dense
@@ -19,6 +19,10 @@ from ._warnings import warn_of
 __all__ = ["MinMaxScaler", "StandardScaler"]
 
 Self = TypeVar("Self", bound="_Scaler")
+
+# As in scikit-learn, a column that varies only by the rounding of doubles is not scaled up.
+_ROUNDING = {"constant_tolerance": 8 * np.finfo(float).eps.item()}
+_CANNOT_CENTRE = "Cannot center sparse matrices: pass `with_mean=False` instead. PCA centres them implicitly."
 
 
 class _Scaler(OneToOneFeatureMixin, Transformer["_native.Scaler"]):
@@ -40,15 +44,24 @@ class _Scaler(OneToOneFeatureMixin, Transformer["_native.Scaler"]):
             raise AttributeError("this model's file does not say how many rows it was fitted to")
         return int(weight) if weight.is_integer() else weight
 
+    def _widths(self) -> Array:
+        return np.asarray(self._fitted().maximum) - np.asarray(self._model.minimum)
+
+    def _varies(self) -> Array:
+        model = self._fitted()
+        magnitudes = np.maximum(np.abs(model.minimum), np.abs(model.maximum))
+        return self._widths() > model.options["constant_tolerance"] * magnitudes
+
     def _options(self, table: Table) -> Options:
         raise NotImplementedError
 
     def _extend(self: Self, X: Any, table: Table, earlier: _native.Scaler | None) -> Self:
         flag("copy", self.copy)
-        model = self._compiled.fit(table.native, self._options(table), earlier)
+        model = self._compiled.fit(table.native, self._options(table) | _ROUNDING, earlier)
         if earlier is None:
             self._adopt(model, X, table)
         self._model = model
+        self._settle()
         # scikit-learn's scalers too take a constant column in silence.
         warn_of([each for each in model.warnings if each[0] != "constant_columns"])
         return self
@@ -94,6 +107,7 @@ class StandardScaler(_Scaler):
     """
 
     _compiled = _native.StandardScaler
+    _built_in = ("with_mean", "with_std")
 
     def __init__(
         self,
@@ -130,8 +144,7 @@ class StandardScaler(_Scaler):
     @fitted_array
     def var_(self) -> Any:
         model = self._fitted()
-        varies = np.asarray(model.minimum) < np.asarray(model.maximum)
-        return np.asarray(model.scale) ** 2 * varies if model.options["scale"] else None
+        return np.asarray(model.scale) ** 2 * self._varies() if model.options["scale"] else None
 
     def _options(self, table: Table) -> Options:
         if flag("with_mean", self.with_mean) and table.sparse is not None:
@@ -143,6 +156,7 @@ class StandardScaler(_Scaler):
         }
 
     def _map(self, X: Any, is_inverse: bool, copy: bool | None) -> Array:
+        self._require_settled()
         if type(X) is np.ndarray or (rows := compressed(X, needs_rows=True)) is None:
             return self._apply(X, is_inverse, self.copy if copy is None else copy)
         model = self._fitted()
@@ -165,9 +179,6 @@ class StandardScaler(_Scaler):
         return tags
 
 
-_CANNOT_CENTRE = "Cannot center sparse matrices: pass `with_mean=False` instead. PCA centres them implicitly."
-
-
 class MinMaxScaler(_Scaler):
     """Maps each column of a dense table to a range.
 
@@ -188,6 +199,7 @@ class MinMaxScaler(_Scaler):
     """
 
     _compiled = _native.MinMaxScaler
+    __metadata_request__fit = __metadata_request__partial_fit = UNWEIGHTED
 
     def __init__(
         self,
@@ -234,13 +246,11 @@ class MinMaxScaler(_Scaler):
     def min_(self) -> Any:
         return self._fitted().options["low"] - np.asarray(self._model.minimum) * self._factors()
 
-    def _widths(self) -> Array:
-        return np.asarray(self._fitted().maximum) - np.asarray(self._model.minimum)
-
     def _factors(self) -> Array:
-        """A constant column is only shifted."""
         widths, options = self._widths(), self._model.options
-        return np.divide(options["high"] - options["low"], widths, out=np.ones_like(widths), where=widths > 0)
+        span = options["high"] - options["low"]
+        of_constants = np.full_like(widths, span if options["stretch_constants"] else 1)
+        return np.divide(span, widths, out=of_constants, where=self._varies())
 
     def _options(self, table: Table) -> Options:
         require_dense(table, "MinMaxScaler")
@@ -250,6 +260,7 @@ class MinMaxScaler(_Scaler):
         return {
             "low": real("feature_range", self.feature_range[0]),
             "high": real("feature_range", self.feature_range[1]),
+            "stretch_constants": True,
         }
 
     @classmethod

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import _native
 from ._arguments import choice, flag, real, whole
 from ._libraries import Array, library_of
-from ._tables import REAL, as_table, column_names, require_dense, weigh
+from ._tables import REAL, as_table, column_names, dense_array, require_dense, weigh
 from ._warnings import warn_of
 
 __all__ = ["describe", "find_outliers"]
@@ -49,6 +49,15 @@ class Outliers(NamedTuple):
     limit: float | None  # The critical value of the squared distance, of Grubbs' G or of Dixon's Q.
 
 
+def _as_columns(X: Any) -> Any:
+    """A series or a vector is one column."""
+    if isinstance(X, (list, tuple)):
+        X = dense_array(X)[0]
+    if getattr(X, "ndim", 1 if hasattr(X, "to_frame") else 2) != 1:
+        return X
+    return X.to_frame() if hasattr(X, "to_frame") else X[:, None]
+
+
 def describe(
     X: Any,
     *,
@@ -68,6 +77,7 @@ def describe(
         "correlation": flag("correlation", correlation),
         "skip_missing": flag("skip_missing", skip_missing),
     }
+    X = _as_columns(X)
     table, names = weigh(as_table(X, REAL, device), sample_weight), column_names(X)
     rows, weight, figures, matrix, warnings = _native.describe(table.native, options)
     warn_of(warnings, names)
@@ -101,6 +111,7 @@ def find_outliers(
     skip_missing : bool
         A NaN is then a missing cell, which is never odd.
     """
+    X = _as_columns(X)
     table = weigh(require_dense(as_table(X, REAL, device), "find_outliers"), sample_weight)
     names = column_names(X)
     ends = {}

@@ -1,6 +1,6 @@
 #include "call.hpp"
 
-#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/string.h>
 
 #include <thread>
 #include <utility>
@@ -39,15 +39,25 @@ released_gil::~released_gil() {
 bool released_gil::watch(const progress& now) {
   released_gil* const scope = innermost();
   if (scope == nullptr) return true;
-  if (!scope->interruption_ && clock::now() >= scope->next_report_) scope->report(now);
-  return !scope->interruption_;
+  scope->stage_ = now.stage;
+  scope->fraction_ = now.fraction;
+  return scope->goes_on();
 }
 
-void released_gil::report(const progress& now) {
+void released_gil::checkpoint() {
+  if (released_gil* const scope = innermost(); scope != nullptr && !scope->goes_on()) throw cancelled();
+}
+
+bool released_gil::goes_on() {
+  if (!interruption_ && clock::now() >= next_report_) report();
+  return !interruption_;
+}
+
+void released_gil::report() {
   take_gil(state_);
   try {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    nb::module_::import_("paraxis._progress").attr("report")(now.stage, now.fraction);
+    nb::module_::import_("paraxis._progress").attr("report")(stage_, fraction_);
   } catch (const std::exception&) {
     interruption_ = std::current_exception();
   }

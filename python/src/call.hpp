@@ -6,6 +6,8 @@
 #include <paraxis/backend/cuda.hpp>
 #include <paraxis/backend/openmp.hpp>
 #include <paraxis/core/progress.hpp>
+#include <string>
+#include <utility>
 
 #include "table.hpp"
 
@@ -23,6 +25,9 @@ class released_gil {
   /// The progress callback of every call.
   static bool watch(const progress& now);
 
+  /// For the steps on a CPU that report no progress. Throws `cancelled` once Python has raised anything.
+  static void checkpoint();
+
   /// What Python raised meanwhile, if anything.
   [[nodiscard]] std::exception_ptr interruption() const { return interruption_; }
 
@@ -32,10 +37,13 @@ class released_gil {
   static constexpr std::chrono::milliseconds interval{100};
 
   static released_gil*& innermost();
-  void report(const progress& now);
+  bool goes_on();
+  void report();
 
   released_gil* outer_;
   clock::time_point next_report_ = clock::now() + interval;
+  std::string stage_ = "starting";
+  double fraction_ = 0;
   std::exception_ptr interruption_;
   PyThreadState* state_;
 };
@@ -68,8 +76,14 @@ auto with_backend(int gpu, Use use) {
 
 /// Calls `work(context)` where the table is to be worked on.
 template <class Work>
-auto run(const table& x, Work work) {
-  return with_backend(x.gpu(), [&](const auto& backend) { return detail::on_every_rank(backend, work); });
+auto run(const table& x, Work work, bool is_interruptible = true) {
+  return with_backend(x.gpu(), [&](const auto& backend) {
+    detail::context<detail::executor_of<std::decay_t<decltype(backend)>>> where{
+        detail::executor_for(backend)};
+    if constexpr (requires { where.k.checkpoint; })
+      where.k.checkpoint = is_interruptible ? released_gil::checkpoint : nullptr;
+    return work(std::as_const(where));
+  });
 }
 
 }  // namespace paraxis::python

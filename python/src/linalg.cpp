@@ -4,7 +4,7 @@
 #include <nanobind/stl/optional.h>
 
 #include <optional>
-#include <paraxis/primitives/blas/working.hpp>
+#include <paraxis/eigh/ascending.hpp>
 #include <paraxis/svd/batched/entry_points.hpp>
 #include <paraxis/svd/least_squares/entry_points.hpp>
 
@@ -34,21 +34,6 @@ nb::tuple decompose(const table& a, Work work) {
 template <class T, detail::result_kind Kind, class K>
 result by_rows(const table& a, const K& k, const detail::stored_matrix<T, Kind>& columns) {
   return delivered(a, k, columns).transposed();
-}
-
-/// Reverses the columns of each of `count` matrices that stand side by side, without gaps.
-template <class T, class K>
-void reverse_columns(const K& k, const detail::matrix_ref<T>& all, index_t count) {
-  using S = detail::plain_of<T>;
-  if (all.empty()) return;
-  const auto copy = k.template allocate<S>(all.rows, all.cols, column_major);
-  const auto shaped = [&](void* data, index_t cols) {
-    return detail::packed_ref(static_cast<S*>(data), all.rows * all.cols / cols, cols, column_major,
-                              K::on_device);
-  };
-  detail::convert(k, shaped(all.data, all.cols).mirrored(), copy.ref());
-  detail::convert(k, shaped(copy.data(), count).mirrored(), shaped(all.data, count));
-  k.finish();
 }
 
 template <class T, class K>
@@ -87,7 +72,7 @@ nb::tuple one_eigh(const table& a, const nb::dict& given) {
   return decompose(a, [&]<class T>(const auto& where, T /*type*/) {
     const detail::eigh_model<T> model = eigh_of<T>(where.k, a, options);
     std::reverse(model.values.ref().data, model.values.ref().data + model.values.rows());
-    reverse_columns(where.k, model.vectors.ref(), 1);
+    detail::reverse_columns(where.k, model.vectors.ref(), 1);
     return findings{{result(model.values), by_rows(a, where.k, model.vectors)}, model.warnings};
   });
 }
@@ -98,8 +83,9 @@ nb::tuple stacked_eigh(const table& a, const nb::dict& given) {
     auto model = batch_of<T>(where.k, a, true, options.vectors ? svd_vectors::thin : svd_vectors::none,
                              options.triangle);
     const auto values = model.values.ref();
-    reverse_columns(where.k, detail::packed_ref(values.data, 1, values.rows * values.cols), a.count());
-    reverse_columns(where.k, model.v.ref(), a.count());
+    detail::reverse_columns(where.k, detail::packed_ref(values.data, 1, values.rows * values.cols),
+                            a.count());
+    detail::reverse_columns(where.k, model.v.ref(), a.count());
     return findings{
         {by_rows(a, where.k, model.values), by_rows(a, where.k, model.v)}, {}, std::move(model.statuses)};
   });

@@ -25,7 +25,7 @@ host_model<Scaler> fit_scaler(const table& x, const nb::dict& given, const host_
 /// array.
 template <class T>
 result scaled(const detail::scaler_model<T>& model, const table& x, bool is_inverse, bool in_place) {
-  return run(x, [&](const auto& where) {
+  const auto work = [&](const auto& where) {
     const auto write = [&](const detail::matrix_ref<T>& out) {
       detail::scale_rows<T>(where, x.in<T>(), is_inverse ? model.inverse : model.forward, out,
                             released_gil::watch, is_inverse ? "inverse transform" : "transform");
@@ -39,7 +39,8 @@ result scaled(const detail::scaler_model<T>& model, const table& x, bool is_inve
     const auto out = beside<T>(x, where.k, x.rows(), x.cols());
     write(out.ref());
     return result(out, x.gpu());
-  });
+  };
+  return run(x, work, !in_place);  // Ctrl-C must not leave a table half changed.
 }
 
 template <template <class, class> class Scaler>

@@ -30,25 +30,24 @@ detail::svd_model<T> without_rows(const K& k, detail::svd_model<T> model) {
 }
 
 template <class T>
-std::vector<double> variances_of(const auto& where, const detail::table_ref& x) {
+std::vector<double> deviations_of(const auto& where, const detail::table_ref& x) {
   const detail::column_summary summary =
       x.sparse<T>() != nullptr ? detail::summarize_sparse_table<T>(where, x, released_gil::watch)
                                : detail::summarize_table<T>(where, x, released_gil::watch);
-  std::vector<double> variances;
-  for (const detail::column_moment& column : summary.columns)
-    variances.push_back(detail::squared(column.deviation(1)));
-  return variances;
+  std::vector<double> deviations;
+  for (const detail::column_moment& column : summary.columns) deviations.push_back(column.deviation(1));
+  return deviations;
 }
 
-/// With the variances of U's columns, and of the table's.
+/// With the deviations of U's columns, and of the table's.
 std::tuple<held_svd, exported, exported> fit_svd(const table& x, const nb::dict& given) {
   const auto options = options_from<svd_options>(given);
   return x.with_real([&]<class T>(T /*type*/) {
     return run(x, [&](const auto& where) {
       const detail::svd_model<T> model = svd_of<T>(where, x, options);
       return std::tuple(held_svd{holding(svd<T>(options), without_rows(where.k, model))},
-                        result(variances_of<T>(where, {model.u.cref()})),
-                        result(variances_of<T>(where, x.in<T>())));
+                        result(deviations_of<T>(where, {model.u.cref()})),
+                        result(deviations_of<T>(where, x.in<T>())));
     });
   });
 }

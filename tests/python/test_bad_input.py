@@ -27,7 +27,8 @@ BAD_TABLES = [
     (pd.DataFrame({"a": [1.0, 2], "kind": ["x", "y"]}), ValueError, "'kind'"),
     (pd.DataFrame({"a": [1.0, 2], "when": pd.to_datetime([1, 2])}), ValueError, "'when'"),
     (np.ma.masked_equal(np.eye(3), 1), ValueError, "masked"),
-    (np.arange(5.0), ValueError, "2D|2 dimensions"),
+    (np.zeros(()), ValueError, "2D|2 dimensions"),
+    ("table.csv", TypeError, "got a str"),
     (None, ValueError, "None"),
 ]
 
@@ -139,3 +140,20 @@ def test_a_warning_names_its_column_and_the_callers_line(blobs):
     with pytest.warns(paraxis.ParaxisWarning, match="column 'c'") as caught:
         paraxis.PCA(2, standardize=True).fit_transform(frame)
     assert (caught[0].filename, caught[0].message.kind) == (__file__, "constant_columns")
+
+
+def test_a_parameter_that_is_built_into_the_model_cannot_change_unnoticed(blobs):
+    for estimator, change in (
+        (paraxis.PCA(), {"whiten": True}),
+        (paraxis.StandardScaler(), {"with_std": False}),
+    ):
+        estimator.fit(blobs).set_params(**change)
+        for call in (estimator.transform, estimator.inverse_transform):
+            with pytest.raises(ValueError, match="fit it again"):
+                call(blobs)
+        assert_array_equal(estimator.fit(blobs).transform(blobs), clone(estimator).fit_transform(blobs))
+
+
+def test_values_beyond_a_float_model(blobs):
+    with pytest.raises(ValueError, match="too large for float32"):
+        paraxis.PCA().fit(blobs.astype(np.float32)).transform(blobs * 1e100)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn import cluster, decomposition, preprocessing
+from sklearn import cluster, config_context, decomposition, preprocessing
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
@@ -148,11 +148,13 @@ def test_kmeans_takes_a_callable_start_and_numpys_global_seed(blobs):
         ("StandardScaler", {"with_std": False}),
         ("StandardScaler", {"with_mean": False, "with_std": False}),
         ("MinMaxScaler", {}),
+        ("MinMaxScaler", {"feature_range": (0, 255)}),
         ("MinMaxScaler", {"feature_range": (-1, 0), "clip": True}),
     ],
 )
 def test_scalers_in_two_parts(place, blobs, name, parameters):
-    blobs[:, 2] = 5
+    blobs[:200, 2] = 5
+    blobs[:200, 3] = [0.3, 0.1 + 0.2] * 100  # Constant but for rounding.
     ours = getattr(paraxis, name)(**parameters, device=place.device)
     ours.fit(place.put(blobs[:1])).partial_fit(place.put(blobs[1:200]))
     theirs = getattr(preprocessing, name)(**parameters).fit(blobs[:200])
@@ -200,3 +202,20 @@ def test_a_grid_search_over_a_pipeline_with_named_columns(blobs):
     assert distances.index.equals(frame.index)
     with pytest.raises(ValueError, match="same order"):
         search.predict(frame[list("bacdef")])
+
+
+def test_routed_weights_pass_by_what_takes_none_in_sklearn(blobs, rng):
+    def predictions(scaling, decomposing, weights):
+        last = LogisticRegression().set_fit_request(sample_weight=True)
+        pipeline = make_pipeline(scaling.MinMaxScaler(), decomposing.PCA(2), last)
+        return pipeline.fit(blobs, np.arange(300) % 3, sample_weight=weights).predict_proba(blobs)
+
+    weights = rng.uniform(size=300)
+    with config_context(enable_metadata_routing=True):
+        assert_allclose(predictions(*OURS[:2], weights), predictions(*THEIRS[:2], weights), atol=1e-8)
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e200])
+def test_a_truncated_svds_shares_hold_at_any_scale(blobs, scale):
+    expected = decomposition.TruncatedSVD(algorithm="arpack").fit(blobs).explained_variance_ratio_
+    assert_allclose(paraxis.TruncatedSVD().fit(blobs * scale).explained_variance_ratio_, expected)

@@ -140,3 +140,13 @@ def test_threads_share_a_model_and_fit_their_own(place, blobs):
     with ThreadPoolExecutor(4) as pool:
         for labels in pool.map(work, range(16)):
             assert_array_equal(np.stack(labels), [place.get(shared.labels_)] * 2)
+
+
+def test_a_step_that_reports_no_progress_can_be_cancelled_too():
+    """Nearly all of this call goes to completing U."""
+
+    def cancel(*_):
+        raise EnoughError
+
+    with pytest.raises(EnoughError), paraxis.progress(cancel):
+        paraxis.svd(np.eye(12_000, 40) + 1)

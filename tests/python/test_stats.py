@@ -54,3 +54,9 @@ def test_a_report_shows_itself_and_keeps_names_as_text(blobs, tmp_path):
     assert (tmp_path / "page.html").read_text(encoding="utf-8") == report.html
     with pytest.raises(ValueError, match=r"299|another table|fitted"):
         pca.report(frame[1:])
+
+
+def test_a_vector_is_one_column():
+    for values in ([1, 2, 3, 2, 50], np.array([1, 2, 3, 2, 50]), pd.Series([1, 2, 3, 2, 50], name="a")):
+        assert paraxis.describe(values).median.tolist() == [2]
+        assert paraxis.find_outliers(values).rows.tolist() == [4]

@@ -244,5 +244,16 @@ BACKEND_TEST("a standard scaler can leave the means, or the deviations", "[scale
   }
 }
 
+TEST_CASE("a column can be constant but for rounding, and a constant one can be stretched", "[scalers]") {
+  const Eigen::MatrixXd x{{0.3}, {0.1 + 0.2}};
+  const Eigen::MatrixXd later{{1.3}};
+  CHECK(equal(minmax_scaler<>().fit_transform(x), matrix{{0}, {1}}));
+  CHECK(near(standard_scaler<>({.constant_tolerance = 1e-15}).fit(x).transform(later), matrix{{1}}, 1e-15,
+             0.0));
+  minmax_scaler<> scaler({.low = 1, .high = 11, .constant_tolerance = 1e-15, .stretch_constants = true});
+  CHECK(near(scaler.fit(x).transform(later), matrix{{11}}, 1e-14, 0.0));
+  CHECK(near(scaler.inverse_transform(matrix{{11}}), later, 1e-14, 0.0));
+}
+
 }  // namespace
 }  // namespace paraxis::test

@@ -20,9 +20,10 @@ void complete_last_axis(const matrix_ref<T>& axes) {
     return entries;
   };
   const auto product = [&](const std::vector<double>& along, index_t col) {
-    double sum = 0;
-    for (index_t row = 0; row < known; ++row) sum += along[row] * axes(row, col);
-    return sum;
+    // Unlike inner_product, it may keep several sums, which do not wait for each other.
+    const T* entries = &axes(0, col);
+    if (axes.row_stride == 1) return std::transform_reduce(along.begin(), along.end(), entries, 0.0);
+    return std::transform_reduce(along.begin(), along.end(), column(col).begin(), 0.0);
   };
 
   // The leverages add up to `known`, so one of twice as many is at most a half.

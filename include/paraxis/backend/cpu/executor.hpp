@@ -32,6 +32,8 @@ struct executor {
   int threads = 1;
   bool is_default = false;  ///< The user did not set `threads`, so a job may take fewer.
   decltype(&launch_team) launch = launch_team;
+  /// Called between any loop's tasks, by the thread that began it. It can end the call by throwing.
+  void (*checkpoint)() = nullptr;
 
   template <class T>
   [[nodiscard]] buffer<T> allocate(index_t rows, index_t cols, storage_order order = row_major) const {

@@ -35,14 +35,17 @@ PARAXIS_INLINE void executor::for_each(index_t tasks, const stage& stage,
   std::atomic_flag failed;
   std::exception_ptr failure;
   const auto run_next = [&](int worker) {
-    const index_t task = next++;
-    if (task >= tasks) return false;
     try {
+      // Before a task is taken, since later ones may wait for it.
+      if (worker == 0 && checkpoint != nullptr) checkpoint();
+      const index_t task = next++;
+      if (task >= tasks) return false;
       if (worker == 0) stage.report(task, tasks);
       body(task, worker);
     } catch (...) {
       next = tasks;
       if (!failed.test_and_set()) failure = std::current_exception();
+      return false;
     }
     return true;
   };

@@ -38,9 +38,15 @@ inline double factor_to_reach(double width, double low, double high) {
   return factor;
 }
 
-/// Scales each column that `varies` by `map_of`. The others are only shifted, to `level`.
+inline bool has_range(const column_moment& column, double tolerance) {
+  return column.maximum - column.minimum > tolerance * std::max(-column.minimum, column.maximum);
+}
+
+/// Scales each column that `varies` by `map_of`. The others are shifted to `level`, and have a gain of
+/// `stretch`.
 template <class T, class Varies, class MapOf>
-scaler_model<T> scale_columns(const column_summary& summary, double level, Varies varies, MapOf map_of) {
+scaler_model<T> scale_columns(const column_summary& summary, double level, double stretch, Varies varies,
+                              MapOf map_of) {
   scaler_model<T> model{.minimum = stored_vector<T>::of(summary.columns, &column_moment::minimum),
                         .maximum = stored_vector<T>::of(summary.columns, &column_moment::maximum),
                         .mean = stored_vector<T>::of(summary.columns, &column_moment::mean),
@@ -51,7 +57,8 @@ scaler_model<T> scale_columns(const column_summary& summary, double level, Varie
     if (varies(column)) {
       model.forward.push_back(map_of(column));
     } else {
-      model.forward.push_back({1, std::clamp(column.mean(), column.minimum, column.maximum), 1, -level});
+      model.forward.push_back(
+          {1, std::clamp(column.mean(), column.minimum, column.maximum), stretch, -level});
       constant.push_back(col);
     }
     model.inverse.push_back(inverse_of(model.forward.back(), column));
@@ -70,8 +77,11 @@ scaler_model<T> make_scaler_model(const column_summary& summary, const minmax_sc
   const auto as_stored = [](double value) -> double { return static_cast<T>(value); };
   const double low = as_stored(options.low);
   const double high = as_stored(options.high);
-  const auto varies = [](const column_moment& column) { return column.minimum < column.maximum; };
-  return scale_columns<T>(summary, low, varies, [&](const column_moment& column) {
+  const auto varies = [&](const column_moment& column) {
+    return has_range(column, options.constant_tolerance);
+  };
+  const double stretch = options.stretch_constants ? high - low : 1;
+  return scale_columns<T>(summary, low, stretch, varies, [&](const column_moment& column) {
     const double prescale = prescale_for<double>(column.minimum, column.maximum);
     const double origin = column.minimum * prescale;
     return column_map{prescale, origin, factor_to_reach(column.maximum * prescale - origin, low, high), -low};
@@ -81,12 +91,14 @@ scaler_model<T> make_scaler_model(const column_summary& summary, const minmax_sc
 template <class T>
 scaler_model<T> make_scaler_model(const column_summary& summary, const standard_scaler_options& options) {
   const double correction = variance_correction(summary.weight, options.ddof);
-  const auto varies = [](const column_moment& column) { return column.mean_square > 0; };
+  const auto varies = [&](const column_moment& column) {
+    return column.mean_square > 0 && has_range(column, options.constant_tolerance);
+  };
   const auto spread = [&](const column_moment& column) {
     return options.scale ? std::sqrt(column.mean_square * correction) : column.prescale;
   };
   scaler_model<T> model = scale_columns<T>(
-      summary, 0, varies, [&](const column_moment& column) { return column.centred(1 / spread(column)); });
+      summary, 0, 1, varies, [&](const column_moment& column) { return column.centred(1 / spread(column)); });
   model.scale = stored_vector<T>::of(summary.columns, [&](const column_moment& column) {
     return varies(column) ? spread(column) / column.prescale : 1.0;
   });

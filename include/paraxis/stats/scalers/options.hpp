@@ -14,13 +14,19 @@ namespace paraxis {
 struct minmax_scaler_options {
   double low = 0;   ///< Where each column's minimum goes. Both ends are rounded to the scalar type.
   double high = 1;  ///< Where its maximum goes.
+  /// A column counts as constant if its range is at most this share of its largest magnitude.
+  double constant_tolerance = 0;
+  /// Map a constant column as one of range 1, as scikit-learn does. Otherwise it is only shifted.
+  bool stretch_constants = false;
   progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
 struct standard_scaler_options {
-  double ddof = 1;               ///< Variances divide by the rows' total weight less this.
-  bool centre = true;            ///< False subtracts no mean, so that zeros stay zeros.
-  bool scale = true;             ///< False divides by no deviation.
+  double ddof = 1;     ///< Variances divide by the rows' total weight less this.
+  bool centre = true;  ///< False subtracts no mean, so that zeros stay zeros.
+  bool scale = true;   ///< False divides by no deviation.
+  /// A column counts as constant if its range is at most this share of its largest magnitude.
+  double constant_tolerance = 0;
   progress_callback progress{};  ///< Told of each pass, and can cancel.
 };
 
@@ -31,6 +37,9 @@ struct option_list<minmax_scaler_options> {
   static void visit(auto& options, auto&& option) {
     option("low", options.low);
     option("high", options.high);
+    option("constant_tolerance", options.constant_tolerance, may_be_unsaved{},
+           not_negative{"constant_tolerance"});
+    option("stretch_constants", options.stretch_constants, may_be_unsaved{});
   }
 };
 
@@ -40,11 +49,14 @@ struct option_list<standard_scaler_options> {
     option("ddof", options.ddof, not_negative{"ddof"});
     option("centre", options.centre, may_be_unsaved{});
     option("scale", options.scale, may_be_unsaved{});
+    option("constant_tolerance", options.constant_tolerance, may_be_unsaved{},
+           not_negative{"constant_tolerance"});
   }
 };
 
 template <class T>
 void validate_scaler(const minmax_scaler_options& options) {
+  check_each_option(options);
   const auto require_range = [&](bool holds, const auto&... fault) {
     require(holds, "the range from ", options.low, " to ", options.high, " ", fault...);
   };
