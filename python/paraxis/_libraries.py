@@ -1,6 +1,7 @@
 """The array libraries that tables come from, and that results go back to. None is imported here."""
 
 import sys
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ Array = Any  # Of NumPy, PyTorch, CuPy or JAX.
 _LEGACY_STREAM = 1
 _DLPACK_HOST = (1, 3)
 
-_NUMPY_NAMES = {np.dtype(code): np.dtype(code).name for code in "efdFDbB"}
+
+@cache
+def _name_of(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
 
 
 class Library:
@@ -23,7 +27,7 @@ class Library:
 
     def type_of(self, x: Array) -> str:
         """Another byte order has another name."""
-        return _NUMPY_NAMES.get(x.dtype) or str(x.dtype).removeprefix("torch.")
+        return _name_of(x.dtype)
 
     def cast(self, x: Array, dtype: str) -> Array:
         try:
@@ -88,18 +92,23 @@ class _Torch(_ByDLPack):
         return x.clone(memory_format=self.module.contiguous_format)
 
     def conjugate(self, x: Array) -> Array:
-        return x.conj().resolve_conj()
+        return x.conj().resolve_conj() if x.is_complex() else x
 
     def export(self, x: Array) -> object:
         if x.requires_grad:
             raise ValueError(
                 "paraxis computes no gradients, and this tensor requires one; pass tensor.detach()"
             )
-        x = x.resolve_conj().resolve_neg()
-        if self.gpu == NO_GPU or self.gpu == self.module.cuda.current_device():
-            return super().export(x)
+        if x.is_conj() or x.is_neg():
+            x = x.resolve_conj().resolve_neg()
+        # The protocol takes longer than a small call, and has nothing to order on our own stream.
+        if self.gpu == NO_GPU or self.module.cuda.current_stream(self.gpu).cuda_stream == 0:
+            return self.module.to_dlpack(x)
         with self.module.cuda.device(self.gpu):
             return super().export(x)
+
+    def from_dlpack(self, result: Any) -> Array:
+        return self.module.from_dlpack(result.__dlpack__())  # It is complete, so no stream need wait.
 
     def to_numpy(self, x: Array) -> Array:
         return (x.float() if x.dtype == self.module.bfloat16 else x).numpy(force=True)
@@ -137,14 +146,19 @@ class _Jax(_ByDLPack):
 NUMPY = Library()
 
 
+@cache
+def _torch_on(device: Any) -> Library:
+    if device.type not in ("cpu", "cuda"):
+        raise TypeError(f"the tensor is on the device {device}, and paraxis runs on 'cpu' or 'cuda'")
+    return _Torch(sys.modules["torch"], device, device.index if device.type == "cuda" else NO_GPU)
+
+
 def library_of(x: Any) -> Library:
     """NumPy stands for all that it can convert, such as lists, data frames and SciPy's matrices."""
     if type(x) is np.ndarray:
         return NUMPY
     if (torch := sys.modules.get("torch")) and isinstance(x, torch.Tensor):
-        if x.device.type not in ("cpu", "cuda"):
-            raise TypeError(f"the tensor is on the device {x.device}, and paraxis runs on 'cpu' or 'cuda'")
-        return _Torch(torch, x.device, x.device.index if x.is_cuda else NO_GPU)
+        return _torch_on(x.device)
     if (cupy := sys.modules.get("cupy")) and isinstance(x, cupy.ndarray):
         return _CuPy(cupy, x.device, x.device.id)
     if (jax := sys.modules.get("jax")) and isinstance(x, jax.Array):

@@ -26,16 +26,10 @@ class Compressed(NamedTuple):
         )
 
 
-def _is_scipy_like(x: object) -> bool:
-    modules = (sys.modules.get(name) for name in ("scipy.sparse", "cupyx.scipy.sparse"))
-    return any(module is not None and module.issparse(x) for module in modules)
-
-
 def compressed(x: Any, needs_rows: bool = False) -> Compressed | None:
     """None for what is not sparse. Any other format is copied to compressed rows."""
-    torch = sys.modules.get("torch")
-    is_tensor = torch is not None and isinstance(x, torch.Tensor) and x.layout != torch.strided
-    if not is_tensor and not _is_scipy_like(x):
+    is_tensor = hasattr(x, "to_sparse_csr")
+    if x.layout == sys.modules["torch"].strided if is_tensor else not hasattr(x, "tocsr"):
         return None
     if len(x.shape) != 2:
         raise ValueError(

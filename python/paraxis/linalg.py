@@ -70,7 +70,7 @@ class _Matrices(NamedTuple):
         return [self.table.library.adopt(each) for each in arrays]
 
     def shaped(self, array: Array, *shape: int) -> Array:
-        return array.reshape(self.stack + shape)
+        return array if array.shape == self.stack + shape else array.reshape(self.stack + shape)
 
     def turned(self, by_rows: Array, rows: int, cols: int) -> Array:
         """The library gives a matrix's columns as rows."""
@@ -87,7 +87,7 @@ def _matrices(a: Any, device: object, may_be_sparse: bool = False) -> _Matrices:
     if a.ndim < 2:
         raise np.linalg.LinAlgError(f"a matrix needs at least 2 dimensions, and this array has {a.ndim}")
     *stack, rows, cols = a.shape
-    if stack:
+    if len(stack) > 1:
         a = a.reshape(math.prod(stack), rows, cols)
     return _Matrices(dense_table(a, library, COMPLEX_TOO, device), tuple(stack), rows, cols, device)
 

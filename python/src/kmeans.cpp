@@ -33,7 +33,8 @@ std::tuple<held_kmeans, exported> fit_kmeans(const table& x, const nb::dict& giv
   return x.with_real([&]<class T>(T /*type*/) {
     const kmeans<T> facade(options);
     return run(x, [&](const auto& where) {
-      detail::kmeans_model<T> model = detail::fit_kmeans<T>(where, x.weighted<T>(), options, {});
+      detail::kmeans_model<T> model =
+          detail::fit_kmeans<T>(where, x.weighted<T>(), options, detail::eigen_allocator{});
       const result labels =
           model.has_labels ? delivered(x, where.k, model.labels) : labels_of(where, x, model, options);
       model.labels = {};
@@ -108,8 +109,8 @@ nb::tuple fit_stack(const table& x, const nb::dict& given) {
   std::vector<batch_status> statuses;
   const std::vector<result> found = x.with_real([&]<class T>(T /*type*/) {
     return run(x, [&](const auto& where) {
-      const auto model =
-          detail::fit_batch<T>(where, {x.in<T>(), x.rows(), x.cols(), x.count(), x.spacing()}, options, {});
+      const auto model = detail::fit_batch<T>(where, {x.in<T>(), x.rows(), x.cols(), x.count(), x.spacing()},
+                                              options, detail::eigen_allocator{});
       statuses = model.statuses;
       return std::vector{result(model.centroids), delivered(x, where.k, model.labels).transposed(),
                          result(model.inertias), result(model.iterations)};

@@ -42,7 +42,8 @@ detail::batch_model<T> batch_of(const K& k, const table& a, bool is_hermitian, s
   const progress_callback watch = released_gil::watch;
   const detail::batch_request request{
       is_hermitian, vectors, read, {batched_svd_options{}.max_sweeps, 0}, {watch, "batch"}};
-  return detail::make_batch_model<T>(k, {a.dense<T>(), a.spacing()}, a.count(), request, {}, {});
+  return detail::make_batch_model<T>(k, {a.dense<T>(), a.spacing()}, a.count(), request,
+                                     detail::eigen_allocator{}, detail::eigen_allocator{});
 }
 
 nb::tuple one_svd(const table& a, const nb::dict& given) {

@@ -15,8 +15,9 @@ held_pca fit_pca(const table& x, const nb::dict& given) {
   const auto options = options_from<pca_options>(given);
   return x.with_real([&]<class T>(T /*type*/) {
     pca<T> facade(options);
-    auto model =
-        run(x, [&](const auto& where) { return detail::fit_pca<T>(where, x.weighted<T>(), options, {}); });
+    auto model = run(x, [&](const auto& where) {
+      return detail::fit_pca<T>(where, x.weighted<T>(), options, detail::eigen_allocator{});
+    });
     return held_pca{holding(std::move(facade), std::move(model))};
   });
 }
