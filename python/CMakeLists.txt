@@ -12,7 +12,8 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 # With nanobind's back end in a package of its own, one wheel serves every Python from 3.10.
-nanobind_add_module(paraxis_python BACKEND_MODULE nanobind_backend NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK ${sources})
+nanobind_add_module(paraxis_python BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend
+  NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK ${sources})
 set(package ${CMAKE_CURRENT_BINARY_DIR}/paraxis)
 set_target_properties(paraxis_python PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)

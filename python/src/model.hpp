@@ -68,7 +68,7 @@ void bind_part(nb::class_<Held>& bound, const char* name, Part part) {
     return held.visit([&](const auto& facade) {
       const auto value = part(model_in(facade));
       if constexpr (std::constructible_from<result, decltype(value)>) {
-        return nb::cast(exported(result(value)));
+        return nb::cast(static_cast<exported>(result(value)));
       } else {
         return nb::cast(value);
       }

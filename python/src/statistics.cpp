@@ -41,8 +41,8 @@ nb::tuple odd_rows(const table& x, nb::handle rule, std::optional<double> factor
     return run(
         x, [&](const auto& where) { return detail::flag_outliers<T>(where.k, x.weighted<T>(), options); });
   });
-  const auto fences = [&](auto end) {
-    return exported(result(detail::stored_vector<double>::of(found.fences, end)));
+  const auto fences = [&](auto end) -> exported {
+    return result(detail::stored_vector<double>::of(found.fences, end));
   };
   return nb::make_tuple(exported(result(found.rows)), fences(&value_range::low), fences(&value_range::high),
                         exported(result(found.squared_distances)), found.limit, listed(found.warnings));

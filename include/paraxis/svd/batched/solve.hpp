@@ -27,7 +27,7 @@ class inverted_batch {
         w_(converted_copy<S>(k, model.v.ref())) {
     const index_t size = model.values.rows();
     const std::vector<real_of<T>> values = on_host(k, model.values.cref().transposed());
-    const double cut = rank_cut<double>(model.rows, model.cols, epsilon_of<T>, tolerance);
+    const auto cut = rank_cut<double>(model.rows, model.cols, epsilon_of<T>, tolerance);
     const auto counts = [&](index_t col) { return values[col] > cut * values[col - col % size]; };
     scale_each_column(k, u_.ref(), [&](index_t col) { return counts(col) ? 1.0 : 0.0; });
     scale_each_column(k, w_.ref(), [&](index_t col) { return counts(col) ? 1 / double{values[col]} : 0.0; });
