@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import Any, ClassVar, Generic, TypeVar
@@ -22,6 +23,13 @@ Fitted = TypeVar("Fitted", bound="Estimator[Any]")
 
 # For an estimator that takes no weights in scikit-learn, so that pipelines which route some work unchanged.
 UNWEIGHTED = {"sample_weight": False}
+
+
+def _checksum_of(state: Mapping[str, Any]) -> int:
+    """Of what a pickle holds of a fit beside the saved model, which has a checksum of its own."""
+    names = ("n_features_in_", "feature_names_in_", "classes_", "_explained")
+    small = repr([np.asarray(state.get(name)).tolist() for name in names]).encode()
+    return zlib.crc32(np.asarray(state.get("labels_", []), np.int32).tobytes(), zlib.crc32(small))
 
 
 class Estimator(BaseEstimator, Generic[Model]):
@@ -115,14 +123,15 @@ class Estimator(BaseEstimator, Generic[Model]):
             file = _native.ModelFile([], {})
             self._fitted().add_to(file)
             state["_model"] = file.to_bytes()
+            state["_checksum"] = _checksum_of(state)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_model" in state:
-            state = {
-                **state,
-                "_model": self._load(_native.ModelFile.from_bytes(state["_model"], "the pickled model")),
-            }
+        state = dict(state)
+        if "_model" in state or "_checksum" in state:
+            if state.pop("_checksum", None) != _checksum_of(state) or "_model" not in state:
+                raise ValueError("the pickled model is damaged: its fitted attributes fail their checksum")
+            state["_model"] = self._load(_native.ModelFile.from_bytes(state["_model"], "the pickled model"))
         self.__dict__.update(state)
 
 

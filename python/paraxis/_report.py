@@ -22,10 +22,12 @@ class Report:
         Path(path).write_text(self.html, encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's styles and script apart from the notebook's.
+        # A frame keeps the page's styles and script apart from the notebook's. Its links need a base, or
+        # they would load the notebook's address.
+        page = self.html.replace("<head>", '<head><base href="about:srcdoc">', 1)
         return (
             '<iframe title="PCA report" sandbox="allow-scripts allow-downloads" '
-            f'srcdoc="{html.escape(self.html)}" style="width: 100%; height: 900px; border: 0"></iframe>'
+            f'srcdoc="{html.escape(page)}" style="width: 100%; height: 900px; border: 0"></iframe>'
         )
 
 

@@ -73,6 +73,14 @@ def test_any_damage_to_a_pickled_model_is_refused(blobs, rng):
                 paraxis.PCA().__setstate__({**state, "_model": damaged})
 
 
+def test_damaged_labels_are_refused_too(blobs):
+    kmeans = paraxis.KMeans(3).fit(blobs)
+    whole = bytearray(pickle.dumps(kmeans))
+    whole[whole.index(kmeans.labels_.tobytes())] ^= 1
+    with pytest.raises(ValueError, match="damaged"):
+        pickle.loads(whole)
+
+
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("[ckmps]*")), ids=lambda path: path.stem)
 def test_released_files_open_or_say_why_not(path):
     if "complex" in path.stem or "values" in path.stem:

@@ -49,7 +49,8 @@ def test_a_report_shows_itself_and_keeps_names_as_text(blobs, tmp_path):
     assert "<script>alert" not in report.html
     assert "Blobs &amp; co" in report.html
     assert f"{100 * pca.explained_variance_ratio_[0]:.2f}%" in report.html
-    assert html.unescape(re.search(r'srcdoc="([^"]*)"', report._repr_html_())[1]) == report.html
+    framed = html.unescape(re.search(r'srcdoc="([^"]*)"', report._repr_html_())[1])
+    assert framed.split('<base href="about:srcdoc">') == re.split("(?<=<head>)", report.html)
     report.save(tmp_path / "page.html")
     assert (tmp_path / "page.html").read_text(encoding="utf-8") == report.html
     with pytest.raises(ValueError, match=r"299|another table|fitted"):
