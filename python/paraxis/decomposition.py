@@ -141,6 +141,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
 
     def partial_fit(self: Self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
         """Adds any number of dense rows. The model is that of all the rows so far. It cannot follow `fit`."""
+        if self.svd_solver in ("arpack", "randomized"):
+            raise ValueError(
+                f"partial_fit cannot use svd_solver={self.svd_solver!r}, which reads all rows again"
+            )
         table, earlier = self._next_table(X, sample_weight)
         model = _native.Pca.partial_fit(
             require_dense(table, "partial_fit").native, self._options(table), earlier

@@ -82,6 +82,13 @@ def test_a_bad_parameter(blobs, estimator, words):
         estimator.fit(blobs)
 
 
+def test_partial_fit_refuses_what_it_cannot_honour(blobs):
+    with pytest.raises(ValueError, match="svd_solver='arpack'"):
+        paraxis.PCA(svd_solver="arpack").partial_fit(blobs)
+    with pytest.raises(ValueError, match="partial_fit from the start"):
+        paraxis.PCA().fit(blobs).partial_fit(blobs)
+
+
 def test_a_gpu_that_is_not_there(blobs):
     with pytest.raises(RuntimeError, match=r"GPU|CUDA"):
         paraxis.PCA(device="cuda:99").fit(blobs)
