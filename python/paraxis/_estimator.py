@@ -138,7 +138,12 @@ class Estimator(BaseEstimator, Generic[Model]):
 class Transformer(TransformerMixin, Estimator[HostModel]):
     """Its model lies on the host, and works in float32 or float64."""
 
+    _compiled: type[HostModel]
     _reads: ClassVar[Types] = NARROW_TOO
+
+    @classmethod
+    def _load(cls, file: _native.ModelFile) -> HostModel:
+        return cls._compiled.load(file)
 
     def _training_table(self, X: object, sample_weight: object = None) -> Table:
         return weigh(as_table(X, self._reads, self.device), sample_weight)

@@ -53,6 +53,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer[_native.
         As in scikit-learn. The centres are read-only.
     """
 
+    _compiled = _native.Kmeans
+
     def __init__(
         self,
         n_clusters: int = 8,
@@ -165,10 +167,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer[_native.
             {**self.__dict__, "init": self.init(rows, self.n_clusters, random_state=state)}
             for _ in range(count)
         ]
-
-    @classmethod
-    def _load(cls, file: _native.ModelFile) -> _native.Kmeans:
-        return _native.Kmeans.load(file)
 
     @classmethod
     def _parameters_of(cls, options: Mapping[str, Any]) -> dict[str, Any]:

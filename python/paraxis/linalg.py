@@ -16,7 +16,7 @@ import numpy as np
 
 from . import _native
 from ._arguments import Options, choice, flag, real, whole
-from ._libraries import Array, Library, library_of
+from ._libraries import Array
 from ._sparse import compressed
 from ._tables import COMPLEX_TOO, Table, as_type, dense_array, dense_table, sparse_table
 from ._warnings import raise_first, warn_of
@@ -57,8 +57,8 @@ class _Matrices(NamedTuple):
         shorter, longer = sorted((self.rows, self.cols))
         return bool(self.stack) and (0 in self.stack or (shorter <= 1024 and longer <= 16384))
 
-    def one_by_one(self, solve: Callable[[int, Array], Sequence[Array]]) -> list[Array]:
-        found = [solve(index, matrix) for index, matrix in enumerate(self.table.array)]
+    def one_by_one(self, solve: Callable[[Array], Sequence[Array]]) -> list[Array]:
+        found = [solve(matrix) for matrix in self.table.array]
         stacks = [self.table.library.stack(list(parts)) for parts in zip(*found, strict=True)]
         return [each.reshape(self.stack + tuple(each.shape[1:])) for each in stacks]
 
@@ -104,7 +104,7 @@ def _svd(a: _Matrices, vectors: str, k: int | None, check: bool) -> list[Array]:
     """S, and any U and Vh."""
     options = {"vectors": vectors, **_truncation(a, k)}
     if a.stack and not (a.is_batch and k is None):
-        return a.one_by_one(lambda _, matrix: _svd(_matrices(matrix, a.device), vectors, k, check))
+        return a.one_by_one(lambda matrix: _svd(_matrices(matrix, a.device), vectors, k, check))
     values, u, v = a.take((_native.stacked_svd if a.stack else _native.svd)(a.table.native, options), check)
     count = k or min(a.rows, a.cols)
     if vectors == "none":
@@ -187,7 +187,7 @@ def _eigh(a: _Matrices, uplo: str | None, vectors: bool, k: int | None, check: b
             raise ValueError("a sparse matrix needs both of its triangles, so UPLO must be None")
         options["triangle"] = choice("UPLO", str(uplo).upper(), {"L": "lower", "U": "upper"})
     if a.stack and not (a.is_batch and k is None):
-        return a.one_by_one(lambda _, matrix: _eigh(_matrices(matrix, a.device), uplo, vectors, k, check))
+        return a.one_by_one(lambda matrix: _eigh(_matrices(matrix, a.device), uplo, vectors, k, check))
     values, v = a.take((_native.stacked_eigh if a.stack else _native.eigh)(a.table.native, options), check)
     count = k or a.rows
     return [a.shaped(values, count), a.turned(v, a.rows, count)] if vectors else [a.shaped(values, count)]
@@ -247,13 +247,13 @@ def pinv(
     if 0 in matrices.stack:
         return matrices.shaped(matrices.table.array, matrices.cols, matrices.rows)
     if matrices.stack and not matrices.is_batch:
-        return matrices.one_by_one(lambda _, matrix: [pinv(matrix, tolerance, device=device)])[0]
+        return matrices.one_by_one(lambda matrix: [pinv(matrix, tolerance, device=device)])[0]
     invert = _native.stacked_inverse if matrices.stack else _native.inverse
     inverses = matrices.take(invert(matrices.table.native, None, tolerance))[0]
     return matrices.turned(inverses, matrices.cols, matrices.rows)
 
 
-def _in_common(a: Any, b: Any) -> tuple[Array, Array, Library]:
+def _in_common(a: Any, b: Any) -> tuple[Array, Array]:
     """In one library and type."""
     if compressed(a) is not None or compressed(b) is not None:
         raise TypeError("this needs dense matrices, and got a sparse one")
@@ -263,7 +263,7 @@ def _in_common(a: Any, b: Any) -> tuple[Array, Array, Library]:
     a, b = as_type(a, library, COMPLEX_TOO), as_type(b, library, COMPLEX_TOO)
     common = np.result_type(library.type_of(a), library.type_of(b)).name
     a, b = (each if library.type_of(each) == common else library.cast(each, common) for each in (a, b))
-    return a, b, library
+    return a, b
 
 
 def _solve_one(a: _Matrices, b: Array, tolerance: float | None) -> LstsqResult:
@@ -293,7 +293,7 @@ def _solve_stack(a: _Matrices, b: Array, tolerance: float | None) -> LstsqResult
             "lstsq takes a stack of one or more matrices of up to 16384 x 1024; solve others singly"
         )
     by_rows = b.swapaxes(-1, -2).reshape(count * width, a.rows)
-    targets = dense_table(by_rows, library_of(b), COMPLEX_TOO, a.device).native
+    targets = dense_table(by_rows, a.table.library, COMPLEX_TOO, a.device).native
     solution, norms, ranks, values = a.take(_native.stacked_inverse(a.table.native, targets, tolerance))
     return LstsqResult(
         a.turned(solution, a.cols, width),
@@ -319,7 +319,7 @@ def lstsq(a: Any, b: Any, rcond: float | None = None, *, device: object = None) 
     solution, residuals, rank, singular_values
         As in NumPy: the residuals are sums of squares, and for one matrix empty unless m > n = rank.
     """
-    a, b, _ = _in_common(a, b)
+    a, b = _in_common(a, b)
     matrices = _matrices(a, device)
     is_vector = b.ndim == a.ndim - 1
     if b.ndim > a.ndim or tuple(b.shape[: a.ndim - 1]) != tuple(a.shape[:-1]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
@@ -26,8 +26,6 @@ _CANNOT_CENTRE = "Cannot center sparse matrices: pass `with_mean=False` instead.
 
 
 class _Scaler(OneToOneFeatureMixin, Transformer["_native.Scaler"]):
-    _compiled: ClassVar[type[_native.Scaler]]
-
     copy: bool
 
     def fit(self: Self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
@@ -75,10 +73,6 @@ class _Scaler(OneToOneFeatureMixin, Transformer["_native.Scaler"]):
         in_place = not copy and table.array is X and _can_overwrite(table, model.dtype)
         scaled = model.apply(table.native, is_inverse, in_place)
         return X if in_place else table.library.adopt(scaled)
-
-    @classmethod
-    def _load(cls, file: _native.ModelFile) -> _native.Scaler:
-        return cls._compiled.load(file)
 
 
 def _can_overwrite(table: Table, dtype: str) -> bool:
