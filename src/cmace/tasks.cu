@@ -19,7 +19,6 @@ PARAXIS_ENTRY_TASK(cut_windows<std::uint8_t>);
 PARAXIS_ENTRY_TASK(divide_by_power);
 PARAXIS_ENTRY_TASK(fill_gaussian);
 PARAXIS_ENTRY_TASK(fill_roots);
-PARAXIS_ENTRY_TASK(finish_lattice);
 PARAXIS_ENTRY_TASK(fold_each_row);
 PARAXIS_ENTRY_TASK(fourier_pass);
 PARAXIS_ENTRY_TASK(match_spectrum);
@@ -30,6 +29,7 @@ PARAXIS_ENTRY_TASK(scale_pixels<std::uint8_t, double>);
 PARAXIS_ENTRY_TASK(start_lattice);
 PARAXIS_ENTRY_TASK(tabulate_bumps);
 PARAXIS_ENTRY_TASK(widen_filter);
+PARAXIS_ENTRY_TASK(write_factors);
 
 PARAXIS_ITEM_TASK(advance_lattice);
 PARAXIS_ITEM_TASK(compare_rows);

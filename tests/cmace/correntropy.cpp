@@ -72,27 +72,54 @@ RESIDENT_TEST("a looser tolerance bounds the kernel's error", "[correntropy]") {
   }
 }
 
+/// The largest entry of V L's first column, scaled to be that of V times its inverse, less the identity's.
+template <class K>
+double residual_of_factors(const K& k, const std::vector<double>& v, index_t leaf) {
+  const index_t size = std::ssize(v);
+  const placed<double> factors(shape{2, size}, {row_major}, k.on_device);
+  const auto row_of_v = detail::upload(k, v);
+  detail::factor_inverse(k, row_of_v.cref(), 1.0, factors.ref(), leaf);
+  const matrix found = factors.read();
+  const vector lower = found.row(0);
+  CHECK(found(1, 0) == 0);
+  CHECK(found.row(1).tail(size - 1) == found.row(0).tail(size - 1).reverse());
+  double worst = 0;
+  for (index_t row = 0; row < size; ++row) {
+    long double entry = 0;
+    for (index_t col = 0; col < size; ++col) entry += v[std::abs(row - col)] * lower.data()[col];
+    worst = std::max(worst, std::abs(static_cast<double>(entry) * lower[0] - (row == 0 ? 1 : 0)));
+  }
+  return worst;
+}
+
+/// A sum of fading waves is positive definite, and has no short predictor.
+std::vector<double> fading_waves(index_t size) {
+  std::vector<double> v(size);
+  for (index_t lag = 0; lag < size; ++lag) {
+    const auto l = static_cast<double>(lag);
+    v[lag] = 1 / std::sqrt(1 + l) + std::cos(0.7 * l) * std::exp(-l / 400);
+  }
+  return v;
+}
+
 RESIDENT_TEST("the factors of V's inverse hold across the edges of steps and segments", "[correntropy]") {
-  const auto k = on.executor();
   for (const index_t size : {1, 2, 128, 129, 130, 768, 769, 897, 1700}) {
     CAPTURE(size);
-    // A sum of fading waves is positive definite, and has no short predictor.
-    std::vector<double> v(size);
-    for (index_t lag = 0; lag < size; ++lag) {
-      const auto l = static_cast<double>(lag);
-      v[lag] = 1 / std::sqrt(1 + l) + std::cos(0.7 * l) * std::exp(-l / 400);
-    }
-    const placed<double> factors(shape{2, size}, {row_major}, k.on_device);
-    detail::factor_inverse(k, detail::upload(k, v).data(), 1.0, factors.ref());
-    const matrix found = factors.read();
-    double worst = 0;
-    for (index_t row = 0; row < size; ++row) {
-      double entry = row == 0 ? -1 : 0;  // L's first column times its first entry is the inverse's.
-      for (index_t col = 0; col < size; ++col) entry += v[std::abs(row - col)] * found(0, col) * found(0, 0);
-      worst = std::max(worst, std::abs(entry));
-      CHECK(found(1, row) == (row == 0 ? 0 : found(0, size - row)));
-    }
-    CHECK(worst < 1e-12);
+    CHECK(residual_of_factors(on.executor(), fading_waves(size), size) < 1e-12);
+  }
+}
+
+RESIDENT_TEST("Schur's steps by halves invert V, or find that it is not definite", "[correntropy]") {
+  for (const auto& [size, leaf] : {std::pair{3, 1}, {12, 1}, {100, 7}, {1025, 128}, {1700, 300}}) {
+    CAPTURE(size, leaf);
+    std::vector<double> v = fading_waves(size);
+    CHECK(residual_of_factors(on.executor(), v, leaf) < 1e-12);
+    v.back() = 2 * v.front();
+    CHECK_REFUSES(residual_of_factors(on.executor(), v, leaf), "not positive definite");
+
+    // That of a blank image, whose condition number is about the square of its size.
+    for (index_t lag = 0; lag < size; ++lag) v[lag] = static_cast<double>(size - lag);
+    CHECK(residual_of_factors(on.executor(), v, leaf) < 1e-15 * size * size + 1e-14);
   }
 }
 

@@ -30,10 +30,10 @@ struct correlation_shape {
   index_t lags;
 };
 
-// The last is too long for a GPU's shared memory.
-constexpr correlation_shape shapes[] = {{{1, 1}, 1, 1},      {{3, 4}, 3, 4},      {{17, 9}, 9, 9},
-                                        {{37, 50}, 7, 44},   {{601, 33}, 33, 33}, {{2, 200}, 200, 200},
-                                        {{5, 8200}, 3, 8000}};
+// Their transforms have factors of 2, 3 and 5. The last is too long for a GPU's shared memory.
+constexpr correlation_shape shapes[] = {{{1, 1}, 1, 1},       {{3, 4}, 3, 4},       {{17, 9}, 9, 9},
+                                        {{37, 50}, 7, 44},    {{601, 33}, 33, 33},  {{2, 200}, 200, 200},
+                                        {{3, 300}, 300, 300}, {{3, 700}, 700, 700}, {{5, 8200}, 3, 8000}};
 
 RESIDENT_TEST("signals are filtered as by plain sums", "[correlation]") {
   index_t turn = 0;
@@ -46,11 +46,15 @@ RESIDENT_TEST("signals are filtered as by plain sums", "[correlation]") {
       CAPTURE(size, how);
       const auto first = on.output({size.rows, lags}, how);
       const auto second = on.output({size.rows, lags}, how);
-      filter_signals(
-          on.executor(),
-          {{on.resident(x, how).cref()}, on.resident(filters, how).cref(), {first.ref(), second.ref()}});
+      const auto k = on.executor();
+      const auto signals = on.resident(x, how);
+      const auto prepared =
+          transform_filters(k, on.resident(filters, how).cref(), size.rows, size.cols, lags);
+      filter_signals(k, prepared, {{signals.cref()}, {first.ref(), second.ref()}});
       CHECK(near(first.read(), expected[0], 1e-13));
       CHECK(near(second.read(), expected[1], 1e-13));
+      filter_signals(k, prepared, {{signals.cref()}, {detail::matrix_ref<double>{}, first.ref()}});
+      CHECK(near(first.read(), expected[1], 1e-13));
     }
   }
 }

@@ -46,7 +46,7 @@ cmace_model train(const context<K>& where, const image_set& images, const std::v
   const buffer<double> v = sums.by_lag(x, {options.progress, "lags"});
   stage(options.progress, "inverse").report(0.0);
   const buffer<double> factors = k.template allocate<double>(2, x.cols);
-  factor_inverse(k, v.data(), 1 + options.white_noise, factors.ref());
+  factor_inverse(k, v.cref(), 1 + options.white_noise, factors.ref());
   const buffer<double> t = sums.matrix(factors.cref(), x, x, {options.progress, "matrix"});
   model.solution = weigh_images(download(k, t.cref()), targets, options.regularization, images.blanks());
 

@@ -9,7 +9,7 @@
 #include "paraxis/backend/common/context.hpp"
 #include "paraxis/cmace/kernel_features.hpp"
 #include "paraxis/cmace/options.hpp"
-#include "paraxis/cmace/toeplitz_tasks.hpp"
+#include "paraxis/cmace/toeplitz.hpp"
 
 // The correntropy vector v and matrix T, by the direct or the factored method, for resident images and a
 // kernel of peak 1.
@@ -39,48 +39,6 @@ inline correntropy_method resolve(correntropy_method asked, const pixel_range& r
   const double factored = static_cast<double>(levels) * (2 + n / 200);
   const double direct = static_cast<double>(pixels) * (1.5 * n + 1);
   return fits && factored <= direct ? correntropy_method::factored : correntropy_method::direct;
-}
-
-/// The inverse of V, a symmetric Toeplitz matrix, as the factors of `finish_lattice`.
-template <filter_kernels K>
-void factor_inverse(const K& k, const double* column, double diagonal_gain,
-                    const matrix_ref<double>& factors) {
-  const index_t size = factors.cols;
-  const buffer<double> workspace = k.template allocate<double>(2, 2 * size + 1);
-  const auto lattice_at = [&](double* start) {
-    return toeplitz_lattice{start, start + size, start + 2 * size, size};
-  };
-  toeplitz_lattice now = lattice_at(workspace.data());
-  toeplitz_lattice next = lattice_at(workspace.data() + workspace.cols());
-  const index_t segments = ceil_div(size, advance_lattice::segment);
-  const buffer<double> scratch = k.template allocate<double>(2 * segments, advance_lattice::width);
-
-  k.for_entries(size, 1, start_lattice{column, diagonal_gain, now});
-  for (index_t order = 1; order < size; order += advance_lattice::steps) {
-    k.for_items(segments, advance_lattice{now, next, order, scratch.ref()});
-    std::swap(now, next);
-  }
-  k.for_entries(size, 1, finish_lattice{column, diagonal_gain, now, factors});
-  require(download(k, factors.read_only().block(0, 0, 1, 1)).front() > 0,
-          "the Toeplitz matrix of v is not positive definite");
-}
-
-/// Multiplies each row by V's inverse and by `gain`. A convolution is done as a correlation, reversing its
-/// input and its output.
-template <filter_kernels K>
-void apply_inverse(const K& k, const matrix_ref<const double>& factors, const matrix_ref<double>& rows,
-                   double gain) {
-  const partition bands = in_bounded_pieces<K>(rows.rows, 3 * rows.cols);
-  const buffer<double> workspace = k.template allocate<double>(3 * bands.piece, rows.cols, signal_order<K>);
-  for (index_t band = 0; band < bands.count(); ++band) {
-    const matrix_ref<double> x = rows.middle_rows(bands.first(band), bands.size(band));
-    const auto part = [&](index_t which) { return workspace.ref().middle_rows(which * bands.piece, x.rows); };
-    filter_signals(k, {{x}, factors, {part(0), part(1)}});
-    for (const index_t f : {0, 1}) {
-      filter_signals(k, {{part(f).mirrored()}, factors.middle_rows(f, 1), {part(2).mirrored()}});
-      scale_into(k, part(2), x, f == 0 ? epilogue{gain} : epilogue{-gain, true});
-    }
-  }
 }
 
 /// out = T(a, b), term by term. `a`, `b` and `out` are packed by rows. Each of several ranks writes only some
@@ -169,20 +127,19 @@ class correntropy_sums {
   }
 
   /// For some channels F of the images, L' F and then U' F, each with a column for an image.
-  [[nodiscard]] std::array<matrix_ref<const double>, 2> whiten(const matrix_ref<const double>& factors,
-                                                               signal_set signals,
+  [[nodiscard]] std::array<matrix_ref<const double>, 2> whiten(const filter_spectra& factors,
+                                                               const signal_set& signals,
                                                                const buffer<double>& workspace) const {
-    signals.keeps_rows_together = signal_order<K> == row_major;
-    filtering job{signals, factors, {}};
+    filtering job{signals, {}};
     std::array<matrix_ref<const double>, 2> columns;
     for (const index_t f : {0, 1}) {
       double* const data = &workspace.ref()(f, 0);
-      job.out[f] = packed_ref(data, signals.count(), signals.length(), signal_order<K>, K::on_device);
-      columns[f] = packed_ref(data, signals.values.rows, signals.channels * signals.length(), signal_order<K>,
-                              K::on_device)
-                       .transposed();
+      job.out[f] = packed_ref(data, signals.count(), signals.length(), row_major, K::on_device);
+      columns[f] =
+          packed_ref(data, signals.values.rows, signals.channels * signals.length(), row_major, K::on_device)
+              .transposed();
     }
-    filter_signals(k_, job);
+    filter_signals(k_, factors, job);
     return columns;
   }
 
@@ -192,10 +149,12 @@ class correntropy_sums {
     const bool is_symmetric = a.data == b.data;
     const index_t other_rows = is_symmetric ? 0 : b.rows;
     const std::pair<index_t, index_t> channels = own_share(features.rank());
-    const partition chunks = in_bounded_pieces<K>(channels.second, 2 * (a.rows + other_rows) * a.cols);
+    const partition chunks = in_signal_batches<K>(channels.second, 2 * (a.rows + other_rows), a.cols);
     const buffer<double> workspace = k_.template allocate<double>(2, chunks.piece * a.rows * a.cols);
     const buffer<double> other_workspace =
         k_.template allocate<double>(2, chunks.piece * other_rows * a.cols);
+    const filter_spectra filters =
+        transform_filters(k_, factors, chunks.piece * std::max(a.rows, b.rows), a.cols, a.cols);
     const buffer<double> term = k_.template allocate<double>(a.rows, b.rows);
     for (index_t chunk = 0; chunk < chunks.count(); ++chunk) {
       stage.report(chunk, chunks.count());
@@ -203,8 +162,8 @@ class correntropy_sums {
         return signal_set{images, features.of(images).map, chunks.size(chunk),
                           channels.first + chunks.first(chunk)};
       };
-      const auto left = whiten(factors, channels_of(a), workspace);
-      const auto right = is_symmetric ? left : whiten(factors, channels_of(b), other_workspace);
+      const auto left = whiten(filters, channels_of(a), workspace);
+      const auto right = is_symmetric ? left : whiten(filters, channels_of(b), other_workspace);
       for (const index_t f : {0, 1}) {
         if (is_symmetric) {
           herk(k_, left[f], term.ref());

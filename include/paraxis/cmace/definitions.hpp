@@ -134,7 +134,7 @@ buffer<double> correntropy_by_pair(const K& k, const table_ref& a, const table_r
   require_shape(lags.pixels(), 1, length, "v");
 
   const buffer<double> factors = k.template allocate<double>(2, length);
-  factor_inverse(k, lags.pixels().data, 1, factors.ref());
+  factor_inverse(k, lags.pixels(), 1, factors.ref());
   const pixel_range range = first.range().with(second.range());
   const correntropy_method method =
       resolve(options.method, range, width, std::min(first.pixels().rows, second.pixels().rows), length);

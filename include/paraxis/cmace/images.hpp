@@ -19,9 +19,12 @@
 // Brings users' images, one a row, into a back end's memory, and results back out.
 namespace paraxis::detail {
 
-/// The storage order that the FFT kernels write fastest, with one signal a row.
+/// Batches of items that each take so many signals. Long signals get more memory, or too few of them would
+/// be in hand to keep the back end busy.
 template <class K>
-inline constexpr storage_order signal_order = K::on_device ? row_major : column_major;
+partition in_signal_batches(index_t items, index_t signals_each, index_t length) {
+  return in_bounded_pieces<K>(items, signals_each * std::min(length, index_t{1} << 17));
+}
 
 /// Between resident matrices.
 template <class From, class To, any_executor K>

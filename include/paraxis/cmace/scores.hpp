@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "paraxis/cmace/cmace_filter.hpp"
@@ -64,8 +63,7 @@ template <filter_kernels K, class Model>
 void correlate_tiles(const K& k, const Model& model, image_shape shape, const matrix_ref<const double>& scene,
                      const matrix_ref<double>& map, const stage& stage) {
   const auto places_for = [](index_t filter, index_t places) {
-    const auto side =
-        static_cast<index_t>(std::bit_ceil(static_cast<std::size_t>(std::max<index_t>(3 * filter, 128))));
+    const auto side = power_of_two_from(std::max<index_t>(3 * filter, 128));
     return partition{places, std::min(places, side - filter + 1)};
   };
   const partition down = places_for(shape.height, map.rows);

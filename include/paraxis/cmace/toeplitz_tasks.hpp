@@ -31,8 +31,8 @@ PARAXIS_HOST_DEVICE void mix_pairs(const Team& team, double* x, double* y, index
 }
 
 /// Schur's and Levinson's recursions, which take the same step: (x[i], y[i]) <- (x[i] + k y[i - 1], y[i - 1]
-/// + k x[i]). Up to the order reached, x and y hold Levinson's predictor and its reverse. Beyond it they hold
-/// Schur's generators, whose next x gives the next reflection k.
+/// + k x[i]). Up to the order reached, x and y hold the polynomials that the steps make of 1 and 0. Beyond it
+/// they hold Schur's generators, whose next x gives the next reflection k.
 struct toeplitz_lattice {
   static constexpr double least_error = 1e-14;
 
@@ -43,14 +43,14 @@ struct toeplitz_lattice {
 };
 
 struct start_lattice {
-  const double* column;
-  double diagonal_gain;  ///< What the matrix's diagonal is multiplied by.
+  matrix_ref<const double> generators;
+  double error;
   toeplitz_lattice lattice;
 
   PARAXIS_HOST_DEVICE void operator()(index_t i, index_t /*col*/) const {
-    const double diagonal = column[0] * diagonal_gain;
-    lattice.x[i] = lattice.y[i] = i == 0 ? 1 : column[i] / diagonal;
-    if (i == 0) *lattice.error = diagonal > 0 ? 1 : 0;
+    lattice.x[i] = i == 0 ? 1 : generators(0, i - 1);
+    lattice.y[i] = i == 0 ? 0 : generators(1, i - 1);
+    if (i == 0) *lattice.error = error;
   }
 };
 
@@ -108,21 +108,18 @@ struct advance_lattice {
   }
 };
 
-/// Writes the inverse of a symmetric Toeplitz matrix as L L' - U U' (Gohberg and Semencul, 1972), where L and
-/// U are lower triangular Toeplitz matrices.
-struct finish_lattice {
-  const double* column;
-  double diagonal_gain;
-  toeplitz_lattice lattice;
-  /// The first columns of L and of U, as rows. L's diagonal is 0 unless the matrix is positive definite.
+/// Scales Levinson's predictor, which is what the steps make of 1 and 1, to the first column of L. That of U
+/// is its reverse, one place down.
+struct write_factors {
+  matrix_ref<const double> transfer;
+  double scale;
   matrix_ref<double> factors;
 
   PARAXIS_HOST_DEVICE void operator()(index_t i, index_t /*col*/) const {
-    const double error = *lattice.error;
-    const double scale =
-        error > toeplitz_lattice::least_error ? 1 / std::sqrt(error * (column[0] * diagonal_gain)) : 0;
-    factors(0, i) = lattice.x[i] * scale;
-    factors(1, i) = i == 0 ? 0 : lattice.x[lattice.size - i] * scale;
+    const index_t last = factors.cols - 1;
+    const double entry = (transfer(0, i) + transfer(1, last - i)) * scale;
+    factors(0, i) = entry;
+    factors(1, i == 0 ? 0 : last + 1 - i) = i == 0 ? 0 : entry;
   }
 };
 

@@ -96,18 +96,21 @@ struct block_transform {
 class transform_plan {
  public:
   template <class Kernel>
-  transform_plan(const session& gpu, Kernel busiest, index_t length, index_t pairs)
-      : gpu_(gpu), length_(length), roots_(gpu.allocate<phasor>(length, 1)) {
-    for_each(gpu, length, entry_at<fill_roots>{length, {roots_.data(), length}});
-    const std::size_t bytes = length * sizeof(phasor);
+  transform_plan(const session& gpu, Kernel busiest, index_t least_length, index_t pairs)
+      : gpu_(gpu),
+        length_(power_of_two_from(std::max<index_t>(least_length, 4))),
+        roots_(gpu.allocate<phasor>(length_, 1)) {
+    for_each(gpu, length_, entry_at<fill_roots>{length_, {roots_.data(), length_}});
+    const std::size_t bytes = length_ * sizeof(phasor);
     const bool fits = bytes <= gpu.limits().shared_bytes;
-    shape_ = {0, static_cast<int>(std::clamp<index_t>(length / 4, warp_size, widest_transform)),
+    shape_ = {0, static_cast<int>(std::clamp<index_t>(length_ / 4, warp_size, widest_transform)),
               fits ? bytes : 0};
     const auto affordable = static_cast<index_t>(gpu.limits().memory_bytes / 64 / bytes);
     shape_.blocks = std::min({pairs, blocks_at_once(gpu, busiest, shape_), std::max<index_t>(affordable, 1)});
-    if (!fits) overflow_ = gpu.allocate<phasor>(shape_.blocks, length);
+    if (!fits) overflow_ = gpu.allocate<phasor>(shape_.blocks, length_);
   }
 
+  [[nodiscard]] index_t length() const { return length_; }
   [[nodiscard]] index_t blocks() const { return shape_.blocks; }
 
   template <class Kernel, class... Arguments>
@@ -126,10 +129,12 @@ class transform_plan {
 };
 
 __global__ void __launch_bounds__(widest_transform)
-    gains_kernel(block_transform fft, signal_set filter, phasor* gains) {
-  fft.forward(filter, 0);
-  for (const index_t at : share(block_team{}, fft.length))
-    gains[at] = conjugate(fft.scratch()[at]) * (1 / static_cast<double>(fft.length));
+    gains_kernel(block_transform fft, matrix_ref<const double> filters, phasor* gains) {
+  for (index_t f = blockIdx.x; f < filters.rows; f += gridDim.x) {
+    fft.forward({filters.middle_rows(f, 1)}, 0);
+    for (const index_t at : share(block_team{}, fft.length))
+      gains[f * fft.length + at] = conjugate(fft.scratch()[at]) * (1 / static_cast<double>(fft.length));
+  }
 }
 
 __global__ void __launch_bounds__(widest_transform)
@@ -185,23 +190,33 @@ struct fold_rows {
 
 }  // namespace
 
-void filter_signals(const executor& k, const filtering& job) {
-  const transform_plan plan(k.gpu(), filter_kernel, job.length(), ceil_div(job.signals.count(), 2));
-  const buffer<phasor> gains = k.allocate<phasor>(job.length(), 1);
-  for (index_t f = 0; f < job.filters.rows; ++f) {
-    plan.run(gains_kernel, 1, signal_set{job.filters.middle_rows(f, 1)}, gains.data());
-    plan.run(filter_kernel, plan.blocks(), job.signals, gains.data(), job.out[f]);
+filter_spectra transform_filters(const executor& k, const matrix_ref<const double>& filters,
+                                 index_t /*signals*/, index_t signal_length, index_t lags) {
+  const index_t length = unwrapped_length(filters.cols, signal_length, lags);
+  const transform_plan plan(k.gpu(), gains_kernel, length, filters.rows);
+  filter_spectra prepared{length, k.allocate<double>(filters.rows, 2 * plan.length())};
+  plan.run(gains_kernel, plan.blocks(), filters, reinterpret_cast<phasor*>(prepared.gains.data()));
+  return prepared;
+}
+
+void filter_signals(const executor& k, const filter_spectra& filters, const filtering& job) {
+  const transform_plan plan(k.gpu(), filter_kernel, filters.least_length, ceil_div(job.signals.count(), 2));
+  const auto* gains = reinterpret_cast<const phasor*>(filters.gains.data());
+  for (index_t f = 0; f < filters.gains.rows(); ++f) {
+    if (!job.out[f].empty())
+      plan.run(filter_kernel, plan.blocks(), job.signals, gains + f * plan.length(), job.out[f]);
   }
 }
 
 void sum_correlations(const executor& k, const summed_correlation& job, const stage& stage) {
   stage.report(0.0);
-  const transform_plan plan(k.gpu(), cross_spectra_kernel, job.length(), ceil_div(job.signals.count(), 2));
-  const buffer<phasor> sums = k.allocate<phasor>(plan.blocks(), job.length());
+  const transform_plan plan(k.gpu(), cross_spectra_kernel, job.least_length(),
+                            ceil_div(job.signals.count(), 2));
+  const buffer<phasor> sums = k.allocate<phasor>(plan.blocks(), plan.length());
   const buffer<phasor> held =
-      job.is_auto ? buffer<phasor>() : k.allocate<phasor>(plan.blocks(), job.length());
+      job.is_auto ? buffer<phasor>() : k.allocate<phasor>(plan.blocks(), plan.length());
   plan.run(cross_spectra_kernel, plan.blocks(), job, sums.ref(), held.ref());
-  for_each(k.gpu(), job.length(), fold_rows{sums.ref()});
+  for_each(k.gpu(), plan.length(), fold_rows{sums.ref()});
   plan.run(lags_kernel, 1, sums.data(), job.lags, job.out);
   stage.report(1.0);
 }

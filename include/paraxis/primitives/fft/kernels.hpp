@@ -17,9 +17,9 @@ namespace cuda {
 // NOLINTEND(readability-duplicate-include)
 
 template <class K>
-concept fft_kernels = any_executor<K> &&
-    requires(const K& k, filtering each, summed_correlation summed, stage pass) {
-  filter_signals(k, each);
+concept fft_kernels = any_executor<K> && requires(const K& k, matrix_ref<const double> filters,
+                                                  filtering each, summed_correlation summed, stage pass) {
+  filter_signals(k, transform_filters(k, filters, 1, 1, 1), each);
   sum_correlations(k, summed, pass);
 };
 

@@ -1,6 +1,10 @@
 // Correlations of real signals, by FFT. signals.hpp defines the two jobs.
 // kernels.hpp declares them for each executor.
 
-void filter_signals(const executor& /*on*/, const filtering& job);
+/// For calls of `filter_signals` on up to `signals` rows, and up to `lags` columns of results.
+filter_spectra transform_filters(const executor& /*on*/, const matrix_ref<const double>& filters,
+                                 index_t signals, index_t signal_length, index_t lags);
+
+void filter_signals(const executor& /*on*/, const filter_spectra& filters, const filtering& job);
 
 void sum_correlations(const executor& /*on*/, const summed_correlation& job, const stage& stage);

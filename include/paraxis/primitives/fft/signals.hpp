@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "paraxis/core/buffer.hpp"
 #include "paraxis/core/matrix_ref.hpp"
 #include "paraxis/core/number.hpp"
 
@@ -63,13 +64,12 @@ struct channel_map {
   }
 };
 
-/// Real signals that are computed on the fly: each row of a matrix, mapped by each of several channels.
+/// Real signals that are computed on the fly: each row of a matrix, mapped by each of some channels in turn.
 struct signal_set {
   matrix_ref<const double> values;
   channel_map map{};
   index_t channels = 1;
   index_t first_channel = 0;
-  bool keeps_rows_together = false;  ///< Whether signals are ordered by row and then by channel.
 
   struct signal {
     const double* values;
@@ -80,9 +80,7 @@ struct signal_set {
   [[nodiscard]] constexpr index_t length() const { return values.cols; }
 
   constexpr signal operator[](index_t number) const {
-    const index_t row = keeps_rows_together ? number / channels : number % values.rows;
-    const index_t channel = keeps_rows_together ? number % channels : number / values.rows;
-    return {&values(row, 0), first_channel + channel};
+    return {&values(number / channels, 0), first_channel + number % channels};
   }
 
   [[nodiscard]] PARAXIS_HOST_DEVICE double sample(const signal& of, index_t at) const {
@@ -91,20 +89,27 @@ struct signal_set {
 };
 
 /// The shortest FFT in which no product of a correlation at `lags` lags wraps round.
-inline index_t transform_length(index_t filter_length, index_t signal_length, index_t lags) {
-  const index_t least = std::max({signal_length, filter_length + lags - 1, index_t{4}});
+inline index_t unwrapped_length(index_t filter_length, index_t signal_length, index_t lags) {
+  return std::max(signal_length, filter_length + lags - 1);
+}
+
+inline index_t power_of_two_from(index_t least) {
   return static_cast<index_t>(std::bit_ceil(static_cast<std::size_t>(least)));
 }
 
-/// out[f](s, lag) is the sum over n of filters(f, n) * signal s at n + lag, which is 0 past its end.
+/// One or two filters, prepared for signals of one length. Only their back end reads the members.
+struct filter_spectra {
+  index_t least_length = 0;
+  buffer<double> gains;  ///< A row for each filter.
+  buffer<double> roots{};
+  buffer<double> scratch{};
+};
+
+/// out[f](s, lag) is the sum over n of filter f at n * signal s at n + lag, which is 0 past its end. A filter
+/// whose `out` is empty is skipped.
 struct filtering {
   signal_set signals;
-  matrix_ref<const double> filters;  ///< One or two.
   std::array<matrix_ref<double>, 2> out;
-
-  [[nodiscard]] index_t length() const {
-    return transform_length(filters.cols, signals.length(), out[0].cols);
-  }
 };
 
 /// out[lag] is the sum over s and n of filter s at n * signal s at n + lag.
@@ -115,7 +120,9 @@ struct summed_correlation {
   index_t lags = 0;
   double* out = nullptr;
 
-  [[nodiscard]] index_t length() const { return transform_length(filters.length(), signals.length(), lags); }
+  [[nodiscard]] index_t least_length() const {
+    return unwrapped_length(filters.length(), signals.length(), lags);
+  }
 };
 
 }  // namespace paraxis::detail

@@ -11,20 +11,26 @@ namespace paraxis::detail {
 
 using phasor = complex_number<double>;
 
-/// A pass of radix 2 leaves a power of four.
-constexpr index_t radix_for(index_t power_of_two) {
-  return (power_of_two & 0x5555555555555555) != 0 ? 4 : 2;
+/// The first pass of a length with no factors but 2, 3 and 5. One of radix 2 leaves a power of four.
+constexpr index_t radix_for(index_t length) {
+  if (length % 5 == 0) return 5;
+  if (length % 3 == 0) return 3;
+  return (length & 0x5555555555555555) != 0 ? 4 : 2;
 }
 
-/// roots[j] = exp(-2 pi i j / count)
+/// exp(-2 pi i j / count)
+PARAXIS_HOST_DEVICE inline phasor root_of_unity(index_t j, index_t count) {
+  const auto nearest = static_cast<double>(2 * j > count ? j - count : j);
+  const double angle = -2 * std::numbers::pi * nearest / static_cast<double>(count);
+  return {std::cos(angle), std::sin(angle)};
+}
+
 struct fill_roots {
   phasor* roots;
   index_t count;
 
   PARAXIS_HOST_DEVICE void operator()(index_t j, index_t /*col*/) const {
-    const auto nearest = static_cast<double>(2 * j > count ? j - count : j);
-    const double angle = -2 * std::numbers::pi * nearest / static_cast<double>(count);
-    roots[j] = {std::cos(angle), std::sin(angle)};
+    roots[j] = root_of_unity(j, count);
   }
 };
 

@@ -1,146 +1,175 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
-#include <vector>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <span>
 
 #include "paraxis/backend/cpu/executor.hpp"
-#include "paraxis/backend/cpu/segments.hpp"
 #include "paraxis/backend/cpu/simd.hpp"
 #include "paraxis/core/buffer.hpp"
+#include "paraxis/primitives/fft/cpu/fourier_job.hpp"
 #include "paraxis/primitives/fft/signals.hpp"
 #include "paraxis/primitives/fft/tasks.hpp"
 
 #define PARAXIS_SIMD_SOURCE "paraxis/primitives/fft/cpu/fourier.inc"
 #include "paraxis/backend/cpu/for_each_isa.inc"
 
-// Correlates signals by FFT, a few vectors' worth at a time, so that each group stays in a core's cache.
+// Correlates signals by FFT, two at a time as the parts of a complex one, so that they stay in the cache.
 namespace paraxis::detail::cpu {
 
-/// A plan for FFTs of one length: the twiddle factors, and each worker's scratch buffers.
+/// FFTs of one length: 1, 3 or 5 times a power of two.
 class transforms {
  public:
-  transforms(const executor& cpu, index_t length, index_t signals, index_t buffers_each)
-      : simd_(cpu.simd),
-        length_(length),
-        groups_{signals, with_simd(simd_, [](auto isa) { return signals_at_once(isa); })},
-        buffers_each_(buffers_each),
-        roots_(host_buffer<phasor>(length, 1)),
-        // The padding, an odd number of cache lines, avoids cache-set conflicts between the buffers.
-        scratch_(host_buffer<double>(cpu.workers_for(groups_.count()) * buffers_each, size() + 136)) {
-    const buffer<phasor> circle = host_buffer<phasor>(length, 1);
-    cpu.for_entries(length, 1, fill_roots{circle.data(), length});
-    phasor* root = roots_.data();
-    for (index_t span = length; span > 1; span /= radix_for(span)) {
-      for (index_t j = 0; j < span / radix_for(span); ++j) {
-        for (index_t i = 1; i < radix_for(span); ++i) *root++ = circle.data()[i * j * (length / span)];
+  /// `roots` come from `make_roots`, for the same level and length.
+  transforms(simd_level simd, index_t least_length, const double* roots = nullptr)
+      : simd_(simd),
+        lanes_(with_simd(simd, [](auto isa) { return double_lanes(isa); })),
+        vectors_(fewest_vectors(ceil_div(least_length, lanes_))),
+        roots_(roots) {}
+
+  /// The twiddle factors of each pass along the vectors in turn, and then those of the lanes. It keeps a
+  /// pointer to them.
+  [[nodiscard]] buffer<double> make_roots() {
+    buffer<double> roots = host_buffer<double>(2, 2 * vectors_);
+    const buffer<phasor> circle = host_buffer<phasor>(vectors_, 1);
+    for (index_t j = 0; j < vectors_; ++j) circle.data()[j] = root_of_unity(j, vectors_);
+    auto* root = reinterpret_cast<phasor*>(roots.data());
+    for (index_t span = vectors_; span > 1; span /= radix_for(span)) {
+      const index_t radix = radix_for(span);
+      for (index_t j = 0, step = vectors_ / span; j < span / radix; ++j) {
+        for (index_t i = 1; i < radix; ++i) *root++ = circle.data()[i * j * step];
       }
     }
+    fill_lane_roots(&roots.ref()(1, 0), 0, vectors_, 0);
+    roots_ = roots.data();
+    return roots;
   }
 
-  [[nodiscard]] const partition& groups() const { return groups_; }
-  [[nodiscard]] index_t size() const { return length_ * groups_.piece; }
-  [[nodiscard]] double* scratch(int worker, int which) const {
-    return &scratch_.ref()(worker * buffers_each_ + which, 0);
+  /// So many spectra. Their padding, an odd number of cache lines, avoids conflicts in the cache's sets.
+  [[nodiscard]] buffer<double> spectra(index_t count) const {
+    return host_buffer<double>(count, size() + 136);
   }
 
-  /// The spectra of a group of signals.
-  void forward(const signal_set& signals, index_t group, double* to) const {
-    const index_t width = groups_.piece;
-    const index_t count = partition{signals.count(), width}.size(group);
-    std::fill(to + (count == width ? signals.length() * width : 0), to + size(), 0.0);
-    if (count == width && signals.map.table != nullptr) {
-      with_simd(simd_, [&](auto isa) { load_from_table(isa, signals, group * width, to); });
-    } else {
-      load(signals, group * width, count, to);
-    }
-    with_simd(simd_, [&](auto isa) { transform_spans<false>(isa, to, length_, length_, roots_.data()); });
-  }
+  [[nodiscard]] index_t size() const { return 2 * lanes_ * vectors_; }
 
-  /// Unnormalised: the result is multiplied by the length.
-  void inverse(double* spectra, const matrix_ref<double>& out) const {
+  /// Gives `to` the spectrum of the signals 2 * pair and 2 * pair + 1, and makes any inverses of it.
+  void forward(const signal_set& signals, index_t pair, double* to,
+               std::span<const inverse_transform> inverses = {}) const {
     with_simd(simd_, [&](auto isa) {
-      transform_spans<true>(isa, spectra, length_, length_, roots_.data());
-      store_signals(isa, spectra, out);
+      for (const index_t part : {0, 1})
+        load_signal(isa, signals, 2 * pair + part, vectors_, to + part * lanes_);
+    });
+    run({to, true, inverses, lane_roots()});
+  }
+
+  void invert(double* spectrum) const {
+    const std::array in_place{inverse_transform{nullptr, spectrum}};
+    run({spectrum, false, in_place, lane_roots()});
+  }
+
+  /// Gives the one or two rows of `out` the signals that an inverse has made.
+  void store(const double* from, const matrix_ref<double>& out) const {
+    const double scale = 1 / static_cast<double>(lanes_ * vectors_);
+    with_simd(simd_, [&](auto isa) {
+      for (index_t part = 0; part < out.rows; ++part)
+        store_signal(isa, from + part * lanes_, scale, out.middle_rows(part, 1));
     });
   }
 
-  /// The sum over the lanes at one frequency, divided by the length.
-  [[nodiscard]] phasor total_at(const double* spectra, index_t at) const {
-    const double* re = spectra + at * groups_.piece;
-    const double* im = re + groups_.piece / 2;
-    return phasor(std::accumulate(re, im, 0.0), std::accumulate(im, re + groups_.piece, 0.0)) *
-           (1 / static_cast<double>(length_));
+  void add_cross_spectrum(const double* a, const double* b, double* sum) const {
+    with_simd(simd_, [&](auto isa) { add_cross_spectra(isa, a, b, vectors_, sum); });
   }
 
  private:
-  void load(signal_set signals, index_t first, index_t count, double* to) const {
-    std::vector<signal_set::signal> members(count);
-    for (index_t i = 0; i < count; ++i) members[i] = signals[first + i];
-    for (index_t at = 0; at < signals.length(); ++at, to += groups_.piece) {
-      for (index_t i = 0; i < count; ++i) to[i] = signals.sample(members[i], at);
+  void run(const fourier_job& job) const {
+    with_simd(simd_,
+              [&](auto isa) { transform(isa, job, 0, vectors_, reinterpret_cast<const phasor*>(roots_)); });
+  }
+
+  [[nodiscard]] const double* lane_roots() const { return roots_ + 2 * vectors_; }
+
+  /// The power of two is at least 8, which makes whole squares of the widest vectors.
+  static index_t fewest_vectors(index_t least) {
+    const auto with_factor = [=](index_t odd) {
+      return odd * std::max<index_t>(power_of_two_from(ceil_div(least, odd)), 8);
+    };
+    return std::min({with_factor(1), with_factor(3), with_factor(5)});
+  }
+
+  /// For the span at `first`, whose lowest frequency is given. Each pass puts its residues in order.
+  void fill_lane_roots(double* roots, index_t first, index_t span, index_t frequency) const {
+    if (span == 1) {
+      const phasor root = root_of_unity(frequency, lanes_ * vectors_);
+      double* const place = roots + 2 * first - first % lanes_;
+      place[0] = root.re;
+      place[lanes_] = root.im;
+      return;
     }
+    const index_t part = span / radix_for(span);
+    for (index_t i = 0; i * part < span; ++i)
+      fill_lane_roots(roots, first + i * part, part, frequency + i * (vectors_ / span));
   }
 
   simd_level simd_;
-  index_t length_;
-  partition groups_;
-  index_t buffers_each_;
-  buffer<phasor> roots_;  ///< The twiddle factors of each pass in turn.
-  buffer<double> scratch_;
+  index_t lanes_;
+  index_t vectors_;
+  const double* roots_;
 };
 
-PARAXIS_INLINE void filter_signals(const executor& cpu, const filtering& job) {
-  const index_t length = job.length();
-  const transforms fft(cpu, length, job.signals.count(), 2);
-  const buffer<phasor> gains = host_buffer<phasor>(job.filters.rows, length);
-  for (index_t f = 0; f < job.filters.rows; ++f) {
-    fft.forward({job.filters.middle_rows(f, 1)}, 0, fft.scratch(0, 0));
-    for (index_t at = 0; at < length; ++at)
-      gains.ref()(f, at) = conjugate(fft.total_at(fft.scratch(0, 0), at));
-  }
-  cpu.for_each(fft.groups().count(), {}, [&](index_t group, int worker) {
-    fft.forward(job.signals, group, fft.scratch(worker, 0));
-    for (index_t f = job.filters.rows - 1; f >= 0; --f) {
-      double* product = fft.scratch(worker, static_cast<int>(f));
-      with_simd(cpu.simd, [&](auto isa) {
-        multiply_spectra(isa, fft.scratch(worker, 0), &gains.cref()(f, 0), length, product);
-      });
-      fft.inverse(product, job.out[f].middle_rows(fft.groups().first(group), fft.groups().size(group)));
-    }
+PARAXIS_INLINE filter_spectra transform_filters(const executor& cpu, const matrix_ref<const double>& filters,
+                                                index_t signals, index_t signal_length, index_t lags) {
+  const index_t length = unwrapped_length(filters.cols, signal_length, lags);
+  transforms fft(cpu.simd, length);
+  filter_spectra prepared{length, fft.spectra(filters.rows), fft.make_roots(),
+                          fft.spectra(cpu.workers_for(ceil_div(signals, 2)) * filters.rows)};
+  for (index_t f = 0; f < filters.rows; ++f)
+    fft.forward({filters.middle_rows(f, 1)}, 0, &prepared.gains.ref()(f, 0));
+  return prepared;
+}
+
+PARAXIS_INLINE void filter_signals(const executor& cpu, const filter_spectra& filters, const filtering& job) {
+  const transforms fft(cpu.simd, filters.least_length, filters.roots.data());
+  const partition pairs{job.signals.count(), 2};
+  const index_t first = job.out[0].empty() ? 1 : 0;
+  const index_t count = (job.out[1].empty() ? 1 : 2) - first;
+  cpu.for_each(pairs.count(), {}, [&](index_t pair, int worker) {
+    const matrix_ref<double> own = filters.scratch.ref().middle_rows(worker * filters.gains.rows(), count);
+    std::array<inverse_transform, 2> inverses{};
+    for (index_t i = 0; i < count; ++i) inverses[i] = {&filters.gains.cref()(first + i, 0), &own(i, 0)};
+    fft.forward(job.signals, pair, inverses[count - 1].to, std::span(inverses).first(count));
+    for (index_t i = count - 1; i >= 0; --i)
+      fft.store(inverses[i].to, job.out[first + i].middle_rows(pairs.first(pair), pairs.size(pair)));
   });
 }
 
 /// Segments of signals are summed apart and added in order, so the bits are the same on any number of
 /// threads.
 PARAXIS_INLINE void sum_correlations(const executor& cpu, const summed_correlation& job, const stage& stage) {
-  const index_t length = job.length();
-  const transforms fft(cpu, length, job.signals.count(), 3);
-  const partition segments = partition::into(fft.groups().count(), 32, 1);
-  const buffer<phasor> partials = host_buffer<phasor>(segments.count(), length);
+  transforms fft(cpu.simd, job.least_length());
+  const buffer<double> roots = fft.make_roots();
+  const partition segments = partition::into(ceil_div(job.signals.count(), 2), 32, 8);
+  const buffer<double> sums = fft.spectra(segments.count());
+  const index_t each = job.is_auto ? 1 : 2;
+  const buffer<double> scratch = fft.spectra(cpu.workers_for(segments.count()) * each);
   cpu.for_each(segments.count(), stage, [&](index_t segment, int worker) {
-    double* const sums = fft.scratch(worker, 0);
-    double* const signals = fft.scratch(worker, 1);
-    double* const filters = job.is_auto ? signals : fft.scratch(worker, 2);
-    std::fill_n(sums, fft.size(), 0.0);
+    double* const sum = &sums.ref()(segment, 0);
+    double* const signals = &scratch.ref()(worker * each, 0);
+    double* const filters = &scratch.ref()(worker * each + each - 1, 0);
+    std::fill_n(sum, fft.size(), 0.0);
     for (index_t i = 0; i < segments.size(segment); ++i) {
       fft.forward(job.signals, segments.first(segment) + i, signals);
       if (!job.is_auto) fft.forward(job.filters, segments.first(segment) + i, filters);
-      with_simd(cpu.simd, [&](auto isa) { add_cross_spectra(isa, filters, signals, length, sums); });
+      fft.add_cross_spectrum(filters, signals, sum);
     }
-    for (index_t at = 0; at < length; ++at) partials.ref()(segment, at) = fft.total_at(sums, at);
   });
 
-  double* const total = fft.scratch(0, 0);
-  const index_t width = fft.groups().piece;
-  std::fill_n(total, fft.size(), 0.0);
-  for (index_t at = 0; at < length; ++at) {
-    for (index_t segment = 0; segment < segments.count(); ++segment) {
-      total[at * width] += partials.cref()(segment, at).re;
-      total[at * width + width / 2] += partials.cref()(segment, at).im;
-    }
-  }
-  fft.inverse(total, packed_ref(job.out, 1, job.lags));
+  for (index_t segment = 1; segment < segments.count(); ++segment)
+    vector_kernels_for(cpu.simd).axpy(1, &sums.cref()(segment, 0), sums.data(), fft.size());
+  fft.invert(sums.data());
+  // The real part of a complex correlation is the sum of its two parts' own.
+  fft.store(sums.data(), packed_ref(job.out, 1, job.lags));
 }
 
 }  // namespace paraxis::detail::cpu
