@@ -16,7 +16,17 @@ if(TARGET paraxis::cuda)
   target_compile_definitions(paraxis_bench PRIVATE PARAXIS_BENCH_CUDA)
 endif()
 
+# Python loads it beside the package, so its copy of paraxis is hidden.
+function(paraxis_ctypes_library name source)
+  add_library(${name} MODULE ${source})
+  target_link_libraries(${name} PRIVATE paraxis::paraxis)
+  target_link_options(${name} PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  paraxis_warnings(${name})
+endfunction()
+
 add_subdirectory(axes)
+add_subdirectory(calls)
 add_subdirectory(cmace)
 add_subdirectory(kmeans)
 add_subdirectory(limits)

@@ -1,0 +1,1 @@
+"""Every public call at its defaults, beside its peers. See survey.py."""
