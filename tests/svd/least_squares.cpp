@@ -2,7 +2,9 @@
 
 #include "support/scalar_rig.hpp"
 
-// Fits with a constant term. uses.cpp has the others.
+#include "paraxis/primitives/blas/cholesky.hpp"
+
+// Fits with a constant term, and by the normal equations. uses.cpp has the others.
 namespace paraxis::test {
 namespace {
 
@@ -70,6 +72,48 @@ BACKEND_TEST("a fit with an intercept names a bad cell, and needs a row", "[svd]
   a(3, 1) = not_a_number;
   CHECK_REFUSES(fit(a, y), "row 3, column 1");
   CHECK_REFUSES(fit(y, a), "the right-hand side has");
+}
+
+RESIDENT_TEST("the error of a fit grows with the condition number, and not with its square", "[svd]") {
+  // The normal equations take the first three, and the SVD the rest.
+  for (const double condition : {1.0, 1e2, 1e3, 3e4, 1e7}) {
+    CAPTURE(condition);
+    matrix a = with_singular_values({300, 12}, falling(12, condition));
+    const vector units =
+        falling(12, 0x1p55).unaryExpr([](double unit) { return std::exp2(std::ilogb(unit)); });
+    const matrix x = random_matrix({12, 2}, 2);
+    const matrix b = (exact(a) * exact(x)).as<double>();
+    a *= units.asDiagonal();
+    const auto fit = least_squares(on.backend, on.table(a), on.table(b));
+    CHECK(fit.rank == 12);
+    CHECK(near(matrix(units.asDiagonal() * fit.solution), x, 40 * condition * epsilon<double>));
+    CHECK(near(fit.residual_norms, 0.0, 1e-14));
+  }
+}
+
+SCALAR_TEST(all, "a fit of many columns is the SVD's", "[svd]") {
+  const shape size{170, 75};
+  const auto a = ordinary<T>(size);
+  const auto b = ordinary<T>({170, 2}, 2);
+  const auto fit = least_squares(backend, a, b);
+  const auto expected = svd<T, Backend>({}, backend).compute(a).solve(b);
+  CHECK(fit.rank == 75);
+  CHECK(close(fit.solution, expected, 10 * promised_error<T>(size)));
+}
+
+RESIDENT_TEST("the inverse of a Cholesky root whitens its matrix, or shows that there is none", "[svd]") {
+  for (const index_t size : {1, 32, 33, 65, 141}) {
+    CAPTURE(size);
+    const matrix x = random_matrix({2 * size, size});
+    matrix gram = transposed(x) * x;
+    const auto definite = on.resident(gram, {column_major});
+    REQUIRE(detail::invert_root(on.executor(), definite.ref()));
+    const matrix inverse = definite.read();
+    CHECK(inverse.isUpperTriangular(0));
+    CHECK(near(matrix(transposed(inverse) * gram * inverse), matrix(matrix::Identity(size, size)), 1e-13));
+    gram(size - 1, size - 1) = 0;
+    CHECK_FALSE(detail::invert_root(on.executor(), on.resident(gram, {column_major}).ref()));
+  }
 }
 
 }  // namespace
