@@ -10,13 +10,14 @@
 namespace paraxis::python {
 
 template <class T, class K>
-detail::svd_model<T> svd_of(const detail::context<K>& where, const table& a, const svd_options& options) {
+detail::svd_model<T> svd_of(const detail::context<K>& where, const table& a, const svd_options& options,
+                            bool needs_small_rank = true) {
   detail::validate<T>(options);
   if constexpr (detail::real_scalar<T>) {
     if (a.is_sparse())
       return detail::make_implicit_svd_model<T>(where, a.in<T>(), options, detail::eigen_allocator{});
   }
-  return detail::make_svd_model<T>(where, a.dense<T>(), options, detail::eigen_allocator{});
+  return detail::make_svd_model<T>(where, a.dense<T>(), options, detail::eigen_allocator{}, needs_small_rank);
 }
 
 template <class T, class K>

@@ -44,7 +44,7 @@ std::tuple<held_svd, exported, exported> fit_svd(const table& x, const nb::dict&
   const auto options = options_from<svd_options>(given);
   return x.with_real([&]<class T>(T /*type*/) {
     return run(x, [&](const auto& where) {
-      const detail::svd_model<T> model = svd_of<T>(where, x, options);
+      const detail::svd_model<T> model = svd_of<T>(where, x, options, false);
       return std::tuple(held_svd{holding(svd<T>(options), without_rows(where.k, model))},
                         result(deviations_of<T>(where, {model.u.cref()})),
                         result(deviations_of<T>(where, x.in<T>())));

@@ -289,5 +289,19 @@ LARGE_SCALAR_TEST(only_double, "every svd method factorises the STCollection", "
   }
 }
 
+SCALAR_TEST(real, "the values alone of a narrow matrix are those found with its vectors", "[svd]") {
+  for (const shape size : {shape{300, 1}, {517, 9}, {7, 270}}) {
+    for (const hardness kind : kinds_for(size, turn)) {
+      CAPTURE(size, kind);
+      const auto a = hard<T>(kind, size);
+      svd<T, Backend> whole({}, backend);
+      svd<T, Backend> values({.vectors = svd_vectors::none}, backend);
+      check_svd(whole.compute(a), a);
+      CHECK(close(values.compute(a).singular_values(), whole.singular_values(), promised_error<T>(size)));
+      CHECK(values.rank() == whole.rank());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace paraxis::test

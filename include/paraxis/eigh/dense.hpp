@@ -50,13 +50,13 @@ eigenvalues_found<working_real<S>> eigh_by_tridiagonal(const K& k, const matrix_
   return {solver.checked_values(), eigh_method::tridiagonal};
 }
 
-/// Whether `syev` is quicker. For a small real matrix it runs on one core, and cannot skip the vectors.
+/// Whether `syev` is quicker. For a small real matrix it runs on one core.
 template <class S, class K>
-bool suits_syev(index_t size, bool wants_vectors) {
+bool suits_syev(index_t size) {
   if constexpr (is_complex<S>) {
     return K::on_device && size > 2048;
   } else {
-    return size > 0 && size <= (K::on_device ? 128 : largest_widened) && (wants_vectors || K::on_device);
+    return size > 0 && size <= (K::on_device ? 128 : largest_widened);
   }
 }
 
@@ -64,8 +64,7 @@ template <class S, condensed_kernels<S> K>
 eigenvalues_found<working_real<S>> eigh_quickly(const K& k, const matrix_ref<S>& a,
                                                 const eigh_options& options = {}) {
   if constexpr (std::same_as<S, double> || (K::on_device && is_complex<S>)) {
-    if (suits_syev<S, K>(a.rows, options.vectors))
-      return {syev(k, a.transposed(), options.vectors), eigh_method::automatic};
+    if (suits_syev<S, K>(a.rows)) return {syev(k, a.transposed(), options.vectors), eigh_method::automatic};
   }
   return eigh_by_tridiagonal(k, a, options);
 }

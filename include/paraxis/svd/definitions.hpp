@@ -23,11 +23,11 @@ svd_model<T> svd_model_of_rank(const context<K>& where, scaled_factors<S> found,
 
 template <class T, class K>
 svd_model<T> make_svd_model(const context<K>& where, matrix_ref<const T> a, const svd_options& options,
-                            host_allocator<T> allocator) {
+                            host_allocator<T> allocator, bool needs_small_rank) {
   where.ranks.require_same([&] { return serialize_options(options); });
   a.cols = agreed_cols(where.ranks, a.rows > 0, a.cols);
   std::optional<scaled_factors<working_of<T>>> found;
-  if constexpr (real_scalar<T>) found = solve_leading_svd(where, a, options);
+  if constexpr (real_scalar<T>) found = solve_leading_svd(where, a, options, needs_small_rank);
   if (!found && !where.ranks.is_alone()) found = factor_over_ranks(where, a, options);
   if (found) return svd_model_of_rank<T>(where, std::move(*found), a.rows, a.cols, options, allocator);
   const bool is_direct = options.method == svd_method::automatic || options.method == svd_method::bidiagonal;

@@ -6,10 +6,10 @@
 
 namespace paraxis::detail {
 
-/// `a` is this rank's rows of the matrix.
+/// `a` is this rank's rows of the matrix. `svd` promises the rank of a small one, whatever its options.
 template <class T, class K>
 svd_model<T> make_svd_model(const context<K>& where, matrix_ref<const T> a, const svd_options& options,
-                            host_allocator<T> allocator);
+                            host_allocator<T> allocator, bool needs_small_rank = true);
 
 /// The same for a sparse matrix or an operator.
 template <class T, class K>

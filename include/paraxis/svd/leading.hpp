@@ -71,18 +71,19 @@ std::optional<scaled_factors<double>> svd_by_gram(const context<K>& where, const
 /// Collective. Nothing if a dense matrix is to be decomposed whole.
 template <class T, class K>
 std::optional<scaled_factors<double>> solve_leading_svd(const context<K>& where, const matrix_ref<const T>& a,
-                                                        const svd_options& options) {
+                                                        const svd_options& options, bool needs_small_rank) {
   if (!may_truncate(options)) return std::nullopt;
   table_parts<T, K> parts = parts_of<T>(where, {a}, true);
   dense_table<T, K> table(parts);
   const route_costs costs = costs_of_routes<T>(parts, table, options, cost_model<K>::flop_rate);
   if (options.method == svd_method::lanczos)
     return converged(svd_by_lanczos<T>(where, table, options, no_limit), options.max_iterations);
-  if (!costs.is_large) return std::nullopt;
+  if (!costs.is_large && needs_small_rank) return std::nullopt;
 
   // A whole SVD takes the Gram matrix, its eigenvectors, and some three products of that size.
   const double whole = 7 * costs.gram + costs.dense_eigh;
-  if (parts.is_whole() && costs.by_gram < std::min(costs.by_table, costs.gram + costs.dense_eigh)) {
+  if (costs.is_large && parts.is_whole() &&
+      costs.by_gram < std::min(costs.by_table, costs.gram + costs.dense_eigh)) {
     parts.make_resident();
     if (auto found = svd_by_gram(where, parts.only_piece().values.wide(), options)) return found;
   }

@@ -44,9 +44,9 @@ svd_factors<S> decompose_tall(const K& k, buffer<S> a, const svd_options& option
   if constexpr (std::same_as<S, long double>) {
     return svd_by_bidiagonal(k, std::move(a), options);
   } else {
-    // Without vectors a reduction has far less to do.
-    const bool is_quicker =
-        !K::on_device && !is_complex<S> && options.vectors == svd_vectors::none && a.rows() < 2 * a.cols();
+    // Without vectors a reduction has far less to do, once its overheads are repaid.
+    const bool is_quicker = !K::on_device && !is_complex<S> && options.vectors == svd_vectors::none &&
+                            a.rows() < 2 * a.cols() && a.cols() > 128;
     if (options.method == svd_method::bidiagonal || is_quicker)
       return svd_by_bidiagonal(k, std::move(a), options);
     const auto wanted = options.vectors == svd_vectors::none ? wanted_vectors::none : wanted_vectors::both;
@@ -104,6 +104,17 @@ scaled_factors<double> svd_by_sketch(const K& k, const matrix_ref<const T>& matr
   return {std::move(factors), -exponent_of(scaled.prescale()), right.residuals};
 }
 
+/// The singular values of a long, narrow matrix are those of its R, which takes one pass and no copy.
+template <class T, dense_kernels<T> K>
+scaled_factors<double> values_by_tsqr(const K& k, const matrix_ref<const T>& a, const svd_options& options) {
+  const prescaled_matrix<T> scaled(k, a);
+  const mapped_table<T> tall = a.rows < a.cols ? scaled.z().transposed() : scaled.z();
+  const buffer<double> triangle = k.template allocate<double>(tall.cols(), tall.cols());
+  tsqr(k, tall, triangle.ref(), {options.progress, "QR"});
+  scaled_matrix<double> r = load_scaled(k, triangle.cref());
+  return {decompose_tall(k, std::move(r.values), options), r.exponent - exponent_of(scaled.prescale())};
+}
+
 template <class T, class S = working_of<T>, class K>
 scaled_factors<S> solve_svd(const K& k, const matrix_ref<const T>& a, const svd_options& options) {
   require_components(a.rows, a.cols, options);
@@ -111,6 +122,11 @@ scaled_factors<S> solve_svd(const K& k, const matrix_ref<const T>& a, const svd_
     return {{{}, working_matrix<S>(k, a.rows, 0), working_matrix<S>(k, a.cols, 0), options.method}};
   if constexpr (real_scalar<T> && std::same_as<S, double>) {
     if (options.method == svd_method::randomized) return svd_by_sketch(k, a, options);
+    const auto [shorter, longer] = std::minmax(a.rows, a.cols);
+    const bool is_narrow = shorter <= 64 && longer >= std::max<index_t>(4 * shorter, 256);
+    if (!K::on_device && is_narrow && options.method == svd_method::automatic &&
+        options.vectors == svd_vectors::none)
+      return values_by_tsqr(k, a, options);
   }
 
   const loading how{options.method == svd_method::jacobi ? one_sided_exponent<S> : 0, a.rows < a.cols};

@@ -25,7 +25,7 @@ template <dense_kernels<double> K>
 spectrum spectrum_of_gram(const K& k, buffer<double> gram, const eigh_options& solver = {}) {
   const matrix_ref<double> a = gram.ref().transposed();
   // Centring can leave a table far below 1. The solver of small matrices scales them itself.
-  const bool is_small = solver.method == eigh_method::automatic && suits_syev<double, K>(a.rows, true);
+  const bool is_small = solver.method == eigh_method::automatic && suits_syev<double, K>(a.rows);
   const int exponent = is_small || a.empty() ? 0 : exponent_of(std::ranges::max(real_diagonal(k, a)));
   if (exponent != 0) convert(k, a, a, {.scale = power_of_two<double>::to_the(-exponent)});
   eigenvalues_found<double> found = solve_eigh(k, a, solver);

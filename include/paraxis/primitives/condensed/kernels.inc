@@ -2,7 +2,7 @@
 // kernels.hpp declares them for each executor.
 
 /// The eigenvalues of a Hermitian, row-major matrix, in descending order. Its rows become the eigenvectors.
-/// The CPU's is for small matrices of doubles, and always finds the vectors.
+/// The CPU's is for small matrices of doubles.
 template <class S>
 std::vector<double> syev(const executor& /*on*/, const matrix_ref<S>& matrix, bool wants_vectors);
 

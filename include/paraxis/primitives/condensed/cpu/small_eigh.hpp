@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -35,6 +36,31 @@ inline std::vector<double> eigh_by_bisection(const executor& cpu, const small_tr
   return values;
 }
 
+/// Leaves the eigenvalues on the diagonal, in no order.
+void diagonalize_by_qr(small_tridiagonal& t, const auto& rotate) {
+  if (!tridiagonal_qr(t.diagonal.data(), t.off_diagonal.data(), static_cast<int>(t.size()), rotate,
+                      t.radius() * epsilon_of<double> / 2))
+    throw not_converged("the symmetric eigenproblem did not converge");
+  for (double& value : t.diagonal) value *= t.unit;
+}
+
+/// QR is quick on a matrix that splits, and exact on a diagonal one.
+inline bool suits_bisection(const small_tridiagonal& t) {
+  return t.size() >= 24 && std::count(t.off_diagonal.begin(), t.off_diagonal.end() - 1, 0.0) == 0;
+}
+
+inline std::vector<double> eigenvalues_of(const executor& cpu, small_tridiagonal t) {
+  if (suits_bisection(t)) {
+    std::vector<double> values =
+        with_simd(cpu.simd, [&](auto isa) { return leading_values(isa, t, t.size()); });
+    for (double& value : values) value *= t.unit;
+    return values;
+  }
+  diagonalize_by_qr(t, [](int /*first*/, int /*second*/, rotation<double> /*rot*/) {});
+  std::ranges::sort(t.diagonal, std::greater());
+  return std::move(t.diagonal);
+}
+
 inline std::vector<double> eigh_by_implicit_qr(const executor& cpu, small_tridiagonal t,
                                                const matrix_ref<double>& vectors) {
   const vector_kernels kernels = vector_kernels_for(cpu.simd);
@@ -45,21 +71,17 @@ inline std::vector<double> eigh_by_implicit_qr(const executor& cpu, small_tridia
     for (index_t i = 0; i < m; ++i) along[i] = -t.taus[m] * kernels.dot(basis[i], v, padded(m));
     for (index_t i = 0; i < m; ++i) kernels.axpy(along[i], v, basis[i], padded(m));
   }
-  const auto rotate = [&](int first, int second, rotation<double> rot) {
+  diagonalize_by_qr(t, [&](int first, int second, rotation<double> rot) {
     kernels.rotate(rot.cosine, rot.sine, basis[first], basis[second], basis.length());
-  };
-  if (!tridiagonal_qr(t.diagonal.data(), t.off_diagonal.data(), static_cast<int>(t.size()), rotate,
-                      t.radius() * epsilon_of<double> / 2))
-    throw not_converged("the symmetric eigenproblem did not converge");
-  for (double& value : t.diagonal) value *= t.unit;
+  });
   return basis.sort_into(vectors, t.diagonal);
 }
 
 template <class S>
-std::vector<double> syev(const executor& cpu, const matrix_ref<S>& matrix, bool /*wants_vectors*/) {
+std::vector<double> syev(const executor& cpu, const matrix_ref<S>& matrix, bool wants_vectors) {
   small_tridiagonal t = tridiagonal_of(cpu, matrix);
-  // QR is quick on a matrix that splits, and exact on a diagonal one.
-  if (t.size() >= 24 && std::count(t.off_diagonal.begin(), t.off_diagonal.end() - 1, 0.0) == 0) {
+  if (!wants_vectors) return eigenvalues_of(cpu, std::move(t));
+  if (suits_bisection(t)) {
     if (std::vector<double> values = eigh_by_bisection(cpu, t, t.size(), matrix); !values.empty())
       return values;
   }
