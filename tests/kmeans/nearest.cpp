@@ -31,6 +31,8 @@ BACKEND_TEST("rows get their m nearest centroids in order", "[kmeans][nearest]")
                                           {{3, 8}, 64, 1},
                                           {{16, 7}, 65, 16},
                                           {{131, 3}, 9, 2},
+                                          {{131, 3}, 9, 1},
+                                          {{200, 21}, 70, 1},
                                           {{53, 33}, 7, 7},
                                           {{5, 2}, 300, 17},
                                           {{7, 5}, 200, 70},
@@ -65,6 +67,7 @@ BACKEND_TEST("the nearest centroids survive offsets, extreme scales and wild val
        {std::pair{1.0, 1e-2 / epsilon<T>}, {extreme, 0.0}, {1 / extreme, 0.0}}) {
     CAPTURE(factor, offset);
     check_nearest(on, affine(x, factor, offset), affine(centroids, factor, offset), 4);
+    check_nearest(on, affine(random_matrix({80, 9}), factor, offset), affine(centroids, factor, offset), 1);
   }
   matrix far_rows = x;
   far_rows.row(2) *= 0x1p20;

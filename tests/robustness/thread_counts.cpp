@@ -1,5 +1,6 @@
 #include <functional>
 
+#include "paraxis/kmeans.hpp"
 #include "robustness/jobs.hpp"
 #include "support/rig.hpp"
 
@@ -29,6 +30,25 @@ TEST_CASE("every facade gives the same bits on 1, 2 and 7 threads", "[robustness
       teams_launched = 0;
       CHECK(equal(jobs_on(counting_teams(threads), input_size::large)[i].run(x, probes), expected));
       CHECK(teams_launched > 0);
+    }
+  }
+}
+
+TEST_CASE("starts side by side end as they do in turn", "[robustness][repeat][kmeans]") {
+  const matrix x = random_matrix({700, 40});
+  const vector weights = random_weights(700);
+  for (const kmeans_options& options : {kmeans_options{.clusters = 5},
+                                        {.clusters = 130, .starts = 4},
+                                        {.clusters = 9, .passes = 3, .starts = 5}}) {
+    kmeans<double, cpu_backend> in_turn(options, counting_teams(1));
+    in_turn.fit(x, weights);
+    for (const int threads : {2, 7}) {
+      CAPTURE(options.clusters, threads);
+      kmeans<double, cpu_backend> side_by_side(options, counting_teams(threads));
+      side_by_side.fit(x, weights);
+      CHECK(equal(side_by_side.centroids(), in_turn.centroids()));
+      CHECK(side_by_side.labels() == in_turn.labels());
+      CHECK(side_by_side.inertia() == in_turn.inertia());
     }
   }
 }

@@ -59,8 +59,19 @@ class cluster_parts {
         own_rows_(table.rows()),
         all_rows_(table.rows()) {}
 
+  /// The same rows, which must stay resident, for another executor. `other` must outlive it.
+  cluster_parts(const K& k, const cluster_parts& other) : cluster_parts(k, other.table_) {
+    positive_rows_ = other.positive_rows_;
+    all_entries_ = other.all_entries_;
+    is_weighted_ = other.is_weighted_;
+    weight_scale_ = other.weight_scale_;
+    variance_ = other.variance_;
+    part_weights_ = other.part_weights_;
+  }
+
   [[nodiscard]] const K& k() const { return context_.k; }
   [[nodiscard]] const rank_group& ranks() const { return context_.ranks; }
+  [[nodiscard]] bool has_budget() const { return context_.memory_budget > 0; }
   [[nodiscard]] bool is_kept() const { return is_kept_; }
   /// The frame, with the rows if they are kept.
   [[nodiscard]] const cluster_table<T>& table() const { return table_; }

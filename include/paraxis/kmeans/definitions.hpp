@@ -130,9 +130,7 @@ void assign_to_centroids(const K& k, const table_ref& table, const matrix_ref<co
 
   const rows_and_centroids given(k, x, centroids);
   given.assign(nearest.data());
-  const buffer<double> squares = k.template allocate<double>(x.rows, 1);
-  measure_rows(k, given.table(), given.centroids().read_only(), nearest.data(), squares.data());
-  k.for_entries(x.rows, 1, take_roots<T>{squares.data(), given.table().distance_scale(), roots.data()});
+  write_own_distances(k, given.table(), given.centroids().read_only(), nearest.data(), roots.data());
   nearest.deliver(k);
   roots.deliver(k);
 }

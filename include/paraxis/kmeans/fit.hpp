@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "paraxis/core/warning.hpp"
+#include "paraxis/kmeans/best_start.hpp"
 #include "paraxis/kmeans/capped/fit.hpp"
 #include "paraxis/kmeans/model.hpp"
 #include "paraxis/kmeans/options.hpp"
-#include "paraxis/kmeans/starts.hpp"
 
 // A whole fit: the table's checks, the starts, and the best one's results.
 namespace paraxis::detail {
@@ -29,27 +29,6 @@ inline row_reading reading_for(const kmeans_options& options) {
 template <class K>
 row_needs clustering_needs(index_t cols) {
   return {K::on_device ? 96 + 2 * static_cast<double>(round_up(cols, 64)) : 48, true};
-}
-
-/// Parallel rows can differ by rounding once they are normalised, and then pass for distinct. That shows as
-/// coinciding centroids with zero inertia.
-template <class T, cluster_kernels<T> K>
-void require_distinct_directions(const K& k, const matrix_ref<const T>& resident,
-                                 const lloyd_outcome& outcome) {
-  const double rounding = std::max<double>(4 * std::numeric_limits<T>::epsilon(), 1e-12);
-  const double weight = std::accumulate(outcome.weights.begin(), outcome.weights.end(), 0.0);
-  if (outcome.inertia > weight * rounding * rounding) return;
-
-  const std::vector<T> values = on_host(k, resident);
-  const cluster_table<T> points{packed_ref(values.data(), resident.rows, resident.cols)};
-  index_t distinct = 0;
-  for (index_t i = 0; i < points.rows(); ++i) {
-    index_t alike = 0;
-    while (alike < i && points.squared_distance(alike, &values[i * resident.cols]) > rounding * rounding)
-      ++alike;
-    if (alike == i) ++distinct;
-  }
-  if (distinct < points.rows()) throw too_few_distinct_rows(points.rows(), distinct);
 }
 
 /// How many of a table's rows have each label, whatever their weights.
@@ -82,34 +61,6 @@ void describe_outcome(kmeans_model<T>& model, const lloyd_outcome& outcome, cons
          concat("the centroids were still moving at the limit of ", options.max_iterations,
                 options.max_iterations == 1 ? " step" : " steps")});
   }
-}
-
-/// Leaves the iteration at the best start's centroids, with kept rows labelled by them.
-template <class T, class K>
-lloyd_outcome run_starts(const cluster_parts<T, K>& rows, const kmeans_options& options,
-                         lloyd<T, K>& iteration) {
-  const K& k = rows.k();
-  const matrix_ref<T> centroids = iteration.centroids();
-  const buffer<T> best_centroids = k.template allocate<T>(centroids.rows, centroids.cols);
-  lloyd_outcome best;
-  bool is_at_best = false;
-  const bool is_averaging = uses_moving_averages(options, size_of_job(rows, options));
-  const index_t starts = number_of_starts(options, size_of_job(rows, options));
-  for (index_t start = 0; start < starts; ++start) {
-    const std::uint64_t stream = substream(options.seed, start);
-    lloyd_outcome outcome = is_averaging ? averaging_start<T, K>(rows, options, stream, iteration).run()
-                                         : run_lloyd_start(rows, options, stream, iteration);
-    if (options.centroid == centroid_kind::spherical)
-      require_distinct_directions(k, centroids.read_only(), outcome);
-    is_at_best = start == 0 || is_clearly_less(outcome.inertia, best.inertia);
-    if (is_at_best) {
-      best = std::move(outcome);
-      k.copy(centroids.read_only(), best_centroids.ref());
-    }
-    stage(options.progress, "starts").report(start + 1, starts);
-  }
-  if (!is_at_best) iteration.return_to(best_centroids.cref());
-  return best;
 }
 
 /// Turns an uncapped model, with its labels, into a capped one. `centroids` are the same as its own, but

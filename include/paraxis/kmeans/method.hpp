@@ -27,6 +27,9 @@ struct clustering_size {
   }
 };
 
+/// A thread with fewer rows of a pass than this mostly waits for the others.
+inline constexpr index_t rows_worth_a_thread = 4096;
+
 /// Few clusters gain the most from many starts, and so keep them for longer.
 inline bool is_large(const clustering_size& size) {
   return size.work() >= 0x1p27 * std::max(64 / static_cast<double>(size.clusters), 1.0);

@@ -46,6 +46,15 @@ void label_every_row(const K& k, const cluster_rows<T>& rows, const nearest_job<
     rows.template refuse_result<double>(k);
 }
 
+/// Each row's distance to the point of its label. All is resident.
+template <class T, cluster_kernels<T> K>
+void write_own_distances(const K& k, const cluster_table<T>& table, const matrix_ref<const T>& points,
+                         const int* labels, T* distances) {
+  const buffer<double> squares = k.template allocate<double>(table.rows(), 1);
+  measure_rows(k, table, points, labels, squares.data());
+  k.for_entries(table.rows(), 1, take_roots<T>{squares.data(), table.distance_scale(), distances});
+}
+
 /// `point_distances`. That gives each row a lane, so a few rows change places with the points.
 template <class T, cluster_kernels<T> K>
 [[nodiscard]] bool distances_either_way(const K& k, const cluster_table<T>& table,

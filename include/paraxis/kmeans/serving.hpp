@@ -25,8 +25,7 @@ class centroid_server {
     const vector_output<int> out(k_, labels, x.rows, "the labels");
     if (x.rows == 0) return;
     const cluster_rows<T> rows = framed(x);
-    // A search has a quicker filter, but first lays the centroids out again.
-    if (x.sparse == nullptr && x.rows <= std::min<index_t>(4 + points().rows * x.cols / 256, 64)) {
+    if (!repays_a_search(x)) {
       rank(rows, {packed_ref(out.data(), x.rows, 1, row_major, K::on_device)}, stage);
     } else {
       label_every_row(k_, rows, {points(), out.data()}, stage);
@@ -40,6 +39,8 @@ class centroid_server {
     require_shape(out.distances, x.rows, out.labels.cols, "the distances");
     require_apart(x, out.distances);
     if (x.rows == 0) return;
+    if (out.labels.cols == 1 && x.sparse == nullptr && repays_a_search(x))
+      return search_and_measure(x, out, stage);
     const staged_output<int> labels(k_, out.labels);
     const staged_output<T> distances(k_, out.distances);
     rank(framed(x), {labels.ref(), distances.ref()}, stage);
@@ -54,6 +55,24 @@ class centroid_server {
 
  private:
   [[nodiscard]] matrix_ref<const T> points() const { return centroids_.points(); }
+
+  /// A search has a quicker filter than a ranking, but first lays the centroids out again.
+  [[nodiscard]] bool repays_a_search(const stored_rows<T>& x) const {
+    return x.sparse != nullptr || x.rows > std::min<index_t>(4 + points().rows * x.cols / 256, 64);
+  }
+
+  void search_and_measure(const stored_rows<T>& x, const ranking<T>& out, const stage& stage) const {
+    const vector_output<int> labels(k_, out.labels, x.rows, "the labels");
+    const vector_output<T> distances(k_, out.distances, x.rows, "the distances");
+    const cluster_rows<T> rows = framed(x);
+    label_every_row(k_, rows, {points(), labels.data()}, stage);
+    write_own_distances(k_, rows.table(), points(), labels.data(), distances.data());
+    const matrix_ref<const T> written =
+        packed_ref<const T>(distances.data(), x.rows, 1, row_major, K::on_device);
+    if (find_non_finite(k_, unmapped(written))) rows.template refuse_result<T>(k_);
+    labels.deliver(k_);
+    distances.deliver(k_);
+  }
 
   [[nodiscard]] cluster_rows<T> framed(const stored_rows<T>& x) const {
     cluster_rows<T> rows(k_, x);

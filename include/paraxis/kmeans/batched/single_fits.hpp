@@ -30,7 +30,6 @@ void deal_tables(const context<K>& where, const table_batch& batch, const std::v
   };
   index_t dealt = 0;
   if constexpr (!K::on_device) {
-    constexpr index_t rows_worth_a_thread = 4096;
     const index_t left_over = count % where.k.threads;
     const index_t useful_threads = std::min<index_t>(where.k.threads, batch.rows / rows_worth_a_thread);
     if (where.memory_budget == 0) dealt = 2 * left_over <= useful_threads ? count - left_over : count;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <utility>
 #include <variant>
@@ -22,12 +24,51 @@ struct contingency {
   sparse_counts cells;
 };
 
+inline contingency cross_tabulate(const matrix_ref<const index_t>& counts) {
+  if (counts.rows > counts.cols) return cross_tabulate(counts.transposed());
+  contingency table{0, std::vector<index_t>(counts.rows), std::vector<index_t>(counts.cols), {counts.cols}};
+  for (index_t row = 0; row < counts.rows; ++row) {
+    for (index_t col = 0; col < counts.cols; ++col) {
+      const index_t count = counts(row, col);
+      require(count >= 0, "a count of rows cannot be negative");
+      if (count > 0) table.cells.entries.push_back({col, count});
+      table.row_totals[row] += count;
+      table.col_totals[col] += count;
+      table.total += count;
+    }
+    table.cells.starts.push_back(std::ssize(table.cells.entries));
+  }
+  require(table.total > 0, "there are no labels to compare");
+  return table;
+}
+
+/// Labels from short ranges are counted straight into a table of all their pairs.
+inline std::optional<contingency> cross_tabulate_densely(std::span<const int> classes,
+                                                         std::span<const int> labels) {
+  const auto range_of = [](std::span<const int> values) {
+    int least = values[0];
+    int most = values[0];
+    for (const int value : values) {  // Without the branches of std::minmax.
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+    return std::pair(index_t{least}, index_t{most} - least + 1);
+  };
+  const auto [top, rows] = range_of(classes);
+  const auto [left, cols] = range_of(labels);
+  if (rows > std::ssize(labels) / cols) return std::nullopt;
+  std::vector<index_t> counts(rows * cols);
+  for (std::size_t i = 0; i < labels.size(); ++i) ++counts[(classes[i] - top) * cols + (labels[i] - left)];
+  return cross_tabulate(packed_ref<const index_t>(counts.data(), rows, cols));
+}
+
 /// Takes O(n) memory however many labels there are. The table is never taller than it is wide.
 inline contingency cross_tabulate(const label_pairs& pairs) {
   const auto& [classes, labels] = pairs;
   require(classes.size() == labels.size(), "there are ", classes.size(), " classes for ", labels.size(),
           " labels; each row needs one of each");
   require(!labels.empty(), "there are no labels to compare");
+  if (std::optional<contingency> table = cross_tabulate_densely(classes, labels)) return std::move(*table);
   grouping down = group_rows(classes);
   grouping across = group_rows(labels);
   if (down.count() > across.count()) std::swap(down, across);
@@ -48,24 +89,6 @@ inline contingency cross_tabulate(const label_pairs& pairs) {
     cells.starts.push_back(std::ssize(cells.entries));
   }
   return {std::ssize(labels), std::move(down.sizes), std::move(across.sizes), std::move(cells)};
-}
-
-inline contingency cross_tabulate(const matrix_ref<const index_t>& counts) {
-  if (counts.rows > counts.cols) return cross_tabulate(counts.transposed());
-  contingency table{0, std::vector<index_t>(counts.rows), std::vector<index_t>(counts.cols), {counts.cols}};
-  for (index_t row = 0; row < counts.rows; ++row) {
-    for (index_t col = 0; col < counts.cols; ++col) {
-      const index_t count = counts(row, col);
-      require(count >= 0, "a count of rows cannot be negative");
-      if (count > 0) table.cells.entries.push_back({col, count});
-      table.row_totals[row] += count;
-      table.col_totals[col] += count;
-      table.total += count;
-    }
-    table.cells.starts.push_back(std::ssize(table.cells.entries));
-  }
-  require(table.total > 0, "there are no labels to compare");
-  return table;
 }
 
 inline contingency contingency_of(const two_labellings& given) {
