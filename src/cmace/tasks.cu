@@ -20,7 +20,6 @@ PARAXIS_ENTRY_TASK(divide_by_power);
 PARAXIS_ENTRY_TASK(fill_gaussian);
 PARAXIS_ENTRY_TASK(fill_roots);
 PARAXIS_ENTRY_TASK(fold_each_row);
-PARAXIS_ENTRY_TASK(fourier_pass);
 PARAXIS_ENTRY_TASK(match_spectrum);
 PARAXIS_ENTRY_TASK(scale_pixels<double, double>);
 PARAXIS_ENTRY_TASK(scale_pixels<double, float>);

@@ -79,5 +79,21 @@ RESIDENT_TEST("MACE names the training image whose target it cannot meet", "[mac
   CHECK_REFUSES((mace<double, Backend>({}, on.backend)), "needs the images' shape");
 }
 
+BACKEND_TEST("MACE scores many probes as their sums, and names a pixel that is not finite",
+             "[mace][errors]") {
+  constexpr image_shape size{7, 9};
+  mace<double, Backend> filter({.shape = size}, on.backend);
+  const matrix taps = filter.fit(grey_images(5, size)).filter().template reshaped<Eigen::RowMajor>();
+  matrix probes = grey_images(41, size, 2);
+  for (const layout how : every_layout) {
+    CAPTURE(how);
+    CHECK(near(filter.score(on.table(probes, how).view()), matrix(probes * taps), 1e-12));
+  }
+  for (const double bad : {not_a_number, infinity}) {
+    probes(33, 62) = bad;
+    CHECK_FAILS(filter.score(on.table(probes).view()), non_finite_value, "row 33, column 62");
+  }
+}
+
 }  // namespace
 }  // namespace paraxis::test

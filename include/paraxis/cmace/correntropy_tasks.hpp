@@ -33,8 +33,9 @@ struct compare_rows {
     double lack = 0;
     for (const index_t col : share(team, a.cols)) {
       const double exponent = -0.5 * squared((a(row, col) - b(row, col)) / sigma);
-      kernel += std::exp(exponent);
-      lack -= std::expm1(exponent);
+      const double value = std::exp(exponent);
+      kernel += value;
+      lack += value < 0.9 ? 1 - value : -std::expm1(exponent);
     }
     kernel = team_sum(team, kernel);
     lack = team_sum(team, lack);

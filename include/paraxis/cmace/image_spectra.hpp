@@ -43,9 +43,9 @@ class image_spectra {
       const index_t left = length / done;
       index_t radix = left % 4 == 0 ? 4 : 2;
       while (left % radix != 0) ++radix;
-      k_.for_entries(
-          inner, values_.rows() * values_.cols() / inner,
-          fourier_pass{values_.data(), spare_.data(), roots.data(), length, inner, radix, done, is_inverse});
+      run_fourier_pass(k_,
+                       {values_.data(), spare_.data(), roots.data(), length, inner, radix, done, is_inverse},
+                       values_.rows() * values_.cols() / inner);
       std::swap(values_, spare_);
       done *= radix;
     }

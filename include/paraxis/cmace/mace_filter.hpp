@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <numeric>
 #include <vector>
 
@@ -55,9 +56,16 @@ mace_model train(const context<K>& where, image_set images, const std::vector<do
 
 /// All is resident.
 template <class P, filter_kernels K>
-// NOLINTNEXTLINE(readability-non-const-parameter): the task writes them.
 void score_resident(const K& k, const mace_model& model, const matrix_ref<const P>& probes, double* scores) {
-  k.for_items(probes.rows, weigh_pixels<P>{probes, model.filter.data(), scores});
+  if constexpr (real_scalar<P> && !K::on_device) {
+    const matrix_ref<double> out = packed_ref(scores, probes.rows, 1);
+    if constexpr (std::same_as<P, double>) {
+      if (probes.col_stride == 1) return gemm(k, as_is(probes), as_is(model.filter.cref()), out, assigning);
+    }
+    thin_gemm(k, unmapped(probes), model.filter.cref(), out);
+  } else {
+    k.for_items(probes.rows, weigh_pixels<P>{probes, model.filter.data(), scores});
+  }
 }
 
 inline matrix_ref<const double> coefficients_of(const mace_model& model) {

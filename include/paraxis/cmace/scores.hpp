@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <optional>
 
 #include "paraxis/cmace/cmace_filter.hpp"
@@ -46,6 +47,14 @@ buffer<double> score_probes(const K& k, const Model& model, const matrix_ref<con
   const image_shape shape = options.shape.value_or(image_shape{});
   const index_t side = 2 * options.shifts + 1;
   buffer<double> scores = k.template allocate<double>(probes.rows, 1);
+  if (std::same_as<Model, mace_model> && options.shifts == 0) {
+    // A linear score is finite only if all its pixels are, which spares a pass.
+    for_resident_pieces(k, probes, probes.cols, {options.progress, "score"},
+                        [&](index_t first, const matrix_ref<const P>& piece) {
+                          score_resident(k, model, piece, scores.data() + first);
+                        });
+    if (scores.rows() == 0 || !find_non_finite(k, unmapped(scores.cref()))) return scores;
+  }
   for_finite_pieces(
       k, probes, probes.cols + side * side, {options.progress, "score"},
       [&](index_t first, const matrix_ref<const P>& piece) {

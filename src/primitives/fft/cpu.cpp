@@ -3,3 +3,4 @@
 #include "paraxis/primitives/fft/kernels.hpp"
 
 #include "paraxis/primitives/fft/cpu/correlation.hpp"
+#include "paraxis/primitives/fft/cpu/stockham.hpp"

@@ -4,6 +4,7 @@
 #include "paraxis/backend/cuda.hpp"
 #include "paraxis/core/progress.hpp"
 #include "paraxis/primitives/fft/signals.hpp"
+#include "paraxis/primitives/fft/tasks.hpp"
 
 namespace paraxis::detail {
 
@@ -21,10 +22,12 @@ concept fft_kernels = any_executor<K> && requires(const K& k, matrix_ref<const d
                                                   filtering each, summed_correlation summed, stage pass) {
   filter_signals(k, transform_filters(k, filters, 1, 1, 1), each);
   sum_correlations(k, summed, pass);
+  run_fourier_pass(k, fourier_pass{}, 1);
 };
 
 }  // namespace paraxis::detail
 
 #ifndef PARAXIS_COMPILED
 #include "paraxis/primitives/fft/cpu/correlation.hpp"
+#include "paraxis/primitives/fft/cpu/stockham.hpp"
 #endif

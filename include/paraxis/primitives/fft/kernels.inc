@@ -1,4 +1,4 @@
-// Correlations of real signals, by FFT. signals.hpp defines the two jobs.
+// Correlations of real signals, by FFT, whose jobs signals.hpp defines; and FFTs of any length.
 // kernels.hpp declares them for each executor.
 
 /// For calls of `filter_signals` on up to `signals` rows, and up to `lags` columns of results.
@@ -8,3 +8,5 @@ filter_spectra transform_filters(const executor& /*on*/, const matrix_ref<const 
 void filter_signals(const executor& /*on*/, const filter_spectra& filters, const filtering& job);
 
 void sum_correlations(const executor& /*on*/, const summed_correlation& job, const stage& stage);
+
+void run_fourier_pass(const executor& /*on*/, const fourier_pass& pass, index_t places);

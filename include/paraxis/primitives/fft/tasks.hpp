@@ -46,19 +46,34 @@ struct fourier_pass {
   index_t done;  ///< The product of the earlier passes' radices.
   bool is_inverse;
 
-  PARAXIS_HOST_DEVICE void operator()(index_t lane, index_t place) const {
+  /// What a place sums: `radix` terms, each times the next power of a root.
+  struct terms {
+    const phasor* first;
+    index_t stride;
+    index_t root_step;
+  };
+
+  [[nodiscard]] constexpr terms terms_of(index_t place) const {
     const index_t span = done * radix;
     const index_t position = place % length;
     const index_t frequency = position % span;
-    const phasor* term = from + (place - position + position / span * done + frequency % done) * inner + lane;
-    const index_t stride = length / radix * inner;
-    const index_t root_step = frequency * (length / span);
-    phasor sum = *term;
-    for (index_t i = 1, root = root_step; i < radix; ++i) {
-      sum += term[i * stride] * conjugate_if(is_inverse, roots[root]);
-      root += root + root_step < length ? root_step : root_step - length;
-    }
-    to[place * inner + lane] = sum;
+    return {from + (place - position + position / span * done + frequency % done) * inner,
+            length / radix * inner, frequency * (length / span)};
+  }
+
+  [[nodiscard]] constexpr index_t next_root(index_t root, const terms& of) const {
+    return root + of.root_step - (root + of.root_step < length ? 0 : length);
+  }
+
+  [[nodiscard]] PARAXIS_HOST_DEVICE phasor sum(const terms& of, index_t lane) const {
+    phasor total = of.first[lane];
+    for (index_t i = 1, root = of.root_step; i < radix; ++i, root = next_root(root, of))
+      total += of.first[i * of.stride + lane] * conjugate_if(is_inverse, roots[root]);
+    return total;
+  }
+
+  PARAXIS_HOST_DEVICE void operator()(index_t lane, index_t place) const {
+    to[place * inner + lane] = sum(terms_of(place), lane);
   }
 };
 
