@@ -78,23 +78,22 @@ class roc_curve {
   }
 
   void trace(const std::vector<double>& genuine, const std::vector<double>& impostors) {
-    const auto count = [](const std::vector<double>& scores, double threshold) {
-      return static_cast<double>(std::ranges::upper_bound(scores, threshold, std::greater()) -
-                                 scores.begin());
-    };
-    std::vector<double> thresholds(genuine.size() + impostors.size());
-    std::ranges::merge(genuine, impostors, thresholds.begin(), std::greater());
-    thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());
-
     const auto all_genuine = static_cast<double>(genuine.size());
     const auto all_impostors = static_cast<double>(impostors.size());
-    points_.push_back({std::numeric_limits<double>::infinity(), 0, 0});
-    for (const double threshold : thresholds)
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const auto at = [](const std::vector<double>& scores, std::size_t i) {
+      return i < scores.size() ? scores[i] : -infinity;
+    };
+    points_.reserve(genuine.size() + impostors.size() + 1);
+    points_.push_back({infinity, 0, 0});
+    for (std::size_t hits = 0, alarms = 0; hits < genuine.size() || alarms < impostors.size();) {
+      const double threshold = std::max(at(genuine, hits), at(impostors, alarms));
+      const std::size_t hits_above = hits;
+      while (at(genuine, hits) == threshold) ++hits;
+      for (; at(impostors, alarms) == threshold; ++alarms)
+        area_ += static_cast<double>(hits_above + hits) / 2;
       points_.push_back(
-          {threshold, count(impostors, threshold) / all_impostors, count(genuine, threshold) / all_genuine});
-    for (const double score : impostors) {
-      const auto above = std::ranges::lower_bound(genuine, score, std::greater()) - genuine.begin();
-      area_ += (static_cast<double>(above) + count(genuine, score)) / 2;
+          {threshold, static_cast<double>(alarms) / all_impostors, static_cast<double>(hits) / all_genuine});
     }
     area_ /= all_genuine * all_impostors;
   }

@@ -16,13 +16,13 @@ struct present_cells {
   weighting weights;
 };
 
-/// The cells that a column of a resident table has, in rows of positive weight.
+/// The cells that a resident column has, in rows of positive weight. `col` is its number.
 template <class T, any_executor K>
 present_cells<T> present_cells_of(const K& k, const matrix_ref<const T>& x, index_t col,
                                   const weighting& weights) {
   const partition runs{x.rows, 256};
   const buffer<present_count> counts = k.template allocate<present_count>(runs.count(), 1);
-  gather_present<T> gather{x.middle_cols(col, 1), weights.roots.data(), runs, counts.data()};
+  gather_present<T> gather{x, weights.roots.data(), runs, counts.data()};
   k.for_items(runs.count(), gather);
   std::vector<index_t> starts{0};
   for (const present_count& run : fetch(k, counts)) {
@@ -54,11 +54,25 @@ void for_present_cells(const K& k, const matrix_ref<const T>& x, const weighting
   const std::vector<column_total> totals =
       total_columns(k, mapped_table<T>{x, nullptr, weights.roots.data()}, {});
   const auto may_have_gaps = [](const column_total& total) { return !is_finite(total.sum); };
+  // A column of a row-major table would cost a pass over all of it, so a cache line of them is copied at
+  // once.
+  const index_t width = x.row_stride == 1 ? 0 : std::min<index_t>(64 / sizeof(T), x.cols / 4);
+  buffer<T> band;
+  index_t band_start = -width;
+  const auto column = [&](index_t col) {
+    if (width < 2) return x.middle_cols(col, 1);
+    if (col >= band_start + width) {
+      if (band.data() == nullptr) band = k.template allocate<T>(x.rows, width, column_major);
+      band_start = std::min(col, x.cols - width);
+      k.copy(x.middle_cols(band_start, width), band.ref());
+    }
+    return band.cref().middle_cols(col - band_start, 1);
+  };
   for (index_t first = 0; first < x.cols;) {
     const index_t end = std::find_if(totals.begin() + first, totals.end(), may_have_gaps) - totals.begin();
     if (end > first) use(first, x.middle_cols(first, end - first), weights);
     if (end == x.cols) return;
-    const present_cells<T> cells = present_cells_of(k, x, end, weights);
+    const present_cells<T> cells = present_cells_of(k, column(end), end, weights);
     use(end, packed_ref<const T>(cells.values.data(), cells.values.rows(), 1, column_major, K::on_device),
         cells.weights);
     first = end + 1;
