@@ -18,7 +18,7 @@
 namespace paraxis::bench::cmace_family {
 namespace {
 
-constexpr double sigma = 10;
+constexpr double wide_sigma = 10;
 constexpr image_shape face{64, 64};
 
 struct row {
@@ -26,6 +26,7 @@ struct row {
   index_t training_images = 0;
   index_t probes = 0;
   schedule plan{};
+  std::optional<double> sigma{};
 };
 
 double checked(double error) {
@@ -55,8 +56,9 @@ double gap_to_peer(const peer_process& python, const Filter& filter) {
 }
 
 /// Without a schedule, it only makes the peer's model, where that is missing.
-std::vector<std::string> peer_fit(const peer_process& python, const images& x, const std::string& plan = "") {
-  return python.ask("cmace.fit", send(python, x), x.cols(), sigma, all_threads(), plan);
+std::vector<std::string> peer_fit(const peer_process& python, const images& x, double sigma,
+                                  const std::string& plan = "") {
+  return python.ask("cmace.fit", send(python, x), x.cols(), fixed(sigma, 17), all_threads(), plan);
 }
 
 template <class Filter>
@@ -68,17 +70,19 @@ least_work fit_work(const Filter& filter, const images& x) {
 template <class Backend>
 outcome fit_row(const peer_process& python, const row& job, const Backend& backend) {
   const images x = draw_images(job.training_images, face, 1);
-  cmace<double, Backend> filter({.sigma = sigma}, backend);
+  cmace<double, Backend> filter({.sigma = job.sigma}, backend);
   outcome result{.peak_bytes = peak_bytes_of(job.where, [&] { filter.fit(x); })};
   result.seconds = median_seconds([&] { filter.fit(x); }, job.plan);
   result.error = miss_of_targets(filter, x);
   result.work = fit_work(filter, x);
 
   const std::vector<std::string> reply =
-      peer_fit(python, x, job.where == place::cpu ? argument_of(job.plan) : "");
-  result.notes = {concat("rank ", filter.kernel_rank().value_or(0)),
+      peer_fit(python, x, filter.sigma(), job.where == place::cpu ? argument_of(job.plan) : "");
+  result.notes = {concat("sigma ", fixed(filter.sigma(), 2), ", rank ", filter.kernel_rank().value_or(0)),
                   concat("scores within ", scientific(gap_to_peer(python, filter)), " of NumPy's")};
-  if (on_gpu(job.where)) result.conditions.push_back(at_most("20 ms", result.seconds, 0.02));
+  if (on_gpu(job.where))
+    result.conditions.push_back(job.sigma ? at_most("7 ms", result.seconds, 0.007)
+                                          : at_most("20 ms", result.seconds, 0.02));
   if (job.where == place::cpu) {
     result.peers.push_back(
         {"NumPy, SciPy", std::stod(reply.at(0)), std::stod(reply.at(1)), reply.at(2), reply.at(3)});
@@ -104,7 +108,7 @@ outcome score_row(const peer_process& python, const row& job, const Backend& bac
   const images x = draw_images(job.training_images, face, 1);
   const images probes = draw_images(job.probes, face, 3);
   const auto count = static_cast<double>(job.probes);
-  cmace<double, Backend> filter({.sigma = sigma}, backend);
+  cmace<double, Backend> filter({.sigma = job.sigma}, backend);
   filter.fit(x);
 
   outcome result{.work = cmace_score_work(count, static_cast<double>(face.pixels()))};
@@ -123,7 +127,7 @@ outcome score_row(const peer_process& python, const row& job, const Backend& bac
     result.conditions.push_back({"5 million a second", count / result.seconds >= 5e6});
   }
 
-  std::ignore = peer_fit(python, x);
+  std::ignore = peer_fit(python, x, filter.sigma());
   result.error = checked_sample(python, probes, scores);
   if (job.where == place::cpu) {
     const auto reply =
@@ -158,7 +162,7 @@ outcome stages_row(place where, const Backend& backend, index_t count, image_sha
     return true;
   };
 
-  cmace<double, Backend> filter({.sigma = sigma, .progress = watch}, backend);
+  cmace<double, Backend> filter({.progress = watch}, backend);
   const bool is_large = shape.pixels() > face.pixels();
   double error = 0;
   const auto fit_and_score = [&] {
@@ -187,6 +191,26 @@ outcome stages_row(place where, const Backend& backend, index_t count, image_sha
   return result;
 }
 
+/// A video frame has 30 times the pixels of a face, so a cost of d log d makes it about 40 times as slow.
+template <class Backend>
+outcome growth_row(const Backend& backend, index_t count) {
+  outcome result;
+  const auto seconds_of = [&](image_shape shape) {
+    const images x = draw_images(count, shape, 1);
+    cmace<double, Backend> filter({}, backend);
+    const double seconds = median_seconds([&] { filter.fit(x); }, {.warm_up_seconds = 0, .timed_runs = 3});
+    result.error = std::max(result.error, miss_of_targets(filter, x));
+    result.work = fit_work(filter, x);
+    return seconds;
+  };
+  const double small = seconds_of({112, 92});
+  result.seconds = seconds_of({480, 640});
+  result.conditions.push_back(at_most("60 times 92 x 112", result.seconds / small, 60));
+  result.notes = {
+      concat(fixed(result.seconds / small, 1), " times the ", milliseconds(small), " of 92 x 112")};
+  return result;
+}
+
 void add_stage_rows(std::vector<runnable_row>& rows, place where) {
   const auto add = [&](const char* folder, index_t count, image_shape shape, bool is_default) {
     const auto run = [=] {
@@ -201,6 +225,13 @@ void add_stage_rows(std::vector<runnable_row>& rows, place where) {
   }
   add("/large/", 200, {112, 92}, true);
   add("/large/", 200, {256, 256}, false);
+  for (const index_t count : {2, 10}) {
+    const auto run = [=] {
+      return with_backend(where, [&](const auto& backend) { return growth_row(backend, count); });
+    };
+    rows.push_back(
+        {concat("cmace/", folder_of(where), "/growth/", count, "x307200"), where, count == 2, run});
+  }
 }
 
 }  // namespace
@@ -210,12 +241,15 @@ std::vector<runnable_row> runnable_rows(const run_setup& setup) {
   const index_t shrinking = setup.is_quick ? 10 : 1;
   std::vector<runnable_row> rows;
   for (const place where : {place::cpu, place::serial, place::gpu_from_host}) {
-    const row job{where, 200 / shrinking, 0, setup.plan()};
-    const auto run = [job, &python] {
-      return with_backend(job.where, [&](const auto& backend) { return fit_row(python, job, backend); });
-    };
-    rows.push_back({concat("cmace/", folder_of(where), "/fit/", job.training_images, 'x', face.pixels()),
-                    where, true, run});
+    for (const std::optional<double> sigma : {std::optional(wide_sigma), std::optional<double>()}) {
+      const row job{where, 200 / shrinking, 0, setup.plan(), sigma};
+      const auto run = [job, &python] {
+        return with_backend(job.where, [&](const auto& backend) { return fit_row(python, job, backend); });
+      };
+      rows.push_back({concat("cmace/", folder_of(where), "/fit/", job.training_images, 'x', face.pixels(),
+                             sigma ? "/sigma10" : ""),
+                      where, true, run});
+    }
   }
   for (const place where : {place::cpu, place::gpu}) {
     const row job{where, 200 / shrinking, (on_gpu(where) ? 200'000 : 20'000) / shrinking, setup.plan()};

@@ -20,9 +20,10 @@ def description() -> str:
 
 class CmaceServer:
     table = np.empty((0, 0))
+    sigma = ""
 
     def fit(self, path: str, pixels: str, sigma: str, threads: str, schedule: str) -> list[object]:
-        """Without a schedule, it only makes a model, unless there is one."""
+        """Without a schedule, it only makes a model, unless there is one of that width."""
         images = take_file(path, "uint8").reshape(-1, int(pixels))
         with ThreadPoolExecutor(int(threads)) as pool:
 
@@ -33,8 +34,9 @@ class CmaceServer:
                 with threadpool_limits(1):
                     self.table = fit_by_fft(images, float(sigma), pool)
 
+            is_new, self.sigma = sigma != self.sigma, sigma
             if not schedule:
-                if not self.table.size:
+                if is_new:
                     by_cholesky()
                 return []
             seconds, notes = quickest({"FFT": by_fft, "Cholesky": by_cholesky}, schedule)
