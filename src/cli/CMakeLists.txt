@@ -47,6 +47,7 @@ add_executable(paraxis_cli
   pca_summary.cpp
   pictures.cpp
   piece_writer.cpp
+  reduction_fit.cpp
   row_changes.cpp
   scratch_file.cpp
   selection.cpp
@@ -55,8 +56,10 @@ add_executable(paraxis_cli
   stats_fit.cpp
   supplements.cpp
   svd_command.cpp
+  symmetric_input.cpp
   table_flags.cpp
   table_stream.cpp
+  tridiag_command.cpp
   watched_input.cpp)
 set_target_properties(paraxis_cli PROPERTIES OUTPUT_NAME paraxis RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(paraxis_cli PRIVATE paraxis::paraxis paraxis::io CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -78,4 +81,4 @@ get_target_property(sources paraxis_cli SOURCES)
 set_target_properties(paraxis_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP commands)
 set_source_files_properties(class_counts.cpp cmace_fit.cpp interpretation.cpp kmeans_fit.cpp matrix_fit.cpp missing.cpp
-  pca_fit.cpp stats_fit.cpp PROPERTIES UNITY_GROUP fits)
+  pca_fit.cpp reduction_fit.cpp stats_fit.cpp PROPERTIES UNITY_GROUP fits)

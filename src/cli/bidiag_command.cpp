@@ -6,6 +6,7 @@
 #include "matrix_file.hpp"
 #include "matrix_report.hpp"
 #include "open_table.hpp"
+#include "reduction_fit.hpp"
 
 namespace cli {
 namespace {
@@ -23,10 +24,10 @@ flag_group bidiag_flags(bidiag_settings& settings) {
            check_flag(settings.check)}};
 }
 
-std::string summarize(const dataset& data, const bidiag_result& result) {
+std::string summarize(const dataset& data, const reduction_result& result) {
   return sentence("Bidiagonal form of ", describe_matrix(data), "\n\n",
                   value_table(numbered("", std::ssize(result.diagonal)),
-                              {{"Diagonal", result.diagonal}, {"Superdiagonal", result.superdiagonal}}));
+                              {{"Diagonal", result.diagonal}, {"Superdiagonal", result.off_diagonal}}));
 }
 
 void run_bidiag(const bidiag_settings& settings) {
@@ -39,12 +40,12 @@ void run_bidiag(const bidiag_settings& settings) {
   u_file.require_format_for(data.values);
   v_file.require_format_for(data.values);
   const bool needs_factors = settings.u || settings.v || settings.check;
-  const bidiag_result result = fit_bidiag(data, needs_factors, settings.backend, settings.check);
+  const reduction_result result = fit_bidiag(data, needs_factors, settings.backend, settings.check);
 
   u_file.write(result.u, "U", data.part.row_labels());
   v_file.write(result.v, "V", data.part.variable_labels());
   print_matrix_result(settings, data, result,
-                      {{"diagonal", result.diagonal}, {"superdiagonal", result.superdiagonal}},
+                      {{"diagonal", result.diagonal}, {"superdiagonal", result.off_diagonal}},
                       summarize(data, result));
   u_file.commit();
   v_file.commit();

@@ -114,7 +114,7 @@ void accept_table(const paraxis::io::table& table, const std::vector<paraxis::io
     std::ignore = name_list::of_columns(table).find_one("--row-names", *settings.row_names);
   for (const std::string& note : with_flags(notes)) print_finding(note);
   if (table.is_complex() && settings.expected != contents::real_or_complex_matrix)
-    refuse("the array holds complex numbers, which only the svd and eigh commands take");
+    refuse("the array holds complex numbers, which only the svd, eigh, bidiag and tridiag commands take");
 }
 
 bool reads_as_single(const paraxis::io::table& table, const table_settings& settings) {
@@ -210,7 +210,7 @@ void dataset::refuse_cell(const paraxis::non_finite_value& fault) const {
          is_complex(values) ? "the value is NaN or infinite" : visit(explain_cell));
 }
 
-void dataset::refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const {
+void dataset::refuse_asymmetry(const paraxis::asymmetric_matrix& fault, const char* advice) const {
   const auto entry = [&](index_t row, index_t variable) {
     return sentence(
         part.locate(row, variable), " holds ",
@@ -220,7 +220,7 @@ void dataset::refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const {
       "the matrix is not ", is_complex(values) ? "Hermitian (conjugate-symmetric)" : "symmetric", ": ",
       entry(fault.row(), fault.column()),
       fault.row() == fault.column() ? ", which is not real" : ", but " + entry(fault.column(), fault.row()),
-      "; --triangle reads only one half");
+      advice);
 }
 
 void dataset::print_warnings(const std::vector<paraxis::warning>& warnings) const {

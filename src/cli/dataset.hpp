@@ -55,7 +55,8 @@ struct dataset {
                                      missing_rule rule) const;
 
   [[noreturn]] void refuse_cell(const paraxis::non_finite_value& fault) const;
-  [[noreturn]] void refuse_asymmetry(const paraxis::asymmetric_matrix& fault) const;
+  /// `advice` ends the message.
+  [[noreturn]] void refuse_asymmetry(const paraxis::asymmetric_matrix& fault, const char* advice) const;
   /// With the names of the columns that they concern.
   void print_warnings(const std::vector<paraxis::warning>& warnings) const;
 };

@@ -1,7 +1,5 @@
 #include "eigh_command.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -11,6 +9,7 @@
 #include "matrix_report.hpp"
 #include "model_output.hpp"
 #include "open_table.hpp"
+#include "symmetric_input.hpp"
 
 namespace cli {
 namespace {
@@ -42,60 +41,6 @@ flag_group eigh_flags(eigh_settings& settings) {
        save_flag(settings.save), check_flag(settings.check)}};
 }
 
-/// A triangle without its diagonal has a blank row and a blank column, and what is left of it looks whole.
-void require_diagonal(const selection& part) {
-  const paraxis::io::table& table = part.table();
-  for (index_t column = 0; column < table.cols(); ++column) {
-    if (table.kind(column) == paraxis::io::column_kind::empty && part.would_use_numbers_in(column)) {
-      refuse("column ", quote(table.name(column)),
-             " is blank, but a triangle includes its diagonal; fill that in, ",
-             "or if the column is not part of the matrix, pass --drop ", column + 1);
-    }
-  }
-}
-
-void require_square(const selection& part) {
-  if (part.rows() == part.variables()) return;
-  const char* hint = "";
-  if (part.variables() == part.rows() + 1)
-    hint = "; if a column of numbers labels the rows, leave it out with --drop";
-  if (part.rows() == part.variables() + 1)
-    hint = "; if the first row labels the columns, pass --header, and for any other extra row --drop-rows";
-  refuse("a symmetric matrix is square, but this one has ", count_of(part.rows(), "row"), " and ",
-         count_of(part.variables(), "column"), hint);
-}
-
-/// Columns in another order than the rows can still be symmetric, with other eigenvalues.
-void require_same_order(const selection& part) {
-  const std::vector<std::string> columns = part.variable_names();
-  std::vector<std::string> rows = part.row_labels();
-  if (rows.empty()) rows = numbered("", part.rows());
-  const auto [row, column] = std::mismatch(rows.begin(), rows.end(), columns.begin());
-  if (row == rows.end() || !std::is_permutation(row, rows.end(), column)) return;
-  refuse("the rows and columns are in different orders: row ", quote(*row), " meets column ", quote(*column),
-         " on the diagonal; give the columns in the rows' order with --columns");
-}
-
-/// The general advice on a missing cell would spoil the symmetry.
-void require_cells_of(triangle read, const dataset& data) {
-  const auto check = [&](index_t row, index_t col, double value) {
-    if (!std::isnan(value) || (read == triangle::lower && row < col) ||
-        (read == triangle::upper && row > col))
-      return;
-    refuse(data.part.locate(row, col), ": the value is missing",
-           read == triangle::both ? "; eigh needs both triangles of the matrix, or --triangle lower or upper"
-                                  : "; it lies in the half that --triangle names");
-  };
-  if (data.sparse) return std::visit([&](const auto& matrix) { matrix.for_each(check); }, *data.sparse);
-  if (is_complex(data.values)) return;
-  const auto scan = [&](const auto& matrix) {
-    for (index_t row = 0; row < matrix.view.rows(); ++row) {
-      for (index_t col = 0; col < matrix.view.cols(); ++col) check(row, col, matrix.view(row, col));
-    }
-  };
-  visit_real(scan, data.values);
-}
-
 paraxis::eigh_options options_of(const eigh_settings& settings) {
   paraxis::eigh_options options = settings.options;
   options.vectors = settings.vectors || settings.save || settings.check;
@@ -108,8 +53,7 @@ paraxis::eigh_options options_of(const eigh_settings& settings) {
 }
 
 void run_eigh(const eigh_settings& settings) {
-  if (settings.table.missing != missing_rule::refuse)
-    refuse("--missing ", name_of(settings.table.missing), " would spoil the symmetry that eigh needs");
+  refuse_missing_rule(settings.table, "eigh");
   if (settings.check && settings.options.triangle != triangle::both)
     refuse("--check compares the result with the whole matrix, so it cannot go with --triangle");
   const paraxis::eigh_options options = options_of(settings);
@@ -119,18 +63,17 @@ void run_eigh(const eigh_settings& settings) {
 
   dataset data = load_dataset(settings.table, settings.backend);
   vectors_file.require_format_for(data.values);
-  if (options.triangle != triangle::both) require_diagonal(data.part);
-  require_square(data.part);
-  require_same_order(data.part);
-  require_cells_of(options.triangle, data);
+  require_symmetric_layout(data, options.triangle,
+                           options.triangle == triangle::both
+                               ? "; eigh needs both triangles of the matrix, or --triangle lower or upper"
+                               : "; it lies in the half that --triangle names");
   if (options.triangle != triangle::both) data.make_dense("--triangle");
   if (settings.check) data.make_dense("--check");
   suit_method(data, options, !options.components);
   const eigh_result result =
       fit_eigh(data, options, settings.backend, settings.check, model_file.is_wanted());
 
-  const std::vector<std::string> row_labels = data.part.row_labels();
-  vectors_file.write(result.v, "V", row_labels.empty() ? data.part.variable_labels() : row_labels);
+  vectors_file.write(result.v, "V", symmetric_labels(data.part));
   model_file.write(result.model, data, settings.table.missing);
   print_matrix_result(
       settings, data, result, {{"eigenvalues", result.eigenvalues}, {"method", spelling_of(result.method)}},

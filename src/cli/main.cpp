@@ -25,6 +25,7 @@
 #include "pca_command.hpp"
 #include "stats_command.hpp"
 #include "svd_command.hpp"
+#include "tridiag_command.hpp"
 #include "watched_input.hpp"
 
 namespace cli {
@@ -76,6 +77,8 @@ std::vector<command> all_commands() {
           without_weights(svd_command()),
           without_weights(eigh_command()),
           without_weights(without_model(bidiag_command())),
+          answering(without_weights(without_model(tridiag_command())), "--triangle",
+                    " is for eigh; tridiag needs both triangles of the matrix"),
           without_model(lstsq_command()),
           answering(kmeans_command(), "--standardize", " is for pca; kmeans has --scale standard"),
           cmace_command(),

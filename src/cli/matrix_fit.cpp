@@ -1,7 +1,6 @@
 #include "matrix_fit.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <memory>
 #include <paraxis/io/model.hpp>
@@ -10,26 +9,11 @@
 
 #include "as_eigen.hpp"
 #include "console.hpp"
+#include "matrix_work.hpp"
 #include "stopwatch.hpp"
-#include "with_backend.hpp"
 
 namespace cli {
 namespace {
-
-/// Infinite if a value overflowed. `relative_residual` would throw, and the error would name a cell of the
-/// file.
-template <class Backend, class T, class Middle>
-double residual_of(const Backend& backend, const any_matrix& a, const Eigen::MatrixX<T>& u,
-                   const Middle& middle, const Eigen::MatrixX<T>& v) {
-  return middle.allFinite()
-             ? paraxis::relative_residual(backend, std::get<shared_matrix<T>>(a).view, u, middle, v)
-             : HUGE_VAL;
-}
-
-template <class Backend, class T>
-double orthogonality_of(const Backend& backend, const Eigen::MatrixX<T>& u, const Eigen::MatrixX<T>& v) {
-  return std::max(paraxis::orthogonality_error(backend, u), paraxis::orthogonality_error(backend, v));
-}
 
 /// `extend(svd, result)` may add to the result.
 template <template <class> class Matrix, class T, class Backend, class Extend>
@@ -98,28 +82,6 @@ eigh_result run_eigh(const Matrix<T>& a, const dataset& data, const paraxis::eig
 }
 
 template <class T, class Backend>
-bidiag_result run_bidiag(const shared_matrix<T>& a, const paraxis::reduction_options& options,
-                         const Backend& backend, bool with_check) {
-  bidiag_result result;
-  const stopwatch watch;
-  const auto form = std::make_shared<paraxis::bidiagonal_form<T, Backend>>(
-      paraxis::bidiagonalize(backend, a.view, options));
-  result.fit_seconds = watch.seconds();
-
-  result.diagonal = widen(form->diagonal());
-  result.superdiagonal = widen(form->superdiagonal());
-  if (options.factors) {
-    result.u = share(form->u(), form);
-    result.v = share(form->v(), form);
-  }
-  if (with_check) {
-    result.check = {residual_of(backend, a, form->u(), form->b(), form->v()),
-                    orthogonality_of(backend, form->u(), form->v())};
-  }
-  return result;
-}
-
-template <class T, class Backend>
 lstsq_result run_lstsq(const shared_matrix<T>& a, const selection& part,
                        const paraxis::least_squares_options& options, const Backend& backend) {
   const shared_matrix<T> b = part.target<T>();
@@ -140,18 +102,6 @@ lstsq_result run_lstsq(const shared_matrix<T>& a, const selection& part,
 template <class Work>
 auto visit_any(Work work, const dataset& data) {
   return data.sparse ? std::visit(work, *data.sparse) : std::visit(work, data.values);
-}
-
-/// `with_backend`, with faults in the matrix reported by their place in the file.
-template <class Work>
-auto on_backend(const backend_settings& backend, const dataset& data, Work work) {
-  try {
-    return with_backend(backend, work);
-  } catch (const paraxis::non_finite_value& fault) {
-    data.refuse_cell(fault);
-  } catch (const paraxis::asymmetric_matrix& fault) {
-    data.refuse_asymmetry(fault);
-  }
 }
 
 /// Projects rows on the `count` vectors of an `svd` or `eigh`. A complex one also takes real rows.
@@ -229,19 +179,11 @@ eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const b
   progress_line progress;
   options.progress = progress.callback();
   options.seed = backend.seed;
-  return on_backend(backend, data, [&](const auto& chosen) {
+  const auto decompose = [&](const auto& chosen) {
     return visit_any(
         [&](const auto& a) { return run_eigh(a, data, options, chosen, with_check, with_model); }, data);
-  });
-}
-
-bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_settings& backend,
-                         bool with_check) {
-  progress_line progress;
-  const paraxis::reduction_options options{with_factors, progress.callback()};
-  return on_backend(backend, data, [&](const auto& chosen) {
-    return std::visit([&](const auto& a) { return run_bidiag(a, options, chosen, with_check); }, data.values);
-  });
+  };
+  return on_backend(backend, data, decompose, "; --triangle reads only one half");
 }
 
 lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<double> rank_tolerance,

@@ -51,11 +51,6 @@ struct eigh_result : matrix_result {
   paraxis::eigh_method method = paraxis::eigh_method::automatic;
 };
 
-struct bidiag_result : matrix_result {
-  std::vector<double> diagonal;
-  std::vector<double> superdiagonal;
-};
-
 struct lstsq_result : matrix_result {
   std::vector<double> coefficients;
   index_t rank = 0;
@@ -73,8 +68,6 @@ svd_result fit_svd(const dataset& data, paraxis::svd_options options, const back
 svd_result fit_svd(table_stream& stream, paraxis::svd_options options, const backend_settings& backend);
 eigh_result fit_eigh(const dataset& data, paraxis::eigh_options options, const backend_settings& backend,
                      bool with_check, bool with_model);
-bidiag_result fit_bidiag(const dataset& data, bool with_factors, const backend_settings& backend,
-                         bool with_check);
 
 lstsq_result fit_lstsq(const dataset& data, bool with_intercept, std::optional<double> rank_tolerance,
                        const backend_settings& backend);

@@ -9,7 +9,7 @@
 #include "command.hpp"
 #include "table_flags.hpp"
 
-// Flags that svd, eigh, bidiag and lstsq share.
+// Flags that svd, eigh, bidiag, tridiag and lstsq share.
 namespace cli {
 
 struct matrix_settings {

@@ -7,7 +7,7 @@
 #include "matrix_fit.hpp"
 #include "matrix_flags.hpp"
 
-// How svd, eigh, bidiag and lstsq print their results.
+// How svd, eigh, bidiag, tridiag and lstsq print their results.
 namespace cli {
 
 struct titled_values {

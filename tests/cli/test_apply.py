@@ -67,7 +67,7 @@ class Saving(ModelTest):
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["model", "points.csv"])
 
     def test_what_cannot_be_saved_is_refused(self):
-        for command in ("stats", "outliers", "bidiag", "lstsq"):
+        for command in ("stats", "outliers", "bidiag", "tridiag", "lstsq"):
             self.assert_fails([command, "points.csv", *SAVE], f"{command} has no model")
         self.assert_fails(["pca", "points.csv", "--save", "scores.csv"], "model.safetensors")
         self.assert_fails(["pca", self.write("points", POINTS), "--save", "points"], "input file")

@@ -1,42 +1,16 @@
-"""The svd, eigh and bidiag commands, on matrices whose answers are known exactly."""
+"""The svd, eigh, bidiag and tridiag commands, on matrices whose answers are known exactly."""
 
-import csv
 import itertools
 import math
 
-from program import VARIANCES, ProgramTest, complex_npy_bytes, main, npy_bytes, read_npy
+from matrices import BACKENDS, MatrixTest, diagonal_matrix, product
+from program import VARIANCES, ProgramTest, complex_npy_bytes, main, read_npy
 
 # A A' is [[11, 1], [1, 11]].
 WIDE = [[3, 1, 1], [-1, 3, 1]]
 WIDE_VALUES = [math.sqrt(12), math.sqrt(10)]
 SECOND_DIFFERENCES = ",a,b,c\na,2,-1,0\nb,-1,2,-1\nc,0,-1,2\n"
 ROOT = math.sqrt(2)
-BACKENDS = ("serial", "openmp")
-
-
-def diagonal_matrix(values):
-    return [[value if i == j else 0 for j in range(len(values))] for i, value in enumerate(values)]
-
-
-def product(u, middle, v):
-    """U M V'."""
-    terms = [(i, j, entry) for i, row in enumerate(middle) for j, entry in enumerate(row)]
-    return [[sum(x[i] * entry * y[j].conjugate() for i, j, entry in terms) for y in v] for x in u]
-
-
-class MatrixTest(ProgramTest):
-    def array(self, rows, code="d"):
-        return self.write("a.npy", npy_bytes(code, rows))
-
-    def factor(self, name):
-        return read_npy(self.folder / name)[1]
-
-    def read_csv(self, name):
-        return list(csv.reader((self.folder / name).read_text().splitlines()))
-
-    def assert_accurate(self, result, bound=1e-14):
-        self.assertLess(result["residual"], bound)
-        self.assertLess(result["orthogonality"], bound)
 
 
 class Svd(MatrixTest):
@@ -128,7 +102,7 @@ class Svd(MatrixTest):
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["a.npy", "points.csv"])
 
     def test_no_flag_is_ignored_in_silence(self):
-        for command in ("svd", "eigh", "bidiag"):
+        for command in ("svd", "eigh", "bidiag", "tridiag"):
             self.assert_fails([command, "points.csv", "--weights", "x"], "--weights is for pca and lstsq")
         said = self.result_of("svd", "points.csv", "--ordering", "cyclic", "--seed", 3)["stderr"]
         self.assertIn("--ordering has no effect", said)
@@ -136,7 +110,7 @@ class Svd(MatrixTest):
 
     def test_a_bad_cell_is_named_as_in_the_file(self):
         file = self.table("n,a,b,c\np,1,2,3\nq,4,5,7\nr,2,1,inf\n")
-        for command in ("svd", "bidiag", "eigh"):
+        for command in ("svd", "bidiag", "eigh", "tridiag"):
             self.assert_fails(
                 [command, file, "--drop", "a", "--drop-rows", "p"], 'line 4 (row "r"), column "c"'
             )
@@ -224,6 +198,47 @@ class Bidiag(MatrixTest):
                 for i, value in enumerate(result["superdiagonal"]):
                     b[i][i + 1] = value
                 self.assert_close(product(self.factor("u.npy"), b, self.factor("v.npy")), rows)
+
+
+class Tridiag(MatrixTest):
+    def test_known_entries(self):
+        # The example of Householder's method in Burden and Faires's Numerical Analysis.
+        file = self.table("4,1,-2,2\n1,2,0,1\n-2,0,3,-2\n2,1,-2,-1\n")
+        result = self.result_of("tridiag", file)
+        self.assert_close(result["diagonal"], [4, 10 / 3, -33 / 25, 149 / 75])
+        self.assert_close([abs(value) for value in result["off_diagonal"]], [3, 5 / 3, 68 / 75])
+        summary = self.run_program("tridiag", file).stdout
+        self.assertRegex(
+            summary, r"^Tridiagonal form of the 4 x 4 matrix\n\n +Diagonal +Off-diagonal\n1 +4 +-?3\n"
+        )
+
+    def test_the_factor_rebuilds_real_and_hermitian_matrices(self):
+        for n, unit, backend in itertools.product([1, 2, 7], [0, 1j], BACKENDS):
+            with self.subTest(n=n, unit=unit, backend=backend):
+                rows = [[math.cos(i * j + 1) + unit * (i - j) for j in range(n)] for i in range(n)]
+                file = self.write("z.npy", complex_npy_bytes("d", rows)) if unit else self.array(rows)
+                result = self.result_of("tridiag", file, "--q", "q.npy", "--check", "--backend", backend)
+                self.assert_accurate(result)
+                t = diagonal_matrix(result["diagonal"])
+                for i, value in enumerate(result["off_diagonal"]):
+                    t[i][i + 1] = t[i + 1][i] = value
+                self.assert_close(product(self.factor("q.npy"), t, self.factor("q.npy")), rows)
+        self.assert_fails(["tridiag", file, "--q", "q.csv"], "--q", ".npy")
+
+    def test_the_factor_carries_the_names(self):
+        self.result_of("tridiag", self.table(SECOND_DIFFERENCES), "--q", "q.csv")
+        self.assertEqual(self.read_csv("q.csv")[0], ["", "Q1", "Q2", "Q3"])
+        self.assertEqual([row[0] for row in self.read_csv("q.csv")], ["", "a", "b", "c"])
+
+    def test_what_is_not_symmetric_is_refused(self):
+        run = self.run_program("tridiag", self.table(SECOND_DIFFERENCES.replace("c,0,-1", "c,0,-1.25")))
+        self.assertEqual(run.returncode, 2)
+        self.assertRegex(run.stderr, r'not symmetric: .*column "[bc]" holds -1(.25)?\n$')
+        self.assert_fails(["tridiag", "points.csv"], "4 rows and 2 columns")
+        self.assert_fails(["tridiag", self.table(",b,a\na,0.5,1\nb,1,0.5\n")], "different orders")
+        self.assert_fails(["tridiag", self.table(",a,b\na,1,\nb,0.5,1\n")], "tridiag needs both triangles")
+        self.assert_fails(["tridiag", "table.csv", "--triangle", "lower"], "--triangle is for eigh")
+        self.assert_fails(["tridiag", "table.csv", "--missing", "mean"], "symmetry that tridiag needs")
 
 
 class PcaEigensolver(ProgramTest):
