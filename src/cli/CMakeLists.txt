@@ -56,6 +56,7 @@ add_executable(paraxis_cli
   stats_fit.cpp
   supplements.cpp
   svd_command.cpp
+  svd_products.cpp
   symmetric_input.cpp
   table_flags.cpp
   table_stream.cpp

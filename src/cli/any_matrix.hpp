@@ -64,6 +64,13 @@ shared_matrix<typename Matrix::Scalar> share(const Matrix& matrix, std::shared_p
           std::move(owner)};
 }
 
+/// An Eigen matrix that the result keeps alive.
+template <class Matrix>
+shared_matrix<typename Matrix::Scalar> keep(Matrix matrix) {
+  const auto kept = std::make_shared<const Matrix>(std::move(matrix));
+  return share(*kept, kept);
+}
+
 template <class Vector>
 std::vector<double> widen(const Vector& values) {
   return {values.begin(), values.end()};

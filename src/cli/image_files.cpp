@@ -43,13 +43,6 @@ std::vector<std::string> images_in(const std::string& folder) {
   return images;
 }
 
-template <class Work>
-auto blaming(const std::string& flag, Work work) try {
-  return work();
-} catch (const paraxis::invalid_input& fault) {
-  refuse(flag, ": ", fault.what());
-}
-
 /// Exactly `Count` whole numbers, with any of the marks between them.
 template <std::size_t Count>
 std::optional<std::array<index_t, Count>> numbers_in(std::string_view text, const char* marks) {

@@ -28,7 +28,7 @@ matrix_file::matrix_file(std::string flag, const std::optional<std::string>& pat
 }
 
 void matrix_file::require_format_for(const any_matrix& input) const {
-  if (is_csv_ && is_complex(input)) refuse(flag_, ": complex vectors need a name that ends in .npy");
+  if (is_csv_ && is_complex(input)) refuse(flag_, ": complex numbers need a name that ends in .npy");
 }
 
 void matrix_file::write(const std::optional<any_matrix>& values, const std::string& prefix,
@@ -44,7 +44,8 @@ void matrix_file::write(const any_matrix& values, const std::vector<std::string>
   file_->write([&](std::ostream& stream) {
     const auto as_npy = [&](const auto& x) { write_in_c_order(stream, x.view); };
     const auto as_csv = [&](const auto& x) {
-      paraxis::io::write_csv(stream, x.view, column_names, row_names);
+      // Without columns there would be no header, and the first row's name would read as one.
+      if (x.view.cols() > 0) paraxis::io::write_csv(stream, x.view, column_names, row_names);
     };
     return is_csv_ ? visit_real(as_csv, values) : std::visit(as_npy, values);
   });

@@ -15,6 +15,13 @@
 namespace cli {
 namespace {
 
+template <class Svd>
+typename Svd::matrix product_of(const Svd& svd, svd_product wanted) {
+  if (wanted == svd_product::pseudo_inverse) return svd.pseudo_inverse();
+  if (wanted == svd_product::approximation) return svd.approximation(svd.singular_values().size());
+  return wanted == svd_product::null_space ? svd.null_space() : svd.left_null_space();
+}
+
 /// `extend(svd, result)` may add to the result.
 template <template <class> class Matrix, class T, class Backend, class Extend>
 svd_result run_svd(const Matrix<T>& a, const paraxis::svd_options& options, const Backend& backend,
@@ -154,6 +161,7 @@ svd_result fit_svd(const dataset& data, paraxis::svd_options options, const back
   return on_backend(backend, data, [&](const auto& chosen) {
     const auto decompose = [&](const auto& a) {
       return run_svd(a, options, chosen, [&](const auto& svd, svd_result& result) {
+        result.make = [svd](svd_product wanted) -> any_matrix { return keep(product_of(svd, wanted)); };
         if (with_model) result.model.add(svd);
         if (!with_check) return;
         result.check = {residual_of(chosen, data.values, svd.u(), svd.singular_values(), svd.v()),

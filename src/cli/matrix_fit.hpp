@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <paraxis/eigh.hpp>
 #include <paraxis/io/model_file.hpp>
@@ -38,11 +39,16 @@ struct matrix_result {
   paraxis::io::model_file model;
 };
 
+/// What can be made of an SVD's factors.
+enum class svd_product { pseudo_inverse, approximation, null_space, left_null_space };
+
 struct svd_result : matrix_result {
   std::vector<double> singular_values;
   std::optional<index_t> rank;
   std::optional<double> condition_number;
   paraxis::svd_method method = paraxis::svd_method::automatic;
+  /// Needs the vectors. The approximation is of all the kept values. Unset for a table in pieces.
+  std::function<any_matrix(svd_product)> make;
 };
 
 /// The eigenvectors are `v`.

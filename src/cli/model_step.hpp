@@ -49,8 +49,7 @@ auto mapping(Use use) {
     } else if constexpr (std::same_as<typename decltype(results)::Scalar, int>) {
       return std::vector<int>(results.begin(), results.end());
     } else {
-      const auto kept = std::make_shared<const decltype(results)>(std::move(results));
-      return any_matrix(share(*kept, kept));
+      return any_matrix(keep(std::move(results)));
     }
   };
 }

@@ -14,6 +14,7 @@
 #include "model_output.hpp"
 #include "open_table.hpp"
 #include "streamed_results.hpp"
+#include "svd_products.hpp"
 
 namespace cli {
 namespace {
@@ -28,6 +29,7 @@ struct svd_settings : matrix_settings {
   leading_settings leading;
   std::optional<std::string> u;
   std::optional<std::string> v;
+  product_paths products;
   std::optional<std::string> save;
   bool check = false;
   picture_settings pictures;
@@ -52,7 +54,8 @@ flag_group svd_flags(svd_settings& settings) {
 
 paraxis::svd_options options_of(const svd_settings& settings) {
   paraxis::svd_options options = settings.options;
-  const bool needs_vectors = settings.u || settings.v || settings.save || settings.check;
+  const bool needs_vectors =
+      settings.u || settings.v || settings.save || settings.check || !settings.products.empty();
   options.vectors = needs_vectors ? paraxis::svd_vectors::thin : paraxis::svd_vectors::none;
   const bool sweeps = options.method == svd_method::jacobi || options.method == svd_method::two_sided;
   settings.jacobi.apply_to(options, sweeps);
@@ -82,9 +85,10 @@ std::string summarize(const dataset& data, const svd_result& result) {
                               {{"Singular value", result.singular_values}}));
 }
 
-/// A check and a model need all of U in one place.
+/// A check, a product and a model need all of U in one place.
 std::string obstacle_of(const svd_settings& settings) {
   if (settings.check) return "--check";
+  if (!settings.products.empty()) return product_flag_in_use(settings.products);
   return settings.save ? "--save" : obstacle_to_sharing(settings.table, {});
 }
 
@@ -102,6 +106,7 @@ void run_svd(const svd_settings& settings) {
   const paraxis::svd_options options = options_of(settings);
   matrix_file u_file("--u", settings.u);
   matrix_file v_file("--v", settings.v);
+  product_files products(settings.products, options);
   model_output model_file(settings.save);
   picture_files pictures(settings.pictures, svd_plots);
   start_backend(settings.backend);
@@ -109,11 +114,13 @@ void run_svd(const svd_settings& settings) {
   opened_table table = open_table(settings.table, settings.backend, {"this command"});
   if (table.whole) {
     if (settings.check) table.whole->make_dense("--check");
+    if (!settings.products.empty()) table.whole->make_dense(product_flag_in_use(settings.products));
     suit_method(*table.whole, options, options.find_rank || !options.components);
   }
   const dataset& data = table.whole ? *table.whole : table.stream->outline();
   u_file.require_format_for(data.values);
   v_file.require_format_for(data.values);
+  products.require_format_for(data.values);
   const svd_result result =
       table.whole ? fit_svd(data, options, settings.backend, settings.check, model_file.is_wanted())
                   : fit_svd(*table.stream, options, settings.backend);
@@ -124,11 +131,13 @@ void run_svd(const svd_settings& settings) {
     write_shared_u(*table.stream, result, u_file);
   }
   v_file.write(result.v, "V", data.part.variable_labels());
+  products.write(result, data.part);
   model_file.write(result.model, data, settings.table.missing);
   draw_singular_values(pictures, settings.pictures, result.singular_values);
   print_matrix_result(settings, data, result, svd_keys(result), summarize(data, result));
   u_file.commit();
   v_file.commit();
+  products.commit();
   model_file.commit();
   pictures.commit();
 }
@@ -140,12 +149,15 @@ command svd_command() {
   settings->table.expected = contents::real_or_complex_matrix;
   settings->table.reads_sparse = true;
   std::vector<flag_group> groups = matrix_flags(svd_flags(*settings), *settings);
-  groups.insert(groups.begin() + 1, {leading_flags(settings->leading, settings->options.find_rank),
+  groups.insert(groups.begin() + 1, {product_flags(settings->products),
+                                     leading_flags(settings->leading, settings->options.find_rank),
                                      picture_flags(settings->pictures, svd_plots, picture_level::plot)});
   return {"svd",
           "Singular values and vectors of a matrix: A = U S V'",
           "  paraxis svd matrix.csv --u u.csv --v v.csv --check\n"
           "  paraxis svd graded.csv --method jacobi --plot values.svg\n"
+          "  paraxis svd matrix.csv --pseudo-inverse inverse.csv --null-space null.csv\n"
+          "  paraxis svd picture.npy --components 20 --approximation rank20.npy\n"
           "  paraxis svd counts.npz --components 50 --backend cuda",
           std::move(groups),
           [settings] { share_table(settings->backend, obstacle_of(*settings), [&] { run_svd(*settings); }); },

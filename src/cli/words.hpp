@@ -32,6 +32,14 @@ template <class... Parts>
   throw paraxis::invalid_input(sentence(parts...));
 }
 
+/// `work(arguments...)`, with the flag or file that is to blame in front of any refusal.
+template <class Work, class... Arguments>
+auto blaming(const std::string& culprit, const Work& work, const Arguments&... arguments) try {
+  return work(arguments...);
+} catch (const paraxis::invalid_input& fault) {
+  refuse(culprit, ": ", fault.what());
+}
+
 inline std::string quote(std::string_view text) {
   return sentence('"', text, '"');
 }
