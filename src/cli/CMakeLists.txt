@@ -11,6 +11,7 @@ add_executable(paraxis_cli
   cmace_command.cpp
   cmace_fit.cpp
   cmace_flags.cpp
+  column_weights.cpp
   console.cpp
   dataset.cpp
   drawings.cpp
@@ -44,6 +45,7 @@ add_executable(paraxis_cli
   output_file.cpp
   pca_command.cpp
   pca_fit.cpp
+  pca_flags.cpp
   pca_summary.cpp
   pictures.cpp
   piece_writer.cpp
@@ -51,6 +53,7 @@ add_executable(paraxis_cli
   row_changes.cpp
   scratch_file.cpp
   selection.cpp
+  side_table.cpp
   spool.cpp
   stats_command.cpp
   stats_fit.cpp

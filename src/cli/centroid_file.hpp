@@ -14,6 +14,7 @@ struct centroid_file {
   std::vector<std::string> places;  ///< Where a person finds each centroid.
 };
 
-centroid_file read_centroids(const std::string& path, paraxis::io::read_options reading, const dataset& data);
+centroid_file read_centroids(const std::string& path, const paraxis::io::read_options& reading,
+                             const dataset& data);
 
 }  // namespace cli

@@ -113,7 +113,7 @@ paraxis::pca_interpretation principal_axes(const drawing_job& job, const kmeans_
                                       .names = part.names(),
                                       .categorical_variables = {plot::as_clusters(result.labels)}};
   };
-  return fit_pca(job.data, options, job.backend, false, false, plan)
+  return fit_pca(job.data, options, job.backend, {.interpretation = true, .plan = plan})
       .interpretation.value_or(paraxis::pca_interpretation());
 }
 

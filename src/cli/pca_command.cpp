@@ -15,8 +15,8 @@
 #include "memory_size.hpp"
 #include "model_output.hpp"
 #include "open_table.hpp"
-#include "outlier_flags.hpp"
 #include "pca_fit.hpp"
+#include "pca_flags.hpp"
 #include "pca_summary.hpp"
 #include "stats_fit.hpp"
 #include "streamed_results.hpp"
@@ -30,62 +30,6 @@ using paraxis::pca_method;
 
 const std::vector<std::string> pca_plots{"overview", "plane",     "circle", "biplot",
                                          "scree",    "residuals", "boxes"};
-
-struct pca_settings {
-  paraxis::pca_options options;
-  leading_settings leading;
-  table_settings table;
-  backend_settings backend;
-  std::optional<std::string> scores;
-  std::optional<std::string> save;
-  outlier_settings outliers;
-  picture_settings pictures;
-  double limit_alpha = 0.05;
-  bool interpret = false;
-  bool json = false;
-
-  [[nodiscard]] bool prints_interpretation() const {
-    return interpret || !table.supplementary.empty() || !table.supplementary_rows.empty() ||
-           !table.categories.empty();
-  }
-};
-
-flag_group pca_flags(pca_settings& settings) {
-  paraxis::pca_options& options = settings.options;
-  return {
-      "PCA",
-      {number_flag<index_t>("--components", "K", "Keep K axes (default: all)", options.components, 1),
-       number_flag<double>("--variance", "SHARE", "Keep the fewest axes that hold this share, such as 0.95",
-                           options.variance_share),
-       switch_flag("--standardize", "Divide each variable by its standard deviation", options.standardize),
-       switch_flag("--whiten", "Scale the scores to unit variance", options.whiten),
-       number_flag<double>("--ddof", "D", "Variances divide by the rows less D (default 1)", options.ddof),
-       number_flag<double>("--rank-tolerance", "SHARE",
-                           "An axis is null below this share of the first one's deviation",
-                           options.rank_tolerance),
-       choice_flag<pca_method>("--method", "The route to the axes; lanczos and randomized need --components",
-                               options.method,
-                               {pca_method::automatic, pca_method::covariance, pca_method::gram,
-                                pca_method::qr, pca_method::lanczos, pca_method::randomized}),
-       choice_flag<eigh_method>("--eigensolver", "For the covariance and gram routes", options.eigensolver,
-                                {eigh_method::automatic, eigh_method::jacobi, eigh_method::tridiagonal}),
-       text_flag("--scores", "OUT", "Write the rows' scores to a .csv or .npy file", settings.scores),
-       save_flag(settings.save), json_flag(settings.json)}};
-}
-
-flag_group interpretation_flags(pca_settings& settings) {
-  table_settings& table = settings.table;
-  return {"Interpreting",
-          {switch_flag("--interpret", "Print coordinates, squared cosines, contributions, T2 and Q",
-                       settings.interpret),
-           list_flag("--supplementary", "LIST", "Place these columns, numbers or text, without fitting them",
-                     table.supplementary),
-           list_flag("--categories", "LIST", "The same, but take numbers for classes too", table.categories),
-           list_flag("--supplementary-rows", "LIST", "Place these rows without fitting them",
-                     table.supplementary_rows),
-           number_flag<double>("--limit-alpha", "A", "For the limits of T2 and Q (default 0.05)",
-                               settings.limit_alpha)}};
-}
 
 /// Says which rows go, by the first few names.
 std::optional<dropped_outliers> drop_outliers(dataset& data, const pca_settings& settings) {
@@ -129,6 +73,7 @@ json pca_keys(const dataset& data, const pca_result& result, const pca_settings&
             {"variance_ratio", result.variance_ratio},
             {"components", result.components},
             {"method", name_of(result.method)}};
+  if (!settings.options.column_weights.empty()) keys["column_weights"] = settings.options.column_weights;
   result.accuracy.add_to(keys);
   if (dropped) keys["outliers"] = dropped->before.part.numbers_of(dropped->found.rows);
   if (result.interpretation && settings.prints_interpretation())
@@ -143,22 +88,11 @@ std::string summarize(const dataset& data, const pca_result& result, const pca_s
               : "");
 }
 
-void check_pca_flags(const pca_settings& settings) {
-  check_pca_options(settings.options);
-  settings.outliers.check("--drop-outliers", settings.table);
-  if (settings.limit_alpha == 0 || settings.limit_alpha >= 1)
-    refuse("--limit-alpha is a chance above 0 and below 1, such as 0.05");
-  const pca_method method = settings.options.method;
-  if (settings.options.eigensolver != eigh_method::automatic &&
-      (method == pca_method::qr || method == pca_method::lanczos || method == pca_method::randomized)) {
-    print_note(sentence("--eigensolver has no effect on --method ", name_of(method)));
-  }
-}
-
 table_needs needs_of(const pca_settings& settings) {
   const table_settings& table = settings.table;
   const std::initializer_list<std::pair<bool, const char*>> flags{
       {settings.interpret, "--interpret"},
+      {settings.correlations.has_value(), "--correlations"},
       {!table.supplementary.empty(), "--supplementary"},
       {!table.categories.empty(), "--categories"},
       {!table.supplementary_rows.empty(), "--supplementary-rows"},
@@ -172,6 +106,8 @@ table_needs needs_of(const pca_settings& settings) {
 
 struct pca_files {
   matrix_file scores;
+  matrix_file loadings;
+  matrix_file correlations;
   model_output model;
   picture_files pictures;
 };
@@ -192,24 +128,35 @@ void choose_storage(dataset& data, const pca_settings& settings) {
   prepare_for_pictures(data, settings.pictures);
 }
 
+/// The fitted variables, and then the supplementary ones.
+std::vector<std::string> correlation_labels(const selection& part) {
+  if (part.supplementary_columns().empty()) return part.variable_labels();
+  std::vector<std::string> labels = part.variable_names();
+  for (const index_t column : part.supplementary_columns()) labels.push_back(part.table().name(column));
+  return labels;
+}
+
 std::string run_whole(dataset& data, const pca_settings& settings, pca_files& files) {
   choose_storage(data, settings);
   const bool interprets = settings.prints_interpretation() || files.pictures.is_wanted();
-  if (interprets || settings.outliers.rule) data.widen();
+  if (interprets || settings.correlations || settings.outliers.rule) data.widen();
   const std::optional<dropped_outliers> dropped = drop_outliers(data, settings);
-  interpretation_plan plan;
-  if (interprets)
-    plan = [&](const pca_result& fit) {
-      return plan_interpretation(fit, data.part, settings, files.pictures);
-    };
-  pca_result result = fit_pca(data, settings.options, settings.backend, files.scores.is_wanted(),
-                              files.model.is_wanted(), plan);
+  const pca_extras extras{.scores = files.scores.is_wanted(),
+                          .model = files.model.is_wanted(),
+                          .interpretation = interprets,
+                          .correlations = files.correlations.is_wanted(),
+                          .plan = [&](const pca_result& fit) {
+                            return plan_interpretation(fit, data.part, settings, files.pictures);
+                          }};
+  pca_result result = fit_pca(data, settings.options, settings.backend, extras);
   if (dropped)
     result.warnings.insert(result.warnings.begin(), dropped->found.warnings.begin(),
                            dropped->found.warnings.end());
   data.print_warnings(result.warnings);
 
   files.scores.write(result.scores, "PC", data.part.row_labels());
+  files.loadings.write(result.loadings, "PC", data.part.variable_labels());
+  files.correlations.write(result.correlations, "PC", correlation_labels(data.part));
   files.model.write(result.model, data, settings.table.missing);
   if (result.interpretation && files.pictures.is_wanted()) {
     draw_pca({data, settings.table, settings.backend, settings.pictures, files.pictures},
@@ -239,6 +186,7 @@ std::string run_in_pieces(table_stream& stream, const pca_settings& settings, pc
     write_results(stream, "scores", files.scores, numbers_of(outline.type()), scorer.headings,
                   [&](const dataset& piece) { return scorer.map(piece.values); });
   }
+  files.loadings.write(result.loadings, "PC", outline.part.variable_labels());
   files.model.write(result.model, stream, settings.table.missing);
   return printed_result(outline, result, settings);
 }
@@ -246,13 +194,21 @@ std::string run_in_pieces(table_stream& stream, const pca_settings& settings, pc
 void run_pca(pca_settings settings) {
   settings.leading.apply_to(settings.options);
   check_pca_flags(settings);
-  pca_files files{{"--scores", settings.scores}, model_output(settings.save), {settings.pictures, pca_plots}};
+  pca_files files{{"--scores", settings.scores},
+                  {"--loadings", settings.loadings},
+                  {"--correlations", settings.correlations},
+                  model_output(settings.save),
+                  {settings.pictures, pca_plots}};
   start_backend(settings.backend);
 
   opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
+  const selection& part = table.whole ? table.whole->part : table.stream->outline().part;
+  settings.options.column_weights = settings.column_weights.weights_for(part, settings.table.reading);
   print_result(table.whole ? run_whole(*table.whole, settings, files)
                            : run_in_pieces(*table.stream, settings, files));
   files.scores.commit();
+  files.loadings.commit();
+  files.correlations.commit();
   files.model.commit();
   files.pictures.commit();
 }
@@ -268,7 +224,8 @@ command pca_command() {
           "  paraxis pca decathlon.csv --standardize --supplementary Rank,Points --report pca.html\n"
           "  paraxis pca decathlon.csv --drop Rank,Points --standardize --plot circle:circle.svg --axes 1,3\n"
           "  paraxis pca rice.arff --standardize --drop-outliers mahalanobis\n"
-          "  paraxis pca genes.csv --variance 0.9 --scores scores.csv\n"
+          "  paraxis pca genes.csv --variance 0.9 --scores scores.csv --loadings loadings.csv\n"
+          "  paraxis pca marks.csv --column-weights maths=3,art=0.5 --correlations correlations.csv\n"
           "  paraxis pca counts.mtx --transpose --components 50 --backend cuda --json",
           {pca_flags(*settings),
            leading_flags(settings->leading, settings->options.find_rank),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <memory>
 #include <paraxis/pca.hpp>
 #include <paraxis/stats.hpp>
 #include <utility>
@@ -30,7 +29,8 @@ pca_result result_of(Pca& pca, const Rows&... rows) {
           .method = pca.method(),
           .warnings = pca.warnings(),
           .accuracy = residual_report::of(pca),
-          .fit_seconds = seconds};
+          .fit_seconds = seconds,
+          .loadings = keep(typename Pca::matrix(pca.components().transpose()))};
 }
 
 template <class T, class Backend>
@@ -42,24 +42,38 @@ pca_result fit(const paraxis::row_source<T>& rows, const paraxis::pca_options& o
   return result;
 }
 
+/// Apart from the interpretation that is shown, whose T2 and Q depend on its number of axes.
+template <class T, class Backend, class View>
+any_matrix correlations_of(const paraxis::pca<T, Backend>& pca, const View& x,
+                           const paraxis::interpret_options& shown) {
+  const paraxis::pca_interpretation found =
+      paraxis::interpret(pca, x,
+                         {.axes = pca.components().rows(),
+                          .weights = shown.weights,
+                          .supplementary_variables = shown.supplementary_variables});
+  const index_t added = found.supplementary_variables.size();
+  Eigen::MatrixX<T> all(found.variables.size() + added, found.axes());
+  all.topRows(found.variables.size()) = found.variables.cosines().cast<T>();
+  if (added > 0) all.bottomRows(added) = found.supplementary_variables.cosines().cast<T>();
+  return keep(std::move(all));
+}
+
 /// A `widening_view` cannot be interpreted.
 template <class T, class View, class Backend>
 pca_result fit(const View& x, const paraxis::row_weights& weights, const paraxis::pca_options& options,
-               const Backend& backend, bool with_scores, bool with_model, const interpretation_plan& plan) {
+               const Backend& backend, const pca_extras& extras) {
   paraxis::pca<T, Backend> pca(options, backend);
   pca_result result = result_of(pca, x, weights);
   if constexpr (!std::same_as<View, paraxis::widening_view>) {
-    if (plan) {
-      paraxis::interpret_options wanted = plan(result);
+    if (extras.interpretation || extras.correlations) {
+      paraxis::interpret_options wanted = extras.plan(result);
       wanted.weights = weights;
-      result.interpretation = paraxis::interpret(pca, x, std::move(wanted));
+      if (extras.correlations) result.correlations = correlations_of(pca, x, wanted);
+      if (extras.interpretation) result.interpretation = paraxis::interpret(pca, x, std::move(wanted));
     }
   }
-  if (with_scores) {
-    const auto scores = std::make_shared<const Eigen::MatrixX<T>>(pca.transform(x));
-    result.scores = share(*scores, scores);
-  }
-  if (with_model) result.model.add(pca);
+  if (extras.scores) result.scores = keep(pca.transform(x));
+  if (extras.model) result.model.add(pca);
   return result;
 }
 
@@ -79,17 +93,16 @@ void check_pca_options(const paraxis::pca_options& options) {
 }
 
 pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
-                   bool with_scores, bool with_model, const interpretation_plan& plan) {
+                   const pca_extras& extras) {
   progress_line progress;
   options.progress = progress.callback();
   options.seed = backend.seed;
   const paraxis::row_weights weights = data.weights ? data.weights->view : paraxis::row_weights();
   try {
     return with_backend(backend, [&](const auto& chosen) {
-      if (data.narrow)
-        return fit<float>(*data.narrow, weights, options, chosen, with_scores, with_model, plan);
+      if (data.narrow) return fit<float>(*data.narrow, weights, options, chosen, extras);
       return data.visit([&]<template <class> class Matrix, class T>(const Matrix<T>& x) {
-        return fit<T>(x.view, weights, options, chosen, with_scores, with_model, plan);
+        return fit<T>(x.view, weights, options, chosen, extras);
       });
     });
   } catch (const paraxis::non_finite_value& fault) {

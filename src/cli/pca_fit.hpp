@@ -28,13 +28,23 @@ struct pca_result {
   std::vector<paraxis::warning> warnings;
   residual_report accuracy;
   double fit_seconds = 0;
+  std::optional<any_matrix> loadings;  ///< The components, an axis a column.
   std::optional<any_matrix> scores;
+  /// Of the fitted and then the supplementary variables, with every kept axis.
+  std::optional<any_matrix> correlations;
   std::optional<paraxis::pca_interpretation> interpretation;
   paraxis::io::model_file model;  ///< Empty unless it was asked for.
 };
 
-/// Says how to interpret a model, once it is fitted.
-using interpretation_plan = std::function<paraxis::interpret_options(const pca_result&)>;
+/// What to make of a model, once it is fitted.
+struct pca_extras {
+  bool scores = false;
+  bool model = false;
+  bool interpretation = false;
+  bool correlations = false;
+  /// Says how to interpret it. The last two need this.
+  std::function<paraxis::interpret_options(const pca_result&)> plan{};
+};
 
 /// Five, or as many as the plane of `--axes` needs.
 index_t axes_to_interpret(const std::optional<std::array<index_t, 2>>& plane);
@@ -45,7 +55,7 @@ void require_axes(const std::optional<std::array<index_t, 2>>& plane, index_t av
 void check_pca_options(const paraxis::pca_options& options);
 
 pca_result fit_pca(const dataset& data, paraxis::pca_options options, const backend_settings& backend,
-                   bool with_scores, bool with_model, const interpretation_plan& plan);
+                   const pca_extras& extras);
 
 /// The result always has its model.
 pca_result fit_pca(table_stream& stream, paraxis::pca_options options, const backend_settings& backend);

@@ -61,6 +61,15 @@ class Answers(RanksTest):
         self.assert_close(result["singular_values"], [4, 3])
         self.assertIn("works alone", result["stderr"])
 
+    def test_pca_weighs_columns_and_writes_loadings(self):
+        flags = [*NUMBERS, "--column-weights", "b=3", "--loadings", "o.csv"]
+        self.assert_as_in_memory("pca", "table.csv", *flags, outputs=["o.csv"])
+
+    def test_the_first_rank_makes_a_pseudo_inverse_alone(self):
+        run = self.run_divided("svd", self.table("a,b\n2,0\n0,4\n"), "--pseudo-inverse", "o.npy", "--json")
+        self.assertRegex(self.result_from(run)["stderr"], "--pseudo-inverse.*works alone")
+        self.assert_close(self.take_output("o.npy"), ["d", [[0.5, 0], [0, 0.25]]])
+
     def test_the_whole_file_decides_how_it_is_read(self):
         self.check_late_surprises()
 
