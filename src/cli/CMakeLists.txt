@@ -51,7 +51,9 @@ add_executable(paraxis_cli
   piece_writer.cpp
   reduction_fit.cpp
   row_changes.cpp
+  scene_search.cpp
   scratch_file.cpp
+  search_command.cpp
   selection.cpp
   side_table.cpp
   spool.cpp

@@ -85,10 +85,11 @@ trial run_trial(const cmace_settings& settings) {
   return done;
 }
 
-json keys_of(const trial& done, const cmace_settings& settings) {
+json keys_of(const trial& done, const scene_search& search, const cmace_settings& settings) {
   json keys{{"filter", name_of(settings.filter)}, {"width", done.shape.width},
             {"height", done.shape.height},        {"sigma", done.fit.sigma ? json(*done.fit.sigma) : json()},
             {"files", done.test.names},           {"scores", done.test.scores}};
+  if (search.is_wanted()) keys["scenes"] = search.scene_list();
   if (!done.curve) return keys;
   keys.update({{"impostor_files", done.impostors.names},
                {"impostor_scores", done.impostors.scores},
@@ -140,10 +141,16 @@ std::string summary_of(const trial& done, const cmace_settings& settings) {
   return text;
 }
 
+std::string obstacle_of(const cmace_settings& settings) {
+  if (settings.noise_db) return "--noise-db";
+  return settings.search.scenes.empty() ? "" : "--search";
+}
+
 void run_cmace(const cmace_settings& settings) {
   check_cmace_flags(settings);
   model_output model_file(settings.save);
   picture_files pictures(settings.pictures, cmace_plots);
+  scene_search search("--search", settings.search);
   if (pictures.wants("roc") && settings.impostors.empty())
     refuse("--plot draws a ROC curve, which needs --impostors");
   start_backend(settings.backend);
@@ -151,10 +158,14 @@ void run_cmace(const cmace_settings& settings) {
   for (const std::string& warning : done.fit.warnings) print_warning(warning);
   note_preparation(done.fit.model, {settings.reading, done.shape});
   model_file.write(done.fit.model);
+  if (search.is_wanted())
+    search.run(loaded_model(done.fit.model, settings.backend), settings.type, settings.backend.memory);
   draw_recognition(pictures, settings.pictures, outcome_of(done, settings), done.test, done.impostors);
-  print_result(settings.json ? json_result(keys_of(done, settings), settings.backend.kind, settings.type,
-                                           done.fit.fit_seconds)
-                             : summary_of(done, settings));
+  print_result(settings.json
+                   ? json_result(keys_of(done, search, settings), settings.backend.kind, settings.type,
+                                 done.fit.fit_seconds + search.seconds())
+                   : summary_of(done, settings) + (search.is_wanted() ? '\n' + search.summary() : ""));
+  search.commit();
   model_file.commit();
   pictures.commit();
 }
@@ -163,19 +174,22 @@ void run_cmace(const cmace_settings& settings) {
 
 command cmace_command() {
   const auto settings = std::make_shared<cmace_settings>();
-  return {"cmace",
-          "Learn one class from a few images, and score others",
-          "  paraxis cmace --train ann/ --test new/*.png --resize 32x32\n"
-          "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 "
-          "--shifts 2\n"
-          "  paraxis cmace --train ann/ --test ann-new/ --impostors others/ --plot roc.svg --report ann.html",
-          {cmace_flags(*settings), picture_flags(settings->pictures, cmace_plots, picture_level::report),
-           image_flags(settings->reading), backend_flags(settings->backend)},
-          [settings] {
-            job::share(settings->backend, settings->noise_db ? "--noise-db" : "",
-                       [&] { run_cmace(*settings); });
-          },
-          true};
+  return {
+      "cmace",
+      "Learn one class from a few images, and score others",
+      "  paraxis cmace --train ann/ --test new/*.png --resize 32x32\n"
+      "  paraxis cmace --train ann/[1-5].pgm --test ann/[6-9].pgm --impostors bob/ cy/ --sigma 20 "
+      "--shifts 2\n"
+      "  paraxis cmace --train ann/ --search crowd.png --peaks 3\n"
+      "  paraxis cmace --train ann/ --test ann-new/ --impostors others/ --plot roc.svg --report ann.html",
+      {cmace_flags(*settings),
+       search_flags(
+           images_flag("--search", "Larger images in which to find the class", settings->search.scenes),
+           settings->search),
+       picture_flags(settings->pictures, cmace_plots, picture_level::report), image_flags(settings->reading),
+       backend_flags(settings->backend)},
+      [settings] { job::share(settings->backend, obstacle_of(*settings), [&] { run_cmace(*settings); }); },
+      true};
 }
 
 }  // namespace cli

@@ -25,7 +25,7 @@ std::vector<double> own_targets(const std::vector<double>& targets) {
   return {targets.begin() + own.first, targets.begin() + own.end};
 }
 
-/// `model` is set if the filter is to be saved.
+/// `model` is set if the filter is to be kept.
 template <class Filter>
 filter_result use(Filter filter, const image_rows& x, const std::vector<double>& targets,
                   const image_stack& images, std::optional<paraxis::io::model_file> model) {
@@ -69,7 +69,7 @@ filter_result run(const image_stack& images, const std::vector<double>& targets,
   options.progress = progress.callback();
   options.shape = settings.project ? paraxis::image_shape{1, *settings.project} : images.shape;
   std::optional<paraxis::io::model_file> model;
-  if (settings.save) model.emplace();
+  if (settings.save || !settings.search.scenes.empty()) model.emplace();
 
   const std::vector<double> own = own_targets(targets);
   const image_rows x = with_backend(settings.backend, [&](const auto& backend) {
@@ -103,9 +103,21 @@ using cmace_bank = paraxis::filter_bank<paraxis::cmace<T, Backend>>;
 template <class T, class Backend>
 using mace_bank = paraxis::filter_bank<paraxis::mace<T, Backend>>;
 
+template <class Filter>
+scene_searcher searcher_of(const Filter& filter) {
+  return [filter](const paraxis::io::grey_image& scene, const paraxis::search_options& options) {
+    auto found = filter.search(
+        paraxis::host_view(scene.pixels.data(), scene.shape.height, scene.shape.width, paraxis::row_major),
+        options);
+    return paraxis::search_result<double>{found.scores.template cast<double>(), std::move(found.peaks)};
+  };
+}
+
 constexpr auto filter_step = []<class T>(T, const auto& filter) {
-  return model_step{
+  model_step step{
       mapping<T>([filter](const auto& x) { return filter.score(x); }), {"score"}, {}, filter.options().shape};
+  if (step.shape) step.search = searcher_of(filter);
+  return step;
 };
 
 constexpr auto bank_step = []<class T>(T, const auto& bank) {

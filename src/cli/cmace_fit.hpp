@@ -17,7 +17,7 @@ struct filter_result {
   std::vector<double> scores;  ///< Of the images after the training ones.
   std::vector<std::string> warnings;
   double fit_seconds = 0;
-  paraxis::io::model_file model;  ///< For `--save`: any projection, and then the filter.
+  paraxis::io::model_file model;  ///< For `--save` and `--search`: any projection, and then the filter.
 };
 
 /// The first images are for training, one for each target. This rank has read its share of those, and then of

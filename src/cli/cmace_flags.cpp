@@ -11,12 +11,6 @@ namespace {
 
 using paraxis::correntropy_method;
 
-flag images_flag(std::string name, std::string help, std::vector<std::string>& target) {
-  flag images = list_flag(std::move(name), "IMAGE", std::move(help), target);
-  images.takes_several = true;
-  return images;
-}
-
 /// `expected` describes the finite numbers that it `allows`.
 flag real_flag(const std::string& name, std::string value_name, std::string help,
                std::optional<double>& target, const char* expected, bool (*allows)(double)) {
@@ -77,7 +71,15 @@ void check_cmace_flags(const cmace_settings& settings) {
     refuse("--false-accept-rate needs --impostors");
   if (settings.project && settings.options.shifts > 0)
     refuse("--shifts cannot go with --project, which leaves no picture to shift");
-  if (settings.test.empty() && !settings.save)
+  settings.search.check();
+  const bool searches = !settings.search.scenes.empty();
+  if (settings.project && searches)
+    refuse("--search cannot go with --project, which leaves no picture to slide");
+  if (settings.test.empty() && searches) {
+    if (settings.noise_db) print_note("--noise-db has no effect on --search");
+    if (settings.options.shifts > 0 && !settings.save) print_note("--shifts has no effect on --search");
+  }
+  if (settings.test.empty() && !settings.save && !searches)
     print_note("there is nothing to score; name some images with --test");
   if (settings.filter != filter_kind::mace) return;
   if (settings.options.sigma) print_note("--sigma has no effect on --filter mace");

@@ -10,6 +10,7 @@
 #include "backend.hpp"
 #include "command.hpp"
 #include "pictures.hpp"
+#include "scene_search.hpp"
 #include "table_flags.hpp"
 
 namespace cli {
@@ -24,6 +25,7 @@ struct cmace_settings {
   std::vector<std::string> test;
   std::vector<std::string> impostors;
   paraxis::io::image_options reading;
+  search_settings search;
   filter_kind filter = filter_kind::cmace;
   paraxis::cmace_options options;
   std::optional<index_t> project;

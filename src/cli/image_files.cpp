@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "console.hpp"
 #include "job.hpp"
@@ -89,15 +90,10 @@ index_t image_stack::add(const std::string& flag, const std::vector<std::string>
 
 void image_stack::read(index_range images, const paraxis::io::image_options& options,
                        std::optional<index_t> memory) {
-  const auto image_at = [&](index_t i) {
-    return blaming(flags[i], [&] { return paraxis::io::read_image(files[i], options); });
-  };
-  shape = image_at(0).shape;
-  const index_t values = std::ssize(pixels) + (images.end - images.first) * shape.pixels();
-  if (memory && 8 * values > *memory)
-    refuse_beyond_memory("this command", "at least " + size_in_words(8 * values), *memory);
+  shape = image_at(0, options).shape;
+  require_pixels_within(std::ssize(pixels) + (images.end - images.first) * shape.pixels(), memory);
   for (index_t i = images.first; i < images.end; ++i) {
-    const paraxis::io::grey_image image = image_at(i);
+    const paraxis::io::grey_image image = image_at(i, options);
     if (image.shape != shape) {
       refuse(flags[i], ": ", quote(files[i]), " is ", image.shape.width, " x ", image.shape.height,
              " pixels, but ", quote(files.front()), " is ", shape.width, " x ", shape.height,
@@ -107,11 +103,26 @@ void image_stack::read(index_range images, const paraxis::io::image_options& opt
   }
 }
 
+paraxis::io::grey_image image_stack::image_at(index_t i, const paraxis::io::image_options& options) const {
+  return blaming(flags[i], [&] { return paraxis::io::read_image(files[i], options); });
+}
+
+void require_pixels_within(index_t pixels, std::optional<index_t> memory) {
+  if (memory && 8 * pixels > *memory)
+    refuse_beyond_memory("this command", "at least " + size_in_words(8 * pixels), *memory);
+}
+
 index_range share_of(index_range images) {
   const auto start_of = [&](index_t rank) {
     return images.first + ((images.end - images.first) * rank + job::size() - 1) / job::size();
   };
   return {start_of(job::rank()), start_of(job::rank() + 1)};
+}
+
+flag images_flag(std::string name, std::string help, std::vector<std::string>& target) {
+  flag images = list_flag(std::move(name), "IMAGE", std::move(help), target);
+  images.takes_several = true;
+  return images;
 }
 
 flag_group image_flags(paraxis::io::image_options& options) {

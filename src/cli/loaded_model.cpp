@@ -47,6 +47,17 @@ void loaded_model::ask_for_nearest(index_t m) {
   steps_.back() = steps_.back().nearest(m);
 }
 
+const model_step& loaded_model::searching_filter() const {
+  const std::string last = kinds().back();
+  if (last != "cmace" && last != "mace")
+    refuse("a search needs one cmace or mace filter, but this model is ", quote(last));
+  if (steps_.size() > 1)
+    refuse("a search needs a filter of the pixels themselves, but this one follows ", quote(kinds().front()));
+  if (!steps_.front().search)
+    refuse("a search needs the filter's width and height, and this one was saved without a shape");
+  return steps_.front();
+}
+
 row_results loaded_model::map(const any_matrix& rows) const {
   return finish(steps_.front().map(rows));
 }

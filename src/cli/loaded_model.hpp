@@ -29,6 +29,9 @@ class loaded_model {
   [[nodiscard]] row_results map(const any_sparse& rows) const;
   [[nodiscard]] bool takes_sparse() const { return steps_.front().map_sparse != nullptr; }
 
+  /// Its only step, which has a `search` and a `shape`. Refuses any other model.
+  [[nodiscard]] const model_step& searching_filter() const;
+
   /// Such as "minmax_scaler" and "kmeans".
   [[nodiscard]] std::vector<std::string> kinds() const { return file_.kinds(); }
   [[nodiscard]] dtype type() const;

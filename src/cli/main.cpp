@@ -23,6 +23,7 @@
 #include "lstsq_command.hpp"
 #include "outliers_command.hpp"
 #include "pca_command.hpp"
+#include "search_command.hpp"
 #include "stats_command.hpp"
 #include "svd_command.hpp"
 #include "tridiag_command.hpp"
@@ -82,7 +83,9 @@ std::vector<command> all_commands() {
           without_model(lstsq_command()),
           answering(kmeans_command(), "--standardize", " is for pca; kmeans has --scale standard"),
           cmace_command(),
-          apply_command()};
+          answering(apply_command(), "--search",
+                    " is for cmace; a saved filter has `paraxis search MODEL SCENE`"),
+          search_command()};
 }
 
 [[noreturn]] void refuse_command(const std::string& word, const std::vector<command>& commands) {

@@ -2,8 +2,8 @@
 
 #include <concepts>
 #include <functional>
-#include <memory>
 #include <optional>
+#include <paraxis/cmace.hpp>
 #include <paraxis/io/image.hpp>
 #include <string>
 #include <utility>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "any_matrix.hpp"
+#include "words.hpp"
 
 namespace cli {
 
@@ -22,6 +23,10 @@ struct nearest_results {
 
 /// For each of some rows, a label, a row of numbers, or its nearest centroids.
 using row_results = std::variant<std::vector<int>, any_matrix, nearest_results>;
+
+/// Slides a filter over a scene.
+using scene_searcher = std::function<paraxis::search_result<double>(const paraxis::io::grey_image&,
+                                                                    const paraxis::search_options&)>;
 
 /// A loaded model, free of its scalar type and back end.
 struct model_step {
@@ -37,6 +42,8 @@ struct model_step {
   std::function<model_step(index_t)> nearest{};
   /// As `map`, if the model takes sparse rows.
   std::function<row_results(const any_sparse&)> map_sparse{};
+  /// For one filter that knows its `shape`.
+  scene_searcher search{};
 };
 
 /// Turns `use`, which takes a view of `T` and returns an Eigen matrix, into a step's `map` or `map_sparse`.

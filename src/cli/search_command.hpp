@@ -1,0 +1,9 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace cli {
+
+command search_command();
+
+}  // namespace cli
