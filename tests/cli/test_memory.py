@@ -206,7 +206,10 @@ class Resources(MemoryTest):
                 run.stdin.flush()
             run.send_signal(signal.SIGINT)
             self.assertEqual(run.wait(30), -signal.SIGINT)
-        self.assertRegex(os.read(screen, 65536), rb"\d+ rows\r\x1b\[K$")
+        shown = b""  # A terminal may pass on the last bytes after the program has ended.
+        while not shown.endswith(b"\x1b[K") and select.select([screen], [], [], 5)[0]:
+            shown += os.read(screen, 65536)
+        self.assertRegex(shown, rb"\d+ rows\r\x1b\[K$")
         self.assertEqual((sorted(self.folder.iterdir()), earlier.read_bytes()), (before, model))
 
 
