@@ -7,9 +7,11 @@ foreach(name IN ITEMS compress_image find_pattern inverse_roots inverted_file mi
 endforeach()
 
 if(TARGET paraxis::io)
-  add_executable(example_recognise_faces recognise_faces.cpp)
-  target_link_libraries(example_recognise_faces PRIVATE paraxis::paraxis paraxis::io)
-  paraxis_warnings(example_recognise_faces)
+  foreach(name IN ITEMS compare_filters recognise_faces)
+    add_executable(example_${name} ${name}.cpp)
+    target_link_libraries(example_${name} PRIVATE paraxis::paraxis paraxis::io)
+    paraxis_warnings(example_${name})
+  endforeach()
 endif()
 
 if(TARGET paraxis::cuda)

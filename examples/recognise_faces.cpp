@@ -9,16 +9,17 @@
 #include <filesystem>
 #include <functional>
 #include <numeric>
-#include <paraxis/io/image.hpp>
-#include <paraxis/paraxis.hpp>
 #include <random>
 #include <string>
 #include <vector>
 
+#include "orl_faces.hpp"
+
 namespace {
 
-constexpr int subjects = 40;
-constexpr int photos = 10;
+using orl::photos;
+using orl::subjects;
+
 constexpr int trained = 5;
 constexpr std::array widths{5.0, 10.0, 20.0, 40.0};
 constexpr int folds = 2;
@@ -39,13 +40,7 @@ images as_8_bit(const Eigen::MatrixXd& pixels) {
 
 faces read_faces(const std::filesystem::path& folder, const paraxis::io::image_options& options,
                  paraxis::image_shape shape) {
-  Eigen::MatrixXd pixels(subjects * photos, shape.pixels());
-  for (int row = 0; row < pixels.rows(); ++row) {
-    const auto file =
-        folder / ("s" + std::to_string(row / photos + 1)) / (std::to_string(row % photos + 1) + ".pgm");
-    pixels.row(row) =
-        Eigen::RowVectorXd::Map(paraxis::io::read_image(file, options).pixels.data(), shape.pixels());
-  }
+  const Eigen::MatrixXd pixels = orl::read(folder, options, shape.pixels());
   const auto noisy = [&](int decibels) {
     return as_8_bit(paraxis::add_noise(paraxis::default_backend{}, pixels, decibels, decibels));
   };

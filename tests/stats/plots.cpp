@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "paraxis/plot/boxes.hpp"
+#include "paraxis/plot/curves.hpp"
 #include "paraxis/plot/planes.hpp"
 #include "paraxis/plot/residuals.hpp"
 #include "paraxis/stats/describe.hpp"
@@ -89,6 +90,14 @@ TEST_CASE("a plot refuses points and axes that do not exist", "[plots]") {
                     contains("4 values, but there are 5 rows"));
   CHECK_THROWS_WITH(plot::correlation_circle(axes, {.axes = {0, 3}}), contains("no axis 3"));
   CHECK_THROWS_WITH(plot::principal_plane(axes, {.axes = {1, 1}}), contains("two different axes"));
+}
+
+TEST_CASE("several ROC curves are keyed by their names and areas", "[plots]") {
+  const std::string svg =
+      plot::roc_curves({{"a<b", roc_curve({2, 4}, {1, 3})}, {"best", roc_curve({2}, {1})}});
+  const names keys{"a&lt;b: 0.7500", "best: 1.0000"};
+  CHECK(drawn(svg, keys) == keys);
+  CHECK_REFUSES(plot::roc_curves({}), "1 to 7 ROC curves, not 0");
 }
 
 }  // namespace

@@ -106,17 +106,27 @@ inline figure cluster_counts_figure(const std::vector<cluster_count_score>& tabl
   return side_by_side(std::move(elbow).finish(), std::move(scores).finish());
 }
 
-inline figure roc_figure(const roc_curve& curve) {
+inline chart roc_axes() {
   const extent unit{-0.02, 1.02};
   chart canvas(linear_axis("False-accept rate", unit, 380), linear_axis("True-accept rate", unit, 380));
   canvas.add(line(canvas.at(0, 0), canvas.at(1, 1), markup(stroked("#aaa"), dashed)));
+  return canvas;
+}
+
+inline void draw_roc(chart& canvas, const roc_curve& curve, const std::string& stroke,
+                     const std::string& name) {
   std::vector<spot> points;
   for (const roc_point& at : curve.points())
     points.push_back(canvas.at(at.false_accept_rate, at.true_accept_rate));
-  canvas.add_curve(points, stroked(blue, 2));
+  canvas.add_curve(points, stroke);
+  canvas.add_key(line({-9, 0}, {9, 0}, stroke), name + decimals(curve.area(), 4));
+}
+
+inline figure roc_figure(const roc_curve& curve) {
+  chart canvas = roc_axes();
+  draw_roc(canvas, curve, stroked(blue, 2), "AUC ");
   const double equal = curve.equal_error_rate();
   canvas.add_mark(canvas.at(equal, 1 - equal), symbols[3], filled(vermilion));
-  canvas.add_key(line({-9, 0}, {9, 0}, stroked(blue, 2)), "AUC " + decimals(curve.area(), 4));
   canvas.add_key(mark({}, symbols[3], filled(vermilion)), "Equal error rate " + percentage(equal));
   return std::move(canvas).finish();
 }
@@ -151,6 +161,25 @@ inline std::string cluster_counts(const std::vector<cluster_count_score>& table,
 /// The curve, with its area and equal error rate.
 inline std::string roc(const roc_curve& curve, const chart_options& options = {}) {
   return svg_document(detail::drawing::roc_figure(curve), "ROC curve", options.title);
+}
+
+/// A curve for `roc_curves`.
+struct named_curve {
+  std::string name;  ///< For the key.
+  roc_curve curve;   ///< Of one filter.
+};
+
+/// Several curves on the same axes, with their areas. Throws `invalid_input` unless there are from one to
+/// seven.
+inline std::string roc_curves(const std::vector<named_curve>& curves, const chart_options& options = {}) {
+  namespace drawing = detail::drawing;
+  detail::require(!curves.empty() && curves.size() <= drawing::palette.size(), "a plot has room for 1 to ",
+                  drawing::palette.size(), " ROC curves, not ", curves.size());
+  drawing::chart canvas = drawing::roc_axes();
+  for (std::size_t i = 0; i < curves.size(); ++i)
+    drawing::draw_roc(canvas, curves[i].curve, drawing::stroked(drawing::palette[i], 2),
+                      drawing::shortened(curves[i].name, 16) + ": ");
+  return svg_document(std::move(canvas).finish(), "ROC curves", options.title);
 }
 
 }  // namespace paraxis::plot
