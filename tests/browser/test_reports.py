@@ -1,6 +1,8 @@
 """Opens reports in a headless Chromium that has no network, and uses them as a reader would."""
 
 import itertools
+import json
+import math
 import random
 import shutil
 import unittest
@@ -26,6 +28,19 @@ def crowded_table():
             ",".join(['"' + name.replace('"', '""') + '"', *map(str, values), str(20 + i), "AB"[i % 2]])
         )
     return "\n".join(lines)
+
+
+def factor_table(rows, cols):
+    """Most of its variables follow one factor. Returns the table, and every name in it."""
+    draw = random.Random(4)
+    variables = [f"trait {j}" for j in range(cols)]
+    entrants = [f"Entrant {i}" for i in range(rows)]
+    lines = [",".join(["name", *variables, "team"])]
+    for i, name in enumerate(entrants):
+        factors = [draw.gauss(0, 1) for _ in range(3)]
+        values = [factors[j % 3 if j < 12 else 0] + draw.gauss(0, 0.3 + j % 4 / 2) for j in range(cols)]
+        lines.append(",".join([name, *(f"{value:.3f}" for value in values), "AB"[factors[1] > i % 2]]))
+    return "\n".join(lines), [*variables, *entrants, "A", "B"]
 
 
 class Reports(ProgramTest):
@@ -82,6 +97,7 @@ class Reports(ProgramTest):
         self.assertEqual(self.each("h2", "node.textContent")[:7], headings)
         self.assertLessEqual({*ROWS, *VARIABLES}, set(self.each("tbody th", "node.textContent")))
         self.assertEqual(self.drawn("Principal plane"), set(ROWS))
+        self.assertEqual(len(set(self.each(".planes svg", "node.getBoundingClientRect().top"))), 1)
         self.assertEqual(self.each("b, i, img, [src]", "node.tagName"), [])
         self.assertEqual(self.browser.execute_script("return performance.getEntriesByType('resource')"), [])
 
@@ -137,6 +153,45 @@ class Reports(ProgramTest):
                 self.assertTrue(all(frame[i] <= box[i] and box[i + 2] <= frame[i + 2] for i in (0, 1)), text)
             for (first, a), (second, b) in itertools.combinations(texts, 2):
                 self.assertFalse(all(a[i] < b[i + 2] and b[i] < a[i + 2] for i in (0, 1)), (first, second))
+
+    def places_of(self, names, plots):
+        """By plot, each name above the legend, its anchor, and its place from the circle's centre if any."""
+        return self.each(
+            plots,
+            f"""[...node.querySelectorAll('text')]
+              .filter(text => {json.dumps(names)}.includes(text.textContent) && text.getAttribute('y') < 510)
+              .map(text => [text.textContent, text.getAttribute('text-anchor'), ...['x', 'y'].map(side =>
+                text.getAttribute(side) - (node.querySelector('circle')?.getAttribute('c' + side) ?? 0))])""",
+        )
+
+    def assert_labels_as_printed(self, names, *args):
+        shown = self.places_of(names, ".planes svg")
+        self.result_of(*args, "--plot", "overview:printed.svg")
+        self.browser.get((self.folder / "printed.svg").as_uri())
+        printed = self.places_of(names, "g:has(> text[transform])")
+        self.assertEqual(len(shown), 2)
+        for drawn, expected in zip(map(sorted, shown), map(sorted, printed), strict=True):
+            self.assertGreater(len(drawn), 5)
+            self.assertEqual([label[:2] for label in drawn], [label[:2] for label in expected])
+            for label, twin in zip(drawn, expected, strict=True):
+                self.assertLess(math.dist(label[2:], twin[2:]), 0.03, label)
+
+    def test_names_stand_where_the_printed_plots_put_them(self):
+        # All rows are named, and then only the outermost; the many variables need columns beside the circle.
+        for rows, cols in [(58, 9), (300, 28)]:
+            with self.subTest(rows=rows):
+                text, names = factor_table(rows, cols)
+                fit = ["pca", self.table(text), "--standardize", "--supplementary", "team,trait 1"]
+                fit += ["--supplementary-rows", "1-3"]
+                self.open_report(*fit)
+                self.assert_labels_as_printed(names, *fit)
+
+                self.open_report(*fit)
+                Select(self.find("[name=up]")).select_by_index(2)
+                self.submit("row", wanted="Entrant 7")
+                self.submit("variable", wanted="trait 2")
+                changes = ["--axes", "1,3", "--hide-rows", "Entrant 7", "--hide", "trait 2"]
+                self.assert_labels_as_printed(names, *fit, *changes)
 
     def test_a_huge_table_is_a_density_and_a_sample(self):
         draw = random.Random(2)

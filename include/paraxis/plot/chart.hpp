@@ -18,7 +18,9 @@ class chart {
   chart(axis x, axis y)
       : x_(std::move(x)),
         y_(std::move(y)),
-        scene_{{{x_.length / 2, y_.length / 2}, x_.length / 2 - 1, y_.length / 2 - 1}} {}
+        scene_{{{x_.length / 2, y_.length / 2},
+                x_.length / 2 - rules::frame_inset,
+                y_.length / 2 - rules::frame_inset}} {}
 
   [[nodiscard]] spot at(double x, double y) const { return {x_.pixels_to(x), y_.length - y_.pixels_to(y)}; }
   [[nodiscard]] spot size() const { return {x_.length, y_.length}; }
@@ -27,14 +29,14 @@ class chart {
 
   void add_mark(spot where, std::string_view symbol, std::string_view style, std::string_view tip = {}) {
     add(mark(where, symbol, style, tip));
-    const double radius = symbol == centre_symbol ? 5.5 : 3;
+    const double radius = symbol == centre_symbol ? rules::centre_radius : rules::mark_radius;
     scene_.marks.push_back({where, radius, radius});
   }
 
   void add_arrow(spot to, std::string_view colour, bool is_dashed, std::string_view tip) {
     add(arrow(at(0, 0), to, colour, is_dashed, tip));
     scene_.arrows.push_back({at(0, 0), to});
-    scene_.marks.push_back({to, 2, 2});
+    scene_.marks.push_back({to, rules::tip_radius, rules::tip_radius});
   }
 
   /// Dashed lines across the frame, each only if it is in range. Labels keep off them only if they are
@@ -69,7 +71,7 @@ class chart {
 
   /// Stacks labels right (side 1) or left (-1) of `x`, in the order of their points' heights.
   void add_label_column(std::vector<label> labels, double x, int side) {
-    constexpr double pitch = 13;
+    constexpr double pitch = rules::column_pitch;
     std::ranges::stable_sort(labels, {}, [](const label& each) { return each.anchor.y; });
     const auto room = static_cast<std::size_t>(y_.length / pitch) - 1;
     unplaced_ += labels.size() > room ? static_cast<index_t>(labels.size() - room) : 0;

@@ -11,8 +11,6 @@
 // The variables as arrows, and their correlation circle.
 namespace paraxis::detail::drawing {
 
-inline constexpr double plane_side = 500;
-
 /// Tells which arrows' names need a column beside the circle: those that end in a crowd, and their neighbours
 /// on that side. Spots are correlations.
 class crowds {
@@ -22,15 +20,15 @@ class crowds {
   }
 
   [[nodiscard]] bool sends_aside(spot tip) const {
-    return has_crowd_[tip.x < 0 ? 0 : 1] && (std::abs(tip.x) > 0.65 || is_crowded(tip));
+    return has_crowd_[tip.x < 0 ? 0 : 1] && (std::abs(tip.x) > rules::aside_beyond || is_crowded(tip));
   }
 
  private:
   [[nodiscard]] bool is_crowded(spot tip) const {
     const auto is_near = [&](const label& other) {
-      return std::hypot(other.anchor.x - tip.x, other.anchor.y - tip.y) < 0.15;
+      return std::hypot(other.anchor.x - tip.x, other.anchor.y - tip.y) < rules::crowd_radius;
     };
-    return std::ranges::count_if(tips_, is_near) > 3;
+    return std::ranges::count_if(tips_, is_near) >= rules::crowd_size;
   }
 
   const std::vector<label>& tips_;
@@ -59,7 +57,8 @@ std::vector<label> draw_arrows(chart& canvas, const pca_interpretation& pca,
 /// The frame widens for any column of names.
 inline figure circle(const pca_interpretation& pca, const plot::plane_options& options) {
   require_plane(pca, options.axes);
-  constexpr double radius = plane_side / 2.2;
+  constexpr double edge = rules::circle_extent;
+  constexpr double radius = rules::plane_side / 2 / edge;
   const std::vector<layer> layers = variable_layers(pca, options);
   const auto tip = [&](const point_set& set, index_t i) {
     return spot{set.cosine(i, options.axes[0]), set.cosine(i, options.axes[1])};
@@ -70,18 +69,19 @@ inline figure circle(const pca_interpretation& pca, const plot::plane_options& o
     for (const index_t i : each.shown) tips.push_back({tip(each.set, i), each.set.name(i)});
   }
   const crowds crowded(tips);
-  extent across{-1.1, 1.1};
+  extent across{-edge, edge};
   for (const label& each : tips) {
-    const double reach = 1.13 + text_width(shortened(each.text), small_size) / radius;
+    const double reach = rules::column_margin + text_width(shortened(each.text), small_size) / radius;
     if (crowded.sends_aside(each.anchor)) across.include(each.anchor.x < 0 ? -reach : reach);
   }
 
   axis wide = linear_axis(axis_title(pca, options.axes[0]), across, 2 * across.half_width() * radius, 0.5);
-  std::erase_if(wide.ticks, [](const tick& each) { return std::abs(each.value) > 1.1; });
-  chart canvas(std::move(wide), linear_axis(axis_title(pca, options.axes[1]), {-1.1, 1.1}, plane_side, 0.5));
+  std::erase_if(wide.ticks, [](const tick& each) { return std::abs(each.value) > edge; });
+  chart canvas(std::move(wide),
+               linear_axis(axis_title(pca, options.axes[1]), {-edge, edge}, rules::plane_side, 0.5));
   const spot centre = canvas.at(0, 0);
-  canvas.add(guide_line(canvas.at(-1.1, 0), canvas.at(1.1, 0)) +
-             guide_line(canvas.at(0, -1.1), canvas.at(0, 1.1)));
+  canvas.add(guide_line(canvas.at(-edge, 0), canvas.at(edge, 0)) +
+             guide_line(canvas.at(0, -edge), canvas.at(0, edge)));
   canvas.add(markup("<circle cx=\"", centre.x, "\" cy=\"", centre.y, "\" r=\"", radius, '"', stroked("#aaa"),
                     "/>\n"));
   const auto where = [&](const point_set& set, index_t i) { return canvas.at(tip(set, i).x, tip(set, i).y); };
@@ -95,7 +95,7 @@ inline figure circle(const pca_interpretation& pca, const plot::plane_options& o
     }
   }
   for (const int side : {-1, 1})
-    canvas.add_label_column(columns[side < 0 ? 0 : 1], centre.x + side * 1.11 * radius, side);
+    canvas.add_label_column(columns[side < 0 ? 0 : 1], centre.x + side * rules::column_start * radius, side);
   return std::move(canvas).finish();
 }
 

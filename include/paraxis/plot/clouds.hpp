@@ -15,7 +15,6 @@ namespace paraxis::detail::drawing {
 /// Where a point of a layer lies on the chart.
 using locator = std::function<spot(index_t)>;
 
-inline constexpr index_t most_names = 500;
 inline constexpr std::string_view italic = R"( font-style="italic")";
 
 /// `groups` may be null.
@@ -71,7 +70,7 @@ template <class Score, class StyleOf>
 void name_points(chart& canvas, const layer& points, const locator& where, index_t count, Score score,
                  StyleOf style_of) {
   std::vector<index_t> named = points.shown;
-  keep_highest(named, std::min(count, most_names), score);
+  keep_highest(named, std::min(count, rules::most_names), score);
   for (const index_t i : named) name_point(canvas, points, {where(i), points.set.name(i), style_of(i)});
 }
 
@@ -82,7 +81,7 @@ inline void draw_centres(chart& canvas, const layer& centres, const locator& whe
   for (const index_t centre : centres.shown) {
     canvas.add_mark(where(centre), centre_symbol, hollow, centres.set.name(centre));
     canvas.add_label({where(centre), centres.set.name(centre), R"( font-weight="bold")",
-                      -std::numbers::pi / 2, 6.5, 2000, true});
+                      -std::numbers::pi / 2, rules::of_centre});
   }
   if (centres.size() > 0) canvas.add_key(mark({}, centre_symbol, hollow), key);
 }
@@ -103,14 +102,14 @@ inline std::vector<label> draw_variables(chart& canvas, const layer& variables, 
     canvas.add_key(arrow({-9, 0}, {9, 0}, colour, true), "Supplementary variable");
 
   std::vector<index_t> named = variables.shown;
-  keep_highest(named, 100,
+  keep_highest(named, rules::longest_named,
                [&](index_t i) { return std::hypot(where(i).x - origin.x, where(i).y - origin.y); });
   std::vector<label> labels;
   for (const index_t variable : named) {
     const spot tip = where(variable);
     labels.push_back({tip, variables.set.name(variable),
                       markup(filled(colour), are_supplementary ? italic : ""),
-                      std::atan2(tip.y - origin.y, tip.x - origin.x), 3, 300});
+                      std::atan2(tip.y - origin.y, tip.x - origin.x), rules::of_arrow});
   }
   return labels;
 }

@@ -12,6 +12,7 @@
 #include "paraxis/plot/explorer_script.hpp"
 #include "paraxis/plot/host_table.hpp"
 #include "paraxis/plot/html.hpp"
+#include "paraxis/plot/label_script.hpp"
 
 // The part of a report in which the reader picks axes and hides points: its controls and its data.
 namespace paraxis::detail::drawing {
@@ -62,6 +63,7 @@ class explorer_data {
         "{\"axes\":", json_list(axes_, title_of), ",\"pair\":", json_list(options_.axes, place_of),
         ",\"topRows\":", options_.hidden_rows.top.value_or(-1),
         ",\"topVariables\":", options_.hidden_variables.top.value_or(usual_arrows),
+        ",\"namedRows\":", options_.named_rows.value_or(-1), ",\"mostArrows\":", most_other_points,
         ",\"colours\":", json_list(palette, json_text), ",\"symbols\":", json_list(symbols, json_text),
         ",\"levels\":", json_list(groups != nullptr ? groups->levels : none, json_text),
         ",\n\"rows\":", points(rows_, point_layers::of_rows(pca_).hidden_by(options_.hidden_rows)),
@@ -86,19 +88,22 @@ class explorer_data {
     points.shown = std::move(kept);
   }
 
-  /// Each is [name, layer, group, is hidden, distance, coordinates].
+  /// Each is [name, its label's width, layer, group, is hidden, distance, coordinates].
   [[nodiscard]] std::string points(const std::vector<layer>& layers,
                                    const std::vector<bool>& is_hidden) const {
-    const auto rough = [](double value) { return to_text(value, std::chars_format::general, 5); };
     std::vector<std::string> entries;
     index_t first = 0;
     for (std::size_t kind = 0; kind < layers.size(); ++kind) {
       const point_set& set = layers[kind].set;
+      // A thousandth of a pixel can send the annealing of labels elsewhere, but digits swell a large page.
+      const int digits = layers[kind].size() <= most_other_points ? 12 : 5;
+      const auto rough = [&](double value) { return to_text(value, std::chars_format::general, digits); };
       const categorical_variable* groups = &set == &pca_.rows ? first_groups(pca_) : nullptr;
       for (const index_t i : layers[kind].shown) {
         entries.push_back(
-            markup('[', json_text(set.name(i)), ',', kind, ',', groups != nullptr ? groups->labels[i] : 0,
-                   ',', is_hidden[first + i] ? 1 : 0, ',', rough(set.distances[i]), ',',
+            markup('[', json_text(set.name(i)), ',', text_width(shortened(set.name(i)), small_size), ',',
+                   kind, ',', groups != nullptr ? groups->labels[i] : 0, ',', is_hidden[first + i] ? 1 : 0,
+                   ',', rough(set.distances[i]), ',',
                    json_list(axes_, [&](index_t axis) { return rough(set.coordinates(i, axis)); }), ']'));
       }
       first += set.size();
@@ -163,8 +168,8 @@ inline std::string explorer_section(const host_table& x, const pca_interpretatio
       element("figcaption",
               "The rows on the principal plane, and the variables' correlations with its axes. Point at "
               "a row or an arrow for its name, and click to hide it. Hiding does not change the fit."),
-      "</figure>\n<script type=\"application/json\">", data.json(), "</script>\n<script>", explorer_script,
-      "</script>\n</div>\n");
+      "</figure>\n<script type=\"application/json\">", data.json(), "</script>\n<script>{", script_rules(),
+      label_script, explorer_script, "}</script>\n</div>\n");
 }
 
 }  // namespace paraxis::detail::drawing

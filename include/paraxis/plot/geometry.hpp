@@ -15,9 +15,12 @@ struct segment {
     return (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
   }
 
-  [[nodiscard]] bool crosses(const segment& other) const {
-    return side_of(other.from) * side_of(other.to) < 0 && other.side_of(from) * other.side_of(to) < 0;
+  /// Whether the other's ends lie on either side of this line, by more than rounding.
+  [[nodiscard]] bool parts(const segment& other) const {
+    return side_of(other.from) * side_of(other.to) < -1e-9;
   }
+
+  [[nodiscard]] bool crosses(const segment& other) const { return parts(other) && other.parts(*this); }
 };
 
 struct box {

@@ -108,7 +108,7 @@ tbody th { font-weight: normal; }
                  margin: .25em 1.4em .25em 0; font-size: .9em; }
 .explorer input, .explorer select, .explorer button { font: inherit; max-width: 12em; }
 .explorer input[type=number] { width: 6em; }
-.explorer .planes { display: flex; flex-wrap: wrap; gap: 0 1em; align-items: start; }
+.explorer .planes { display: flex; flex-wrap: wrap; align-items: start; }
 .explorer [data-name] { cursor: pointer; }
 .explorer [role=status] { font-size: .9em; min-height: 1.8em; margin: .3em 0; }
 .explorer [role=status] button { margin-right: .4em; max-width: none; }

@@ -5,13 +5,14 @@
 #include <iterator>
 #include <numbers>
 #include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
-#include "paraxis/core/random.hpp"
 #include "paraxis/plot/geometry.hpp"
+#include "paraxis/plot/label_rules.hpp"
 
-// Puts names beside points, never over each other. Costs are in pixels of leader line.
+// Puts names beside points, never over each other. A change here belongs in label_script.hpp too.
 namespace paraxis::detail::drawing {
 
 struct label {
@@ -19,9 +20,7 @@ struct label {
   std::string text;
   std::string style{};
   double angle = -std::numbers::pi / 2;  ///< Where it would best lie, clockwise from the right.
-  double clearance = 4;                  ///< The radius of its point's mark.
-  double worth = 200;                    ///< The cost of leaving it out.
-  bool may_cover = false;                ///< Whether it is bold, and may lie over marks on a backing.
+  rules::naming naming = rules::of_row;
 };
 
 /// One way to set a label. With no `room`, it is left out.
@@ -31,39 +30,44 @@ struct placement {
   std::optional<segment> leader{};
   double lean = 0;  ///< From -1, wholly left of its point, to 1.
 
-  static placement around(const label& wanted, double gap, double turn) {
-    constexpr double half_height = 0.56 * small_size;
-    const double half_width = text_width(wanted.text, small_size) * (wanted.may_cover ? 0.54 : 0.5);
-    const spot way{std::cos(wanted.angle + turn), std::sin(wanted.angle + turn)};
+  static placement around(const label& wanted, double gap, int turn) {
+    constexpr double half_height = rules::text_height / 2;
+    const double half_width =
+        text_width(wanted.text, small_size) * (wanted.naming.may_cover ? rules::bold_stretch : 1) / 2;
+    const double angle = wanted.angle + turn * std::numbers::pi / rules::half_turn;
+    const spot way{std::cos(angle), std::sin(angle)};
     const auto out_by = [&](double radius) {
       return spot{wanted.anchor.x + radius * way.x, wanted.anchor.y + radius * way.y};
     };
-    const spot edge = out_by(wanted.clearance + gap);
-    const double lean = std::clamp(1.5 * way.x, -1.0, 1.0);
-    const spot centre{edge.x + lean * half_width, edge.y + std::clamp(1.5 * way.y, -1.0, 1.0) * half_height};
-    placement made{gap + std::abs(turn), box{centre, half_width, half_height}, std::nullopt, lean};
-    if (gap > 1) made.leader = {out_by(wanted.clearance - 1), out_by(wanted.clearance + gap - 0.5)};
+    const double clearance = wanted.naming.clearance;
+    const spot edge = out_by(clearance + gap);
+    const double lean = std::clamp(rules::lean * way.x, -1.0, 1.0);
+    const spot centre{edge.x + lean * half_width,
+                      edge.y + std::clamp(rules::lean * way.y, -1.0, 1.0) * half_height};
+    placement made{gap + std::abs(turn) * rules::turn_cost, box{centre, half_width, half_height},
+                   std::nullopt, lean};
+    if (gap > rules::gaps.front()) made.leader = {out_by(clearance - 1), out_by(clearance + gap - 0.5)};
     return made;
   }
 
   [[nodiscard]] double friction_with(const placement& other, double clash) const {
     if (!room || !other.room) return 0;
-    if (room->overlaps(*other.room, 1) || (leader && other.room->meets(*leader)) ||
+    if (room->overlaps(*other.room, rules::name_gap) || (leader && other.room->meets(*leader)) ||
         (other.leader && room->meets(*other.leader)))
       return clash;
-    return leader && other.leader && leader->crosses(*other.leader) ? 40 : 0;
+    return leader && other.leader && leader->crosses(*other.leader) ? rules::crossing_cost : 0;
   }
 
   /// Against the near side of its room, since the width is only a guess.
   [[nodiscard]] std::string draw(const label& wanted) const {
     if (!room) return {};
-    const double side = wanted.may_cover ? 0 : std::trunc(lean);
+    const double side = wanted.naming.may_cover ? 0 : std::trunc(lean);
     const char* anchor = side < 0 ? "end" : "start";
     const spot corner{room->centre.x - room->half_width, room->centre.y - room->half_height};
     return (leader ? line(leader->from, leader->to, stroked(grey, 0.6)) : "") +
-           (wanted.may_cover ? rectangle(corner, 2 * room->half_width, 2 * room->half_height,
-                                         R"( fill="#fff" fill-opacity=".75")")
-                             : "") +
+           (wanted.naming.may_cover ? rectangle(corner, 2 * room->half_width, 2 * room->half_height,
+                                                R"( fill="#fff" fill-opacity=".75")")
+                                    : "") +
            text_at({room->centre.x - side * room->half_width, room->centre.y}, wanted.text,
                    side == 0 ? "middle" : anchor, small_size, wanted.style);
   }
@@ -78,18 +82,21 @@ struct obstacles {
 
   /// The places on a few rings around the point that are better than none, the cheapest first, and then none.
   [[nodiscard]] std::vector<placement> choices_for(const label& wanted) const {
-    const box reach{wanted.anchor, text_width(wanted.text, small_size) + 90, 110};
+    const rules::naming& naming = wanted.naming;
+    const double out = naming.clearance + rules::gaps.back() + rules::beside_gap;
+    const box reach{wanted.anchor, out + text_width(wanted.text, small_size) * rules::bold_stretch,
+                    out + rules::text_height};
     std::vector<box> nearby;
     std::ranges::copy_if(marks, std::back_inserter(nearby), [&](const box& mark) {
       return mark.overlaps(reach) && (mark.centre.x != wanted.anchor.x || mark.centre.y != wanted.anchor.y);
     });
-    std::vector<placement> choices{{wanted.worth}};
-    for (const double gap : {0.5, 8.0, 15.0, 24.0, 36.0, 52.0, 72.0}) {
-      for (int turn = -11; turn <= 12; ++turn) {
-        placement next = placement::around(wanted, gap, turn * std::numbers::pi / 12);
+    std::vector<placement> choices{{naming.worth}};
+    for (const double gap : rules::gaps) {
+      for (int turn = 1 - rules::half_turn; turn <= rules::half_turn; ++turn) {
+        placement next = placement::around(wanted, gap, turn);
         if (!has_room_for(next)) continue;
-        next.cost += std::min(clutter(next, nearby), wanted.may_cover ? 60.0 : wanted.worth);
-        if (next.cost < wanted.worth) choices.push_back(next);
+        next.cost += std::min(clutter(next, nearby), naming.may_cover ? rules::backed_cost : naming.worth);
+        if (next.cost < naming.worth) choices.push_back(next);
       }
     }
     std::ranges::stable_sort(choices, {}, &placement::cost);
@@ -107,10 +114,12 @@ struct obstacles {
     if (!next.room) return 0;
     double cost = 0;
     for (const box& mark : nearby) {
-      cost += mark.overlaps(*next.room) ? 120 : 0;
-      cost += (next.leader ? mark.meets(*next.leader) : mark.overlaps(*next.room, 4)) ? 14 : 0;
+      cost += mark.overlaps(*next.room) ? rules::covering_cost : 0;
+      cost += (next.leader ? mark.meets(*next.leader) : mark.overlaps(*next.room, rules::beside_gap))
+                  ? rules::beside_cost
+                  : 0;
     }
-    for (const segment& arrow : arrows) cost += next.room->meets(arrow) ? 50 : 0;
+    for (const segment& arrow : arrows) cost += next.room->meets(arrow) ? rules::arrow_cost : 0;
     return cost;
   }
 };
@@ -130,15 +139,20 @@ inline std::vector<placement> place_labels(const std::vector<label>& labels, con
     return cost;
   };
 
-  const index_t moves = std::min(3000 * count, 20'000'000 / (count + 1)) * (count > 1 ? 1 : 0);
+  std::minstd_rand engine;  // Its products are exact in a script's doubles.
+  const auto draw = [&] { return static_cast<double>(engine()) / std::minstd_rand::modulus; };
+  const auto [soft, hard] = rules::clash_costs;
+  const auto [hot, cold] = rules::temperatures;
+  const index_t moves =
+      count > 1 ? std::min(rules::moves_each * count, rules::most_comparisons / (count + 1)) : 0;
   for (index_t move = 0; move < moves; ++move) {
     const double progress = static_cast<double>(move) / static_cast<double>(moves);
     const index_t which = move % count;
-    const double pick = unit_uniform(1, move);
+    const double pick = draw();
     const placement& tried =
         choices[which][static_cast<index_t>(pick * pick * static_cast<double>(choices[which].size()))];
-    const double clash = 30 + 270 * progress;
-    const double tolerance = -25 * std::pow(0.04, progress) * std::log(1 - unit_uniform(2, move));
+    const double clash = soft + (hard - soft) * progress;
+    const double tolerance = -hot * std::pow(cold / hot, progress) * std::log(draw());
     if (cost_of(which, tried, clash) < cost_of(which, chosen[which], clash) + tolerance)
       chosen[which] = tried;
   }

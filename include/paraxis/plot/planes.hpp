@@ -64,8 +64,8 @@ class plane {
   struct row_look {
     std::string_view centre_key;
     std::string_view name_colour = ink;
-    index_t all_named = 60;  ///< Up to this many rows.
-    index_t outermost_named = 10;
+    index_t all_named = rules::all_named;  ///< Up to this many rows.
+    index_t outermost_named = rules::outermost_named;
   };
 
   [[nodiscard]] index_t axis(int which) const { return options_.axes[which]; }
@@ -100,10 +100,10 @@ class plane {
 
   [[nodiscard]] chart frame_around(const std::array<extent, 2>& spread, double least_height) const {
     const double widest = std::max(spread[0].half_width(), spread[1].half_width());
-    const double half = extent{-widest, widest}.padded(0.12).high;
+    const double half = extent{-widest, widest}.padded(rules::plane_padding).high;
     const double height = std::clamp(spread[1].half_width() / half + 0.14, least_height, 1.0);
-    chart canvas(linear_axis(title(0), spread[0].with_half_width(half), plane_side),
-                 linear_axis(title(1), spread[1].with_half_width(half * height), plane_side * height));
+    chart canvas(linear_axis(title(0), spread[0].with_half_width(half), rules::plane_side),
+                 linear_axis(title(1), spread[1].with_half_width(half * height), rules::plane_side * height));
     canvas.add_guides(0, 0);
     return canvas;
   }
@@ -119,7 +119,8 @@ class plane {
     draw_supplementary_rows(canvas, layers[1], where(layers[1]));
     draw_centres(canvas, layers[2], where(layers[2]), look.centre_key);
     // The palette's later colours are too pale for letters.
-    const bool by_group = groups != nullptr && groups->levels.size() <= 4 && layers[0].size() <= 60;
+    const bool by_group =
+        groups != nullptr && groups->levels.size() <= 4 && layers[0].size() <= rules::all_named;
     for (const int which : {1, 0}) {
       const layer& rows = layers[which];
       const auto style_of = [&](index_t i) {

@@ -61,7 +61,7 @@ inline figure residuals_figure(const pca_interpretation& pca, const plot::plane_
   draw_fitted_rows(canvas, layers[0], where(0), nullptr);
   draw_supplementary_rows(canvas, layers[1], where(1));
   for (const int which : {1, 0}) {
-    const index_t count = std::min(options.named_rows.value_or(15), most_names);
+    const index_t count = std::min(options.named_rows.value_or(15), rules::most_names);
     for (const index_t i : rows_beyond(layers[which], *sets[which], pca.rows, count).shown)
       name_point(canvas, layers[which],
                  {where(which)(i), sets[which]->name(i), std::string(which == 1 ? italic : "")});
