@@ -46,8 +46,8 @@ class pca {
   }
 
   /// Finds the axes of `x`, n x p, with n weights or none. Throws `invalid_input` for fewer than two rows of
-  /// positive weight, a total weight of `ddof` or less, or more `components` than min(n - 1, p). `x` may be
-  /// sparse or an operator, and then throws `not_converged` after `max_iterations`.
+  /// positive weight, a total weight of `ddof` or less, or more `components` than min(n - 1, p). Without a
+  /// `metric`, `x` may be sparse or an operator, and then throws `not_converged` after `max_iterations`.
   template <detail::any_table<T> X>
   pca& fit(const X& x, const row_weights& weights = {}) & {
     return adopt(detail::on_every_rank(
@@ -115,7 +115,7 @@ class pca {
   }
 
   /// The n x k scores of `x`, n x p: (x - mean) / scale * components', divided by the deviations if
-  /// whitening.
+  /// whitening. Any `metric` comes before components'.
   template <detail::dense_or_sparse X>
   [[nodiscard]] matrix transform(const X& x) const {
     auto scores = detail::result_matrix<matrix>(backend_, x.rows(), components().rows());
@@ -155,7 +155,8 @@ class pca {
     });
   }
 
-  /// k x p, an axis a row, orthonormal. Each one's entry of largest magnitude is positive.
+  /// k x p, an axis a row, orthonormal. Each one's entry of largest magnitude is positive. With a `metric` M,
+  /// they are orthonormal in M, and entry j's magnitude counts sqrt(M(j, j)) times.
   [[nodiscard]] const matrix& components() const& { return detail::as_eigen(model().components); }
   /// The variance along each of the k axes, in descending order.
   [[nodiscard]] const vector& variances() const& { return detail::as_eigen(model().variances); }
@@ -166,6 +167,7 @@ class pca {
   /// The mean of each of the p columns.
   [[nodiscard]] const vector& mean() const& { return detail::as_eigen(model().mean); }
   /// What each centred column is divided by: its deviation if standardising, over the root of its weight.
+  /// A `metric` has no part in it.
   [[nodiscard]] const vector& scale() const& { return detail::as_eigen(model().scale); }
   /// After `lanczos` or `randomized`, |C v - variance v| / variance for each axis v, where C is the
   /// covariance matrix. A true variance lies within that share of each. Otherwise empty.

@@ -13,7 +13,7 @@ from ._estimator import UNWEIGHTED, Transformer, fitted_array
 from ._libraries import Array
 from ._projection import SOLVERS, reconstruct, solver_options
 from ._report import Report, pca_report
-from ._tables import Table, on_host, require_dense
+from ._tables import READ_IN, Table, as_table, on_host, require_dense
 
 Self = TypeVar("Self", bound="PCA")
 
@@ -41,6 +41,9 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         Divide each column by its deviation, which spares a scaled copy of X.
     column_weights : array of shape (n_features,), optional
         How many times each column's variance counts.
+    metric : array of shape (n_features, n_features), optional
+        Or a symmetric positive definite M. The components are then orthonormal in M, and the scores are
+        `(X - mean_) / scale_ @ M @ components_.T`. It takes a dense X, and neither "arpack" nor "randomized".
     ddof : float
         Variances divide by the rows' total weight less this.
     device : str, optional
@@ -75,6 +78,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         random_state: object = None,
         standardize: bool = False,
         column_weights: Any = None,
+        metric: Any = None,
         ddof: float = 1,
         device: object = None,
     ) -> None:
@@ -89,6 +93,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         self.random_state = random_state
         self.standardize = standardize
         self.column_weights = column_weights
+        self.metric = metric
         self.ddof = ddof
         self.device = device
 
@@ -249,6 +254,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
             options["power_steps"] = 7
         if self.column_weights is not None:
             options["column_weights"] = on_host(self.column_weights).ravel().tolist()
+        if self.metric is not None:
+            options["metric"] = as_table(on_host(self.metric), READ_IN["float64"]).native
         return options
 
     def _fitted(self) -> _native.Pca:
@@ -268,8 +275,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         from sklearn.decomposition import PCA
 
         model = self._fitted()
-        if (on_host(model.scale) != 1).any():
-            raise ValueError("the probabilistic model is not defined with standardize or column_weights")
+        if (on_host(model.scale) != 1).any() or model.options["metric"] is not None:
+            raise ValueError(
+                "the probabilistic model is not defined with standardize or column_weights, or with a metric"
+            )
         twin = PCA(whiten=model.options["whiten"])
         twin.components_, twin.mean_ = np.asarray(model.components), np.asarray(model.mean)
         twin.explained_variance_, twin.noise_variance_ = np.asarray(model.variances), self.noise_variance_
@@ -287,5 +296,6 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
             "n_oversamples": max(options["oversampling"], 1),
             "random_state": options["seed"] % 2**63 or None,
             "column_weights": options["column_weights"] or None,
+            "metric": None if options["metric"] is None else on_host(options["metric"]),
             **{name: options[name] for name in ("whiten", "standardize", "ddof")},
         }

@@ -4,6 +4,7 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <concepts>
 #include <paraxis/io/model.hpp>
 #include <vector>
 
@@ -24,8 +25,12 @@ inline void read_option(const char* /*name*/, nb::handle given, std::vector<doub
   values = nb::cast<std::vector<double>>(given);
 }
 
-inline void read_option(const char* /*name*/, nb::handle given, starting_centroids& centroids) {
-  centroids = starting_centroids(nb::cast<const table&>(given).dense<double>());
+template <class Value>
+concept matrix_option = std::same_as<Value, starting_centroids> || std::same_as<Value, metric_matrix>;
+
+template <matrix_option Matrix>
+void read_option(const char* /*name*/, nb::handle given, Matrix& matrix) {
+  matrix = Matrix(nb::cast<const table&>(given).dense<double>());
 }
 
 template <class Value>
@@ -37,9 +42,10 @@ inline nb::object shown_option(const std::vector<double>& values) {
   return nb::cast(values);
 }
 
-inline nb::object shown_option(const starting_centroids& centroids) {
-  if (!centroids) return nb::none();
-  const auto given = centroids.values();
+template <matrix_option Matrix>
+nb::object shown_option(const Matrix& matrix) {
+  if (!matrix) return nb::none();
+  const auto given = matrix.values();
   const detail::stored_matrix<double> turned(given.cols(), given.rows());
   std::copy_n(given.data(), given.rows() * given.cols(), turned.ref().data);
   return nb::cast(exported(result(turned).transposed()));

@@ -76,6 +76,7 @@ void model_file::append(model_record record) {
     refuse("a file holds one model of each kind, and this one has its ", record.kind);
   if (!records_.empty() && record.scalar != scalar())
     refuse("a file's models are of one scalar type, so ", record.scalar, " cannot follow ", scalar());
+  version_ = std::max(version_, record.format_version());
   records_.push_back(std::move(record));
 }
 

@@ -105,24 +105,27 @@ class invariants {
   }
 
   /// Tests each length, and the vectors' products with one mixture of them all, in time linear in their size.
-  void require_orthonormal(const double* values, index_t count, index_t length, bool are_rows) const {
+  /// In a metric, `images` are the vectors times it.
+  void require_orthonormal(const double* values, index_t count, index_t length, bool are_rows,
+                           const double* images = nullptr) const {
+    if (images == nullptr) images = values;
     using complex = std::complex<double>;
-    const auto entry = [&](index_t vector, index_t i) {
-      const double* at = values + parts_ * (are_rows ? vector * length + i : i * count + vector);
+    const auto entry = [&](const double* of, index_t vector, index_t i) {
+      const double* at = of + parts_ * (are_rows ? vector * length + i : i * count + vector);
       return complex(at[0], parts_ == 2 ? at[1] : 0);
     };
     std::vector<complex> mixture(length);
     for (index_t vector = 0; vector < count; ++vector) {
       const double share = signed_uniform(0, vector);
-      for (index_t i = 0; i < length; ++i) mixture[i] += share * entry(vector, i);
+      for (index_t i = 0; i < length; ++i) mixture[i] += share * entry(images, vector, i);
     }
     const wide allowed = tolerance() * std::sqrt(static_cast<double>(count + length));
     for (index_t vector = 0; vector < count; ++vector) {
       double squares = 0;
       complex share;
       for (index_t i = 0; i < length; ++i) {
-        squares += std::norm(entry(vector, i));
-        share += std::conj(entry(vector, i)) * mixture[i];
+        squares += std::real(std::conj(entry(values, vector, i)) * entry(images, vector, i));
+        share += std::conj(entry(values, vector, i)) * mixture[i];
       }
       expect(std::abs(squares - 1) <= allowed && std::abs(share - signed_uniform(0, vector)) <= 4 * allowed,
              "its vectors are not orthonormal");
@@ -143,7 +146,8 @@ class invariants {
     const std::vector<double> variances = tensor("variances");
     const std::vector<double> deviations = tensor("deviations");
     const std::vector<double> shares = tensor("variance_ratio");
-    require_orthonormal(tensor("components").data(), std::ssize(variances), std::ssize(mean), true);
+    require_orthonormal(tensor("components").data(), std::ssize(variances), std::ssize(mean), true,
+                        record_.tensors.contains("metric") ? tensor("factors").data() : nullptr);
     for (std::size_t axis = 0; axis < variances.size(); ++axis) {
       const wide deviation = deviations[axis];
       expect(deviation >= 0 && shares[axis] >= 0 && agree(deviation * deviation, variances[axis]) &&

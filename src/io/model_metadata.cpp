@@ -190,12 +190,14 @@ safetensors to_safetensors(const std::vector<model_record>& records, const io::m
   require_column_names(info.columns, records.front().inputs);
   safetensors contents;
   std::string kinds;
+  int version = 1;
   for (const model_record& record : records) {
     add_record(record, prefix_for(record.kind, records.size()), contents);
     kinds += (kinds.empty() ? "" : ",") + record.kind;
+    version = std::max(version, record.format_version());
   }
   contents.metadata["format"] = "paraxis";
-  contents.metadata["format_version"] = std::to_string(model_format_version);
+  contents.metadata["format_version"] = std::to_string(version);
   contents.metadata["kind"] = kinds;
   contents.metadata["scalar"] = records.front().scalar;
   contents.metadata["columns"] = json_text(info.columns, "the list of column names");

@@ -79,7 +79,7 @@ TEST_CASE("foreign and newer files are told apart", "[models]") {
   CHECK_REFUSES(opened(std::string(8, '\xff') + "{}"), "is not a safetensors file");
   CHECK_REFUSES(opened(std::string("\2\0\0\0\0\0\0\0{}", 10)), "but not a paraxis model");
   check_change("pca", R"("format":"paraxis")", R"("format":"pt")", "but not a paraxis model");
-  check_change("pca", R"("format_version":"1")", R"("format_version":"2")", "is in format version 2");
+  check_change("pca", R"("format_version":"1")", R"("format_version":"3")", "is in format version 3");
   check_change("pca", R"("format_version":"1")", R"("format_version":"one")", "no format version");
   CHECK_REFUSES(io::load<kmeans<>>(fixture("pca-float64")), R"(holds "pca", not "kmeans")");
   CHECK_REFUSES(io::load<pca<>>(fixture("pca-float32")), "in float32, not in float64");

@@ -87,7 +87,7 @@ template <class T>
 void write_fixtures() {
   for_each_sample<T>(serial_cpu(), [&](const char* sample, const auto& model) {
     const std::string name = fixture_name<T>(sample);
-    const std::filesystem::path path = fixture(name, detail::model_format_version);
+    const std::filesystem::path path = fixture(name);
     if (name.empty() || std::filesystem::exists(path)) return;
     std::ostringstream answers;
     for (const double answer : answers_of(model)) answers << std::setprecision(17) << answer << ' ';
@@ -96,11 +96,41 @@ void write_fixtures() {
   });
 }
 
+pca_options metric_sample() {
+  const matrix metric{{2, 1, 0, 0}, {1, 3, -1, 0}, {0, -1, 1, 0.5}, {0, 0, 0.5, 4}};
+  return {.components = 3, .standardize = true, .metric = metric, .whiten = true};
+}
+
 TEST_CASE("add the fixtures that a new sample or format version lacks", "[.write-fixtures]") {
   write_fixtures<float>();
   write_fixtures<double>();
   write_fixtures<std::complex<float>>();
   write_fixtures<std::complex<double>>();
+  if (const std::filesystem::path path = fixture("pca-metric-float64", 2); !std::filesystem::exists(path))
+    io::save(pca<>(metric_sample()).fit(sample_values<double>(20, 4, 3)), path);
+}
+
+TEST_CASE("only a model with a metric needs format version 2", "[models][metric]") {
+  using model = pca<double, cpu_backend>;
+  const matrix x = sample_values<double>(20, 4, 3);
+  const model whole = model(metric_sample(), serial_cpu()).fit(x);
+  const model half = model(metric_sample(), serial_cpu()).partial_fit(x.topRows(12));
+  CHECK(equal(answers_of(reloaded(whole)), answers_of(whole)));
+  CHECK(saved_bytes(reloaded(whole)) == saved_bytes(whole));
+  CHECK(near(answers_of(reloaded(half).partial_fit(x.bottomRows(8))), answers_of(whole), rounding<double>));
+
+  const io::model_file kept(fixture("pca-metric-float64", 2));
+  CHECK(near(answers_of(kept.get<model>(serial_cpu())), answers_of(whole), rounding<double>));
+  CHECK(io::model_file::from_bytes(bytes_in(kept)).version() == 2);
+  CHECK(io::model_file::from_bytes(saved_bytes(whole)).version() == 2);
+  CHECK(io::model_file::from_bytes(saved_bytes(model({}, serial_cpu()).fit(x))).version() == 1);
+
+  // Without a checksum, the axes must be orthonormal in the metric.
+  std::string unchecked = saved_bytes(whole);
+  unchecked.replace(unchecked.find("crc32"), 5, "other");
+  CHECK(equal(answers_of(io::model_file::from_bytes(unchecked).get<model>(serial_cpu())), answers_of(whole)));
+  unchecked.replace(unchecked.find("\"metric\""), 8, "\"unused\"");
+  CHECK_REFUSES(io::model_file::from_bytes(unchecked).get<model>(serial_cpu()), "not orthonormal");
 }
 
 TEST_CASE("a saved partial fit goes on where it stopped", "[models]") {

@@ -96,6 +96,22 @@ def test_released_files_open_or_say_why_not(path):
     assert_array_equal(answer(pickle.loads(pickle.dumps(loaded)), x), answer(loaded, x))
 
 
+def test_a_metric_is_saved_and_applied(blobs, tmp_path):
+    metric = np.eye(6) + 0.5
+    paraxis.PCA(2, metric=metric).fit(blobs).save(tmp_path / "model")
+    loaded = paraxis.load(tmp_path / "model")
+    assert_array_equal(loaded.metric, metric)
+    assert_allclose(loaded.components_ @ metric @ loaded.components_.T, np.eye(2), atol=1e-12)
+    scores = (blobs - loaded.mean_) @ metric @ loaded.components_.T
+    assert_allclose(loaded.transform(blobs), scores, atol=1e-10)
+    assert_allclose(clone(loaded).fit_transform(blobs), scores, atol=1e-10)
+    with safe_open(tmp_path / "model", "numpy") as file:
+        assert file.metadata()["format_version"] == "2"
+        assert_allclose((blobs - file.get_tensor("mean")) @ file.get_tensor("factors").T, scores, atol=1e-10)
+    with pytest.raises(ValueError, match="with a metric"):
+        loaded.get_covariance()
+
+
 def test_what_a_file_cannot_hold_is_refused(blobs, tmp_path):
     with pytest.raises(ValueError, match="cannot clip"):
         paraxis.MinMaxScaler(clip=True).fit(blobs).save(tmp_path / "model")

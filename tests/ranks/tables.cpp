@@ -41,6 +41,24 @@ RANKS_TEST("ranks share a table's statistics") {
   }
 }
 
+RANKS_TEST("ranks share a pca in a metric, and must agree on it") {
+  const distributed ranks(world(), on.backend);
+  const matrix x = ordinary_table<T>({61, 4});
+  const pca_options options{.standardize = true, .metric = affine(matrix::Identity(4, 4), 1, 0.5)};
+  const auto whole = fit(on, x, options);
+  for (const deal how : every_deal) {
+    const auto part = on.table(own_rows(x.rows(), how).of(x));
+    const auto shared = pca<T, distributed<Backend>>(options, ranks).fit(part);
+    CHECK(near(shared.variances(), whole.variances(), 0.0, 1e3 * epsilon<T>));
+    CHECK(near(shared.components(), whole.components(), 1e3 * epsilon<T>));
+    CHECK(is_same_on_every_rank(shared.components()));
+  }
+  const auto bytes = [](double entry) {
+    return detail::serialize_options(pca_options{.metric = filled({1, 1}, entry)});
+  };
+  CHECK(bytes(1) != bytes(2));
+}
+
 RANKS_TEST("ranks share a sparse table's statistics and scores") {
   const distributed ranks(world(), on.backend);
   matrix x = skewed_counts({103, 19}, 0.3);

@@ -81,7 +81,7 @@ class model_file {
   [[noreturn]] void refuse_damage(const char* fault) const;
 
   std::string name_ = "the model file";
-  int version_ = detail::model_format_version;
+  int version_ = 1;
   model_info info_;
   std::vector<detail::model_record> records_;
 };

@@ -16,7 +16,7 @@ table_parts<T, K> parts_for_pca(const context<K>& where, const table_ref& x, con
       options.method == pca_method::randomized || options.method == pca_method::lanczos ||
       (may_truncate(options) && std::min(rows_of<T>(x), cols_of<T>(x)) > widest_always_dense);
   const bool needs_all = may_iterate || takes_wide_route(rows_of<T>(x), cols_of<T>(x), options);
-  return parts_of<T>(where, x, needs_all);
+  return parts_of<T>(where, x, needs_all && !options.metric);
 }
 
 template <class T, class K>
@@ -54,7 +54,7 @@ void write_scores(const context<K>& where, const pca_model<T>& model, const tabl
                   const row_output<T>& scores, const progress_callback& progress) {
   if (const sparse_ref<T>* rows = x.sparse<T>())
     return project_sparse(where, model, *rows, std::get<matrix_ref<T>>(scores), {progress, "transform"});
-  const matrix_ref<const T> axes = model.components.cref();
+  const matrix_ref<const T> axes = model.scoring_axes();
   map_parts<T>(where, x, scores, axes.rows, {}, progress, "transform",
                [&](const widening_ref<T>& rows, const matrix_ref<T>& out, const stage& stage) {
                  require_fitted_columns(rows, axes.cols, "the model was fitted to ");

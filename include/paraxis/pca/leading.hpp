@@ -134,6 +134,7 @@ std::optional<pca_solution> solve_leading_of_matrix(table_parts<T, K>& parts, co
 template <class T, class K>
 pca_solution solve_implicit_pca(const context<K>& where, const table_ref& x, const pca_options& options) {
   where.ranks.require_same([&] { return serialize_options(options); });
+  require(!options.metric, "a metric takes a dense table or a source, not a sparse table or an operator");
   require_lanczos(options.method);
   require_adjoint<T>(x);
   return with_implicit_table<T>(where, x, [&](auto& table) {
@@ -148,7 +149,7 @@ pca_solution solve_pca(table_parts<T, K>& parts, const pca_options& options) {
     dense_table<T, K> table(parts);
     return converged(solve_by_lanczos<T>(parts.where(), table, options, no_limit), options.max_iterations);
   }
-  if (may_truncate(options) && options.eigensolver == eigh_method::automatic) {
+  if (may_truncate(options) && options.eigensolver == eigh_method::automatic && !options.metric) {
     auto found =
         parts.is_source() ? solve_leading_of_source(parts, options) : solve_leading_of_matrix(parts, options);
     if (found) return std::move(*found);

@@ -32,7 +32,8 @@ class pca_metric {
         constant_columns_.push_back(col);
         continue;
       }
-      working_factors_[col] = gain * (coarsest_ / divisor);
+      // A full metric's diagonal sets the working units too, but is no part of the maps.
+      working_factors_[col] = (options.metric ? options.metric.gain(col) : gain) * (coarsest_ / divisor);
       widest = std::max(widest, deviation * working_factors_[col]);
     }
 
@@ -45,6 +46,15 @@ class pca_metric {
       if (moments.columns[col].mean_square > 0) narrowest_ = std::min(narrowest_, working_variances_[col]);
     }
   }
+
+  /// A full metric mixes the columns, after which their variances no longer add up to the total.
+  void set_mixed_total(double total) {
+    if (total > 0) cancellation_ = std::max(std::sqrt(working_total_ / total), 1.0);
+    working_total_ = total;
+  }
+
+  /// How much that mixing magnified the columns' rounding errors, beside the total deviation.
+  [[nodiscard]] double cancellation() const { return cancellation_; }
 
   /// Multipliers of the prescaled columns, whose mean products are then the covariances in working units.
   [[nodiscard]] const std::vector<double>& working_factors() const { return working_factors_; }
@@ -77,6 +87,7 @@ class pca_metric {
   std::vector<column_map> maps_;
   std::vector<index_t> constant_columns_;
   double working_total_ = 0;
+  double cancellation_ = 1;
   double narrowest_ = std::numeric_limits<double>::max();
   // A working unit is unit_ / coarsest_, kept apart because that may be beyond a double's range.
   double unit_ = 1;

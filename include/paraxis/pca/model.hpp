@@ -18,6 +18,7 @@ class sparse_projection;
 template <class T>
 struct pca_model {
   stored_matrix<T> components;
+  stored_matrix<T> factors;  ///< With a metric M, components M. Otherwise empty.
   stored_vector<T> variances;
   stored_vector<T> deviations;
   stored_vector<T> variance_ratio;
@@ -39,6 +40,11 @@ struct pca_model {
   };
   projection to_scores;
   projection to_table;
+
+  /// The rows that a scaled table is multiplied by, for its scores.
+  [[nodiscard]] matrix_ref<const T> scoring_axes() const {
+    return (factors.rows() > 0 ? factors : components).cref();
+  }
 };
 
 }  // namespace paraxis::detail

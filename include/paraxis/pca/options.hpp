@@ -12,6 +12,7 @@
 #include "paraxis/core/progress.hpp"
 #include "paraxis/core/scalar.hpp"
 #include "paraxis/core/serialization.hpp"
+#include "paraxis/pca/metric_matrix.hpp"
 #include "paraxis/svd/options.hpp"
 
 namespace paraxis {
@@ -53,6 +54,9 @@ struct pca_options {
   bool standardize = false;
   /// A diagonal metric: column j's variance counts column_weights[j] times, after any standardising.
   std::vector<double> column_weights{};
+  /// Or a full one: a symmetric positive definite p x p matrix. It takes a dense table or a source, and the
+  /// `automatic`, `covariance` or `qr` method.
+  metric_matrix metric{};
   /// Scale the scores to unit variance.
   bool whiten = false;
   /// Variances divide by the total row weight less this.
@@ -94,6 +98,7 @@ struct option_list<pca_options> {
         require(is_finite(weight) && weight > 0, "column weights must be positive and finite, and one is ",
                 weight);
     });
+    option("metric", options.metric);
     option("whiten", options.whiten);
     option("ddof", options.ddof, not_negative{"ddof"});
     option("method", options.method);
@@ -102,11 +107,26 @@ struct option_list<pca_options> {
   }
 };
 
+/// Throws unless any column weights or metric suit so many columns.
+inline void require_metric_size(index_t cols, const pca_options& options) {
+  require(options.column_weights.empty() || std::ssize(options.column_weights) == cols, "there are ",
+          options.column_weights.size(), " column weights for ", cols, " columns");
+  if (!options.metric) return;
+  require(options.metric.size() == cols, "the metric is ", options.metric.size(), " x ",
+          options.metric.size(), ", but there are ", cols, " columns");
+}
+
 /// The checks that need no data.
 inline void validate(const pca_options& options) {
   require(!options.components || !options.variance_share,
           "ask for a number of components or for a share of the variance, not both");
   check_each_option(options);
+  if (options.metric) {
+    require(options.column_weights.empty(), "give column weights or a metric, not both");
+    require(options.method == pca_method::automatic || options.method == pca_method::covariance ||
+                options.method == pca_method::qr,
+            "a metric takes the automatic, covariance or qr method, not ", name_of(options.method));
+  }
   require_count_if_truncated(options, options.components.has_value());
 }
 

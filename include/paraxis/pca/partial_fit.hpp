@@ -11,7 +11,8 @@
 namespace paraxis::detail {
 
 inline reduction_plan plan_for(const pca_options& options) {
-  if (options.method == pca_method::covariance) return {reduction::full_products};
+  // A metric may stress any direction, so its products must be accurate in all of them.
+  if (options.method == pca_method::covariance && !options.metric) return {reduction::full_products};
   return {options.method == pca_method::qr ? reduction::qr : reduction::safest_products};
 }
 

@@ -48,7 +48,7 @@ void project(const K& k, const widening_ref<T>& x, const matrix_ref<const T>& fa
 template <class T, class K>
 void project_sparse(const context<K>& where, const pca_model<T>& model, const sparse_ref<T>& x,
                     const matrix_ref<T>& out, const stage& stage) {
-  const matrix_ref<const T> axes = model.components.cref();
+  const matrix_ref<const T> axes = model.scoring_axes();
   if (x.rows > 0 || where.ranks.is_alone()) require_fitted_columns(x, axes.cols, "the model was fitted to ");
   const auto& maps = model.to_scores;
   maps.for_sparse.on(where.k, axes.transposed(), maps.before, maps.after, model.deviations.cref())

@@ -39,8 +39,12 @@ pca_model<T> make_pca_model(const K& k, const pca_solution& solution, const pca_
   pca_model<T> model;
   model.components = stored_matrix<T>(kept, std::ssize(metric.maps()), allocator);
   const matrix_ref<const double> axes = solution.axes.vectors.cref().middle_rows(0, found);
-  write_with_signs(k, axes, model.components.ref().middle_rows(0, found));
-  if (adds_axis) write_null_axis(k, axes.transposed(), model.components.ref().middle_rows(found, 1));
+  if (options.metric) {
+    write_metric_axes(k, axes.transposed(), options.metric, model);
+  } else {
+    write_with_signs(k, axes, model.components.ref().middle_rows(0, found));
+    if (adds_axis) write_null_axis(k, axes.transposed(), model.components.ref().middle_rows(found, 1));
+  }
   model.variances =
       stored_vector<T>::of(variances, [&](double variance) { return metric.variance_of(variance); });
   model.deviations =

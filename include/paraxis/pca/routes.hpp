@@ -91,8 +91,7 @@ pca_solution solve_randomized(const K& k, const widening_ref<T>& x, const weight
 }
 
 inline void require_columns(index_t cols, const pca_options& options) {
-  require(options.column_weights.empty() || std::ssize(options.column_weights) == cols, "there are ",
-          options.column_weights.size(), " column weights for ", cols, " columns");
+  require_metric_size(cols, options);
   require(options.components.value_or(0) <= cols, options.components.value_or(0),
           " components were asked for, but ", cols, " columns have at most ", cols);
 }

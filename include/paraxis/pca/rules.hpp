@@ -30,6 +30,7 @@ class pca_rules {
     const double rounding =
         static_cast<double>(std::max(moments.rows, cols)) * std::numeric_limits<double>::epsilon();
     cut_ = rank_cut(moments.rows, cols, epsilon, options.rank_tolerance);
+    if (options.metric && !options.rank_tolerance) cut_ = std::max(cut_, rounding * metric.cancellation());
     // By the narrowest column, since a tall QR keeps each column's digits however small it is.
     noise_ = metric.narrowest() * std::min(cut_, rounding) * std::min(cut_, rounding);
   }

@@ -21,6 +21,14 @@ void transfer_option(File& file, const std::string& name, std::vector<double>& w
   if (file.has(name, !weights.empty())) file.tensor(name, weights, {any_length});
 }
 
+template <class File>
+void transfer_option(File& file, const std::string& name, metric_matrix& metric) {
+  if (!file.has(name, static_cast<bool>(metric))) return;
+  auto values = eigen_copy<Eigen::MatrixXd>(ref_of(metric.values()));
+  file.tensor(name, values, {any_length, any_length});
+  if (!metric) metric = values;
+}
+
 template <class T, class Backend>
 struct saved_layout<pca<T, Backend>> : facade_layout<pca<T, Backend>, T> {
   static constexpr std::string_view kind = "pca";
@@ -57,8 +65,8 @@ struct saved_layout<pca<T, Backend>> : facade_layout<pca<T, Backend>, T> {
     const index_t k = model.components.rows();
     const index_t p = model.components.cols();
     require(p >= 1 && k <= p, "there cannot be ", k, " axes of ", p, " columns");
-    require(options.column_weights.empty() || std::ssize(options.column_weights) == p, "there are ",
-            options.column_weights.size(), " weights for ", p, " columns");
+    require_metric_size(p, options);
+    if (options.metric) file.tensor("factors", model.factors, {k, p});
     file.tensor("mean", model.mean, {p});
     file.tensor("scale", model.scale, {p}, allowed_values::infinite_too);
     file.tensor("variances", model.variances, {k}, allowed_values::infinite_too);

@@ -7,6 +7,7 @@
 
 #include "paraxis/pca/input_rounding.hpp"
 #include "paraxis/pca/metric.hpp"
+#include "paraxis/pca/metric_axes.hpp"
 #include "paraxis/pca/options.hpp"
 #include "paraxis/pca/rules.hpp"
 #include "paraxis/svd/route_costs.hpp"
@@ -75,7 +76,8 @@ void discount_rounding(pca_solution& solution, const pca_options& options,
   const auto is_rounding = [&](index_t axis) {
     const double variance = solution.axes.values[axis];
     return variance <= rounding.ceiling() &&
-           (variance <= rounding.limit(axis) || variance <= rounding.limit(axis, direction_of(axis)));
+           (variance <= rounding.limit(axis) ||
+            variance <= rounding.limit(axis, along_columns(options.metric, direction_of(axis))));
   };
   while (solution.rank > 1 && is_rounding(solution.rank - 1)) {
     solution.rules.limit_rank(--solution.rank);

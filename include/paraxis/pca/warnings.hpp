@@ -69,7 +69,7 @@ std::vector<warning> pca_warnings(const pca_solution& solution, const pca_option
                                             "; the axes and their shares are not affected")});
     break;
   }
-  if (!options.standardize && options.column_weights.empty()) {
+  if (!options.standardize && options.column_weights.empty() && !options.metric) {
     if (auto dominant = dominance_warning(solution.metric.working_variances()))
       warnings.push_back(std::move(*dominant));
   }

@@ -21,10 +21,14 @@ inline std::string inertia_section(const pca_interpretation& pca) {
                   {to_scale(pca.variances[axis], std::min(pca.variances[0], 1e3 * pca.variances[axis]), 5),
                    percentage(pca.variance_ratio[axis]), percentage(pca.cumulative_variance_ratio[axis])});
   }
-  return element("p", markup("A PCA of ", counted(pca.rows.size(), "row"), " and ",
-                             counted(pca.variables.size(),
-                                     pca.standardized ? "standardised variable" : "variable"),
-                             pca.standardized ? "." : ", in their own units.")) +
+  return element(
+             "p",
+             markup("A PCA of ", counted(pca.rows.size(), "row"), " and ",
+                    counted(pca.variables.size(), pca.standardized ? "standardised variable" : "variable"),
+                    pca.standardized ? "." : ", in their own units.",
+                    pca.variables.metric_shares.size() > 0
+                        ? " Distances are in a full metric, so a variable's contribution can be negative."
+                        : "")) +
          beside(captioned(plot::scree(pca.variance_ratio), "Each axis's share of the variance."),
                 table.html());
 }

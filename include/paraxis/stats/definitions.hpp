@@ -54,19 +54,24 @@ template <class T, class K>
 void place_rows(const K& k, const table_ref& table, const column_summary& summary, const pca_options& options,
                 const matrix_ref<const double>& axes, double first_deviation, placed_rows& placed,
                 const stage& stage) {
-  place_on_axes<T>(k, table, pca_metric(summary, options).maps(), axes, first_deviation, placed, stage);
+  const buffer<double> mixed = options.metric ? small_product(options.metric.root(), axes) : buffer<double>();
+  place_on_axes<T>(k, table, pca_metric(summary, options).maps(), options.metric,
+                   options.metric ? mixed.cref() : axes, first_deviation, placed, stage);
 }
 
 template <class T, class K>
 void fit_and_place_rows(const K& k, const table_ref& table, const pca_options& options,
                         double first_deviation, placed_rows& placed) {
-  const pca_solution fit =
-      table.sparse<T>() != nullptr
-          ? solve_implicit_pca<T>(context<K>{k}, table, options)
-          : solve_all_axes<T>(k, table.dense<T>(), weigh_part(k, table.weights, placed.squares.rows),
-                              options);
+  const pca_solution fit = [&] {
+    if (table.sparse<T>() != nullptr) return solve_implicit_pca<T>(context<K>{k}, table, options);
+    const widening_ref<T> x = table.dense<T>();
+    const weighting weights = weigh_part(k, table.weights, x.rows);
+    if (!options.metric) return solve_all_axes<T>(k, x, weights, options);
+    reduction_plan plan = plan_for(options);
+    return solve_running<T>(k, with_rows(k, {}, x, weights, plan, options.progress), options);
+  }();
   const std::vector<double> axes = download(k, fit.axes.vectors.cref().middle_rows(0, fit.kept()));
-  place_on_axes<T>(k, table, fit.metric.maps(),
+  place_on_axes<T>(k, table, fit.metric.maps(), options.metric,
                    packed_ref(axes.data(), fit.axes.vectors.cols(), fit.kept(), column_major),
                    first_deviation, placed);
 }

@@ -43,6 +43,19 @@ inline point_set fitted_variables(const Eigen::MatrixXd& axes, const Eigen::Vect
   return set;
 }
 
+/// In a metric M, axis u's squared length u'M u = 1 is shared out by its terms.
+template <class T>
+void weigh_by_metric(const pca_model<T>& model, const metric_matrix& metric, index_t live_axes,
+                     point_set& variables) {
+  variables.metric_shares.setZero(variables.size(), variables.coordinates.cols());
+  for (index_t col = 0; col < variables.size(); ++col) {
+    variables.masses[col] = ref_of(metric.values())(col, col);
+    for (index_t axis = 0; axis < live_axes && variables.distances[col] > 0; ++axis)
+      variables.metric_shares(col, axis) =
+          double{model.components.ref()(axis, col)} * model.factors.ref()(axis, col);
+  }
+}
+
 template <class Model>
 void take_inertia(const Model& model, pca_interpretation& found) {
   found.variances = model.deviations().template cast<double>().cwiseAbs2();
@@ -108,8 +121,8 @@ double held_out_limit(const pca<T, Backend>& model, const K& k, const table_ref&
 
 /// Places the rows and variables of `x`, the table that `model` was fitted to, on its leading axes, with any
 /// supplementary ones. Coordinates are never whitened. Throws `not_fitted` without a model, and
-/// `invalid_input` for more axes than it has, or where the means show that this is another table or has other
-/// weights.
+/// `invalid_input` for more axes than it has, for a sparse table with a `metric`, or where the means show
+/// that this is another table or has other weights.
 template <class T, class Backend, detail::dense_or_sparse X>
 pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret_options options = {}) {
   const index_t kept = model.components().rows();
@@ -119,6 +132,7 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
                   " columns, but the model was fitted to ", model.components().cols());
   detail::require_alpha(options.alpha);
   const pca_options& fit = model.options();
+  detail::require(!fit.metric || !detail::sparse_input<X>, "a metric takes a dense table, not a sparse one");
   static_assert(!detail::narrow_input<X>, "paraxis: interpret needs a table of the model's scalar type");
   const auto table = detail::table_input<T, Backend>(x);
   const auto k = detail::executor_for(model.backend());
@@ -160,6 +174,8 @@ pca_interpretation interpret(const pca<T, Backend>& model, const X& x, interpret
     found.rows.q_residual[row] = 0;
   }
   found.variables = detail::fitted_variables(directions, deviations, moments, fit);
+  if (fit.metric)
+    detail::weigh_by_metric(detail::facade_access::model(model), fit.metric, live, found.variables);
 
   const supplement means = detail::category_means(model.backend(), x, options);
   const point_set& centres = place_extra(means.values);

@@ -22,6 +22,8 @@ struct point_set {
   Eigen::MatrixXd coordinates{};
   Eigen::VectorXd distances{};  ///< To the origin, over all dimensions, kept or not.
   Eigen::VectorXd masses{};     ///< The weights in the fit; 0 for supplementary points.
+  /// For the variables of a fit with a `metric`, their contributions, which the masses cannot give.
+  Eigen::MatrixXd metric_shares{};
 
   /// The number of points.
   [[nodiscard]] index_t size() const { return coordinates.rows(); }
@@ -43,8 +45,10 @@ struct point_set {
   /// How well each axis shows each point, from 0 to 1.
   [[nodiscard]] Eigen::MatrixXd squared_cosines() const { return cosines().cwiseAbs2(); }
 
-  /// Each point's share of each axis's variance. A column sums to 1, or is 0 for a null axis.
+  /// Each point's share of each axis's variance. A column sums to 1, or is 0 for a null axis. In a
+  /// `metric` M, variable j's share of axis u is u(j) (M u)(j), which can be negative.
   [[nodiscard]] Eigen::MatrixXd contributions() const {
+    if (metric_shares.size() > 0) return metric_shares;
     Eigen::MatrixXd shares(size(), coordinates.cols());
     for (index_t axis = 0; axis < shares.cols(); ++axis) {
       auto column = shares.col(axis);

@@ -13,18 +13,29 @@
 
 namespace paraxis::detail {
 
-/// `axes` is resident, and so are `maps`.
+/// `axes` is resident, and so are `maps` and `mixing`, which multiplies the mapped rows unless it is empty.
 template <class T, table_blas_kernels<T> K>
 void place_dense_rows(const K& k, const matrix_ref<const T>& x, const column_map* maps,
-                      const matrix_ref<const double>& axes, placed_rows& placed, const stage& stage) {
+                      const matrix_ref<const double>& mixing, const matrix_ref<const double>& axes,
+                      placed_rows& placed, const stage& stage) {
   for_resident_pieces(
-      k, x, x.cols + axes.cols + 2, stage, [&](index_t first, const matrix_ref<const T>& piece) {
+      k, x, x.cols + mixing.cols + axes.cols + 2, stage,
+      [&](index_t first, const matrix_ref<const T>& piece) {
         const mapped_table<T> centred{piece, maps};
         const buffer<double> out = k.template allocate<double>(piece.rows, axes.cols + 2, column_major);
         const matrix_ref<double> scores = out.ref().middle_cols(0, axes.cols);
         const matrix_ref<double> squares = out.ref().middle_cols(axes.cols, 2);
-        std::ignore = table_gemm(k, centred, axes, precision::full, nullptr, scores, {});
-        k.for_items(piece.rows, measure_against_axes<T>{centred, axes, scores, squares});
+        const auto measure = [&]<class U>(const mapped_table<U>& rows) {
+          std::ignore = table_gemm(k, rows, axes, precision::full, nullptr, scores, {});
+          k.for_items(piece.rows, measure_against_axes<U>{rows, axes, scores, squares});
+        };
+        if (mixing.empty()) {
+          measure(centred);
+        } else {
+          const buffer<double> mixed = k.template allocate<double>(piece.rows, mixing.cols);
+          std::ignore = table_gemm(k, centred, mixing, precision::full, nullptr, mixed.ref(), {});
+          measure(unmapped(mixed.cref()));
+        }
         k.copy(scores.read_only(), placed.coordinates.middle_rows(first, piece.rows));
         k.copy(squares.read_only(), placed.squares.middle_rows(first, piece.rows));
       });
@@ -65,9 +76,10 @@ inline void derive_residuals(const matrix_ref<const double>& axes, placed_rows& 
 }
 
 /// Places any rows on a PCA's leading axes. It works in units of the first deviation, where squares are safe.
-/// `axes` is on the host, with an axis a column. A row that is not finite gets results that are not.
+/// `axes` is on the host, with an axis a column; for a metric U'U they are those of Z U', and x is dense. A
+/// row that is not finite gets results that are not.
 template <class T, table_blas_kernels<T> K>
-void place_on_axes(const K& k, const table_ref& x, std::vector<column_map> maps,
+void place_on_axes(const K& k, const table_ref& x, std::vector<column_map> maps, const metric_matrix& metric,
                    const matrix_ref<const double>& axes, double first_deviation, placed_rows& placed,
                    const stage& stage = {}) {
   placed.unit = first_deviation == 0 ? 1 : std::max(power_of_two_within(first_deviation), 0x1p-1000);
@@ -76,8 +88,11 @@ void place_on_axes(const K& k, const table_ref& x, std::vector<column_map> maps,
     map = for_any_rows({map.prescale, map.origin, map.factor / placed.unit, map.offset / placed.unit});
   const buffer<column_map> resident_maps = upload(k, maps);
   const buffer<double> resident_axes = resident_copy(k, axes);
-  if (x.sparse<T>() == nullptr)
-    return place_dense_rows(k, x.dense<T>(), resident_maps.data(), resident_axes.cref(), placed, stage);
+  if (x.sparse<T>() == nullptr) {
+    const buffer<double> mixing = metric ? resident_copy(k, metric.root().transposed()) : buffer<double>();
+    return place_dense_rows(k, x.dense<T>(), resident_maps.data(), mixing.cref(), resident_axes.cref(),
+                            placed, stage);
+  }
 
   const zero_row origin(maps, axes);
   const buffer<double> zeros = upload(k, origin.values);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "paraxis/primitives/condensed/kernels.hpp"
 #include "paraxis/primitives/rotations/qr.hpp"
 
 // Orthonormalises a block W against the orthonormal columns Q before it: W = Q C + N R, and N replaces W.

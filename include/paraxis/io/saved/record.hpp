@@ -14,8 +14,9 @@
 // A model as plain names and numbers: what passes between the facades' layouts and the compiled file code.
 namespace paraxis::detail {
 
-/// Raise it only for what an earlier release would misread. That one skips tensors and keys it does not know.
-inline constexpr int model_format_version = 1;
+/// The newest. Raise it only for what an earlier release would misread. That one skips tensors and keys it
+/// does not know.
+inline constexpr int model_format_version = 2;
 
 using tensor_shape = std::vector<index_t>;
 
@@ -47,6 +48,9 @@ struct model_record {
   std::map<std::string, saved_tensor> tensors{};
   std::vector<model_record> members{};  ///< A bank's filters.
   bool lacks_checksum = false;          ///< It comes from a file that has none.
+
+  /// The oldest that can hold it. A reader of version 1 would score rows without their metric.
+  [[nodiscard]] int format_version() const { return tensors.contains("metric") ? 2 : 1; }
 
   /// Throws `invalid_input` unless the tensor is there, and is as described.
   [[nodiscard]] const saved_tensor& checked_tensor(const std::string& name, std::string_view type,
