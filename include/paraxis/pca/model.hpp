@@ -36,10 +36,10 @@ struct pca_model {
     std::vector<column_map> before;
     std::vector<column_map> after;
     per_device<prepared_projection> prepared;
-    per_device<sparse_projection> for_sparse;
   };
   projection to_scores;
   projection to_table;
+  per_device<sparse_projection> for_sparse;  ///< `to_scores`, prepared for sparse rows.
 
   /// The rows that a scaled table is multiplied by, for its scores.
   [[nodiscard]] matrix_ref<const T> scoring_axes() const {

@@ -51,7 +51,7 @@ void project_sparse(const context<K>& where, const pca_model<T>& model, const sp
   const matrix_ref<const T> axes = model.scoring_axes();
   if (x.rows > 0 || where.ranks.is_alone()) require_fitted_columns(x, axes.cols, "the model was fitted to ");
   const auto& maps = model.to_scores;
-  maps.for_sparse.on(where.k, axes.transposed(), maps.before, maps.after, model.deviations.cref())
+  model.for_sparse.on(where.k, axes.transposed(), maps.before, maps.after, model.deviations.cref())
       .apply(where, x, out, stage);
 }
 
