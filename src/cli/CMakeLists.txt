@@ -34,6 +34,7 @@ add_executable(paraxis_cli
   matrix_flags.cpp
   matrix_report.cpp
   memory_size.cpp
+  metric_file.cpp
   missing.cpp
   model_columns.cpp
   model_notes.cpp

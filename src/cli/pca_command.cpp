@@ -13,6 +13,7 @@
 #include "leading_flags.hpp"
 #include "matrix_file.hpp"
 #include "memory_size.hpp"
+#include "metric_file.hpp"
 #include "model_output.hpp"
 #include "open_table.hpp"
 #include "pca_fit.hpp"
@@ -204,6 +205,7 @@ void run_pca(pca_settings settings) {
   opened_table table = open_table(settings.table, settings.backend, needs_of(settings));
   const selection& part = table.whole ? table.whole->part : table.stream->outline().part;
   settings.options.column_weights = settings.column_weights.weights_for(part, settings.table.reading);
+  if (settings.metric) settings.options.metric = read_metric(*settings.metric, part, settings.table.reading);
   print_result(table.whole ? run_whole(*table.whole, settings, files)
                            : run_in_pieces(*table.stream, settings, files));
   files.scores.commit();

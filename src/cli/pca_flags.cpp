@@ -18,6 +18,9 @@ flag_group pca_flags(pca_settings& settings) {
                            options.variance_share),
        switch_flag("--standardize", "Divide each variable by its standard deviation", options.standardize),
        column_weights_flag(settings.column_weights),
+       text_flag("--metric", "FILE",
+                 "Measure rows by this positive definite matrix, a row and a column a variable",
+                 settings.metric),
        switch_flag("--whiten", "Scale the scores to unit variance", options.whiten),
        number_flag<double>("--ddof", "D", "Variances divide by the rows less D (default 1)", options.ddof),
        number_flag<double>("--rank-tolerance", "SHARE",
@@ -53,6 +56,8 @@ flag_group interpretation_flags(pca_settings& settings) {
 
 void check_pca_flags(const pca_settings& settings) {
   check_pca_options(settings.options);
+  if (settings.metric && (settings.column_weights.file || !settings.column_weights.lists.empty()))
+    refuse("--column-weights is a diagonal --metric, so give only one of them");
   settings.outliers.check("--drop-outliers", settings.table);
   if (settings.limit_alpha == 0 || settings.limit_alpha >= 1)
     refuse("--limit-alpha is a chance above 0 and below 1, such as 0.05");

@@ -17,6 +17,7 @@ namespace cli {
 struct pca_settings {
   paraxis::pca_options options;
   column_weight_settings column_weights;
+  std::optional<std::string> metric;
   leading_settings leading;
   table_settings table;
   backend_settings backend;
