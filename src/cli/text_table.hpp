@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "console.hpp"
@@ -74,9 +75,10 @@ std::string largest_entries(const std::vector<double>& values, const std::vector
                             index_t most, Write write) {
   std::vector<index_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](index_t a, index_t b) { return std::abs(values[a]) > std::abs(values[b]); });
-  order.resize(std::min(std::ssize(order), most));
+  const auto kept = std::min(std::ssize(order), most);
+  std::ranges::partial_sort(order, order.begin() + kept, {},
+                            [&](index_t i) { return std::pair(-std::abs(values[i]), i); });
+  order.resize(kept);
   std::string text;
   for (const index_t i : order)
     text += sentence(text.empty() ? "" : ", ", printable(spoken(names[i])), " (", write(values[i]), ')');

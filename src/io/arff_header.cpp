@@ -17,7 +17,8 @@ constexpr std::array text_types{"string", "date"};
 constexpr std::array role_keywords{"@inputs", "@input", "@outputs", "@output"};
 
 bool declares(std::string_view line, std::string_view keyword) {
-  return same_word(line.substr(0, line.find_first_of(" \t'\"")), keyword);
+  const std::string_view start = line.substr(0, keyword.size() + 1);  // A row of a table can be very long.
+  return same_word(start.substr(0, start.find_first_of(" \t'\"")), keyword);
 }
 
 template <class... Parts>

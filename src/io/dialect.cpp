@@ -24,21 +24,24 @@ void append_sample(line_cursor start, char separator, std::vector<record>& sampl
 /// What a separator makes of the sample.
 struct trial {
   char separator = ' ';
-  index_t digits = 0;       ///< In cells that are numbers.
-  index_t splits = 0;       ///< How many more of the rows with numbers have several cells than have one.
-  bool has_header = false;  ///< Several names stand right above the first numbers.
+  index_t digits = 0;          ///< In cells that are numbers.
+  index_t splits = 0;          ///< How many more of the rows with numbers have several cells than have one.
+  bool has_header = false;     ///< Several names stand right above the first numbers.
+  std::string_view covered{};  ///< The text above the sample's last row, unless its quotes look broken.
 };
 
 trial try_separator(line_cursor start, char separator) {
   std::vector<record> sample;
+  trial result{separator};
   try {
     append_sample(start, separator, sample);
+    if (!sample.empty())
+      result.covered = start.rest.substr(0, start.rest.size() - sample.back().start.rest.size());
   } catch (const beyond_limit&) {
     throw;
   } catch (const invalid_input&) {
     // Quotes look broken under the wrong separator. If they are, the real reading reports it.
   }
-  trial result{separator};
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const string_list& cells = sample[i].cells;
     index_t digits = 0;
@@ -81,9 +84,14 @@ char guess_separator(line_cursor start, std::optional<char> decimal) {
              hint{hint_kind::separator, ';'}, ") or cells (pass ", hint{hint_kind::separator, ' '}, ")");
     }
   }
+  const trial commas = try_separator(start, ',');
   trial best;
   for (const char separator : {'\t', ';', '|', ','}) {
-    const trial candidate = try_separator(start, separator);
+    // Where commas split most rows, a character that none of them has cannot.
+    if (commas.splits > 1 && !commas.covered.empty() &&
+        commas.covered.find(separator) == std::string_view::npos)
+      continue;
+    const trial candidate = separator == ',' ? commas : try_separator(start, separator);
     if (candidate.splits > 0 && candidate.digits > best.digits) best = candidate;
   }
   if (best.separator != ',' || best.has_header) return best.separator;
