@@ -98,16 +98,35 @@ void add_gpu_batches(std::vector<row>& rows, index_t shrinking) {
   add(500, 128, {}, std::nullopt);
 }
 
-void add_ordering_rows(std::vector<row>& rows, place where) {
+void add_classics(std::vector<row>& rows, place where) {
+  const auto name = [=](const char* method, index_t n) {
+    return concat("classics/", folder_of(where), '/', method, '/', n, "/f64");
+  };
+  const auto plan = [](index_t n) { return n < 2048 ? brief_runs : single_run; };
   for (index_t n = 2; n <= 4096; n *= 2) {
-    rows.push_back({.name = concat("svd/", folder_of(where), "/orderings/", n, "/f64"),
+    rows.push_back({.name = name("orderings", n),
                     .data = {n, n},
                     .where = where,
                     .options = {.method = svd_method::jacobi},
-                    .plan = n < 2048 ? brief_runs : single_run,
+                    .plan = plan(n),
                     .is_default = false,
                     .compares_orderings = true});
   }
+  for (index_t n = 16; n <= 1024; n *= 4) {
+    rows.push_back({.name = name("two_sided", n),
+                    .data = {n, n},
+                    .where = where,
+                    .options = {.method = svd_method::two_sided},
+                    .plan = plan(n),
+                    .is_default = false});
+  }
+  const index_t side = on_gpu(where) ? 7129 : 1024;
+  rows.push_back({.name = name("jacobi_eigh", side),
+                  .data = {.rows = side, .cols = side, .is_symmetric = true},
+                  .where = where,
+                  .timed = operation::jacobi_eigh,
+                  .plan = single_run,
+                  .is_default = false});
 }
 
 void add_crossover(std::vector<row>& rows) {
@@ -196,14 +215,8 @@ std::vector<row> all_rows(bool is_quick) {
     for (row& job : rows) job.plan = quick_runs;
   } else {
     add_crossover(rows);
-    add_ordering_rows(rows, place::cpu);
-    add_ordering_rows(rows, place::gpu);
-    rows.push_back({.name = "eigh/gpu/jacobi/7129/f64",
-                    .data = {.rows = 7129, .cols = 7129, .is_symmetric = true},
-                    .where = place::gpu,
-                    .timed = operation::jacobi_eigh,
-                    .plan = single_run,
-                    .is_default = false});
+    add_classics(rows, place::cpu);
+    add_classics(rows, place::gpu);
   }
   add_sweeps(rows, shrinking);
   std::ranges::copy(solver_rows(is_quick), std::back_inserter(rows));

@@ -139,15 +139,17 @@ void transform_spans(double* values, index_t count, index_t span, const phasor* 
 }
 
 [[gnu::always_inline]] inline void transpose_phasors(phasors (&x)[lanes<double>]) {
+  vec<double> re[lanes<double>];
+  vec<double> im[lanes<double>];
   PARAXIS_UNROLL
-  for (const auto part : {&phasors::re, &phasors::im}) {
-    vec<double> parts[lanes<double>];
-    PARAXIS_UNROLL
-    for (int i = 0; i < lanes<double>; ++i) parts[i] = x[i].*part;
-    transpose<double>(parts);
-    PARAXIS_UNROLL
-    for (int i = 0; i < lanes<double>; ++i) x[i].*part = parts[i];
+  for (int i = 0; i < lanes<double>; ++i) {
+    re[i] = x[i].re;
+    im[i] = x[i].im;
   }
+  transpose<double>(re);
+  transpose<double>(im);
+  PARAXIS_UNROLL
+  for (int i = 0; i < lanes<double>; ++i) x[i] = {re[i], im[i]};
 }
 
 /// Transforms each of `count` vectors across its lanes, a square at a time. `roots` has the twiddle factor of
