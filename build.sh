@@ -13,6 +13,7 @@ Usage: ./build.sh COMMAND
   wheel                 build the Python package as a wheel, in build/wheel
   package [FLAGS]       pack them as a .tar.gz, or with -G DEB as a .deb
   bench-python [FLAGS]  time the Python package beside C++ and scikit-learn
+  bench-calls [FLAGS]   time every public call beside its peers, from Python, C++ and the program
   bench [FLAGS]         time paraxis beside its peers, and write the scoreboard; try --quick or --filter REGEX
   docs                  regenerate the API reference in docs/api from the headers' comments
   lint                  run clang-format, clang-tidy, ruff and mypy
@@ -178,14 +179,27 @@ run_bench() {
   build/bench/benchmarks/paraxis_bench --python="$root/build/bench-venv/bin/python" "$@"
 }
 
-run_bench_python() {
-  local python=$root/build/python-venv/bin/python
+# build_for_python TARGETS REQUIREMENT...
+build_for_python() {
   need_packages "${library_packages[@]}" "${program_packages[@]}" "${bench_packages[@]}" "${wheel_packages[@]}"
-  need_venv build/python-venv "${binding_wheels[@]}" 'scikit-learn>=1.6'
-  configure bench -DPython_EXECUTABLE="$python" -DPARAXIS_BUILD_PYTHON=ON
-  build bench --target paraxis_python paraxis_cpp_calls
-  if nvidia-smi --list-gpus >/dev/null 2>&1; then "$python" -m pip install --quiet torch; fi
-  PYTHONPATH=build/bench/python "$python" -B benchmarks/python/compare.py build/bench/benchmarks/python/libparaxis_cpp_calls.so "$@"
+  need_venv build/python-venv "${binding_wheels[@]}" 'scikit-learn>=1.6' "${@:2}"
+  configure bench -DPython_EXECUTABLE="$root/build/python-venv/bin/python" -DPARAXIS_BUILD_PYTHON=ON
+  # shellcheck disable=SC2086
+  build bench --target paraxis_python $1
+}
+
+run_bench_python() {
+  local torch=()
+  if nvidia-smi --list-gpus >/dev/null 2>&1; then torch=(torch); fi
+  build_for_python paraxis_cpp_calls "${torch[@]}"
+  PYTHONPATH=build/bench/python build/python-venv/bin/python -B benchmarks/python/compare.py \
+    build/bench/benchmarks/python/libparaxis_cpp_calls.so "$@"
+}
+
+run_bench_calls() {
+  build_for_python "paraxis_survey paraxis_cli" faiss-cpu pandas pyarrow scikit-learn-intelex torch
+  PYTHONPATH=build/bench/python:benchmarks/peers build/python-venv/bin/python -B benchmarks/survey.py \
+    build/bench/benchmarks/calls/libparaxis_survey.so build/bench/paraxis "$@"
 }
 
 run_docs() {
@@ -226,7 +240,7 @@ run_lint() {
 }
 
 case ${1:-}:$# in
-  demo:1 | browser:1 | docs:1 | lint:1 | tools:1 | wheel:1 | test:* | sanitize:* | package:* | bench:* | bench-python:*) ;;
+  demo:1 | browser:1 | docs:1 | lint:1 | tools:1 | wheel:1 | test:* | sanitize:* | package:* | bench:* | bench-python:* | bench-calls:*) ;;
   install:2) [[ $2 == /* ]] || set -- install "$PWD/$2" ;;
   -h:1 | --help:1 | help:1)
     usage

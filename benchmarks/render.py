@@ -1,4 +1,4 @@
-"""Renders performance.md and scoreboard.svg from the results of one or more runs of paraxis_bench."""
+"""Renders performance-rows.md and scoreboard.svg from the results of one or more runs of paraxis_bench."""
 
 import argparse
 import sys
@@ -27,7 +27,7 @@ def main() -> None:
             files = {page.file: own_page_of(page, machines)}
         else:
             machines = [read_results(arguments.results)]
-            files = {"performance.md": page_of(machines[0], CHART), CHART: chart_of(machines[0])}
+            files = {"performance-rows.md": page_of(machines[0], CHART), CHART: chart_of(machines[0])}
         arguments.out.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
             (arguments.out / name).write_text(text, encoding="utf-8")

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -19,6 +20,13 @@ from calls import functions, judges
 from calls.call import SQUARES, SYMMETRIC, TABLES, WIDE, Call, Clocked, Input, Judge, Side, against
 from calls.judges import CLUSTERS
 from calls.library import bidiagonal, tridiagonal
+from calls.measure import clocked
+
+
+def seconds_to_run(command: list[str]) -> Clocked:
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, check=True)
+    return Clocked(time.perf_counter() - start, done.stdout)
 
 
 class Files:
@@ -27,6 +35,7 @@ class Files:
     def __init__(self, program: str, folder: Path) -> None:
         self.program = program
         self.folder = folder
+        self.python_start = min(seconds_to_run([sys.executable, "-c", "import pandas"])[0] for _ in range(3))
 
     def of(self, x: Any) -> Path:
         path = self.folder / f"{x.shape[0]}x{x.shape[1]}_{x.sum():.9g}.csv"
@@ -36,9 +45,17 @@ class Files:
 
     def run(self, *words: object) -> Clocked:
         """Its JSON is parsed off the clock."""
-        start = time.perf_counter()
-        done = subprocess.run([self.program, *map(str, words), "--json"], capture_output=True, check=True)
-        return Clocked(time.perf_counter() - start, json.loads(done.stdout))
+        seconds, output = seconds_to_run([self.program, *map(str, words), "--json"])
+        return Clocked(seconds, json.loads(output))
+
+    def as_script(self, work: Callable[[], Any]) -> Callable[[], Clocked]:
+        """A script would first start Python and import pandas. Its other imports are not charged."""
+
+        def run() -> Clocked:
+            seconds, result = clocked(work)
+            return Clocked(self.python_start + seconds, result)
+
+        return run
 
     def ours(self, line: str, read: Callable[[Any], Any]) -> Side:
         def run(path: Path) -> Clocked:
@@ -50,9 +67,10 @@ class Files:
 
     def theirs(self, jobs: dict[str, Callable[[Any], Any]]) -> dict[str, Side]:
         def side(job: Callable[[Any], Any], engine: str) -> Side:
-            return lambda x: partial(
-                lambda path: job(pd.read_csv(path, engine=engine).to_numpy()), self.of(x)
-            )
+            def work(path: Path) -> Any:
+                return job(pd.read_csv(path, engine=engine).to_numpy())
+
+            return lambda x: self.as_script(partial(work, self.of(x)))
 
         readers = {"pandas": "c", "PyArrow": "pyarrow"}
         return {
@@ -76,7 +94,7 @@ class Files:
             )
             return scores
 
-        return run
+        return self.as_script(run)
 
 
 def rows(files: Files) -> Iterator[Call]:

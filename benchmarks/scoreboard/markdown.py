@@ -14,6 +14,16 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([line(headings), "|" + "---|" * len(headings), *map(line, rows)])
 
 
+def rows_in(block: str) -> list[list[str]]:
+    """The cells of a table, headings first."""
+    headings, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in block.splitlines())
+    return [headings, *rows]
+
+
+def tables_in(text: str) -> list[list[list[str]]]:
+    return [rows_in(block) for block in text.replace("**", "").split("\n\n") if block.startswith("|")]
+
+
 def table_of_used_columns(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     columns = [column for column in zip(headings, *rows, strict=True) if any(column[1:])]
     used, *lines = zip(*columns, strict=True)
@@ -28,7 +38,7 @@ def for_terminal(text: str) -> str:
     """With the columns lined up, and a star for what is bold."""
 
     def aligned(block: str) -> str:
-        headings, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in block.splitlines())
+        headings, *rows = rows_in(block)
         widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
         return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in [headings, *rows])
 

@@ -1,4 +1,4 @@
-"""Puts performance.md together, and the pages of the families that have their own."""
+"""Puts performance-rows.md together, and the pages of the families that have their own."""
 
 import re
 from collections import Counter
@@ -30,6 +30,7 @@ OWN_PAGES = {
         OwnPage("embeddings", "k-means for embeddings", "vectors/"),
         OwnPage("axes", "Leading axes and sparse tables", "axes/"),
         OwnPage("solvers", "Eigensolvers", "solvers/"),
+        OwnPage("classics", "Classic experiments", "classics/"),
     )
 }
 
@@ -98,13 +99,10 @@ def sections_of(results: Results) -> str:
 
 def page_of(results: Results, chart_name: str) -> str:
     blocks = [
-        "# Performance",
+        "# Performance: back ends and limits",
         "`./build.sh bench` writes this page, so do not edit it. [Benchmarks](benchmarks.md) says how\n"
         "each row is timed and checked, and how its share of the hardware's limit is worked out.\n"
-        + "\n".join(
-            f"[{page.title}]({page.file}) has the rows under `{page.rows}`, from runs of their own."
-            for page in OWN_PAGES.values()
-        ),
+        "[Performance](performance.md) lists the other pages.",
         f"![Each row's ratio to its best peer, and its share of the hardware's limit]({chart_name})",
         sections_of(results),
         details_section(results.scoreboard),
@@ -124,7 +122,7 @@ def own_page_of(page: OwnPage, machines: list[Results]) -> str:
         f"# Performance: {page.title[0].lower()}{page.title[1:]}",
         f"`benchmarks/render.py --page {page.name}` writes this page, so do not edit it. Each peer ran\n"
         f"beside us, in the same run. [Benchmarks](benchmarks.md#{anchor}) says how each row is\n"
-        "timed and checked, and [Performance](performance.md) has the other rows.",
+        "timed and checked, and [Performance](performance.md) lists the other pages.",
         *map(machine_part, machines),
     ]
     return "\n\n".join(blocks) + "\n"

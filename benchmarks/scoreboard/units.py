@@ -3,6 +3,7 @@
 import math
 
 TIMES = "\N{MULTIPLICATION SIGN}"
+DURATIONS = ["ps", "ns", "µs", "ms", "s"]
 
 
 def digits(value: float, count: int = 3) -> str:
@@ -20,7 +21,13 @@ def scaled(value: float, units: list[str]) -> str:
 
 
 def duration(seconds: float) -> str:
-    return scaled(seconds * 1e12, ["ps", "ns", "µs", "ms", "s"])
+    return scaled(seconds * 1e12, DURATIONS)
+
+
+def seconds_in(words: str) -> float:
+    """The inverse of `duration`."""
+    value, unit = words.split()
+    return float(value) * 1000.0 ** (DURATIONS.index(unit) - 4)
 
 
 def size(count: float) -> str:

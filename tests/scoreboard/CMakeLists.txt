@@ -5,3 +5,5 @@ if(NOT Python3_FOUND)
 endif()
 
 add_test(NAME scoreboard COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_render.py)
+add_test(NAME "the headline figures are the measured ones"
+  COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/benchmarks/headline.py --check)
