@@ -48,8 +48,11 @@ _FAULTS = {
 }
 
 
+def matrix_at(index: int, stack: tuple[int, ...]) -> str:
+    return f"matrix [{', '.join(str(each) for each in np.unravel_index(index, stack))}] of the stack"
+
+
 def raise_first(failures: Sequence[Failure], stack: tuple[int, ...]) -> None:
     for index, status in failures:
-        place = ", ".join(str(each) for each in np.unravel_index(index, stack))
         error = np.linalg.LinAlgError if status == "not_converged" else ValueError
-        raise error(f"matrix [{place}] of the stack {_FAULTS[status]}")
+        raise error(f"{matrix_at(index, stack)} {_FAULTS[status]}")

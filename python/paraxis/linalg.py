@@ -19,7 +19,7 @@ from ._arguments import Options, choice, flag, real, whole
 from ._libraries import Array
 from ._sparse import compressed
 from ._tables import COMPLEX_TOO, Table, as_type, dense_array, dense_table, sparse_table
-from ._warnings import raise_first, warn_of
+from ._warnings import matrix_at, raise_first, warn_of
 
 __all__ = ["eigh", "eigvalsh", "lstsq", "pinv", "svd", "svdvals"]
 
@@ -57,9 +57,22 @@ class _Matrices(NamedTuple):
         shorter, longer = sorted((self.rows, self.cols))
         return bool(self.stack) and (0 in self.stack or (shorter <= 1024 and longer <= 16384))
 
-    def one_by_one(self, solve: Callable[[Array], Sequence[Array]]) -> list[Array]:
-        found = [solve(matrix) for matrix in self.table.array]
-        stacks = [self.table.library.stack(list(parts)) for parts in zip(*found, strict=True)]
+    def one_by_one(self, solve: Callable[[Array], Sequence[Array]], check: bool = True) -> list[Array]:
+        """A bad matrix is named, or gets NaN, as in a batch."""
+        library = self.table.library
+
+        def guarded(index: int, matrix: Array) -> Sequence[Array]:
+            try:
+                return solve(matrix)
+            except ValueError as fault:
+                # What fails for a good matrix too is the call's fault.
+                good = solve(library.from_numpy(np.eye(*matrix.shape, dtype=library.type_of(matrix))))
+                if check:
+                    raise type(fault)(f"{matrix_at(index, self.stack)}: {fault}") from None
+                return [each * math.nan for each in good]
+
+        found = [guarded(*each) for each in enumerate(self.table.array)]
+        stacks = [library.stack(list(parts)) for parts in zip(*found, strict=True)]
         return [each.reshape(self.stack + tuple(each.shape[1:])) for each in stacks]
 
     def take(self, findings: _native.Findings, check: bool = True) -> list[Array]:
@@ -104,7 +117,7 @@ def _svd(a: _Matrices, vectors: str, k: int | None, check: bool) -> list[Array]:
     """S, and any U and Vh."""
     options = {"vectors": vectors, **_truncation(a, k)}
     if a.stack and not (a.is_batch and k is None):
-        return a.one_by_one(lambda matrix: _svd(_matrices(matrix, a.device), vectors, k, check))
+        return a.one_by_one(lambda matrix: _svd(_matrices(matrix, a.device), vectors, k, check), check)
     values, u, v = a.take((_native.stacked_svd if a.stack else _native.svd)(a.table.native, options), check)
     count = k or min(a.rows, a.cols)
     if vectors == "none":
@@ -187,7 +200,7 @@ def _eigh(a: _Matrices, uplo: str | None, vectors: bool, k: int | None, check: b
             raise ValueError("a sparse matrix needs both of its triangles, so UPLO must be None")
         options["triangle"] = choice("UPLO", str(uplo).upper(), {"L": "lower", "U": "upper"})
     if a.stack and not (a.is_batch and k is None):
-        return a.one_by_one(lambda matrix: _eigh(_matrices(matrix, a.device), uplo, vectors, k, check))
+        return a.one_by_one(lambda matrix: _eigh(_matrices(matrix, a.device), uplo, vectors, k, check), check)
     values, v = a.take((_native.stacked_eigh if a.stack else _native.eigh)(a.table.native, options), check)
     count = k or a.rows
     return [a.shaped(values, count), a.turned(v, a.rows, count)] if vectors else [a.shaped(values, count)]

@@ -115,6 +115,12 @@ def test_a_stack_names_its_bad_matrix_or_leaves_it_nan(place):
     values = place.get(paraxis.eigvalsh(place.put(a), check=False, device=place.device))
     assert np.isnan(values[1, 2]).all()
     assert_array_equal(values[0, 0], [1, 2])
+    # With k, the matrices go one by one.
+    with pytest.raises(ValueError, match=r"\[1, 2\].*NaN"):
+        paraxis.svdvals(place.put(a), k=1, device=place.device)
+    values = place.get(paraxis.eigvalsh(place.put(a), k=1, check=False, device=place.device))
+    assert np.isnan(values[1, 2]).all()
+    assert_allclose(values[0, 0], [2])
 
 
 def test_batched_kmeans_of_column_blocks(place, blobs):
