@@ -32,8 +32,8 @@ PARAXIS_ENTRY_TASK(write_factors);
 
 PARAXIS_ITEM_TASK(advance_lattice);
 PARAXIS_ITEM_TASK(compare_rows);
+PARAXIS_ITEM_TASK(count_other_levels);
 PARAXIS_ITEM_TASK(gather_bumps);
-PARAXIS_ITEM_TASK(measure_images);
 PARAXIS_ITEM_TASK(measure_peaks);
 PARAXIS_ITEM_TASK(sum_kernel_by_diagonal);
 PARAXIS_ITEM_TASK(sum_kernel_by_lag);

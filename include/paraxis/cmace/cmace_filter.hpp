@@ -39,8 +39,9 @@ cmace_model train(const context<K>& where, const image_set& images, const std::v
   const matrix_ref<const double> x = images.pixels();
   cmace_model model{
       x.cols, checked_width(options.sigma ? *options.sigma : silverman_width_of(images), options.tolerance)};
-  const correntropy_sums sums(k, resolve(options.method, images.range(), model.width, x.rows, x.cols),
-                              images.range(), model.width, where.ranks);
+  const pixel_range range = images.range(k);
+  const correntropy_sums sums(k, resolve(options.method, range, model.width, x.rows, x.cols), range,
+                              model.width, where.ranks);
   model.rank = sums.rank();
 
   const buffer<double> v = sums.by_lag(x, {options.progress, "lags"});
@@ -51,7 +52,7 @@ cmace_model train(const context<K>& where, const image_set& images, const std::v
   model.solution = weigh_images(download(k, t.cref()), targets, options.regularization, images.blanks());
 
   stage(options.progress, "filter").report(0.0);
-  const std::optional<bump_factors> bumps = fewest_bumps(images.range(), model.width);
+  const std::optional<bump_factors> bumps = fewest_bumps(range, model.width);
   if (bumps && model.rank) {
     tabulate(k, x, factors.cref(), *bumps, model);
   } else {

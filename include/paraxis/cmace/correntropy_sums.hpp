@@ -16,7 +16,7 @@
 namespace paraxis::detail {
 
 inline double silverman_width_of(const image_set& images) {
-  require(images.deviation() > 0, "every pixel of every image is ", images.range().minimum,
+  require(images.deviation() > 0, "every pixel of every image is ", images.minimum(),
           ", so the images are blank and Silverman's width is 0");
   const auto count = static_cast<double>(images.pixels().rows * images.pixels().cols);
   return std::pow(4 / (3 * count), 0.2) * images.deviation();

@@ -88,9 +88,9 @@ template <class K>
 buffer<double> noisy_images(const K& k, const table_ref& images, double snr_db, std::uint64_t seed) {
   image_set noisy = read_images(k, images);
   const matrix_ref<double> pixels = noisy.writable_pixels();
-  k.for_entries(
-      pixels.cols, pixels.rows,
-      add_gaussian_noise{pixels, noisy.statistics(), std::pow(10, -snr_db / 20), substream(seed, 1)});
+  k.for_entries(pixels.cols, pixels.rows,
+                add_gaussian_noise{pixels, upload(k, noisy.deviations()).data(), std::pow(10, -snr_db / 20),
+                                   substream(seed, 1)});
   return noisy.take_pixels();
 }
 
@@ -117,9 +117,9 @@ template <class K>
 buffer<double> correntropy_by_lag(const K& k, const table_ref& x, const kernel_width& width,
                                   const correntropy_options& options) {
   const image_set signals = read_signals(k, x);
-  const correntropy_method method = resolve(options.method, signals.range(), width, 1, signals.pixels().cols);
-  return correntropy_sums(k, method, signals.range(), width)
-      .by_lag(signals.pixels(), {options.progress, "lags"});
+  const pixel_range range = signals.range(k);
+  const correntropy_method method = resolve(options.method, range, width, 1, signals.pixels().cols);
+  return correntropy_sums(k, method, range, width).by_lag(signals.pixels(), {options.progress, "lags"});
 }
 
 template <class K>
@@ -135,7 +135,7 @@ buffer<double> correntropy_by_pair(const K& k, const table_ref& a, const table_r
 
   const buffer<double> factors = k.template allocate<double>(2, length);
   factor_inverse(k, lags.pixels(), 1, factors.ref());
-  const pixel_range range = first.range().with(second.range());
+  const pixel_range range = first.range(k).with(second.range(k));
   const correntropy_method method =
       resolve(options.method, range, width, std::min(first.pixels().rows, second.pixels().rows), length);
   return correntropy_sums(k, method, range, width)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <utility>
+#include <vector>
 
 #include "paraxis/cmace/images.hpp"
 #include "paraxis/cmace/mace_tasks.hpp"
@@ -31,12 +32,21 @@ class image_spectra {
   }
 
  private:
+  /// Each axis is transformed while it is the outer one, since a pass works on long runs of neighbours. So
+  /// frequencies go down the image first.
   void transform(bool is_inverse) {
-    transform_axis(shape_.width, values_.rows(), is_inverse);
-    transform_axis(shape_.height, values_.rows() * shape_.width, is_inverse);
+    const index_t outer = is_inverse ? shape_.width : shape_.height;
+    const index_t inner = shape_.pixels() / outer;
+    transform_outer_axis(outer, is_inverse);
+    std::vector<index_t> sources(shape_.pixels());
+    for (index_t i = 0; i < shape_.pixels(); ++i) sources[i] = i % outer * inner + i / outer;
+    convert(k_, values_.ref(), spare_.ref(), {.source_cols = upload(k_, sources).data()});
+    std::swap(values_, spare_);
+    transform_outer_axis(inner, is_inverse);
   }
 
-  void transform_axis(index_t length, index_t inner, bool is_inverse) {
+  void transform_outer_axis(index_t length, bool is_inverse) {
+    const index_t inner = values_.rows() * values_.cols() / length;
     const buffer<phasor> roots = k_.template allocate<phasor>(length, 1);
     k_.for_entries(length, 1, fill_roots{roots.data(), length});
     for (index_t done = 1; done < length;) {
@@ -44,8 +54,7 @@ class image_spectra {
       index_t radix = left % 4 == 0 ? 4 : 2;
       while (left % radix != 0) ++radix;
       run_fourier_pass(k_,
-                       {values_.data(), spare_.data(), roots.data(), length, inner, radix, done, is_inverse},
-                       values_.rows() * values_.cols() / inner);
+                       {values_.data(), spare_.data(), roots.data(), length, inner, radix, done, is_inverse});
       std::swap(values_, spare_);
       done *= radix;
     }

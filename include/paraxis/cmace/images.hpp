@@ -15,6 +15,7 @@
 #include "paraxis/data/table_ref.hpp"
 #include "paraxis/primitives/blas/working.hpp"
 #include "paraxis/primitives/fft/signals.hpp"
+#include "paraxis/primitives/reductions/centred_pass.hpp"
 
 // Brings users' images, one a row, into a back end's memory, and results back out.
 namespace paraxis::detail {
@@ -38,7 +39,11 @@ template <class P, any_executor K>
 buffer<double> widened(const K& k, const matrix_ref<const P>& images) {
   k.require_placed(images);
   buffer<double> copy = k.template allocate<double>(images.rows, images.cols);
-  scale_into(k, resident<P>(k, images).ref(), copy.ref());
+  if constexpr (std::is_same_v<P, double>) {
+    k.copy(images, copy.ref());
+  } else {
+    scale_into(k, resident<P>(k, images).ref(), copy.ref());
+  }
   return copy;
 }
 
@@ -62,17 +67,16 @@ class image_set {
     require(!images.empty(), "there must be at least one image of at least one pixel, not ", images.rows,
             " x ", images.cols);
     pixels_ = widened(k, images);
-    statistics_ = k.template allocate<image_statistics>(images.rows, 1);
-    k.for_items(images.rows, measure_images{pixels_.cref(), statistics_.data()});
-    const std::vector<image_statistics> each = fetch(k, statistics_);
-    range_ = {each[0].minimum, each[0].maximum, true};
-    for (index_t row = 0; row < images.rows; ++row) {
-      if (each[row].first_non_finite < images.cols) throw non_finite_value(row, each[row].first_non_finite);
-      if (each[row].minimum == each[row].maximum && images.cols > 1) blanks_.push_back(row);
-      range_ = range_.with({each[row].minimum, each[row].maximum, each[row].other_than_grey_levels == 0});
+    try {
+      moments_ =
+          summarize_columns<double>(k, pixels().transposed(), weigh_rows(k, weights_ref{}, images.cols), {})
+              .columns;
+    } catch (const non_finite_value&) {
+      throw_non_finite<double>(k, unmapped(pixels()));  // With its place the right way round.
     }
-    require(is_finite(range_.maximum - range_.minimum), "the pixels' range overflows double");
-    deviation_ = pooled_deviation(each);
+    minimum_ = std::ranges::min(moments_, {}, &column_moment::minimum).minimum;
+    maximum_ = std::ranges::max(moments_, {}, &column_moment::maximum).maximum;
+    require(is_finite(maximum_ - minimum_), "the pixels' range overflows double");
   }
 
   [[nodiscard]] matrix_ref<const double> pixels() const { return pixels_.cref(); }
@@ -80,33 +84,55 @@ class image_set {
   [[nodiscard]] buffer<double> take_pixels() { return std::move(pixels_); }
   /// Writing to these does not update the statistics.
   [[nodiscard]] matrix_ref<double> writable_pixels() { return pixels_.ref(); }
-  [[nodiscard]] const image_statistics* statistics() const { return statistics_.data(); }
-  [[nodiscard]] const pixel_range& range() const { return range_; }
-  /// The images that have one value throughout.
-  [[nodiscard]] const std::vector<index_t>& blanks() const { return blanks_; }
-  /// The sample standard deviation of all the pixels.
-  [[nodiscard]] double deviation() const { return deviation_; }
+  [[nodiscard]] double minimum() const { return minimum_; }
+  [[nodiscard]] double maximum() const { return maximum_; }
 
- private:
-  [[nodiscard]] double pooled_deviation(const std::vector<image_statistics>& each) const {
-    const double extent = range_.maximum - range_.minimum;
+  /// It may take a pass over the pixels.
+  template <any_executor K>
+  [[nodiscard]] pixel_range range(const K& k) const {
+    if (!is_grey_level(minimum_) || !is_grey_level(maximum_)) return {minimum_, maximum_, false};
+    const buffer<index_t> others = k.template allocate<index_t>(pixels_.rows(), 1);
+    k.for_items(others.rows(), count_other_levels{pixels(), others.data()});
+    return {minimum_, maximum_, std::ranges::max(fetch(k, others)) == 0};
+  }
+
+  /// The images that have one value throughout.
+  [[nodiscard]] std::vector<index_t> blanks() const {
+    std::vector<index_t> rows;
+    for (index_t row = 0; row < pixels_.rows() && pixels_.cols() > 1; ++row) {
+      if (moments_[row].minimum == moments_[row].maximum) rows.push_back(row);
+    }
+    return rows;
+  }
+
+  /// Each image's root mean square about its mean.
+  [[nodiscard]] std::vector<double> deviations() const {
+    std::vector<double> each(moments_.size());
+    std::ranges::transform(moments_, each.begin(),
+                           [](const column_moment& image) { return image.deviation(1); });
+    return each;
+  }
+
+  /// The sample standard deviation of all the pixels.
+  [[nodiscard]] double deviation() const {
+    const double extent = maximum_ - minimum_;
     if (extent == 0) return 0;
-    const auto images = static_cast<double>(each.size());
+    const auto images = static_cast<double>(pixels_.rows());
     const double count = images * static_cast<double>(pixels_.cols());
-    const auto place = [&](const image_statistics& image) { return (image.mean - range_.minimum) / extent; };
+    const auto place = [&](const column_moment& image) { return (image.mean() - minimum_) / extent; };
     double mean = 0;
-    for (const image_statistics& image : each) mean += place(image) / images;
+    for (const column_moment& image : moments_) mean += place(image) / images;
     double squares = 0;
-    for (const image_statistics& image : each)
-      squares += squared(image.deviation / extent) + squared(place(image) - mean);
+    for (const column_moment& image : moments_)
+      squares += squared(image.deviation(1) / extent) + squared(place(image) - mean);
     return extent * std::sqrt(squares / images * count / (count - 1));
   }
 
+ private:
   buffer<double> pixels_;
-  buffer<image_statistics> statistics_;
-  pixel_range range_;
-  std::vector<index_t> blanks_;
-  double deviation_ = 0;
+  std::vector<column_moment> moments_;  ///< By image.
+  double minimum_ = 0;
+  double maximum_ = 0;
 };
 
 /// Images of any stored type.

@@ -38,7 +38,7 @@ mace_model train(const context<K>& where, image_set images, const std::vector<do
   mace_model model{shape, shape.pixels(), lasting_buffer<double>(k, shape.pixels(), 1)};
 
   stage(options.progress, "spectra").report(0.0);
-  const double largest = std::max({-images.range().minimum, images.range().maximum, 1e-300});
+  const double largest = std::max({-images.minimum(), images.maximum(), 1e-300});
   const double scale = 1 / power_of_two_within(largest);
   scale_into(k, images.pixels(), images.writable_pixels(), {scale});
   const matrix_ref<const double> x = images.pixels();

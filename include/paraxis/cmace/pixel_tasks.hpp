@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <numbers>
 
 #include "paraxis/backend/common/team.hpp"
@@ -41,57 +40,30 @@ struct scale_pixels {
   }
 };
 
-struct image_statistics {
-  double minimum;
-  double maximum;
-  double mean;
-  double deviation;          ///< The root of the mean square about the mean.
-  index_t first_non_finite;  ///< Or the number of pixels.
-  index_t other_than_grey_levels;
-};
-
-struct measure_images {
+/// For each image, how many of its pixels are not grey levels.
+struct count_other_levels {
   matrix_ref<const double> images;
-  image_statistics* statistics;
+  index_t* counts;
 
   [[nodiscard]] constexpr index_t length() const { return images.cols; }
 
   template <class Team>
   PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
-    const double each = 1 / static_cast<double>(images.cols);
-    const double start = images(row, 0);
-    image_statistics found{start, start, 0, 0, images.cols, 0};
-    for (const index_t col : share(team, images.cols)) {
-      const double value = images(row, col);
-      found.minimum = std::min(found.minimum, value);
-      found.maximum = std::max(found.maximum, value);
-      found.mean += (value - start) * each;
-      if (!is_finite(value)) found.first_non_finite = std::min(found.first_non_finite, col);
-      if (!is_grey_level(value)) ++found.other_than_grey_levels;
-    }
-    found = {-team_max(team, -found.minimum),          team_max(team, found.maximum),
-             start + team_sum(team, found.mean),       0,
-             -team_max(team, -found.first_non_finite), team_sum(team, found.other_than_grey_levels)};
-
-    const double range = std::max(found.maximum - found.minimum, std::numeric_limits<double>::min());
-    const double unit = 1 / range;
-    double squares = 0;
-    for (const index_t col : share(team, images.cols))
-      squares += squared((images(row, col) - found.mean) * unit);
-    found.deviation = range * std::sqrt(team_sum(team, squares) * each);
-    if (team.rank() == 0) statistics[row] = found;
+    index_t count = 0;
+    for (const index_t col : share(team, images.cols)) count += is_grey_level(images(row, col)) ? 0 : 1;
+    count = team_sum(team, count);
+    if (team.rank() == 0) counts[row] = count;
   }
 };
 
 struct add_gaussian_noise {
   matrix_ref<double> images;
-  const image_statistics* statistics;
+  const double* deviations;  ///< By image.
   double share_of_deviation;
   std::uint64_t seed;
 
   PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
-    images(row, col) +=
-        share_of_deviation * statistics[row].deviation * standard_normal(seed, row * images.cols + col);
+    images(row, col) += share_of_deviation * deviations[row] * standard_normal(seed, row * images.cols + col);
   }
 };
 

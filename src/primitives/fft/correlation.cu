@@ -221,8 +221,8 @@ void sum_correlations(const executor& k, const summed_correlation& job, const st
   stage.report(1.0);
 }
 
-void run_fourier_pass(const executor& k, const fourier_pass& pass, index_t places) {
-  k.for_entries(pass.inner, places, pass);
+void run_fourier_pass(const executor& k, const fourier_pass& pass) {
+  k.for_entries(pass.inner, pass.length, pass);
 }
 
 }  // namespace paraxis::detail::cuda

@@ -22,7 +22,7 @@ concept fft_kernels = any_executor<K> && requires(const K& k, matrix_ref<const d
                                                   filtering each, summed_correlation summed, stage pass) {
   filter_signals(k, transform_filters(k, filters, 1, 1, 1), each);
   sum_correlations(k, summed, pass);
-  run_fourier_pass(k, fourier_pass{}, 1);
+  run_fourier_pass(k, fourier_pass{});
 };
 
 }  // namespace paraxis::detail

@@ -9,4 +9,4 @@ void filter_signals(const executor& /*on*/, const filter_spectra& filters, const
 
 void sum_correlations(const executor& /*on*/, const summed_correlation& job, const stage& stage);
 
-void run_fourier_pass(const executor& /*on*/, const fourier_pass& pass, index_t places);
+void run_fourier_pass(const executor& /*on*/, const fourier_pass& pass);

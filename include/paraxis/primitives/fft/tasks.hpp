@@ -34,8 +34,7 @@ struct fill_roots {
   }
 };
 
-/// One pass of Stockham's FFT, along the middle axis of an array of outer x length x inner numbers. The grid
-/// is inner x (outer * length).
+/// One pass of Stockham's FFT, along the outer axis of an array of length x inner numbers.
 struct fourier_pass {
   const phasor* from;
   phasor* to;
@@ -55,10 +54,9 @@ struct fourier_pass {
 
   [[nodiscard]] constexpr terms terms_of(index_t place) const {
     const index_t span = done * radix;
-    const index_t position = place % length;
-    const index_t frequency = position % span;
-    return {from + (place - position + position / span * done + frequency % done) * inner,
-            length / radix * inner, frequency * (length / span)};
+    const index_t frequency = place % span;
+    return {from + (place / span * done + frequency % done) * inner, length / radix * inner,
+            frequency * (length / span)};
   }
 
   [[nodiscard]] constexpr index_t next_root(index_t root, const terms& of) const {

@@ -12,15 +12,17 @@
 
 namespace paraxis::detail::cpu {
 
-PARAXIS_INLINE void run_fourier_pass(const executor& cpu, const fourier_pass& pass, index_t places) {
+PARAXIS_INLINE void run_fourier_pass(const executor& cpu, const fourier_pass& pass) {
+  const index_t places = pass.length;
   // A band of lanes is narrow enough for its terms to stay in the cache.
   const partition bands{pass.inner, 256};
-  cpu.for_rows(bands.count() * places, std::min(pass.inner, bands.piece), [&](index_t first, index_t count) {
-    with_simd(cpu.simd, [&](auto isa) {
-      for (index_t i = first; i < first + count; ++i)
-        sum_place(isa, pass, i % places, bands.first(i / places), bands.size(i / places));
-    });
-  });
+  cpu.for_rows(bands.count() * places, std::min(pass.inner, bands.piece) * pass.radix,
+               [&](index_t first, index_t count) {
+                 with_simd(cpu.simd, [&](auto isa) {
+                   for (index_t i = first; i < first + count; ++i)
+                     sum_place(isa, pass, i % places, bands.first(i / places), bands.size(i / places));
+                 });
+               });
 }
 
 }  // namespace paraxis::detail::cpu
