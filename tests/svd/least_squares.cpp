@@ -91,6 +91,18 @@ RESIDENT_TEST("the error of a fit grows with the condition number, and not with 
   }
 }
 
+RESIDENT_TEST("an ill-conditioned fit loses no more than its condition number", "[svd]") {
+  const matrix x = random_matrix({40, 1}, 2);
+  for (const double condition : {1e6, 1e9, 1e11}) {
+    CAPTURE(condition);
+    const matrix a = with_singular_values({900, 40}, falling(40, condition));
+    const matrix b = (exact(a) * exact(x)).as<double>();
+    const double allowed = condition * epsilon<double>;
+    CHECK(near(least_squares(on.backend, on.table(a), on.table(b)).solution, x, allowed));
+    CHECK(near(svd<double, Backend>({}, on.backend).compute(a).solve(b), x, allowed));
+  }
+}
+
 SCALAR_TEST(all, "a fit of many columns is the SVD's", "[svd]") {
   const shape size{170, 75};
   const auto a = ordinary<T>(size);

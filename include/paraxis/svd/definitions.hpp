@@ -55,8 +55,9 @@ template <class T, class K>
 void solve_by_svd(const context<K>& where, const svd_model<T>& model, const svd_options& options,
                   const matrix_ref<const T>& b, const matrix_ref<T>& out) {
   const K& k = where.k;
-  const auto own = rank_rows(where.ranks, b.rows).with_global_rows([&] { return load_scaled(k, b); });
-  const auto [x, exponent] = all_reduce_sum(where, inverse_part(k, model, options).times(k, own));
+  auto own = rank_rows(where.ranks, b.rows).with_global_rows([&] { return load_scaled(k, b); });
+  const auto [x, exponent] =
+      all_reduce_sum(where, inverse_part(k, model, options).times(k, std::move(own), where.ranks.is_alone()));
   store_unscaled(k, x.ref(), exponent, out);
 }
 

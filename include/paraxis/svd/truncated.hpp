@@ -41,11 +41,16 @@ struct truncated_svd {
     return std::move(*this);
   }
 
-  /// U S V' b
+  /// U S V' b. With all of V's rows, b is projected twice: V's columns are orthogonal only to rounding, and
+  /// the large values of an inverse would magnify that.
   template <blas_kernels<S> K>
-  scaled_matrix<S> times(const K& k, const scaled_matrix<S>& b) && {
+  scaled_matrix<S> times(const K& k, scaled_matrix<S> b, bool has_all_rows = true) && {
     scale_each_column(k, u.ref(), [&](index_t col) { return values[col]; });
     const buffer<S> along = product_of(k, adjoint(v.ref()), as_is(b.values.ref()));
+    if (has_all_rows) {
+      gemm(k, as_is(v.ref()), as_is(along.ref()), b.values.ref(), subtracting);
+      gemm(k, adjoint(v.ref()), as_is(b.values.ref()), along.ref(), adding);
+    }
     return {product_of(k, as_is(u.ref()), as_is(along.ref())), exponent + b.exponent};
   }
 
