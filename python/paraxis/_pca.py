@@ -18,6 +18,29 @@ from ._tables import READ_IN, Table, as_table, on_host, require_dense
 Self = TypeVar("Self", bound="PCA")
 
 
+def _by_name(parameter: str, given: Any, X: Any) -> Any:
+    """Puts pandas' labelled entries in the order of X's columns. Default labels say nothing of that."""
+    if not hasattr(given, "axes") or not hasattr(X, "columns"):
+        return given
+    wanted = list(X.columns)
+
+    def order_of(labels: list[Any]) -> list[int] | None:
+        if labels == wanted:
+            return list(range(len(labels)))
+        if labels == list(range(len(labels))) and set(labels) != set(wanted):
+            return None
+        for name in wanted:
+            if (count := labels.count(name)) != 1:
+                raise ValueError(f"{parameter} has {count} entries named {name!r}, which is a column of X")
+        return [labels.index(name) for name in wanted]
+
+    orders = [order_of(list(labels)) for labels in given.axes]
+    named = next(filter(None, orders), None)
+    if named is None or len(set(given.shape)) > 1:
+        return given
+    return np.asarray(given)[np.ix_(*(order or named for order in orders))]  # A square's sides agree.
+
+
 class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
     """Principal component analysis of a dense or sparse table.
 
@@ -40,10 +63,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
     standardize : bool
         Divide each column by its deviation, which spares a scaled copy of X.
     column_weights : array of shape (n_features,), optional
-        How many times each column's variance counts.
+        How many times each column's variance counts. A Series is matched to X's columns by name.
     metric : array of shape (n_features, n_features), optional
         Or a symmetric positive definite M. The components are then orthonormal in M, and the scores are
         `(X - mean_) / scale_ @ M @ components_.T`. It takes a dense X, and neither "arpack" nor "randomized".
+        A DataFrame is matched by name.
     ddof : float
         Variances divide by the rows' total weight less this.
     device : str, optional
@@ -115,7 +139,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
             )
         table, earlier = self._next_table(X, sample_weight)
         model = _native.Pca.partial_fit(
-            require_dense(table, "partial_fit").native, self._options(table), earlier
+            require_dense(table, "partial_fit").native, self._options(table, X), earlier
         )
         if earlier is None:
             self._adopt(model, X, table)
@@ -216,7 +240,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         rows, cols = table.shape
         if rows == 1:
             raise ValueError("PCA needs at least 2 rows, and X has 1 sample")
-        options = self._options(table)
+        options = self._options(table, X)
         if options.get("components") == rows <= cols and sample_weight is None:
             # The last of so many axes has no variance, and the library gives it only among all.
             del options["components"]
@@ -229,7 +253,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         self._warn(model)
         return table
 
-    def _options(self, table: Table) -> Options:
+    def _options(self, table: Table, X: Any) -> Options:
         method = choice("svd_solver", self.svd_solver, SOLVERS)
         options = solver_options(self, method, table)
         flag("copy", self.copy)
@@ -253,9 +277,13 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer[_native.Pca]):
         elif method == "randomized" and (count or np.inf) < 0.1 * min(table.shape):
             options["power_steps"] = 7
         if self.column_weights is not None:
-            options["column_weights"] = on_host(self.column_weights).ravel().tolist()
+            options["column_weights"] = (
+                on_host(_by_name("column_weights", self.column_weights, X)).ravel().tolist()
+            )
         if self.metric is not None:
-            options["metric"] = as_table(on_host(self.metric), READ_IN["float64"]).native
+            options["metric"] = as_table(
+                on_host(_by_name("metric", self.metric, X)), READ_IN["float64"]
+            ).native
         return options
 
     def _fitted(self) -> _native.Pca:

@@ -66,7 +66,7 @@ class _Matrices(NamedTuple):
                 return solve(matrix)
             except ValueError as fault:
                 # What fails for a good matrix too is the call's fault.
-                good = solve(library.from_numpy(np.eye(*matrix.shape, dtype=library.type_of(matrix))))
+                good = solve(library.from_numpy(np.eye(self.rows, self.cols, dtype=library.type_of(matrix))))
                 if check:
                     raise type(fault)(f"{matrix_at(index, self.stack)}: {fault}") from None
                 return [each * math.nan for each in good]

@@ -219,3 +219,17 @@ def test_routed_weights_pass_by_what_takes_none_in_sklearn(blobs, rng):
 def test_a_truncated_svds_shares_hold_at_any_scale(blobs, scale):
     expected = decomposition.TruncatedSVD(algorithm="arpack").fit(blobs).explained_variance_ratio_
     assert_allclose(paraxis.TruncatedSVD().fit(blobs * scale).explained_variance_ratio_, expected)
+
+
+def test_labelled_weights_and_metrics_go_by_name(blobs):
+    x = pd.DataFrame(blobs[:, :3], columns=list("abc"))
+    weights = pd.Series({"c": 9.0, "a": 1.0, "b": 4.0})
+    assert_allclose(paraxis.PCA(column_weights=weights).fit(x).scale_, [1, 1 / 2, 1 / 3])
+    assert_allclose(paraxis.PCA(column_weights=pd.Series([1, 4, 9])).fit(x).scale_, [1, 1 / 2, 1 / 3])
+    metric = pd.DataFrame([[3, 1, 0], [1, 2, 0.5], [0, 0.5, 1]], list("abc"), list("abc"))
+    right = np.sort(np.linalg.eigvals(x.cov().to_numpy() @ metric.to_numpy()))[::-1]
+    turned = metric.loc[list("cab"), list("cab")]
+    for given in (turned, turned.reset_index(drop=True), metric.loc[list("bca")]):
+        assert_allclose(paraxis.PCA(metric=given).fit(x).explained_variance_, right)
+    with pytest.raises(ValueError, match="0 entries named 'b'"):
+        paraxis.PCA(column_weights=weights.rename({"b": "z"})).fit(x)
