@@ -102,7 +102,13 @@ class Metric(MatrixTest):
     def test_a_metric_is_a_change_of_basis(self):
         # M = B B' for B = [[2, 0], [1, 1]], so the rows times B have ordinary lengths.
         want = self.pca(self.table("x,y\n60,28\n20,12\n45,17\n35,23\n"), "--scores", "want.npy")
-        files = ["4,2\n2,2\n", "y,x\n2,2\n2,4\n", ",y,x\nx,2,4\ny,2,2\n", "y,z,x\n2,0,2\n0,1,0\n2,0,4\n"]
+        files = [
+            "4,2\n2,2\n",
+            "y,x\n2,2\n2,4\n",
+            "y,2,2\nx,2,4\n",
+            ",y,x\nx,2,4\ny,2,2\n",
+            "y,z,x\n2,0,2\n0,1,0\n2,0,4\n",
+        ]
         for backend, text in itertools.product(BACKENDS, files):
             with self.subTest(backend=backend, text=text):
                 flags = ["--metric", self.write("m.csv", text), "--backend", backend]
@@ -119,7 +125,8 @@ class Metric(MatrixTest):
     def test_a_bad_metric_is_named(self):
         for text, cause in (
             ("1,2\n2,1\n", "not positive definite"),
-            ("4,1\n2,4\n", "not symmetric"),
+            ("4,1\n2,4\n", "not symmetric: compare line 2"),
+            ("y,x\n2,2\n2,\n", "line 3"),
             ("4,1,0\n1,4,0\n0,0,1\n", "2 variables"),
         ):
             self.assert_fails(["pca", "points.csv", "--metric", self.write("m.csv", text)], "--metric", cause)

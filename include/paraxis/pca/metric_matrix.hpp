@@ -92,8 +92,12 @@ class metric_matrix {
                       " in row ", row);
       for (index_t col = 0; col < row; ++col) {
         const double allowed = tolerance * std::sqrt(m(row, row)) * std::sqrt(m(col, col));
-        detail::require(std::abs(m(row, col) - m(col, row)) <= allowed, "the metric is not symmetric: row ",
-                        row, ", column ", col, " has ", m(row, col), ", and its mirror image ", m(col, row));
+        if (!(std::abs(m(row, col) - m(col, row)) <= allowed)) {
+          throw invalid_entry(row, col,
+                              detail::concat("the metric is not symmetric: row ", row, ", column ", col,
+                                             " has ", m(row, col), ", and its mirror image ", m(col, row)),
+                              "");
+        }
         m(row, col) = m(col, row) = std::midpoint(m(row, col), m(col, row));
       }
     }

@@ -231,7 +231,8 @@ inline void load_signal(isa /*tag*/, const signal_set& signals, index_t number, 
     ++done;
   };
   if (number < signals.count()) {
-    const auto [values, channel] = signals[number];
+    const double* const values = signals[number].values;
+    const index_t channel = signals[number].channel;
     const index_t stride = signals.values.col_stride;
     if (signals.map.table != nullptr) {
       fill([=, table = signals.map.table + channel * grey_levels](index_t at) {

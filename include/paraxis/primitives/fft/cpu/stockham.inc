@@ -16,13 +16,13 @@ void sum_vectors(const fourier_pass& pass, const fourier_pass::terms& of, index_
   for (index_t i = 0, root = 0; i < pass.radix; ++i, root = pass.next_root(root, of)) {
     const double* const term = &of.first[i * of.stride + lane].re;
     PARAXIS_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
+    for (index_t v = 0; v < Vectors; ++v) {
       by_real[v] += pass.roots[root].re * load<double>(term + v * lanes<double>);
       by_imaginary[v] += pass.roots[root].im * load<double>(term + v * lanes<double>);
     }
   }
   PARAXIS_UNROLL
-  for (int v = 0; v < Vectors; ++v) {
+  for (index_t v = 0; v < Vectors; ++v) {
     const vec<double> turned = times_i(by_imaginary[v], std::make_integer_sequence<int, lanes<double>>{});
     store(&to[lane].re + v * lanes<double>, pass.is_inverse ? by_real[v] - turned : by_real[v] + turned);
   }
