@@ -85,7 +85,7 @@ class superfast_schur {
     return product;
   }
 
-  K k_;
+  const K& k_;
   index_t leaf_;
   double error_ = 1;
 };
