@@ -28,6 +28,15 @@ checker chosen_checker() {
   std::_Exit(EXIT_FAILURE);
 }
 
+/// libzstd reserves the window that a frame declares, up to 128 MB, and touches only what it fills. That
+/// would pass the limit on allocations, which is there for our own readers.
+bool declares_large_window(std::string_view bytes) {
+  if (bytes.size() < 6 || !bytes.starts_with("\x28\xb5\x2f\xfd")) return false;
+  const auto flags = static_cast<unsigned char>(bytes[4]);
+  const bool is_content_size = (flags & 0x20U) != 0;  // Its top two bits give that number's length.
+  return is_content_size ? flags >= 0x80 : static_cast<unsigned char>(bytes[5]) >= 0x78;
+}
+
 }  // namespace
 
 std::filesystem::path file_holding(std::string_view bytes) {
@@ -52,7 +61,8 @@ extern "C" {
 std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  paraxis::fuzz::chosen_checker()({reinterpret_cast<const char*>(data), size});
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  if (!paraxis::fuzz::declares_large_window(bytes)) paraxis::fuzz::chosen_checker()(bytes);
   return 0;
 }
 
