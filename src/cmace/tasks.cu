@@ -11,13 +11,11 @@
 
 namespace paraxis::detail::cuda {
 
-PARAXIS_ENTRY_TASK(add_gaussian_noise);
 PARAXIS_ENTRY_TASK(average_power);
 PARAXIS_ENTRY_TASK(cut_windows<double>);
 PARAXIS_ENTRY_TASK(cut_windows<float>);
 PARAXIS_ENTRY_TASK(cut_windows<std::uint8_t>);
 PARAXIS_ENTRY_TASK(divide_by_power);
-PARAXIS_ENTRY_TASK(fill_gaussian);
 PARAXIS_ENTRY_TASK(fill_roots);
 PARAXIS_ENTRY_TASK(fold_each_row);
 PARAXIS_ENTRY_TASK(match_spectrum);
@@ -31,7 +29,6 @@ PARAXIS_ENTRY_TASK(widen_filter);
 PARAXIS_ENTRY_TASK(write_factors);
 
 PARAXIS_ITEM_TASK(advance_lattice);
-PARAXIS_ITEM_TASK(compare_rows);
 PARAXIS_ITEM_TASK(count_other_levels);
 PARAXIS_ITEM_TASK(gather_bumps);
 PARAXIS_ITEM_TASK(measure_peaks);
@@ -47,6 +44,14 @@ PARAXIS_ITEM_TASK(weigh_pixels<std::uint8_t>);
 void look_up(const executor& k, const matrix_ref<const std::uint8_t>& images, const double* table,
              double* sums) {
   k.for_items(images.rows, sum_responses<std::uint8_t>{images, table, {}, nullptr, sums});
+}
+
+void run_task(const executor& k, const compare_signal_pair& task) {
+  k.for_items(1, task);
+}
+
+void run_task(const executor& k, const normal_draws& task) {
+  k.for_entries(task.to.cols, task.to.rows, task);
 }
 
 }  // namespace paraxis::detail::cuda

@@ -29,6 +29,25 @@ BACKEND_TEST("correntropy and its metric are means of the kernel", "[correntropy
                 "vectors of one length, not 1 x 1301 and 5 x 1");
 }
 
+RESIDENT_TEST("the kernel keeps its digits from the peak to the far tail", "[correntropy]") {
+  const long double peak = gaussian_kernel(0, 1);
+  for (int step = 0; step < 90; ++step) {
+    const double gap = 37 * std::pow(0.8, step);
+    CAPTURE(gap);
+    const long double exponent = -0.5L * gap * gap;
+    const matrix a = filled({1, 1 + step % 19}, gap);
+    const matrix b = filled({1, a.cols()}, 0);
+    CHECK(near(correntropy(on.backend, a, b, 1), static_cast<double>(peak * std::exp(exponent)), 0.0,
+               (4 + gap * gap) * epsilon<double>));
+    CHECK(near(correntropy_metric(on.backend, a, b, 1),
+               static_cast<double>(std::sqrt(-peak * std::expm1(exponent))), 0.0, 16 * epsilon<double>));
+  }
+  matrix far = filled({1, 70'001}, 0);
+  far.rightCols(30'000).setConstant(1e308);
+  CHECK(near(correntropy(on.backend, far, matrix(-far), 1e-3), gaussian_kernel(0, 1e-3) * 40'001 / 70'001,
+             0.0, 1e-15));
+}
+
 BACKEND_TEST("Silverman's width follows the deviation of all the pixels", "[correntropy]") {
   const matrix x = grey_images(3, {7, 11});
   const double deviation = std::sqrt((x.array() - x.mean()).square().sum() / 230);

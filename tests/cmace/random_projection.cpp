@@ -1,5 +1,6 @@
 #include "paraxis/random_projection.hpp"
 
+#include "paraxis/cmace/pixel_tasks.hpp"
 #include "support/rig.hpp"
 
 namespace paraxis::test {
@@ -12,6 +13,17 @@ TEST_CASE("the Johnson-Lindenstrauss size is the bound, rounded up", "[projectio
   CHECK_REFUSES(johnson_lindenstrauss_size(1, 0.5), "at least 2 points");
   for (const double bad : {0.0, 1.0, not_a_number})
     CHECK_REFUSES(johnson_lindenstrauss_size(9, bad), "the distortion");
+}
+
+RESIDENT_TEST("a seed's draws are those of the C library's log and cos", "[projection]") {
+  for (const shape size : {shape{1, 20'011}, shape{3001, 7}}) {
+    random_projection<double, Backend> projection({.components = size.cols, .seed = 11}, on.backend);
+    const matrix draws = projection.fit(filled({1, size.rows}, 0)).components().transpose();
+    matrix expected(size.rows, size.cols);
+    for (index_t i = 0; i < expected.size(); ++i)
+      expected(i / size.cols, i % size.cols) = detail::standard_normal(detail::substream(11, 0), i);
+    CHECK(near(draws * std::sqrt(static_cast<double>(size.cols)), expected, 4e-15));
+  }
 }
 
 BACKEND_TEST("a random projection is its seeded matrix, and keeps distances", "[projection]") {

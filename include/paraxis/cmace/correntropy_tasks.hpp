@@ -18,30 +18,34 @@ PARAXIS_HOST_DEVICE inline double unit_gaussian(double gap) {
   return gap * gap < negligible_square ? std::exp(-0.5 * gap * gap) : 0;
 }
 
-/// For each pair of rows, the mean of the kernel over their entries, and the mean of 1 - kernel.
-struct compare_rows {
-  matrix_ref<const double> a;
-  matrix_ref<const double> b;
+/// The mean of the kernel over two signals' entries, and the mean of 1 - kernel. It has one item.
+struct compare_signal_pair {
+  const double* a;
+  const double* b;
+  index_t count;
   double sigma;
-  matrix_ref<double> means;
+  double* means;
 
-  [[nodiscard]] constexpr index_t length() const { return a.cols; }
+  [[nodiscard]] constexpr index_t length() const { return count; }
+
+  PARAXIS_HOST_DEVICE void put(double kernel, double lack) const {
+    means[0] = kernel / static_cast<double>(count);
+    means[1] = lack / static_cast<double>(count);
+  }
 
   template <class Team>
-  PARAXIS_HOST_DEVICE void operator()(index_t row, const Team& team) const {
+  PARAXIS_HOST_DEVICE void operator()(index_t /*item*/, const Team& team) const {
     double kernel = 0;
     double lack = 0;
-    for (const index_t col : share(team, a.cols)) {
-      const double exponent = -0.5 * squared((a(row, col) - b(row, col)) / sigma);
+    for (const index_t i : share(team, count)) {
+      const double exponent = -0.5 * squared((a[i] - b[i]) / sigma);
       const double value = std::exp(exponent);
       kernel += value;
       lack += value < 0.9 ? 1 - value : -std::expm1(exponent);
     }
     kernel = team_sum(team, kernel);
     lack = team_sum(team, lack);
-    if (team.rank() != 0) return;
-    means(row, 0) = kernel / static_cast<double>(a.cols);
-    means(row, 1) = lack / static_cast<double>(a.cols);
+    if (team.rank() == 0) put(kernel, lack);
   }
 };
 

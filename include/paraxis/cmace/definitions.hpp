@@ -87,10 +87,10 @@ buffer<double> select_images(const K& k, const matrix_ref<const double>& loaded,
 template <class K>
 buffer<double> noisy_images(const K& k, const table_ref& images, double snr_db, std::uint64_t seed) {
   image_set noisy = read_images(k, images);
-  const matrix_ref<double> pixels = noisy.writable_pixels();
-  k.for_entries(pixels.cols, pixels.rows,
-                add_gaussian_noise{pixels, upload(k, noisy.deviations()).data(), std::pow(10, -snr_db / 20),
-                                   substream(seed, 1)});
+  run_task(k, normal_draws{noisy.writable_pixels(),
+                           substream(seed, 1),
+                           {std::pow(10, -snr_db / 20), true},
+                           upload(k, noisy.deviations()).data()});
   return noisy.take_pixels();
 }
 
@@ -109,7 +109,8 @@ std::vector<double> compare_signals(const K& k, const table_ref& a, const table_
     throw invalid_input(concat("the signals must be vectors of one length, not ", a.with_dense(shape),
                                " and ", b.with_dense(shape)));
   const buffer<double> means = k.template allocate<double>(1, 2);
-  k.for_items(1, compare_rows{first.pixels(), second.pixels(), sigma, means.ref()});
+  run_task(k, compare_signal_pair{first.pixels().data, second.pixels().data, first.pixels().cols, sigma,
+                                  means.data()});
   return fetch(k, means);
 }
 
@@ -145,9 +146,9 @@ buffer<double> correntropy_by_pair(const K& k, const table_ref& a, const table_r
 template <class K>
 buffer<double> draw_projection(const K& k, index_t cols, const random_projection_options& options) {
   buffer<double> draws = lasting_buffer<double>(k, cols, options.components);
-  k.for_entries(draws.cols(), draws.rows(),
-                fill_gaussian{draws.ref(), 1 / std::sqrt(static_cast<double>(options.components)),
-                              substream(options.seed, 0)});
+  run_task(k, normal_draws{draws.ref(),
+                           substream(options.seed, 0),
+                           {1 / std::sqrt(static_cast<double>(options.components))}});
   k.finish();
   return draws;
 }

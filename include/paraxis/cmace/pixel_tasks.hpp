@@ -56,24 +56,23 @@ struct count_other_levels {
   }
 };
 
-struct add_gaussian_noise {
-  matrix_ref<double> images;
-  const double* deviations;  ///< By image.
-  double share_of_deviation;
-  std::uint64_t seed;
-
-  PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
-    images(row, col) += share_of_deviation * deviations[row] * standard_normal(seed, row * images.cols + col);
-  }
-};
-
-struct fill_gaussian {
+/// to = alpha z, or to += alpha z, for standard normal draws z that are numbered row by row.
+struct normal_draws {
   matrix_ref<double> to;
-  double deviation;
   std::uint64_t seed;
+  epilogue how;
+  const double* row_factors = nullptr;  ///< Of alpha.
+
+  [[nodiscard]] constexpr std::uint64_t counter(index_t row, index_t col) const {
+    return row * to.cols + col;
+  }
+
+  PARAXIS_HOST_DEVICE void put(index_t row, index_t col, double draw) const {
+    how.store(to(row, col), row_factors != nullptr ? row_factors[row] * draw : draw);
+  }
 
   PARAXIS_HOST_DEVICE void operator()(index_t col, index_t row) const {
-    to(row, col) = deviation * standard_normal(seed, row * to.cols + col);
+    put(row, col, standard_normal(seed, counter(row, col)));
   }
 };
 

@@ -75,6 +75,19 @@ template <class Vector>
   return __builtin_bit_cast(Vector, __builtin_bit_cast(bits, value) & ~__builtin_bit_cast(bits, -Vector{}));
 }
 
+template <class P>
+[[gnu::always_inline]] inline vec<P> square_roots(vec<P> x) {
+  // A loop would be left scalar for errno's sake, and <immintrin.h> is slow to compile.
+  if constexpr (vector_bytes == 16) {
+    for (int i = 0; i < lanes<P>; ++i) x[i] = std::sqrt(x[i]);
+  } else if constexpr (std::is_same_v<P, float>) {
+    asm("vsqrtps %0, %0" : "+v"(x));
+  } else {
+    asm("vsqrtpd %0, %0" : "+v"(x));
+  }
+  return x;
+}
+
 /// Whether no bit is set.
 template <class P>
 [[gnu::always_inline]] inline bool is_zero(vec<P> value) {

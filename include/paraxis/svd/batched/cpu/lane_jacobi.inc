@@ -1,28 +1,5 @@
 // Jacobi sweeps over a group of small matrices, one in each lane of the vectors.
 
-template <class R>
-[[gnu::always_inline]] inline vec<R> square_roots(vec<R> x) {
-  // A loop would be left scalar for errno's sake, and <immintrin.h> is slow to compile.
-  if constexpr (vector_bytes == 16) {
-    for (int i = 0; i < lanes<R>; ++i) x[i] = std::sqrt(x[i]);
-  } else if constexpr (std::is_same_v<R, float>) {
-    asm("vsqrtps %0, %0" : "+v"(x));
-  } else {
-    asm("vsqrtpd %0, %0" : "+v"(x));
-  }
-  return x;
-}
-
-template <class R>
-[[gnu::always_inline]] inline bool any_lane_differs_from_zero(vec<R> x) {
-  std::uint64_t words[vector_bytes / 8];
-  __builtin_memcpy(words, &x, sizeof(x));
-  std::uint64_t bits = 0;
-  PARAXIS_UNROLL
-  for (const std::uint64_t word : words) bits |= word;
-  return bits != 0;
-}
-
 /// The matrices of a group, laid out like one `batch_item`'s workspace with a vector for each real number.
 template <class T>
 class lane_group {
@@ -57,7 +34,7 @@ class lane_group {
           if (pair.first != pair.second) plan(pair, rotations[count++]);
         }
         for (index_t i = 0; i < count; ++i) {
-          if (!any_lane_differs_from_zero<R>(rotations[i].is_active)) continue;
+          if (is_zero<R>(rotations[i].is_active)) continue;
           apply(rotations[i]);
           rotated = rotations[i].is_active > 0 ? rotations[i].is_active : rotated;
         }
@@ -278,7 +255,7 @@ void sweep_lanes(isa /*tag*/, const batch_job<T>& job, R* workspaces, index_t le
   transpose_lanes(workspaces, scratch, length, true);
   const lane_group<T> group(job, scratch);
   vec<R> rotated = broadcast(R{1});
-  for (int sweep = 0; sweep < job.limits.most_sweeps && any_lane_differs_from_zero<R>(rotated); ++sweep)
+  for (int sweep = 0; sweep < job.limits.most_sweeps && !is_zero<R>(rotated); ++sweep)
     rotated = group.sweep();
   group.normalize();
   for (int i = 0; i < lanes<R>; ++i) converged[i] = rotated[i] == 0;
