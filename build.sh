@@ -186,6 +186,7 @@ build_for_python() {
   configure bench -DPython_EXECUTABLE="$root/build/python-venv/bin/python" -DPARAXIS_BUILD_PYTHON=ON
   # shellcheck disable=SC2086
   build bench --target paraxis_python $1
+  unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE # They could hold a peer to older kernels.
 }
 
 run_bench_python() {
