@@ -21,20 +21,21 @@ class Job:
     title: str
     machine: str
     page: str
+    part: str  # A word of the heading above its tables.
     row: tuple[str, ...]  # Its first cells.
 
 
-def call(title: str, name: str, given: str) -> Job:
-    return Job(title, TWO_CORES, "calls", (f"`{name}`", given))
+def call(title: str, name: str, given: str, interface: str = "Python") -> Job:
+    return Job(title, TWO_CORES, "calls", interface, (f"`{name}`", given))
 
 
 def row(title: str, machine: str, page: str, name: str) -> Job:
-    return Job(title, machine, page, (f"`{name}`",))
+    return Job(title, machine, page, PARTS[machine], (f"`{name}`",))
 
 
 JOBS = [
     call("PCA of 310,000 × 57 floats", "PCA().fit", "310000 x 57, f32"),
-    call("PCA of Iris, from C++", "pca", "150 x 4, f64"),
+    call("PCA of Iris, from C++", "pca", "150 x 4, f64", "C++"),
     row("50 axes of 100k × 20k sparse counts", TWO_CORES, "axes", "axes/cpu/pca/counts/100kx20k/k50"),
     call("SVD of 1100 × 1100 doubles", "svd, thin", "1100 x 1100, f64"),
     call("`eigh` of 1100 × 1100 doubles", "eigh", "1100 x 1100, f64"),
@@ -56,14 +57,13 @@ JOBS = [
 def cells_of(job: Job, docs: Path) -> dict[str, str]:
     """By heading, from all the tables that have the row."""
     text = (docs / f"performance-{job.page}.md").read_text(encoding="utf-8")
-    parts = [text] if job.page == "calls" else text.split("\n## ")
-    part = next(each for each in parts if PARTS[job.machine] in each.split("\n##")[0])
+    part = next(each for each in text.split("\n## ")[1:] if job.part in each.splitlines()[0])
     cells: dict[str, str] = {}
     for headings, *rows in tables_in(part):
         for found in (each for each in rows if tuple(each[: len(job.row)]) == job.row):
             cells |= dict(zip(headings, found, strict=True))
     if not cells:
-        sys.exit(f"headline.py: performance-{job.page}.md has no row {job.row} for {job.machine}")
+        sys.exit(f"headline.py: performance-{job.page}.md has no row {job.row} under {job.part}")
     return cells
 
 
